@@ -1,0 +1,111 @@
+package envs
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Spec describes a task. All of its agents have the same spaces.
+type Spec struct {
+	// Observation is what an agent sees.
+	Observation ObservationSpace
+	// Action is what an agent does.
+	Action ActionSpace
+	// Agents is the number of agents; 0 means 1. The trainer takes only 1.
+	Agents int
+	// TimeLimit is the number of steps at which an episode is truncated,
+	// unless the time-limit setting says otherwise; 0 means none.
+	TimeLimit int
+	// StepSeconds is the simulated time that a step takes, if there is one.
+	StepSeconds float64
+	// Stats names the episode statistics that are logged as env/NAME.
+	Stats []string
+}
+
+// ObservationSpace is a vector, an image, or both.
+type ObservationSpace struct {
+	// Size is the length of the vector.
+	Size int
+	// Image is the shape of the image. The trainer takes only the zero value.
+	Image ImageShape
+}
+
+// ImageShape is the shape of an image of bytes.
+type ImageShape struct {
+	Height, Width, Channels int
+}
+
+// ActionSpace is some continuous values, some discrete choices, or both.
+type ActionSpace struct {
+	// Low and High bound each continuous value. They may be infinite.
+	Low, High []float32
+	// Choices is the number of options of each discrete choice.
+	Choices []int
+}
+
+// Box returns the space of n continuous values between low and high.
+func Box(n int, low, high float32) ActionSpace {
+	space := ActionSpace{Low: make([]float32, n), High: make([]float32, n)}
+	for i := range n {
+		space.Low[i], space.High[i] = low, high
+	}
+	return space
+}
+
+// Discrete returns the space of one choice for each argument, among that many
+// options.
+func Discrete(options ...int) ActionSpace {
+	return ActionSpace{Choices: options}
+}
+
+// NewActions returns the buffers that [Env.Step] reads.
+func (s Spec) NewActions() []Action {
+	actions := make([]Action, max(s.Agents, 1))
+	for i := range actions {
+		actions[i] = Action{
+			Continuous: make([]float32, len(s.Action.Low)),
+			Discrete:   make([]int, len(s.Action.Choices)),
+		}
+	}
+	return actions
+}
+
+// NewOutcomes returns the buffers that [Env.Reset] and [Env.Step] fill.
+func (s Spec) NewOutcomes() []Outcome {
+	image := s.Observation.Image
+	outcomes := make([]Outcome, max(s.Agents, 1))
+	for i := range outcomes {
+		outcomes[i] = Outcome{
+			Obs:   make([]float64, s.Observation.Size),
+			Image: make([]uint8, image.Height*image.Width*image.Channels),
+			Stats: make([]float64, len(s.Stats)),
+		}
+	}
+	return outcomes
+}
+
+func (s Spec) validate() error {
+	image := s.Observation.Image
+	switch {
+	case min(s.Observation.Size, image.Height, image.Width, image.Channels, s.Agents, s.TimeLimit) < 0:
+		return errors.New("a size is negative")
+	case s.Observation.Size == 0 && image.Height*image.Width*image.Channels == 0:
+		return errors.New("it has no observation")
+	case len(s.Action.Low) != len(s.Action.High):
+		return fmt.Errorf("its action has %d lower bounds and %d upper bounds", len(s.Action.Low), len(s.Action.High))
+	case len(s.Action.Low)+len(s.Action.Choices) == 0:
+		return errors.New("it has no action")
+	}
+	for i, low := range s.Action.Low {
+		if high := s.Action.High[i]; low > high || math.IsNaN(float64(low)) || math.IsNaN(float64(high)) {
+			return fmt.Errorf("action %d has the bounds %v to %v", i, low, high)
+		}
+	}
+	for i, options := range s.Action.Choices {
+		if options < 1 {
+			return fmt.Errorf("choice %d has %d options", i, options)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+// Package usage marks the errors that bad input causes, which the command line
+// reports with exit status 2, and helps to word them.
+package usage
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+type badInput struct{ error }
+
+func (e badInput) Unwrap() error { return e.error }
+
+// Errorf formats an error that the user's input caused.
+func Errorf(format string, args ...any) error {
+	return badInput{fmt.Errorf(format, args...)}
+}
+
+// Is reports whether err, or an error that it wraps, came from [Errorf].
+func Is(err error) bool {
+	return errors.As(err, new(badInput))
+}
+
+// Nearest returns the known name that typed is most likely a slip for, or ""
+// if none is close. Case, and the choice of dash or underscore, do not count.
+func Nearest(typed string, known []string) string {
+	const longestName = 100
+	typed = fold(typed)
+	if typed == "" || len(typed) > longestName {
+		return ""
+	}
+	best, bestDistance := "", max(2, len(typed)/3)+1
+	for _, name := range known {
+		distance := levenshtein.ComputeDistance(typed, fold(name))
+		if len(typed) >= 4 && strings.Contains(fold(name), typed) {
+			distance = min(distance, 2)
+		}
+		if distance < bestDistance && distance < len(typed) {
+			best, bestDistance = name, distance
+		}
+	}
+	return best
+}
+
+// Hint returns "did you mean NAME?" for the nearest known name, or otherwise
+// if there is none.
+func Hint(typed string, known []string, otherwise string) string {
+	if name := Nearest(typed, known); name != "" {
+		return "did you mean " + name + "?"
+	}
+	return otherwise
+}
+
+func fold(name string) string {
+	return strings.ReplaceAll(strings.ToLower(name), "_", "-")
+}
