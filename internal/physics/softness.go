@@ -41,7 +41,7 @@ func (s Softness) Spring(timestep, invWeight float64) Spring {
 
 // At returns, for a violation of the given positive depth, the constraint's
 // weight D in the solver's cost, and its reference acceleration when at rest.
-func (s *Spring) At(depth float64) (weight, push float64) {
+func (s *Spring) At(depth float64) (weight, rebound float64) {
 	y := 1.0
 	if x := depth * s.invWidth; x <= 0.5 {
 		y = 2 * x * x
@@ -53,9 +53,9 @@ func (s *Spring) At(depth float64) (weight, push float64) {
 }
 
 // Reference returns the acceleration that the constraint aims for, given the
-// push from [Spring.At] and the speed at which the violation is shrinking.
-func (s *Spring) Reference(push, speed float64) float64 {
-	return push - s.damping*speed
+// rebound from [Spring.At] and the speed at which the violation is shrinking.
+func (s *Spring) Reference(rebound, speed float64) float64 {
+	return rebound - s.damping*speed
 }
 
 // PyramidInvWeight returns the inverse weight of one edge of a friction

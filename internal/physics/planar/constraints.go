@@ -10,99 +10,129 @@ import (
 // edges lean out of the plane, and act as one along the normal.
 const pyramidRows = 3
 
+type rowKind uint8
+
+const (
+	floorRow rowKind = iota // between a link and the world
+	limitRow                // between a link and its parent, in spin alone
+	pairRow                 // between any two links
+)
+
 // row is a one-sided soft constraint. It costs ½·weight·min(0, J·a − reference)².
 type row struct {
-	jacobian          vector
+	kind  rowKind
+	slack *bool // in Sim.slack
+	// J is the load that a unit of the row's force puts on each of two links.
+	body, other       *body
+	onBody, onOther   spatial
 	weight, reference float64
-	id                int // its place in Sim.slack
 }
 
-// addRow starts a row whose Jacobian the caller fills before it calls aim.
-func (s *Sim) addRow(id int, weight float64) *row {
+// acceleration returns J·a, once the system is solved.
+func (r *row) acceleration() float64 {
+	return r.onBody.dot(r.body.x) + r.onOther.dot(r.other.x)
+}
+
+// apply adds Jᵀ·force to the system's loads.
+func (r *row) apply(force float64) {
+	r.body.x = r.body.x.plus(force, r.onBody)
+	r.other.x = r.other.x.plus(force, r.onOther)
+}
+
+// addRow starts a row, which the caller gives its loads and then aims.
+func (s *Sim) addRow(kind rowKind, id int, b, other *body) *row {
 	s.rows = s.rows[:len(s.rows)+1]
 	r := &s.rows[len(s.rows)-1]
-	r.jacobian, r.weight, r.id = vector{}, weight, id
+	r.kind, r.slack, r.body, r.other = kind, &s.slack[id], b, other
 	return r
 }
 
-func (s *Sim) aim(r *row, spring *physics.Spring, push float64) {
-	r.reference = spring.Reference(push, r.jacobian.dot(&s.velocity, s.dof))
+func (r *row) aim(spring *physics.Spring, weight, rebound float64) {
+	speed := r.onBody.dot(r.body.velocity) + r.onOther.dot(r.other.velocity)
+	r.weight, r.reference = weight, spring.Reference(rebound, speed)
 }
 
-// actOnJoints applies motors, springs, dampers and limits.
-func (s *Sim) actOnJoints(qpos, qvel *vector) {
-	for i := range s.robot.links {
-		l := &s.robot.links[i]
-		q, v := qpos[firstHinge+i], qvel[firstHinge+i]
-		s.force.addHinge(i, l.parent, l.sign*(s.torque[i]-l.Damping*v-l.Stiffness*q))
-
-		depth, outward := l.Range[0]-q, l.sign
-		if q > l.Range[1] {
-			depth, outward = q-l.Range[1], -l.sign
+// reachLimits adds a row for each hinge that is past an end of its range.
+func (s *Sim) reachLimits(qpos []float64) {
+	for _, i := range s.robot.limited {
+		b, q := &s.bodies[i], qpos[i+hingeOffset]
+		depth, inward := b.Range[0]-q, b.sign
+		if q > b.Range[1] {
+			depth, inward = q-b.Range[1], -b.sign
 		}
-		if depth > 0 && l.Limited() {
-			weight, push := l.limit.At(depth)
-			r := s.addRow(l.limitRow, weight)
-			r.jacobian.addHinge(i, l.parent, outward)
-			s.aim(r, &l.limit, push)
+		if depth > 0 {
+			weight, rebound := b.limit.At(depth)
+			r := s.addRow(limitRow, b.row, b, b.up)
+			r.onBody, r.onOther = spatial{angular: inward}, spatial{angular: -inward}
+			r.aim(&b.limit, weight, rebound)
 		}
 	}
 }
 
 // touchFloor collides the sphere at each end of each capsule with the floor.
 func (s *Sim) touchFloor() {
-	for i := range s.robot.geoms {
-		g := &s.robot.geoms[i]
-		center, half := s.locate(g)
+	geoms, bodies := s.robot.geoms, s.bodies
+	centers := s.centers[:len(geoms)]
+	for i := range geoms {
+		g := &geoms[i]
+		b := &bodies[g.link]
+		center, half := b.anchor.add(g.center.turn(b.heading)), g.half.turn(b.heading)
+		centers[i] = center
 		touching := g.radius + g.floor.Margin
 		if center.Z+half.Z < touching {
-			s.addPyramid(g, center.add(half), g.row)
+			s.addPyramid(b, g, center.add(half), g.row)
 		}
 		if center.Z-half.Z < touching {
-			s.addPyramid(g, center.sub(half), g.row+pyramidRows)
+			s.addPyramid(b, g, center.sub(half), g.row+pyramidRows)
 		}
 	}
 }
 
-func (s *Sim) addPyramid(g *geom, end Vec, id int) {
+func (s *Sim) addPyramid(b *body, g *geom, end Vec, id int) {
 	gap := end.Z - g.radius
-	arm := Vec{end.X, gap / 2}.sub(s.poses[g.link].anchor) // midway between the surfaces
-	weight, push := g.spring.At(g.floor.Margin - gap)
-	mu := g.floor.Friction
-	for i, edge := range &[pyramidRows]struct{ lean, count float64 }{{mu, 1}, {-mu, 1}, {0, 2}} {
-		r := s.addRow(id+i, edge.count*weight)
-		s.addJacobian(&r.jacobian, g.link, arm, Vec{edge.lean, 1})
-		s.aim(r, &g.spring, push)
+	arm := Vec{end.X, gap / 2}.sub(b.anchor) // midway between the surfaces
+	weight, rebound := g.spring.At(g.floor.Margin - gap)
+	for i := range g.pyramid {
+		edge := &g.pyramid[i]
+		load := push(arm, edge.direction)
+		r := s.addRow(floorRow, id+i, b, &s.bodies[world])
+		r.onBody, r.onOther = load, spatial{}
+		r.weight, r.reference = edge.count*weight, g.spring.Reference(rebound, load.dot(b.velocity))
 	}
 }
 
-// touchSelf collides the robot's capsules with each other.
+// touchSelf collides the robot's capsules with each other, without friction.
 func (s *Sim) touchSelf() {
-	for i := range s.robot.pairs {
-		p := &s.robot.pairs[i]
-		a, b := &s.robot.geoms[p.a], &s.robot.geoms[p.b]
-		centerA, halfA := s.locate(a)
-		centerB, halfB := s.locate(b)
-		apart, reach := centerB.sub(centerA), a.reach+b.reach+p.margin
-		if apart.dot(apart) > reach*reach {
-			continue
+	pairs, centers := s.robot.pairs, s.centers
+	for i := range pairs {
+		p := &pairs[i]
+		if apart := centers[p.b].sub(centers[p.a]); apart.dot(apart) <= p.reach*p.reach {
+			s.collide(p)
 		}
-		ta, tb, crossed := closest(apart, halfA, halfB)
-		between := apart.add(halfB.scale(tb)).sub(halfA.scale(ta))
-		distance := math.Sqrt(between.dot(between))
-		gap := distance - a.radius - b.radius
-		// Where the axes cross, the normal is out of the plane and moves nothing.
-		if gap >= p.margin || crossed || distance == 0 {
-			continue
-		}
-		normal := between.scale(1 / distance)
-		point := centerA.add(halfA.scale(ta)).add(normal.scale(a.radius + gap/2))
-		weight, push := p.spring.At(p.margin - gap)
-		r := s.addRow(p.row, weight)
-		s.addJacobian(&r.jacobian, b.link, point.sub(s.poses[b.link].anchor), normal)
-		s.addJacobian(&r.jacobian, a.link, point.sub(s.poses[a.link].anchor), normal.scale(-1))
-		s.aim(r, &p.spring, push)
 	}
+}
+
+func (s *Sim) collide(p *pair) {
+	a, b := &s.robot.geoms[p.a], &s.robot.geoms[p.b]
+	bodyA, bodyB := &s.bodies[a.link], &s.bodies[b.link]
+	centerA, halfA := bodyA.locate(a)
+	centerB, halfB := bodyB.locate(b)
+	ta, tb, crossed := closest(centerB.sub(centerA), halfA, halfB)
+	nearA := centerA.add(halfA.scale(ta))
+	between := centerB.add(halfB.scale(tb)).sub(nearA)
+	distance := math.Sqrt(between.dot(between))
+	gap := distance - a.radius - b.radius
+	// Where the axes cross, the normal is out of the plane and moves nothing.
+	if gap >= p.margin || crossed || distance == 0 {
+		return
+	}
+	normal := between.scale(1 / distance)
+	point := nearA.add(normal.scale(a.radius + gap/2))
+	weight, rebound := p.spring.At(p.margin - gap)
+	r := s.addRow(pairRow, p.row, bodyB, bodyA)
+	r.onBody = push(point.sub(bodyB.anchor), normal)
+	r.onOther = push(point.sub(bodyA.anchor), normal.scale(-1))
+	r.aim(&p.spring, weight, rebound)
 }
 
 // closest returns the ta and tb in [−1, 1] that bring ta·a nearest to

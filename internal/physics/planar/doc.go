@@ -1,11 +1,12 @@
 // Package planar simulates robots that move in the x–z plane: a root that
 // slides and turns, and a tree of hinged links.
 //
-// The state is in MuJoCo's joint coordinates, but the equations of motion are
-// solved in world coordinates: each link's own angle, then the root's x and z.
-// There the mass matrix has a constant diagonal, each other entry is one dot
-// product, and the velocity terms are plain centripetal forces. The constrained
-// acceleration is a minimiser, so it does not depend on the coordinates.
+// The acceleration minimises a sum of quadratic costs (Gauss's principle), and
+// nearly every cost belongs to one link or one hinge: a floor contact acts as
+// extra inertia on its link, and a joint limit as extra armature. So no mass
+// matrix is formed. Featherstone's articulated-body recursion eliminates the
+// links from the leaves inwards, in time linear in their number. Only contacts
+// between two links fall outside the tree, and each is a rank-one correction.
 //
 // A step allocates nothing.
 package planar

@@ -1,81 +1,85 @@
 package planar
 
-import (
-	"math"
+import "github.com/ppotui/ppotui/internal/physics"
 
-	"github.com/ppotui/ppotui/internal/physics"
-)
+// body is a link in motion, as of the state last evaluated. All that a pass
+// needs lies behind one pointer, which is most of the engine's speed.
+type body struct {
+	link
+	index         int
+	up            *body // the parent
+	motor         float64
+	anchorInertia float64
 
-// pose is a link's place in the world.
-type pose struct {
 	angle   float64
-	heading Vec // cosine and sine of angle
-	lever   Vec // from the parent's anchor to this link's
+	heading Vec
 	anchor  Vec
+	// swing is how the anchor moves for a unit of the parent's spin.
+	swing Vec
+	// drift is the anchor's acceleration when no joint accelerates, less
+	// gravity's.
+	drift    Vec
+	velocity spatial
+	moment   Vec // of mass, about the anchor
+	// load is that of gravity, spin, motors, springs and dampers.
+	load spatial
+
+	// The body's part of the linear system m·a = x. Solving leaves a in x.
+	m inertia
+	x spatial
+	// With the anchor's acceleration u, the parent's angular acceleration p
+	// and the torque t, the angular acceleration is yield·t − lean·u + follow·p.
+	yield, follow float64
+	lean          Vec
 }
 
-// place computes the links' poses and the velocity in world coordinates.
-func (s *Sim) place(qpos, qvel *vector) {
-	links := s.robot.links
-	s.velocity[len(links)], s.velocity[len(links)+1] = qvel[0], qvel[1]
-	for i := range links {
-		l, p := &links[i], &s.poses[i]
-		angle, spin := l.sign*(qpos[firstHinge+i]-l.Ref), l.sign*qvel[firstHinge+i]
-		if l.parent < 0 {
-			p.anchor = s.robot.origin.add(Vec{qpos[0], qpos[1]})
-		} else {
-			parent := &s.poses[l.parent]
-			angle += parent.angle
-			spin += s.velocity[l.parent]
-			p.lever = l.offset.turn(parent.heading)
-			p.anchor = parent.anchor.add(p.lever)
-		}
-		p.angle, s.velocity[i] = angle, spin
-		p.heading.Z, p.heading.X = math.Sincos(angle)
+// place computes each body's pose, velocity and load.
+func (s *Sim) place(qpos, qvel []float64) {
+	bodies := s.bodies
+	w := &bodies[world]
+	w.heading, w.drift = Vec{X: 1}, Vec{Z: physics.Gravity}
+	w.anchor = s.robot.origin.add(Vec{qpos[0], qpos[1]})
+	w.velocity.linear = Vec{qvel[0], qvel[1]}
+
+	qpos, qvel = qpos[hingeOffset:][:len(bodies)], qvel[hingeOffset:][:len(bodies)]
+	for i := root; i < len(bodies); i++ {
+		b := &bodies[i]
+		b.angle = b.up.angle + b.sign*(qpos[i]-b.Ref)
+		b.heading = heading(b.angle)
+	}
+	for i := root; i < len(bodies); i++ {
+		b := &bodies[i]
+		up, carried := b.up, b.up.velocity
+		lever := b.offset.turn(up.heading)
+		spin := carried.angular + b.sign*qvel[i]
+		drift := up.drift.sub(lever.scale(carried.angular * carried.angular))
+		b.anchor, b.swing, b.drift = up.anchor.add(lever), lever.perp(), drift
+		b.velocity = spatial{carried.linear.add(lever.perp().scale(carried.angular)), spin}
+
+		moment := b.center.turn(b.heading).scale(b.mass)
+		torque := b.sign * (b.motor - b.Damping*qvel[i] - b.Stiffness*qpos[i])
+		b.moment = moment
+		b.load = spatial{moment.scale(spin * spin).sub(drift.scale(b.mass)), torque - moment.cross(drift)}
+		up.load.angular -= torque
+	}
+	w.velocity, w.load = spatial{}, spatial{}
+}
+
+// unconstrain sets up the linear system as if nothing were touching.
+func (s *Sim) unconstrain() {
+	bodies := s.bodies
+	for i := root; i < len(bodies); i++ {
+		b := &bodies[i]
+		m := &b.m
+		m.xx, m.xz, m.zz = b.mass, 0, b.mass
+		m.coupling, m.spin, m.armature = b.moment.perp(), b.anchorInertia, b.Armature
+		// Field by field: a wider copy would stall on the stores just made.
+		b.x.linear.X, b.x.linear.Z, b.x.angular = b.load.linear.X, b.load.linear.Z, b.load.angular
 	}
 }
 
-// unconstrained computes the mass matrix, and the forces of gravity and of the
-// links' spin. With H a link's moment and L the lever by which an ancestor
-// carries it, their entry in the matrix is L·H, and each feels the other's
-// centripetal force through L×H.
-func (s *Sim) unconstrained() {
-	links := s.robot.links
-	x, z := len(links), len(links)+1
-	s.mass = s.robot.fixed
-	pull := Vec{Z: -physics.Gravity * s.robot.mass}
-	for i := range links {
-		moment := links[i].moment.turn(s.poses[i].heading)
-		spin2 := s.velocity[i] * s.velocity[i]
-		s.mass[x][i], s.mass[z][i] = -moment.Z, moment.X
-		pull = pull.add(moment.scale(spin2))
-		torque := -physics.Gravity * moment.X
-		for child, k := i, links[i].parent; k >= 0; child, k = k, links[k].parent {
-			lever := s.poses[child].lever
-			cross := lever.cross(moment)
-			s.mass[i][k] += lever.dot(moment)
-			s.force[k] += spin2 * cross
-			torque -= s.velocity[k] * s.velocity[k] * cross
-		}
-		s.force[i] = torque
-	}
-	s.force[x], s.force[z] = pull.X, pull.Z
-}
-
-// addJacobian adds the row that maps velocities to the speed, along direction,
-// of the point of a link that lies at arm from its anchor.
-func (s *Sim) addJacobian(jacobian *vector, link int, arm, direction Vec) {
-	links := s.robot.links
-	jacobian[len(links)] += direction.X
-	jacobian[len(links)+1] += direction.Z
-	for k := link; k >= 0; k = links[k].parent {
-		jacobian[k] += arm.cross(direction)
-		arm = s.poses[k].lever
-	}
-}
-
-// locate returns a geom's centre, and the vector from there to one end.
-func (s *Sim) locate(g *geom) (center, half Vec) {
-	p := &s.poses[g.link]
-	return p.anchor.add(g.center.turn(p.heading)), g.half.turn(p.heading)
+// locate returns the centre of one of the body's geoms, and the vector from
+// there to one end.
+func (b *body) locate(g *geom) (center, half Vec) {
+	return b.anchor.add(g.center.turn(b.heading)), g.half.turn(b.heading)
 }

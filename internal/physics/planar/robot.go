@@ -9,46 +9,42 @@ import (
 )
 
 const (
-	maxLinks = 7
-	maxDOF   = maxLinks + 2
-	// firstHinge is the joint coordinate of link 0's hinge, after the slides.
-	firstHinge = 2
+	// Link 0 stands for the world, so that every other link has a parent.
+	world = 0
+	root  = 1
+	// hingeOffset takes a link's number to its hinge's joint coordinate, which
+	// follows the root's two slides.
+	hingeOffset = 1
 )
 
 // Robot is a compiled [physics.Model]. It never changes, so simulations share it.
 type Robot struct {
 	timestep   float64
 	integrator physics.Integrator
-	mass       float64
 	origin     Vec // the root's anchor when its slides are at 0
 	rest       []float64
 
-	links  []link
-	motors []int // the link that each control drives
-	geoms  []geom
-	pairs  []pair
-	rows   int // how many constraint rows can exist at once
-
-	// fixed is the part of the mass matrix that does not depend on the pose.
-	fixed matrix
+	links   []link
+	motors  []int // the link that each control drives
+	limited []int // the links whose hinges have a range
+	geoms   []geom
+	pairs   []pair
+	rows    int // how many constraint rows can exist at once
 }
 
 // link is a body and its hinge. Its frame's origin is the hinge's anchor.
 type link struct {
 	physics.Joint
-	parent int     // −1 for the root
+	parent int
 	sign   float64 // the turn in the plane for a unit of joint position
 	offset Vec     // the anchor, in the parent's frame
 
 	mass, inertia float64 // inertia is about center
 	center        Vec
-	// moment is the first moment of mass about the anchor, with all that hangs
-	// from each child's anchor counted as a point mass there.
-	moment Vec
 
 	invWeight, jointInvWeight float64
 	limit                     physics.Spring
-	limitRow                  int
+	row                       int
 }
 
 // geom is a capsule in its link's frame, and the law of its contact with the floor.
@@ -56,18 +52,29 @@ type geom struct {
 	link         int
 	center, half Vec // the ends are center ± half
 	radius       float64
-	reach        float64 // from the centre to the furthest point
 	surface      physics.Surface
 
-	floor  physics.Surface
-	spring physics.Spring
-	row    int
+	floor   physics.Surface
+	pyramid [pyramidRows]edge
+	spring  physics.Spring
+	row     int
+}
+
+// reach returns the distance from the centre to the furthest point.
+func (g *geom) reach() float64 { return math.Hypot(g.half.X, g.half.Z) + g.radius }
+
+// edge is a direction in which a contact can push, and how many of the
+// pyramid's edges it stands for.
+type edge struct {
+	direction Vec
+	count     float64
 }
 
 // pair is two geoms that can touch.
 type pair struct {
 	a, b   int
 	margin float64
+	reach  float64 // the furthest apart that their centres can be in contact
 	spring physics.Spring
 	row    int
 }
@@ -75,17 +82,24 @@ type pair struct {
 // Compile works out a model's constants. The root must have a slide along x, a
 // slide along z and a hinge, and every other body one hinge, all about ±y.
 func Compile(model *physics.Model) (*Robot, error) {
-	root := &model.Root
-	if len(root.Joints) != 3 || !isSlide(root.Joints[0], physics.Vec{X: 1}) || !isSlide(root.Joints[1], physics.Vec{Z: 1}) {
+	joints := model.Root.Joints
+	if len(joints) != 3 || !isSlide(joints[0], physics.Vec{X: 1}) || !isSlide(joints[1], physics.Vec{Z: 1}) {
 		return nil, errors.New("a planar robot's root must slide along x and z, and then turn")
 	}
-	r := &Robot{timestep: model.Timestep, integrator: model.Integrator}
-	r.rest = []float64{root.Joints[0].Ref, root.Joints[1].Ref}
-	if err := r.addBody(root, root.Joints[firstHinge:], -1, Vec{}); err != nil {
+	r := &Robot{
+		timestep:   model.Timestep,
+		integrator: model.Integrator,
+		rest:       []float64{joints[0].Ref, joints[1].Ref},
+		links:      []link{world: {}},
+	}
+	if err := r.addBody(&model.Root, joints[2:], world, Vec{}); err != nil {
 		return nil, err
 	}
-	r.origin = r.links[0].offset.sub(Vec{r.rest[0], r.rest[1]})
-	r.sumMasses(model.TotalMass)
+	r.origin = r.links[root].offset.sub(Vec{r.rest[0], r.rest[1]})
+	r.links[root].offset = Vec{}
+	if model.TotalMass != 0 {
+		r.scaleMass(model.TotalMass)
+	}
 	r.measureInvWeights()
 	r.planConstraints(model)
 	return r, nil
@@ -100,9 +114,6 @@ func (r *Robot) addBody(body *physics.Body, joints []physics.Joint, parent int, 
 		return fmt.Errorf("body %s of a planar robot must have one hinge, about y", body.Name)
 	}
 	index := len(r.links)
-	if index == maxLinks {
-		return fmt.Errorf("a planar robot may have at most %d bodies", maxLinks)
-	}
 	anchor := flatten(joints[0].Anchor)
 	l := link{
 		Joint:  joints[0],
@@ -122,14 +133,12 @@ func (r *Robot) addBody(body *physics.Body, joints []physics.Joint, parent int, 
 			center:  center,
 			half:    flatten(capsule.Axis).scale(capsule.HalfLength),
 			radius:  capsule.Radius,
-			reach:   capsule.HalfLength + capsule.Radius,
 			surface: capsule.Surface,
 		})
 	}
 	l.center = moment.scale(1 / l.mass)
 	l.inertia -= l.mass * l.center.dot(l.center)
 
-	r.mass += l.mass
 	r.links = append(r.links, l)
 	r.rest = append(r.rest, l.Ref)
 	if l.Gear != 0 {
@@ -144,28 +153,14 @@ func (r *Robot) addBody(body *physics.Body, joints []physics.Joint, parent int, 
 	return nil
 }
 
-// sumMasses fills in the links' moments and the fixed part of the mass matrix.
-func (r *Robot) sumMasses(total float64) {
-	scale := 1.0
-	if total != 0 {
-		scale, r.mass = total/r.mass, total
+func (r *Robot) scaleMass(total float64) {
+	sum := 0.0
+	for _, l := range r.links {
+		sum += l.mass
 	}
-	n := len(r.links)
-	r.fixed[n][n], r.fixed[n+1][n+1] = r.mass, r.mass
-	subtree := make([]float64, n)
-	for i := n - 1; i >= 0; i-- {
-		l := &r.links[i]
-		l.mass *= scale
-		l.inertia *= scale
-		subtree[i] += l.mass
-		l.moment = l.moment.add(l.center.scale(l.mass))
-		r.fixed[i][i] += l.inertia + l.mass*l.center.dot(l.center)
-		r.fixed.addHinge(i, l.parent, l.Armature)
-		if p := l.parent; p >= 0 {
-			subtree[p] += subtree[i]
-			r.links[p].moment = r.links[p].moment.add(l.offset.scale(subtree[i]))
-			r.fixed[p][p] += subtree[i] * l.offset.dot(l.offset)
-		}
+	for i := range r.links {
+		r.links[i].mass *= total / sum
+		r.links[i].inertia *= total / sum
 	}
 }
 
@@ -173,22 +168,20 @@ func (r *Robot) sumMasses(total float64) {
 // reference pose, which sets the scale of its constraints.
 func (r *Robot) measureInvWeights() {
 	s := NewSim(r)
-	s.place(&s.qpos, &s.qvel)
-	s.unconstrained()
-	give := func(jacobian vector) float64 { // J·M⁻¹·Jᵀ
-		m, x := s.mass, jacobian
-		m.solve(&x, s.dof)
-		return x.dot(&jacobian, s.dof)
+	s.place(s.qpos, s.qvel)
+	s.unconstrain()
+	s.accelerate()
+	give := func(b, other *body, onBody, onOther spatial) float64 { // J·M⁻¹·Jᵀ
+		probe := row{body: b, other: other, onBody: onBody, onOther: onOther}
+		s.respond(&probe)
+		return probe.acceleration()
 	}
-	for i := range r.links {
-		l := &r.links[i]
-		var alongX, alongZ, turning vector
-		s.addJacobian(&alongX, i, l.center, Vec{X: 1})
-		s.addJacobian(&alongZ, i, l.center, Vec{Z: 1})
-		turning.addHinge(i, l.parent, 1)
-		// MuJoCo averages over three axes, though nothing moves along y.
-		l.invWeight = (give(alongX) + give(alongZ)) / 3
-		l.jointInvWeight = give(turning)
+	for i := root; i < len(r.links); i++ {
+		l, b := &r.links[i], &s.bodies[i]
+		alongX := give(b, b, push(l.center, Vec{X: 1}), spatial{})
+		alongZ := give(b, b, push(l.center, Vec{Z: 1}), spatial{})
+		l.invWeight = (alongX + alongZ) / 3 // MuJoCo counts y too, though nothing moves along it.
+		l.jointInvWeight = give(b, b.up, spatial{angular: 1}, spatial{angular: -1})
 	}
 }
 
@@ -200,13 +193,16 @@ func (r *Robot) planConstraints(model *physics.Model) {
 	}
 	for i := range r.links {
 		if l := &r.links[i]; l.Limited() {
-			l.limit, l.limitRow = l.Limit.Spring(r.timestep, l.jointInvWeight), claim(1)
+			l.limit, l.row = l.Limit.Spring(r.timestep, l.jointInvWeight), claim(1)
+			r.limited = append(r.limited, i)
 		}
 	}
 	for i := range r.geoms {
 		g := &r.geoms[i]
 		g.floor = g.surface.Meet(model.Floor)
-		invWeight := physics.PyramidInvWeight(r.links[g.link].invWeight, g.floor.Friction)
+		mu := g.floor.Friction
+		g.pyramid = [...]edge{{Vec{mu, 1}, 1}, {Vec{-mu, 1}, 1}, {Vec{0, 1}, 2}}
+		invWeight := physics.PyramidInvWeight(r.links[g.link].invWeight, mu)
 		g.spring, g.row = g.floor.Softness.Spring(r.timestep, invWeight), claim(2*pyramidRows)
 	}
 	if !model.SelfCollision {
@@ -219,7 +215,10 @@ func (r *Robot) planConstraints(model *physics.Model) {
 			}
 			surface := first.surface.Meet(second.surface)
 			invWeight := r.links[first.link].invWeight + r.links[second.link].invWeight
-			r.pairs = append(r.pairs, pair{a, b, surface.Margin, surface.Softness.Spring(r.timestep, invWeight), claim(1)})
+			r.pairs = append(r.pairs, pair{
+				a: a, b: b, margin: surface.Margin, reach: first.reach() + second.reach() + surface.Margin,
+				spring: surface.Softness.Spring(r.timestep, invWeight), row: claim(1),
+			})
 		}
 	}
 }
@@ -238,9 +237,9 @@ type Constants struct {
 
 // Constants returns each body's derived constants.
 func (s *Sim) Constants() []Constants {
-	constants := make([]Constants, len(s.robot.links))
-	for i, l := range s.robot.links {
-		constants[i] = Constants{l.mass, l.inertia, l.invWeight, l.jointInvWeight}
+	var constants []Constants
+	for _, l := range s.robot.links[root:] {
+		constants = append(constants, Constants{l.mass, l.inertia, l.invWeight, l.jointInvWeight})
 	}
 	return constants
 }
