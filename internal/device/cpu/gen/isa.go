@@ -1,0 +1,111 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const floatSize = 4
+
+// isa hides what differs between AVX2 and AVX-512: the width, and masking.
+// Operands are in Go's order, with the destination last.
+type isa struct {
+	name  string
+	lanes int
+	masks Mem // AVX2's table of lane masks
+}
+
+// laneMasks declares eight set lanes and then eight clear ones. A window on
+// them masks any number of leading lanes.
+func laneMasks() Mem {
+	table := GLOBL("laneMasks", RODATA|NOPTR)
+	for i := range 16 {
+		DATA(i*floatSize, U32(0xffffffff*uint32(1-i/8)))
+	}
+	return table
+}
+
+func (s isa) wide() bool { return s.lanes == 16 }
+func (s isa) bytes() int { return s.lanes * floatSize }
+
+func (s isa) vector() reg.VecVirtual {
+	if s.wide() {
+		return ZMM()
+	}
+	return YMM()
+}
+
+func (s isa) zero() reg.VecVirtual {
+	v := s.vector()
+	if s.wide() {
+		VPXORD(v, v, v)
+	} else {
+		VXORPS(v, v, v)
+	}
+	return v
+}
+
+func (s isa) broadcast(m Mem) reg.VecVirtual {
+	v := s.vector()
+	VBROADCASTSS(m, v)
+	return v
+}
+
+// mask selects the first count lanes, where count is at most the width.
+func (s isa) mask(count reg.Register) reg.Register {
+	if s.wide() {
+		bits, k := GP64(), K()
+		XORL(bits.As32(), bits.As32())
+		BTSQ(count, bits)
+		DECQ(bits)
+		KMOVW(bits.As32(), k)
+		return k
+	}
+	table, back, v := GP64(), GP64(), YMM()
+	LEAQ(s.masks.Offset(s.bytes()), table)
+	MOVQ(count, back)
+	NEGQ(back)
+	VMOVUPS(Mem{Base: table, Index: back, Scale: floatSize}, v)
+	return v
+}
+
+// load reads the lanes that mask selects, or all of them if it is nil.
+func (s isa) load(m Mem, mask reg.Register) reg.VecVirtual {
+	v := s.vector()
+	switch {
+	case mask == nil:
+		VMOVUPS(m, v)
+	case s.wide():
+		VMOVUPS_Z(m, mask, v)
+	default:
+		VMASKMOVPS(m, mask, v)
+	}
+	return v
+}
+
+// store writes the lanes that mask selects, or all of them if it is nil.
+func (s isa) store(v reg.Register, m Mem, mask reg.Register) {
+	switch {
+	case mask == nil:
+		VMOVUPS(v, m)
+	case s.wide():
+		VMOVUPS(v, mask, m)
+	default:
+		VMASKMOVPS(v, mask, m)
+	}
+}
+
+func param(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// stride loads a count of floats as a count of bytes.
+func stride(name string) reg.Register {
+	r := param(name)
+	SHLQ(U8(2), r)
+	return r
+}
+
+func finish() {
+	VZEROUPPER()
+	RET()
+}

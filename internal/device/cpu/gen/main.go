@@ -1,0 +1,28 @@
+// Gen writes package cpu's assembly with avo. Each kernel is described once and
+// emitted for both vector widths; portable.go says what each one computes.
+package main
+
+import . "github.com/mmcloughlin/avo/build"
+
+func main() {
+	ConstraintExpr("!purego")
+	masks := laneMasks()
+	avx2 := isa{name: "AVX2", lanes: 8, masks: masks}
+	avx512 := isa{name: "AVX512", lanes: 16}
+
+	avx2.tile(4, 2, false)
+	avx512.tile(4, 4, false)
+	for _, s := range []isa{avx2, avx512} {
+		s.tile(8, 1, true)
+		s.tile(1, 64/s.lanes, false)
+		s.tile(1, 1, true)
+		s.tanh()
+		s.relu()
+		s.tanhBackward()
+		s.reluBackward()
+		s.sumSquares()
+		s.adamW()
+	}
+	transpose()
+	Generate()
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// tile emits a tileKernel that keeps rows × vectors accumulators in registers.
+// A ragged one is a single vector wide, and masks it.
+func (s isa) tile(rows, vectors int, ragged bool) {
+	TEXT(fmt.Sprintf("tile%dx%d%s", rows, vectors*s.lanes, s.name), NOSPLIT,
+		"func(c, start, a, b *float32, rows, cols, depth, cStride, startStride, aStride, aStep, bStride int)")
+	var mask reg.Register
+	if ragged {
+		mask = s.mask(param("cols"))
+	}
+	c, start, a, rowsLeft := param("c"), param("start"), param("a"), param("rows")
+	aStride, aStep, bStride := stride("aStride"), stride("aStep"), stride("bStride")
+	aStride3 := GP64()
+	LEAQ(Mem{Base: aStride, Index: aStride, Scale: 2}, aStride3)
+
+	Label("tile")
+	sums := make([][]reg.VecVirtual, rows)
+	startStride := stride("startStride")
+	for i := range sums {
+		for j := range vectors {
+			sums[i] = append(sums[i], s.load(Mem{Base: start, Disp: j * s.bytes()}, mask))
+		}
+		ADDQ(startStride, start)
+	}
+
+	// One pointer into a reaches four rows.
+	var groups []reg.Register
+	for i := 0; i < rows; i += 4 {
+		group := GP64()
+		MOVQ(a, group)
+		LEAQ(Mem{Base: a, Index: aStride, Scale: uint8(min(rows, 4))}, a)
+		groups = append(groups, group)
+	}
+	element := func(i int) Mem {
+		base := groups[i/4]
+		return [...]Mem{
+			{Base: base},
+			{Base: base, Index: aStride, Scale: 1},
+			{Base: base, Index: aStride, Scale: 2},
+			{Base: base, Index: aStride3, Scale: 1},
+		}[i%4]
+	}
+	b, depthLeft := param("b"), param("depth")
+
+	Label("depth")
+	var panel []reg.VecVirtual
+	for i := range sums {
+		scalar := s.broadcast(element(i))
+		for j, sum := range sums[i] {
+			if i == 0 {
+				panel = append(panel, s.load(Mem{Base: b, Disp: j * s.bytes()}, mask))
+			}
+			VFMADD231PS(panel[j], scalar, sum)
+		}
+	}
+	for _, group := range groups {
+		ADDQ(aStep, group)
+	}
+	ADDQ(bStride, b)
+	DECQ(depthLeft)
+	JNZ(LabelRef("depth"))
+
+	cStride := stride("cStride")
+	for i := range sums {
+		for j, sum := range sums[i] {
+			s.store(sum, Mem{Base: c, Disp: j * s.bytes()}, mask)
+		}
+		ADDQ(cStride, c)
+	}
+	SUBQ(U8(rows), rowsLeft)
+	JNZ(LabelRef("tile"))
+	finish()
+}
+
+// transpose emits a kernel that turns a row of 8×8 blocks into a column of them.
+func transpose() {
+	TEXT("transposeAVX2", NOSPLIT, "func(dst, src *float32, dstStride, srcStride, blocks int)")
+	dst, src, blocks := param("dst"), param("src"), param("blocks")
+	dstStride, srcStride := stride("dstStride"), stride("srcStride")
+	// each returns two registers, which emit fills from a and b.
+	each := func(a, b reg.Register, emit func(half int, b, a, out Op)) (low, high reg.Register) {
+		low, high = YMM(), YMM()
+		emit(0, b, a, low)
+		emit(1, b, a, high)
+		return low, high
+	}
+
+	Label("block")
+	var v [8]reg.Register
+	row := GP64()
+	MOVQ(src, row)
+	for i := range v {
+		v[i] = YMM()
+		VMOVUPS(Mem{Base: row}, v[i])
+		ADDQ(srcStride, row)
+	}
+	Comment("Interleave single floats, then pairs, then halves.")
+	for i := 0; i < 8; i += 2 {
+		v[i], v[i+1] = each(v[i], v[i+1], func(half int, b, a, out Op) {
+			[...]func(...Op){VUNPCKLPS, VUNPCKHPS}[half](b, a, out)
+		})
+	}
+	pairs := func(half int, b, a, out Op) { VSHUFPS([...]U8{0x44, 0xee}[half], b, a, out) }
+	for i := 0; i < 8; i += 4 {
+		first, second := each(v[i], v[i+2], pairs)
+		v[i+2], v[i+3] = each(v[i+1], v[i+3], pairs)
+		v[i], v[i+1] = first, second
+	}
+	for i := range 4 {
+		v[i], v[i+4] = each(v[i], v[i+4], func(half int, b, a, out Op) {
+			VPERM2F128([...]U8{0x20, 0x31}[half], b, a, out)
+		})
+	}
+	for _, column := range v {
+		VMOVUPS(column, Mem{Base: dst})
+		ADDQ(dstStride, dst)
+	}
+	ADDQ(U8(8*floatSize), src)
+	DECQ(blocks)
+	JNZ(LabelRef("block"))
+	finish()
+}

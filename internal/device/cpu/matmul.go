@@ -1,0 +1,82 @@
+package cpu
+
+import "github.com/ppotui/ppotui/internal/device"
+
+// A tileKernel computes c = start + a·b for rows that are a multiple of its
+// tile's, and for one panel of cols columns. Strides count floats. Every element
+// is one chain of additions in order of depth, whichever tile computes it.
+type tileKernel func(c, start, a, b *float32, rows, cols, depth, cStride, startStride, aStride, aStep, bStride int)
+
+// tile is a block of a product that a kernel keeps in registers. Its sizes are
+// powers of two.
+type tile struct {
+	rows, cols int
+	// ragged says that the kernel also takes fewer columns.
+	ragged bool
+	run    tileKernel
+}
+
+const widestTile = 64
+
+var (
+	zeros [widestTile]float32
+	one   = [1]float32{1}
+)
+
+// product is c = start + a·b, where element (i, k) of a is at
+// i·aStride + k·aStep, and b and c have cols columns.
+type product struct {
+	c, start, a, b []float32 // A nil start is zero.
+	cols, depth    int
+	startStride    int
+	aStride, aStep int
+}
+
+// cover computes a rectangle of c, with the first tile wherever it fits and
+// later ones at the edges.
+func (p *product) cover(tiles []tile, top, bottom, left, right int) {
+	for ; top < bottom && left < right; tiles = tiles[1:] {
+		t := &tiles[0]
+		rows, cols := (bottom-top)&^(t.rows-1), right-left
+		if !t.ragged {
+			cols &^= t.cols - 1
+		}
+		if rows == 0 || cols == 0 {
+			continue
+		}
+		for j := left; j < left+cols; j += t.cols {
+			start := &zeros[0]
+			if p.start != nil {
+				start = &p.start[top*p.startStride+j]
+			}
+			t.run(&p.c[top*p.cols+j], start, &p.a[top*p.aStride], &p.b[j],
+				rows, min(t.cols, right-j), p.depth, p.cols, p.startStride, p.aStride, p.aStep, p.cols)
+		}
+		p.cover(tiles[1:], top, top+rows, left+cols, right)
+		top += rows
+	}
+}
+
+// MatMul implements [device.Device].
+func (d *Device) MatMul(c, a, b device.Matrix, bias []float32) {
+	mustAgree(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols && (bias == nil || len(bias) == c.Cols), c, a, b)
+	p := product{c: c.Data, start: bias, a: a.Data, b: b.Data, cols: c.Cols, depth: a.Cols, aStride: a.Cols, aStep: 1}
+	p.cover(d.tiles, 0, c.Rows, 0, c.Cols)
+}
+
+// AddTransposedMatMul implements [device.Device].
+func (d *Device) AddTransposedMatMul(c, a, b device.Matrix) {
+	mustAgree(c.Rows == a.Cols && a.Rows == b.Rows && b.Cols == c.Cols, c, a, b)
+	p := product{
+		c: c.Data, start: c.Data, a: a.Data, b: b.Data,
+		cols: c.Cols, depth: a.Rows, startStride: c.Cols, aStride: 1, aStep: a.Cols,
+	}
+	p.cover(d.tiles, 0, c.Rows, 0, c.Cols)
+}
+
+// AddRows implements [device.Device], as the product of a row of ones with a.
+func (d *Device) AddRows(sum []float32, a device.Matrix) {
+	mustAgree(len(sum) == a.Cols, a)
+	p := product{c: sum, start: sum, a: one[:], b: a.Data, cols: a.Cols, depth: a.Rows}
+	p.cover(d.tiles, 0, 1, 0, a.Cols)
+}

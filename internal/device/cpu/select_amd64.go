@@ -1,0 +1,51 @@
+//go:build !purego
+
+package cpu
+
+import "golang.org/x/sys/cpu"
+
+// accelerated returns the assembly kernels that this processor can run.
+// GODEBUG=cpu.avx512f=off or cpu.avx2=off hides an instruction set.
+func accelerated() []*kernels {
+	switch x := &cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA:
+		return nil
+	case x.HasAVX512F:
+		return []*kernels{&avx512, &avx2}
+	}
+	return []*kernels{&avx2}
+}
+
+var avx2 = kernels{
+	name: "avx2",
+	tiles: []tile{
+		{4, 16, false, tile4x16AVX2},
+		{8, 8, true, tile8x8AVX2},
+		{1, 64, false, tile1x64AVX2},
+		{1, 8, true, tile1x8AVX2},
+	},
+	transposeBlock: transposeAVX2,
+	tanh:           tanhAVX2,
+	relu:           reluAVX2,
+	tanhBackward:   tanhBackwardAVX2,
+	reluBackward:   reluBackwardAVX2,
+	sumSquares:     sumSquaresAVX2,
+	adamW:          adamWAVX2,
+}
+
+var avx512 = kernels{
+	name: "avx512",
+	tiles: []tile{
+		{4, 64, false, tile4x64AVX512},
+		{8, 16, true, tile8x16AVX512},
+		{1, 64, false, tile1x64AVX512},
+		{1, 16, true, tile1x16AVX512},
+	},
+	transposeBlock: transposeAVX2,
+	tanh:           tanhAVX512,
+	relu:           reluAVX512,
+	tanhBackward:   tanhBackwardAVX512,
+	reluBackward:   reluBackwardAVX512,
+	sumSquares:     sumSquaresAVX512,
+	adamW:          adamWAVX512,
+}

@@ -1,0 +1,73 @@
+package device
+
+// Samples is a rollout as the loss reads it, one row a step.
+type Samples struct {
+	Obs Matrix
+	// Actions holds the continuous values, unclipped, and then the index of
+	// each discrete choice.
+	Actions Matrix
+	// LogProbs and Values are from before the update.
+	LogProbs, Values    []float32
+	Advantages, Returns []float32
+}
+
+// Objective holds the coefficients of the loss,
+//
+//	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy.
+type Objective struct {
+	PolicyCoef, ValueCoef, EntropyCoef float64
+	// Clip bounds the ratio to 1 ± Clip and, if ClipValue is set, the value to
+	// its old one ± Clip.
+	Clip      float64
+	ClipValue bool
+	// LogRatioRange bounds the log of the ratio, so that it cannot overflow.
+	LogRatioRange float64
+}
+
+// Minibatch is some rows of a rollout, and how to weigh them.
+type Minibatch struct {
+	*Samples
+	Objective
+	Rows []int32
+	// An advantage A counts as (A − AdvantageShift)·AdvantageScale.
+	AdvantageShift, AdvantageScale float64
+	// Weight is each sample's share in the gradient.
+	Weight float64
+}
+
+// Heads is what the actor and the critic put out, or the gradients of that.
+type Heads struct {
+	// Policy has a row for each sample: the Gaussian's means, and then the
+	// logits of each choice.
+	Policy Matrix
+	Values []float32
+	LogStd []float32
+	// Choices is the number of logits of each choice.
+	Choices []int
+}
+
+// LossSums are the terms of the loss, and its diagnostics, summed over samples.
+type LossSums struct {
+	Samples                float64
+	Policy, Value, Entropy float64
+	// KL sums (r − 1) − log r, and OldKL sums −log r, for the ratio r.
+	KL, OldKL float64
+	// Clipped counts the ratios outside the clip range.
+	Clipped float64
+}
+
+// Add adds other to s.
+func (s *LossSums) Add(other LossSums) {
+	s.Samples += other.Samples
+	s.Policy += other.Policy
+	s.Value += other.Value
+	s.Entropy += other.Entropy
+	s.KL += other.KL
+	s.OldKL += other.OldKL
+	s.Clipped += other.Clipped
+}
+
+// Total returns the sum of the samples' losses.
+func (s LossSums) Total(o Objective) float64 {
+	return o.PolicyCoef*s.Policy + o.ValueCoef*s.Value - o.EntropyCoef*s.Entropy
+}

@@ -1,0 +1,115 @@
+package model
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/ppotui/ppotui/internal/device"
+)
+
+// Network is an actor's and a critic's parameters. Many goroutines may read it
+// at once, each through its own [Actor].
+type Network struct {
+	Spec
+	Layout
+	// Params is every parameter. Call Refresh after changing any.
+	Params []float32
+
+	device device.Device
+	// transposed holds the weights as the forward pass reads them. Both
+	// products of the backward pass read them as they are.
+	transposed []float32
+}
+
+// NewNetwork returns a network whose parameters are all zero.
+func NewNetwork(spec Spec, dev device.Device) *Network {
+	layout := spec.Layout()
+	return &Network{
+		Spec:       spec,
+		Layout:     layout,
+		Params:     make([]float32, layout.Size),
+		device:     dev,
+		transposed: make([]float32, layout.Size),
+	}
+}
+
+// Clone returns a copy that later training leaves alone.
+func (n *Network) Clone() *Network {
+	clone := *n
+	clone.Params, clone.transposed = slices.Clone(n.Params), slices.Clone(n.transposed)
+	return &clone
+}
+
+// Refresh makes changes to Params take effect.
+func (n *Network) Refresh() {
+	for _, layers := range [...][]Dense{n.Actor, n.Critic} {
+		for i := range layers {
+			n.device.Transpose(layers[i].transposed(n.transposed), layers[i].weights(n.Params))
+		}
+	}
+}
+
+// Initialize gives the network orthogonal weights (Saxe et al., 2014) and zero
+// biases. The small gain on the policy head makes the first policy nearly the
+// same everywhere.
+func (n *Network) Initialize(rng *rand.Rand, logStd float64) {
+	clear(n.Params)
+	for _, net := range []struct {
+		layers   []Dense
+		headGain float64
+	}{{n.Actor, 0.01}, {n.Critic, 1}} {
+		for i := range net.layers {
+			gain := math.Sqrt2
+			if i == len(net.layers)-1 {
+				gain = net.headGain
+			}
+			orthogonal(net.layers[i].weights(n.Params), gain, rng)
+		}
+	}
+	for i := range n.Continuous {
+		n.LogStd.Of(n.Params)[i] = float32(logStd)
+	}
+	n.Refresh()
+}
+
+// orthogonal fills w with gain times a uniformly random matrix whose rows or
+// columns, whichever are fewer, are orthonormal.
+func orthogonal(w device.Matrix, gain float64, rng *rand.Rand) {
+	long, short := max(w.Rows, w.Cols), min(w.Rows, w.Cols)
+	q := blas64.General{Rows: long, Cols: short, Stride: short, Data: make([]float64, long*short)}
+	for i := range q.Data {
+		q.Data[i] = rng.NormFloat64()
+	}
+	tau, work := make([]float64, short), make([]float64, 64*short)
+	lapack64.Geqrf(q, tau, work, len(work))
+	gains := make([]float64, short)
+	for j := range gains {
+		gains[j] = math.Copysign(gain, q.Data[j*short+j]) // R's signs make Q uniform.
+	}
+	lapack64.Orgqr(q, tau, work, len(work))
+
+	for i := range long {
+		for j, g := range gains {
+			value := float32(g * q.Data[i*short+j])
+			if w.Rows >= w.Cols {
+				w.Row(i)[j] = value
+			} else {
+				w.Row(j)[i] = value
+			}
+		}
+	}
+}
+
+// MeanStd returns the mean standard deviation of the continuous actions, or NaN
+// if there are none.
+func (n *Network) MeanStd() float64 {
+	sum := 0.0
+	for _, logStd := range n.LogStd.Of(n.Params) {
+		sum += math.Exp(float64(logStd))
+	}
+	return sum / float64(n.Continuous)
+}
