@@ -1,0 +1,83 @@
+// Package cli is ppotui's command line. A program that registers environments of
+// its own with package envs, and then calls [Main], is the whole product.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// Main runs the command in [os.Args] and exits: with status 0 when it is done,
+// 2 after bad input, and 1 after any other failure.
+func Main() {
+	os.Exit(app{os.Stdin, os.Stdout, os.Stderr}.main(os.Args[1:]))
+}
+
+// app is the command line's view of the world.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+type command struct {
+	name, synopsis, about string
+	run                   func(a app, c command, args []string) error
+}
+
+// commands lists the subcommands. The first, training, needs no name.
+func commands() []command {
+	return []command{
+		{"train", "--env ID [settings]", "Train a policy", app.train},
+		{"resume", "resume RUN|CHECKPOINT [settings]", "Go on with a run, or fork it with --run-dir", app.resume},
+		{"eval", "eval RUN|CHECKPOINT", "Evaluate a policy", app.eval},
+	}
+}
+
+// errHelped ends a command that has printed its help.
+var errHelped = errors.New("help was asked for")
+
+func (a app) main(args []string) (status int) {
+	err := a.dispatch(args)
+	if err == nil || errors.Is(err, errHelped) {
+		return 0
+	}
+	fmt.Fprintln(a.stderr, "ppotui:", format.ASCII(format.Printable(err.Error())))
+	if usage.Is(err) {
+		return 2
+	}
+	return 1
+}
+
+func (a app) dispatch(args []string) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("internal error: %v", r)
+		}
+	}()
+	all := commands()
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:len(args):len(args)], "--help")
+	}
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return all[0].run(a, all[0], args)
+	}
+	var names []string
+	for _, c := range all {
+		if c.name == args[0] {
+			return c.run(a, c, args[1:])
+		}
+		names = append(names, c.name)
+	}
+	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), usage.Hint(args[0], names, "train with --env ID, or see ppotui --help"))
+}
+
+func (a app) warn(text string) {
+	fmt.Fprintln(a.stderr, "ppotui: warning:", format.Printable(text))
+}

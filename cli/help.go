@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+func writeHelp(w io.Writer, c command, options []option, withSettings bool) {
+	if all := commands(); c.name == all[0].name {
+		fmt.Fprint(w, "ppotui trains reinforcement-learning policies with PPO, in the terminal.\n\nUsage:\n")
+		for _, c := range all {
+			writeEntry(w, "ppotui "+c.synopsis, c.about, 44)
+		}
+		fmt.Fprintf(w, "\nEnvironments: %s\n", strings.Join(envs.IDs(), ", "))
+	} else {
+		fmt.Fprintf(w, "%s.\n\nUsage: ppotui %s\n", c.about, c.synopsis)
+	}
+
+	const column = 28
+	if len(options) > 0 {
+		fmt.Fprint(w, "\nOptions:\n")
+	}
+	for _, o := range options {
+		if o.help != "" {
+			writeEntry(w, "--"+o.name+" "+o.placeholder, o.help, column)
+		}
+	}
+	if !withSettings {
+		return
+	}
+	for _, group := range settings.Groups() {
+		fmt.Fprintf(w, "\n%s:\n", group.Name)
+		for _, s := range group.Settings {
+			flag := "--" + strings.Join(append([]string{s.Name}, s.Aliases...), ", --")
+			if s.Change == settings.Live {
+				flag += " *"
+			}
+			writeEntry(w, flag, fmt.Sprintf("%s (%s)", s.Help, s.Accepts), column)
+		}
+	}
+	fmt.Fprint(w, `
+* may change while the run trains.
+--batch-size and --minibatch-size set num-envs and num-minibatches for you.
+Flags override --config, which overrides the preset. Numbers may be 1e6, 1M or
+1_000_000, and switches --anneal-lr, --no-anneal-lr or --anneal-lr=false.
+`)
+}
+
+// writeEntry writes a term, and its text wrapped in a column beside it.
+func writeEntry(w io.Writer, term, text string, column int) {
+	const width = 80
+	term = "  " + strings.TrimSpace(term)
+	if len(term) > column-2 {
+		fmt.Fprintln(w, term)
+		term = ""
+	}
+	for line := range strings.Lines(ansi.Wordwrap(text, width-column, "")) {
+		fmt.Fprintf(w, "%-*s%s\n", column, term, strings.TrimSpace(line))
+		term = ""
+	}
+}

@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"github.com/ppotui/ppotui/internal/run"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+type resumeOptions struct {
+	Target string `arg:"positional,required" placeholder:"RUN|CHECKPOINT"`
+	envArgOption
+	RunDir string `arg:"--run-dir" placeholder:"DIR" help:"Fork: go on in a new directory, and leave the run as it is"`
+	launchOptions
+}
+
+func (a app) resume(c command, args []string) error {
+	var o resumeOptions
+	var flags settings.Layer
+	if err := parse(a, c, args, &o, &flags); err != nil {
+		return err
+	}
+	flags.EnvArgs = o.list()
+	return a.launch(o.launchOptions, func() (*run.Run, error) { return run.Resume(o.Target, flags, o.RunDir) })
+}

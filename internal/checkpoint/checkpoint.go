@@ -1,0 +1,237 @@
+// Package checkpoint reads and writes checkpoints: safetensors files whose
+// metadata holds a format version, a checksum, and the run's settings.
+package checkpoint
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nlpodyssey/safetensors"
+
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// Version is the format that this release writes, and the newest that it reads.
+const Version = 1
+
+// The keys of the metadata.
+const (
+	formatKey   = "format"
+	versionKey  = "format_version"
+	checksumKey = "checksum"
+	infoKey     = "info"
+	configKey   = "config"
+	settingsKey = "settings"
+
+	formatName = "ppotui"
+)
+
+// ErrNewer is the cause when a checkpoint's format is newer than [Version].
+var ErrNewer = errors.New("upgrade ppotui to open it")
+
+// Reason says why a checkpoint was made.
+type Reason string
+
+// The reasons.
+const (
+	Scheduled Reason = "scheduled"
+	Requested Reason = "requested"
+	Stopped   Reason = "stopped"
+	Best      Reason = "best"
+	Final     Reason = "final"
+)
+
+// Info is what there is to know of a checkpoint without loading it.
+type Info struct {
+	Step   int64     `json:"step"`
+	Update int64     `json:"update"`
+	Reason Reason    `json:"reason"`
+	Time   time.Time `json:"time"`
+	// Trained is the time spent training up to Step.
+	Trained time.Duration `json:"trained_ns"`
+	// Return is the mean of the last 100 training episodes, and EvalReturn that
+	// of an evaluation. Either may be missing.
+	Return     *float64 `json:"return,omitempty"`
+	EvalReturn *float64 `json:"eval_return,omitempty"`
+	// EditsApplied counts the edits of the schedule that have taken effect.
+	EditsApplied int `json:"edits_applied"`
+}
+
+// Checkpoint is all that a run needs in order to go on.
+type Checkpoint struct {
+	Info
+	Timeline settings.Timeline
+	tensors  map[string]safetensors.TensorView
+}
+
+// blankChecksum holds the checksum's place while it is computed.
+var blankChecksum = strings.Repeat("0", 2*sha256.Size)
+
+// Encode returns the checkpoint's file.
+func (c *Checkpoint) Encode() ([]byte, error) {
+	c.EditsApplied = c.Timeline.Applied
+	info, err := json.Marshal(c.Info)
+	if err != nil {
+		return nil, err
+	}
+	inForce := c.Timeline.At(c.Step)
+	data, err := safetensors.Serialize(c.tensors, map[string]string{
+		formatKey:   formatName,
+		versionKey:  strconv.Itoa(Version),
+		checksumKey: blankChecksum,
+		infoKey:     string(info),
+		configKey:   string(c.Timeline.Start.YAML()),
+		settingsKey: string(inForce.YAML()),
+	})
+	if err != nil {
+		return nil, err
+	}
+	at, sum := checksum(data, blankChecksum)
+	copy(data[at:], sum)
+	return data, nil
+}
+
+// checksum finds where a file states its checksum, and returns the SHA-256 of
+// the file with that blanked out.
+func checksum(data []byte, stated string) (at int, sum string) {
+	prefix := strconv.Quote(checksumKey) + `:"`
+	at = bytes.Index(data, []byte(prefix+stated))
+	if at < 0 {
+		return 0, ""
+	}
+	at += len(prefix)
+	hash := sha256.New()
+	hash.Write(data[:at])
+	hash.Write([]byte(blankChecksum))
+	hash.Write(data[at+len(stated):])
+	return at, hex.EncodeToString(hash.Sum(nil))
+}
+
+// header is the start of a file.
+type header struct {
+	Metadata map[string]string `json:"__metadata__"`
+}
+
+// readHeader reads no more of a file of the given size than its header.
+func readHeader(r io.Reader, size int64) (h header, err error) {
+	const largestHeader = 32 << 20
+	var length uint64
+	if binary.Read(r, binary.LittleEndian, &length) != nil {
+		return h, errors.New("is cut short")
+	}
+	switch {
+	case length > largestHeader:
+		return h, errors.New("is corrupt, or is not a safetensors file")
+	case int64(length) > size-8:
+		return h, errors.New("is cut short")
+	case json.NewDecoder(io.LimitReader(r, int64(length))).Decode(&h) != nil:
+		return h, errors.New("is corrupt: its header cannot be read")
+	case h.Metadata[formatKey] != formatName:
+		return h, errors.New("is corrupt, or was not written by ppotui")
+	}
+	switch version, err := strconv.Atoi(h.Metadata[versionKey]); {
+	case err != nil || version < 1:
+		return h, errors.New("is corrupt: it has no format version")
+	case version > Version:
+		return h, fmt.Errorf("is in format %d, newer than this release's %d; %w", version, Version, ErrNewer)
+	}
+	return h, nil
+}
+
+func (h header) info() (info Info, err error) {
+	if json.Unmarshal([]byte(h.Metadata[infoKey]), &info) != nil || info.Step < 0 {
+		return info, errors.New("is corrupt: its step cannot be read")
+	}
+	return info, nil
+}
+
+// Decode reads a checkpoint's file. An error reads on from the file's name.
+func Decode(data []byte) (*Checkpoint, error) {
+	h, err := readHeader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	if _, sum := checksum(data, h.Metadata[checksumKey]); sum == "" || sum != h.Metadata[checksumKey] {
+		return nil, errors.New("is corrupt or cut short: its checksum does not match")
+	}
+	file, err := safetensors.Deserialize(data)
+	if err != nil {
+		return nil, fmt.Errorf("is corrupt: %w", err)
+	}
+	c := &Checkpoint{tensors: map[string]safetensors.TensorView{}}
+	for _, tensor := range file.Tensors() {
+		c.tensors[tensor.Name] = tensor.TensorView
+	}
+	if c.Info, err = h.info(); err != nil {
+		return nil, err
+	}
+	if c.Timeline, err = h.timeline(c.EditsApplied); err != nil {
+		return nil, fmt.Errorf("has settings that this release cannot use: %w", err)
+	}
+	if batch := c.Timeline.Now.BatchSize(); c.Step%batch != 0 || c.Step/batch != c.Update {
+		return nil, errors.New("is corrupt: its step is not that of its update")
+	}
+	return c, nil
+}
+
+func (h header) timeline(applied int) (settings.Timeline, error) {
+	layer, err := settings.ParseYAML(configKey, []byte(h.Metadata[configKey]))
+	if err != nil {
+		return settings.Timeline{}, err
+	}
+	start, err := settings.Restore(layer)
+	if err != nil {
+		return settings.Timeline{}, err
+	}
+	return settings.NewTimeline(start, applied)
+}
+
+// ReadInfo reads a checkpoint's header alone, so it does not prove the rest whole.
+func ReadInfo(path string) (Info, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Info{}, usage.Errorf("reading a checkpoint: %w", err)
+	}
+	defer file.Close()
+	stat, err := file.Stat()
+	if err != nil {
+		return Info{}, usage.Errorf("reading a checkpoint: %w", err)
+	}
+	var info Info
+	h, err := readHeader(file, stat.Size())
+	if err == nil {
+		info, err = h.info()
+	}
+	if err != nil {
+		return info, usage.Errorf("checkpoint %s %w", path, err)
+	}
+	return info, nil
+}
+
+// Read reads and verifies a checkpoint.
+func Read(path string) (*Checkpoint, error) {
+	// The header comes first, so that a huge file of another kind is never loaded.
+	if _, err := ReadInfo(path); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, usage.Errorf("reading a checkpoint: %w", err)
+	}
+	c, err := Decode(data)
+	if err != nil {
+		return nil, usage.Errorf("checkpoint %s %w", path, err)
+	}
+	return c, nil
+}

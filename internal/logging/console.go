@@ -1,0 +1,164 @@
+package logging
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
+)
+
+// console is what the sinks for standard output share. Warnings go to standard error.
+type console struct {
+	out      *bufio.Writer
+	warnings io.Writer
+	// broken is called when the output can take no more, as after `| head`.
+	broken func()
+}
+
+// Name implements [Sink].
+func (*console) Name() string { return "standard output" }
+
+// Flush implements [Sink].
+func (c *console) Flush(bool) (int, error) {
+	if c.out.Flush() != nil {
+		c.broken()
+	}
+	return 0, nil
+}
+
+// Close implements [Sink].
+func (*console) Close() error { return nil }
+
+func (c *console) warn(note *protocol.Note) {
+	fmt.Fprintln(c.warnings, "ppotui: warning:", format.ASCII(format.Printable(note.Text)))
+}
+
+// JSON is the [Sink] that prints one object a line, for scripts.
+type JSON struct{ console }
+
+// NewJSON returns a sink that calls broken if out fails.
+func NewJSON(out, warnings io.Writer, broken func()) *JSON {
+	return &JSON{console{bufio.NewWriter(out), warnings, broken}}
+}
+
+type jsonLine struct {
+	Event   string           `json:"event"`
+	Step    int64            `json:"step"`
+	Metrics protocol.Metrics `json:"metrics"`
+	Path    string           `json:"path,omitempty"`
+	RunDir  string           `json:"run_dir,omitempty"`
+	State   protocol.State   `json:"state,omitempty"`
+	Error   string           `json:"error,omitempty"`
+}
+
+// Handle implements [Sink].
+func (j *JSON) Handle(event protocol.Event) {
+	var line jsonLine
+	switch e := event.(type) {
+	case *protocol.Update:
+		line = jsonLine{Event: "update", Step: e.Step, Metrics: e.Metrics}
+	case *protocol.Done:
+		line = jsonLine{Event: "done", Step: e.Step, Metrics: e.Metrics, RunDir: e.RunDir, State: e.State, Error: e.Error}
+	case *protocol.Note:
+		if e.Kind == protocol.NoteWarning {
+			j.warn(e)
+		}
+		if e.Kind == protocol.NoteEval || e.Kind == protocol.NoteCheckpoint {
+			line = jsonLine{Event: string(e.Kind), Step: e.Step, Metrics: e.Metrics, Path: e.Path}
+		}
+	}
+	if line.Event != "" {
+		_ = json.NewEncoder(j.out).Encode(line) // Flush sees the writer's error.
+	}
+}
+
+// Plain is the [Sink] that prints lines for people, where there is no terminal.
+type Plain struct {
+	console
+	status *protocol.Status
+	// These are of the last update that was printed.
+	printedStep int64
+	printedAt   time.Duration
+	lastStep    int64
+}
+
+// NewPlain returns a sink that calls broken if out fails.
+func NewPlain(out, warnings io.Writer, broken func()) *Plain {
+	return &Plain{console: console{bufio.NewWriter(out), warnings, broken}}
+}
+
+// Handle implements [Sink].
+func (p *Plain) Handle(event protocol.Event) {
+	switch e := event.(type) {
+	case *protocol.Started:
+		p.printedStep, p.lastStep = -1, e.Settings.LastStep()
+	case *protocol.Status:
+		if p.status == nil {
+			fmt.Fprintf(p.out, "writing to %s, on %s\n", format.Printable(e.RunDir), e.Device)
+		}
+		if e.State == protocol.Paused && (p.status == nil || p.status.State != e.State) {
+			fmt.Fprintln(p.out, "paused at step", format.Count(e.Step))
+		}
+		p.status, p.lastStep = e, e.Settings.LastStep()
+	case *protocol.Update:
+		p.update(e)
+	case *protocol.Note:
+		switch e.Kind {
+		case protocol.NoteWarning:
+			p.warn(e)
+		case protocol.NoteEnd: // The summary says it.
+		default:
+			fmt.Fprintf(p.out, "step %-11s %s\n", format.Count(e.Step), format.ASCII(format.Printable(e.Text)))
+		}
+	case *protocol.Done:
+		fmt.Fprint(p.out, format.ASCII(Summary(e)))
+	}
+}
+
+// update prints a line a second, but no more than one for each hundredth of the
+// run or each half minute.
+func (p *Plain) update(u *protocol.Update) {
+	waited := u.Trained - p.printedAt
+	due := waited >= time.Second && (u.Step-p.printedStep >= p.lastStep/100 || waited >= 30*time.Second)
+	if !due && p.printedStep >= 0 && u.Step < p.lastStep {
+		return
+	}
+	p.printedStep, p.printedAt = u.Step, u.Trained
+	get := func(tag string) string { return format.Number(u.Metrics.Get(tag)) }
+	recent, sps := u.Metrics.Get(protocol.TagReturn100), u.Metrics.Get(protocol.TagSPS)
+	if math.IsNaN(recent) && p.status != nil {
+		recent = p.status.Return
+	}
+	left := time.Duration(min(float64(p.lastStep-u.Step)/sps, 1e9) * float64(time.Second))
+	fmt.Fprintf(p.out, "step %-11s %3.0f%%  return %-7s kl %-8s clipfrac %-7s explained-var %-7s sps %-6s eta %s\n",
+		format.Count(u.Step), math.Floor(100*float64(u.Step)/float64(p.lastStep)), format.Number(recent),
+		get(protocol.TagKL), get(protocol.TagClipFraction), get(protocol.TagExplainedVariance), format.Compact(sps), format.Clock(left))
+}
+
+// Summary returns the lines that end a run: what came of it, and what to do next.
+func Summary(d *protocol.Done) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s at step %s after %s of training", d.State, format.Count(d.Step), format.Clock(d.Trained))
+	if sps := d.Metrics.Get(protocol.TagSPS); sps > 0 {
+		fmt.Fprintf(&b, ", at %s steps/s", format.Compact(sps))
+	}
+	b.WriteByte('\n')
+	if recent := d.Metrics.Get(protocol.TagReturn100); !math.IsNaN(recent) {
+		fmt.Fprintf(&b, "  training return    %s (last 100 episodes)\n", format.Number(recent))
+	}
+	if mean := d.Metrics.Get(protocol.TagEvalReturn); !math.IsNaN(mean) {
+		fmt.Fprintf(&b, "  evaluation return  %s ± %s\n", format.Number(mean), format.Number(d.Metrics.Get(protocol.TagEvalStd)))
+	}
+	dir, longer := format.ShellPath(d.RunDir), ""
+	if d.State == protocol.Finished {
+		longer = fmt.Sprintf(" --total-timesteps %s", format.Compact(2*float64(d.Step)))
+	}
+	fmt.Fprintf(&b, "\n  tensorboard --logdir %s\n  ppotui eval %s\n  ppotui resume %s%s\n", dir, dir, dir, longer)
+	return b.String()
+}

@@ -1,0 +1,123 @@
+package policy
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+)
+
+const (
+	// clip bounds normalised observations and rewards.
+	clip = 10
+	// epsilon is added to a variance before its root is taken.
+	epsilon = 1e-8
+	// priorCount is the weight of the starting estimate, mean 0 and variance 1.
+	priorCount = 1e-4
+)
+
+// Normalizer is the running mean and variance of a vector.
+type Normalizer struct {
+	Mean, Var []float64
+	Count     float64
+	invStd    []float64
+}
+
+// NewNormalizer returns a normaliser that has seen nothing.
+func NewNormalizer(size int) *Normalizer {
+	n := &Normalizer{
+		Mean: make([]float64, size), Var: slices.Repeat([]float64{1}, size), Count: priorCount,
+		invStd: make([]float64, size),
+	}
+	n.refresh()
+	return n
+}
+
+func (n *Normalizer) refresh() {
+	for i, variance := range n.Var {
+		n.invStd[i] = 1 / math.Sqrt(variance+epsilon)
+	}
+}
+
+func (n *Normalizer) clone() *Normalizer {
+	return &Normalizer{slices.Clone(n.Mean), slices.Clone(n.Var), n.Count, slices.Clone(n.invStd)}
+}
+
+// Normalize writes (x − mean)/std, clipped.
+func (n *Normalizer) Normalize(dst []float32, x []float64) {
+	mean, invStd := n.Mean[:len(x)], n.invStd[:len(x)]
+	for i, value := range x {
+		dst[i] = bound((value - mean[i]) * invStd[i])
+	}
+}
+
+// Scale returns x/std for the first element, clipped.
+func (n *Normalizer) Scale(x float64) float32 { return bound(x * n.invStd[0]) }
+
+func bound(x float64) float32 {
+	if math.Abs(x) > clip {
+		x = math.Copysign(clip, x)
+	}
+	return float32(x)
+}
+
+// Moments are the sums of some vectors' deviations from a normaliser's mean, and
+// of their squares. Summing deviations keeps the variance exact where the mean
+// is large.
+type Moments struct {
+	count        float64
+	sum, squares []float64
+}
+
+// NewMoments returns the moments of nothing.
+func NewMoments(size int) Moments {
+	return Moments{sum: make([]float64, size), squares: make([]float64, size)}
+}
+
+// Observe adds x to m. It leaves the normaliser as it is.
+func (n *Normalizer) Observe(m *Moments, x []float64) {
+	m.count++
+	mean, sum, squares := n.Mean[:len(x)], m.sum[:len(x)], m.squares[:len(x)]
+	for i, value := range x {
+		deviation := value - mean[i]
+		sum[i] += deviation
+		squares[i] += deviation * deviation
+	}
+}
+
+// Absorb moves other's observations into m.
+func (m *Moments) Absorb(other *Moments) {
+	m.count += other.count
+	for i := range m.sum {
+		m.sum[i] += other.sum[i]
+		m.squares[i] += other.squares[i]
+	}
+	other.clear()
+}
+
+func (m *Moments) clear() {
+	m.count = 0
+	clear(m.sum)
+	clear(m.squares)
+}
+
+// Merge moves observations, made since the last merge, into the normaliser.
+func (n *Normalizer) Merge(m *Moments) {
+	total := n.Count + m.count
+	for i := range n.Mean {
+		shift := m.sum[i] / total
+		n.Mean[i] += shift
+		n.Var[i] = max(0, (n.Var[i]*n.Count+m.squares[i])/total-shift*shift)
+	}
+	n.Count = total
+	n.refresh()
+	m.clear()
+}
+
+// State saves or loads the normaliser under a name.
+func (n *Normalizer) State(tape *checkpoint.Tape, name string) {
+	checkpoint.Tensor(tape, name+".mean", n.Mean, len(n.Mean))
+	checkpoint.Tensor(tape, name+".var", n.Var, len(n.Var))
+	checkpoint.Scalar(tape, name+".count", &n.Count)
+	n.refresh()
+}

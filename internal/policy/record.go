@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// Recorder writes each step of an evaluation as a line of JSON, raw and at full
+// precision, so that the episodes can be replayed elsewhere.
+type Recorder struct {
+	file    *os.File
+	out     *bufio.Writer
+	encoder *json.Encoder
+	line    recordedStep
+}
+
+type recordedStep struct {
+	Episode    int            `json:"episode"`
+	T          int            `json:"t"`
+	Obs        []float64      `json:"obs"`
+	Action     recordedAction `json:"action"`
+	Reward     float64        `json:"reward"`
+	NextObs    []float64      `json:"next_obs"`
+	Terminated bool           `json:"terminated"`
+	Truncated  bool           `json:"truncated"`
+	// Qpos and Qvel are from before the step.
+	Qpos []float64 `json:"qpos,omitempty"`
+	Qvel []float64 `json:"qvel,omitempty"`
+}
+
+// recordedAction is a number for one discrete choice, as Gymnasium takes it,
+// and otherwise a list: the continuous values, and then the choices.
+type recordedAction struct{ *envs.Action }
+
+func (a recordedAction) MarshalJSON() ([]byte, error) {
+	if len(a.Continuous) == 0 && len(a.Discrete) == 1 {
+		return json.Marshal(a.Discrete[0])
+	}
+	var values []float64
+	for _, value := range a.Continuous {
+		values = append(values, float64(value))
+	}
+	for _, option := range a.Discrete {
+		values = append(values, float64(option))
+	}
+	return json.Marshal(values)
+}
+
+// NewRecorder creates a recording. It replaces an earlier one, but no other file.
+func NewRecorder(path string) (*Recorder, error) {
+	if holdsOtherData(path) {
+		return nil, usage.Errorf("%s exists and is not a recording; choose another name for --record", path)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return nil, usage.Errorf("creating the recording: %w", err)
+	}
+	out := bufio.NewWriter(file)
+	return &Recorder{file: file, out: out, encoder: json.NewEncoder(out)}, nil
+}
+
+func holdsOtherData(path string) bool {
+	const opening = `{"episode":`
+	if stat, err := os.Stat(path); err != nil || !stat.Mode().IsRegular() || stat.Size() == 0 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(opening)))) // What cannot be read does not match.
+	return !bytes.Equal(start, []byte(opening))
+}
+
+// Step takes and records a step, as [EvalOptions.Step].
+func (r *Recorder) Step(episode int, player *Player) error {
+	l := &r.line
+	l.Episode, l.T, l.Obs = episode, player.Length, append(l.Obs[:0], player.Obs...)
+	if robot, ok := player.Env.(envs.Articulated); ok {
+		qpos, qvel := robot.Joints()
+		l.Qpos, l.Qvel = append(l.Qpos[:0], qpos...), append(l.Qvel[:0], qvel...)
+	}
+	if err := player.Act(); err != nil {
+		return err
+	}
+	l.Action, l.Reward, l.NextObs = recordedAction{player.Action}, player.Reward, player.Obs
+	l.Terminated, l.Truncated = player.Terminated, player.Truncated
+	if err := r.encoder.Encode(l); err != nil {
+		return fmt.Errorf("recording: %w", err)
+	}
+	return nil
+}
+
+// Close finishes the file.
+func (r *Recorder) Close() error {
+	if err := cmp.Or(r.out.Flush(), r.file.Close()); err != nil {
+		return fmt.Errorf("recording: %w", err)
+	}
+	return nil
+}

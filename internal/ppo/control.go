@@ -1,0 +1,201 @@
+package ppo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+type request struct {
+	protocol.Command
+	reply chan<- protocol.Reply
+}
+
+// controls is what commands act on.
+type controls struct {
+	Options
+	requests chan request
+	ended    chan struct{}
+	stop     context.CancelFunc
+
+	paused bool
+	// These are the commands that are answered after the next update, and at the end.
+	awaitingStep, awaitingStop []chan<- protocol.Reply
+	// concludedAt is the update that got the final checkpoint and evaluation.
+	concludedAt int64
+}
+
+func newControls() controls {
+	return controls{requests: make(chan request), ended: make(chan struct{})}
+}
+
+// Do has the running trainer carry out a command, and waits until it has. Any
+// goroutine may call it.
+func (t *Trainer) Do(ctx context.Context, command protocol.Command) protocol.Reply {
+	reply := make(chan protocol.Reply, 1)
+	for requests := t.requests; ; requests = nil {
+		select {
+		case requests <- request{command, reply}:
+		case r := <-reply:
+			return r
+		case <-ctx.Done():
+			return protocol.Refusal(ctx.Err())
+		case <-t.ended:
+			if len(reply) > 0 {
+				return <-reply
+			}
+			return protocol.Refusal(errors.New("the trainer has ended"))
+		}
+	}
+}
+
+func answer(reply chan<- protocol.Reply, text string, err error) {
+	switch {
+	case reply == nil:
+	case err != nil:
+		reply <- protocol.Refusal(err)
+	default:
+		reply <- protocol.Reply{Text: text}
+	}
+}
+
+// awaitTurn serves commands and finished evaluations until it is time for the
+// next update. It returns false if there is to be none.
+func (t *Trainer) awaitTurn(ctx context.Context) bool {
+	t.answerSteps()
+	for {
+		t.applySchedule()
+		if t.complete() && t.concludedAt != t.updates {
+			t.finish()
+		}
+		state := t.currentState()
+		if ctx.Err() != nil || state == protocol.Finished && !t.Linger {
+			return false
+		}
+		if t.statusStale {
+			t.publishStatus(state)
+		}
+
+		if state == protocol.Training || len(t.awaitingStep) > 0 {
+			select {
+			case r := <-t.requests:
+				t.serve(r)
+			case e := <-t.results:
+				t.conclude(e)
+			default:
+				return true
+			}
+			continue
+		}
+		select {
+		case r := <-t.requests:
+			t.serve(r)
+		case e := <-t.results:
+			t.conclude(e)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (t *Trainer) currentState() protocol.State {
+	switch {
+	case t.complete() && t.pending > 0:
+		return protocol.Finishing
+	case t.complete():
+		return protocol.Finished
+	case t.paused:
+		return protocol.Paused
+	}
+	return protocol.Training
+}
+
+func (t *Trainer) answerSteps() {
+	for _, reply := range t.awaitingStep {
+		t.publishStatus(t.currentState())
+		answer(reply, "ran one update, to step "+format.Count(t.step()), nil)
+	}
+	t.awaitingStep = nil
+}
+
+// serve carries out a command. Where it answers at once, the new status goes
+// out first, so that whoever has the answer can see its effect.
+func (t *Trainer) serve(r request) {
+	var text string
+	var err error
+	switch op := r.Op; {
+	case t.complete() && (op == protocol.Pause || op == protocol.Continue || op == protocol.Step):
+		err = usage.Errorf("the run has finished; raise %s to train for longer", settings.TotalTimesteps)
+	case op == protocol.Pause:
+		t.paused, text = true, "paused at step "+format.Count(t.step())
+	case op == protocol.Continue:
+		t.paused, text = false, "training"
+	case op == protocol.Set:
+		text, err = t.set(r.Assignments)
+	case op == protocol.Checkpoint:
+		text, err = t.save(t.reasonToSave(checkpoint.Requested))
+	case op == protocol.Step:
+		t.paused, t.awaitingStep = true, append(t.awaitingStep, r.reply)
+		return
+	case op == protocol.Evaluate:
+		t.evaluate(r.reply)
+		return
+	case op == protocol.Stop:
+		t.awaitingStop = append(t.awaitingStop, r.reply)
+		t.stop()
+		return
+	default:
+		err = usage.Errorf("unknown command %q", op)
+	}
+	t.publishStatus(t.currentState())
+	answer(r.reply, text, err)
+}
+
+func (t *Trainer) set(assignments []settings.Assignment) (string, error) {
+	if len(assignments) == 0 {
+		return "", usage.Errorf("no setting was given")
+	}
+	changes, err := t.timeline.Edit(t.step(), assignments...)
+	if err != nil {
+		return "", err
+	}
+	text := t.announce(changes, false)
+	t.record()
+	return text, nil
+}
+
+func (t *Trainer) applySchedule() {
+	changes, err := t.timeline.Advance(t.step())
+	if err != nil {
+		panic(err) // The schedule was checked when it was read.
+	}
+	t.announce(changes, true)
+}
+
+// announce publishes changes, and returns a line that describes them.
+func (t *Trainer) announce(changes []settings.Change, scheduled bool) string {
+	if len(changes) == 0 {
+		return ""
+	}
+	parts := make([]string, len(changes))
+	for i, c := range changes {
+		parts[i] = fmt.Sprintf("%s %s → %s", c.Name, settings.Brief(c.Was), settings.Brief(c.Value))
+	}
+	text := strings.Join(parts, ", ")
+	t.note(protocol.Note{Kind: protocol.NoteEdit, Text: text, Changes: changes, Scheduled: scheduled})
+	t.statusStale = true
+	return text
+}
+
+// record makes the edits so far survive a crash.
+func (t *Trainer) record() {
+	if err := t.Store.Record(t.timeline.Start); err != nil {
+		t.warn("could not write the settings to disk: " + err.Error())
+	}
+}

@@ -1,0 +1,115 @@
+package ppo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/protocol"
+)
+
+// mostEvaluations is how many may be under way before training waits for one.
+// Skipping instead would make the curve depend on the machine's speed.
+const mostEvaluations = 4
+
+// evaluator plays copies of the policy on another goroutine, in order.
+type evaluator struct {
+	jobs, results chan *evaluation
+	pending       int
+	evaluatedAt   time.Duration // of training time
+
+	// latest is the newest evaluation's note, and latestErr says why there is
+	// no newer one. best is the highest mean so far, or NaN.
+	latest    *protocol.Note
+	latestErr error
+	best      float64
+}
+
+type evaluation struct {
+	policy  *policy.Policy
+	options policy.EvalOptions
+	// state becomes the best checkpoint if the policy earns it.
+	state *checkpoint.Checkpoint
+	reply chan<- protocol.Reply // may be nil
+
+	result policy.Evaluation
+	err    error
+}
+
+// startEvaluator returns a function that stops it.
+func (t *Trainer) startEvaluator(ctx context.Context) (stop func()) {
+	jobs, results := make(chan *evaluation, mostEvaluations), make(chan *evaluation, mostEvaluations)
+	t.evaluator = evaluator{jobs: jobs, results: results, evaluatedAt: t.clock.trained, latest: t.LastEvaluation, best: math.NaN()}
+	if t.BestReturn != nil {
+		t.best = *t.BestReturn
+	}
+	go func() {
+		for e := range jobs {
+			if e.err == nil {
+				e.result, e.err = e.policy.Evaluate(ctx, e.options)
+			}
+			results <- e
+		}
+	}()
+	return func() { close(jobs) }
+}
+
+// evaluate queues an evaluation of the present policy.
+func (t *Trainer) evaluate(reply chan<- protocol.Reply) {
+	e := &evaluation{policy: t.policy.Clone(), reply: reply}
+	e.state, e.err = t.snapshot(checkpoint.Best)
+	t.evaluatedAt = t.clock.trained
+	t.submit(e)
+}
+
+func (t *Trainer) submit(e *evaluation) {
+	for t.pending == mostEvaluations {
+		t.conclude(<-t.results)
+	}
+	e.options = policy.EvalOptions{Episodes: t.timeline.Now.NumEvalRuns, Seed: t.timeline.Now.EvalSeed}
+	t.pending++
+	t.jobs <- e
+	t.statusStale = true
+}
+
+func (t *Trainer) awaitEvaluations() {
+	for t.pending > 0 {
+		t.conclude(<-t.results)
+	}
+}
+
+// conclude reports an evaluation, and keeps the policy if it is the best so far.
+func (t *Trainer) conclude(e *evaluation) {
+	t.pending--
+	t.statusStale = true
+	if errors.Is(e.err, context.Canceled) {
+		answer(e.reply, "", errors.New("the trainer stopped before the evaluation ended"))
+		return
+	}
+	if t.latestErr = e.err; e.err != nil {
+		t.warn(e.err.Error())
+		answer(e.reply, "", e.err)
+		return
+	}
+
+	mean, std := e.result.MeanStd()
+	t.latest = &protocol.Note{
+		Kind: protocol.NoteEval, Step: e.state.Step, Trained: e.state.Trained,
+		Text:       fmt.Sprintf("evaluated: return %s ± %s over %d episodes", format.Number(mean), format.Number(std), len(e.result.Returns)),
+		Metrics:    e.result.Metrics(),
+		Histograms: []protocol.Histogram{protocol.NewHistogram("eval/episodic_return", e.result.Returns)},
+	}
+	if math.IsNaN(t.best) || mean > t.best {
+		e.state.EvalReturn = &mean
+		if _, err := t.write(e.state); err == nil {
+			t.best = mean
+		}
+	}
+	t.publishNote(t.latest)
+	answer(e.reply, t.latest.Text, nil)
+}

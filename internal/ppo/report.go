@@ -1,0 +1,229 @@
+package ppo
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/sysinfo"
+)
+
+const (
+	pointsPerRun     = 10_000
+	histogramsPerRun = 100
+	statusPeriod     = 100 * time.Millisecond
+)
+
+// span is some updates, and the time that they took.
+type span struct {
+	updates, steps    float64
+	collect, learning float64 // seconds
+}
+
+func (s *span) add(keep float64, steps int64, collect, learning time.Duration) {
+	*s = span{keep*s.updates + 1, keep*s.steps + float64(steps), keep*s.collect + collect.Seconds(), keep*s.learning + learning.Seconds()}
+}
+
+func (s *span) sps() float64 {
+	if s.steps == 0 {
+		return 0
+	}
+	return s.steps / (s.collect + s.learning)
+}
+
+// clock counts only the time spent collecting and learning.
+type clock struct {
+	trained time.Duration
+	// unreported is what came after the last report, and recent fades in seconds.
+	unreported, recent span
+}
+
+func (c *clock) add(steps int64, collect, learning time.Duration) {
+	const memory = 2 * time.Second
+	c.trained += collect + learning
+	c.unreported.add(1, steps, collect, learning)
+	c.recent.add(math.Exp(-float64(collect+learning)/float64(memory)), steps, collect, learning)
+}
+
+// reporter decides when subscribers hear of updates.
+type reporter struct {
+	clock clock
+	// reported says that there has been a report since the trainer was made or loaded.
+	reported bool
+	skipped  int // optimiser steps, since the last report
+	// histogramsAt is the update of the last histograms.
+	histogramsAt int64
+
+	statusStale bool
+	statusAt    time.Time
+	cpu         loadMeter
+}
+
+// loadMeter measures the cores in use, over a second or more.
+type loadMeter struct {
+	since time.Time
+	used  time.Duration
+	cores float64
+}
+
+func (m *loadMeter) read(now time.Time) float64 {
+	if wall := now.Sub(m.since); wall >= time.Second {
+		used := sysinfo.CPUTime()
+		if !m.since.IsZero() {
+			m.cores = float64(used-m.used) / float64(wall)
+		}
+		m.since, m.used = now, used
+	}
+	return m.cores
+}
+
+// rolloutStats describe a rollout before it is trained on.
+type rolloutStats struct {
+	explainedVariance, absAdvantage, absReturn float64
+}
+
+func describeRollout(s *device.Samples) (stats rolloutStats) {
+	n := float64(len(s.Returns))
+	var meanReturn, meanAdvantage, returnSquares, advantageSquares float64
+	for i, r := range s.Returns {
+		a := float64(s.Advantages[i])
+		meanReturn += float64(r)
+		meanAdvantage += a
+		stats.absReturn += math.Abs(float64(r))
+		stats.absAdvantage += math.Abs(a)
+	}
+	meanReturn, meanAdvantage, stats.absReturn, stats.absAdvantage = meanReturn/n, meanAdvantage/n, stats.absReturn/n, stats.absAdvantage/n
+	for i, r := range s.Returns {
+		dr, da := float64(r)-meanReturn, float64(s.Advantages[i])-meanAdvantage
+		returnSquares += dr * dr
+		advantageSquares += da * da
+	}
+	stats.explainedVariance = math.NaN()
+	if returnSquares > 0 {
+		stats.explainedVariance = 1 - advantageSquares/returnSquares // An advantage is the critic's error.
+	}
+	return stats
+}
+
+// report publishes the update that has just ended, if it is one that is logged.
+func (t *Trainer) report() {
+	c := &t.timeline.Now
+	t.skipped += t.last.skipped
+	t.statusStale = t.statusStale || time.Since(t.statusAt) >= statusPeriod
+	interval := cmp.Or(int64(c.LogInterval), (c.Updates()+pointsPerRun-1)/pointsPerRun)
+	if t.updates%interval != 0 && t.reported && !t.complete() && !t.paused {
+		return
+	}
+
+	update := &protocol.Update{Step: t.step(), Time: time.Now(), Trained: t.clock.trained, Metrics: t.metrics()}
+	if !t.reported || t.updates*histogramsPerRun/c.Updates() > t.histogramsAt*histogramsPerRun/c.Updates() {
+		t.histogramsAt = t.updates
+		update.Histograms = []protocol.Histogram{
+			protocol.NewHistogram("debug/returns", t.rollout.Returns),
+			protocol.NewHistogram("debug/advantages", t.rollout.Advantages),
+		}
+	}
+	t.Publish(update)
+	t.rollout.Episodes.Clear()
+	t.reported, t.skipped, t.clock.unreported = true, 0, span{}
+}
+
+func (t *Trainer) metrics() protocol.Metrics {
+	const mostTags = 28
+	m := make(protocol.Metrics, 0, mostTags)
+	episodes, timing, last := t.rollout.Episodes, &t.clock.unreported, &t.last
+	if episodes.Returns.Count > 0 {
+		m.Add(protocol.TagReturn, episodes.Returns.Mean())
+		m.Add("charts/episodic_return_min", episodes.Returns.Min)
+		m.Add("charts/episodic_return_max", episodes.Returns.Max)
+		m.Add(protocol.TagReturn100, episodes.RecentReturn())
+		m.Add(protocol.TagLength, episodes.Lengths.Mean())
+		m.Add("charts/episodic_length_min", episodes.Lengths.Min)
+		m.Add("charts/episodic_length_max", episodes.Lengths.Max)
+	}
+	m.Add(protocol.TagSPS, timing.sps())
+	m.Add("charts/learning_rate", last.rate)
+	m.Add("charts/update", float64(t.updates))
+	m.Add("charts/collection_time", timing.collect/timing.updates)
+	m.Add("charts/learning_time", timing.learning/timing.updates)
+
+	losses, n := &last.losses, last.losses.Samples
+	m.Add("losses/loss", losses.Total(t.batch.Objective)/n)
+	m.Add("losses/policy_loss", losses.Policy/n)
+	m.Add("losses/value_loss", losses.Value/n)
+	m.Add(protocol.TagEntropy, losses.Entropy/n)
+	m.Add(protocol.TagKL, losses.KL/n)
+	m.Add("losses/old_approx_kl", losses.OldKL/n)
+	m.Add(protocol.TagClipFraction, losses.Clipped/n)
+	m.Add(protocol.TagExplainedVariance, last.explainedVariance)
+	m.Add("losses/unclipped_grad_norm", last.gradNorms/float64(last.applied))
+
+	stoppedEarly := 0.0
+	if last.stoppedEarly {
+		stoppedEarly = 1
+	}
+	m.Add("debug/kl_early_stopped", stoppedEarly)
+	m.Add(protocol.TagSkippedSteps, float64(t.skipped))
+	m.Add("debug/abs_advantage", last.absAdvantage)
+	m.Add("debug/abs_td_target", last.absReturn)
+	if t.policy.Net.Continuous > 0 {
+		m.Add(protocol.TagActionStd, t.policy.Net.MeanStd())
+	}
+	for i, name := range t.policy.Spec.Stats {
+		if mean, ok := episodes.Stats.Mean(i); ok {
+			m.Add("env/"+name, mean)
+		}
+	}
+	return m
+}
+
+func (t *Trainer) publishStatus(state protocol.State) {
+	t.statusStale, t.statusAt = false, time.Now()
+	recent := &t.clock.recent
+	s := &protocol.Status{
+		State: state, Step: t.step(), Trained: t.clock.trained,
+		SPS: recent.sps(), CollectShare: recent.collect / (recent.collect + recent.learning), CPU: t.cpu.read(t.statusAt),
+		Return: t.rollout.Episodes.RecentReturn(), Eval: math.NaN(), BestEval: t.best, Evaluating: t.pending > 0,
+		Settings: t.timeline.At(t.step()),
+		RunDir:   t.RunDir, Device: t.device.Name(), Workers: t.rollout.Workers(), PID: os.Getpid(),
+	}
+	if s.Settings.Backend == settings.Gorgonia {
+		s.Device = "cpu gorgonia"
+	}
+	if t.latest != nil {
+		s.Eval = t.latest.Metrics.Get(protocol.TagEvalReturn)
+	}
+	for _, edit := range t.timeline.Start.Schedule[:t.timeline.Applied] {
+		if !slices.Contains(s.Edited, edit.Name) {
+			s.Edited = append(s.Edited, edit.Name)
+		}
+	}
+	t.Publish(s)
+}
+
+// note publishes a note about the present step.
+func (t *Trainer) note(n protocol.Note) {
+	n.Step, n.Trained = t.step(), t.clock.trained
+	t.publishNote(&n)
+}
+
+func (t *Trainer) warn(text string) { t.note(protocol.Note{Kind: protocol.NoteWarning, Text: text}) }
+
+func (t *Trainer) publishNote(n *protocol.Note) {
+	n.Time = time.Now()
+	t.Publish(n)
+}
+
+// shortPath returns a path from the run directory.
+func (t *Trainer) shortPath(path string) string {
+	if short, err := filepath.Rel(t.RunDir, path); err == nil && filepath.IsLocal(short) {
+		return short
+	}
+	return path
+}

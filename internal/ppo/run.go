@@ -1,0 +1,172 @@
+package ppo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// evaluationGrace is how long a stop waits for the evaluations under way.
+const evaluationGrace = time.Second
+
+// Options connect a trainer to the world.
+type Options struct {
+	Store Store
+	// Publish must not block.
+	Publish func(protocol.Event)
+	RunDir  string
+
+	// Changes are the edits that were applied to the checkpoint's timeline in
+	// order to resume it, which the trainer announces.
+	Changes []settings.Change
+	// Curves is passed on in [protocol.Started].
+	Curves string
+	// Rewound is set if the run was rolled back in order to resume it.
+	Rewound *Rewound
+	// Warnings are passed on as notes.
+	Warnings []string
+	// Paused starts the run paused.
+	Paused bool
+	// Linger keeps the trainer taking commands after the run has finished.
+	Linger bool
+
+	// Fresh says that the store holds nothing yet. If it is not set, BestReturn
+	// and LastEvaluation are what it knows of earlier evaluations, or nil.
+	Fresh          bool
+	BestReturn     *float64
+	LastEvaluation *protocol.Note
+}
+
+// Rewound is what became of the store when the run was rolled back.
+type Rewound struct {
+	// Branch is where the abandoned line went, if there was one.
+	Branch string
+	// Curves is passed on in [protocol.Started].
+	Curves     string
+	BestReturn *float64
+}
+
+// Run trains until the run is finished, is stopped or fails. Cancelling ctx
+// stops it at the next update boundary, after a checkpoint. The last event is
+// also returned.
+func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
+	t.Options, t.paused = o, o.Paused
+	ctx, t.stop = context.WithCancel(ctx)
+	defer t.stop()
+	evalCtx, cancelEvaluations := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelEvaluations()
+	context.AfterFunc(ctx, func() { time.AfterFunc(evaluationGrace, cancelEvaluations) })
+	defer t.startEvaluator(evalCtx)()
+
+	err := t.guardedTrain(ctx)
+	t.stop()
+	var recoverable *environmentError
+	if (err == nil || errors.As(err, &recoverable)) && t.unsaved() && t.barren == 0 {
+		_, saveErr := t.save(t.reasonToSave(checkpoint.Stopped))
+		err = cmp.Or(err, saveErr)
+	}
+	t.awaitEvaluations()
+	if t.complete() {
+		err = cmp.Or(err, t.latestErr)
+	}
+	return t.end(err), err
+}
+
+func (t *Trainer) guardedTrain(ctx context.Context) (err error) {
+	defer policy.Recover(&err)
+	t.begin()
+	return t.train(ctx)
+}
+
+// begin tells the subscribers where the run goes on from.
+func (t *Trainer) begin() {
+	c, curves := &t.timeline.Now, t.Curves
+	text := fmt.Sprintf("started %s with the %s preset and seed %d", c.Env, c.Preset, c.Seed)
+	switch {
+	case t.Rewound != nil && t.Rewound.Branch != "":
+		text = fmt.Sprintf("rolled back to step %s; what came after is in %s", format.Count(t.step()), t.shortPath(t.Rewound.Branch))
+	case t.origin != nil:
+		text = fmt.Sprintf("resumed %s at step %s", c.Env, format.Count(t.step()))
+	}
+	if t.Rewound != nil {
+		curves = t.Rewound.Curves
+	}
+	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Settings: t.timeline.At(t.step())})
+	t.note(protocol.Note{Kind: protocol.NoteStart, Text: text, Schedule: t.timeline.Start.Schedule})
+	for _, warning := range t.Warnings {
+		t.warn(warning)
+	}
+	if t.origin != nil && !t.exact {
+		t.warn(c.Env + " does not save its state, so the run goes on with fresh episodes")
+	}
+	t.announce(t.Changes, true)
+
+	t.concludedAt = -1
+	switch {
+	case t.Fresh:
+		t.savedUpdate = -1
+		_, _ = t.save(t.reasonToSave(checkpoint.Scheduled)) // It has warned, and training goes on.
+	case t.Rewound != nil && !t.complete():
+		// One of TensorBoard's loaders drops a tag's abandoned points only when
+		// the tag gets a new one.
+		t.evaluate(nil)
+	case t.Rewound == nil && t.origin.Reason == checkpoint.Final && t.latest != nil && t.latest.Step == t.step():
+		t.concludedAt = t.updates
+	}
+	t.record()
+	t.statusStale = true
+}
+
+// finish gives a complete run its last checkpoint and its last evaluation.
+func (t *Trainer) finish() {
+	t.concludedAt = t.updates
+	if _, err := t.save(checkpoint.Final); err != nil {
+		t.savedUpdate = -1 // The end of Run tries again, and fails the run if it cannot.
+	}
+	t.evaluate(nil)
+	t.answerSteps()
+}
+
+func (t *Trainer) reasonToSave(otherwise checkpoint.Reason) checkpoint.Reason {
+	if t.complete() {
+		return checkpoint.Final
+	}
+	return otherwise
+}
+
+func (t *Trainer) end(err error) *protocol.Done {
+	done := &protocol.Done{State: protocol.Stopped, Step: t.step(), Trained: t.clock.trained, RunDir: t.RunDir}
+	text := "stopped at step " + format.Count(t.step())
+	switch {
+	case err != nil:
+		done.State, done.Error, text = protocol.Failed, err.Error(), "failed: "+err.Error()
+	case t.complete():
+		done.State, text = protocol.Finished, "finished at step "+format.Count(t.step())
+	}
+	if t.latest != nil {
+		done.Metrics = slices.Clone(t.latest.Metrics)
+	}
+	if recent := t.rollout.Episodes.RecentReturn(); !math.IsNaN(recent) {
+		done.Metrics.Add(protocol.TagReturn100, recent)
+	}
+	done.Metrics.Add(protocol.TagSPS, float64(t.step())/t.clock.trained.Seconds())
+
+	t.note(protocol.Note{Kind: protocol.NoteEnd, Text: text, State: done.State})
+	t.publishStatus(done.State)
+	t.Publish(done)
+	for _, reply := range slices.Concat(t.awaitingStep, t.awaitingStop) {
+		answer(reply, text, err)
+	}
+	close(t.ended)
+	return done
+}

@@ -1,0 +1,76 @@
+// Package ppo is the trainer: Proximal Policy Optimization (Schulman et al., 2017).
+//
+// One goroutine runs the loop and owns all of its state. Others reach it only
+// through commands, which it takes between updates, and hear from it only
+// through events.
+package ppo
+
+import (
+	"context"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/rollout"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// train is the algorithm.
+func (t *Trainer) train(ctx context.Context) error {
+	for t.awaitTurn(ctx) {
+		if err := t.update(); err != nil {
+			return err
+		}
+		t.report()
+		t.saveAndEvaluateIfDue()
+	}
+	return nil
+}
+
+// update collects a rollout with the present policy, and improves the policy on it.
+func (t *Trainer) update() error {
+	c := &t.timeline.Now
+
+	start := time.Now()
+	if err := t.rollout.Collect(t.updates, c.Gamma); err != nil {
+		return &environmentError{err}
+	}
+	t.rollout.EstimateAdvantages(c.Gamma, c.GAELambda)
+	collected := time.Now()
+
+	if err := t.optimize(); err != nil {
+		return err
+	}
+	t.updates++
+	t.clock.add(c.BatchSize(), collected.Sub(start), time.Since(collected))
+	return nil
+}
+
+// Trainer trains one run.
+type Trainer struct {
+	// These are the run. A checkpoint holds all of them.
+	timeline  settings.Timeline
+	policy    *policy.Policy
+	optimizer *model.Optimizer
+	rollout   *rollout.Collector
+	updates   int64
+
+	device device.Device
+	learner
+	reporter
+	controls
+	saver
+	evaluator
+}
+
+// step returns the number of environment steps taken.
+func (t *Trainer) step() int64 { return t.updates * t.timeline.Now.BatchSize() }
+
+// complete reports whether the run has taken all of its steps.
+func (t *Trainer) complete() bool { return t.updates >= t.timeline.Now.Updates() }
+
+// environmentError ends a run whose weights are still good.
+type environmentError struct{ error }
+
+func (e *environmentError) Unwrap() error { return e.error }

@@ -1,0 +1,66 @@
+package rollout
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/model"
+)
+
+// job asks for the buffer's values, after a new rollout if collect is set.
+type job struct {
+	collect bool
+	update  int64
+}
+
+// crew is the workers. The first works on the caller's goroutine, and each of
+// the others on one of its own.
+type crew struct {
+	workers []*worker
+	jobs    []chan job
+	errs    []error
+	busy    sync.WaitGroup
+}
+
+func newCrew(c *Collector, size int) *crew {
+	team := &crew{errs: make([]error, size)}
+	for i := range size {
+		own := c.slots[i*len(c.slots)/size : (i+1)*len(c.slots)/size]
+		w := &worker{
+			Collector: c, own: own, actor: model.NewActor(c.policy.Net),
+			inputs: device.NewMatrix(min(len(own), model.MaxRows), c.policy.Net.Inputs),
+		}
+		team.workers = append(team.workers, w)
+		if i == 0 {
+			continue
+		}
+		jobs := make(chan job, 1)
+		team.jobs = append(team.jobs, jobs)
+		go func() {
+			for j := range jobs {
+				team.errs[i] = w.do(j)
+				team.busy.Done()
+			}
+		}()
+	}
+	return team
+}
+
+// run has every worker do the job, and returns the first one's error that has one.
+func (c *crew) run(j job) error {
+	c.busy.Add(len(c.jobs))
+	for _, jobs := range c.jobs {
+		jobs <- j
+	}
+	c.errs[0] = c.workers[0].do(j)
+	c.busy.Wait()
+	return cmp.Or(c.errs...)
+}
+
+func (c *crew) dismiss() {
+	for _, jobs := range c.jobs {
+		close(jobs)
+	}
+	c.jobs = nil
+}

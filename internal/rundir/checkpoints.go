@@ -1,0 +1,268 @@
+package rundir
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+const (
+	extension = ".safetensors"
+	bestName  = "best" + extension
+	finalName = "final" + extension
+)
+
+// ErrNoCheckpoint is the cause when a run has no checkpoint at all.
+var ErrNoCheckpoint = errors.New("has no checkpoint")
+
+// Entry is a checkpoint on disk, as its header describes it.
+type Entry struct {
+	Path string
+	checkpoint.Info
+	// Err says why the header could not be read. Step then comes from the name.
+	Err error
+}
+
+func stepName(step int64) string { return fmt.Sprintf("step-%d%s", step, extension) }
+
+// Checkpoints returns the checkpoints of a run's current line, newest first.
+func Checkpoints(run string) []Entry { return list(filepath.Join(run, checkpointsDir)) }
+
+func list(dir string) (entries []Entry) {
+	files, _ := os.ReadDir(dir) // A directory that is not there holds none.
+	for _, file := range files {
+		var step int64
+		name := file.Name()
+		if _, err := fmt.Sscanf(name, "step-%d", &step); (err != nil || name != stepName(step)) && name != bestName && name != finalName {
+			continue
+		}
+		e := Entry{Path: filepath.Join(dir, name)}
+		if e.Info, e.Err = checkpoint.ReadInfo(e.Path); e.Err != nil {
+			e.Step, e.EditsApplied = step, math.MaxInt32
+			if !strings.HasPrefix(name, "step-") {
+				e.Step = unknownStep
+			}
+		}
+		entries = append(entries, e)
+	}
+	sortNewestFirst(entries)
+	return entries
+}
+
+// unknownStep sorts a checkpoint first, since it may have been the newest.
+const unknownStep = 1 << 62
+
+func sortNewestFirst(entries []Entry) {
+	rank := func(e Entry) int { // among those of one step
+		switch filepath.Base(e.Path) {
+		case finalName:
+			return 0
+		case bestName:
+			return 2
+		}
+		return 1
+	}
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(b.Step, a.Step), b.EditsApplied-a.EditsApplied, rank(a)-rank(b))
+	})
+}
+
+// Found is a checkpoint that has been read and verified.
+type Found struct {
+	*checkpoint.Checkpoint
+	Path string
+	// Damaged lists the checkpoints that would have been taken instead.
+	Damaged []Entry
+}
+
+// Warnings says which checkpoints were passed over, and why.
+func (f *Found) Warnings() (lines []string) {
+	for _, e := range f.Damaged {
+		lines = append(lines, fmt.Sprintf("%v; using %s instead", e.Err, filepath.Base(f.Path)))
+	}
+	return lines
+}
+
+// Newest returns the newest checkpoint of a run that is whole.
+func Newest(run string) (*Found, error) {
+	var damaged []Entry
+	for _, e := range Checkpoints(run) {
+		c, err := checkpoint.Read(e.Path)
+		switch {
+		case err == nil:
+			return &Found{c, e.Path, damaged}, nil
+		case errors.Is(err, checkpoint.ErrNewer) || errors.Is(err, fs.ErrPermission):
+			return nil, err
+		case !errors.Is(err, fs.ErrNotExist): // A live run's retention may have taken it.
+			e.Err = err
+			damaged = append(damaged, e)
+		}
+	}
+	if len(damaged) > 0 {
+		return nil, usage.Errorf("no checkpoint of %s is whole: %w", run, damaged[0].Err)
+	}
+	return nil, usage.Errorf("%s %w", run, ErrNoCheckpoint)
+}
+
+// Locate takes what a user typed for a run or a checkpoint. It returns the run
+// directory, if there is one, and the checkpoint, if a particular one was named.
+// A run under [Root] may go by its name alone.
+func Locate(target string) (run, file string, err error) {
+	stat, err := os.Stat(target)
+	if inRoot := filepath.Join(Root, target); err != nil && target != "" && IsRun(inRoot) {
+		return inRoot, "", nil
+	}
+	target = filepath.Clean(target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		others, _ := filepath.Glob(filepath.Join(filepath.Dir(target), "*"))
+		return "", "", usage.Errorf("there is no run or checkpoint at %s; %s", target, usage.Hint(target, others, "check the path"))
+	case err != nil:
+		return "", "", usage.Errorf("opening a run: %w", err)
+	case !stat.IsDir():
+		return holder(filepath.Dir(target)), target, nil
+	case IsRun(target):
+		return target, "", nil
+	case filepath.Base(target) == checkpointsDir && holder(target) != "":
+		return holder(target), "", nil
+	}
+	return "", "", usage.Errorf("%s is not a run directory: it has no %s and no %s", target, ConfigFile, checkpointsDir)
+}
+
+// holder returns the run that keeps checkpoints in dir, or "".
+func holder(dir string) string {
+	name := func() string {
+		absolute, _ := filepath.Abs(dir) // Without it, the checkpoint counts as a stray one.
+		return filepath.Base(absolute)
+	}
+	if strings.HasPrefix(name(), branchPrefix) {
+		dir = filepath.Join(dir, "..")
+	}
+	if run := filepath.Join(dir, ".."); name() == checkpointsDir && IsRun(run) {
+		return run
+	}
+	return ""
+}
+
+// Load reads the checkpoint that a user named, or the newest of the run.
+func Load(target string) (*Found, error) {
+	run, file, err := Locate(target)
+	if err != nil {
+		return nil, err
+	}
+	if file == "" {
+		return Newest(run)
+	}
+	c, err := checkpoint.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	return &Found{Checkpoint: c, Path: file}, nil
+}
+
+// BestReturn returns the evaluation return of the best checkpoint, or nil.
+func (d *Dir) BestReturn() *float64 {
+	if e := d.entry(bestName); e != nil {
+		return e.EvalReturn
+	}
+	return nil
+}
+
+func (d *Dir) entry(name string) *Entry {
+	for i := range d.entries {
+		if filepath.Base(d.entries[i].Path) == name {
+			return &d.entries[i]
+		}
+	}
+	return nil
+}
+
+func (d *Dir) forget(path string) {
+	d.entries = slices.DeleteFunc(d.entries, func(e Entry) bool { return filepath.Base(e.Path) == filepath.Base(path) })
+}
+
+// SetAside renames damaged checkpoints, so that they are neither taken again nor overwritten.
+func (d *Dir) SetAside(damaged []Entry) {
+	for _, e := range damaged {
+		if os.Rename(e.Path, e.Path+".corrupt") == nil {
+			d.forget(e.Path)
+		}
+	}
+}
+
+// Save writes a checkpoint, and then removes those that retention lets go.
+func (d *Dir) Save(c *checkpoint.Checkpoint) (string, error) {
+	dir := filepath.Join(d.Path, checkpointsDir)
+	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	name := stepName(c.Step)
+	switch old := d.entry(name); {
+	case c.Reason == checkpoint.Best:
+		name = bestName
+	case c.Reason == checkpoint.Final:
+		name = finalName
+	case old != nil && kept(old.Reason):
+		c.Reason = old.Reason
+	}
+	data, err := c.Encode()
+	if err != nil {
+		return "", err
+	}
+	if err := d.retireFinal(c.Step); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, name)
+	if err := WriteFile(path, data); err != nil {
+		return "", err
+	}
+	d.forget(path)
+	d.entries = append(d.entries, Entry{Path: path, Info: c.Info})
+	sortNewestFirst(d.entries)
+	d.prune(c.Timeline.Now.KeepLast, int64(c.Timeline.Now.KeepInterval))
+	return path, nil
+}
+
+// retireFinal names a run's old end for its step, once the run has gone past it.
+func (d *Dir) retireFinal(step int64) error {
+	final := d.entry(finalName)
+	if final == nil || final.Err != nil || final.Step >= step {
+		return nil
+	}
+	retired := *final
+	retired.Path = filepath.Join(filepath.Dir(final.Path), stepName(final.Step))
+	if err := os.Rename(final.Path, retired.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	d.forget(finalName)
+	d.forget(retired.Path)
+	d.entries = append(d.entries, retired)
+	return nil
+}
+
+// kept reports whether retention leaves a checkpoint alone.
+func kept(reason checkpoint.Reason) bool {
+	return reason != checkpoint.Scheduled && reason != checkpoint.Stopped
+}
+
+func (d *Dir) prune(keepLast int, keepInterval int64) {
+	routine := slices.DeleteFunc(slices.Clone(d.entries), func(e Entry) bool { return kept(e.Reason) })
+	for i, e := range routine {
+		firstOfSpan := keepInterval > 0 && (i == len(routine)-1 || routine[i+1].Update/keepInterval < e.Update/keepInterval)
+		if keepLast == 0 || i < keepLast || firstOfSpan {
+			continue
+		}
+		if err := os.Remove(e.Path); err == nil || errors.Is(err, fs.ErrNotExist) {
+			d.forget(e.Path)
+		}
+	}
+}

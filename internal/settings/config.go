@@ -1,0 +1,114 @@
+// Package settings declares each of a run's settings once. Flags, YAML files,
+// validation, live edits, TensorBoard's tables and the reference page all come
+// from that declaration.
+package settings
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/device"
+)
+
+// Config holds a value for every setting; table.go says what each one means.
+// Copies share their slices, so those are replaced and never changed.
+type Config struct {
+	Env            string
+	EnvArgs        []envs.Arg
+	Preset         string
+	ExpName        string
+	Seed           int64
+	TotalTimesteps int64
+	TimeLimit      int // 0 for the environment's own
+
+	NumEnvs, NumSteps                int
+	Workers                          int // 0 for one a core
+	NormObs, NormReward, ClipActions bool
+
+	LearningRate                                       float64
+	AnnealLR                                           bool
+	AdamEps, WeightDecay, MaxGradNorm                  float64
+	UpdateEpochs, NumMinibatches, GradientAccumulation int
+
+	Gamma, GAELambda, ClipCoef            float64
+	ClipVLoss                             bool
+	EntCoef, VFCoef, PolicyCoef, TargetKL float64
+	NormAdv                               AdvantageScope
+	RecomputeAdv                          bool
+	LogRatioRange                         float64
+
+	Hidden                           []int
+	Activation                       device.Activation
+	LogStdInit, LogStdMin, LogStdMax float64
+
+	SaveInterval                        Interval
+	KeepLast, KeepInterval, LogInterval int
+
+	EvalInterval Interval
+	NumEvalRuns  int
+	EvalSeed     int64
+
+	Device  string
+	Backend Backend
+
+	// Schedule lists edits in order of step. See [Timeline].
+	Schedule []Edit
+}
+
+// AdvantageScope is the set of samples over which advantages are normalised.
+type AdvantageScope string
+
+// The scopes.
+const (
+	NormOff       AdvantageScope = "off"
+	NormMinibatch AdvantageScope = "minibatch"
+	NormBatch     AdvantageScope = "batch"
+)
+
+// Backend names what computes the gradients.
+type Backend string
+
+// The backends.
+const (
+	Native   Backend = "native"
+	Gorgonia Backend = "gorgonia"
+)
+
+// Interval is how often something happens. The zero value leaves it to the trainer.
+type Interval struct {
+	Off     bool
+	Updates int64
+	Time    time.Duration
+}
+
+// BatchSize returns the number of steps in one update.
+func (c *Config) BatchSize() int64 { return int64(c.NumEnvs) * int64(c.NumSteps) }
+
+// Updates returns the number of updates that reach the total of steps.
+func (c *Config) Updates() int64 { return ceilDiv(c.TotalTimesteps, c.BatchSize()) }
+
+// LastStep returns the step at which the run ends.
+func (c *Config) LastStep() int64 { return c.Updates() * c.BatchSize() }
+
+// MakeEnv returns a new instance of the environment.
+func (c *Config) MakeEnv() (envs.Env, error) { return envs.Make(c.Env, c.EnvArgs...) }
+
+// SetEnvArg gives an environment argument a value, in place of any that it had.
+func (c *Config) SetEnvArg(arg envs.Arg) {
+	others := slices.DeleteFunc(slices.Clone(c.EnvArgs), func(a envs.Arg) bool { return canonical(a.Key) == canonical(arg.Key) })
+	c.EnvArgs = append(others, arg)
+}
+
+// EnvArgsText returns the environment's arguments as KEY=VALUE, in order of key.
+func (c *Config) EnvArgsText() string {
+	var pairs []string
+	for _, arg := range c.EnvArgs {
+		pairs = append(pairs, strings.ReplaceAll(arg.Key, "-", "_")+"="+arg.Value)
+	}
+	slices.Sort(pairs)
+	return strings.Join(pairs, " ")
+}
+
+func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

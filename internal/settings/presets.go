@@ -1,0 +1,55 @@
+package settings
+
+import (
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/device"
+)
+
+const (
+	tunedPreset   = "tuned"
+	cleanRLPreset = "cleanrl"
+)
+
+// defaults are CleanRL's settings for continuous actions. A stored config that
+// lacks a setting gets it from here, so a new setting's value here must leave
+// behaviour as it was.
+func defaults() Config {
+	return Config{
+		Preset: tunedPreset, Seed: 1, TotalTimesteps: 1_000_000,
+		NumEnvs: 1, NumSteps: 2048, NormObs: true, NormReward: true, ClipActions: true,
+		LearningRate: 3e-4, AnnealLR: true, AdamEps: 1e-5, MaxGradNorm: 0.5,
+		UpdateEpochs: 10, NumMinibatches: 32, GradientAccumulation: 1,
+		Gamma: 0.99, GAELambda: 0.95, ClipCoef: 0.2, ClipVLoss: true, VFCoef: 0.5, PolicyCoef: 1,
+		NormAdv: NormMinibatch, LogRatioRange: 20,
+		Hidden: []int{64, 64}, Activation: device.Tanh, LogStdMin: -20, LogStdMax: 2,
+		KeepLast: 20, NumEvalRuns: 10,
+		Device: "auto", Backend: Native,
+	}
+}
+
+// preset returns a preset's settings for an environment.
+func preset(name, env string, action envs.ActionSpace) Config {
+	c := defaults()
+	c.Env, c.Preset = env, name
+	discrete := len(action.Low) == 0
+	if discrete {
+		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 500_000, 4, 128
+		c.NormObs, c.NormReward = false, false
+		c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.EntCoef = 2.5e-4, 4, 4, 0.01
+	}
+	if name == tunedPreset {
+		tune(&c, discrete)
+	}
+	return c
+}
+
+// tune turns CleanRL's settings into ours. docs/results.md has what they score.
+func tune(c *Config, discrete bool) {
+	c.NumEnvs, c.NumSteps = 8, 256
+	c.NormObs, c.NormReward, c.ClipVLoss = true, true, false
+	if discrete {
+		c.LearningRate, c.UpdateEpochs, c.NumMinibatches = 1e-3, 8, 8
+		return
+	}
+	c.LogStdInit, c.RecomputeAdv = -0.5, true
+}

@@ -1,0 +1,154 @@
+package settings
+
+import (
+	"cmp"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// Layer is the settings from one source, a file or the command line.
+type Layer struct {
+	Values   []Assignment
+	EnvArgs  []envs.Arg
+	Schedule []Edit
+}
+
+// Resolve returns the preset's settings for the environment, overridden by each
+// layer in turn.
+func Resolve(layers ...Layer) (Config, error) {
+	// The preset depends on the environment, so a first pass finds both.
+	first := defaults()
+	if _, err := first.apply(layers); err != nil {
+		return Config{}, err
+	}
+	if first.Env == "" {
+		return Config{}, usage.Errorf("no environment was given; add --env with one of %s", strings.Join(envs.IDs(), ", "))
+	}
+	env, err := first.MakeEnv()
+	if err != nil {
+		return Config{}, err
+	}
+	c := preset(first.Preset, first.Env, env.Spec().Action)
+	if closer, ok := env.(io.Closer); ok {
+		_ = closer.Close() // It was only asked for its spaces.
+	}
+	return c.override(layers)
+}
+
+func (c Config) override(layers []Layer) (Config, error) {
+	sizes, err := c.apply(layers)
+	if err == nil {
+		err = cmp.Or(sizes.expand(&c), c.validate())
+	}
+	if err == nil {
+		c.Schedule, err = normalizeSchedule(c)
+	}
+	return c, err
+}
+
+// sizes holds the shorthands that are in force, or zeros.
+type sizes struct {
+	batch, minibatch int64
+	// These are set where the same layer also gave what the shorthand stands for.
+	envsGiven, minibatchesGiven bool
+}
+
+func (c *Config) apply(layers []Layer) (s sizes, err error) {
+	for _, layer := range layers {
+		var own sizes
+		for _, a := range layer.Values {
+			if err := a.blame(c.assign(a, &own)); err != nil {
+				return s, err
+			}
+		}
+		if own.batch > 0 || own.envsGiven {
+			s.batch, s.envsGiven = own.batch, own.envsGiven
+		}
+		if own.minibatch > 0 || own.minibatchesGiven {
+			s.minibatch, s.minibatchesGiven = own.minibatch, own.minibatchesGiven
+		}
+		for _, arg := range layer.EnvArgs {
+			if err := cmp.Or(checkText(arg.Key), checkText(arg.Value)); err != nil {
+				return s, usage.Errorf("env-arg: %w", err)
+			}
+			c.SetEnvArg(arg)
+		}
+		if layer.Schedule != nil {
+			c.Schedule = layer.Schedule
+		}
+	}
+	return s, nil
+}
+
+func (c *Config) assign(a Assignment, s *sizes) (err error) {
+	switch canonical(a.Name) {
+	case BatchSize:
+		s.batch, err = parseSize(a)
+		return err
+	case MinibatchSize:
+		s.minibatch, err = parseSize(a)
+		return err
+	}
+	setting := Find(a.Name)
+	if setting == nil {
+		return unknown(a.Name)
+	}
+	s.envsGiven = s.envsGiven || setting.Name == numEnvs
+	s.minibatchesGiven = s.minibatchesGiven || setting.Name == numMinibatches
+	return setting.Set(c, a.Value)
+}
+
+func parseSize(a Assignment) (int64, error) {
+	n, err := literal.Int(a.Value)
+	if err == nil && (n < 1 || n > mostBatch) {
+		err = outOfRange(a.Value, "1 to 1e9")
+	}
+	if err != nil {
+		return 0, usage.Errorf("%s: %w", canonical(a.Name), err)
+	}
+	return n, nil
+}
+
+func (s sizes) expand(c *Config) error {
+	if s.batch > 0 {
+		switch steps := int64(c.NumSteps); {
+		case s.envsGiven && s.batch != c.BatchSize():
+			return usage.Errorf("batch-size %d is not num-envs × num-steps (%d × %d); leave one of them out", s.batch, c.NumEnvs, steps)
+		case s.batch%steps != 0:
+			return usage.Errorf("batch-size %d is not a multiple of num-steps (%d); change either", s.batch, steps)
+		default:
+			if err := Find(numEnvs).Set(c, strconv.FormatInt(s.batch/steps, 10)); err != nil {
+				return err
+			}
+		}
+	}
+	if s.minibatch > 0 {
+		parts := int(ceilDiv(c.BatchSize(), s.minibatch))
+		switch {
+		case s.minibatch > c.BatchSize():
+			return usage.Errorf("minibatch-size %d is more than the %d samples of a batch (num-envs × num-steps)", s.minibatch, c.BatchSize())
+		case s.minibatchesGiven && parts != c.NumMinibatches:
+			return usage.Errorf("minibatch-size %d gives %d minibatches, but num-minibatches is %d; leave one of them out", s.minibatch, parts, c.NumMinibatches)
+		}
+		c.NumMinibatches = parts
+	}
+	return nil
+}
+
+// validate checks the settings against each other.
+func (c *Config) validate() error {
+	switch {
+	case c.BatchSize() > mostBatch:
+		return usage.Errorf("a batch of %d × %d steps is too large for memory; keep num-envs × num-steps to 1e9 or less", c.NumEnvs, c.NumSteps)
+	case int64(c.NumMinibatches) > c.BatchSize():
+		return usage.Errorf("num-minibatches is %d, but a batch (num-envs × num-steps) has only %d samples", c.NumMinibatches, c.BatchSize())
+	case c.LogStdInit < c.LogStdMin || c.LogStdInit > c.LogStdMax:
+		return usage.Errorf("log-std-init (%v) must lie between log-std-min (%v) and log-std-max (%v)", c.LogStdInit, c.LogStdMin, c.LogStdMax)
+	}
+	return nil
+}

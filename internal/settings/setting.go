@@ -1,0 +1,169 @@
+package settings
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// Mutability says when a setting may change.
+type Mutability int
+
+const (
+	// Fixed settings hold for the whole run.
+	Fixed Mutability = iota
+	// OnResume settings may change when a run is resumed.
+	OnResume
+	// Live settings may also change while it trains.
+	Live
+)
+
+// Type is how a setting's value is typed in tables of hyperparameters.
+type Type int
+
+// The types.
+const (
+	Text Type = iota
+	Number
+	Bool
+)
+
+// Setting is the declaration of one setting.
+type Setting struct {
+	Name    string
+	Aliases []string
+	Change  Mutability
+	Help    string
+	value
+}
+
+// Group is some related settings.
+type Group struct {
+	Name     string
+	Settings []*Setting
+}
+
+// Groups returns every setting, in the order that people read them.
+func Groups() []Group { return groups }
+
+// All returns the settings of every group.
+func All() []*Setting {
+	var all []*Setting
+	for _, group := range groups {
+		all = append(all, group.Settings...)
+	}
+	return all
+}
+
+// canonical folds the spellings of a name into one.
+func canonical(name string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
+}
+
+// Find returns the setting with a name or an alias, in either spelling, or nil.
+func Find(name string) *Setting {
+	name = canonical(name)
+	for _, group := range groups {
+		for _, s := range group.Settings {
+			if s.Name == name || slices.Contains(s.Aliases, name) {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// Names returns every name and alias that a flag or a file may use.
+func Names() []string {
+	var names, aliases []string
+	for _, s := range All() {
+		names, aliases = append(names, s.Name), append(aliases, s.Aliases...)
+	}
+	return slices.Concat(names, []string{BatchSize, MinibatchSize}, aliases)
+}
+
+func unknown(name string) error {
+	return usage.Errorf("unknown setting %s; %s", literal.Quote(name), usage.Hint(name, Names(), "ppotui --help lists them"))
+}
+
+// Set gives the setting the value that text spells.
+func (s *Setting) Set(c *Config, text string) error {
+	if err := s.set(c, text); err != nil {
+		return usage.Errorf("%s: %w", s.Name, err)
+	}
+	return nil
+}
+
+// Get returns the setting's value as text that [Setting.Set] reads back exactly.
+func (s *Setting) Get(c *Config) string { return s.get(c) }
+
+// Scalar returns a number that stands for the value on a chart: 0 for off,
+// auto or false, a place in the list for a choice, and seconds for a time.
+func (s *Setting) Scalar(c *Config) float64 {
+	if s.scalar == nil {
+		return 0
+	}
+	return s.scalar(c)
+}
+
+// Nudge returns the value one notch up from c's, or down, or c's own at the end
+// of the range.
+func (s *Setting) Nudge(c *Config, up bool) string {
+	if trial := *c; s.nudge != nil && s.set(&trial, s.nudge(c, up)) == nil {
+		return s.get(&trial)
+	}
+	return s.get(c)
+}
+
+// Brief shortens a value that is a number for the screen. Only a long run of
+// digits, such as an annealed rate's, is rounded.
+func Brief(value string) string {
+	const mostDigits = 5
+	x, err := strconv.ParseFloat(value, 64)
+	if err != nil {
+		return value
+	}
+	short := format.Number(x)
+	if x >= 1e5 {
+		short = format.Compact(x)
+	}
+	digits := strings.Trim(strings.NewReplacer(".", "", "-", "").Replace(value), "0")
+	if exact, _ := literal.Float(short); exact == x || len(digits) > mostDigits && x != math.Trunc(x) {
+		return short
+	}
+	return value
+}
+
+// Tag returns the name as metric tags spell it.
+func (s *Setting) Tag() string { return strings.ReplaceAll(s.Name, "-", "_") }
+
+// Assignment gives a setting a value, both as the user typed them.
+type Assignment struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	// Origin, if not empty, is the place in a file that errors should name.
+	Origin string `json:"-"`
+}
+
+// ParseAssignment splits "KEY=VALUE".
+func ParseAssignment(text string) (Assignment, error) {
+	name, value, ok := strings.Cut(text, "=")
+	if name = strings.TrimSpace(name); !ok || name == "" {
+		return Assignment{}, usage.Errorf("%s is not of the form KEY=VALUE", literal.Quote(text))
+	}
+	return Assignment{Name: name, Value: value}, nil
+}
+
+// blame adds the assignment's origin to an error.
+func (a Assignment) blame(err error) error {
+	if err == nil || a.Origin == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", a.Origin, err)
+}

@@ -1,0 +1,50 @@
+package settings
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+)
+
+// YAML returns a file that holds every setting.
+func (c *Config) YAML() []byte {
+	var b bytes.Buffer
+	for i, group := range groups {
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		fmt.Fprintf(&b, "# %s\n", group.Name)
+		for _, s := range group.Settings {
+			if s.Free {
+				fmt.Fprintf(&b, "%s: %s\n", s.Name, scalar(s.Get(c)))
+			} else {
+				fmt.Fprintf(&b, "%s: %s\n", s.Name, s.Get(c))
+			}
+			if s.Name == Env && len(c.EnvArgs) > 0 {
+				fmt.Fprintf(&b, "%s:\n", envArgsKey)
+				for _, arg := range c.EnvArgs {
+					fmt.Fprintf(&b, "  %s: %s\n", scalar(arg.Key), scalar(arg.Value))
+				}
+			}
+		}
+	}
+	if len(c.Schedule) > 0 {
+		fmt.Fprintf(&b, "\n# Edits, each made at its step\n%s:\n", scheduleKey)
+		for _, edit := range c.Schedule {
+			fmt.Fprintf(&b, "  - {%s: %d, %s: %s}\n", stepKey, edit.Step, edit.Name, edit.Value)
+		}
+	}
+	return b.Bytes()
+}
+
+var plainScalar = regexp.MustCompile(`^-?[A-Za-z0-9_][A-Za-z0-9_./-]*$`)
+
+// scalar quotes a user's text unless YAML reads it as it stands. Go's escapes
+// are a subset of YAML's.
+func scalar(text string) string {
+	if plainScalar.MatchString(text) && !isNull(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
