@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/term"
+
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -29,14 +31,20 @@ type app struct {
 type command struct {
 	name, synopsis, about string
 	run                   func(a app, c command, args []string) error
+	// more is help that the options do not give.
+	more string
 }
 
 // commands lists the subcommands. The first, training, needs no name.
 func commands() []command {
 	return []command{
-		{"train", "--env ID [settings]", "Train a policy", app.train},
-		{"resume", "resume RUN|CHECKPOINT [settings]", "Go on with a run, or fork it with --run-dir", app.resume},
-		{"eval", "eval RUN|CHECKPOINT", "Evaluate a policy", app.eval},
+		{"train", "--env ID [settings]", "Train a policy", app.train, ""},
+		{"resume", "resume RUN|CHECKPOINT [settings]", "Go on with a run, or fork it", app.resume, ""},
+		{"eval", "eval RUN|CHECKPOINT", "Evaluate a policy", app.eval, ""},
+		{"ls", "ls [DIR...]", "List runs", app.ls, ""},
+		{"attach", "attach [RUN]", "Show a run; by default the latest", app.attach, ""},
+		{"ctl", "ctl RUN ACTION", "Steer a run from a script", app.ctl, ctlActions},
+		{"watch", "watch [LOGDIR...]", "Chart any TensorBoard logs, live", app.watch, ""},
 	}
 }
 
@@ -61,6 +69,9 @@ func (a app) dispatch(args []string) (err error) {
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
+	if os.Getenv(trainerVariable) != "" {
+		return serveDetached()
+	}
 	all := commands()
 	if len(args) > 0 && args[0] == "help" {
 		args = append(args[1:len(args):len(args)], "--help")
@@ -76,6 +87,12 @@ func (a app) dispatch(args []string) (err error) {
 		names = append(names, c.name)
 	}
 	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), usage.Hint(args[0], names, "train with --env ID, or see ppotui --help"))
+}
+
+func (a app) onTerminal() bool {
+	in, inIsFile := a.stdin.(*os.File)
+	out, outIsFile := a.stdout.(*os.File)
+	return inIsFile && outIsFile && term.IsTerminal(int(in.Fd())) && term.IsTerminal(int(out.Fd()))
 }
 
 func (a app) warn(text string) {

@@ -22,6 +22,8 @@ func writeHelp(w io.Writer, c command, options []option, withSettings bool) {
 		fmt.Fprintf(w, "%s.\n\nUsage: ppotui %s\n", c.about, c.synopsis)
 	}
 
+	fmt.Fprint(w, c.more)
+
 	const column = 28
 	if len(options) > 0 {
 		fmt.Fprint(w, "\nOptions:\n")

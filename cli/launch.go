@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -10,11 +11,11 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/term"
-
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/run"
+	"github.com/ppotui/ppotui/internal/tui"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -41,30 +42,71 @@ func (u *ui) UnmarshalText(text []byte) error {
 type launchOptions struct {
 	UI     ui   `arg:"--ui" placeholder:"MODE" help:"auto, tui, plain (lines of text) or json (an object a line); auto is tui on a terminal and plain elsewhere"`
 	Paused bool `arg:"--paused" help:"Start paused"`
+	Detach bool `arg:"--detach" help:"Train in the background with no screen, and print the run's directory"`
+	screenOptions
 }
 
-func isTerminal[Stream any](stream Stream) bool {
-	file, ok := any(stream).(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
+// wantsScreen reports whether the options and the terminal call for the TUI.
+func (a app) wantsScreen(o *launchOptions) bool {
+	return !o.Detach && (o.UI == tuiUI || cmp.Or(o.UI, autoUI) == autoUI && a.onTerminal() && os.Getenv("TERM") != "dumb")
 }
 
-// launch opens a run and trains it.
-func (a app) launch(o launchOptions, open func() (*run.Run, error)) error {
+// launch trains a run: under a screen or with none in a detached process, and
+// otherwise in this one.
+func (a app) launch(o *launchOptions, j job) error {
+	j.Paused = o.Paused
+	screen := a.wantsScreen(o)
+	switch {
+	case screen && !a.onTerminal():
+		return usage.Errorf("--ui tui needs a terminal (with ssh, add -t); use --ui plain or --detach")
+	case !screen && len(o.Compare) > 0:
+		return usage.Errorf("--compare needs the screen; give it to `ppotui attach` instead")
+	case !screen && !o.Detach:
+		return a.trainHere(o.UI, j)
+	}
+	compared, err := o.compared()
+	if err != nil {
+		return err
+	}
+	trainer, err := detach(j)
+	if err != nil {
+		return err
+	}
+	if screen {
+		return a.view(trainer.runDir, tui.Options{Terminal: o.terminal(a), Compared: compared}, trainer)
+	}
+	defer trainer.keep.Close()
+	brief, err := glance(trainer.runDir)
+	if err != nil {
+		return err
+	}
+	if o.UI == jsonUI {
+		return json.NewEncoder(a.stdout).Encode(newStatusObject(trainer.runDir, brief))
+	}
+	fmt.Fprintf(a.stderr, "training in the background, as process %d\n\n%s\n", trainer.pid, detachedHints(trainer.runDir))
+	_, err = fmt.Fprintln(a.stdout, format.Printable(trainer.runDir))
+	return err
+}
+
+func (a app) trainHere(mode ui, j job) error {
 	ctx, stop := stopOnSignals()
 	defer stop()
-	r, err := open()
+	r, err := j.open()
 	if err != nil {
 		return err
 	}
 	defer r.Close()
+	if err := r.Serve(); err != nil {
+		a.warn(err.Error() + "; training goes on, but attach and ctl cannot reach it")
+	}
 
 	var sink logging.Sink = logging.NewPlain(a.stdout, a.stderr, stop)
-	if o.UI == jsonUI {
+	if mode == jsonUI {
 		sink = logging.NewJSON(a.stdout, a.stderr, stop)
 	}
 	output := logging.StartPump(&r.Hub, sink)
-	_, err = r.Train(ctx, run.Mode{Paused: o.Paused})
-	return cmp.Or(err, output.Close(math.MaxInt64))
+	_, err = r.Train(ctx, run.Mode{Paused: j.Paused})
+	return cmp.Or(err, output.Close(math.MaxInt64)) // A slow reader still gets every line.
 }
 
 // stopOnSignals returns a context that SIGINT, SIGTERM or SIGHUP cancels. A

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
@@ -19,5 +18,5 @@ func (a app) resume(c command, args []string) error {
 		return err
 	}
 	flags.EnvArgs = o.list()
-	return a.launch(o.launchOptions, func() (*run.Run, error) { return run.Resume(o.Target, flags, o.RunDir) })
+	return a.launch(&o.launchOptions, job{Resume: o.Target, Changes: flags, RunDir: o.RunDir})
 }

@@ -1,8 +1,14 @@
 package cli
 
 import (
-	"github.com/ppotui/ppotui/internal/run"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/tui"
 )
 
 type trainOptions struct {
@@ -26,8 +32,34 @@ func (a app) train(c command, args []string) error {
 		}
 	}
 	config, err := settings.Resolve(file, flags)
+	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(&o.launchOptions) && a.onTerminal() {
+		var id string
+		if id, err = tui.Pick(choices(), o.terminal(a)); id == "" {
+			return err
+		}
+		flags.Values = append(flags.Values, settings.Assignment{Name: settings.Env, Value: id})
+		config, err = settings.Resolve(file, flags)
+	}
 	if err != nil {
 		return err
 	}
-	return a.launch(o.launchOptions, func() (*run.Run, error) { return run.New(config, o.RunDir) })
+	return a.launch(&o.launchOptions, job{Config: config, RunDir: o.RunDir})
+}
+
+// choices describes each environment by its spaces, if it can be made without arguments.
+func choices() (all []tui.Choice) {
+	for _, id := range envs.IDs() {
+		var about []string
+		if spec, err := policy.Describe(&settings.Config{Env: id}); err == nil {
+			about = append(about, fmt.Sprintf("%2d observations", spec.Observation.Size))
+			if n := len(spec.Action.Low); n > 0 {
+				about = append(about, fmt.Sprintf("%d continuous actions", n))
+			}
+			for _, options := range spec.Action.Choices {
+				about = append(about, fmt.Sprintf("a choice of %d actions", options))
+			}
+		}
+		all = append(all, tui.Choice{ID: id, About: strings.Join(about, ", ")})
+	}
+	return all
 }

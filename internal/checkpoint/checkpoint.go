@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -50,6 +51,8 @@ const (
 	Stopped   Reason = "stopped"
 	Best      Reason = "best"
 	Final     Reason = "final"
+	// Left is the present that a rollback left behind.
+	Left Reason = "left by a rollback"
 )
 
 // Info is what there is to know of a checkpoint without loading it.
@@ -66,6 +69,14 @@ type Info struct {
 	EvalReturn *float64 `json:"eval_return,omitempty"`
 	// EditsApplied counts the edits of the schedule that have taken effect.
 	EditsApplied int `json:"edits_applied"`
+}
+
+// OrNaN returns one of [Info]'s returns, or NaN if it is missing.
+func OrNaN(x *float64) float64 {
+	if x == nil {
+		return math.NaN()
+	}
+	return *x
 }
 
 // Checkpoint is all that a run needs in order to go on.

@@ -67,6 +67,25 @@ func Clock(d time.Duration) string {
 	return fmt.Sprintf("%dd %02d:%02d", s/86400, s/3600%24, s/60%60)
 }
 
+// Age writes how long ago something was, in its largest unit.
+func Age(d time.Duration) string {
+	switch s := int64(max(d, 0) / time.Second); {
+	case s < 60:
+		return fmt.Sprintf("%ds ago", s)
+	case s < 3600:
+		return fmt.Sprintf("%dm ago", s/60)
+	case s < 48*3600:
+		return fmt.Sprintf("%dh ago", s/3600)
+	default:
+		return fmt.Sprintf("%dd ago", s/86400)
+	}
+}
+
+// Percent returns how far done is towards total, rounded down.
+func Percent(done, total int64) float64 {
+	return math.Floor(100 * float64(done) / float64(max(total, 1)))
+}
+
 // Bytes writes a size in MiB or GiB.
 func Bytes(n float64) string {
 	if n < 1<<30 {

@@ -69,7 +69,7 @@ func (j *JSON) Handle(event protocol.Event) {
 		if e.Kind == protocol.NoteWarning {
 			j.warn(e)
 		}
-		if e.Kind == protocol.NoteEval || e.Kind == protocol.NoteCheckpoint {
+		if e.Kind == protocol.NoteEval && e.Path == "" || e.Kind == protocol.NoteCheckpoint {
 			line = jsonLine{Event: string(e.Kind), Step: e.Step, Metrics: e.Metrics, Path: e.Path}
 		}
 	}
@@ -105,7 +105,7 @@ func (p *Plain) Handle(event protocol.Event) {
 		if e.State == protocol.Paused && (p.status == nil || p.status.State != e.State) {
 			fmt.Fprintln(p.out, "paused at step", format.Count(e.Step))
 		}
-		p.status, p.lastStep = e, e.Settings.LastStep()
+		p.status, p.lastStep = e, e.Timeline.Now.LastStep()
 	case *protocol.Update:
 		p.update(e)
 	case *protocol.Note:
@@ -137,7 +137,7 @@ func (p *Plain) update(u *protocol.Update) {
 	}
 	left := time.Duration(min(float64(p.lastStep-u.Step)/sps, 1e9) * float64(time.Second))
 	fmt.Fprintf(p.out, "step %-11s %3.0f%%  return %-7s kl %-8s clipfrac %-7s explained-var %-7s sps %-6s eta %s\n",
-		format.Count(u.Step), math.Floor(100*float64(u.Step)/float64(p.lastStep)), format.Number(recent),
+		format.Count(u.Step), format.Percent(u.Step, p.lastStep), format.Number(recent),
 		get(protocol.TagKL), get(protocol.TagClipFraction), get(protocol.TagExplainedVariance), format.Compact(sps), format.Clock(left))
 }
 

@@ -5,6 +5,7 @@ package model
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/ppotui/ppotui/internal/device"
 )
@@ -30,6 +31,19 @@ func (s Spec) PolicySize() int {
 		size += options
 	}
 	return size
+}
+
+// MostEntropy returns the entropy of a uniform policy, or NaN if any part of an
+// action is continuous.
+func (s Spec) MostEntropy() float64 {
+	if s.Continuous > 0 {
+		return math.NaN()
+	}
+	sum := 0.0
+	for _, options := range s.Choices {
+		sum += math.Log(float64(options))
+	}
+	return sum
 }
 
 // Tensor is a named part of a flat vector of parameters.

@@ -44,6 +44,11 @@ func (p *Policy) NewPlayer() (*Player, error) {
 	}, nil
 }
 
+// Follow swaps the policy for a later version of it.
+func (p *Player) Follow(next *Policy) {
+	p.policy, p.actor = next, model.NewActor(next.Net)
+}
+
 // Begin starts one of a seed's episodes, which does not depend on the others.
 func (p *Player) Begin(seed int64, episode int) error {
 	p.rng = p.stream.Open(seed, stream.Evaluation, episode, 0)

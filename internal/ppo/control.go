@@ -8,10 +8,13 @@ import (
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 )
+
+var errEnded = errors.New("the trainer has ended")
 
 type request struct {
 	protocol.Command
@@ -21,9 +24,10 @@ type request struct {
 // controls is what commands act on.
 type controls struct {
 	Options
-	requests chan request
-	ended    chan struct{}
-	stop     context.CancelFunc
+	requests  chan request
+	snapshots chan chan<- policy.Snapshot
+	ended     chan struct{}
+	stop      context.CancelFunc
 
 	paused bool
 	// These are the commands that are answered after the next update, and at the end.
@@ -33,7 +37,8 @@ type controls struct {
 }
 
 func newControls() controls {
-	return controls{requests: make(chan request), ended: make(chan struct{})}
+	const waiting = 64
+	return controls{requests: make(chan request, waiting), snapshots: make(chan chan<- policy.Snapshot, waiting), ended: make(chan struct{})}
 }
 
 // Do has the running trainer carry out a command, and waits until it has. Any
@@ -51,7 +56,24 @@ func (t *Trainer) Do(ctx context.Context, command protocol.Command) protocol.Rep
 			if len(reply) > 0 {
 				return <-reply
 			}
-			return protocol.Refusal(errors.New("the trainer has ended"))
+			return protocol.Refusal(errEnded)
+		}
+	}
+}
+
+// Policy returns the policy as it is at the next update boundary. Any goroutine
+// may call it.
+func (t *Trainer) Policy(ctx context.Context) (policy.Snapshot, error) {
+	reply := make(chan policy.Snapshot, 1)
+	for snapshots := t.snapshots; ; snapshots = nil {
+		select {
+		case snapshots <- reply:
+		case s := <-reply:
+			return s, nil
+		case <-ctx.Done():
+			return policy.Snapshot{}, ctx.Err()
+		case <-t.ended:
+			return policy.Snapshot{}, errEnded
 		}
 	}
 }
@@ -72,7 +94,7 @@ func (t *Trainer) awaitTurn(ctx context.Context) bool {
 	t.answerSteps()
 	for {
 		t.applySchedule()
-		if t.complete() && t.concludedAt != t.updates {
+		if t.Complete() && t.concludedAt != t.updates {
 			t.finish()
 		}
 		state := t.currentState()
@@ -83,32 +105,31 @@ func (t *Trainer) awaitTurn(ctx context.Context) bool {
 			t.publishStatus(state)
 		}
 
+		// With work to do, it only takes what is already waiting.
+		idle := ctx.Done()
 		if state == protocol.Training || len(t.awaitingStep) > 0 {
-			select {
-			case r := <-t.requests:
-				t.serve(r)
-			case e := <-t.results:
-				t.conclude(e)
-			default:
+			if len(t.requests)+len(t.results)+len(t.snapshots) == 0 {
 				return true
 			}
-			continue
+			idle = nil
 		}
 		select {
 		case r := <-t.requests:
 			t.serve(r)
 		case e := <-t.results:
 			t.conclude(e)
-		case <-ctx.Done():
+		case reply := <-t.snapshots:
+			reply <- policy.Snapshot{Policy: t.policy.Clone(), Step: t.step()}
+		case <-idle:
 		}
 	}
 }
 
 func (t *Trainer) currentState() protocol.State {
 	switch {
-	case t.complete() && t.pending > 0:
+	case t.Complete() && (t.pending > 0 || t.concludedAt != t.updates):
 		return protocol.Finishing
-	case t.complete():
+	case t.Complete():
 		return protocol.Finished
 	case t.paused:
 		return protocol.Paused
@@ -130,7 +151,7 @@ func (t *Trainer) serve(r request) {
 	var text string
 	var err error
 	switch op := r.Op; {
-	case t.complete() && (op == protocol.Pause || op == protocol.Continue || op == protocol.Step):
+	case t.Complete() && (op == protocol.Pause || op == protocol.Continue || op == protocol.Step):
 		err = usage.Errorf("the run has finished; raise %s to train for longer", settings.TotalTimesteps)
 	case op == protocol.Pause:
 		t.paused, text = true, "paused at step "+format.Count(t.step())
@@ -140,8 +161,13 @@ func (t *Trainer) serve(r request) {
 		text, err = t.set(r.Assignments)
 	case op == protocol.Checkpoint:
 		text, err = t.save(t.reasonToSave(checkpoint.Requested))
+	case op == protocol.Rollback:
+		text, err = t.rollBack(r.Path, r.ThenPause)
 	case op == protocol.Step:
 		t.paused, t.awaitingStep = true, append(t.awaitingStep, r.reply)
+		return
+	case op == protocol.Evaluate && r.Path != "":
+		t.evaluateSaved(r.Path, r.reply)
 		return
 	case op == protocol.Evaluate:
 		t.evaluate(r.reply)
@@ -165,6 +191,7 @@ func (t *Trainer) set(assignments []settings.Assignment) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	t.health.Treat(changes)
 	text := t.announce(changes, false)
 	t.record()
 	return text, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
@@ -35,6 +34,8 @@ type evaluation struct {
 	options policy.EvalOptions
 	// state becomes the best checkpoint if the policy earns it.
 	state *checkpoint.Checkpoint
+	// path is where state came from, if it is not the run's present.
+	path  string
 	reply chan<- protocol.Reply // may be nil
 
 	result policy.Evaluation
@@ -44,10 +45,7 @@ type evaluation struct {
 // startEvaluator returns a function that stops it.
 func (t *Trainer) startEvaluator(ctx context.Context) (stop func()) {
 	jobs, results := make(chan *evaluation, mostEvaluations), make(chan *evaluation, mostEvaluations)
-	t.evaluator = evaluator{jobs: jobs, results: results, evaluatedAt: t.clock.trained, latest: t.LastEvaluation, best: math.NaN()}
-	if t.BestReturn != nil {
-		t.best = *t.BestReturn
-	}
+	t.evaluator = evaluator{jobs: jobs, results: results, evaluatedAt: t.clock.trained, latest: t.LastEvaluation, best: checkpoint.OrNaN(t.BestReturn)}
 	go func() {
 		for e := range jobs {
 			if e.err == nil {
@@ -64,6 +62,19 @@ func (t *Trainer) evaluate(reply chan<- protocol.Reply) {
 	e := &evaluation{policy: t.policy.Clone(), reply: reply}
 	e.state, e.err = t.snapshot(checkpoint.Best)
 	t.evaluatedAt = t.clock.trained
+	t.submit(e)
+}
+
+// evaluateSaved queues an evaluation of a checkpoint, for the journal only.
+func (t *Trainer) evaluateSaved(name string, reply chan<- protocol.Reply) {
+	e := &evaluation{reply: reply}
+	if e.state, e.path, e.err = t.Store.Load(name); e.err == nil {
+		e.policy, e.err = policy.Load(e.state, e.state.Timeline.Now, t.device)
+	}
+	if e.err != nil {
+		answer(reply, "", e.err)
+		return
+	}
 	t.submit(e)
 }
 
@@ -91,25 +102,42 @@ func (t *Trainer) conclude(e *evaluation) {
 		answer(e.reply, "", errors.New("the trainer stopped before the evaluation ended"))
 		return
 	}
-	if t.latestErr = e.err; e.err != nil {
+	if e.path == "" {
+		t.latestErr = e.err
+	}
+	if e.err != nil {
 		t.warn(e.err.Error())
 		answer(e.reply, "", e.err)
 		return
 	}
 
 	mean, std := e.result.MeanStd()
-	t.latest = &protocol.Note{
-		Kind: protocol.NoteEval, Step: e.state.Step, Trained: e.state.Trained,
-		Text:       fmt.Sprintf("evaluated: return %s ± %s over %d episodes", format.Number(mean), format.Number(std), len(e.result.Returns)),
+	result := fmt.Sprintf("return %s ± %s over %d episodes", format.Number(mean), format.Number(std), len(e.result.Returns))
+	note := &protocol.Note{
+		Kind: protocol.NoteEval, Step: e.state.Step, Trained: e.state.Trained, Path: e.path,
+		Text:       "evaluated: " + result,
 		Metrics:    e.result.Metrics(),
 		Histograms: []protocol.Histogram{protocol.NewHistogram("eval/episodic_return", e.result.Returns)},
 	}
-	if math.IsNaN(t.best) || mean > t.best {
-		e.state.EvalReturn = &mean
-		if _, err := t.write(e.state); err == nil {
-			t.best = mean
-		}
+	if e.path != "" {
+		note.Text = fmt.Sprintf("evaluated %s: %s", t.shortPath(e.path), result)
+	} else {
+		t.latest = note
+		t.keepIfBest(e.state, mean)
 	}
-	t.publishNote(t.latest)
-	answer(e.reply, t.latest.Text, nil)
+	t.publishNote(note)
+	if e.reply != nil {
+		t.publishStatus(t.currentState())
+		e.reply <- protocol.Reply{Text: note.Text}
+	}
+}
+
+func (t *Trainer) keepIfBest(state *checkpoint.Checkpoint, mean float64) {
+	if mean <= t.best {
+		return
+	}
+	state.EvalReturn = &mean
+	if _, err := t.write(state); err == nil {
+		t.best = mean
+	}
 }

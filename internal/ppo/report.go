@@ -2,13 +2,14 @@ package ppo
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/health"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/sysinfo"
@@ -59,6 +60,8 @@ type reporter struct {
 	skipped  int // optimiser steps, since the last report
 	// histogramsAt is the update of the last histograms.
 	histogramsAt int64
+
+	health health.Monitor
 
 	statusStale bool
 	statusAt    time.Time
@@ -114,10 +117,11 @@ func describeRollout(s *device.Samples) (stats rolloutStats) {
 // report publishes the update that has just ended, if it is one that is logged.
 func (t *Trainer) report() {
 	c := &t.timeline.Now
+	t.checkHealth()
 	t.skipped += t.last.skipped
 	t.statusStale = t.statusStale || time.Since(t.statusAt) >= statusPeriod
 	interval := cmp.Or(int64(c.LogInterval), (c.Updates()+pointsPerRun-1)/pointsPerRun)
-	if t.updates%interval != 0 && t.reported && !t.complete() && !t.paused {
+	if t.updates%interval != 0 && t.reported && !t.Complete() && !t.paused {
 		return
 	}
 
@@ -132,6 +136,20 @@ func (t *Trainer) report() {
 	t.Publish(update)
 	t.rollout.Episodes.Clear()
 	t.reported, t.skipped, t.clock.unreported = true, 0, span{}
+}
+
+func (t *Trainer) checkHealth() {
+	losses, net := &t.last.losses, t.policy.Net
+	vitals := health.Vitals{
+		KL: losses.KL / losses.Samples, ClipFraction: losses.Clipped / losses.Samples,
+		ExplainedVariance: t.last.explainedVariance, Return: t.rollout.Episodes.RecentReturn(),
+		ActionStd: net.MeanStd(), SkippedSteps: t.last.skipped,
+		EntropyShare: losses.Entropy / losses.Samples / net.MostEntropy(),
+	}
+	for _, f := range t.health.Observe(vitals, &t.timeline, t.step()) {
+		t.warn(fmt.Sprintf("%s; try %s=%s", f.Problem, f.Fix.Name, f.Fix.Value))
+		t.statusStale = true
+	}
 }
 
 func (t *Trainer) metrics() protocol.Metrics {
@@ -183,28 +201,24 @@ func (t *Trainer) metrics() protocol.Metrics {
 	return m
 }
 
-func (t *Trainer) publishStatus(state protocol.State) {
+func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
 	t.statusStale, t.statusAt = false, time.Now()
 	recent := &t.clock.recent
 	s := &protocol.Status{
 		State: state, Step: t.step(), Trained: t.clock.trained,
 		SPS: recent.sps(), CollectShare: recent.collect / (recent.collect + recent.learning), CPU: t.cpu.read(t.statusAt),
-		Return: t.rollout.Episodes.RecentReturn(), Eval: math.NaN(), BestEval: t.best, Evaluating: t.pending > 0,
-		Settings: t.timeline.At(t.step()),
-		RunDir:   t.RunDir, Device: t.device.Name(), Workers: t.rollout.Workers(), PID: os.Getpid(),
+		Return: t.rollout.Episodes.RecentReturn(), BestEval: t.best, Evaluating: t.pending > 0,
+		Timeline: t.timeline.Present(), Edited: t.timeline.Edited(), Health: t.health.Findings(),
+		RunDir: t.RunDir, Device: t.device.Name(), Workers: t.rollout.Workers(), PID: os.Getpid(),
 	}
-	if s.Settings.Backend == settings.Gorgonia {
+	if t.timeline.Now.Backend == settings.Gorgonia {
 		s.Device = "cpu gorgonia"
 	}
 	if t.latest != nil {
-		s.Eval = t.latest.Metrics.Get(protocol.TagEvalReturn)
-	}
-	for _, edit := range t.timeline.Start.Schedule[:t.timeline.Applied] {
-		if !slices.Contains(s.Edited, edit.Name) {
-			s.Edited = append(s.Edited, edit.Name)
-		}
+		s.Evaluation = t.latest.Metrics
 	}
 	t.Publish(s)
+	return s
 }
 
 // note publishes a note about the present step.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -47,15 +46,6 @@ type Options struct {
 	LastEvaluation *protocol.Note
 }
 
-// Rewound is what became of the store when the run was rolled back.
-type Rewound struct {
-	// Branch is where the abandoned line went, if there was one.
-	Branch string
-	// Curves is passed on in [protocol.Started].
-	Curves     string
-	BestReturn *float64
-}
-
 // Run trains until the run is finished, is stopped or fails. Cancelling ctx
 // stops it at the next update boundary, after a checkpoint. The last event is
 // also returned.
@@ -76,7 +66,7 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 		err = cmp.Or(err, saveErr)
 	}
 	t.awaitEvaluations()
-	if t.complete() {
+	if t.Complete() {
 		err = cmp.Or(err, t.latestErr)
 	}
 	return t.end(err), err
@@ -88,13 +78,16 @@ func (t *Trainer) guardedTrain(ctx context.Context) (err error) {
 	return t.train(ctx)
 }
 
-// begin tells the subscribers where the run goes on from.
-func (t *Trainer) begin() {
+// begin tells the subscribers where the run goes on from, and returns a line
+// that says so.
+func (t *Trainer) begin() string {
 	c, curves := &t.timeline.Now, t.Curves
 	text := fmt.Sprintf("started %s with the %s preset and seed %d", c.Env, c.Preset, c.Seed)
 	switch {
 	case t.Rewound != nil && t.Rewound.Branch != "":
-		text = fmt.Sprintf("rolled back to step %s; what came after is in %s", format.Count(t.step()), t.shortPath(t.Rewound.Branch))
+		text = fmt.Sprintf("rolled back to step %s; the run as it was is in %s", format.Count(t.step()), t.shortPath(t.Rewound.Branch))
+	case t.Rewound != nil:
+		text = "rolled back to step " + format.Count(t.step())
 	case t.origin != nil:
 		text = fmt.Sprintf("resumed %s at step %s", c.Env, format.Count(t.step()))
 	}
@@ -110,13 +103,14 @@ func (t *Trainer) begin() {
 		t.warn(c.Env + " does not save its state, so the run goes on with fresh episodes")
 	}
 	t.announce(t.Changes, true)
+	t.publishStatus(t.currentState())
 
 	t.concludedAt = -1
 	switch {
 	case t.Fresh:
 		t.savedUpdate = -1
 		_, _ = t.save(t.reasonToSave(checkpoint.Scheduled)) // It has warned, and training goes on.
-	case t.Rewound != nil && !t.complete():
+	case t.Rewound != nil && !t.Complete():
 		// One of TensorBoard's loaders drops a tag's abandoned points only when
 		// the tag gets a new one.
 		t.evaluate(nil)
@@ -125,6 +119,7 @@ func (t *Trainer) begin() {
 	}
 	t.record()
 	t.statusStale = true
+	return text
 }
 
 // finish gives a complete run its last checkpoint and its last evaluation.
@@ -138,31 +133,25 @@ func (t *Trainer) finish() {
 }
 
 func (t *Trainer) reasonToSave(otherwise checkpoint.Reason) checkpoint.Reason {
-	if t.complete() {
+	if t.Complete() {
 		return checkpoint.Final
 	}
 	return otherwise
 }
 
 func (t *Trainer) end(err error) *protocol.Done {
-	done := &protocol.Done{State: protocol.Stopped, Step: t.step(), Trained: t.clock.trained, RunDir: t.RunDir}
-	text := "stopped at step " + format.Count(t.step())
+	state, text := protocol.Stopped, "stopped at step "+format.Count(t.step())
 	switch {
 	case err != nil:
-		done.State, done.Error, text = protocol.Failed, err.Error(), "failed: "+err.Error()
-	case t.complete():
-		done.State, text = protocol.Finished, "finished at step "+format.Count(t.step())
+		state, text = protocol.Failed, "failed: "+err.Error()
+	case t.Complete():
+		state, text = protocol.Finished, "finished at step "+format.Count(t.step())
 	}
-	if t.latest != nil {
-		done.Metrics = slices.Clone(t.latest.Metrics)
+	t.note(protocol.Note{Kind: protocol.NoteEnd, Text: text, State: state})
+	done := t.publishStatus(state).Summary()
+	if err != nil {
+		done.Error = err.Error()
 	}
-	if recent := t.rollout.Episodes.RecentReturn(); !math.IsNaN(recent) {
-		done.Metrics.Add(protocol.TagReturn100, recent)
-	}
-	done.Metrics.Add(protocol.TagSPS, float64(t.step())/t.clock.trained.Seconds())
-
-	t.note(protocol.Note{Kind: protocol.NoteEnd, Text: text, State: done.State})
-	t.publishStatus(done.State)
 	t.Publish(done)
 	for _, reply := range slices.Concat(t.awaitingStep, t.awaitingStop) {
 		answer(reply, text, err)

@@ -20,6 +20,10 @@ const (
 type Store interface {
 	// Save writes a checkpoint, after the events published so far.
 	Save(c *checkpoint.Checkpoint) (path string, err error)
+	// Load reads one of the run's checkpoints, by its path or its name.
+	Load(name string) (c *checkpoint.Checkpoint, path string, err error)
+	// Rewind makes a loaded checkpoint the end of the run, and keeps the present.
+	Rewind(target *checkpoint.Checkpoint, path string, present *checkpoint.Checkpoint) (*Rewound, error)
 	// Record writes the events published so far, and the config that repeats the run.
 	Record(start settings.Config) error
 }
@@ -105,7 +109,7 @@ func (t *Trainer) unsaved() bool {
 func (t *Trainer) saveAndEvaluateIfDue() {
 	// The end of the run has its own checkpoint and evaluation, and a run that
 	// is diverging must not push out its good checkpoints.
-	if t.complete() || t.barren > 0 {
+	if t.Complete() || t.barren > 0 {
 		return
 	}
 	c := &t.timeline.Now

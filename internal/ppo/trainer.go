@@ -67,8 +67,9 @@ type Trainer struct {
 // step returns the number of environment steps taken.
 func (t *Trainer) step() int64 { return t.updates * t.timeline.Now.BatchSize() }
 
-// complete reports whether the run has taken all of its steps.
-func (t *Trainer) complete() bool { return t.updates >= t.timeline.Now.Updates() }
+// Complete reports whether the run has taken all of its steps. Others must not
+// call it while the trainer runs.
+func (t *Trainer) Complete() bool { return t.updates >= t.timeline.Now.Updates() }
 
 // environmentError ends a run whose weights are still good.
 type environmentError struct{ error }

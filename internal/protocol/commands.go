@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"errors"
+	"time"
 
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -19,6 +20,11 @@ const (
 	Set        Op = "set"
 	Checkpoint Op = "checkpoint"
 	Evaluate   Op = "eval"
+	// Rollback returns to a checkpoint, and keeps the present as a branch.
+	Rollback Op = "rollback"
+	// Play and StopPlaying start and end the frames for one viewer.
+	Play        Op = "play"
+	StopPlaying Op = "stop playing"
 	// Stop saves the run and ends the trainer.
 	Stop Op = "stop"
 )
@@ -28,6 +34,27 @@ type Command struct {
 	Op Op
 	// Assignments are what Set applies, all or none.
 	Assignments []settings.Assignment
+	// Path is the checkpoint for Rollback, or for an Evaluate that is not of the
+	// present policy.
+	Path string
+	// ThenPause has Rollback leave the run paused.
+	ThenPause bool
+}
+
+// Steers reports whether the command does more than look.
+func (c Command) Steers() bool { return c.Op != Play && c.Op != StopPlaying }
+
+// SavedCheckpoint describes a checkpoint that commands can name.
+type SavedCheckpoint struct {
+	// Name is the path within the run's checkpoints directory.
+	Name string
+	// Step is −1 if the checkpoint is damaged.
+	Step int64
+	Time time.Time
+	// Return is that of the last 100 training episodes, or NaN.
+	Return float64
+	// Remark says why it was saved, or what is wrong with it.
+	Remark string
 }
 
 // Reply comes when a command has been carried out, or has failed.

@@ -4,8 +4,10 @@ package protocol
 
 import (
 	"math"
+	"slices"
 	"time"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
@@ -18,6 +20,7 @@ func (*Status) isEvent()  {}
 func (*Update) isEvent()  {}
 func (*Note) isEvent()    {}
 func (*Done) isEvent()    {}
+func (*Frame) isEvent()   {}
 
 // Started says that the run goes on from Step, and that whatever was logged
 // after that step no longer counts.
@@ -43,7 +46,19 @@ const (
 	Finished  State = "finished"
 	Stopped   State = "stopped"
 	Failed    State = "failed"
+	// Crashed is a run whose trainer vanished without a word.
+	Crashed State = "crashed"
 )
+
+// Live reports whether a trainer is at work on a run in this state.
+func (s State) Live() bool { return s == Training || s == Paused || s == Finishing }
+
+// Finding is a problem with a run's health.
+type Finding struct {
+	Problem string `json:"problem"`
+	// Fix is the edit that addresses it.
+	Fix settings.Assignment `json:"fix"`
+}
 
 // Status is the run as it stands.
 type Status struct {
@@ -54,23 +69,39 @@ type Status struct {
 	// SPS is the recent rate, CollectShare the part of that time that went on
 	// rollouts, and CPU the number of cores in use.
 	SPS, CollectShare, CPU float64
-	// Return is the mean of the last 100 episodes, and Eval and BestEval are
-	// evaluations' means. Each is NaN until there is one.
-	Return, Eval, BestEval float64
-	Evaluating             bool
+	// Return is the mean of the last 100 episodes, and BestEval the highest mean
+	// of an evaluation. Each is NaN until there is one.
+	Return, BestEval float64
+	// Evaluation holds the latest evaluation's metrics.
+	Evaluation Metrics
+	Evaluating bool
 
-	// Settings are those in force, with the learning rate as it is now. Edited
-	// names those that have changed since step 0.
-	Settings settings.Config
+	// Timeline holds the settings in force, without the schedule. Edited names
+	// those that have changed since step 0.
+	Timeline settings.Timeline
 	Edited   []string
+	Health   []Finding
 
 	RunDir, Device string
 	Workers, PID   int
 }
 
+// Settings returns the settings in force, with the learning rate as it is now.
+func (s *Status) Settings() settings.Config { return s.Timeline.At(s.Step) }
+
+// Summary returns what the run has come to.
+func (s *Status) Summary() *Done {
+	done := &Done{State: s.State, Step: s.Step, Metrics: slices.Clone(s.Evaluation), Trained: s.Trained, RunDir: s.RunDir}
+	if !math.IsNaN(s.Return) {
+		done.Metrics.Add(TagReturn100, s.Return)
+	}
+	done.Metrics.Add(TagSPS, float64(s.Step)/s.Trained.Seconds())
+	return done
+}
+
 // Remaining estimates the training time that is left, if it can.
 func (s *Status) Remaining() (time.Duration, bool) {
-	seconds := float64(s.Settings.LastStep()-s.Step) / s.SPS
+	seconds := float64(s.Timeline.Now.LastStep()-s.Step) / s.SPS
 	if s.SPS <= 0 || seconds*float64(time.Second) >= math.MaxInt64 {
 		return 0, false
 	}
@@ -127,6 +158,19 @@ type Note struct {
 // Warning returns a note that something is wrong.
 func Warning(step int64, text string) *Note {
 	return &Note{Kind: NoteWarning, Step: step, Time: time.Now(), Text: text}
+}
+
+// Frame is a moment of the policy at play.
+type Frame struct {
+	Scene envs.Scene
+	// Step is the training step that the policy comes from.
+	Step int64
+	// These describe the episode so far.
+	Length int
+	Return float64
+	Ended  bool
+	// Problem, if not empty, says why there is nothing to see.
+	Problem string
 }
 
 // Done is the trainer's last event.

@@ -21,7 +21,7 @@ type Queue struct {
 
 // Subscribe returns a queue of the events from now on. Once it holds limit
 // events it drops new updates, and at twice that new notes too. It always has
-// room for the newest [Status] and for [Done].
+// room for [Done], and for the newest [Status], which replaces the old.
 func (h *Hub) Subscribe(limit int) *Queue {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -43,9 +43,7 @@ func (q *Queue) push(event Event) {
 	room := len(q.events) < 2*q.limit
 	switch event.(type) {
 	case *Status:
-		// Only the newest status matters, and it takes no room.
-		q.events = slices.DeleteFunc(q.events, func(e Event) bool { _, old := e.(*Status); return old })
-		room = true
+		q.events, room = slices.DeleteFunc(q.events, isStatus), true
 	case *Update:
 		room = len(q.events) < q.limit
 	case *Done:
@@ -56,6 +54,11 @@ func (q *Queue) push(event Event) {
 	} else {
 		q.dropped++
 	}
+}
+
+func isStatus(event Event) bool {
+	_, ok := event.(*Status)
+	return ok
 }
 
 // Take empties the queue. It also returns how many events have been dropped

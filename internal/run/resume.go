@@ -96,7 +96,7 @@ func (r *Run) resume(target string, named bool, changes settings.Layer) error {
 	r.options.Warnings, r.options.LastEvaluation = found.Warnings(), lastEvaluation(notes, found.Step)
 	r.dir.SetAside(found.Damaged)
 	if rewinding {
-		r.options.Rewound, err = r.rewind(found, nil)
+		r.options.Rewound, err = store{r}.Rewind(found.Checkpoint, found.Path, nil)
 	}
 	return err
 }

@@ -2,17 +2,17 @@
 package run
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/remote"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	_ "github.com/ppotui/ppotui/internal/tasks" // Any run may be of a built-in task.
@@ -33,6 +33,9 @@ type Run struct {
 	options ppo.Options
 	dir     *rundir.Dir
 	pumps   []*logging.Pump
+	// These are nil unless the run is served.
+	feed   *history.Feed
+	server *remote.Server
 }
 
 // New prepares a new run in dir, or in a directory named for it if dir is "".
@@ -68,6 +71,9 @@ func (r *Run) Dir() string { return r.dir.Path }
 
 // Close releases the run.
 func (r *Run) Close() {
+	if r.server != nil {
+		r.stopServing()
+	}
 	r.trainer.Close()
 	r.dir.Close()
 }
@@ -81,8 +87,13 @@ func (r *Run) Do(ctx context.Context, command protocol.Command) protocol.Reply {
 type Mode struct {
 	// Paused begins it paused.
 	Paused bool
-	// Linger keeps it taking commands after it has finished, until it is stopped.
+	// Linger keeps it taking commands after it has finished, for as long as it
+	// has clients or Keep is open.
 	Linger bool
+	Keep   <-chan struct{}
+	// Errand says that the trainer was started only to take a command. Unless it
+	// is then told to train, it ends when its clients have gone.
+	Errand bool
 }
 
 // Train trains until the run is finished, is stopped or fails. Cancelling ctx
@@ -90,7 +101,15 @@ type Mode struct {
 func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	o := r.options
 	o.Store, o.Publish, o.RunDir = store{r}, r.Hub.Publish, r.dir.Path
-	o.Paused, o.Linger, o.BestReturn = mode.Paused, mode.Linger, r.dir.BestReturn()
+	o.Linger, o.BestReturn = mode.Linger, r.dir.BestReturn()
+	o.Paused = mode.Paused || mode.Errand && !r.trainer.Complete()
+	_ = os.Remove(filepath.Join(r.dir.Path, rundir.HistoryFile)) // It is about to be out of date, if it is there.
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if r.server != nil {
+		go r.attend(ctx, mode, stop)
+	}
 
 	board, err := logging.OpenTensorBoard(r.dir.Path)
 	r.pump(board, err, &o)
@@ -113,23 +132,4 @@ func (r *Run) pump(sink logging.Sink, err error, o *ppo.Options) {
 		return
 	}
 	r.pumps = append(r.pumps, logging.StartPump(&r.Hub, sink))
-}
-
-// store is the run as the trainer sees it.
-type store struct{ *Run }
-
-func (s store) flush() (err error) {
-	for _, pump := range s.pumps {
-		err = errors.Join(err, pump.Flush(flushTimeout))
-	}
-	return err
-}
-
-func (s store) Save(c *checkpoint.Checkpoint) (string, error) {
-	_ = s.flush() // The pumps warn of their own failures, and the checkpoint matters more.
-	return s.dir.Save(c)
-}
-
-func (s store) Record(start settings.Config) error {
-	return cmp.Or(s.flush(), s.dir.WriteConfig(&start))
 }

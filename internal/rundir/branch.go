@@ -24,6 +24,23 @@ const (
 	curvesFile = "curves.tfrecord"
 )
 
+// Branches returns the checkpoints of a run's branches, the newest branch first.
+func Branches(run string) (entries []Entry) {
+	var numbers []int
+	dirs, _ := os.ReadDir(filepath.Join(run, checkpointsDir)) // A directory that is not there holds none.
+	for _, dir := range dirs {
+		var n int
+		if _, err := fmt.Sscanf(dir.Name(), branchPrefix+"%d", &n); err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.Sort(numbers)
+	for _, n := range slices.Backward(numbers) {
+		entries = append(entries, list(filepath.Join(run, checkpointsDir, fmt.Sprint(branchPrefix, n)))...)
+	}
+	return entries
+}
+
 // CurvesOf returns where the curves that lead to a run's checkpoint are, as a
 // source for [tfevents.Curves], and whether that is a branch.
 func CurvesOf(run, file string) (source string, branch bool) {
@@ -47,6 +64,9 @@ func (d *Dir) Rewind(target *Found, present *checkpoint.Checkpoint) (branch stri
 	if present != nil && leadsToTarget(present) {
 		present = nil
 	}
+	if present != nil {
+		present.Reason = checkpoint.Left
+	}
 	if len(leaving) > 0 || present != nil {
 		if branch, err = d.newBranch(present); err != nil {
 			return "", err
@@ -54,11 +74,13 @@ func (d *Dir) Rewind(target *Found, present *checkpoint.Checkpoint) (branch stri
 	}
 	// Whatever is moved first, what stays is a line that a crash can resume from.
 	for _, e := range leaving {
-		moved := filepath.Join(branch, filepath.Base(e.Path))
-		if _, err := os.Stat(moved); err == nil {
-			moved = strings.TrimSuffix(moved, extension) + "-earlier" + extension // present has its name.
+		// The present supersedes an earlier checkpoint of its own step.
+		if present != nil && filepath.Base(e.Path) == stepName(present.Step) {
+			err = os.Remove(e.Path)
+		} else {
+			err = os.Rename(e.Path, filepath.Join(branch, filepath.Base(e.Path)))
 		}
-		if err := os.Rename(e.Path, moved); err != nil {
+		if err != nil {
 			return branch, err
 		}
 		d.forget(e.Path)

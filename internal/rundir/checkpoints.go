@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -167,6 +168,32 @@ func Load(target string) (*Found, error) {
 		return nil, err
 	}
 	return &Found{Checkpoint: c, Path: file}, nil
+}
+
+// Name returns a checkpoint's path within the run's checkpoints directory.
+func Name(run, path string) string {
+	return strings.TrimPrefix(path, filepath.Join(run, checkpointsDir)+string(filepath.Separator))
+}
+
+// Find returns the run's checkpoint that a user means by a path, by a name such
+// as best or branch-1/step-4096, or by a step.
+func (d *Dir) Find(typed string) (*Found, error) {
+	wanted, _ := os.Stat(typed) // It need not be a path.
+	short := strings.TrimSuffix(strings.TrimPrefix(typed, checkpointsDir+"/"), extension)
+	step, notStep := literal.Int(short)
+	var names []string
+	for _, e := range slices.Concat(Checkpoints(d.Path), Branches(d.Path)) {
+		name := strings.TrimSuffix(Name(d.Path, e.Path), extension)
+		names = append(names, name)
+		stat, err := os.Stat(e.Path)
+		if name == short || notStep == nil && e.Step == step || strings.HasPrefix(name, short+"/") ||
+			err == nil && wanted != nil && os.SameFile(stat, wanted) {
+			c, err := checkpoint.Read(e.Path)
+			return &Found{Checkpoint: c, Path: e.Path}, err
+		}
+	}
+	hint := usage.Hint(filepath.Base(short), names, "they are in "+filepath.Join(d.Path, checkpointsDir))
+	return nil, usage.Errorf("%s is not one of this run's checkpoints; %s", typed, hint)
 }
 
 // BestReturn returns the evaluation return of the best checkpoint, or nil.

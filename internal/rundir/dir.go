@@ -24,8 +24,11 @@ import (
 
 // The names within a run directory.
 const (
-	ConfigFile     = "config.yaml"
-	JournalFile    = "journal.jsonl"
+	ConfigFile  = "config.yaml"
+	JournalFile = "journal.jsonl"
+	HistoryFile = "history.gob"
+	// LogFile takes whatever a detached trainer prints.
+	LogFile        = "trainer.log"
 	checkpointsDir = "checkpoints"
 	lockFile       = ".lock"
 	tempPrefix     = ".tmp-"
@@ -83,10 +86,11 @@ func creating(err error) error {
 // Create makes a run directory, or takes one that holds no run.
 func Create(path string) (*Dir, error) {
 	vacant := func() error {
+		held, _ := Held(path)
 		switch names := ownNames(path); {
 		case len(names) == 0:
 			return nil
-		case InUse(path):
+		case held:
 			return usage.Errorf("%s %w; choose another --run-dir", path, ErrInUse)
 		case IsRun(path):
 			return usage.Errorf("%s already holds a run; go on with `ppotui resume %s`, or choose another --run-dir", path, format.ShellPath(path))
@@ -138,15 +142,15 @@ func Open(path string) (*Dir, error) {
 }
 
 func lock(path string) (*Dir, error) {
-	// The wait outlasts a look by InUse, and the death of a trainer just killed.
+	// The wait outlasts a look by Held, and the death of a trainer just killed.
 	const patience = 500 * time.Millisecond
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	d := &Dir{Path: path, lock: flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))}
 	switch _, err := d.lock.TryLockContext(ctx, patience/20); {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, usage.Errorf("%s %w; stop that one first", path, ErrInUse)
-	case errors.Is(err, syscall.ENOSYS) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.ENOTSUP):
+		return nil, usage.Errorf("%s %w; see it with `ppotui attach %s`", path, ErrInUse, format.ShellPath(path))
+	case lacksLocks(err):
 		// Some cluster file systems have no locks. The run goes on unguarded.
 	case err != nil:
 		return nil, usage.Errorf("cannot write the run directory: %w", err)
@@ -154,12 +158,17 @@ func lock(path string) (*Dir, error) {
 	return d, nil
 }
 
-// InUse reports whether a trainer holds a run.
-func InUse(path string) bool {
+// Held reports whether a trainer holds a run. It is not sure on a file system
+// without locks.
+func Held(path string) (held, sure bool) {
 	probe := flock.New(filepath.Join(path, lockFile), flock.SetFlag(os.O_RDONLY))
 	defer probe.Close()
 	free, err := probe.TryRLock()
-	return err == nil && !free
+	return err == nil && !free, !lacksLocks(err)
+}
+
+func lacksLocks(err error) bool {
+	return errors.Is(err, syscall.ENOSYS) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.ENOTSUP)
 }
 
 // Close lets another trainer take the run.

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
+
+// ErrNoEnv is the cause when no layer names an environment.
+var ErrNoEnv = errors.New("no environment was given")
 
 // Layer is the settings from one source, a file or the command line.
 type Layer struct {
@@ -27,7 +31,7 @@ func Resolve(layers ...Layer) (Config, error) {
 		return Config{}, err
 	}
 	if first.Env == "" {
-		return Config{}, usage.Errorf("no environment was given; add --env with one of %s", strings.Join(envs.IDs(), ", "))
+		return Config{}, usage.Errorf("%w; add --env with one of %s", ErrNoEnv, strings.Join(envs.IDs(), ", "))
 	}
 	env, err := first.MakeEnv()
 	if err != nil {

@@ -222,6 +222,40 @@ func (t *Timeline) Adopt(step int64, schedule []Edit) {
 	}
 }
 
+// Inherit takes from another timeline of the same run the settings that only a
+// resume can change.
+func (t *Timeline) Inherit(from *Timeline) error {
+	for _, s := range All() {
+		switch value := s.Get(&from.Now); {
+		case s.Change == OnResume:
+			if err := cmp.Or(s.Set(&t.Start, value), s.Set(&t.Now, value)); err != nil {
+				return err
+			}
+		case s.Change == Fixed && value != s.Get(&t.Now):
+			return usage.Errorf("the checkpoint is of another run: its %s is %s, not %s", s.Name, s.Get(&t.Now), value)
+		}
+	}
+	if t.Now.EnvArgsText() != from.Now.EnvArgsText() {
+		return usage.Errorf("the checkpoint is of another run: its env-args differ")
+	}
+	return nil
+}
+
+// Present returns a timeline with the same settings and rate, and no schedule.
+func (t *Timeline) Present() Timeline {
+	return Timeline{Now: t.Now, RateStep: t.RateStep}
+}
+
+// Edited returns the names of the settings that edits have touched.
+func (t *Timeline) Edited() (names []string) {
+	for _, edit := range t.Start.Schedule[:t.Applied] {
+		if !slices.Contains(names, edit.Name) {
+			names = append(names, edit.Name)
+		}
+	}
+	return names
+}
+
 // overdue reports whether an edit that has not been applied belongs before step.
 func (t *Timeline) overdue(step int64) bool {
 	pending := t.Start.Schedule[t.Applied:]

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -36,6 +37,24 @@ func (c *Config) YAML() []byte {
 		}
 	}
 	return b.Bytes()
+}
+
+// MarshalJSON returns an object with every setting, which is also a config file.
+func (c Config) MarshalJSON() ([]byte, error) {
+	object := map[string]json.RawMessage{}
+	for _, s := range All() {
+		value := []byte(s.Get(&c))
+		if s.Type == Text || !json.Valid(value) {
+			value, _ = json.Marshal(string(value)) // A string cannot fail.
+		}
+		object[s.Name] = value
+	}
+	args := map[string]string{}
+	for _, arg := range c.EnvArgs {
+		args[arg.Key] = arg.Value
+	}
+	object[envArgsKey], _ = json.Marshal(args)
+	return json.Marshal(object)
 }
 
 var plainScalar = regexp.MustCompile(`^-?[A-Za-z0-9_][A-Za-z0-9_./-]*$`)

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/run"
+	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// A detached trainer is this program again, with the same arguments, in a session
+// of its own. trainerVariable tells it so. It reads its job from one inherited
+// pipe and answers on another.
+const (
+	trainerVariable = "PPOTUI_DETACHED_TRAINER"
+	jobFD, readyFD  = 3, 4
+)
+
+// job is a run to train: a new one, or one to resume.
+type job struct {
+	Config settings.Config
+	// Resume, if not empty, is a run or a checkpoint, and Changes are for it.
+	Resume  string
+	Changes settings.Layer
+	RunDir  string
+
+	Paused, Errand bool
+}
+
+func (j *job) open() (*run.Run, error) {
+	if j.Resume != "" {
+		return run.Resume(j.Resume, j.Changes, j.RunDir)
+	}
+	return run.New(j.Config, j.RunDir)
+}
+
+// ready is a detached trainer's answer: it serves RunDir, or it could not start.
+type ready struct {
+	RunDir string
+	Reply  protocol.Reply
+}
+
+// detached is a trainer that this process has started.
+type detached struct {
+	runDir string
+	pid    int
+	// keep holds a finished trainer open until it is closed.
+	keep io.Closer
+}
+
+func detach(j job) (*detached, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("starting the trainer: %w", err)
+	}
+	jobOut, jobIn, err := os.Pipe()
+	if err != nil {
+		return nil, fmt.Errorf("starting the trainer: %w", err)
+	}
+	readyOut, readyIn, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("starting the trainer: %w", err), jobOut.Close(), jobIn.Close())
+	}
+	defer readyOut.Close()
+
+	child := exec.Command(self, os.Args[1:]...)
+	child.Env = append(os.Environ(), trainerVariable+"=1")
+	child.ExtraFiles = []*os.File{jobOut, readyIn}
+	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	var answer ready
+	if err = errors.Join(child.Start(), jobOut.Close(), readyIn.Close()); err == nil {
+		go func() { _ = child.Wait() }() // Its run directory tells how it ended.
+		if gob.NewEncoder(jobIn).Encode(j) != nil || gob.NewDecoder(readyOut).Decode(&answer) != nil {
+			err = errors.New("it ended at once; run with --ui plain to see why")
+		}
+	}
+	if err != nil {
+		answer.Reply = protocol.Refusal(fmt.Errorf("starting the trainer: %w", err))
+	}
+	if err := answer.Reply.Err(); err != nil {
+		_ = jobIn.Close() // Nobody reads it any more.
+		return nil, err
+	}
+	return &detached{answer.RunDir, child.Process.Pid, jobIn}, nil
+}
+
+// serveDetached is the detached trainer's main function.
+func serveDetached() error {
+	_ = os.Unsetenv(trainerVariable) // The name is valid.
+	syscall.CloseOnExec(jobFD)
+	syscall.CloseOnExec(readyFD)
+	jobs, answers := os.NewFile(jobFD, "job"), os.NewFile(readyFD, "ready")
+	ctx, stop := stopOnSignals()
+	defer stop()
+
+	var j job
+	if err := gob.NewDecoder(jobs).Decode(&j); err != nil {
+		return fmt.Errorf("%s is for ppotui's own use; unset it: %w", trainerVariable, err)
+	}
+	r, err := j.open()
+	if err == nil {
+		defer r.Close()
+		err = r.Serve()
+	}
+	if err != nil {
+		return errors.Join(err, gob.NewEncoder(answers).Encode(ready{Reply: protocol.Refusal(err)}))
+	}
+	defer redirectOutput(filepath.Join(r.Dir(), rundir.LogFile))()
+	_ = gob.NewEncoder(answers).Encode(ready{RunDir: r.Dir()}) // The run goes on though its starter is gone.
+
+	keep := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, jobs) // It ends when the starter lets go.
+		close(keep)
+	}()
+	_, err = r.Train(ctx, run.Mode{Paused: j.Paused, Errand: j.Errand, Linger: true, Keep: keep})
+	return err
+}
+
+// redirectOutput sends what an environment or a crash prints to a file. It
+// returns a function that removes the file if nothing came.
+func redirectOutput(path string) (tidy func()) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return func() {}
+	}
+	_ = errors.Join(unix.Dup2(int(file.Fd()), syscall.Stdout), unix.Dup2(int(file.Fd()), syscall.Stderr), file.Close()) // The run matters more.
+	return func() {
+		if stat, err := os.Stat(path); err == nil && stat.Size() == 0 {
+			_ = os.Remove(path)
+		}
+	}
+}

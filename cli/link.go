@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/history"
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/remote"
+	"github.com/ppotui/ppotui/internal/run"
+	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// link is a client's hold on a run. While the run has a trainer it goes through
+// the socket. Otherwise it reads the files, so that looking leaves no trace, and
+// starts a trainer only for a command that needs one.
+type link struct {
+	dir  string
+	role remote.Role
+	// receive gets each change to the run, and lost the reason if the trainer vanishes.
+	receive func(history.Delta)
+	lost    func(error)
+
+	mu     sync.Mutex
+	client *remote.Client // nil without a trainer
+	// playing says that frames are wanted, and stopLocal ends those made here.
+	playing   bool
+	stopLocal context.CancelFunc
+}
+
+// open returns the run as it stands. The link's callbacks may be called from then on.
+func (l *link) open() (*history.Run, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	client, err := remote.Dial(l.dir, l.role)
+	if errors.Is(err, remote.ErrNotRunning) {
+		return run.Inspect(l.dir, l.role.Watch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	l.adopt(client)
+	return client.First, nil
+}
+
+func (l *link) adopt(client *remote.Client) {
+	l.client = client
+	go func() {
+		err := client.Listen(l.receive)
+		l.mu.Lock()
+		current := l.client == client
+		if current {
+			l.client = nil
+			l.play(l.playing)
+		}
+		l.mu.Unlock()
+		if client.Close(); current && err != nil {
+			l.lost(err)
+		}
+	}()
+}
+
+func (l *link) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.play(false); l.client != nil {
+		l.client.Close()
+		l.client = nil
+	}
+}
+
+// Send passes on a command. The reply comes when it has been carried out.
+func (l *link) Send(command protocol.Command) <-chan protocol.Reply {
+	reply, err := l.send(command)
+	if reply != nil {
+		return reply
+	}
+	immediate := make(chan protocol.Reply, 1)
+	if err != nil {
+		immediate <- protocol.Refusal(err)
+	}
+	close(immediate)
+	return immediate
+}
+
+func (l *link) send(command protocol.Command) (<-chan protocol.Reply, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case !command.Steers():
+		l.play(command.Op == protocol.Play)
+		return nil, nil
+	case l.role.ReadOnly:
+		return nil, usage.Errorf("this viewer is read-only")
+	case l.client == nil:
+		if err := l.wake(command); err != nil {
+			return nil, err
+		}
+	}
+	return l.client.Send(command), nil
+}
+
+// wake connects to a trainer, which it starts if nobody else has.
+func (l *link) wake(command protocol.Command) error {
+	client, err := remote.Dial(l.dir, l.role)
+	if errors.Is(err, remote.ErrNotRunning) && command.Op != protocol.Pause && command.Op != protocol.Stop {
+		var trainer *detached
+		if trainer, err = detach(job{Resume: l.dir, Errand: true}); err == nil {
+			defer trainer.keep.Close()
+			client, err = remote.Dial(l.dir, l.role)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	l.receive(history.Delta{Reset: client.First})
+	l.adopt(client)
+	l.play(l.playing)
+	return nil
+}
+
+// play starts or ends the frames: the trainer's, or failing that those of the
+// newest checkpoint.
+func (l *link) play(on bool) {
+	if l.stopLocal != nil {
+		l.stopLocal()
+	}
+	was := l.playing
+	switch l.playing = on; {
+	case l.client != nil && on:
+		l.client.Send(protocol.Command{Op: protocol.Play})
+	case l.client != nil && was:
+		l.client.Send(protocol.Command{Op: protocol.StopPlaying})
+	case on:
+		var ctx context.Context
+		ctx, l.stopLocal = context.WithCancel(context.Background())
+		saved := sync.OnceValues(l.savedPolicy)
+		go policy.Play(ctx, func(context.Context) (policy.Snapshot, error) { return saved() }, func(frame *protocol.Frame) {
+			l.receive(history.Delta{Events: []protocol.Event{frame}})
+		})
+	}
+}
+
+func (l *link) savedPolicy() (policy.Snapshot, error) {
+	found, err := rundir.Newest(l.dir)
+	if err != nil {
+		return policy.Snapshot{}, err
+	}
+	p, err := policy.Load(found.Checkpoint, found.Timeline.Now, cpu.New())
+	if err != nil {
+		return policy.Snapshot{}, fmt.Errorf("loading the policy: %w", err)
+	}
+	return policy.Snapshot{Policy: p, Step: found.Step}, nil
+}
+
+// Checkpoints lists the run's checkpoints.
+func (l *link) Checkpoints() []protocol.SavedCheckpoint { return run.Checkpoints(l.dir) }

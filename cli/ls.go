@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+type lsOptions struct {
+	Dirs []string `arg:"positional" placeholder:"DIR"`
+	JSON bool     `arg:"--json" help:"Print one object a run, as ctl status does"`
+}
+
+func (a app) ls(c command, args []string) error {
+	var o lsOptions
+	if err := parse(a, c, args, &o, nil); err != nil {
+		return err
+	}
+	var runs []string
+	if len(o.Dirs) == 0 {
+		runs = rundir.Known()
+	}
+	for _, dir := range o.Dirs {
+		if _, err := os.Stat(dir); err != nil {
+			return usage.Errorf("listing runs: %w", err)
+		}
+		runs = append(runs, rundir.Under(dir)...)
+	}
+	if len(runs) == 0 && !o.JSON {
+		_, err := fmt.Fprintln(a.stdout, "no runs; start one with ppotui --env ID")
+		return err
+	}
+	slices.SortStableFunc(runs, func(a, b string) int { return rundir.Modified(a).Compare(rundir.Modified(b)) })
+
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	if !o.JSON {
+		fmt.Fprintln(table, "RUN\tENV\tSTATE\tPROGRESS\tRETURN\tEVAL\tCHANGED")
+	}
+	for _, dir := range runs {
+		run, err := glance(dir)
+		switch {
+		case err != nil:
+			a.warn(err.Error())
+		case o.JSON:
+			if err := json.NewEncoder(a.stdout).Encode(newStatusObject(dir, run)); err != nil {
+				return err
+			}
+		default:
+			s, state := run.Status, string(run.Status.State)
+			if s.State.Live() {
+				state = "live, " + state
+			}
+			last := s.Timeline.Now.LastStep()
+			fmt.Fprintf(table, "%s\t%s\t%s\t%3.0f%% %s/%s\t%s\t%s\t%s\n", format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), state,
+				format.Percent(s.Step, last), format.Compact(float64(s.Step)), format.Compact(float64(last)),
+				format.Number(s.Return), format.Number(s.Evaluation.Get(protocol.TagEvalReturn)), format.Age(time.Since(rundir.Modified(dir))))
+		}
+	}
+	return table.Flush()
+}

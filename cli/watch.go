@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/history"
+	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/tui"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+type watchOptions struct {
+	Dirs []string `arg:"positional" placeholder:"LOGDIR"`
+	Once bool     `arg:"--once" help:"Print one frame and exit; COLUMNS and LINES set its size off a terminal"`
+	asciiOption
+}
+
+func (a app) watch(c command, args []string) error {
+	var o watchOptions
+	if err := parse(a, c, args, &o, nil); err != nil {
+		return err
+	}
+	if len(o.Dirs) == 0 {
+		o.Dirs = []string{rundir.Root}
+	}
+	watcher, err := history.NewWatcher(logDirs(o.Dirs))
+	if err != nil {
+		return err
+	}
+	if o.Once {
+		runs, _, _ := watcher.Poll()
+		_, _, problems := watcher.Poll() // A file that is still cut is not just being written.
+		for _, problem := range problems {
+			a.warn(problem)
+		}
+		return tui.PrintFrame(runs, o.terminal(a))
+	}
+	if !a.onTerminal() {
+		return usage.Errorf("watch needs a terminal; add --once to print one frame")
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	updates := make(chan tui.Update)
+	go poll(ctx, watcher, updates)
+	return tui.Watch(ctx, updates, o.terminal(a))
+}
+
+func poll(ctx context.Context, watcher *history.Watcher, updates chan<- tui.Update) {
+	var known []string
+	for {
+		runs, changed, problems := watcher.Poll()
+		if changed || !slices.Equal(problems, known) {
+			known = problems
+			select {
+			case updates <- tui.Update{Watched: runs, Problems: problems}:
+			case <-ctx.Done():
+			}
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// logDirs lets a run under runs/ go by its name alone.
+func logDirs(typed []string) []string {
+	dirs := slices.Clone(typed)
+	for i, dir := range dirs {
+		if _, err := os.Stat(dir); err != nil {
+			if run, err := locateRun(dir); err == nil {
+				dirs[i] = run
+			}
+		}
+	}
+	return dirs
+}

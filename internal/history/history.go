@@ -1,0 +1,144 @@
+// Package history is what a viewer knows of a run: its status, its journal, and
+// its curves, thinned so that memory stays bounded however long the run.
+package history
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+)
+
+const (
+	mostNotes = 2000
+	mostTags  = 500
+)
+
+// Entry is a note of the journal.
+type Entry struct {
+	protocol.Note
+	// Superseded says that the run has since gone back to before the note.
+	Superseded bool
+}
+
+// Run is one run's history. The zero value is empty.
+type Run struct {
+	// Name is for a legend.
+	Name   string
+	Curves map[string]*Series
+	// Clock holds the seconds of training at each step.
+	Clock   Series
+	Journal []Entry
+	// These are nil until there is one, and for runs of other trainers.
+	Status *protocol.Status
+	Done   *protocol.Done
+	// Metrics are the latest update's.
+	Metrics protocol.Metrics
+}
+
+// Delta brings a copy of a run up to date.
+type Delta struct {
+	// Reset, if not nil, replaces the copy before the events are applied.
+	Reset  *Run
+	Events []protocol.Event
+}
+
+// Apply adds what an event tells.
+func (r *Run) Apply(event protocol.Event) {
+	switch e := event.(type) {
+	case *protocol.Started:
+		r.Truncate(e.Step)
+		r.Done, r.Metrics = nil, nil
+	case *protocol.Status:
+		r.Status = e
+	case *protocol.Done:
+		r.Done = e
+	case *protocol.Update:
+		r.Clock.Add(e.Step, e.Trained.Seconds())
+		r.Metrics = e.Metrics
+		r.addMetrics(e.Step, e.Metrics)
+	case *protocol.Note:
+		r.AddNote(e)
+		if e.Kind == protocol.NoteEval && e.Path == "" && (r.Curves[protocol.TagEvalReturn] == nil || e.Step > r.Curves[protocol.TagEvalReturn].LastStep()) {
+			r.addMetrics(e.Step, e.Metrics)
+		}
+	}
+}
+
+func (r *Run) addMetrics(step int64, metrics protocol.Metrics) {
+	for _, m := range metrics {
+		r.Add(m.Tag, step, m.Value)
+	}
+}
+
+// Add appends a point to a curve. It reports false if there are too many tags
+// to take another.
+func (r *Run) Add(tag string, step int64, value float64) bool {
+	series := r.Curves[tag]
+	if series == nil {
+		if len(r.Curves) >= mostTags {
+			return false
+		}
+		if r.Curves == nil {
+			r.Curves = map[string]*Series{}
+		}
+		series = new(Series)
+		r.Curves[tag] = series
+	}
+	series.Add(step, value)
+	return true
+}
+
+// AddNote adds to the journal alone.
+func (r *Run) AddNote(note *protocol.Note) {
+	if note.Kind == protocol.NoteStart {
+		for i := range r.Journal {
+			// A rollback also undoes edits at its own step that it does not list.
+			e := &r.Journal[i]
+			undone := len(e.Changes) > 0 && e.Step == note.Step && !e.Scheduled && !slices.Contains(note.Schedule, e.Changes[0].Edit)
+			e.Superseded = e.Superseded || e.Step > note.Step || undone
+		}
+	}
+	if len(r.Journal) >= mostNotes {
+		r.Journal = slices.Delete(r.Journal, 0, mostNotes/10)
+	}
+	entry := Entry{Note: *note}
+	entry.Schedule, entry.Histograms = nil, nil
+	r.Journal = append(r.Journal, entry)
+}
+
+// Truncate discards the curves after a step.
+func (r *Run) Truncate(step int64) {
+	r.Clock.Truncate(step)
+	for tag, series := range r.Curves {
+		if series.Truncate(step); len(series.Buckets) == 0 {
+			delete(r.Curves, tag)
+		}
+	}
+}
+
+// LastStep returns how far the run has got.
+func (r *Run) LastStep() (step int64) {
+	if r.Status != nil {
+		step = r.Status.Step
+	}
+	for _, series := range r.Curves {
+		step = max(step, series.LastStep())
+	}
+	return step
+}
+
+// Brief returns the run without its curves and its journal.
+func (r *Run) Brief() *Run {
+	return &Run{Name: r.Name, Status: r.Status, Done: r.Done, Metrics: r.Metrics}
+}
+
+// Clone returns a copy that later events leave alone.
+func (r *Run) Clone() *Run {
+	clone := r.Brief()
+	clone.Curves, clone.Clock, clone.Journal = maps.Clone(r.Curves), *r.Clock.clone(), slices.Clone(r.Journal)
+	for tag, series := range clone.Curves {
+		clone.Curves[tag] = series.clone()
+	}
+	return clone
+}

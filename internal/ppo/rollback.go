@@ -1,0 +1,48 @@
+package ppo
+
+import (
+	"github.com/ppotui/ppotui/internal/checkpoint"
+)
+
+// Rewound is what became of the store when the run was rolled back.
+type Rewound struct {
+	// Branch is where the abandoned line went, if there was one.
+	Branch string
+	// Curves is passed on in the event that starts the run again.
+	Curves     string
+	BestReturn *float64
+}
+
+// rollBack returns to a checkpoint, or fails and leaves the run as it was.
+func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
+	t.awaitEvaluations() // They belong to the line that is being left.
+	target, path, err := t.Store.Load(name)
+	if err != nil {
+		return "", err
+	}
+	if err := target.Timeline.Inherit(&t.timeline); err != nil {
+		return "", err
+	}
+	present, err := t.snapshot(checkpoint.Stopped)
+	if err != nil {
+		return "", err
+	}
+
+	wasComplete, saver, reporter := t.Complete(), t.saver, t.reporter
+	var rewound *Rewound
+	if err = t.load(target); err == nil {
+		rewound, err = t.Store.Rewind(target, path, present)
+	}
+	if err != nil {
+		if err := t.load(present); err != nil {
+			panic(err) // The trainer has only just made it.
+		}
+		t.saver, t.reporter = saver, reporter
+		return "", err
+	}
+
+	t.paused = t.paused || thenPause || wasComplete
+	t.latest, t.latestErr, t.best, t.evaluatedAt = nil, nil, checkpoint.OrNaN(rewound.BestReturn), t.clock.trained
+	t.Options = Options{Store: t.Store, Publish: t.Publish, RunDir: t.RunDir, Linger: t.Linger, Rewound: rewound}
+	return t.begin(), nil
+}

@@ -1,0 +1,116 @@
+package run
+
+import (
+	"encoding/gob"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/history"
+	"github.com/ppotui/ppotui/internal/logging"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/rundir"
+)
+
+// curveCache is the history file. It only spares a reader the event files, so
+// one that is missing, damaged or of another version is passed over.
+type curveCache struct {
+	Version int
+	Curves  map[string]*history.Series
+	Clock   history.Series
+	Metrics protocol.Metrics
+}
+
+const cacheVersion = 1
+
+// readHistory returns a run's curves and journal, as far as they can be read.
+func readHistory(dir string) *history.Run {
+	run := new(history.Run)
+	var cache curveCache
+	if file, err := os.Open(filepath.Join(dir, rundir.HistoryFile)); err == nil {
+		if gob.NewDecoder(file).Decode(&cache) != nil {
+			cache.Version = 0
+		}
+		_ = file.Close() // It was only read.
+	}
+	if cache.Version == cacheVersion {
+		run.Curves, run.Clock, run.Metrics = cache.Curves, cache.Clock, cache.Metrics
+	} else {
+		_ = run.ImportCurves(dir, math.MaxInt64-1)
+	}
+	for _, note := range readJournal(dir) {
+		run.AddNote(&note)
+	}
+	return run
+}
+
+func readJournal(dir string) []protocol.Note {
+	notes, _ := logging.ReadJournal(filepath.Join(dir, rundir.JournalFile)) // A viewer shows what there is.
+	return notes
+}
+
+// Inspect describes a run that has no trainer, from its files, which it leaves
+// as they are. Unless whole is set it leaves out the curves and the journal.
+func Inspect(dir string, whole bool) (*history.Run, error) {
+	run := new(history.Run)
+	if whole {
+		run = readHistory(dir)
+	}
+	status := &protocol.Status{State: protocol.Crashed, RunDir: dir, Return: math.NaN(), BestEval: math.NaN()}
+	if err := describeNewest(status, dir); err != nil {
+		return nil, err
+	}
+
+	notes := readJournal(dir)
+	for _, note := range slices.Backward(notes) {
+		if note.Kind == protocol.NoteEnd {
+			status.State = note.State
+		}
+		if note.Kind == protocol.NoteEnd || note.Kind == protocol.NoteStart {
+			break
+		}
+	}
+	if status.State == protocol.Crashed && status.Step >= status.Timeline.Now.LastStep() {
+		status.State = protocol.Finished // Nothing was left to lose.
+	}
+	if note := lastEvaluation(notes, status.Step); note != nil {
+		status.Evaluation = note.Metrics
+	}
+	run.Status, run.Done = status, status.Summary()
+	return run, nil
+}
+
+// describeNewest fills in what a run's checkpoints say, or failing that its config.
+func describeNewest(status *protocol.Status, dir string) error {
+	found, err := rundir.Newest(dir)
+	if err != nil {
+		config, configErr := rundir.ReadConfig(dir)
+		if configErr != nil {
+			return err
+		}
+		status.Timeline.Now = config
+		return nil
+	}
+	status.Step, status.Trained, status.Return = found.Step, found.Trained, checkpoint.OrNaN(found.Return)
+	status.Timeline, status.Edited = found.Timeline.Present(), found.Timeline.Edited()
+	for _, e := range rundir.Checkpoints(dir) {
+		if e.Reason == checkpoint.Best {
+			status.BestEval = checkpoint.OrNaN(e.EvalReturn)
+		}
+	}
+	return nil
+}
+
+// Checkpoints lists a run's checkpoints, newest first, and then its branches'.
+func Checkpoints(dir string) (saved []protocol.SavedCheckpoint) {
+	for _, e := range slices.Concat(rundir.Checkpoints(dir), rundir.Branches(dir)) {
+		s := protocol.SavedCheckpoint{Name: rundir.Name(dir, e.Path), Step: -1, Return: math.NaN(), Remark: "damaged"}
+		if e.Err == nil {
+			s.Step, s.Time, s.Return, s.Remark = e.Step, e.Time, checkpoint.OrNaN(e.Return), string(e.Reason)
+		}
+		saved = append(saved, s)
+	}
+	return saved
+}

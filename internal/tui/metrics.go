@@ -1,0 +1,68 @@
+package tui
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/tui/screen"
+)
+
+// tags returns the tags of the page's charts.
+func (m *model) tags() []string {
+	if m.page == overviewPage {
+		return m.overviewTags()
+	}
+	return slices.DeleteFunc(m.allTags(), func(tag string) bool { return !m.matches(tag) })
+}
+
+// allTags returns every run's tags by name, with our main groups first.
+func (m *model) allTags() []string {
+	var tags []string
+	for _, run := range m.runs() {
+		tags = slices.AppendSeq(tags, maps.Keys(run.Curves))
+	}
+	key := func(tag string) string {
+		group, _, _ := strings.Cut(tag, "/")
+		if i := slices.Index([]string{"charts", "losses", "eval"}, group); i >= 0 {
+			return string(rune(i)) + strings.ToLower(tag) + tag
+		}
+		return strings.ToLower(tag) + tag
+	}
+	slices.SortFunc(tags, func(a, b string) int { return strings.Compare(key(a), key(b)) })
+	return slices.Compact(tags)
+}
+
+// matches reports whether text holds every word of the filter, in any case.
+func (m *model) matches(text string) bool {
+	text = strings.ToLower(text)
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(m.filter)), func(word string) bool { return !strings.Contains(text, word) })
+}
+
+// drawMetrics shows as many charts as are legible, a screenful at a time.
+func (m *model) drawMetrics(body screen.Area) {
+	const leastChartWidth, leastChartHeight = 38, 6
+	tags := m.tags()
+	if len(tags) == 0 {
+		text := "no data yet"
+		if m.filter != "" {
+			text = "no tag matches the filter; esc clears it"
+		}
+		body.PrintCenter(body.H/2, muted.Text(text))
+		return
+	}
+	columns := clamp(body.W/leastChartWidth, 1, len(tags))
+	for columns > 2 && (columns-1)*(columns-1) >= len(tags) {
+		columns--
+	}
+	rows := clamp(body.H/leastChartHeight, 1, (len(tags)+columns-1)/columns)
+	first := clamp(m.charts.selected, 0, len(tags)-1) / (columns * rows) * (columns * rows)
+	end := min(first+columns*rows, len(tags))
+	for i := first; i < end; i++ {
+		m.drawChart(body.Tile((i-first)%columns, (i-first)/columns, columns, rows), i, tags)
+	}
+	if end-first < len(tags) {
+		body.Pad(2).PrintRight(body.H-1, muted.Text(fmt.Sprintf(" %d-%d of %d · ↑ ↓ for more ", first+1, end, len(tags))))
+	}
+}

@@ -1,0 +1,146 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/tui/screen"
+)
+
+const chartsPerRow = 4
+
+// overviewTags returns the large chart's tag, and then each row of small ones'.
+func (m *model) overviewTags() []string {
+	const heightForTwoRows = 48
+	tags := []string{protocol.TagReturn, protocol.TagKL, protocol.TagClipFraction, protocol.TagExplainedVariance, protocol.TagSPS}
+	if m.height >= heightForTwoRows {
+		tags = append(tags, protocol.TagLength, protocol.TagEntropy, "losses/value_loss", "charts/learning_rate")
+	}
+	// Another trainer's logs may have none of our tags, and then show their own.
+	if all := m.allTags(); m.run == nil && len(all) > 0 && !slices.ContainsFunc(tags, func(tag string) bool { return slices.Contains(all, tag) }) {
+		return all[:min(len(all), len(tags))]
+	}
+	return tags
+}
+
+func (m *model) drawOverview(body screen.Area) {
+	tags := m.tags()
+	rows := (len(tags) - 1 + chartsPerRow - 1) / chartsPerRow
+	top, bottom := body.SplitY(body.H - rows*max(body.H/(2+rows), 5))
+	for i := range tags[1:] {
+		m.drawChart(bottom.Tile(i%chartsPerRow, i/chartsPerRow, chartsPerRow, rows), i+1, tags)
+	}
+
+	main, side := top.SplitX(top.W - clamp(top.W*3/10, 30, 50))
+	m.drawChart(main, 0, tags)
+	if m.run == nil {
+		m.drawLegend(side)
+		return
+	}
+	if len(m.others) > 0 {
+		var legend screen.Area
+		legend, side = side.SplitY(min(len(m.runs())+2, side.H/3))
+		m.drawLegend(legend)
+	}
+	healthHeight := 5
+	if findings := len(m.run.Status.Health); findings > 0 {
+		healthHeight = min(4+4*findings, max(side.H-4, 7))
+	}
+	values, health := side.SplitY(side.H - healthHeight)
+	m.drawSettings(values)
+	m.drawHealth(health)
+}
+
+func (m *model) drawLegend(area screen.Area) {
+	inside, runs := area.Box(border, plain.Text("Runs")).Pad(1), m.runs()
+	if len(runs) == 0 {
+		inside.Print(0, 0, muted.Text("reading…"))
+	}
+	// With room to spare, each run has a second line.
+	lines := 1
+	if inside.H >= 2*len(runs) {
+		lines = 2
+	}
+	for i, run := range runs {
+		if i == inside.H-1 && i < len(runs)-1 {
+			inside.Print(0, i, muted.Text(fmt.Sprintf("and %d more", len(runs)-i)))
+			return
+		}
+		value, label := strong.Text(" "+format.Number(m.reading(run, m.tags()[0]))), runLabel(i)
+		x, end := inside.Print(0, i*lines, label, label.Style.Text(" ━ ")), inside.W
+		if lines == 1 {
+			end = inside.PrintRight(i, value)
+		} else {
+			inside.Print(x, i*lines+1, muted.Text("step "+format.Compact(float64(run.LastStep()))))
+			inside.PrintRight(i*lines+1, value)
+		}
+		inside.Print(x, i*lines, plain.Text(inside.Tail(cmp.Or(run.Name, "this run"), end-x)))
+	}
+}
+
+// liveSettings returns those that may be edited, the most often edited first.
+func liveSettings() []*settings.Setting {
+	first := []string{settings.LearningRate, "clip-coef", "ent-coef", "target-kl", "gamma", "gae-lambda", "update-epochs", "num-minibatches", "vf-coef"}
+	live := slices.DeleteFunc(settings.All(), func(s *settings.Setting) bool { return s.Change != settings.Live })
+	rank := func(s *settings.Setting) uint { return uint(slices.Index(first, s.Name)) } // The rest wrap round to last.
+	slices.SortStableFunc(live, func(a, b *settings.Setting) int { return cmp.Compare(rank(a), rank(b)) })
+	return live
+}
+
+func (m *model) drawSettings(area screen.Area) {
+	if area.H < 3 {
+		return
+	}
+	inside, status := area.Box(border, plain.Text("Hyperparameters")).Pad(1), m.run.Status
+	config, shown := status.Settings(), liveSettings()
+	// Where not all fit, the edited ones stay.
+	for i := len(shown) - 1; i > 0 && len(shown) > inside.H; i-- {
+		if !slices.Contains(status.Edited, shown[i].Name) {
+			shown = slices.Delete(shown, i, i+1)
+		}
+	}
+	for y, s := range shown {
+		value := []screen.Span{plain.Text(settings.Brief(s.Get(&config))), plain.Text("  ")}
+		if s.Name == settings.LearningRate && config.AnnealLR {
+			value[1] = muted.Text(" ↘")
+		}
+		name := []screen.Span{muted.Text(s.Name)}
+		if slices.Contains(status.Edited, s.Name) {
+			value[0].Style, name = caution, append(name, caution.Text("*"))
+		}
+		names, _ := inside.SplitX(inside.PrintRight(y, value...) - 1)
+		names.Print(0, y, name...)
+	}
+}
+
+func (m *model) drawHealth(area screen.Area) {
+	s := m.run.Status
+	frame := border
+	if len(s.Health) > 0 {
+		frame = caution
+	}
+	inside := area.Box(frame, plain.Text("Health")).Pad(1)
+	if len(s.Health) == 0 {
+		inside.Print(0, 0, good.Text("✓ nothing to worry about"))
+		if s.SPS > 0 {
+			inside.Print(0, 1, muted.Text("collect "), plain.Text(fmt.Sprintf("%.0f%%", 100*s.CollectShare)),
+				muted.Text("  learn "), plain.Text(fmt.Sprintf("%.0f%%", 100*(1-s.CollectShare))))
+		}
+		if s.CPU > 0 && s.State == protocol.Training {
+			inside.Print(0, 2, muted.Text("cpu "), plain.Text(fmt.Sprintf("%.0f%%", 100*s.CPU)))
+		}
+		return
+	}
+
+	problems, fix := inside.SplitY(inside.H - 1)
+	y := 0
+	for _, f := range s.Health {
+		y = problems.Wrap(y, caution.Text("! "+f.Problem))
+	}
+	a := s.Health[0].Fix
+	fix.Print(0, 0, selected.Text(" f "), plain.Text(" "+a.Name+" → "), strong.Text(settings.Brief(a.Value)))
+}
