@@ -42,7 +42,7 @@ func (a app) ls(c command, args []string) error {
 
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	if !o.JSON {
-		fmt.Fprintln(table, "RUN\tENV\tSTATE\tPROGRESS\tRETURN\tEVAL\tCHANGED")
+		fmt.Fprintln(table, "RUN\tENV\tSTATE\tPROGRESS\tRETURN\tAGE")
 	}
 	for _, dir := range runs {
 		run, err := glance(dir)
@@ -54,15 +54,21 @@ func (a app) ls(c command, args []string) error {
 				return err
 			}
 		default:
-			s, state := run.Status, string(run.Status.State)
-			if s.State.Live() {
-				state = "live, " + state
-			}
+			s := run.Status
 			last := s.Timeline.Now.LastStep()
-			fmt.Fprintf(table, "%s\t%s\t%s\t%3.0f%% %s/%s\t%s\t%s\t%s\n", format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), state,
-				format.Percent(s.Step, last), format.Compact(float64(s.Step)), format.Compact(float64(last)),
-				format.Number(s.Return), format.Number(s.Evaluation.Get(protocol.TagEvalReturn)), format.Age(time.Since(rundir.Modified(dir))))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%.0f%% of %s\t%s\t%s\n", format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), listedState(s.State),
+				format.Percent(s.Step, last), format.Compact(float64(last)), format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir))))
 		}
 	}
 	return table.Flush()
+}
+
+func listedState(state protocol.State) string {
+	switch {
+	case state == protocol.Paused:
+		return "live, paused"
+	case state.Live():
+		return "live"
+	}
+	return string(state)
 }

@@ -52,7 +52,7 @@ const (
 	Best      Reason = "best"
 	Final     Reason = "final"
 	// Left is the present that a rollback left behind.
-	Left Reason = "left by a rollback"
+	Left Reason = "rollback"
 )
 
 // Info is what there is to know of a checkpoint without loading it.

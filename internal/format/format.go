@@ -71,13 +71,13 @@ func Clock(d time.Duration) string {
 func Age(d time.Duration) string {
 	switch s := int64(max(d, 0) / time.Second); {
 	case s < 60:
-		return fmt.Sprintf("%ds ago", s)
+		return fmt.Sprintf("%ds", s)
 	case s < 3600:
-		return fmt.Sprintf("%dm ago", s/60)
+		return fmt.Sprintf("%dm", s/60)
 	case s < 48*3600:
-		return fmt.Sprintf("%dh ago", s/3600)
+		return fmt.Sprintf("%dh", s/3600)
 	default:
-		return fmt.Sprintf("%dd ago", s/86400)
+		return fmt.Sprintf("%dd", s/86400)
 	}
 }
 

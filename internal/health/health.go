@@ -56,13 +56,13 @@ var rules = [...]rule{
 	{
 		func(p *patient) bool { return p.KL > 0.3 }, 2,
 		func(p *patient) string {
-			return "KL is " + format.Number(p.KL) + ": each update moves the policy too far"
+			return "KL reached " + format.Number(p.KL) + ": updates move the policy too far"
 		}, slowDown,
 	},
 	{
 		func(p *patient) bool { return p.ClipFraction > 0.6 && p.KL <= 0.3 }, 3,
 		func(p *patient) string {
-			return fmt.Sprintf("%.0f%% of the samples are clipped, so most teach nothing", 100*p.ClipFraction)
+			return fmt.Sprintf("%.0f%% of the samples were clipped, so most taught nothing", 100*p.ClipFraction)
 		}, slowDown,
 	},
 	{

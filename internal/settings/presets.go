@@ -49,7 +49,17 @@ func tune(c *Config, discrete bool) {
 	c.NormObs, c.NormReward, c.ClipVLoss = true, true, false
 	if discrete {
 		c.LearningRate, c.UpdateEpochs, c.NumMinibatches = 1e-3, 8, 8
-		return
+	} else {
+		c.LogStdInit, c.RecomputeAdv = -0.5, true
 	}
-	c.LogStdInit, c.RecomputeAdv = -0.5, true
+	switch c.Env {
+	case "CartPole-v1":
+		c.TotalTimesteps = 200_000
+	case "Hopper-v5":
+		c.TotalTimesteps, c.LearningRate, c.NumMinibatches = 3_000_000, 7e-4, 8
+	case "Walker2d-v5":
+		c.TotalTimesteps, c.VFCoef, c.NormAdv = 3_000_000, 0.25, NormOff
+	case "HalfCheetah-v5":
+		c.TotalTimesteps, c.LearningRate, c.NumMinibatches, c.LogStdInit = 3_000_000, 5e-4, 16, -1
+	}
 }

@@ -21,7 +21,7 @@ const (
 )
 
 // smoothings are the weights that an average gives to the past, as in TensorBoard.
-var smoothings = [...]float64{0.6, 0.9, 0.99, 0}
+var smoothings = [...]float64{0.8, 0.95, 0.99, 0}
 
 // chartView is how all charts are shown.
 type chartView struct {
@@ -157,9 +157,9 @@ var looks = map[string]look{
 	"charts/learning_rate":        {"Learning rate", screen.Olive},
 }
 
-// drawChart draws the i-th of the page's charts in a box.
-func (m *model) drawChart(area screen.Area, i int, tags []string) {
-	tag, runs := tags[i], m.runs()
+// drawChart draws a tag's curves in a box.
+func (m *model) drawChart(area screen.Area, tag string, chosen bool) {
+	runs := m.runs()
 	c := chart.Chart{XMax: m.xMax(), Seconds: m.charts.byTime, Log: m.charts.log, Cursor: math.NaN()}
 	if m.charts.cursor != noCursor {
 		c.Cursor = m.charts.cursor * c.XMax
@@ -180,10 +180,10 @@ func (m *model) drawChart(area screen.Area, i int, tags []string) {
 	}
 
 	frame := border
-	if i == m.charts.selected && !m.charts.zoomed {
+	if chosen {
 		frame = accent
 	}
-	c.Draw(area.Box(frame, m.chartTitle(area, tag, frame == accent)...))
+	c.Draw(area.Box(frame, m.chartTitle(area, tag, chosen)...))
 }
 
 func (m *model) chartTitle(area screen.Area, tag string, chosen bool) []screen.Span {
@@ -205,7 +205,7 @@ func (m *model) chartTitle(area screen.Area, tag string, chosen bool) []screen.S
 	}
 
 	name, room := plain.Text(tag), area.W-frameWidth-area.Width(values...)
-	if l, known := looks[tag]; known && m.page == overviewPage {
+	if l, known := looks[tag]; known && m.page != metricsPage {
 		name.Text = l.title
 	} else if area.Width(name) > room {
 		name.Text = area.Tail(tag[strings.LastIndex(tag, "/")+1:], room)

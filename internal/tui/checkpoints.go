@@ -32,6 +32,13 @@ func (l *checkpointList) replace(saved []protocol.SavedCheckpoint) {
 	l.saved, l.selected = saved, clamp(l.selected, 0, len(saved)-1)
 }
 
+// move counts keys that come before the list does, too.
+func (l *checkpointList) move(by int) {
+	if l.selected = max(l.selected+by, 0); len(l.saved) > 0 {
+		l.selected = min(l.selected, len(l.saved)-1)
+	}
+}
+
 func (l *checkpointList) current() *protocol.SavedCheckpoint {
 	if l.selected >= len(l.saved) {
 		return nil

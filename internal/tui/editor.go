@@ -113,9 +113,14 @@ func (e *editor) answered(reply protocol.Reply) {
 
 func (e *editor) draw(m *model, body screen.Area) {
 	const width, helpHeight = 48, 7
-	area := body.Sub(body.W-width, 0, width, len(e.settings)+helpHeight+2)
-	if e.once {
-		area = body.Center(width, len(e.settings)+helpHeight+2)
+	area := body.Center(width, len(e.settings)+helpHeight+2)
+	if !e.once {
+		// What an edit does to the return and to KL stays in view.
+		var charts screen.Area
+		charts, area = body.SplitX(body.W - width)
+		top, bottom := charts.SplitY(charts.H * 2 / 3)
+		m.drawChart(top, protocol.TagReturn, false)
+		m.drawChart(bottom, protocol.TagKL, false)
 	}
 	inside := area.Box(accent, strong.Text(e.title)).Pad(1)
 	list, notes := inside.SplitY(inside.H - helpHeight)

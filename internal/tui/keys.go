@@ -119,6 +119,11 @@ func keyOf(msg tea.Msg) string {
 }
 
 func (m *model) press(msg tea.Msg) tea.Cmd {
+	// Over a slow link, esc and the key after it arrive together and read as alt.
+	if next, ok := msg.(tea.KeyPressMsg); ok && next.Mod == tea.ModAlt && next.Code != tea.KeyBackspace {
+		next.Mod = 0
+		return tea.Batch(m.press(tea.KeyPressMsg{Code: tea.KeyEscape}), m.press(next))
+	}
 	key := keyOf(msg)
 	if _, asking := m.dialog.(quitQuestion); m.dialog != nil && (key != "ctrl+c" || asking) {
 		return m.dialog.update(m, msg)
@@ -141,7 +146,7 @@ func (m *model) move(by int) {
 	case overviewPage, metricsPage:
 		m.charts.selected = clamp(m.charts.selected+by, 0, len(m.tags())-1)
 	case checkpointsPage:
-		m.checkpoints.selected = clamp(m.checkpoints.selected+by, 0, len(m.checkpoints.saved)-1)
+		m.checkpoints.move(by)
 	case journalPage:
 		m.journalBack = clamp(m.journalBack-by, 0, len(m.journalLines())-m.journalHeight())
 	case policyPage:

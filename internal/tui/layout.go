@@ -73,7 +73,7 @@ func (m *model) draw() string {
 func (m *model) drawPage(body screen.Area) {
 	switch {
 	case m.charts.zoomed && len(m.tags()) > 0:
-		m.drawChart(body, clamp(m.charts.selected, 0, len(m.tags())-1), m.tags())
+		m.drawChart(body, m.tags()[clamp(m.charts.selected, 0, len(m.tags())-1)], false)
 	case m.page == overviewPage:
 		m.drawOverview(body)
 	case m.page == metricsPage:

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,14 +24,13 @@ func (m *model) allTags() []string {
 	for _, run := range m.runs() {
 		tags = slices.AppendSeq(tags, maps.Keys(run.Curves))
 	}
-	key := func(tag string) string {
+	rank := func(tag string) uint { // Other groups wrap round to last.
 		group, _, _ := strings.Cut(tag, "/")
-		if i := slices.Index([]string{"charts", "losses", "eval"}, group); i >= 0 {
-			return string(rune(i)) + strings.ToLower(tag) + tag
-		}
-		return strings.ToLower(tag) + tag
+		return uint(slices.Index([]string{"charts", "losses", "eval"}, group))
 	}
-	slices.SortFunc(tags, func(a, b string) int { return strings.Compare(key(a), key(b)) })
+	slices.SortFunc(tags, func(a, b string) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
+	})
 	return slices.Compact(tags)
 }
 
@@ -60,7 +60,7 @@ func (m *model) drawMetrics(body screen.Area) {
 	first := clamp(m.charts.selected, 0, len(tags)-1) / (columns * rows) * (columns * rows)
 	end := min(first+columns*rows, len(tags))
 	for i := first; i < end; i++ {
-		m.drawChart(body.Tile((i-first)%columns, (i-first)/columns, columns, rows), i, tags)
+		m.drawChart(body.Tile((i-first)%columns, (i-first)/columns, columns, rows), tags[i], m.charts.selected == i)
 	}
 	if end-first < len(tags) {
 		body.Pad(2).PrintRight(body.H-1, muted.Text(fmt.Sprintf(" %d-%d of %d · ↑ ↓ for more ", first+1, end, len(tags))))

@@ -31,12 +31,12 @@ func (m *model) drawOverview(body screen.Area) {
 	tags := m.tags()
 	rows := (len(tags) - 1 + chartsPerRow - 1) / chartsPerRow
 	top, bottom := body.SplitY(body.H - rows*max(body.H/(2+rows), 5))
-	for i := range tags[1:] {
-		m.drawChart(bottom.Tile(i%chartsPerRow, i/chartsPerRow, chartsPerRow, rows), i+1, tags)
+	for i, tag := range tags[1:] {
+		m.drawChart(bottom.Tile(i%chartsPerRow, i/chartsPerRow, chartsPerRow, rows), tag, m.charts.selected == i+1)
 	}
 
 	main, side := top.SplitX(top.W - clamp(top.W*3/10, 30, 50))
-	m.drawChart(main, 0, tags)
+	m.drawChart(main, tags[0], m.charts.selected == 0)
 	if m.run == nil {
 		m.drawLegend(side)
 		return

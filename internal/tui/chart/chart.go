@@ -138,7 +138,7 @@ func drawYAxis(area screen.Area, y scale, style screen.Style) int {
 
 func (c *Chart) drawXAxis(p plotter, area screen.Area, style screen.Style) {
 	const columnsPerTick = 12
-	step := max(roundStep(c.XMax/float64(max(area.W/columnsPerTick, 1))), 1)
+	step := max(roundStep(c.XMax/float64(max(area.W/columnsPerTick, 3))), 1)
 	if c.Seconds && step > 10 {
 		for _, round := range [...]float64{15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21600, 43200, 86400} {
 			if round >= step {
@@ -213,7 +213,7 @@ func (p plotter) y(value float64) (y int, ok bool) {
 
 // curve draws the mean of the points in each column of dots.
 func (p plotter) curve(c *Curve, layer uint8) {
-	line, spread := pen{screen.Style{Color: c.Color}, layer}, pen{screen.Style{Color: c.Color, Faint: true}, 1}
+	line, spread := pen{screen.Style{Color: c.Color}, layer}, pen{screen.Style{Color: screen.Grey, Faint: true}, 1}
 	var lastX, lastY int
 	joined := false
 	for points := c.Points; len(points) > 0; {

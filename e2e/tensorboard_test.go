@@ -1,0 +1,212 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// board is a real TensorBoard that serves runs/.
+type board struct {
+	t            *testing.T
+	loader, root string
+}
+
+// boards starts TensorBoard with each of its loaders.
+func boards(t *testing.T) (both []board) {
+	t.Helper()
+	for loader, fast := range map[string]string{"Python": "false", "Rust": "true"} {
+		command := exec.CommandContext(t.Context(), "tensorboard", "--logdir", "runs", "--host", "127.0.0.1", "--port", "0",
+			"--load_fast", fast, "--reload_interval", "1", "--samples_per_plugin", "scalars=100000,text=1000")
+		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+		stderr, err := command.StderrPipe()
+		must(t, err)
+		must(t, command.Start())
+		t.Cleanup(func() { _ = command.Wait() })
+
+		b, said := board{t: t, loader: loader}, ""
+		for lines := bufio.NewScanner(stderr); b.root == "" && lines.Scan(); said += lines.Text() + "\n" {
+			b.root = regexp.MustCompile(`http://127\.0\.0\.1:\d+/`).FindString(lines.Text())
+		}
+		if b.root == "" {
+			t.Fatalf("TensorBoard did not start:\n%s", said)
+		}
+		go func() { _, _ = io.Copy(io.Discard, stderr) }()
+		both = append(both, b)
+	}
+	return both
+}
+
+// get returns a plugin's answer, or "" while it has none.
+func (b board) get(route, tag string) string {
+	b.t.Helper()
+	request, err := http.NewRequestWithContext(b.t.Context(), http.MethodGet, b.root+"data/plugin/"+route+"?run=run&tag="+url.QueryEscape(tag), nil)
+	if route == "hparams/session_groups" {
+		request, err = http.NewRequestWithContext(b.t.Context(), http.MethodPost, b.root+"data/plugin/"+route,
+			strings.NewReader(`{"sliceSize": 10, "allowedStatuses": ["STATUS_UNKNOWN", "STATUS_SUCCESS"]}`))
+	}
+	must(b.t, err)
+	response, err := http.DefaultClient.Do(request)
+	must(b.t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if must(b.t, err); response.StatusCode != http.StatusOK {
+		return ""
+	}
+	return string(body)
+}
+
+func (b board) shows(route, tag string, texts ...string) {
+	b.t.Helper()
+	eventually(b.t, func() string {
+		got := b.get(route, tag)
+		if i := slices.IndexFunc(texts, func(text string) bool { return !strings.Contains(got, text) }); i >= 0 {
+			return fmt.Sprintf("the %s loader's %s for %q lacks %q: %.2000s", b.loader, route, tag, texts[i], got)
+		}
+		return ""
+	})
+}
+
+// curve waits until a tag's curve ends at a step, and expects its steps to rise.
+func (b board) curve(tag string, last int64) (values []float64) {
+	b.t.Helper()
+	var points [][3]float64
+	eventually(b.t, func() string {
+		if json.Unmarshal([]byte(b.get("scalars/scalars", tag)), &points) != nil || len(points) == 0 || int64(points[len(points)-1][1]) != last {
+			return fmt.Sprintf("the %s loader's %s does not end at %d: %v", b.loader, tag, last, points)
+		}
+		return ""
+	})
+	for i, p := range points {
+		if values = append(values, p[2]); i > 0 && p[1] <= points[i-1][1] {
+			b.t.Errorf("the %s loader's %s goes from step %v to %v", b.loader, tag, points[i-1][1], p[1])
+		}
+	}
+	return values
+}
+
+const everyTag = `charts/episodic_return charts/episodic_return_min charts/episodic_return_max charts/episodic_return_last100
+charts/episodic_length charts/episodic_length_min charts/episodic_length_max charts/SPS charts/learning_rate charts/update
+charts/collection_time charts/learning_time losses/loss losses/policy_loss losses/value_loss losses/entropy losses/approx_kl
+losses/old_approx_kl losses/clipfrac losses/explained_variance losses/unclipped_grad_norm debug/kl_early_stopped debug/skipped_steps
+debug/abs_advantage debug/abs_td_target debug/action_std eval/avg_return eval/std_return eval/avg_length env/x_position`
+
+func TestTensorBoardShowsALiveRunAndOneCurveAfterACrash(t *testing.T) {
+	sandbox(t)
+	const flags = "--env Hopper-v5 --total-timesteps 40960 --save-interval 8 --eval-interval off --exp-name <b>|*x* "
+	ppotui(t, flags+"--run-dir runs/run --detach --paused")
+	both := boards(t)
+	for _, action := range strings.Fields("step step step eval step step step step step set=gamma=0.98 step step step") {
+		ppotui(t, "ctl runs/run "+strings.Replace(action, "=", " ", 1))
+	}
+	for _, b := range both {
+		b.curve("losses/approx_kl", 11*2048)
+		b.shows("text/text", "hyperparameters", "<table>", "<td>learning_rate</td>", "<td>&lt;b&gt;|*x*</td>")
+		b.shows("histograms/histograms", "debug/advantages", ", 2048, [[")
+	}
+
+	must(t, syscall.Kill(status(t, "runs/run").PID, syscall.SIGKILL))
+	awaitExit(t, "runs/run")
+	var want []float64 // from the checkpoint on
+	for _, l := range decode[line](t, ppotui(t, "resume runs/run --ui json")) {
+		if l.Event == "update" {
+			want = append(want, float64(float32(l.Metrics["losses/approx_kl"])))
+		}
+	}
+
+	// These have followed the run, and the others read it afresh.
+	for _, b := range append(both, boards(t)...) {
+		for tag := range strings.FieldsSeq(everyTag) {
+			b.curve(tag, 40960)
+		}
+		if got := b.curve("losses/approx_kl", 40960); len(got) != 20 || !slices.Equal(got[8:], want) {
+			t.Errorf("the %s loader has %v, want it to end in %v", b.loader, got, want)
+		}
+		if got := b.curve("hyper/gamma", 8*2048+1); float32(got[0]) != 0.99 || float32(got[len(got)-1]) != 0.98 {
+			t.Errorf("the %s loader has the gammas %v", b.loader, got)
+		}
+		b.shows("text/text", "journal", "gamma 0.99", "resumed")
+		b.shows("histograms/tags", "", "debug/returns", "eval/episodic_return")
+		b.shows("hparams/session_groups", "", `"gamma": 0.99`, `"anneal_lr": true`, `"env": "Hopper-v5"`, "STATUS_SUCCESS", "eval/avg_return")
+	}
+}
+
+func TestHealthIsSilentOnHealthyRuns(t *testing.T) {
+	sandbox(t)
+	for seed := 1; seed <= 5; seed++ {
+		run := train(t, fmt.Sprint("--env Hopper-v5 --total-timesteps 1M --seed ", seed)).RunDir
+		for _, note := range journal(t, run) {
+			if note.Event == "warning" {
+				t.Errorf("seed %d, step %d: %s", seed, note.Step, note.Text)
+			}
+		}
+	}
+}
+
+func TestRollingBackFromAWreck(t *testing.T) {
+	sandbox(t)
+	const run, last = "runs/run", 200 * 2048
+	ppotui(t, "--env Hopper-v5 --total-timesteps 409600 --detach --paused --run-dir "+run)
+	steps := func(n int) {
+		for range n {
+			ppotui(t, "ctl "+run+" step")
+		}
+	}
+	steps(100)
+	before := status(t, run).Metrics["charts/episodic_return_last100"]
+	ppotui(t, "ctl "+run+" set learning-rate=0.05")
+	if steps(3); len(status(t, run).Health) == 0 {
+		t.Error("Health says nothing three updates after the edit")
+	}
+	steps(27)
+	wrecked := status(t, run).Metrics["charts/episodic_return_last100"]
+	both := boards(t)
+	for _, b := range both {
+		b.curve("losses/approx_kl", 130*2048)
+	}
+
+	ppotui(t, "ctl "+run+" rollback 204800")
+	ppotui(t, "ctl "+run+" continue")
+	after := awaitExit(t, run).Metrics["charts/episodic_return_last100"]
+	t.Logf("the return was %.0f, fell to %.0f, and ended at %.0f", before, wrecked, after)
+	if wrecked > before/2 || after < before {
+		t.Error("the run was not wrecked, or did not recover")
+	}
+	for _, b := range append(both, boards(t)...) {
+		kl, evals, rates := b.curve("losses/approx_kl", last), b.curve("eval/avg_return", last), b.curve("hyper/learning_rate", 204801)
+		if len(kl) != 200 || slices.Max(kl) > 0.1 || slices.Min(evals[4:]) < before/2 || slices.Max(rates) > 0.01 {
+			t.Errorf("the %s loader still shows the wreck: KL %v, evaluations %v, rates %v", b.loader, kl, evals, rates)
+		}
+	}
+}
+
+func TestWatchReadsOtherTrainersLogs(t *testing.T) {
+	sandbox(t)
+	python(t, "write_peer_logs.py", "logs")
+	train(t, "--env CartPole-v1 --total-timesteps 2048 --run-dir logs/ours")
+	frame := ppotui(t, "watch logs --once")
+	for _, want := range []string{`1 ━ cleanrl`, `2 ━ ours`, `3 ━ sb3/PPO_1`, `Return 4,321 \d\S* \d\S* `, `KL 0\.125 \d`} {
+		if !regexp.MustCompile(want).MatchString(frame) {
+			t.Errorf("%q is missing from\n%s", want, frame)
+		}
+	}
+
+	screen := newTerminal(t, 120, 40)
+	screen.enter("ppotui watch logs")
+	screen.shows("3 ━ sb3/PPO_1")
+	train(t, "--env CartPole-v1 --total-timesteps 2048 --run-dir logs/late")
+	screen.shows("4 ━ late")
+	screen.press("q")
+	screen.isUsable()
+}

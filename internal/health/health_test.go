@@ -1,0 +1,76 @@
+package health
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/testenv"
+)
+
+func healthy(update int) Vitals {
+	return Vitals{KL: 0.01, ClipFraction: 0.1, ExplainedVariance: 0.9, Return: float64(10 * update), ActionStd: 0.5, EntropyShare: math.NaN()}
+}
+
+func TestEachProblemIsNamedOnceWithItsEdit(t *testing.T) {
+	for _, tt := range []struct {
+		problem, fix string
+		spoil        func(v *Vitals, update int)
+	}{
+		{"", "", func(*Vitals, int) {}},
+		{"", "", func(v *Vitals, update int) { v.KL = float64(update % 2) }},
+		{"", "", func(v *Vitals, update int) { v.Return, v.ExplainedVariance = min(500, v.Return), 0 }},
+		{"", "", func(v *Vitals, update int) { v.Return = -300 + 40*math.Sin(float64(update)/9) }},
+		{"KL reached 2", "learning-rate", func(v *Vitals, _ int) { v.KL, v.ClipFraction = 2, 0.9 }},
+		{"70% of the samples", "learning-rate", func(v *Vitals, _ int) { v.ClipFraction = 0.7 }},
+		{"skipped", "learning-rate", func(v *Vitals, _ int) { v.SkippedSteps = 1 }},
+		{"entropy", "ent-coef", func(v *Vitals, _ int) { v.ActionStd = 0.001 }},
+		{"entropy", "ent-coef", func(v *Vitals, _ int) { v.ActionStd, v.EntropyShare = math.NaN(), 0.001 }},
+		{"explained variance", "vf-coef", func(v *Vitals, _ int) { v.Return, v.ExplainedVariance = 20, 0.01 }},
+		{"fell from 1,000 to 100", "learning-rate", func(v *Vitals, update int) {
+			if update > 100 {
+				v.Return = 100
+			}
+		}},
+	} {
+		var m Monitor
+		var found []protocol.Finding
+		timeline := testenv.Timeline(t)
+		for update := range 200 {
+			v := healthy(update)
+			tt.spoil(&v, update)
+			found = append(found, m.Observe(v, timeline, 64)...)
+		}
+		if tt.problem == "" && len(found) == 0 {
+			continue
+		}
+		if len(found) != 1 || tt.problem == "" || !strings.Contains(found[0].Problem, tt.problem) || found[0].Fix.Name != tt.fix {
+			t.Errorf("got %v, want %q", found, tt.problem)
+			continue
+		}
+		changes, err := timeline.Edit(64, found[0].Fix)
+		if m.Treat(changes); err != nil || len(m.Findings()) != 0 {
+			t.Errorf("after its fix, %v is left; %v", m.Findings(), err)
+		}
+	}
+}
+
+func TestAFindingClearsAfterRecovery(t *testing.T) {
+	var m Monitor
+	timeline := testenv.Timeline(t)
+	_, err := timeline.Edit(0, testenv.Layer("lr=0.05").Values...)
+	testenv.Must(t, err)
+	for update := range 2 + recovery {
+		v := healthy(update)
+		if update < 2 {
+			v.KL = 9
+		} else if f := m.Findings(); len(f) != 1 || f[0].Fix.Value != "0.0003" {
+			t.Fatalf("update %d has %v, want the rate from before the edit", update, f)
+		}
+		m.Observe(v, timeline, 0)
+	}
+	if len(m.Findings()) != 0 {
+		t.Error("the finding stays")
+	}
+}

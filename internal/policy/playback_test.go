@@ -1,0 +1,46 @@
+package policy
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+)
+
+// watch plays for some simulated time, with a policy whose step is the time in milliseconds.
+func watch(t *testing.T, words string, duration time.Duration) (frames []*protocol.Frame) {
+	t.Helper()
+	p := newPolicy(t, words)
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), duration)
+		defer cancel()
+		start := time.Now()
+		Play(ctx, func(context.Context) (Snapshot, error) { return Snapshot{p, time.Since(start).Milliseconds()}, nil },
+			func(frame *protocol.Frame) { frames = append(frames, frame) })
+	})
+	return frames
+}
+
+func TestPlaybackRunsAtRealSpeedWithTheNewestPolicy(t *testing.T) {
+	frames := watch(t, "env=Hopper-v5 .terminate_when_unhealthy=false", 2050*time.Millisecond)
+	last := frames[len(frames)-1]
+	if len(frames) != 21 || last.Length != 250 || last.Step < 1500 || len(last.Scene.Shapes) < 4 { // 2 s of 8 ms steps
+		t.Errorf("frame %d is at step %d, from the policy of %d", len(frames), last.Length, last.Step)
+	}
+}
+
+func TestPlaybackStartsAnotherEpisode(t *testing.T) {
+	frames := watch(t, "env=CartPole-v1 time-limit=5", 550*time.Millisecond)
+	if !frames[1].Ended || frames[5].Ended || frames[5].Length != 0 {
+		t.Errorf("got %+v and then %+v", frames[1], frames[5])
+	}
+}
+
+func TestPlaybackSaysWhenThereIsNoPicture(t *testing.T) {
+	if frames := watch(t, "", time.Second); len(frames) != 1 || !strings.Contains(frames[0].Problem, "no picture") {
+		t.Errorf("got %+v", frames)
+	}
+}

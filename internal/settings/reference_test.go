@@ -1,0 +1,65 @@
+package settings_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/testenv"
+)
+
+var update = flag.Bool("update", false, "rewrite the tables in docs/settings.md")
+
+func reference(t *testing.T) string {
+	t.Helper()
+	resolve := func(words string) *settings.Config {
+		c, err := settings.Resolve(testenv.Layer(words))
+		testenv.Must(t, err)
+		return &c
+	}
+	base := resolve("env=Hopper-v5 preset=cleanrl")
+	var b strings.Builder
+	for _, group := range settings.Groups() {
+		fmt.Fprintf(&b, "\n### %s\n\n| Setting | Changes | `cleanrl` | Values | Meaning |\n|---|---|---|---|---|\n", group.Name)
+		for _, s := range group.Settings {
+			value := s.Get(base)
+			if s.Free || s.Name == settings.Preset {
+				value = ""
+			}
+			changes := [...]string{settings.Fixed: "", settings.OnResume: "on resume", settings.Live: "live"}[s.Change]
+			fmt.Fprintf(&b, "| `%s` | %s | %s | %s | %s |\n", strings.Join(append([]string{s.Name}, s.Aliases...), "`, `"), changes, value, s.Accepts, s.Help)
+		}
+	}
+
+	b.WriteString("\n### Where the presets differ from that\n\n| Preset | Environment | Settings |\n|---|---|---|\n")
+	for _, row := range [][2]string{
+		{"cleanrl", "CartPole-v1"}, {"tuned", "CartPole-v1"}, {"tuned", "Hopper-v5"}, {"tuned", "Walker2d-v5"}, {"tuned", "HalfCheetah-v5"},
+	} {
+		c := resolve("preset=" + row[0] + " env=" + row[1])
+		var differences []string
+		for _, s := range settings.All() {
+			if s.Get(c) != s.Get(base) && !slices.Contains([]string{settings.Env, settings.Preset}, s.Name) {
+				differences = append(differences, s.Name+" "+s.Get(c))
+			}
+		}
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", row[0], row[1], strings.Join(differences, ", "))
+	}
+	return b.String()
+}
+
+func TestTheReferencePageIsCurrent(t *testing.T) {
+	const path, marker = "../../docs/settings.md", "<!-- `make generate` writes the rest of this page. -->\n"
+	page, err := os.ReadFile(path)
+	testenv.Must(t, err)
+	prose, _, _ := strings.Cut(string(page), marker)
+	want := prose + marker + reference(t)
+	if *update {
+		testenv.Must(t, os.WriteFile(path, []byte(want), 0o644))
+	} else if string(page) != want {
+		t.Error("docs/settings.md is out of date; run make generate")
+	}
+}

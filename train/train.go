@@ -1,0 +1,74 @@
+// Package train runs PPO from a Go program. A run is the same as one from the
+// command line: it has a run directory that ppotui's commands and TensorBoard open.
+package train
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/logging"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/run"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// Options describe a run.
+type Options struct {
+	// Env is the id of a built-in environment, or of one registered with package envs.
+	Env     string
+	EnvArgs []envs.Arg
+	// Settings override the preset, each as KEY=VALUE: "preset=cleanrl",
+	// "total-timesteps=1M". The keys are the command line's flags.
+	Settings []string
+	// RunDir is where the run goes; by default a new directory under runs/.
+	RunDir string
+	// Log, if not nil, gets the lines that `ppotui --ui plain` prints.
+	Log io.Writer
+}
+
+// Result is what came of a run.
+type Result struct {
+	RunDir string
+	// Steps is the number of environment steps taken.
+	Steps int64
+	// Finished is false if the run was stopped early.
+	Finished bool
+	// TrainingReturn is the mean of the last 100 episodes, and EvalReturn that of
+	// the latest evaluation. Each is NaN if there was none.
+	TrainingReturn, EvalReturn float64
+}
+
+// Run trains a policy. Cancelling ctx saves and stops the run, which is not an error.
+func Run(ctx context.Context, o Options) (Result, error) {
+	layer := settings.Layer{Values: []settings.Assignment{{Name: settings.Env, Value: o.Env}}, EnvArgs: o.EnvArgs}
+	for _, text := range o.Settings {
+		a, err := settings.ParseAssignment(text)
+		if err != nil {
+			return Result{}, err
+		}
+		layer.Values = append(layer.Values, a)
+	}
+	config, err := settings.Resolve(layer)
+	if err != nil {
+		return Result{}, err
+	}
+	r, err := run.New(config, o.RunDir)
+	if err != nil {
+		return Result{}, err
+	}
+	defer r.Close()
+
+	log := o.Log
+	if log == nil {
+		log = io.Discard
+	}
+	output := logging.StartPump(&r.Hub, logging.NewPlain(log, log, func() {}))
+	done, err := r.Train(ctx, run.Mode{})
+	return Result{
+		RunDir: done.RunDir, Steps: done.Step, Finished: done.State == protocol.Finished,
+		TrainingReturn: done.Metrics.Get(protocol.TagReturn100), EvalReturn: done.Metrics.Get(protocol.TagEvalReturn),
+	}, cmp.Or(err, output.Close(math.MaxInt64))
+}
