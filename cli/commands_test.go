@@ -112,7 +112,7 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 	if o := try("ctl run set gamma=2"); o.status != 2 {
 		t.Errorf("a bad edit gives %+v", o)
 	}
-	s := status(t, "run")
+	s := status(t)
 	if s.State != "paused" || s.Step != 256 || s.PID == 0 || string(s.Settings["gamma"]) != "0.9" || s.Metrics["losses/approx_kl"] == nil || s.Metrics["eval/avg_return"] == nil {
 		t.Errorf("the status is %+v", s)
 	}
@@ -126,7 +126,7 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 	ctl("rollback step-128", "rolled back to step 128")
 	ctl("continue", "training")
 	awaitExit(t, "run") // by itself, once it has finished
-	if s := status(t, "run"); s.State != "finished" || s.Step != 5120 || s.PID != 0 {
+	if s := status(t); s.State != "finished" || s.Step != 5120 || s.PID != 0 {
 		t.Errorf("the status is %+v", s)
 	}
 
@@ -134,7 +134,7 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 	ctl("set total-timesteps=6400", "5120 -> 6400")
 	awaitExit(t, "run")
 	ppotui(t, "--config run/config.yaml --run-dir again")
-	if status(t, "run").Step != 6400 || !slices.Equal(weights(t, "again"), weights(t, "run")) {
+	if status(t).Step != 6400 || !slices.Equal(weights(t, "again"), weights(t, "run")) {
 		t.Error("the config does not repeat the steered run")
 	}
 	ctl("eval", "evaluated")
@@ -145,7 +145,7 @@ func TestACrashedTrainerIsReported(t *testing.T) {
 	sandbox(t)
 	detachRun(t, tiny+"--paused", "run")
 	ppotui(t, "ctl run checkpoint")
-	testenv.Must(t, syscall.Kill(status(t, "run").PID, syscall.SIGKILL))
+	testenv.Must(t, syscall.Kill(status(t).PID, syscall.SIGKILL))
 	awaitExit(t, "run")
 	if o := try("ctl run pause"); o.status != 1 || !strings.Contains(o.stderr, "crashed") || !strings.Contains(o.stderr, "ppotui resume run") {
 		t.Errorf("got %+v", o)

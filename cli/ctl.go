@@ -123,7 +123,7 @@ func (o *ctlOptions) command() (protocol.Command, error) {
 	case command.Op == protocol.Rollback && len(o.Args) == 0:
 		return command, usage.Errorf("rollback needs a checkpoint: a path, a step, or a name such as best")
 	case !takesPath && !slices.Contains(plain, o.Action):
-		all := append(plain, string(protocol.Set), string(protocol.Evaluate), string(protocol.Rollback))
+		all := slices.Concat(plain, []string{string(protocol.Set), string(protocol.Evaluate), string(protocol.Rollback)})
 		return command, usage.Errorf("unknown action %s; %s", literal.Quote(o.Action), usage.Hint(o.Action, all, "choose from "+strings.Join(all, ", ")))
 	case takesPath && len(o.Args) == 1:
 		command.Path = o.Args[0]

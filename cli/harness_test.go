@@ -82,9 +82,10 @@ func decode(t *testing.T, text string) (lines []line) {
 	return lines
 }
 
-func status(t *testing.T, run string) line {
+// status describes the run in the directory "run".
+func status(t *testing.T) line {
 	t.Helper()
-	return decode(t, ppotui(t, "ctl "+run+" status"))[0]
+	return decode(t, ppotui(t, "ctl run status"))[0]
 }
 
 // process is ppotui --ui json in a process of its own.

@@ -39,7 +39,9 @@ def main() -> None:
             endings += (terminated, truncated) != (step["terminated"], step["truncated"])
             obs_error = np.max([obs_error, *np.abs(obs - step["next_obs"])])
             reward_error = np.max([reward_error, abs(float(reward) - step["reward"])])
-    print(json.dumps({"steps": steps, "endings": endings, "obs": obs_error, "reward": reward_error}))
+    print(
+        json.dumps({"steps": steps, "endings": endings, "obs": obs_error, "reward": reward_error})
+    )
 
 
 if __name__ == "__main__":

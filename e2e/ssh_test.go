@@ -30,6 +30,8 @@ func startSSHD(t *testing.T) (ssh func(command string) string) {
 	server := exec.CommandContext(t.Context(), "/usr/sbin/sshd", "-D", "-f", "/dev/null", "-h", keys+"/host",
 		"-o", "ListenAddress="+address.String(), "-o", "AuthorizedKeysFile="+keys+"/user.pub", "-o", "StrictModes=no",
 		"-o", "PidFile=none", "-o", "AuthenticationMethods=publickey", "-o", "UsePAM=yes")
+	_ = os.MkdirAll("/run/sshd", 0o755) // sshd needs it as root, and does not otherwise.
+	server.Stderr = t.Output()
 	must(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	eventually(t, func() string {

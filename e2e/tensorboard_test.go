@@ -112,7 +112,7 @@ func TestTensorBoardShowsALiveRunAndOneCurveAfterACrash(t *testing.T) {
 	}
 	for _, b := range both {
 		b.curve("losses/approx_kl", 11*2048)
-		b.shows("text/text", "hyperparameters", "<table>", "<td>learning_rate</td>", "<td>&lt;b&gt;|*x*</td>")
+		b.shows("text/text", "hyperparameters", "<table>", "<td>learning_rate</td>", "<td>&#60;b&#62;&#124;&#42;x&#42;</td>")
 		b.shows("histograms/histograms", "debug/advantages", ", 2048, [[")
 	}
 
@@ -186,7 +186,7 @@ func TestRollingBackFromAWreck(t *testing.T) {
 	for _, b := range append(both, boards(t)...) {
 		kl, evals, rates := b.curve("losses/approx_kl", last), b.curve("eval/avg_return", last), b.curve("hyper/learning_rate", 204801)
 		if len(kl) != 200 || slices.Max(kl) > 0.1 || slices.Min(evals[4:]) < before/2 || slices.Max(rates) > 0.01 {
-			t.Errorf("the %s loader still shows the wreck: KL %v, evaluations %v, rates %v", b.loader, kl, evals, rates)
+			t.Errorf("the %s loader still shows the wreck: %d points of KL up to %v, evaluations %v, rates %v", b.loader, len(kl), slices.Max(kl), evals, rates)
 		}
 	}
 }

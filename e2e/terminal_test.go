@@ -26,7 +26,7 @@ type terminal struct {
 
 func newTerminal(t *testing.T, width, height int) *terminal {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "tmux") // t.TempDir's path is too long for a socket.
+	dir, err := os.MkdirTemp("", "tmux") //nolint:usetesting // t.TempDir's path is too long for a socket.
 	must(t, err)
 	s := &terminal{t: t, socket: filepath.Join(dir, "socket")}
 	s.tmux("start-server", ";", "set", "-g", "status", "off", ";", "new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "PS1='$ ' bash --norc")
@@ -47,10 +47,10 @@ func (s *terminal) press(keys ...string) { s.tmux(append([]string{"send-keys"}, 
 func (s *terminal) enter(command string) { s.press("clear; "+command, "Enter") }
 
 // shows waits until the screen matches every pattern at once.
-func (s *terminal) shows(patterns ...string) (frame string) {
+func (s *terminal) shows(patterns ...string) {
 	s.t.Helper()
 	eventually(s.t, func() string {
-		frame = s.tmux("capture-pane", "-p", "-J")
+		frame := s.tmux("capture-pane", "-p", "-J")
 		for _, pattern := range patterns {
 			if !regexp.MustCompile(pattern).MatchString(frame) {
 				return fmt.Sprintf("%q is missing from\n%s", pattern, frame)
@@ -58,7 +58,6 @@ func (s *terminal) shows(patterns ...string) (frame string) {
 		}
 		return ""
 	})
-	return frame
 }
 
 // isUsable expects a shell on the main screen, with a cursor, that echoes and answers.

@@ -20,7 +20,7 @@ func TestEachProblemIsNamedOnceWithItsEdit(t *testing.T) {
 	}{
 		{"", "", func(*Vitals, int) {}},
 		{"", "", func(v *Vitals, update int) { v.KL = float64(update % 2) }},
-		{"", "", func(v *Vitals, update int) { v.Return, v.ExplainedVariance = min(500, v.Return), 0 }},
+		{"", "", func(v *Vitals, _ int) { v.Return, v.ExplainedVariance = min(500, v.Return), 0 }},
 		{"", "", func(v *Vitals, update int) { v.Return = -300 + 40*math.Sin(float64(update)/9) }},
 		{"KL reached 2", "learning-rate", func(v *Vitals, _ int) { v.KL, v.ClipFraction = 2, 0.9 }},
 		{"70% of the samples", "learning-rate", func(v *Vitals, _ int) { v.ClipFraction = 0.7 }},

@@ -117,7 +117,7 @@ func (t *Tail) Poll() (changed bool, problems []string) {
 		moved := offset != t.offsets[path]
 		changed, t.offsets[path] = changed || moved, offset
 		// A file that is being written often ends within a record, but does not stay so.
-		if err != nil && !(moved && errors.Is(err, tfevents.ErrCut)) {
+		if err != nil && (!moved || !errors.Is(err, tfevents.ErrCut)) {
 			problems = append(problems, err.Error()+"; showing what comes before")
 		}
 	}

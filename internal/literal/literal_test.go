@@ -11,7 +11,7 @@ import (
 func TestInt(t *testing.T) {
 	for text, want := range map[string]int64{
 		"1000000": 1e6, "1e6": 1e6, "1M": 1e6, "1_000_000": 1e6, "1000k": 1e6, "1.0E+06": 1e6,
-		"2.5m": 2.5e6, "1.1k": 1100, "010": 10, "-3": -3, " 7 ": 7, "5B": 5e9, "64.0": 64,
+		"2.5m": 2.5e6, "1.1k": 1100, "010": 10, "-3": -3, "  7\n": 7, "5B": 5e9, "64.0": 64,
 		"9223372036854775807": math.MaxInt64,
 	} {
 		if got, err := Int(text); err != nil || got != want {

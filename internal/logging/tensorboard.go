@@ -29,7 +29,10 @@ type TensorBoard struct {
 	// gets one point however much happens during a pause.
 	config  settings.Config
 	changed []*settings.Setting
-	journal []string
+	// changedAt is the first step that the changed settings apply to. That is one
+	// past the edit's own, so that going back to the edit's step discards them.
+	changedAt int64
+	journal   []string
 }
 
 // OpenTensorBoard starts a new event file in a directory.
@@ -105,8 +108,11 @@ func (b *TensorBoard) start(e *protocol.Started) {
 	} else {
 		b.write(tfevents.Restart(now, b.floor))
 	}
-	b.step = b.floor
+	b.step, b.changedAt = b.floor, b.floor
 	b.changed = slices.DeleteFunc(settings.All(), func(s *settings.Setting) bool { return s.Change != settings.Live })
+	if b.floor == 0 {
+		b.writeChanged()
+	}
 }
 
 func (b *TensorBoard) note(n *protocol.Note) {
@@ -116,6 +122,7 @@ func (b *TensorBoard) note(n *protocol.Note) {
 		b.journal = append(b.journal, fmt.Sprintf("- step %s: %s", format.Count(n.Step), escape(n.Text)))
 	}
 	for _, change := range n.Changes {
+		b.changedAt = n.Step + 1
 		if s := settings.Find(change.Name); s.Set(&b.config, change.Value) == nil && !slices.Contains(b.changed, s) {
 			b.changed = append(b.changed, s)
 		}
@@ -134,17 +141,22 @@ func (b *TensorBoard) moveTo(step int64) {
 }
 
 func (b *TensorBoard) writeWaiting() {
+	b.writeChanged()
+	if len(b.journal) > 0 {
+		b.write(tfevents.Summary(time.Now(), b.step, tfevents.Text("journal", strings.Join(b.journal, "\n"))))
+	}
+	b.journal = nil
+}
+
+func (b *TensorBoard) writeChanged() {
 	var scalars []*pb.Value
 	for _, s := range b.changed {
 		scalars = append(scalars, tfevents.Scalar("hyper/"+s.Tag(), s.Scalar(&b.config)))
 	}
 	if len(scalars) > 0 {
-		b.write(tfevents.Summary(time.Now(), b.step, scalars...))
+		b.write(tfevents.Summary(time.Now(), b.changedAt, scalars...))
 	}
-	if len(b.journal) > 0 {
-		b.write(tfevents.Summary(time.Now(), b.step, tfevents.Text("journal", strings.Join(b.journal, "\n"))))
-	}
-	b.changed, b.journal = nil, nil
+	b.changed = nil
 }
 
 func (b *TensorBoard) writeHParams(step int64, content *pb.HParams) {

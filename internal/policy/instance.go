@@ -99,7 +99,7 @@ func closeEnv(env envs.Env) {
 	}
 }
 
-// Recover, when deferred, turns a panic in an environment into an error.
+// Recover turns a panic, such as an environment's, into an error. It must be deferred.
 func Recover(err *error) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("panic: %v", r)

@@ -98,11 +98,13 @@ func TestAdvantagesMatchTheirDefinition(t *testing.T) {
 	want := make([]float64, rows)
 	for row := range want {
 		for k := row; ; k++ {
-			next := b.bootstraps[k]
-			if b.endings[k] == terminated {
-				next = 0
-			} else if b.endings[k] == continues {
+			var next float32
+			switch b.endings[k] {
+			case continues:
 				next = b.Values[k+1]
+			case truncated, unfinished:
+				next = b.bootstraps[k]
+			case terminated:
 			}
 			want[row] += math.Pow(gamma*lambda, float64(k-row)) * float64(b.rewards[k]+gamma*next-b.Values[k])
 			if b.endings[k] != continues {

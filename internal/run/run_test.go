@@ -207,7 +207,7 @@ func TestWhatHappensInAPauseIsMerged(t *testing.T) {
 	steer(t, r, "set gamma=0.5", "eval", "eval", "..", "set gamma=0.6", "set gamma=0.7", "eval", "checkpoint", "eval")
 	steer(t, resumed(t, r.Dir(), "gamma=0.8"), "eval", ".")
 	for _, loader := range []string{"python", "rust"} {
-		if got := curves(t, r.Dir(), loader)["hyper/gamma"]; !slices.Equal(got, []point{{0, 0.5}, {128, 0.7}, {129, 0.8}}) {
+		if got := curves(t, r.Dir(), loader)["hyper/gamma"]; !slices.Equal(got, []point{{0, 0.99}, {1, 0.5}, {129, 0.8}}) {
 			t.Errorf("the %s loader has %v", loader, got)
 		}
 	}
@@ -282,7 +282,7 @@ func TestRetention(t *testing.T) {
 
 func TestRollingBackUndoesAWreck(t *testing.T) {
 	r := fresh(t, "")
-	steer(t, r, updates(9), "set lr=0.5", updates(5), "rollback step-512", updates(12))
+	steer(t, r, updates(8), "set lr=0.5", updates(6), "rollback step-512", updates(12))
 	untouched := finish(t, fresh(t, ""))
 	expectSameEnd(t, r.Dir(), untouched)
 	for _, loader := range []string{"python", "rust"} {

@@ -97,8 +97,8 @@ func (c *Config) MakeEnv() (envs.Env, error) { return envs.Make(c.Env, c.EnvArgs
 
 // SetEnvArg gives an environment argument a value, in place of any that it had.
 func (c *Config) SetEnvArg(arg envs.Arg) {
-	others := slices.DeleteFunc(slices.Clone(c.EnvArgs), func(a envs.Arg) bool { return canonical(a.Key) == canonical(arg.Key) })
-	c.EnvArgs = append(others, arg)
+	c.EnvArgs = slices.DeleteFunc(slices.Clone(c.EnvArgs), func(a envs.Arg) bool { return canonical(a.Key) == canonical(arg.Key) })
+	c.EnvArgs = append(c.EnvArgs, arg)
 }
 
 // EnvArgsText returns the environment's arguments as KEY=VALUE, in order of key.

@@ -104,11 +104,11 @@ func Curves(source string, until int64, visit func(*pb.Event)) error {
 	}
 	// The second pass stops where the first did, though a file may have grown.
 	counts := make([]int, len(paths))
-	var restarts []int64
+	var limits []int64
 	for i, path := range paths {
 		_, err := ScanFile(path, 0, func(event *pb.Event) {
 			if counts[i]++; IsRestart(event) {
-				restarts = append(restarts, event.GetStep())
+				limits = append(limits, event.GetStep())
 			}
 		})
 		if err != nil && !errors.Is(err, ErrCut) && !errors.Is(err, ErrCorrupt) {
@@ -116,7 +116,7 @@ func Curves(source string, until int64, visit func(*pb.Event)) error {
 		}
 	}
 	// An event counts if it lies before every later restart.
-	limits := append(restarts, until+1)
+	limits = append(limits, until+1)
 	for i := len(limits) - 2; i >= 0; i-- {
 		limits[i] = min(limits[i], limits[i+1])
 	}

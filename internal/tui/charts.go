@@ -221,7 +221,7 @@ func (m *model) chartTitle(area screen.Area, tag string, chosen bool) []screen.S
 		name  string
 		value float64
 	}{{"best eval", m.run.Status.BestEval}, {"last 100", m.run.Status.Return}} {
-		more := append(title, muted.Text("   "+figure.name+" "), plain.Text(format.Number(figure.value)))
+		more := slices.Concat(title, []screen.Span{muted.Text("   " + figure.name + " "), plain.Text(format.Number(figure.value))})
 		if !math.IsNaN(figure.value) && area.Width(more...) <= area.W-frameWidth {
 			title = more
 		}

@@ -1,0 +1,77 @@
+"""Compare ppotui with Stable-Baselines3 on one core: Hopper-v5, the `cleanrl` preset.
+
+Rounds alternate between the two, and each figure is the median of the rounds.
+ppotui's rate is 1M steps over the wall time of the whole command, with its
+start-up, checkpoints and evaluations. Stable-Baselines3's leaves those out.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from harness import Terminal, last_report, mebibytes, scratch
+
+RUN = "--env Hopper-v5 --preset cleanrl --run-dir run"
+PEER = Path(__file__).resolve().with_name("sb3_hopper.py")
+
+
+def peer() -> float:
+    output = subprocess.run([sys.executable, PEER], check=True, capture_output=True).stdout
+    return float(json.loads(output)["sps"])
+
+
+def headless() -> float:
+    with scratch():
+        start = time.perf_counter()
+        return last_report(RUN + " --ui json")["step"] / (time.perf_counter() - start)
+
+
+def with_screen(spare_cores: set[int]) -> dict[str, float]:
+    """Train with the screen, which shares the trainer's core. Its reader has another."""
+    with scratch():
+        own = os.sched_getaffinity(0)
+        terminal = Terminal(RUN)
+        os.sched_setaffinity(0, spare_cores or own)
+        first_frame = terminal.wait_for("Hyperparameters")
+        seconds = terminal.wait_for("the final evaluation")
+        os.sched_setaffinity(0, own)
+        status = last_report("ctl run status")
+        figures = {
+            "steps/s with the screen": status["step"] / seconds,
+            "first frame, s": first_frame,
+            "trainer's peak memory, MiB": mebibytes(status["pid"], "VmHWM"),
+            "screen's peak memory, MiB": mebibytes(terminal.process.pid, "VmHWM"),
+        }
+        terminal.close()
+        time.sleep(0.5)  # The trainer is leaving.
+        return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    count = parser.parse_args().rounds
+
+    *spare_cores, core = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, {core})
+    rounds = []
+    for _ in range(count):
+        theirs, ours, screen = peer(), headless(), with_screen(set(spare_cores))
+        rounds.append(
+            {"Stable-Baselines3, steps/s": theirs, "ppotui, steps/s": ours, "ratio": ours / theirs}
+            | screen
+            | {"screen's cost, %": 100 * (1 - screen["steps/s with the screen"] / ours)}
+        )
+    for name in rounds[0]:
+        values = [figures[name] for figures in rounds]
+        middle, low, high = statistics.median(values), min(values), max(values)
+        print(f"{name:30}{middle:12,.2f}  ({low:,.2f} to {high:,.2f})")
+
+
+if __name__ == "__main__":
+    main()
