@@ -18,19 +18,19 @@ def spread(values: list[float]) -> str:
 
 
 def main() -> None:
-    print("| Task | Preset | Steps | Training return | Evaluation return | Seconds |")
-    print("|---|---|--:|--:|--:|--:|")
+    print("| Task | Preset | Steps | Training return | Evaluation return |")
+    print("|---|---|--:|--:|--:|")
     for env, preset, flags in RUNS:
         with scratch():
             words = f"--env {env} --preset {preset} {flags} --ui json --seed"
             runs = [last_report(f"{words} {seed}") for seed in range(1, 6)]
-        training, evaluation, rates = (
+        training, evaluation = (
             [run["metrics"][tag] for run in runs]
-            for tag in ("charts/episodic_return_last100", "eval/avg_return", "charts/SPS")
+            for tag in ("charts/episodic_return_last100", "eval/avg_return")
         )
         steps = runs[0]["step"]
         cells = [env, f"`{preset}`", f"{steps / 1e6:.1f}M", spread(training), spread(evaluation)]
-        print("|", " | ".join(cells), f"| {steps / statistics.median(rates):.1f} |", flush=True)
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
