@@ -45,8 +45,8 @@ func (w *window) resize(width, height int) {
 // model is the root of the UI.
 type model struct {
 	window
-	updates <-chan Update
-	now     func() time.Time
+	pacer *pacer
+	now   func() time.Time
 
 	// run is the one in the cockpit, and nil while only watching. others are
 	// the runs compared with it, or watched.
@@ -70,7 +70,7 @@ type model struct {
 }
 
 func newModel(updates <-chan Update, ascii bool) *model {
-	m := &model{window: window{ascii: ascii}, updates: updates, now: time.Now, charts: newChartView()}
+	m := &model{window: window{ascii: ascii}, pacer: newPacer(updates), now: time.Now, charts: newChartView()}
 	m.resize(0, 0)
 	return m
 }
@@ -84,7 +84,7 @@ func newCockpit(run *history.Run, updates <-chan Update, link Link, o Options) *
 // Init implements [tea.Model].
 func (m *model) Init() tea.Cmd { return m.awaitUpdate }
 
-func (m *model) awaitUpdate() tea.Msg { return <-m.updates }
+func (m *model) awaitUpdate() tea.Msg { return m.pacer.next() }
 
 // Update implements [tea.Model].
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -92,9 +92,15 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.resize(msg.Width, msg.Height)
-	case Update:
-		cmd = tea.Batch(m.receive(msg), m.awaitUpdate)
+		m.pacer.resize(m.width * m.height)
+	case []Update:
+		cmds := []tea.Cmd{m.awaitUpdate}
+		for _, u := range msg {
+			cmds = append(cmds, m.receive(u))
+		}
+		cmd = tea.Batch(cmds...)
 	case replyMsg:
+		m.pacer.hurry()
 		m.answered(msg)
 	case checkpointsMsg:
 		m.checkpoints.replace(msg)
@@ -136,7 +142,7 @@ func (m *model) receive(u Update) tea.Cmd {
 	}
 
 	// A finished run stays on the screen. Any other end is told on the way out.
-	if m.lost = u.Lost; m.lost != nil || ended && m.run.Done != nil && (m.stopping || m.run.Done.State != protocol.Finished) {
+	if m.lost = cmp.Or(m.lost, u.Lost); m.lost != nil || ended && m.run.Done != nil && (m.stopping || m.run.Done.State != protocol.Finished) {
 		return tea.Quit
 	}
 	if saved && m.page == checkpointsPage {

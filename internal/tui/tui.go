@@ -64,13 +64,14 @@ type Options struct {
 // ctx ends. It returns the run as it last knew it.
 func Cockpit(ctx context.Context, run *history.Run, updates <-chan Update, link Link, o Options) (*history.Run, error) {
 	m := newCockpit(run, updates, link, o)
-	err := o.run(ctx, m)
+	err := m.pacer.meter(o.Terminal).run(ctx, m)
 	return m.run, cmp.Or(m.lost, err)
 }
 
 // Watch shows runs that it cannot steer, until the user leaves or ctx ends.
 func Watch(ctx context.Context, updates <-chan Update, t Terminal) error {
-	return t.run(ctx, newModel(updates, t.ASCII))
+	m := newModel(updates, t.ASCII)
+	return m.pacer.meter(t).run(ctx, m)
 }
 
 // PrintFrame prints what [Watch] would show first.

@@ -124,7 +124,7 @@ func (d *driver) keys(words string) *driver {
 }
 
 func (d *driver) events(events ...protocol.Event) {
-	d.tell(Update{Delta: history.Delta{Events: events}})
+	d.tell([]Update{{Delta: history.Delta{Events: events}}})
 }
 
 func (d *driver) changeStatus(change func(*protocol.Status)) {

@@ -1,0 +1,100 @@
+package tui
+
+import (
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+// bytesPerCell is the traffic a second that each cell of the window may cause:
+// 16 KB/s at 120×40.
+const bytesPerCell = 16_000.0 / (120 * 40)
+
+// pacer holds news back while the screen is over its traffic budget, so a busy
+// page gets fewer frames and a slow link stays responsive. Keys are never held.
+type pacer struct {
+	updates <-chan Update
+	hurried chan struct{}
+
+	mu   sync.Mutex
+	rate float64 // bytes a second
+	// paidAt is when the bytes written so far will have been paid for.
+	paidAt time.Time
+}
+
+func newPacer(updates <-chan Update) *pacer {
+	p := &pacer{updates: updates, hurried: make(chan struct{}, 1)}
+	p.resize(0)
+	return p
+}
+
+func (p *pacer) resize(cells int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rate = bytesPerCell * float64(max(cells, 120*40))
+}
+
+// spend counts bytes that were written. The debt is capped, so that a burst of
+// keys cannot freeze the charts for long.
+func (p *pacer) spend(bytes int) {
+	const deepestDebt = time.Second
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	debt := max(p.paidAt.Sub(now), 0) + time.Duration(float64(bytes)/p.rate*float64(time.Second))
+	p.paidAt = now.Add(min(debt, deepestDebt))
+}
+
+func (p *pacer) debt() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return time.Until(p.paidAt)
+}
+
+// hurry lets through what is being held, since the user is waiting for it.
+func (p *pacer) hurry() {
+	select {
+	case p.hurried <- struct{}{}:
+	default:
+	}
+}
+
+// next waits for news, and gathers more until the budget allows a frame.
+func (p *pacer) next() []Update {
+	batch := []Update{<-p.updates}
+	for p.debt() > 0 {
+		select {
+		case u := <-p.updates:
+			batch = append(batch, u)
+		case <-time.After(p.debt()):
+		case <-p.hurried:
+			return batch
+		}
+	}
+	return batch
+}
+
+// meteredFile is a terminal whose output counts against a pacer's budget.
+type meteredFile struct {
+	terminalFile
+	pacer *pacer
+}
+
+// terminalFile is what Bubble Tea needs of a terminal.
+type terminalFile interface {
+	io.ReadWriteCloser
+	Fd() uintptr
+}
+
+func (f meteredFile) Write(b []byte) (int, error) {
+	f.pacer.spend(len(b))
+	return f.terminalFile.Write(b)
+}
+
+func (p *pacer) meter(t Terminal) Terminal {
+	if file, ok := t.Out.(*os.File); ok {
+		t.Out = meteredFile{file, p}
+	}
+	return t
+}
