@@ -51,7 +51,7 @@ def attach() -> None:
     """Attach to 100,000 updates, every one of them logged."""
     tiny = "--num-envs 1 --num-steps 16 --num-minibatches 1 --update-epochs 1 --log-interval 1"
     holder = Terminal(f"{HOPPER} {tiny} --total-timesteps 1.6M")
-    holder.wait_for("the final evaluation")
+    holder.wait_for("✓ finished")
     for state in ("live", "finished"):
         terminal = Terminal("attach run")
         print(f"attaching to 100,000 updates, {state}: {terminal.wait_for('Return'):.2f} s")

@@ -38,7 +38,7 @@ def with_screen(spare_cores: set[int]) -> dict[str, float]:
         terminal = Terminal(RUN)
         os.sched_setaffinity(0, spare_cores or own)
         first_frame = terminal.wait_for("Hyperparameters")
-        seconds = terminal.wait_for("the final evaluation")
+        seconds = terminal.wait_for("✓ finished")
         os.sched_setaffinity(0, own)
         status = last_report("ctl run status")
         figures = {

@@ -191,7 +191,7 @@ func (a app) sayGoodbye(dir string, last *history.Run, err error, ascii bool) er
 		awaitRelease(dir, time.Second) // It ends once its last viewer has gone.
 		done = last.Status.Summary()
 	}
-	text := fmt.Sprintf("detached; the run is still %s, at step %s\n\n%s", last.Status.State, format.Count(last.Status.Step), detachedHints(dir))
+	text := fmt.Sprintf("detached; the run is %s, at step %s\n\n%s", last.Status.State, format.Count(last.Status.Step), detachedHints(dir))
 	if done != nil {
 		summary := *done
 		summary.RunDir = dir // The trainer's path is from its own working directory.

@@ -137,8 +137,20 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 	if status(t).Step != 6400 || !slices.Equal(weights(t, "again"), weights(t, "run")) {
 		t.Error("the config does not repeat the steered run")
 	}
-	ctl("eval", "evaluated")
-	ctl("stop", "")
+
+	// What only looks, or is refused, leaves a finished run as it is.
+	before, _ := os.ReadFile("run/journal.jsonl")
+	ctl("eval", "evaluated final")
+	ctl("checkpoint", "already saved")
+	ctl("stop", "already finished")
+	for _, words := range []string{"set lrr=1", "rollback nope", "continue", "pause"} {
+		if o := try("ctl run " + words); o.status != 2 {
+			t.Errorf("%s gives %+v", words, o)
+		}
+	}
+	if after, _ := os.ReadFile("run/journal.jsonl"); !slices.Equal(before, after) {
+		t.Errorf("the journal has grown by %s", after[len(before):])
+	}
 }
 
 func TestACrashedTrainerIsReported(t *testing.T) {

@@ -68,7 +68,7 @@ func (a app) ctl(c command, args []string) error {
 	switch s := brief.Status; {
 	case o.Action == statusAction:
 		return json.NewEncoder(a.stdout).Encode(newStatusObject(dir, brief))
-	case s.State == protocol.Crashed:
+	case s.State == protocol.Crashed && command.Op != protocol.Rollback:
 		return fmt.Errorf("%s is not running: its trainer crashed or was killed; `ppotui resume %s` goes on from step %s",
 			dir, format.ShellPath(dir), format.Count(s.Step))
 	case command.Op == protocol.Stop && brief.Done != nil:

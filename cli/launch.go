@@ -106,7 +106,11 @@ func (a app) trainHere(mode ui, j job) error {
 	}
 	output := logging.StartPump(&r.Hub, sink)
 	_, err = r.Train(ctx, run.Mode{Paused: j.Paused})
-	return cmp.Or(err, output.Close(math.MaxInt64)) // A slow reader still gets every line.
+
+	// A slow reader still gets every line, but it holds up neither the run nor a signal.
+	r.Close()
+	signal.Reset(syscall.SIGINT, syscall.SIGTERM)
+	return cmp.Or(err, output.Close(math.MaxInt64))
 }
 
 // stopOnSignals returns a context that SIGINT, SIGTERM or SIGHUP cancels. A

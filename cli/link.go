@@ -3,16 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/remote"
 	"github.com/ppotui/ppotui/internal/run"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -77,14 +74,15 @@ func (l *link) close() {
 // Send passes on a command. The reply comes when it has been carried out.
 func (l *link) Send(command protocol.Command) <-chan protocol.Reply {
 	reply, err := l.send(command)
-	if reply != nil {
-		return reply
-	}
-	immediate := make(chan protocol.Reply, 1)
 	if err != nil {
-		immediate <- protocol.Refusal(err)
+		return answered(protocol.Refusal(err))
 	}
-	close(immediate)
+	return reply
+}
+
+func answered(reply protocol.Reply) <-chan protocol.Reply {
+	immediate := make(chan protocol.Reply, 1)
+	immediate <- reply
 	return immediate
 }
 
@@ -94,34 +92,29 @@ func (l *link) send(command protocol.Command) (<-chan protocol.Reply, error) {
 	switch {
 	case !command.Steers():
 		l.play(command.Op == protocol.Play)
-		return nil, nil
+		return answered(protocol.Reply{}), nil
 	case l.role.ReadOnly:
 		return nil, usage.Errorf("this viewer is read-only")
 	case l.client == nil:
-		if err := l.wake(command); err != nil {
+		client, err := remote.Dial(l.dir, l.role) // Another client may have started one.
+		if errors.Is(err, remote.ErrNotRunning) {
+			switch command.Op {
+			case protocol.Evaluate:
+				return l.evaluateHere(command.Path), nil
+			case protocol.Checkpoint:
+				return answered(protocol.Reply{Text: "the run is not training, and is already saved"}), nil
+			default:
+				client, err = l.wake(command, err)
+			}
+		}
+		if err != nil {
 			return nil, err
 		}
+		l.receive(history.Delta{Reset: client.First})
+		l.adopt(client)
+		l.play(l.playing)
 	}
 	return l.client.Send(command), nil
-}
-
-// wake connects to a trainer, which it starts if nobody else has.
-func (l *link) wake(command protocol.Command) error {
-	client, err := remote.Dial(l.dir, l.role)
-	if errors.Is(err, remote.ErrNotRunning) && command.Op != protocol.Pause && command.Op != protocol.Stop {
-		var trainer *detached
-		if trainer, err = detach(job{Resume: l.dir, Errand: true}); err == nil {
-			defer trainer.keep.Close()
-			client, err = remote.Dial(l.dir, l.role)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	l.receive(history.Delta{Reset: client.First})
-	l.adopt(client)
-	l.play(l.playing)
-	return nil
 }
 
 // play starts or ends the frames: the trainer's, or failing that those of the
@@ -144,18 +137,6 @@ func (l *link) play(on bool) {
 			l.receive(history.Delta{Events: []protocol.Event{frame}})
 		})
 	}
-}
-
-func (l *link) savedPolicy() (policy.Snapshot, error) {
-	found, err := rundir.Newest(l.dir)
-	if err != nil {
-		return policy.Snapshot{}, err
-	}
-	p, err := policy.Load(found.Checkpoint, found.Timeline.Now, cpu.New())
-	if err != nil {
-		return policy.Snapshot{}, fmt.Errorf("loading the policy: %w", err)
-	}
-	return policy.Snapshot{Policy: p, Step: found.Step}, nil
 }
 
 // Checkpoints lists the run's checkpoints.

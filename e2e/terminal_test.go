@@ -165,7 +165,7 @@ func TestARunOutlivesItsViewers(t *testing.T) {
 	}
 
 	s.press("d")
-	s.shows("detached; the run is still training")
+	s.shows("detached; the run is training")
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		s.enter("ppotui attach")
 		s.shows("● training")

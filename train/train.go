@@ -67,6 +67,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	}
 	output := logging.StartPump(&r.Hub, logging.NewPlain(log, log, func() {}))
 	done, err := r.Train(ctx, run.Mode{})
+	r.Close() // before waiting for the log, which may be slow
 	return Result{
 		RunDir: done.RunDir, Steps: done.Step, Finished: done.State == protocol.Finished,
 		TrainingReturn: done.Metrics.Get(protocol.TagReturn100), EvalReturn: done.Metrics.Get(protocol.TagEvalReturn),

@@ -22,18 +22,11 @@ type Feed struct {
 	epoch int
 }
 
-// NewFeed continues a history with a hub's events. Call [Feed.Sync] often
+// NewFeed continues a history with a hub's events. Call [Feed.Inspect] often
 // enough for the subscription never to overflow.
 func NewFeed(run *Run, hub *protocol.Hub) *Feed {
 	const limit = 100_000
 	return &Feed{run: run, queue: hub.Subscribe(limit)}
-}
-
-// Sync takes in the events that have been published.
-func (f *Feed) Sync() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.sync()
 }
 
 func (f *Feed) sync() {

@@ -19,6 +19,21 @@ type Entry struct {
 	protocol.Note
 	// Superseded says that the run has since gone back to before the note.
 	Superseded bool
+	// Branches names those whose past the note is part of.
+	Branches []string
+}
+
+// goBack works out whether the entry still counts after a start.
+func (e *Entry) goBack(start *protocol.Note) {
+	if start.Branch != "" && !e.Superseded {
+		e.Branches = append(slices.Clip(e.Branches), start.Branch)
+	}
+	if start.Restored != "" {
+		e.Superseded = !slices.Contains(e.Branches, start.Restored)
+	}
+	// A rollback also undoes edits at its own step that it does not list.
+	undone := len(e.Changes) > 0 && e.Step == start.Step && !e.Scheduled && !slices.Contains(start.Schedule, e.Changes[0].Edit)
+	e.Superseded = e.Superseded || e.Step > start.Step || undone
 }
 
 // Run is one run's history. The zero value is empty.
@@ -93,10 +108,7 @@ func (r *Run) Add(tag string, step int64, value float64) bool {
 func (r *Run) AddNote(note *protocol.Note) {
 	if note.Kind == protocol.NoteStart {
 		for i := range r.Journal {
-			// A rollback also undoes edits at its own step that it does not list.
-			e := &r.Journal[i]
-			undone := len(e.Changes) > 0 && e.Step == note.Step && !e.Scheduled && !slices.Contains(note.Schedule, e.Changes[0].Edit)
-			e.Superseded = e.Superseded || e.Step > note.Step || undone
+			r.Journal[i].goBack(note)
 		}
 	}
 	if len(r.Journal) >= mostNotes {

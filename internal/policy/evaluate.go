@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/stream"
@@ -124,6 +125,12 @@ func (e *Evaluation) MeanStd() (mean, std float64) {
 		return e.Returns[0], 0
 	}
 	return stat.PopMeanStdDev(e.Returns, nil)
+}
+
+// String describes the returns in a few words.
+func (e *Evaluation) String() string {
+	mean, std := e.MeanStd()
+	return fmt.Sprintf("return %s ± %s over %d episodes", format.Number(mean), format.Number(std), len(e.Returns))
 }
 
 // Metrics returns the evaluation under its eval/ tags.

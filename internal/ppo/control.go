@@ -223,6 +223,7 @@ func (t *Trainer) announce(changes []settings.Change, scheduled bool) string {
 // record makes the edits so far survive a crash.
 func (t *Trainer) record() {
 	if err := t.Store.Record(t.timeline.Start); err != nil {
+		t.savedUpdate = -1 // A checkpoint will have to hold them.
 		t.warn("could not write the settings to disk: " + err.Error())
 	}
 }

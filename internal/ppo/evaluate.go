@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 )
@@ -111,8 +110,8 @@ func (t *Trainer) conclude(e *evaluation) {
 		return
 	}
 
-	mean, std := e.result.MeanStd()
-	result := fmt.Sprintf("return %s ± %s over %d episodes", format.Number(mean), format.Number(std), len(e.result.Returns))
+	mean, _ := e.result.MeanStd()
+	result := e.result.String()
 	note := &protocol.Note{
 		Kind: protocol.NoteEval, Step: e.state.Step, Trained: e.state.Trained, Path: e.path,
 		Text:       "evaluated: " + result,

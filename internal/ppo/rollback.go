@@ -8,6 +8,8 @@ import (
 type Rewound struct {
 	// Branch is where the abandoned line went, if there was one.
 	Branch string
+	// Restored is the branch that the target came from, if it did.
+	Restored string
 	// Curves is passed on in the event that starts the run again.
 	Curves     string
 	BestReturn *float64
@@ -37,7 +39,8 @@ func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
 		if err := t.load(present); err != nil {
 			panic(err) // The trainer has only just made it.
 		}
-		t.saver, t.reporter = saver, reporter
+		// The present's checkpoint may already have moved to a branch.
+		t.saver, t.reporter, t.savedUpdate = saver, reporter, -1
 		return "", err
 	}
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -91,11 +92,14 @@ func (t *Trainer) begin() string {
 	case t.origin != nil:
 		text = fmt.Sprintf("resumed %s at step %s", c.Env, format.Count(t.step()))
 	}
-	if t.Rewound != nil {
-		curves = t.Rewound.Curves
+	start := protocol.Note{Kind: protocol.NoteStart, Text: text, Schedule: t.timeline.Start.Schedule}
+	if r := t.Rewound; r != nil {
+		_, start.Branch = filepath.Split(r.Branch)
+		_, start.Restored = filepath.Split(r.Restored)
+		curves = r.Curves
 	}
 	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Settings: t.timeline.At(t.step())})
-	t.note(protocol.Note{Kind: protocol.NoteStart, Text: text, Schedule: t.timeline.Start.Schedule})
+	t.note(start)
 	for _, warning := range t.Warnings {
 		t.warn(warning)
 	}

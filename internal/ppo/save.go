@@ -31,7 +31,6 @@ type Store interface {
 // saver knows what the newest checkpoint holds.
 type saver struct {
 	savedUpdate int64
-	savedEdits  int
 	savedAt     time.Duration // of training time
 	// origin is the checkpoint that the trainer came from, if any, and exact
 	// says that the environments came back with it.
@@ -70,7 +69,7 @@ func (t *Trainer) load(saved *checkpoint.Checkpoint) (err error) {
 	}
 	t.timeline, t.updates = saved.Timeline, saved.Update
 	t.reporter, t.barren = reporter{clock: clock{trained: saved.Trained}}, 0
-	t.saver = saver{savedUpdate: saved.Update, savedEdits: saved.EditsApplied, savedAt: saved.Trained, origin: &saved.Info}
+	t.saver = saver{savedUpdate: saved.Update, savedAt: saved.Trained, origin: &saved.Info}
 	t.exact, err = t.rollout.Resume(saved.Update)
 	return err
 }
@@ -84,7 +83,7 @@ func (t *Trainer) save(reason checkpoint.Reason) (string, error) {
 	}
 	text, err := t.write(c)
 	if err == nil {
-		t.savedUpdate, t.savedEdits = t.updates, t.timeline.Applied
+		t.savedUpdate = t.updates
 	}
 	return text, err
 }
@@ -102,9 +101,9 @@ func (t *Trainer) write(c *checkpoint.Checkpoint) (string, error) {
 	return note.Text, nil
 }
 
-func (t *Trainer) unsaved() bool {
-	return t.savedUpdate != t.updates || t.savedEdits != t.timeline.Applied
-}
+// unsaved reports whether the weights have moved since the last checkpoint. Edits
+// alone do not count: the journal has them, and the checkpoint stays a way back.
+func (t *Trainer) unsaved() bool { return t.savedUpdate != t.updates }
 
 func (t *Trainer) saveAndEvaluateIfDue() {
 	// The end of the run has its own checkpoint and evaluation, and a run that

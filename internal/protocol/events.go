@@ -147,6 +147,10 @@ type Note struct {
 	Scheduled bool              `json:"scheduled,omitempty"`
 	// Schedule is the whole schedule, as it stands at a start.
 	Schedule []settings.Edit `json:"schedule,omitempty"`
+	// At a rollback, Branch names where the line that was left went, and Restored
+	// the branch that was returned to. Either may be empty.
+	Branch   string `json:"branch,omitempty"`
+	Restored string `json:"restored,omitempty"`
 	// State is how the trainer ended.
 	State State `json:"state,omitempty"`
 

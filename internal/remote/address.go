@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// addressFile is in the run directory while a trainer serves it.
-	addressFile     = "trainer.json"
 	socketDirPrefix = "ppotui-"
 	socketName      = "socket"
 )
@@ -28,7 +26,7 @@ type address struct {
 }
 
 func readAddress(run string) (a address, err error) {
-	data, err := os.ReadFile(filepath.Join(run, addressFile))
+	data, err := os.ReadFile(filepath.Join(run, rundir.AddressFile))
 	if err == nil {
 		err = json.Unmarshal(data, &a)
 	}
@@ -55,7 +53,7 @@ func listen(run string) (net.Listener, error) {
 	listener, err := net.Listen("unix", a.Socket)
 	if err == nil {
 		data, _ := json.Marshal(a) // Strings and a number cannot fail.
-		if err = cmp.Or(os.Chmod(a.Socket, 0o600), rundir.WriteFile(filepath.Join(run, addressFile), data)); err != nil {
+		if err = cmp.Or(os.Chmod(a.Socket, 0o600), rundir.WriteFile(filepath.Join(run, rundir.AddressFile), data)); err != nil {
 			_ = listener.Close()
 		}
 	}
@@ -77,7 +75,7 @@ func unlisten(run string) {
 			_, _ = os.Remove(a.Socket), os.Remove(dir) // Either may be gone already.
 		}
 	}
-	_ = os.Remove(filepath.Join(run, addressFile))
+	_ = os.Remove(filepath.Join(run, rundir.AddressFile))
 }
 
 // explain says what a failure to reach a trainer means, and the way out.

@@ -119,7 +119,7 @@ func TestViewersSeeAllOfARunAndAFrozenOneHoldsNobodyUp(t *testing.T) {
 			t.Errorf("viewer %d ended with %v and %d points", i, err, points(f.run))
 		}
 	}
-	if _, err := os.Stat(filepath.Join(run, addressFile)); err == nil {
+	if _, err := os.Stat(filepath.Join(run, rundir.AddressFile)); err == nil {
 		t.Error("the address is left behind")
 	}
 }
@@ -185,7 +185,7 @@ func TestAClientSaysWhatIsWrong(t *testing.T) {
 func TestAStaleAddressMeansNotRunning(t *testing.T) {
 	run := t.TempDir()
 	stale, _ := json.Marshal(address{PID: 1, Host: hostname(), Socket: filepath.Join(run, "socket")})
-	testenv.Must(t, os.WriteFile(filepath.Join(run, addressFile), stale, 0o600))
+	testenv.Must(t, os.WriteFile(filepath.Join(run, rundir.AddressFile), stale, 0o600))
 	if _, err := Dial(run, Role{}); !errors.Is(err, ErrNotRunning) {
 		t.Errorf("got %v", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/settings"
 )
 
 // curveCache is the history file. It only spares a reader the event files, so
@@ -59,11 +60,10 @@ func Inspect(dir string, whole bool) (*history.Run, error) {
 		run = readHistory(dir)
 	}
 	status := &protocol.Status{State: protocol.Crashed, RunDir: dir, Return: math.NaN(), BestEval: math.NaN()}
-	if err := describeNewest(status, dir); err != nil {
+	notes := readJournal(dir)
+	if err := describeNewest(status, dir, notes); err != nil {
 		return nil, err
 	}
-
-	notes := readJournal(dir)
 	for _, note := range slices.Backward(notes) {
 		if note.Kind == protocol.NoteEnd {
 			status.State = note.State
@@ -83,7 +83,7 @@ func Inspect(dir string, whole bool) (*history.Run, error) {
 }
 
 // describeNewest fills in what a run's checkpoints say, or failing that its config.
-func describeNewest(status *protocol.Status, dir string) error {
+func describeNewest(status *protocol.Status, dir string, notes []protocol.Note) error {
 	found, err := rundir.Newest(dir)
 	if err != nil {
 		config, configErr := rundir.ReadConfig(dir)
@@ -92,6 +92,10 @@ func describeNewest(status *protocol.Status, dir string) error {
 		}
 		status.Timeline.Now = config
 		return nil
+	}
+	adoptEdits(found, notes, settings.Layer{})
+	if _, err := found.Timeline.Advance(found.Step); err != nil {
+		return err
 	}
 	status.Step, status.Trained, status.Return = found.Step, found.Trained, checkpoint.OrNaN(found.Return)
 	status.Timeline, status.Edited = found.Timeline.Present(), found.Timeline.Edited()

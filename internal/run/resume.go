@@ -23,7 +23,7 @@ func Resume(target string, changes settings.Layer, forkDir string) (*Run, error)
 		return nil, err
 	}
 	if path == "" || forkDir != "" && !sameFile(path, forkDir) {
-		return fork(target, path, changes, forkDir)
+		return fork(target, path, file != "", changes, forkDir)
 	}
 	dir, err := rundir.Open(path)
 	if err != nil {
@@ -46,10 +46,13 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(statA, statB)
 }
 
-func fork(target, source string, changes settings.Layer, dir string) (*Run, error) {
+func fork(target, source string, named bool, changes settings.Layer, dir string) (*Run, error) {
 	found, err := rundir.Load(target)
 	if err != nil {
 		return nil, err
+	}
+	if !named {
+		adoptEdits(found, readJournal(source), changes)
 	}
 	trainer, applied, err := restore(found, changes)
 	if err != nil {
@@ -87,7 +90,13 @@ func (r *Run) resume(target string, named bool, changes settings.Layer) error {
 		rewinding = err != nil || !sameFile(newest.Path, found.Path)
 	}
 	if !rewinding {
-		found.Timeline.Adopt(found.Step, logging.Schedule(notes))
+		adoptEdits(found, notes, changes)
+	}
+	// config.yaml has what an earlier resume changed, which no checkpoint may have yet.
+	if config, err := rundir.ReadConfig(r.dir.Path); err == nil {
+		if inherited := found.Timeline; inherited.Inherit(&settings.Timeline{Now: config}) == nil {
+			found.Timeline = inherited
+		}
 	}
 	if r.trainer, r.options.Changes, err = restore(found, changes); err != nil {
 		return err
@@ -99,6 +108,16 @@ func (r *Run) resume(target string, named bool, changes settings.Layer) error {
 		r.options.Rewound, err = store{r}.Rewind(found.Checkpoint, found.Path, nil)
 	}
 	return err
+}
+
+// adoptEdits schedules the live edits that came after a checkpoint again, but not
+// those of a setting that the user has now given a value.
+func adoptEdits(found *rundir.Found, notes []protocol.Note, given settings.Layer) {
+	overridden := func(edit settings.Edit) bool {
+		return !slices.Contains(found.Timeline.Start.Schedule, edit) &&
+			slices.ContainsFunc(given.Values, func(a settings.Assignment) bool { return settings.Find(a.Name) == settings.Find(edit.Name) })
+	}
+	found.Timeline.Adopt(found.Step, slices.DeleteFunc(logging.Schedule(notes), overridden))
 }
 
 // restart begins a run again that was killed before its first checkpoint.

@@ -69,10 +69,11 @@ func create(trainer *ppo.Trainer, path string) (_ *Run, err error) {
 // Dir returns the run directory.
 func (r *Run) Dir() string { return r.dir.Path }
 
-// Close releases the run.
+// Close releases the run. It may be called again.
 func (r *Run) Close() {
 	if r.server != nil {
 		r.stopServing()
+		r.server = nil
 	}
 	r.trainer.Close()
 	r.dir.Close()
@@ -108,7 +109,7 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if r.server != nil {
-		go r.attend(ctx, mode, stop)
+		go r.attend(ctx, r.server, mode, stop)
 	}
 
 	board, err := logging.OpenTensorBoard(r.dir.Path)

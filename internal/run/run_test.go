@@ -196,6 +196,30 @@ func TestACrashedRunMakesItsEditsAgain(t *testing.T) {
 	})
 }
 
+func TestFlagsOfAResumeBeatTheEditsThatItWouldRepeat(t *testing.T) {
+	crashed := steer(t, fresh(t, "eval-interval=off"), updates(5), "set lr=0.5 total-timesteps=640", "crash")
+	expectSameEnd(t, finish(t, resumed(t, crashed, "lr=0.00024 total-steps=1280 anneal-lr=true")), finish(t, resumed(t, steer(t, fresh(t, ""), updates(4), "crash"), "lr=0.00024")))
+}
+
+func TestAnEditLeavesTheCheckpointBeforeItAsAWayBack(t *testing.T) {
+	r := fresh(t, "")
+	steer(t, r, updates(3), "checkpoint", "set lr=0.5")
+	if stopped, err := Inspect(r.Dir(), false); err != nil || stopped.Status.Settings().LearningRate != 0.5 {
+		t.Errorf("the stopped run has lost its edit; %v", err)
+	}
+	steer(t, resumed(t, r.Dir(), ""), "..", "rollback 192", updates(17))
+	expectSameEnd(t, r.Dir(), finish(t, fresh(t, "")))
+}
+
+func TestWhatAResumeChangesLasts(t *testing.T) {
+	r := fresh(t, "save-interval=1 keep-last=2")
+	steer(t, r, ".")
+	steer(t, resumed(t, r.Dir(), "keep-last=off"), "pause")
+	if got := checkpointNames(finish(t, resumed(t, r.Dir(), ""))); len(got) != 21 {
+		t.Errorf("the checkpoints are %v", got)
+	}
+}
+
 func TestARunKilledBeforeItsFirstCheckpointStartsAgain(t *testing.T) {
 	r := fresh(t, "")
 	r.Close()
@@ -305,8 +329,26 @@ func TestARollbackCanBeUndone(t *testing.T) {
 	steer(t, r, updates(6), "set gamma=0.9", updates(7), "rollback 256", "set gamma=0.5", updates(11), "rollback branch-1", updates(7))
 	steer(t, straight, updates(6), "set gamma=0.9", updates(14))
 	expectSameEnd(t, r.Dir(), straight.Dir())
-	if names := checkpointNames(r.Dir()); !slices.Contains(names, "branch-2/step-960") || !slices.Contains(names, "branch-2/step-512") || slices.Contains(names, "step-512") {
-		t.Errorf("the checkpoints are %v", names)
+	for _, name := range []string{"step-512", "branch-1/step-512", "branch-2/step-512", "branch-2/step-960"} {
+		if names := checkpointNames(r.Dir()); !slices.Contains(names, name) {
+			t.Errorf("%s is not among %v", name, names)
+		}
+	}
+	got, err := Inspect(r.Dir(), true)
+	testenv.Must(t, err)
+	for _, e := range got.Journal {
+		if e.Kind == protocol.NoteEdit && e.Superseded != (e.Changes[0].Value == "0.5") {
+			t.Errorf("%q counts as undone: %v", e.Text, e.Superseded)
+		}
+	}
+}
+
+func TestUndoingARollbackBringsBackTheBestCheckpoint(t *testing.T) {
+	dir := finish(t, fresh(t, "lr=0.01"))
+	want := weights(t, filepath.Join(dir, "checkpoints/best.safetensors"))
+	steer(t, resumed(t, dir, ""), "rollback 0", "eval", "rollback branch-1")
+	if !slices.Equal(weights(t, filepath.Join(dir, "checkpoints/best.safetensors")), want) {
+		t.Error("best is another policy")
 	}
 }
 
@@ -366,10 +408,11 @@ func TestAnOlderCheckpointsEvaluationGoesToTheJournalOnly(t *testing.T) {
 func TestInspectTellsHowARunEnded(t *testing.T) {
 	r := fresh(t, "")
 	crashed := steer(t, r, updates(9), "crash")
+	extending := steer(t, resumed(t, finish(t, fresh(t, "")), "total-timesteps=1M"), ".", "crash")
 	for dir, want := range map[string]struct {
 		state protocol.State
 		step  int64
-	}{r.Dir(): {protocol.Stopped, 576}, crashed: {protocol.Crashed, 512}, finish(t, fresh(t, "")): {protocol.Finished, 1280}} {
+	}{r.Dir(): {protocol.Stopped, 576}, crashed: {protocol.Crashed, 512}, extending: {protocol.Crashed, 1280}, finish(t, fresh(t, "")): {protocol.Finished, 1280}} {
 		before := contents(t, dir)
 		got, err := Inspect(dir, true)
 		testenv.Must(t, err)

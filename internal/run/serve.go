@@ -30,7 +30,7 @@ func (r *Run) Serve() (err error) {
 }
 
 // attend keeps the feed current, and stops a lingering trainer that nobody needs.
-func (r *Run) attend(ctx context.Context, mode Mode, stop func()) {
+func (r *Run) attend(ctx context.Context, server *remote.Server, mode Mode, stop func()) {
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()
 	idle := func() (idle bool) {
@@ -50,7 +50,7 @@ func (r *Run) attend(ctx context.Context, mode Mode, stop func()) {
 			mode.Keep = nil
 		case <-ticker.C:
 		}
-		if idle() && mode.Linger && mode.Keep == nil && r.server.RetireIf(idle) {
+		if idle() && mode.Linger && mode.Keep == nil && server.RetireIf(idle) {
 			stop()
 		}
 	}

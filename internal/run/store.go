@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/ppo"
@@ -30,7 +31,7 @@ func (s store) Record(start settings.Config) error {
 }
 
 func (s store) Load(name string) (*checkpoint.Checkpoint, string, error) {
-	found, err := s.dir.Find(name)
+	found, err := rundir.Find(s.dir.Path, name)
 	if err != nil {
 		return nil, "", err
 	}
@@ -45,7 +46,7 @@ func (s store) Rewind(target *checkpoint.Checkpoint, path string, present *check
 	}
 	rewound := &ppo.Rewound{Branch: branch, BestReturn: s.dir.BestReturn()}
 	if curves, inBranch := rundir.CurvesOf(s.dir.Path, path); inBranch {
-		rewound.Curves = curves
+		rewound.Curves, rewound.Restored = curves, filepath.Dir(curves)
 	}
 	return rewound, nil
 }

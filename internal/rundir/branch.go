@@ -86,11 +86,32 @@ func (d *Dir) Rewind(target *Found, present *checkpoint.Checkpoint) (branch stri
 		d.forget(e.Path)
 	}
 
+	if _, inBranch := CurvesOf(d.Path, target.Path); inBranch {
+		if err := d.bringBack(filepath.Dir(target.Path), leadsToTarget); err != nil {
+			return branch, err
+		}
+	}
 	if !slices.ContainsFunc(d.entries, func(e Entry) bool { return e.Step == target.Step && e.EditsApplied == target.EditsApplied }) {
 		target.Reason = checkpoint.Requested
 		_, err = d.Save(target.Checkpoint)
 	}
 	return branch, err
+}
+
+// bringBack copies a branch's wanted checkpoints to the current line, which lacks them.
+func (d *Dir) bringBack(branch string, wanted func(*checkpoint.Checkpoint) bool) error {
+	for _, e := range slices.Backward(list(branch)) {
+		c, err := checkpoint.Read(e.Path)
+		if err != nil || !wanted(c) {
+			continue
+		}
+		if have := d.entry(filepath.Base(e.Path)); have == nil || checkpoint.OrNaN(c.EvalReturn) > checkpoint.OrNaN(have.EvalReturn) {
+			if _, err := d.Save(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // newBranch makes a branch's directory, with the curves and any present state.

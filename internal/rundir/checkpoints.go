@@ -177,13 +177,13 @@ func Name(run, path string) string {
 
 // Find returns the run's checkpoint that a user means by a path, by a name such
 // as best or branch-1/step-4096, or by a step.
-func (d *Dir) Find(typed string) (*Found, error) {
+func Find(run, typed string) (*Found, error) {
 	wanted, _ := os.Stat(typed) // It need not be a path.
 	short := strings.TrimSuffix(strings.TrimPrefix(typed, checkpointsDir+"/"), extension)
 	step, notStep := literal.Int(short)
 	var names []string
-	for _, e := range slices.Concat(Checkpoints(d.Path), Branches(d.Path)) {
-		name := strings.TrimSuffix(Name(d.Path, e.Path), extension)
+	for _, e := range slices.Concat(Checkpoints(run), Branches(run)) {
+		name := strings.TrimSuffix(Name(run, e.Path), extension)
 		names = append(names, name)
 		stat, err := os.Stat(e.Path)
 		if name == short || notStep == nil && e.Step == step || strings.HasPrefix(name, short+"/") ||
@@ -192,7 +192,7 @@ func (d *Dir) Find(typed string) (*Found, error) {
 			return &Found{Checkpoint: c, Path: e.Path}, err
 		}
 	}
-	hint := usage.Hint(filepath.Base(short), names, "they are in "+filepath.Join(d.Path, checkpointsDir))
+	hint := usage.Hint(filepath.Base(short), names, "they are in "+filepath.Join(run, checkpointsDir))
 	return nil, usage.Errorf("%s is not one of this run's checkpoints; %s", typed, hint)
 }
 

@@ -27,6 +27,8 @@ const (
 	ConfigFile  = "config.yaml"
 	JournalFile = "journal.jsonl"
 	HistoryFile = "history.gob"
+	// AddressFile is there while a trainer serves the run.
+	AddressFile = "trainer.json"
 	// LogFile takes whatever a detached trainer prints.
 	LogFile        = "trainer.log"
 	checkpointsDir = "checkpoints"
@@ -116,7 +118,7 @@ func Create(path string) (*Dir, error) {
 func ownNames(path string) (names []string) {
 	entries, _ := os.ReadDir(path) // A directory that is not there holds nothing.
 	for _, entry := range entries {
-		if name := entry.Name(); slices.Contains([]string{ConfigFile, JournalFile, checkpointsDir}, name) || tfevents.IsEventFile(name) {
+		if name := entry.Name(); slices.Contains([]string{ConfigFile, JournalFile, checkpointsDir, HistoryFile, AddressFile, LogFile}, name) || tfevents.IsEventFile(name) {
 			names = append(names, name)
 		}
 	}

@@ -124,13 +124,10 @@ func (m *model) complain(text string) {
 	m.notice = notice{bad.Text("✗ " + text), m.now().Add(10 * time.Second)}
 }
 
-// noted keeps a warning in view, and otherwise lets the journal's line through
-// once a notice has had its time.
+// noted keeps a warning in view, and a scrolled journal in its place.
 func (m *model) noted(note *protocol.Note) {
 	if note.Kind == protocol.NoteWarning {
 		m.notice = notice{caution.Text("! " + note.Text), m.now().Add(10 * time.Second)}
-	} else if m.now().After(m.notice.until) {
-		m.notice = notice{}
 	}
 	if m.journalBack > 0 {
 		m.journalBack++

@@ -93,7 +93,7 @@ func (m *model) message() []screen.Span {
 	switch {
 	case len(m.pending) > 0:
 		return []screen.Span{caution.Text(m.pending[len(m.pending)-1].doing)}
-	case m.notice.Text != "" && !editing:
+	case m.now().Before(m.notice.until) && !editing:
 		return []screen.Span{m.notice.Span}
 	case len(m.problems) > 0:
 		return []screen.Span{caution.Text("! " + strings.Join(m.problems, "; "))}
