@@ -142,7 +142,9 @@ func (a app) view(dir string, options tui.Options, started *detached) error {
 	go func() {
 		select {
 		case s := <-signals:
-			l.heed(s)
+			if l.heed(s); s == syscall.SIGINT && !options.ReadOnly {
+				time.Sleep(time.Second) // The screen leaves by itself on hearing of the stop.
+			}
 			leave()
 		case <-ctx.Done():
 		}

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -86,7 +88,8 @@ func (a app) dispatch(args []string) (err error) {
 		}
 		names = append(names, c.name)
 	}
-	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), usage.Hint(args[0], names, "train with --env ID, or see ppotui --help"))
+	otherwise := "train with --env " + cmp.Or(usage.Nearest(args[0], envs.IDs()), "ID") + ", or see ppotui --help"
+	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), usage.Hint(args[0], names, otherwise))
 }
 
 func (a app) onTerminal() bool {

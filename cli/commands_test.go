@@ -134,6 +134,9 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 	ctl("set total-timesteps=6400", "5120 -> 6400")
 	awaitExit(t, "run")
 	ppotui(t, "--config run/config.yaml --run-dir again")
+	if o := try("--config run/config.yaml --total-timesteps 5500"); !strings.Contains(o.stdout, "finished at step 5,504") || !strings.Contains(o.stderr, "overrides") {
+		t.Errorf("a flag against the schedule gives %+v", o)
+	}
 	if status(t).Step != 6400 || !slices.Equal(weights(t, "again"), weights(t, "run")) {
 		t.Error("the config does not repeat the steered run")
 	}
@@ -170,6 +173,20 @@ func TestACrashedTrainerIsReported(t *testing.T) {
 		t.Errorf("ls shows\n%s", listed)
 	}
 	ppotui(t, "resume "+here+"/run")
+}
+
+func TestAMovedRunNeverWritesIntoAnother(t *testing.T) {
+	sandbox(t)
+	detachRun(t, tiny+"--paused", "run")
+	ppotui(t, "ctl run step")
+	testenv.Must(t, os.Rename("run", "moved"))
+	ppotui(t, tiny+"--seed 2 --run-dir run")
+	want := weights(t, "run")
+	ppotui(t, "ctl moved continue")
+	awaitExit(t, "moved")
+	if journal, _ := os.ReadFile("moved/journal.jsonl"); !slices.Equal(weights(t, "run"), want) || !strings.Contains(string(journal), "has been moved") {
+		t.Errorf("the other run changed, or nothing was said in\n%s", journal)
+	}
 }
 
 func TestAForegroundRunCanBeSteeredToo(t *testing.T) {

@@ -124,7 +124,7 @@ func (o *ctlOptions) command() (protocol.Command, error) {
 		return command, usage.Errorf("rollback needs a checkpoint: a path, a step, or a name such as best")
 	case !takesPath && !slices.Contains(plain, o.Action):
 		all := slices.Concat(plain, []string{string(protocol.Set), string(protocol.Evaluate), string(protocol.Rollback)})
-		return command, usage.Errorf("unknown action %s; %s", literal.Quote(o.Action), usage.Hint(o.Action, all, "choose from "+strings.Join(all, ", ")))
+		return command, usage.Errorf("unknown action %s; %s", literal.Quote(o.Action), usage.Hint(o.Action, all, "after the run comes one of "+strings.Join(all, ", ")))
 	case takesPath && len(o.Args) == 1:
 		command.Path = o.Args[0]
 		if stat, err := os.Stat(command.Path); err == nil && !stat.IsDir() {

@@ -31,6 +31,9 @@ func (a app) train(c command, args []string) error {
 			return err
 		}
 	}
+	for _, name := range file.Unschedule(flags) {
+		a.warn(fmt.Sprintf("--%s overrides the edits of %s in the schedule of %s", name, name, o.Config))
+	}
 	config, err := settings.Resolve(file, flags)
 	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(&o.launchOptions) && a.onTerminal() {
 		var id string

@@ -28,9 +28,11 @@ type Vitals struct {
 // patient is what the rules look at.
 type patient struct {
 	Vitals
+	update   int64
 	progress float64 // the share of the run that is done
 	// These span the updates seen so far.
-	updates, sinceBest    int
+	begun                 bool
+	sinceBest             int
 	lowest, best, bestFit float64
 }
 
@@ -69,7 +71,7 @@ var rules = [...]rule{
 		// A gain counts once it is large beside the returns themselves.
 		func(p *patient) bool {
 			gain := p.best - p.lowest
-			return p.updates > 20 && gain > 0.6*max(math.Abs(p.best), math.Abs(p.lowest)) && p.best-p.Return > 0.7*gain
+			return p.update > 20 && gain > 0.6*max(math.Abs(p.best), math.Abs(p.lowest)) && p.best-p.Return > 0.7*gain
 		}, 3,
 		func(p *patient) string {
 			return fmt.Sprintf("the return fell from %s to %s; consider rolling back", format.Number(p.best), format.Number(p.Return))
@@ -117,14 +119,21 @@ type Monitor struct {
 	}
 }
 
+// Begin starts afresh on a run whose return is known, or NaN.
+func (m *Monitor) Begin(recentReturn float64) {
+	*m = Monitor{patient: patient{begun: true, lowest: math.Inf(1), best: math.Inf(-1)}}
+	if !math.IsNaN(recentReturn) {
+		m.patient.lowest, m.patient.best = recentReturn, recentReturn
+	}
+}
+
 // Observe takes the update that ended at step, and returns any new findings.
 func (m *Monitor) Observe(v Vitals, t *settings.Timeline, step int64) (fresh []protocol.Finding) {
 	p := &m.patient
-	if p.updates == 0 {
-		p.lowest, p.best = math.Inf(1), math.Inf(-1)
+	if !p.begun {
+		m.Begin(math.NaN())
 	}
-	p.Vitals, p.progress = v, float64(step)/float64(t.Now.LastStep())
-	p.updates++
+	p.Vitals, p.update, p.progress = v, step/t.Now.BatchSize(), float64(step)/float64(t.Now.LastStep())
 	if p.sinceBest++; v.Return > p.best {
 		p.best, p.sinceBest = v.Return, 0
 	}

@@ -37,10 +37,11 @@ func TestEachProblemIsNamedOnceWithItsEdit(t *testing.T) {
 		var m Monitor
 		var found []protocol.Finding
 		timeline := testenv.Timeline(t)
+		timeline.Now.TotalTimesteps = 1e6
 		for update := range 200 {
 			v := healthy(update)
 			tt.spoil(&v, update)
-			found = append(found, m.Observe(v, timeline, 64)...)
+			found = append(found, m.Observe(v, timeline, 64*int64(update))...)
 		}
 		if tt.problem == "" && len(found) == 0 {
 			continue
@@ -53,6 +54,17 @@ func TestEachProblemIsNamedOnceWithItsEdit(t *testing.T) {
 		if m.Treat(changes); err != nil || len(m.Findings()) != 0 {
 			t.Errorf("after its fix, %v is left; %v", m.Findings(), err)
 		}
+	}
+}
+
+func TestACollapseRightAfterAResumeIsNoticed(t *testing.T) {
+	var m Monitor
+	m.Begin(2000)
+	for update := range int64(3) {
+		m.Observe(healthy(0), testenv.Timeline(t), 64*(100+update))
+	}
+	if f := m.Findings(); len(f) != 1 || !strings.Contains(f[0].Problem, "fell from 2,000") {
+		t.Errorf("got %v", f)
 	}
 }
 

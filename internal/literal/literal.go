@@ -74,7 +74,7 @@ func Float(text string) (float64, error) {
 
 func notANumber(text string) error {
 	if _, ok := scientific(strings.ReplaceAll(text, ",", "")); ok {
-		return fmt.Errorf("%s is not a number; use a point for decimals and no commas", Quote(text))
+		return fmt.Errorf("%s is not a number; write it without commas, like 0.5 or 1M", Quote(text))
 	}
 	return fmt.Errorf("%s is not a number", Quote(text))
 }

@@ -56,6 +56,9 @@ func (a recordedAction) MarshalJSON() ([]byte, error) {
 
 // NewRecorder creates a recording. It replaces an earlier one, but no other file.
 func NewRecorder(path string) (*Recorder, error) {
+	if path == "-" {
+		return nil, usage.Errorf("--record needs a file's name; /dev/stdout will do")
+	}
 	if holdsOtherData(path) {
 		return nil, usage.Errorf("%s exists and is not a recording; choose another name for --record", path)
 	}

@@ -69,6 +69,7 @@ func (t *Trainer) load(saved *checkpoint.Checkpoint) (err error) {
 	}
 	t.timeline, t.updates = saved.Timeline, saved.Update
 	t.reporter, t.barren = reporter{clock: clock{trained: saved.Trained}}, 0
+	t.health.Begin(checkpoint.OrNaN(saved.Return))
 	t.saver = saver{savedUpdate: saved.Update, savedAt: saved.Trained, origin: &saved.Info}
 	t.exact, err = t.rollout.Resume(saved.Update)
 	return err

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/gob"
 	"net"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -92,7 +94,11 @@ func (s *Server) Close() {
 	close(s.closing)
 	_ = s.listener.Close() // Nothing is buffered in it.
 	s.serving.Wait()
-	unlisten(s.run)
+	socket := s.listener.Addr().String()
+	_ = os.Remove(filepath.Dir(socket))
+	if a, _ := readAddress(s.run); a.Socket == socket { // The run may have been moved, and another put there.
+		unlisten(s.run)
+	}
 }
 
 // peer is the server's side of one connection.

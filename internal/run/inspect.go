@@ -72,8 +72,11 @@ func Inspect(dir string, whole bool) (*history.Run, error) {
 			break
 		}
 	}
-	if status.State == protocol.Crashed && status.Step >= status.Timeline.Now.LastStep() {
-		status.State = protocol.Finished // Nothing was left to lose.
+	switch complete := status.Step >= status.Timeline.Now.LastStep(); {
+	case status.State == protocol.Crashed && complete: // Nothing was left to lose.
+		status.State = protocol.Finished
+	case status.State == protocol.Finished && !complete: // Its last checkpoint is lost.
+		status.State = protocol.Stopped
 	}
 	if note := lastEvaluation(notes, status.Step); note != nil {
 		status.Evaluation = note.Metrics

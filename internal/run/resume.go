@@ -103,6 +103,9 @@ func (r *Run) resume(target string, named bool, changes settings.Layer) error {
 	}
 
 	r.options.Warnings, r.options.LastEvaluation = found.Warnings(), lastEvaluation(notes, found.Step)
+	if r.trainer.Complete() && len(r.options.Changes) > 0 {
+		r.options.Warnings = append(r.options.Warnings, "the run has no steps left; raise total-timesteps to train for longer")
+	}
 	r.dir.SetAside(found.Damaged)
 	if rewinding {
 		r.options.Rewound, err = store{r}.Rewind(found.Checkpoint, found.Path, nil)
@@ -114,8 +117,7 @@ func (r *Run) resume(target string, named bool, changes settings.Layer) error {
 // those of a setting that the user has now given a value.
 func adoptEdits(found *rundir.Found, notes []protocol.Note, given settings.Layer) {
 	overridden := func(edit settings.Edit) bool {
-		return !slices.Contains(found.Timeline.Start.Schedule, edit) &&
-			slices.ContainsFunc(given.Values, func(a settings.Assignment) bool { return settings.Find(a.Name) == settings.Find(edit.Name) })
+		return !slices.Contains(found.Timeline.Start.Schedule, edit) && given.Sets(edit.Name)
 	}
 	found.Timeline.Adopt(found.Step, slices.DeleteFunc(logging.Schedule(notes), overridden))
 }

@@ -60,7 +60,7 @@ func (r *Run) attend(ctx context.Context, server *remote.Server, mode Mode, stop
 func (r *Run) stopServing() {
 	r.feed.Inspect(func(run *history.Run) {
 		var data bytes.Buffer
-		if run.Done != nil && gob.NewEncoder(&data).Encode(curveCache{cacheVersion, run.Curves, run.Clock, run.Metrics}) == nil {
+		if run.Done != nil && r.dir.Verify() == nil && gob.NewEncoder(&data).Encode(curveCache{cacheVersion, run.Curves, run.Clock, run.Metrics}) == nil {
 			_ = rundir.WriteFile(filepath.Join(r.dir.Path, rundir.HistoryFile), data.Bytes()) // The event files can stand in for it.
 		}
 	})

@@ -32,7 +32,7 @@ func (s store) Record(start settings.Config) error {
 
 func (s store) Load(name string) (*checkpoint.Checkpoint, string, error) {
 	found, err := rundir.Find(s.dir.Path, name)
-	if err != nil {
+	if err := cmp.Or(s.dir.Verify(), err); err != nil {
 		return nil, "", err
 	}
 	return found.Checkpoint, found.Path, nil

@@ -228,6 +228,9 @@ func (d *Dir) SetAside(damaged []Entry) {
 
 // Save writes a checkpoint, and then removes those that retention lets go.
 func (d *Dir) Save(c *checkpoint.Checkpoint) (string, error) {
+	if err := d.Verify(); err != nil {
+		return "", err
+	}
 	dir := filepath.Join(d.Path, checkpointsDir)
 	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", err

@@ -46,6 +46,8 @@ var ErrInUse = errors.New("is in use by another trainer")
 type Dir struct {
 	Path string
 	lock *flock.Flock
+	// identity is the directory that was locked.
+	identity fs.FileInfo
 	// entries are the checkpoints of the current line.
 	entries []Entry
 }
@@ -157,7 +159,17 @@ func lock(path string) (*Dir, error) {
 	case err != nil:
 		return nil, usage.Errorf("cannot write the run directory: %w", err)
 	}
+	d.identity, _ = os.Stat(path) // Without it, Verify fails.
 	return d, nil
+}
+
+// Verify returns an error if the path no longer leads to the directory that was
+// locked. Writing there could then spoil another run.
+func (d *Dir) Verify() error {
+	if now, err := os.Stat(d.Path); err != nil || !os.SameFile(now, d.identity) {
+		return fmt.Errorf("the run directory %s has been moved or removed; put it back", d.Path)
+	}
+	return nil
 }
 
 // Held reports whether a trainer holds a run. It is not sure on a file system
@@ -179,6 +191,9 @@ func (d *Dir) Close() { _ = d.lock.Close() } // The process's end would release 
 // WriteConfig writes the config that repeats the run.
 func (d *Dir) WriteConfig(c *settings.Config) error {
 	const heading = "# `ppotui --config FILE` on this file repeats the run.\n\n"
+	if err := d.Verify(); err != nil {
+		return err
+	}
 	path, data := filepath.Join(d.Path, ConfigFile), append([]byte(heading), c.YAML()...)
 	if old, err := os.ReadFile(path); err == nil && slices.Equal(old, data) {
 		return nil

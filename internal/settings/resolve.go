@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,25 @@ type Layer struct {
 	Values   []Assignment
 	EnvArgs  []envs.Arg
 	Schedule []Edit
+}
+
+// Sets reports whether the layer gives a value to the setting of a name.
+func (l *Layer) Sets(name string) bool {
+	setting := Find(name)
+	return setting != nil && slices.ContainsFunc(l.Values, func(a Assignment) bool { return Find(a.Name) == setting })
+}
+
+// Unschedule drops the scheduled edits of settings that a later layer sets, since
+// they would undo it. It returns those settings' names.
+func (l *Layer) Unschedule(later Layer) (names []string) {
+	l.Schedule = slices.DeleteFunc(l.Schedule, func(edit Edit) bool {
+		overridden := later.Sets(edit.Name)
+		if overridden && !slices.Contains(names, Find(edit.Name).Name) {
+			names = append(names, Find(edit.Name).Name)
+		}
+		return overridden
+	})
+	return names
 }
 
 // Resolve returns the preset's settings for the environment, overridden by each

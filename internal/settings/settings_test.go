@@ -84,7 +84,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"lerning_rate: 1":                          `c.yaml:2: unknown key "lerning_rate"; did you mean learning-rate?`,
 		"gamma: 1.5":                               "c.yaml:2: gamma: 1.5 is out of range (0 to 1)",
-		"gamma: 0,99":                              "use a point for decimals",
+		"gamma: 0,99":                              "without commas",
 		"gamma: .nan":                              "not a number",
 		"gamma:":                                   "not a number",
 		"num-envs: 2.5":                            "not a whole number",
@@ -93,6 +93,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		"hidden: 64,0":                             "out of range",
 		"activation: tan":                          "did you mean tanh?",
 		"preset: clean":                            "did you mean cleanrl?",
+		"env-args:\n\ta: 1":                        "indented with a tab",
 		"gamma: [":                                 "not valid YAML",
 		"---\ngamma: 1":                            "one YAML document",
 		"exp-name: \"a\\e[2J\"":                    "control characters",

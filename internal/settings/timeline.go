@@ -180,14 +180,13 @@ func (t *Timeline) Resume(step int64, layer Layer) ([]Change, error) {
 	if wanted.EnvArgsText() != t.Now.EnvArgsText() {
 		return nil, usage.Errorf("the checkpoint is of %s with other env-args, which cannot change on resume", t.Now.Env)
 	}
-	rateGiven := slices.ContainsFunc(layer.Values, func(a Assignment) bool { return Find(a.Name) == Find(LearningRate) })
 
 	resumed := *t
 	var live []Assignment
 	for _, s := range All() {
 		value, was := s.Get(&wanted), s.Get(&t.Now)
 		switch {
-		case value == was && (s.Name != LearningRate || !rateGiven || wanted.LearningRate == t.Rate(step)):
+		case value == was && (s.Name != LearningRate || !layer.Sets(LearningRate) || wanted.LearningRate == t.Rate(step)):
 		case s.Name == Env:
 			return nil, usage.Errorf("the checkpoint is of %s, not %s; start a new run for another environment", was, value)
 		case s.Change == Fixed:

@@ -75,8 +75,9 @@ func (m *model) evaluationOf(s *protocol.SavedCheckpoint) float64 {
 func (m *model) drawCheckpoints(body screen.Area) {
 	list := &m.checkpoints
 	inside := body.Box(border, plain.Text("Checkpoints"), muted.Text(fmt.Sprint(" ", len(list.saved)))).Pad(1)
+	nameWidth := clamp(inside.W-52, 17, 24)
 	row := func(name, step, training, eval, age, remark string) string {
-		return fmt.Sprintf("%-24s %11s %7s %7s %8s  %s", name, step, training, eval, age, remark)
+		return fmt.Sprintf("%-*s %11s %7s %7s %5s  %s", nameWidth, name, step, training, eval, age, remark)
 	}
 	heading, rows := inside.SplitY(1)
 	heading.Print(2, 0, muted.Text(row("NAME", "STEP", "RETURN", "EVAL", "AGE", "WHY")))

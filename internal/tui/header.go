@@ -75,6 +75,7 @@ func (m *model) drawTabs(line screen.Area, x int) {
 		}
 		if !m.still {
 			x = line.Print(x, 0, style.Text(fmt.Sprintf(" %d %s ", i+1, name)))
+
 		}
 	}
 	_, rest := line.SplitX(x + 1)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
@@ -10,7 +11,7 @@ import (
 )
 
 const (
-	leastWidth, leastHeight = 60, 18
+	leastWidth, leastHeight = 64, 18
 	headerHeight            = 3
 	footerHeight            = 2
 )
@@ -137,6 +138,10 @@ func (m *model) hints() []hint {
 		viewing = []hint{{"s", "smooth"}, {"l", "log"}, {"x", "time"}, {"← →", "values"}, {"enter", "zoom"}, {"/", "filter"}}
 	} else if m.page == journalPage {
 		viewing = []hint{{"↑ ↓", "scroll"}, {"/", "filter"}}
+	}
+	if m.page == metricsPage { // Its own keys come first.
+		slices.Reverse(viewing)
+		steering, viewing = viewing, steering
 	}
 	return append(append(steering, viewing...), hint{"q", "quit"}, hint{"?", "help"})
 }

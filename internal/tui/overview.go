@@ -78,7 +78,7 @@ func (m *model) drawLegend(area screen.Area) {
 			inside.Print(x, i*lines+1, muted.Text("step "+format.Compact(float64(run.LastStep()))))
 			inside.PrintRight(i*lines+1, value)
 		}
-		inside.Print(x, i*lines, plain.Text(inside.Tail(cmp.Or(run.Name, "this run"), end-x)))
+		inside.Print(x, i*lines, plain.Text(inside.Shorten(cmp.Or(run.Name, "this run"), end-x)))
 	}
 }
 
@@ -124,6 +124,10 @@ func (m *model) drawHealth(area screen.Area) {
 		frame = caution
 	}
 	inside := area.Box(frame, plain.Text("Health")).Pad(1)
+	if s.PID == 0 {
+		inside.Wrap(0, muted.Text("not checked, since no trainer is running; the journal has its warnings"))
+		return
+	}
 	if len(s.Health) == 0 {
 		inside.Print(0, 0, good.Text("✓ nothing to worry about"))
 		if s.SPS > 0 {

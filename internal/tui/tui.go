@@ -11,9 +11,11 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/ppotui/ppotui/internal/history"
@@ -93,7 +95,26 @@ func PrintFrame(runs []*history.Run, t Terminal) error {
 	return err
 }
 
+// awaitHangUp returns when a terminal has died, which sends no SIGHUP unless it
+// is the process's controlling one, or when ctx ends.
+func awaitHangUp(ctx context.Context, fd int32) {
+	const patience = 1000 // milliseconds
+	for watched := []unix.PollFd{{Fd: fd}}; ctx.Err() == nil && watched[0].Revents&unix.POLLHUP == 0; {
+		if n, _ := unix.Poll(watched, patience); n != 0 { // It was interrupted, or cannot watch this file.
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+}
+
 func (t Terminal) run(ctx context.Context, m tea.Model) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if file, ok := t.In.(*os.File); ok {
+		go func(fd int32) {
+			defer cancel()
+			awaitHangUp(ctx, fd)
+		}(int32(file.Fd()))
+	}
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(t.In), tea.WithOutput(t.Out), tea.WithoutSignalHandler()).Run()
 	if err != nil && (ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic)) {
 		return fmt.Errorf("the screen failed: %w", err)

@@ -37,7 +37,7 @@ func sampleRun(tb testing.TB) *history.Run {
 	run.Apply(&protocol.Note{Kind: protocol.NoteCheckpoint, Step: 256, Text: "saved " + hostile})
 	run.Apply(&protocol.Status{
 		State: protocol.Training, Step: 640, Trained: 10 * time.Second, SPS: 64, CollectShare: 0.4, CPU: 1.87, Return: 45, BestEval: 77,
-		Timeline: testenv.Timeline(tb).Present(), Edited: []string{"gamma"}, RunDir: hostile, Device: "cpu avx2", Workers: 2,
+		Timeline: testenv.Timeline(tb).Present(), Edited: []string{"gamma"}, RunDir: hostile, Device: "cpu avx2", Workers: 2, PID: 1,
 	})
 	return run
 }
@@ -166,7 +166,7 @@ func TestTheOverviewIsCompleteAt80By24(t *testing.T) {
 }
 
 func TestNoLineOverflows(t *testing.T) {
-	sizes := [][2]int{{1, 1}, {59, 30}, {60, 18}, {61, 19}, {79, 23}, {80, 24}, {97, 31}, {120, 40}, {133, 48}, {250, 70}, {400, 18}, {60, 90}}
+	sizes := [][2]int{{1, 1}, {63, 30}, {64, 18}, {65, 19}, {79, 23}, {80, 24}, {97, 31}, {120, 40}, {133, 48}, {250, 70}, {400, 18}, {64, 90}}
 	views := []string{"", "2", "2 end enter", "3", "4", "4 r", "5", "h", "h 12345678901234567890123456789 enter", "+", "?", "q", "/ zzz", "left x l s s s"}
 	for _, size := range sizes {
 		for i, keys := range views {

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"image"
 	"math"
 	"slices"
 	"time"
@@ -181,13 +182,17 @@ func (c *Chart) annotate(p plotter, axis screen.Area) {
 		plot.Print(x, row, rule.Label)
 		row--
 	}
-	for _, curve := range c.Curves {
-		if n := len(curve.Points); n > 0 && curve.Label != "" && curve.Points[0].X <= c.XMax {
-			end := curve.Points[n-1]
-			label := screen.Style{Color: curve.Color, Bold: true}.Text(curve.Label)
-			if y, ok := p.y(end.Y); ok {
-				plot.Print(min(p.x(end.X)/dotsAcross+1, plot.W-plot.Width(label)), y/dotsDown, label)
-			}
+	var taken []image.Rectangle // Labels that touched would read as one number.
+	for _, curve := range slices.Backward(c.Curves) {
+		if len(curve.Points) == 0 || curve.Label == "" {
+			continue
+		}
+		end, label := curve.Points[len(curve.Points)-1], screen.Style{Color: curve.Color, Bold: true}.Text(curve.Label)
+		y, visible := p.y(end.Y)
+		x, y := min(p.x(end.X)/dotsAcross+1, plot.W-plot.Width(label)), y/dotsDown
+		if place := image.Rect(x, y, x+plot.Width(label)+1, y+1); visible && !slices.ContainsFunc(taken, place.Overlaps) {
+			plot.Print(x, y, label)
+			taken = append(taken, place)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func (s Style) Text(text string) Span { return Span{text, s} }
 
 func (a Area) clean(text string) string {
 	if text = format.Printable(text); a.screen.ascii {
-		return format.ASCII(text)
+		return format.ASCII(strings.ReplaceAll(text, "← →", "< >"))
 	}
 	return text
 }
@@ -163,6 +163,15 @@ func (a Area) Tail(text string, width int) string {
 		runes = runes[1:]
 	}
 	return "…" + string(runes)
+}
+
+// Shorten cuts the middle out of text that does not fit a width.
+func (a Area) Shorten(text string, width int) string {
+	if a.Width(Span{Text: text}) <= width {
+		return text
+	}
+	head := ansi.Truncate(a.clean(text), width*2/3, "")
+	return head + a.Tail(text, width-a.Width(Span{Text: head}))
 }
 
 func (a Area) wrap(span Span) []string {
