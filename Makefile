@@ -1,9 +1,15 @@
-# build and test need only Go. The other targets install their tools with .ci/tools.
+# build, test and gpu-check use what the machine has. The other targets install their tools with .ci/tools.
 WITH_TOOLS = tools=$$(bash .ci/tools) && export PATH="$$tools:$$PATH" &&
+WITH_CUDA = cuda=$$(bash .ci/tools cuda) && export PATH="$$cuda:$$PATH" && kit="$$cuda/../targets/x86_64-linux" && \
+	export CGO_CFLAGS="-O2 -I$$kit/include" CGO_LDFLAGS="-L$$kit/lib/stubs -Wl,-z,lazy" &&
+ON_DOUBLE = LD_LIBRARY_PATH="$(CURDIR)/build/double"
+CUDA = internal/device/cuda
+COMPILE_KERNELS = nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o
+PYTHON = python3
 CONCURRENT = ./cli ./train $(addprefix ./internal/,history logging policy ppo protocol remote rollout run)
 FUZZTIME = 20s
 
-.PHONY: build test lint race portable e2e fuzz bench generate golden
+.PHONY: build test lint race portable cuda double e2e gpu-check ptx fuzz bench generate golden
 
 build:
 	go build -o ppotui .
@@ -16,6 +22,7 @@ lint:
 	go vet -tags e2e ./...
 	go mod tidy -diff
 	$(WITH_TOOLS) golangci-lint run && ruff check && ruff format --check && mypy
+	$(WITH_CUDA) $(WITH_TOOLS) go vet -tags cu ./$(CUDA) && golangci-lint run --build-tags cu ./$(CUDA)
 
 race:
 	go test -race -short $(CONCURRENT)
@@ -23,12 +30,38 @@ race:
 # The kernels' Go twin must train too, the assembly must be what its generator
 # writes, and other systems must build.
 portable:
-	go test -tags purego ./internal/device/... ./internal/model/... ./internal/ppo
+	go test -tags purego ./internal/device/... ./internal/compute ./internal/ppo
 	cd internal/device/cpu && go run ./gen -pkg cpu | tail -n +2 >.generated && tail -n +2 kernels_amd64.s | cmp - .generated; \
 		status=$$?; rm -f .generated; exit $$status
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
 
-e2e:
+# The PTX must be what the source compiles to, and spill no register. The kernels
+# must pass the conformance tests on the test double, through both drivers.
+cuda: double
+	$(WITH_CUDA) $(COMPILE_KERNELS) build/kernels.ptx && cmp build/kernels.ptx $(CUDA)/kernels.ptx && \
+		for arch in sm_70 sm_80 sm_90; do \
+			ptxas -arch=$$arch --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null $(CUDA)/kernels.ptx || exit 1; \
+		done
+	$(ON_DOUBLE) go test -count=1 ./internal/compute -cuda
+	$(WITH_CUDA) $(ON_DOUBLE) go test -count=1 -tags cu ./internal/compute -cuda
+	$(ON_DOUBLE) go test -count=1 -race -run ActorsShare ./internal/compute -cuda
+
+double:
+	mkdir -p build/double build/stub
+	$(WITH_CUDA) ln -sf "$$kit/lib/stubs/libcuda.so" build/stub/libcuda.so.1 && \
+		g++ -std=c++20 -O2 -march=native -Wall -Wextra -Werror -Wno-unknown-pragmas -U_FORTIFY_SOURCE -fcf-protection=none \
+			-shared -fPIC -Wl,-soname,libcuda.so.1 -isystem "$$kit/include" $(CUDA)/double/libcuda.cpp -o build/double/libcuda.so.1 && \
+		go build -tags cu -o build/ppotui-cu .
+	ln -sf libcuda.so.1 build/double/libnvidia-ml.so.1
+
+# For a machine with a real GPU. It needs Go, and a PYTHON whose PyTorch has CUDA.
+gpu-check: build
+	./ppotui doctor
+	go test -count=1 ./internal/compute -cuda
+	./ppotui --env Hopper-v5 --device cuda --total-timesteps 1M --exp-name gpu-check --ui plain
+	$(PYTHON) bench/torch_update.py
+
+e2e: double
 	$(WITH_TOOLS) go test -tags e2e -count=1 -timeout 12m -v ./e2e
 
 fuzz:
@@ -43,6 +76,9 @@ bench: build
 generate:
 	go generate ./...
 	go test ./internal/settings -run Reference -update
+
+ptx:
+	$(WITH_CUDA) $(COMPILE_KERNELS) $(CUDA)/kernels.ptx
 
 golden:
 	$(WITH_TOOLS) python e2e/record_golden.py internal/tasks/testdata

@@ -47,6 +47,8 @@ func commands() []command {
 		{"attach", "attach [RUN]", "Show a run; by default the latest", app.attach, ""},
 		{"ctl", "ctl RUN ACTION", "Steer a run from a script", app.ctl, ctlActions},
 		{"watch", "watch [LOGDIR...]", "Chart any TensorBoard logs, live", app.watch, ""},
+		{"doctor", "doctor", "Check this machine's devices", app.doctor, ""},
+		{"bench", "bench", "Time an update on each device", app.bench, ""},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -186,6 +187,20 @@ func TestAMovedRunNeverWritesIntoAnother(t *testing.T) {
 	awaitExit(t, "moved")
 	if journal, _ := os.ReadFile("moved/journal.jsonl"); !slices.Equal(weights(t, "run"), want) || !strings.Contains(string(journal), "has been moved") {
 		t.Errorf("the other run changed, or nothing was said in\n%s", journal)
+	}
+}
+
+func TestDoctorAndBench(t *testing.T) {
+	sandbox(t)
+	t.Setenv("PPOTUI_PYTHON", "no-such-python")
+	report := ppotui(t, "doctor")
+	for _, want := range []string{"cpu portable: right", "\ndriver ", "no-such-python is not found", "\nmpi "} {
+		if !strings.Contains(report, want) {
+			t.Errorf("%q is missing from\n%s", want, report)
+		}
+	}
+	if table := ppotui(t, "bench --sizes 1"); !regexp.MustCompile(`64,64 +64 +[\d.]+ +[\d.]+  cpu`).MatchString(table) {
+		t.Errorf("bench shows\n%s", table)
 	}
 }
 

@@ -151,12 +151,14 @@ type statusObject struct {
 	Settings settings.Config    `json:"settings"`
 	Metrics  protocol.Metrics   `json:"metrics"`
 	Health   []protocol.Finding `json:"health"`
+	// Device is where a live run trains.
+	Device string `json:"device,omitempty"`
 }
 
 func newStatusObject(dir string, run *history.Run) statusObject {
 	s := run.Status
 	object := statusObject{
-		State: s.State, Step: s.Step, RunDir: dir, Settings: s.Settings(),
+		State: s.State, Step: s.Step, RunDir: dir, Device: s.Device, Settings: s.Settings(),
 		Metrics: slices.Clone(run.Metrics), Health: append([]protocol.Finding{}, s.Health...),
 	}
 	if run.Done == nil {

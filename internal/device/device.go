@@ -27,29 +27,29 @@ type Activation string
 
 // The activations.
 const (
-	Tanh Activation = "tanh"
-	ReLU Activation = "relu"
+	Linear Activation = ""
+	Tanh   Activation = "tanh"
+	ReLU   Activation = "relu"
 )
 
-// AdamStep holds the coefficients of one AdamW step. With g = GradScale·grad,
+// Device runs kernels on its own memory. The destination comes first, and shapes
+// must agree. Every sum has a fixed order, a row's result never depends on the
+// other rows, and a NaN in gives a NaN out.
 //
-//	m ← Beta1·m + (1 − Beta1)·g
-//	v ← Beta2·v + (1 − Beta2)·g²
-//	p ← Decay·p − StepSize·m / (VarianceScale·√v + Epsilon)
-type AdamStep struct {
-	GradScale, Beta1, Beta2                 float64
-	Decay, StepSize, VarianceScale, Epsilon float64
-}
-
-// Device runs kernels. The destination comes first, shapes must agree, and
-// nothing is allocated. Every sum has a fixed order, a row's result never
-// depends on the other rows, and a NaN in gives a NaN out.
+// Work may be queued. A failure is kept for [Memory.Wait] to report, and all
+// later work is dropped. Dense and the methods of [Memory] may be called from
+// several goroutines at once.
 type Device interface {
+	Memory
 	// Name describes the device to the user.
 	Name() string
+	// SliceRows is the most samples that should go through a network at once.
+	SliceRows() int
 
-	// MatMul sets c = a·b, and adds bias, unless it is nil, to each row.
-	MatMul(c, a, b Matrix, bias []float32)
+	// Dense sets y = act(x·w + bias).
+	Dense(y, x, w Matrix, bias []float32, act Activation)
+	// DenseBackward sets dx = dy·w, times the slope at which act gave x.
+	DenseBackward(dx, dy, w, x Matrix, act Activation)
 	// AddTransposedMatMul adds aᵀ·b to c.
 	AddTransposedMatMul(c, a, b Matrix)
 	// AddRows adds every row of a to sum.
@@ -59,17 +59,25 @@ type Device interface {
 	// Gather copies the listed rows of src to dst.
 	Gather(dst, src Matrix, rows []int32)
 
-	// Activate applies an activation in place.
-	Activate(x []float32, act Activation)
-	// ActivateBackward multiplies grad by the slope at which act gave y.
-	ActivateBackward(grad, y []float32, act Activation)
+	// StandardizeAdvantages has the loss see a minibatch's advantages with mean 0
+	// and sample standard deviation 1. One sample has no deviation, and stays as it is.
+	StandardizeAdvantages(batch *Minibatch)
+	// Loss evaluates the PPO loss on the networks' outputs for a minibatch. It sets
+	// the gradients of the outputs, and adds to that of the log-std and to the
+	// pending sums.
+	Loss(grads, outputs *Heads, batch *Minibatch)
+	// Step clips the gradients' norm, applies them with AdamW as PyTorch computes
+	// it, and projects the log-std back into its bounds. Gradients that are not
+	// finite change nothing. Either way it zeroes them and keeps the tally.
+	Step(p *Parameters, control []Control)
 
-	// Loss evaluates the PPO loss on the networks' outputs for a minibatch. It
-	// sets the gradients of the outputs, and adds to that of the log-std.
-	Loss(grads, outputs *Heads, batch *Minibatch) LossSums
+	// Replay does what queue does. A device may record that once, and repeat the
+	// record for as long as the key stays the same.
+	Replay(key Recipe, queue func())
+}
 
-	// SumSquares returns the squared norm of x.
-	SumSquares(x []float32) float64
-	// AdamW updates params and the moments m and v, and zeroes grads.
-	AdamW(params, grads, m, v []float32, step AdamStep)
+// Recipe is all that decides which kernels an epoch queues, and on what.
+type Recipe struct {
+	Of                               *Parameters
+	Minibatches, Accumulation, Scope int
 }

@@ -27,10 +27,9 @@ type Objective struct {
 // Minibatch is some rows of a rollout, and how to weigh them.
 type Minibatch struct {
 	*Samples
-	Objective
-	Rows []int32
-	// An advantage A counts as (A − AdvantageShift)·AdvantageScale.
-	AdvantageShift, AdvantageScale float64
+	// Control has one element.
+	Control []Control
+	Rows    []int32
 	// Weight is each sample's share in the gradient.
 	Weight float64
 }

@@ -100,7 +100,7 @@ func (p *Plain) Handle(event protocol.Event) {
 		p.printedStep, p.lastStep = -1, e.Settings.LastStep()
 	case *protocol.Status:
 		if p.status == nil {
-			fmt.Fprintf(p.out, "writing to %s, on %s\n", format.Printable(e.RunDir), e.Device)
+			fmt.Fprintf(p.out, "writing to %s\n", format.Printable(e.RunDir))
 		}
 		if e.State == protocol.Paused && (p.status == nil || p.status.State != e.State) {
 			fmt.Fprintln(p.out, "paused at step", format.Count(e.Step))

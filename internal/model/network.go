@@ -3,7 +3,6 @@ package model
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
@@ -19,39 +18,28 @@ type Network struct {
 	// Params is every parameter. Call Refresh after changing any.
 	Params []float32
 
-	device device.Device
-	// transposed holds the weights as the forward pass reads them. Both
-	// products of the backward pass read them as they are.
-	transposed []float32
+	host *Replica
 }
 
-// NewNetwork returns a network whose parameters are all zero.
-func NewNetwork(spec Spec, dev device.Device) *Network {
+// NewNetwork returns a network whose parameters are all zero. It acts on a
+// device with local memory.
+func NewNetwork(spec Spec, host device.Device) *Network {
 	layout := spec.Layout()
-	return &Network{
-		Spec:       spec,
-		Layout:     layout,
-		Params:     make([]float32, layout.Size),
-		device:     dev,
-		transposed: make([]float32, layout.Size),
-	}
+	n := &Network{Spec: spec, Layout: layout, Params: make([]float32, layout.Size)}
+	n.host = n.On(host)
+	return n
 }
 
 // Clone returns a copy that later training leaves alone.
 func (n *Network) Clone() *Network {
-	clone := *n
-	clone.Params, clone.transposed = slices.Clone(n.Params), slices.Clone(n.transposed)
-	return &clone
+	clone := NewNetwork(n.Spec, n.host.device)
+	copy(clone.Params, n.Params)
+	copy(clone.host.transposed, n.host.transposed)
+	return clone
 }
 
-// Refresh makes changes to Params take effect.
-func (n *Network) Refresh() {
-	for _, layers := range [...][]Dense{n.Actor, n.Critic} {
-		for i := range layers {
-			n.device.Transpose(layers[i].transposed(n.transposed), layers[i].weights(n.Params))
-		}
-	}
-}
+// Refresh makes changes to Params take effect on the host.
+func (n *Network) Refresh() { n.host.transpose() }
 
 // Initialize gives the network orthogonal weights (Saxe et al., 2014) and zero
 // biases. The small gain on the policy head makes the first policy nearly the

@@ -59,10 +59,14 @@ func (p *Player) Begin(seed int64, episode int) error {
 // Act takes one step.
 func (p *Player) Act() error {
 	p.policy.Input(p.input.Data, p.Obs)
-	if distribution := p.actor.Policy(p.input).Data; p.Stochastic {
-		p.actor.Sample(p.action, distribution, p.rng)
+	distribution, err := p.actor.Policy(p.input)
+	if err != nil {
+		return err
+	}
+	if p.Stochastic {
+		p.actor.Sample(p.action, distribution.Data, p.rng)
 	} else {
-		p.actor.Mode(p.action, distribution)
+		p.actor.Mode(p.action, distribution.Data)
 	}
 	return p.Step(p.action)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/compute"
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/model"
@@ -30,7 +31,7 @@ func New(c settings.Config) (*Trainer, error) {
 		return nil, err
 	}
 	t.policy.Net.Initialize(stream.New().Open(c.Seed, stream.Weights, 0, 0), c.LogStdInit)
-	if err := t.rollout.Start(); err != nil {
+	if err := cmp.Or(t.learner.Upload(), t.rollout.Start()); err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -62,22 +63,39 @@ func build(timeline settings.Timeline) (_ *Trainer, err error) {
 		return nil, err
 	}
 
-	t := &Trainer{timeline: timeline, device: cpu.New(), controls: newControls()}
-	t.policy = policy.New(c, spec, t.device)
-	t.optimizer = model.NewOptimizer(t.policy.Net)
-	if t.rollout, err = rollout.New(t.policy); err != nil {
+	t := &Trainer{timeline: timeline, policy: policy.New(c, spec, cpu.New()), shuffle: stream.New(), controls: newControls()}
+	// The choice goes by the settings at step 0, so that an edit and a resume cannot change it.
+	t.placement, err = compute.Place(&timeline.Start, t.policy.Net.Spec, t.settle)
+	if err != nil {
+		t.Close()
 		return nil, err
 	}
-	t.learner = learner{backend: model.NewNative(t.policy.Net), shuffle: stream.New(), order: make([]int32, c.BatchSize())}
 	if c.Backend == settings.Gorgonia {
-		t.backend = autodiff.New(t.policy.Net)
+		t.learner.Backend = autodiff.New(t.policy.Net)
 	}
-	t.batch.Samples = &t.rollout.Samples
 	return t, nil
 }
 
-// Close releases the environments and their workers.
-func (t *Trainer) Close() { t.rollout.Close() }
+// settle makes the collector and the learner for a device, in place of any others.
+func (t *Trainer) settle(p *compute.Placement) (err error) {
+	t.Close()
+	replica := t.policy.Net.On(p.Device)
+	if t.rollout, err = rollout.New(t.policy, func() *model.Actor { return replica.NewActor(p.Acts) }); err == nil {
+		t.learner = model.NewLearner(replica, &t.rollout.Samples)
+	}
+	return err
+}
+
+// Close releases the environments, their workers and the device.
+func (t *Trainer) Close() {
+	if t.rollout != nil {
+		t.rollout.Close()
+	}
+	if t.placement != nil {
+		t.placement.Close()
+	}
+	t.rollout, t.placement = nil, nil
+}
 
 // Config returns the settings at step 0 and the schedule, which repeat the run.
 // It must not be called while the trainer runs.
@@ -103,7 +121,7 @@ func checkMemory(c *settings.Config, spec envs.Spec, available int64) error {
 	workers := min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), c.NumEnvs)
 
 	batch := float64(c.BatchSize())*perStep + float64(c.NumEnvs)*float64(bytesPerEnv+40*shape.Inputs)
-	network := 4 * (float64(shape.Layout().Size)*copiesOfWeights + float64(2*model.MaxRows*units)*float64(workers+2))
+	network := 4 * (float64(shape.Layout().Size)*copiesOfWeights + float64(2*cpu.New().SliceRows()*units)*float64(workers+2))
 	if batch+network <= float64(available) {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 )
@@ -68,7 +69,7 @@ func (t *Trainer) evaluate(reply chan<- protocol.Reply) {
 func (t *Trainer) evaluateSaved(name string, reply chan<- protocol.Reply) {
 	e := &evaluation{reply: reply}
 	if e.state, e.path, e.err = t.Store.Load(name); e.err == nil {
-		e.policy, e.err = policy.Load(e.state, e.state.Timeline.Now, t.device)
+		e.policy, e.err = policy.Load(e.state, e.state.Timeline.Now, cpu.New())
 	}
 	if e.err != nil {
 		answer(reply, "", e.err)

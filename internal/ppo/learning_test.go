@@ -28,10 +28,10 @@ type spy struct {
 	after func(grads []float32, batch *device.Minibatch)
 }
 
-func (s spy) Accumulate(grads []float32, batch *device.Minibatch) (device.LossSums, error) {
-	sums, err := s.Backend.Accumulate(grads, batch)
+func (s spy) Accumulate(grads []float32, batch *device.Minibatch) error {
+	err := s.Backend.Accumulate(grads, batch)
 	s.after(grads, batch)
-	return sums, err
+	return err
 }
 
 func TestMixedActionsAreLearned(t *testing.T) {
@@ -76,7 +76,7 @@ func TestRemaindersAreSpreadOverMinibatches(t *testing.T) {
 	h := newHarness(t, "num-envs=1 num-steps=65 num-minibatches=8 update-epochs=1 total-timesteps=65")
 	var sizes []int
 	var rows []int32
-	h.backend = spy{h.backend, func(_ []float32, batch *device.Minibatch) {
+	h.learner.Backend = spy{h.learner.Backend, func(_ []float32, batch *device.Minibatch) {
 		sizes, rows = append(sizes, len(batch.Rows)), append(rows, batch.Rows...)
 	}}
 	h.finished()
@@ -90,7 +90,7 @@ func TestRemaindersAreSpreadOverMinibatches(t *testing.T) {
 func TestMinibatchesOfOneSampleAreFinite(t *testing.T) {
 	h := newHarness(t, "num-minibatches=64 total-timesteps=128")
 	h.finished()
-	if skipped := h.curve(protocol.TagSkippedSteps); slices.Max(skipped) != 0 || h.optimizer.Steps != 256 {
+	if skipped := h.curve(protocol.TagSkippedSteps); slices.Max(skipped) != 0 || h.learner.Steps != 256 {
 		t.Errorf("%v steps were skipped", skipped)
 	}
 }
@@ -98,14 +98,14 @@ func TestMinibatchesOfOneSampleAreFinite(t *testing.T) {
 func TestAdvantagesAreNormalizedOverTheirScope(t *testing.T) {
 	for scope, wantWhole := range map[string]bool{"minibatch": false, "batch": true} {
 		h := newHarness(t, "total-timesteps=64 norm-adv="+scope)
-		h.backend = spy{h.backend, func(_ []float32, batch *device.Minibatch) {
+		h.learner.Backend = spy{h.learner.Backend, func(_ []float32, batch *device.Minibatch) {
 			rows := batch.Rows
 			if wantWhole {
-				rows = h.order
+				rows = h.learner.Order.Host
 			}
 			var sum, squares float64
 			for _, row := range rows {
-				a := (float64(batch.Advantages[row]) - batch.AdvantageShift) * batch.AdvantageScale
+				a := (float64(batch.Advantages[row]) - batch.Control[0].AdvantageShift) * batch.Control[0].AdvantageScale
 				sum, squares = sum+a, squares+a*a
 			}
 			if math.Abs(sum) > 1e-6 || math.Abs(squares-float64(len(rows)-1)) > 1e-4 {
@@ -132,8 +132,8 @@ func TestTargetKLStopsTheEpochs(t *testing.T) {
 	}{"target-kl=1e-9": {2, 1}, "target-kl=10": {10, 0}} {
 		h := newHarness(t, "total-timesteps=64 update-epochs=5 lr=0.01 "+words)
 		h.finished()
-		if stopped := h.curve("debug/kl_early_stopped")[0]; h.optimizer.Steps != want.steps || stopped != want.stopped {
-			t.Errorf("%s: %d steps, and kl_early_stopped is %v", words, h.optimizer.Steps, stopped)
+		if stopped := h.curve("debug/kl_early_stopped")[0]; h.learner.Steps != want.steps || stopped != want.stopped {
+			t.Errorf("%s: %d steps, and kl_early_stopped is %v", words, h.learner.Steps, stopped)
 		}
 	}
 }
@@ -142,7 +142,7 @@ func TestRecomputeAdvRefreshesValuesEachEpoch(t *testing.T) {
 	for words, want := range map[string]int{"recompute-adv=true": 3, "recompute-adv=false": 1} {
 		h := newHarness(t, "total-timesteps=64 update-epochs=3 "+words)
 		var values, advantages []float32
-		h.backend = spy{h.backend, func(_ []float32, batch *device.Minibatch) {
+		h.learner.Backend = spy{h.learner.Backend, func(_ []float32, batch *device.Minibatch) {
 			values, advantages = append(values, batch.Values[0]), append(advantages, batch.Advantages[0])
 		}}
 		h.finished()
@@ -154,14 +154,14 @@ func TestRecomputeAdvRefreshesValuesEachEpoch(t *testing.T) {
 
 func TestANaNStepIsDiscardedAndCounted(t *testing.T) {
 	h, calls := newHarness(t, "gradient-accumulation=2 total-timesteps=128"), 0
-	h.backend = spy{h.backend, func(grads []float32, _ *device.Minibatch) {
+	h.learner.Backend = spy{h.learner.Backend, func(grads []float32, _ *device.Minibatch) {
 		if calls++; calls == 1 { // The second half of this step is good, and must go too.
 			grads[3] = float32(math.NaN())
 		}
 	}}
 	weights := h.finished()
-	if skipped := h.curve(protocol.TagSkippedSteps); !slices.Equal(skipped, []float64{1, 0}) || h.optimizer.Steps != 3 || math.IsNaN(float64(slices.Max(weights))) {
-		t.Errorf("skipped %v, and took %d steps", skipped, h.optimizer.Steps)
+	if skipped := h.curve(protocol.TagSkippedSteps); !slices.Equal(skipped, []float64{1, 0}) || h.learner.Steps != 3 || math.IsNaN(float64(slices.Max(weights))) {
+		t.Errorf("skipped %v, and took %d steps", skipped, h.learner.Steps)
 	}
 	if warnings := h.notes(protocol.NoteWarning); len(warnings) != 1 || !strings.Contains(warnings[0].Text, "skipped") {
 		t.Errorf("the warnings are %v", warnings)
@@ -170,7 +170,7 @@ func TestANaNStepIsDiscardedAndCounted(t *testing.T) {
 
 func TestLastingNaNsEndTheRunWithItsCheckpointsIntact(t *testing.T) {
 	h := newHarness(t, "save-interval=1")
-	h.backend = spy{h.backend, func(grads []float32, _ *device.Minibatch) {
+	h.learner.Backend = spy{h.learner.Backend, func(grads []float32, _ *device.Minibatch) {
 		if h.updates >= 4 {
 			grads[0] = float32(math.Inf(1))
 		}

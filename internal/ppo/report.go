@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/ppotui/ppotui/internal/compute"
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/health"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/sysinfo"
 )
 
@@ -66,6 +66,7 @@ type reporter struct {
 	statusStale bool
 	statusAt    time.Time
 	cpu         loadMeter
+	gpu         gpuMeter
 }
 
 // loadMeter measures the cores in use, over a second or more.
@@ -84,6 +85,19 @@ func (m *loadMeter) read(now time.Time) float64 {
 		m.since, m.used = now, used
 	}
 	return m.cores
+}
+
+// gpuMeter asks after a GPU once a second at most.
+type gpuMeter struct {
+	at   time.Time
+	load *protocol.GPULoad
+}
+
+func (m *gpuMeter) read(now time.Time, p *compute.Placement) *protocol.GPULoad {
+	if now.Sub(m.at) >= time.Second {
+		m.at, m.load = now, p.Load()
+	}
+	return m.load
 }
 
 // rolloutStats describe a rollout before it is trained on.
@@ -118,7 +132,7 @@ func describeRollout(s *device.Samples) (stats rolloutStats) {
 func (t *Trainer) report() {
 	c := &t.timeline.Now
 	t.checkHealth()
-	t.skipped += t.last.skipped
+	t.skipped += int(t.last.Skipped)
 	t.statusStale = t.statusStale || time.Since(t.statusAt) >= statusPeriod
 	interval := cmp.Or(int64(c.LogInterval), (c.Updates()+pointsPerRun-1)/pointsPerRun)
 	if t.updates%interval != 0 && t.reported && !t.Complete() && !t.paused {
@@ -139,11 +153,11 @@ func (t *Trainer) report() {
 }
 
 func (t *Trainer) checkHealth() {
-	losses, net := &t.last.losses, t.policy.Net
+	losses, net := &t.last.Losses, t.policy.Net
 	vitals := health.Vitals{
 		KL: losses.KL / losses.Samples, ClipFraction: losses.Clipped / losses.Samples,
 		ExplainedVariance: t.last.explainedVariance, Return: t.rollout.Episodes.RecentReturn(),
-		ActionStd: net.MeanStd(), SkippedSteps: t.last.skipped,
+		ActionStd: net.MeanStd(), SkippedSteps: int(t.last.Skipped),
 		EntropyShare: losses.Entropy / losses.Samples / net.MostEntropy(),
 	}
 	for _, f := range t.health.Observe(vitals, &t.timeline, t.step()) {
@@ -166,13 +180,13 @@ func (t *Trainer) metrics() protocol.Metrics {
 		m.Add("charts/episodic_length_max", episodes.Lengths.Max)
 	}
 	m.Add(protocol.TagSPS, timing.sps())
-	m.Add("charts/learning_rate", last.rate)
+	m.Add("charts/learning_rate", last.plan.LearningRate)
 	m.Add("charts/update", float64(t.updates))
 	m.Add("charts/collection_time", timing.collect/timing.updates)
 	m.Add("charts/learning_time", timing.learning/timing.updates)
 
-	losses, n := &last.losses, last.losses.Samples
-	m.Add("losses/loss", losses.Total(t.batch.Objective)/n)
+	losses, n := &last.Losses, last.Losses.Samples
+	m.Add("losses/loss", losses.Total(last.plan.Objective)/n)
 	m.Add("losses/policy_loss", losses.Policy/n)
 	m.Add("losses/value_loss", losses.Value/n)
 	m.Add(protocol.TagEntropy, losses.Entropy/n)
@@ -180,7 +194,7 @@ func (t *Trainer) metrics() protocol.Metrics {
 	m.Add("losses/old_approx_kl", losses.OldKL/n)
 	m.Add(protocol.TagClipFraction, losses.Clipped/n)
 	m.Add(protocol.TagExplainedVariance, last.explainedVariance)
-	m.Add("losses/unclipped_grad_norm", last.gradNorms/float64(last.applied))
+	m.Add("losses/unclipped_grad_norm", last.GradNorms/float64(last.Applied))
 
 	stoppedEarly := 0.0
 	if last.stoppedEarly {
@@ -209,16 +223,22 @@ func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
 		SPS: recent.sps(), CollectShare: recent.collect / (recent.collect + recent.learning), CPU: t.cpu.read(t.statusAt),
 		Return: t.rollout.Episodes.RecentReturn(), BestEval: t.best, Evaluating: t.pending > 0,
 		Timeline: t.timeline.Present(), Edited: t.timeline.Edited(), Health: t.health.Findings(),
-		RunDir: t.RunDir, Device: t.device.Name(), Workers: t.rollout.Workers(), PID: os.Getpid(),
-	}
-	if t.timeline.Now.Backend == settings.Gorgonia {
-		s.Device = "cpu gorgonia"
+		RunDir: t.RunDir, Device: t.placement.Name, DeviceReason: t.placement.Reason, GPU: t.gpu.read(t.statusAt, t.placement), Workers: t.rollout.Workers(), PID: os.Getpid(),
 	}
 	if t.latest != nil {
 		s.Evaluation = t.latest.Metrics
 	}
 	t.Publish(s)
 	return s
+}
+
+// announcePlacement says where the network trains, and why.
+func (t *Trainer) announcePlacement() {
+	note := protocol.Note{Kind: protocol.NoteInfo, Text: fmt.Sprintf("training on %s: %s", t.placement.Name, t.placement.Reason)}
+	if t.placement.FellBack {
+		note.Kind = protocol.NoteWarning
+	}
+	t.note(note)
 }
 
 // note publishes a note about the present step.

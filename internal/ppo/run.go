@@ -61,7 +61,7 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 
 	err := t.guardedTrain(ctx)
 	t.stop()
-	var recoverable *environmentError
+	var recoverable *collectionError
 	if (err == nil || errors.As(err, &recoverable)) && t.unsaved() && t.barren == 0 {
 		_, saveErr := t.save(t.reasonToSave(checkpoint.Stopped))
 		err = cmp.Or(err, saveErr)
@@ -76,6 +76,7 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 func (t *Trainer) guardedTrain(ctx context.Context) (err error) {
 	defer policy.Recover(&err)
 	t.begin()
+	t.announcePlacement()
 	return t.train(ctx)
 }
 

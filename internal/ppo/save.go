@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -42,10 +43,10 @@ type saver struct {
 func (t *Trainer) state(tape *checkpoint.Tape) {
 	t.policy.State(tape)
 	for _, tensor := range t.policy.Net.Tensors {
-		checkpoint.Tensor(tape, "adam.m."+tensor.Name, tensor.Of(t.optimizer.M), tensor.Shape...)
-		checkpoint.Tensor(tape, "adam.v."+tensor.Name, tensor.Of(t.optimizer.V), tensor.Shape...)
+		checkpoint.Tensor(tape, "adam.m."+tensor.Name, tensor.Of(t.learner.M.Host), tensor.Shape...)
+		checkpoint.Tensor(tape, "adam.v."+tensor.Name, tensor.Of(t.learner.V.Host), tensor.Shape...)
 	}
-	checkpoint.Scalar(tape, "adam.steps", &t.optimizer.Steps)
+	checkpoint.Scalar(tape, "adam.steps", &t.learner.Steps)
 	t.rollout.State(tape)
 }
 
@@ -72,7 +73,7 @@ func (t *Trainer) load(saved *checkpoint.Checkpoint) (err error) {
 	t.health.Begin(checkpoint.OrNaN(saved.Return))
 	t.saver = saver{savedUpdate: saved.Update, savedAt: saved.Trained, origin: &saved.Info}
 	t.exact, err = t.rollout.Resume(saved.Update)
-	return err
+	return cmp.Or(err, t.learner.Upload())
 }
 
 // save checkpoints the present, and returns a line that says so.

@@ -9,11 +9,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/compute"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/stream"
 )
 
 // train is the algorithm.
@@ -34,7 +35,7 @@ func (t *Trainer) update() error {
 
 	start := time.Now()
 	if err := t.rollout.Collect(t.updates, c.Gamma); err != nil {
-		return &environmentError{err}
+		return &collectionError{err}
 	}
 	t.rollout.EstimateAdvantages(c.Gamma, c.GAELambda)
 	collected := time.Now()
@@ -50,14 +51,19 @@ func (t *Trainer) update() error {
 // Trainer trains one run.
 type Trainer struct {
 	// These are the run. A checkpoint holds all of them.
-	timeline  settings.Timeline
-	policy    *policy.Policy
-	optimizer *model.Optimizer
-	rollout   *rollout.Collector
-	updates   int64
+	timeline settings.Timeline
+	policy   *policy.Policy
+	learner  *model.Learner
+	rollout  *rollout.Collector
+	updates  int64
 
-	device device.Device
-	learner
+	placement *compute.Placement
+	shuffle   *stream.Stream
+	// last describes the latest update, and barren counts the updates in a row
+	// that applied no step.
+	last   updateStats
+	barren int
+
 	reporter
 	controls
 	saver
@@ -71,7 +77,7 @@ func (t *Trainer) step() int64 { return t.updates * t.timeline.Now.BatchSize() }
 // call it while the trainer runs.
 func (t *Trainer) Complete() bool { return t.updates >= t.timeline.Now.Updates() }
 
-// environmentError ends a run whose weights are still good.
-type environmentError struct{ error }
+// collectionError ends a run that can still be saved as it was before the update.
+type collectionError struct{ error }
 
-func (e *environmentError) Unwrap() error { return e.error }
+func (e *collectionError) Unwrap() error { return e.error }

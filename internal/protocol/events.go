@@ -60,6 +60,12 @@ type Finding struct {
 	Fix settings.Assignment `json:"fix"`
 }
 
+// GPULoad is how much of a GPU is in use, by all processes.
+type GPULoad struct {
+	// Busy is a share of the time, and Used and Total are bytes.
+	Busy, Used, Total float64
+}
+
 // Status is the run as it stands.
 type Status struct {
 	State State
@@ -82,8 +88,12 @@ type Status struct {
 	Edited   []string
 	Health   []Finding
 
-	RunDir, Device string
-	Workers, PID   int
+	// Device is where the network trains, and DeviceReason says why. GPU is nil
+	// unless that is a GPU whose load is known.
+	Device, DeviceReason string
+	GPU                  *GPULoad
+	RunDir               string
+	Workers, PID         int
 }
 
 // Settings returns the settings in force, with the learning rate as it is now.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/stream"
 )
@@ -35,7 +36,8 @@ type Collector struct {
 }
 
 // New returns a collector, which the caller must start or load, and close.
-func New(p *policy.Policy) (_ *Collector, err error) {
+// Each worker gets an actor of its own.
+func New(p *policy.Policy, newActor func() *model.Actor) (_ *Collector, err error) {
 	defer policy.Recover(&err)
 	config := &p.Config
 	c := &Collector{
@@ -57,7 +59,7 @@ func New(p *policy.Policy) (_ *Collector, err error) {
 		}
 		c.slots = append(c.slots, s)
 	}
-	c.crew = newCrew(c, min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), config.NumEnvs))
+	c.crew = newCrew(c, min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), config.NumEnvs), newActor)
 	return c, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"sync"
 
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
 )
 
@@ -23,14 +22,11 @@ type crew struct {
 	busy    sync.WaitGroup
 }
 
-func newCrew(c *Collector, size int) *crew {
+func newCrew(c *Collector, size int, newActor func() *model.Actor) *crew {
 	team := &crew{errs: make([]error, size)}
 	for i := range size {
 		own := c.slots[i*len(c.slots)/size : (i+1)*len(c.slots)/size]
-		w := &worker{
-			Collector: c, own: own, actor: model.NewActor(c.policy.Net),
-			inputs: device.NewMatrix(min(len(own), model.MaxRows), c.policy.Net.Inputs),
-		}
+		w := newWorker(c, own, newActor())
 		team.workers = append(team.workers, w)
 		if i == 0 {
 			continue

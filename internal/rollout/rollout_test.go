@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
@@ -25,7 +26,7 @@ func collect(t *testing.T, words string, gamma float64) *Collector {
 	p.Net.Critic[0].Weight.Of(p.Net.Params)[0] = 10
 	p.Net.Refresh()
 
-	c, err := New(p)
+	c, err := New(p, func() *model.Actor { return model.NewActor(p.Net) })
 	testenv.Must(t, err)
 	t.Cleanup(c.Close)
 	testenv.Must(t, c.Start())

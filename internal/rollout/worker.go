@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -19,10 +20,6 @@ type slot struct {
 	rng     *rand.Rand
 	moments policy.Moments
 	stats   policy.StatSums
-	// cutRows lists the rows that need a bootstrap, and cutObs holds the
-	// network's input for the observation after each.
-	cutRows []int
-	cutObs  []float32
 }
 
 func newSlot(p *policy.Policy, index int) (*slot, error) {
@@ -30,26 +27,14 @@ func newSlot(p *policy.Policy, index int) (*slot, error) {
 	if err != nil {
 		return nil, err
 	}
-	cuts := 2
-	if limit := p.Spec.TimeLimit; limit > 0 {
-		cuts += p.Config.NumSteps / limit
-	}
 	return &slot{
 		Instance: instance, index: index, stream: stream.New(),
 		moments: policy.NewMoments(p.Net.Inputs), stats: policy.NewStatSums(p.Spec),
-		cutRows: make([]int, 0, cuts), cutObs: make([]float32, 0, cuts*p.Net.Inputs),
 	}, nil
 }
 
 func (s *slot) blame(p *policy.Policy, err error) error {
 	return fmt.Errorf("%s (environment %d): %w", p.Config.Env, s.index, err)
-}
-
-// cut keeps the present observation, whose value will stand for all that follows a row.
-func (s *slot) cut(p *policy.Policy, row int) {
-	start := len(s.cutObs)
-	s.cutRows, s.cutObs = append(s.cutRows, row), slices.Grow(s.cutObs, len(s.Obs))[:start+len(s.Obs)]
-	p.Input(s.cutObs[start:], s.Obs)
 }
 
 // worker steps some of the environments.
@@ -58,20 +43,41 @@ type worker struct {
 	own    []*slot
 	actor  *model.Actor
 	inputs device.Matrix
-	values []float32
+	// cutRows lists the rows that need a bootstrap, and cutObs holds the
+	// network's input for the observation after each.
+	cutRows           []int
+	cutObs, cutValues []float32
+}
+
+func newWorker(c *Collector, own []*slot, actor *model.Actor) *worker {
+	cuts, inputs := 2, c.Obs.Cols
+	if limit := c.policy.Spec.TimeLimit; limit > 0 {
+		cuts += c.steps / limit
+	}
+	return &worker{
+		Collector: c, own: own, actor: actor, inputs: device.NewMatrix(min(len(own), actor.MaxRows()), inputs),
+		cutRows: make([]int, 0, cuts*len(own)), cutObs: make([]float32, 0, cuts*len(own)*inputs),
+	}
+}
+
+// cut keeps an observation whose value will stand for all that follows a row.
+func (w *worker) cut(row int, obs []float64) {
+	start := len(w.cutObs)
+	w.cutRows, w.cutObs = append(w.cutRows, row), slices.Grow(w.cutObs, len(obs))[:start+len(obs)]
+	w.policy.Input(w.cutObs[start:], obs)
 }
 
 func (w *worker) do(j job) (err error) {
 	defer policy.Recover(&err)
-	for start := 0; j.collect && start < len(w.own); start += model.MaxRows {
-		if err := w.collect(w.own[start:min(start+model.MaxRows, len(w.own))], j.update); err != nil {
+	if j.collect {
+		w.cutRows, w.cutObs = w.cutRows[:0], w.cutObs[:0]
+	}
+	for start := 0; j.collect && start < len(w.own); start += w.inputs.Rows {
+		if err := w.collect(w.own[start:min(start+w.inputs.Rows, len(w.own))], j.update); err != nil {
 			return err
 		}
 	}
-	for _, s := range w.own {
-		w.estimateValues(s)
-	}
-	return nil
+	return w.estimateValues()
 }
 
 // collect takes a group of environments through the whole rollout, acting for
@@ -80,7 +86,6 @@ func (w *worker) collect(group []*slot, update int64) error {
 	p, inputs := w.policy, w.inputs.Slice(0, len(group))
 	for _, s := range group {
 		s.rng = s.stream.Open(p.Config.Seed, stream.Rollout, s.index, update)
-		s.cutRows, s.cutObs = s.cutRows[:0], s.cutObs[:0]
 	}
 	for t := range w.steps {
 		for i, s := range group {
@@ -90,7 +95,10 @@ func (w *worker) collect(group []*slot, update int64) error {
 				p.ObsNorm.Observe(&s.moments, s.Obs)
 			}
 		}
-		distributions := w.actor.Policy(inputs)
+		distributions, err := w.actor.Policy(inputs)
+		if err != nil {
+			return err
+		}
 		for i, s := range group {
 			if err := w.step(s, t, distributions.Row(i)); err != nil {
 				return s.blame(p, err)
@@ -121,7 +129,7 @@ func (w *worker) step(s *slot, t int, distribution []float32) error {
 	}
 	w.rawRewards[row], w.endings[row] = s.Reward, end
 	if end == truncated || end == unfinished {
-		s.cut(w.policy, row)
+		w.cut(row, s.Obs)
 	}
 	if !s.Ended() {
 		return nil
@@ -130,15 +138,15 @@ func (w *worker) step(s *slot, t int, distribution []float32) error {
 	return s.Reset(s.rng.Uint64())
 }
 
-// estimateValues runs the critic over an environment's rollout in batches,
-// which is far cheaper than running it at each step.
-func (w *worker) estimateValues(s *slot) {
-	first, cuts := s.index*w.steps, len(s.cutRows)
-	w.actor.Values(w.Values[first:first+w.steps], w.Obs.Slice(first, first+w.steps))
-
-	w.values = slices.Grow(w.values[:0], cap(s.cutRows))[:cuts]
-	w.actor.Values(w.values, device.Matrix{Rows: cuts, Cols: w.Obs.Cols, Data: s.cutObs})
-	for i, row := range s.cutRows {
-		w.bootstraps[row] = w.values[i]
+// estimateValues runs the critic over the worker's part of the rollout in
+// batches, which is far cheaper than running it at each step.
+func (w *worker) estimateValues() error {
+	first, end := w.own[0].index*w.steps, (w.own[0].index+len(w.own))*w.steps
+	cuts := device.Matrix{Rows: len(w.cutRows), Cols: w.Obs.Cols, Data: w.cutObs}
+	w.cutValues = slices.Grow(w.cutValues[:0], cap(w.cutRows))[:cuts.Rows]
+	err := cmp.Or(w.actor.Values(w.Values[first:end], w.Obs.Slice(first, end)), w.actor.Values(w.cutValues, cuts))
+	for i, row := range w.cutRows {
+		w.bootstraps[row] = w.cutValues[i]
 	}
+	return err
 }

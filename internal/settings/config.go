@@ -50,7 +50,7 @@ type Config struct {
 	NumEvalRuns  int
 	EvalSeed     int64
 
-	Device  string
+	Device  Device
 	Backend Backend
 
 	// Schedule lists edits in order of step. See [Timeline].
@@ -66,6 +66,13 @@ const (
 	NormMinibatch AdvantageScope = "minibatch"
 	NormBatch     AdvantageScope = "batch"
 )
+
+// Device is where to train. The zero value leaves it to the trainer.
+type Device struct {
+	CPU, CUDA bool
+	// Ordinal is the number of a CUDA device.
+	Ordinal int
+}
 
 // Backend names what computes the gradients.
 type Backend string

@@ -171,6 +171,8 @@ func (c *Config) validate() error {
 		return usage.Errorf("a batch of %d × %d steps is too large for memory; keep num-envs × num-steps to 1e9 or less", c.NumEnvs, c.NumSteps)
 	case int64(c.NumMinibatches) > c.BatchSize():
 		return usage.Errorf("num-minibatches is %d, but a batch (num-envs × num-steps) has only %d samples", c.NumMinibatches, c.BatchSize())
+	case c.Device.CUDA && c.Backend == Gorgonia:
+		return usage.Errorf("the gorgonia backend runs on the CPU; leave out device cuda, or backend gorgonia")
 	case c.LogStdInit < c.LogStdMin || c.LogStdInit > c.LogStdMax:
 		return usage.Errorf("log-std-init (%v) must lie between log-std-min (%v) and log-std-max (%v)", c.LogStdInit, c.LogStdMin, c.LogStdMax)
 	}

@@ -127,8 +127,8 @@ var groups = []Group{
 			count(func(c *Config) *int64 { return &c.EvalSeed }, 0, 9e18)},
 	}},
 	{"Compute", []*Setting{
-		{"device", nil, OnResume, "Where the network trains",
-			choice(func(c *Config) *string { return &c.Device }, "auto", "cpu")},
+		{"device", nil, OnResume, "Where the network trains; auto takes a GPU when a minibatch is enough work to pay for it",
+			processor(func(c *Config) *Device { return &c.Device })},
 		{"backend", nil, OnResume, "What computes gradients: the tuned kernels, or gorgonia's autodiff as a slow check",
 			choice(func(c *Config) *Backend { return &c.Backend }, Native, Gorgonia)},
 	}},

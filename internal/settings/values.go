@@ -259,6 +259,35 @@ func checkText(text string) error {
 	return nil
 }
 
+func processor(field func(*Config) *Device) value {
+	const accepts, mostDevices = "auto, cpu, cuda or cuda:N", 1024
+	return value{
+		Accepts: accepts,
+		set: func(c *Config, text string) error {
+			kind, number, numbered := strings.Cut(canonical(text), ":")
+			ordinal, err := strconv.Atoi(number)
+			switch {
+			case kind == "cuda" && (!numbered || err == nil && ordinal >= 0 && ordinal < mostDevices):
+				*field(c) = Device{CUDA: true, Ordinal: ordinal}
+			case (kind == "auto" || kind == "cpu") && !numbered:
+				*field(c) = Device{CPU: kind == "cpu"}
+			default:
+				return fmt.Errorf("%s is not known; choose %s", literal.Quote(text), accepts)
+			}
+			return nil
+		},
+		get: func(c *Config) string {
+			switch d := field(c); {
+			case d.CUDA:
+				return fmt.Sprint("cuda:", d.Ordinal)
+			case d.CPU:
+				return "cpu"
+			}
+			return "auto"
+		},
+	}
+}
+
 func widths(field func(*Config) *[]int) value {
 	const mostLayers, widest = 16, 8192
 	accepts := fmt.Sprintf("up to %d widths of 1 to %d, or none", mostLayers, widest)

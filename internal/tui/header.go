@@ -35,8 +35,12 @@ func (m *model) drawIdentity(line screen.Area) {
 	x := name.Print(0, 0, selected.Text(" ppotui "), strong.Text(" "+c.Env), muted.Text(fmt.Sprintf(" · %s · seed %d", cmp.Or(c.ExpName, c.Preset), c.Seed)))
 	x = line.Print(x+3, 0, state...)
 
-	if device := muted.Text(fmt.Sprintf("%s ×%d", s.Device, s.Workers)); s.Device != "" && x+3+line.Width(device) < line.W {
-		x = line.Print(x+3, 0, device)
+	device := muted.Text(fmt.Sprintf("%s ×%d", s.Device, s.Workers))
+	if strings.HasPrefix(s.Device, "cuda") {
+		device.Text = s.Device // The workers are not the GPU's.
+	}
+	if s.Device != "" && x+3 < line.W-8 {
+		x = line.Sub(0, 0, line.W-1, 1).Print(x+3, 0, device)
 	}
 	if room := line.W - x - 4; room >= 12 {
 		line.Pad(1).PrintRight(0, muted.Text(line.Tail(s.RunDir, room)))

@@ -46,7 +46,7 @@ func (m *model) drawOverview(body screen.Area) {
 		legend, side = side.SplitY(min(len(m.runs())+2, side.H/3))
 		m.drawLegend(legend)
 	}
-	healthHeight := 5
+	healthHeight := max(len(m.vitals(side.Pad(2)))+3, 5)
 	if findings := len(m.run.Status.Health); findings > 0 {
 		healthHeight = min(4+4*findings, max(side.H-4, 7))
 	}
@@ -117,6 +117,28 @@ func (m *model) drawSettings(area screen.Area) {
 	}
 }
 
+// vitals returns the lines that say where the time goes, and on what device.
+func (m *model) vitals(inside screen.Area) (lines [][]screen.Span) {
+	s := m.run.Status
+	percent := func(share float64) screen.Span { return plain.Text(fmt.Sprintf("%.0f%%", 100*share)) }
+	if s.SPS > 0 {
+		lines = append(lines, []screen.Span{muted.Text("collect "), percent(s.CollectShare), muted.Text("  learn "), percent(1 - s.CollectShare)})
+		if s.CPU > 0 && s.State == protocol.Training {
+			lines = append(lines, []screen.Span{muted.Text("cpu "), percent(s.CPU)})
+		}
+	}
+	if g := s.GPU; g != nil {
+		lines = append(lines, []screen.Span{muted.Text("gpu "), percent(g.Busy), plain.Text("  " + format.Number(g.Used/(1<<30))), muted.Text(" / " + format.Bytes(g.Total))})
+	}
+	// A low window leaves this to the header and the journal.
+	if s.DeviceReason != "" && m.height >= 30 {
+		for _, line := range inside.Wrapped(muted.Text(s.Device + ": " + s.DeviceReason)) {
+			lines = append(lines, []screen.Span{muted.Text(line)})
+		}
+	}
+	return lines
+}
+
 func (m *model) drawHealth(area screen.Area) {
 	s := m.run.Status
 	frame := border
@@ -130,12 +152,8 @@ func (m *model) drawHealth(area screen.Area) {
 	}
 	if len(s.Health) == 0 {
 		inside.Print(0, 0, good.Text("✓ nothing to worry about"))
-		if s.SPS > 0 {
-			inside.Print(0, 1, muted.Text("collect "), plain.Text(fmt.Sprintf("%.0f%%", 100*s.CollectShare)),
-				muted.Text("  learn "), plain.Text(fmt.Sprintf("%.0f%%", 100*(1-s.CollectShare))))
-		}
-		if s.CPU > 0 && s.State == protocol.Training {
-			inside.Print(0, 2, muted.Text("cpu "), plain.Text(fmt.Sprintf("%.0f%%", 100*s.CPU)))
+		for y, line := range m.vitals(inside) {
+			inside.Print(0, y+1, line...)
 		}
 		return
 	}

@@ -165,6 +165,16 @@ func TestTheOverviewIsCompleteAt80By24(t *testing.T) {
 	d.shows("too small")
 }
 
+func TestTheDeviceIsShownWithItsReasonAndLoad(t *testing.T) {
+	d := newDriver(t, Options{})
+	d.changeStatus(func(s *protocol.Status) {
+		s.Device, s.DeviceReason, s.GPU = "cuda:0 Some GPU", "as asked", &protocol.GPULoad{Busy: 0.42, Used: 3 << 29, Total: 8 << 30}
+	})
+	d.shows("cuda:0 Some GPU", "gpu 42%  1.5 / 8 GiB")
+	d.resize(120, 40)
+	d.shows("cuda:0 Some GPU: as asked")
+}
+
 func TestNoLineOverflows(t *testing.T) {
 	sizes := [][2]int{{1, 1}, {63, 30}, {64, 18}, {65, 19}, {79, 23}, {80, 24}, {97, 31}, {120, 40}, {133, 48}, {250, 70}, {400, 18}, {64, 90}}
 	views := []string{"", "2", "2 end enter", "3", "4", "4 r", "5", "h", "h 12345678901234567890123456789 enter", "+", "?", "q", "/ zzz", "left x l s s s"}

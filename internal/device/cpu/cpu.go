@@ -27,8 +27,7 @@ type kernels struct {
 
 const sumLanes = 64
 
-// Device is the processor. Acting's kernels (MatMul and Activate) may run on
-// several goroutines at once; the others share working space.
+// Device is the processor. Its memory is Go's, and it queues nothing.
 type Device struct {
 	*kernels
 	lanes   [sumLanes]float32
@@ -53,6 +52,28 @@ func All() []*Device {
 
 // Name implements [device.Device].
 func (d *Device) Name() string { return "cpu " + d.name }
+
+// SliceRows implements [device.Device]. It keeps a small network's activations in
+// the nearest cache.
+func (*Device) SliceRows() int { return 64 }
+
+// Local implements [device.Memory].
+func (*Device) Local() bool { return true }
+
+// Alloc implements [device.Memory].
+func (*Device) Alloc(size int) []byte { return device.Bytes(make([]uint64, (size+7)/8))[:size] }
+
+// Upload implements [device.Memory].
+func (*Device) Upload(dst, src []byte) { copy(dst, src) }
+
+// Download implements [device.Memory].
+func (*Device) Download(dst, src []byte) { copy(dst, src) }
+
+// Wait implements [device.Memory].
+func (*Device) Wait() error { return nil }
+
+// Replay implements [device.Device].
+func (*Device) Replay(_ device.Recipe, queue func()) { queue() }
 
 // Gather implements [device.Device].
 func (*Device) Gather(dst, src device.Matrix, rows []int32) {
@@ -96,60 +117,25 @@ var rationalTanh = tanhCoefficients{
 	1.19825839466702e-06, 1.18534705686654e-04, 2.26843463243900e-03, 4.89352518554385e-03,
 }
 
-// Activate implements [device.Device].
-func (d *Device) Activate(x []float32, act device.Activation) {
-	if act == device.ReLU {
+func (d *Device) activate(x []float32, act device.Activation) {
+	switch act {
+	case device.ReLU:
 		d.relu(x)
-	} else {
+	case device.Tanh:
 		d.tanh(x, &rationalTanh)
+	case device.Linear:
 	}
 }
 
-// ActivateBackward implements [device.Device].
-func (d *Device) ActivateBackward(grad, y []float32, act device.Activation) {
+func (d *Device) activateBackward(grad, y []float32, act device.Activation) {
 	mustAgree(len(grad) == len(y))
-	if act == device.ReLU {
+	switch act {
+	case device.ReLU:
 		d.reluBackward(grad, y)
-	} else {
+	case device.Tanh:
 		d.tanhBackward(grad, y)
+	case device.Linear:
 	}
-}
-
-// SumSquares implements [device.Device].
-func (d *Device) SumSquares(x []float32) float64 {
-	whole := len(x) &^ (sumLanes - 1)
-	clear(d.lanes[:])
-	d.sumSquares(&d.lanes, x[:whole])
-	sum := 0.0
-	for _, lane := range &d.lanes {
-		sum += float64(lane)
-	}
-	for _, value := range x[whole:] {
-		sum += float64(value) * float64(value)
-	}
-	return sum
-}
-
-// adamCoefficients is a [device.AdamStep] as the kernels read it.
-type adamCoefficients = [11]float32
-
-// A dead unit's moments would sink to subnormal numbers, on which many
-// processors are a hundred times slower. So momentFlush is added to m and taken
-// away again, which rounds a vanishing m to 0, and varianceFloor is added to v.
-const (
-	momentFlush   = 1e-24
-	varianceFloor = 1e-36
-)
-
-// AdamW implements [device.Device].
-func (d *Device) AdamW(params, grads, m, v []float32, s device.AdamStep) {
-	mustAgree(len(grads) == len(params) && len(m) == len(params) && len(v) == len(params))
-	d.adam = adamCoefficients{
-		float32(s.GradScale), float32(s.Beta1), float32(1 - s.Beta1), float32(s.Beta2), float32(1 - s.Beta2),
-		float32(s.Decay), float32(s.StepSize), float32(s.VarianceScale), float32(s.Epsilon),
-		momentFlush, varianceFloor,
-	}
-	d.adamW(params, grads, m, v, &d.adam)
 }
 
 // mustAgree stands in for the bounds checks that assembly lacks.

@@ -58,9 +58,9 @@ func TestProductsOnOddShapes(t *testing.T) {
 				return sum
 			}
 
-			d.MatMul(c, a, b, nil)
+			d.matMul(c, a, b, nil)
 			expect(t, "MatMul"+shape, c.Data, 1e-4, product)
-			d.MatMul(c, a, b, bias)
+			d.matMul(c, a, b, bias)
 			expect(t, "MatMul with bias"+shape, c.Data, 1e-4, func(i int) float64 { return product(i) + float64(bias[i%n]) })
 
 			at := random(rng, k, m)
@@ -88,11 +88,11 @@ func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 			m, k, n := size(rng), size(rng), size(rng)
 			a, b, bias := random(rng, m, k), random(rng, k, n), random(rng, 1, n).Data
 			together, alone := device.NewMatrix(m, n), device.NewMatrix(m, n)
-			d.MatMul(together, a, b, bias)
-			d.Activate(together.Data, device.Tanh)
+			d.matMul(together, a, b, bias)
+			d.activate(together.Data, device.Tanh)
 			for i := range m {
-				d.MatMul(alone.Slice(i, i+1), a.Slice(i, i+1), b, bias)
-				d.Activate(alone.Row(i), device.Tanh)
+				d.matMul(alone.Slice(i, i+1), a.Slice(i, i+1), b, bias)
+				d.activate(alone.Row(i), device.Tanh)
 			}
 			if !slices.Equal(together.Data, alone.Data) {
 				t.Fatalf("%d×%d×%d differs", m, k, n)
@@ -113,14 +113,14 @@ func TestActivations(t *testing.T) {
 					y[i] *= float32(math.Pow(10, float64(i%5-2)))
 				}
 				x, upstream := slices.Clone(y), slices.Clone(grad)
-				d.Activate(y, act)
+				d.activate(y, act)
 				expect(t, string(act), y, 5e-7, func(i int) float64 { return f.value(float64(x[i])) })
-				d.ActivateBackward(grad, y, act)
+				d.activateBackward(grad, y, act)
 				expect(t, string(act)+" backward", grad, 1e-6, func(i int) float64 { return float64(upstream[i]) * f.slope(float64(y[i])) })
 			}
 
 			nans := slices.Repeat([]float32{float32(math.NaN())}, 19)
-			d.Activate(nans, act)
+			d.activate(nans, act)
 			if slices.ContainsFunc(nans, func(x float32) bool { return !math.IsNaN(float64(x)) }) {
 				t.Errorf("%s turns NaN into %v", act, nans)
 			}
@@ -129,7 +129,7 @@ func TestActivations(t *testing.T) {
 }
 
 func TestSumSquaresAndAdamW(t *testing.T) {
-	step := device.AdamStep{GradScale: 0.5, Beta1: 0.9, Beta2: 0.99, Decay: 0.98, StepSize: 0.1, VarianceScale: 3, Epsilon: 0.01}
+	step := &adamCoefficients{0.5, 0.9, 0.1, 0.99, 0.01, 0.98, 0.1, 3, 0.01, momentFlush, varianceFloor}
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for _, n := range []int{1, 15, 64, 1001} {
 			p, g, m, v := random(rng, 1, n).Data, random(rng, 1, n).Data, random(rng, 1, n).Data, random(rng, 1, n).Data
@@ -143,10 +143,10 @@ func TestSumSquaresAndAdamW(t *testing.T) {
 				wantV = append(wantV, 0.99*float64(v[i])+0.01*0.25*grad*grad)
 				wantP = append(wantP, 0.98*float64(p[i])-0.1*wantM[i]/(3*math.Sqrt(wantV[i])+0.01))
 			}
-			if got := d.SumSquares(g); math.Abs(got/squares-1) > 1e-6 {
+			if got := d.squaredNorm(g); math.Abs(got/squares-1) > 1e-6 {
 				t.Errorf("SumSquares = %v, want %v", got, squares)
 			}
-			d.AdamW(p, g, m, v, step)
+			d.adamW(p, g, m, v, step)
 			expect(t, "params", p, 1e-5, func(i int) float64 { return wantP[i] })
 			expect(t, "m", m, 1e-6, func(i int) float64 { return wantM[i] })
 			expect(t, "v", v, 1e-5, func(i int) float64 { return wantV[i] })
@@ -159,7 +159,7 @@ func TestIdleMomentsNeverBecomeSubnormal(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, _ *rand.Rand) {
 		p, g, m, v := []float32{1}, []float32{0}, []float32{1}, []float32{1}
 		for range 2000 {
-			d.AdamW(p, g, m, v, device.AdamStep{Beta1: 0.9, Beta2: 0.9, Decay: 1, Epsilon: 1})
+			d.adamW(p, g, m, v, &adamCoefficients{1, 0.9, 0.1, 0.9, 0.1, 1, 0, 0, 1, momentFlush, varianceFloor})
 			if m[0] != 0 && m[0] < 0x1p-126 || v[0] < 0x1p-126 {
 				t.Fatalf("m = %v, v = %v", m[0], v[0])
 			}
@@ -173,7 +173,7 @@ func TestMismatchedShapesPanic(t *testing.T) {
 			t.Error("no panic")
 		}
 	}()
-	New().MatMul(device.NewMatrix(4, 16), device.NewMatrix(4, 8), device.NewMatrix(7, 16), nil)
+	New().matMul(device.NewMatrix(4, 16), device.NewMatrix(4, 8), device.NewMatrix(7, 16), nil)
 }
 
 func BenchmarkMatMul(b *testing.B) {
@@ -183,7 +183,7 @@ func BenchmarkMatMul(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%d", d.name, n), func(b *testing.B) {
 				x, w, y := random(rng, 64, n), random(rng, n, n), random(rng, 64, n)
 				for b.Loop() {
-					d.MatMul(y, x, w, nil)
+					d.matMul(y, x, w, nil)
 				}
 				b.ReportMetric(2*64*float64(n*n*b.N)/float64(b.Elapsed()), "GFLOP/s")
 			})

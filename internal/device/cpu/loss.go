@@ -24,9 +24,27 @@ func (s *lossScratch) fit(heads *device.Heads) {
 	s.choiceEntropy = resize(s.choiceEntropy, len(heads.Choices))
 }
 
+// StandardizeAdvantages implements [device.Device].
+func (*Device) StandardizeAdvantages(batch *device.Minibatch) {
+	control, n := &batch.Control[0], float64(len(batch.Rows))
+	if control.AdvantageShift, control.AdvantageScale = 0, 1; n < 2 {
+		return
+	}
+	var sum, squares float64
+	for _, row := range batch.Rows {
+		sum += float64(batch.Advantages[row])
+	}
+	mean := sum / n
+	for _, row := range batch.Rows {
+		deviation := float64(batch.Advantages[row]) - mean
+		squares += deviation * deviation
+	}
+	control.AdvantageShift, control.AdvantageScale = mean, 1/(math.Sqrt(squares/(n-1))+1e-8)
+}
+
 // Loss implements [device.Device].
-func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) device.LossSums {
-	s := &d.scratch
+func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
+	s, control := &d.scratch, &batch.Control[0]
 	s.fit(outputs)
 	n := len(outputs.LogStd)
 
@@ -38,7 +56,7 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) dev
 		s.invStd[j] = math.Exp(-float64(logStd))
 		s.logStdGrad[j] = 0
 	}
-	entropyGrad := -batch.EntropyCoef * batch.Weight
+	entropyGrad := -control.EntropyCoef * batch.Weight
 
 	sums := device.LossSums{Samples: float64(len(batch.Rows))}
 	for i, row := range batch.Rows {
@@ -51,22 +69,22 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) dev
 		}
 		sums.Entropy += entropy + logNormalizer + float64(n)/2
 
-		advantage := (float64(batch.Advantages[row]) - batch.AdvantageShift) * batch.AdvantageScale
+		advantage := (float64(batch.Advantages[row]) - control.AdvantageShift) * control.AdvantageScale
 		logRatio := logProb - logNormalizer - float64(batch.LogProbs[row])
-		logProbGrad := surrogate(&sums, &batch.Objective, logRatio, advantage) * batch.PolicyCoef * batch.Weight
+		logProbGrad := surrogate(&sums, &control.Objective, logRatio, advantage) * control.PolicyCoef * batch.Weight
 		for j, z := range s.z {
 			grad[j] = float32(logProbGrad * z * s.invStd[j])
 			s.logStdGrad[j] += logProbGrad*(z*z-1) + entropyGrad
 		}
 		s.chooseBackward(grad[n:], action[n:], outputs.Choices, logProbGrad, entropyGrad)
 
-		valueGrad := valueError(&sums, &batch.Objective, outputs.Values[i], batch.Values[row], batch.Returns[row])
-		grads.Values[i] = float32(valueGrad * batch.ValueCoef * batch.Weight)
+		valueGrad := valueError(&sums, &control.Objective, outputs.Values[i], batch.Values[row], batch.Returns[row])
+		grads.Values[i] = float32(valueGrad * control.ValueCoef * batch.Weight)
 	}
 	for j, grad := range s.logStdGrad {
 		grads.LogStd[j] += float32(grad)
 	}
-	return sums
+	control.Pending.Add(sums)
 }
 
 // surrogate adds the clipped policy loss, max(−A·r, −A·clip(r)), and returns its

@@ -57,8 +57,20 @@ func (p *product) cover(tiles []tile, top, bottom, left, right int) {
 	}
 }
 
-// MatMul implements [device.Device].
-func (d *Device) MatMul(c, a, b device.Matrix, bias []float32) {
+// Dense implements [device.Device].
+func (d *Device) Dense(y, x, w device.Matrix, bias []float32, act device.Activation) {
+	d.matMul(y, x, w, bias)
+	d.activate(y.Data, act)
+}
+
+// DenseBackward implements [device.Device].
+func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation) {
+	d.matMul(dx, dy, w, nil)
+	d.activateBackward(dx.Data, x.Data, act)
+}
+
+// matMul sets c = a·b, and adds bias, unless it is nil, to each row.
+func (d *Device) matMul(c, a, b device.Matrix, bias []float32) {
 	mustAgree(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols && (bias == nil || len(bias) == c.Cols), c, a, b)
 	p := product{c: c.Data, start: bias, a: a.Data, b: b.Data, cols: c.Cols, depth: a.Cols, aStride: a.Cols, aStep: 1}
 	p.cover(d.tiles, 0, c.Rows, 0, c.Cols)

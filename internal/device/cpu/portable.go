@@ -78,6 +78,11 @@ func sumSquaresGo(lanes *[sumLanes]float32, xs []float32) {
 	}
 }
 
+// adamWGo computes, with g = gradScale·grad,
+//
+//	m ← beta1·m + rest1·g
+//	v ← beta2·v + rest2·g²
+//	p ← decay·p − stepSize·m / (varianceScale·√v + epsilon)
 func adamWGo(params, grads, m, v []float32, c *adamCoefficients) {
 	gradScale, beta1, rest1, beta2, rest2 := c[0], c[1], c[2], c[3], c[4]
 	decay, stepSize, varianceScale, epsilon := c[5], c[6], c[7], c[8]

@@ -16,6 +16,16 @@ func accelerated() []*kernels {
 	return []*kernels{&avx2}
 }
 
+// Features returns the processor's features that the kernels can use.
+func Features() (present []string) {
+	for i, has := range []bool{cpu.X86.HasAVX2, cpu.X86.HasFMA, cpu.X86.HasAVX512F} {
+		if has {
+			present = append(present, [...]string{"avx2", "fma", "avx512f"}[i])
+		}
+	}
+	return present
+}
+
 var avx2 = kernels{
 	name: "avx2",
 	tiles: []tile{

@@ -26,10 +26,11 @@ func New(net *model.Network) *Backend {
 }
 
 // Accumulate implements [model.Backend].
-func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (sums device.LossSums, err error) {
-	if b.graph == nil || b.graph.objective != batch.Objective {
-		if b.graph, err = newGraph(b.net, batch.Objective); err != nil {
-			return sums, fmt.Errorf("building gorgonia's graph: %w", err)
+func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err error) {
+	control := &batch.Control[0]
+	if b.graph == nil || b.graph.objective != control.Objective {
+		if b.graph, err = newGraph(b.net, control.Objective); err != nil {
+			return fmt.Errorf("building gorgonia's graph: %w", err)
 		}
 	}
 	g := b.graph
@@ -43,9 +44,9 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (sums dev
 		rows := batch.Rows[start:min(start+graphRows, len(batch.Rows))]
 		b.feed(batch, rows)
 		if err := g.run(); err != nil {
-			return sums, fmt.Errorf("running gorgonia's graph: %w", err)
+			return fmt.Errorf("running gorgonia's graph: %w", err)
 		}
-		sums.Add(g.sums(len(rows)))
+		control.Pending.Add(g.sums(len(rows)))
 		for _, p := range g.params {
 			part, grad := p.tensor.Of(grads), floats(p.grad)
 			for i := range part {
@@ -53,12 +54,12 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (sums dev
 			}
 		}
 	}
-	return sums, nil
+	return nil
 }
 
 // feed loads some rows into the graph's inputs.
 func (b *Backend) feed(batch *device.Minibatch, rows []int32) {
-	g := b.graph
+	g, control := b.graph, &batch.Control[0]
 	for i := range graphRows {
 		row, weight := int(rows[0]), 0.0
 		if i < len(rows) {
@@ -68,7 +69,7 @@ func (b *Backend) feed(batch *device.Minibatch, rows []int32) {
 		g.oldLogProb.fillRow(i, float64(batch.LogProbs[row]))
 		g.oldValue.fillRow(i, float64(batch.Values[row]))
 		g.target.fillRow(i, float64(batch.Returns[row]))
-		g.advantage.fillRow(i, (float64(batch.Advantages[row])-batch.AdvantageShift)*batch.AdvantageScale)
+		g.advantage.fillRow(i, (float64(batch.Advantages[row])-control.AdvantageShift)*control.AdvantageScale)
 		for j, value := range batch.Obs.Row(row) {
 			g.obs.row(i)[j] = float64(value)
 		}

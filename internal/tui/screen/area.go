@@ -174,17 +174,18 @@ func (a Area) Shorten(text string, width int) string {
 	return head + a.Tail(text, width-a.Width(Span{Text: head}))
 }
 
-func (a Area) wrap(span Span) []string {
+// Wrapped returns the lines of a paragraph.
+func (a Area) Wrapped(span Span) []string {
 	return strings.Split(ansi.Wrap(a.clean(span.Text), max(a.W, 1), ""), "\n")
 }
 
 // Lines returns how many lines a paragraph takes.
-func (a Area) Lines(span Span) int { return len(a.wrap(span)) }
+func (a Area) Lines(span Span) int { return len(a.Wrapped(span)) }
 
 // Wrap draws a paragraph from line y, and returns the line after it. What does
 // not fit is cut off with an ellipsis.
 func (a Area) Wrap(y int, span Span) int {
-	lines := a.wrap(span)
+	lines := a.Wrapped(span)
 	for i := 0; i < len(lines) && y < a.H; i, y = i+1, y+1 {
 		line := lines[i]
 		if y == a.H-1 {

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/compute"
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/device/cuda"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/sysinfo"
+)
+
+func (a app) doctor(c command, args []string) error {
+	if err := parse(a, c, args, &struct{}{}, nil); err != nil {
+		return err
+	}
+	report := func(subject, text string) { fmt.Fprintf(a.stdout, "%-8s %s\n", subject, format.Printable(text)) }
+	healthy := true
+	check := func(dev device.Device) {
+		// Odd sizes and every kind of action reach every kernel's edges.
+		verdict, shape := "right", model.Spec{Inputs: 11, Hidden: []int{67, 40}, Activation: device.Tanh, Continuous: 3, Choices: []int{4}}
+		if err := compute.Check(dev, shape); err != nil {
+			verdict, healthy = "FAILED: "+err.Error(), false
+		}
+		report("check", dev.Name()+": "+verdict)
+	}
+
+	report("build", fmt.Sprintf("%s, %s/%s, CUDA through %s", runtime.Version(), runtime.GOOS, runtime.GOARCH, cuda.Binding))
+	report("cpu", fmt.Sprintf("%d cores, %s of memory available, features: %s",
+		runtime.GOMAXPROCS(0), format.Bytes(float64(sysinfo.Memory())), cmp.Or(strings.Join(cpu.Features(), " "), "none that the kernels use")))
+	for _, dev := range cpu.All() {
+		check(dev)
+	}
+
+	system, err := cuda.Discover()
+	if err != nil {
+		report("driver", err.Error())
+		system.GPUs = nil
+	} else {
+		report("driver", "supports CUDA "+system.Version)
+	}
+	for _, gpu := range system.GPUs {
+		report("gpu", describeGPU(gpu))
+		dev, err := cuda.Open(gpu.Ordinal)
+		if err != nil {
+			report("check", fmt.Sprintf("cuda:%d cannot be used: %v", gpu.Ordinal, err))
+			continue
+		}
+		check(dev)
+		dev.Close()
+	}
+
+	report("python", versionOf(cmp.Or(os.Getenv("PPOTUI_PYTHON"), "python3")))
+	report("mpi", versionOf("mpirun"))
+	if !healthy {
+		return errors.New("a device failed its check")
+	}
+	return nil
+}
+
+func describeGPU(gpu cuda.Info) string {
+	load := "load unknown (no NVML)"
+	if busy, used, _, known := gpu.Load(); known {
+		load = fmt.Sprintf("%.0f%% busy, %s in use", 100*busy, format.Bytes(used))
+	}
+	return fmt.Sprintf("cuda:%d %s, compute capability %d.%d, %s, %s",
+		gpu.Ordinal, gpu.Name, gpu.Capability/10, gpu.Capability%10, format.Bytes(float64(gpu.Memory)), load)
+}
+
+// versionOf returns where a program is, and the first line of its --version.
+func versionOf(program string) string {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return program + " is not found; training does not need it"
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	ask := exec.CommandContext(ctx, path, "--version")
+	ask.WaitDelay = time.Second
+	out, err := ask.CombinedOutput()
+	if err != nil {
+		return fmt.Sprintf("%s does not run: %v", path, err)
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	return first + ", at " + path
+}

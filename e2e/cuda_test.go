@@ -1,0 +1,241 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// These tests run on the driver's test double, which `make e2e` builds.
+
+// buildDir holds the double, the toolkit's stub of the driver, and ppotui built with -tags cu.
+func buildDir() string { return filepath.Join(scripts, "..", "build") }
+
+func onDouble(t *testing.T) {
+	t.Helper()
+	sandbox(t)
+	t.Setenv("LD_LIBRARY_PATH", filepath.Join(buildDir(), "double"))
+}
+
+// attempt runs a command that may fail, with more variables in its environment.
+func attempt(variables, words string) (status int, stdout, stderr string) {
+	var out, errs bytes.Buffer
+	command := exec.Command(binary, strings.Fields(words)...)
+	command.Env, command.Stdout, command.Stderr = append(os.Environ(), strings.Fields(variables)...), &out, &errs
+	_ = command.Run() // The status tells.
+	return command.ProcessState.ExitCode(), out.String(), errs.String()
+}
+
+// small makes updates of 256 steps, in 4 minibatches and 2 epochs.
+const small = "--env Hopper-v5 --hidden 16 --num-envs 4 --num-steps 64 --num-minibatches 4 --update-epochs 2 --eval-interval off --num-eval-runs 2 "
+
+func TestCartPoleLearnsThroughBothDrivers(t *testing.T) {
+	onDouble(t)
+	var returns []float64
+	for _, program := range []string{binary, filepath.Join(buildDir(), "ppotui-cu")} {
+		lines := decode[line](t, output(t, program, strings.Fields("--env CartPole-v1 --device cuda --hidden 32 --lr 5e-3 --update-epochs 4 --total-timesteps 120k --ui json")...))
+		done := lines[len(lines)-1]
+		if returns = append(returns, done.Metrics["charts/episodic_return_last100"]); done.Metrics["eval/avg_return"] < 475 {
+			t.Errorf("%s ends with %v", program, done.Metrics)
+		}
+		if !strings.Contains(journal(t, done.RunDir)[2].Text, "training on cuda:0 test double") {
+			t.Errorf("the journal has %v", journal(t, done.RunDir)[:3])
+		}
+	}
+	if returns[0] != returns[1] {
+		t.Errorf("the two drivers end at %v", returns)
+	}
+}
+
+func TestTheHostHasNoPartBetweenMinibatches(t *testing.T) {
+	onDouble(t)
+	t.Setenv("CUDA_DOUBLE_TRACE", "trace")
+	ppotui(t, small+"--device cuda --recompute-adv=false --workers 1 --detach --paused --run-dir run")
+	// update returns what the device does in one update, a letter for each thing.
+	update := func() string {
+		must(t, os.Truncate("trace", 0))
+		ppotui(t, "ctl run step")
+		trace, err := os.ReadFile("trace")
+		must(t, err)
+		var letters strings.Builder
+		for l := range strings.Lines(string(trace)) {
+			if l = strings.TrimSpace(l); l == "kernel adamW" {
+				letters.WriteByte('A')
+			} else if l[0] != 'k' {
+				letters.WriteByte(l[0])
+			}
+		}
+		return letters.String()
+	}
+	// The values; the rollout's six parts; for each epoch the control block and the
+	// order, a graph, and the statistics; the weights and the two moments.
+	const values, rollout, result = "udwudw", "uuuuuu", "dwdwdw"
+	steady := values + rollout + strings.Repeat("uugAAAAdw", 2) + result
+	update()
+	if got := update(); got != steady {
+		t.Errorf("an update does %s, want %s", got, steady)
+	}
+	ppotui(t, "ctl run set lr=1e-4 clip-coef=0.1 ent-coef=0.01 clip-vloss=true")
+	if got := update(); got != steady {
+		t.Errorf("after an edit of numbers, an update does %s", got)
+	}
+	ppotui(t, "ctl run set num-minibatches=2")
+	if got := update(); strings.Count(got, "c") != 1 || strings.Count(got, "gAAdw") != 2 {
+		t.Errorf("after an edit of a shape, an update does %s", got)
+	}
+}
+
+func TestCheckpointsAndEditsCrossBetweenDevices(t *testing.T) {
+	onDouble(t)
+	const schedule = "schedule: [{step: 256, lr: 0.003, clip-coef: 0.05}, {step: 768, num-minibatches: 2, ent-coef: 0.1}]"
+	must(t, os.WriteFile("edits.yaml", []byte(schedule), 0o600))
+	const flags = small + "--total-timesteps 1024 --save-interval 2 "
+	metrics := func(words string) (last map[string]float64) {
+		for _, l := range decode[line](t, ppotui(t, words+" --ui json")) {
+			if l.Event == "update" {
+				last = l.Metrics
+			}
+		}
+		return last
+	}
+	want := metrics(flags + "--config edits.yaml --device cpu --run-dir cpu")
+	onGPU := metrics(flags + "--config edits.yaml --device cuda --run-dir gpu")
+	if unedited := metrics(flags + "--device cuda"); unedited["losses/approx_kl"] > want["losses/approx_kl"]/2 {
+		t.Fatalf("the edits make too little difference to tell: %v and %v", unedited, want)
+	}
+	for name, got := range map[string]map[string]float64{
+		"the GPU":             onGPU,
+		"the CPU and the GPU": metrics("resume cpu/checkpoints/step-512.safetensors --device cuda --run-dir a"),
+		"the GPU and the CPU": metrics("resume gpu/checkpoints/step-512.safetensors --device cpu --run-dir b"),
+	} {
+		for _, tag := range []string{"losses/loss", "losses/approx_kl", "losses/value_loss", "losses/unclipped_grad_norm", "debug/action_std"} {
+			if !(math.Abs(got[tag]/want[tag]-1) < 1e-3) {
+				t.Errorf("on %s, %s ends at %v, want %v", name, tag, got[tag], want[tag])
+			}
+		}
+	}
+	if again := metrics("resume gpu/checkpoints/step-512.safetensors --workers 1 --run-dir c"); again["losses/loss"] != onGPU["losses/loss"] {
+		t.Errorf("a resume on the GPU ends at %v, not %v", again["losses/loss"], onGPU["losses/loss"])
+	}
+}
+
+// large is enough work for auto to want a GPU, in one update.
+const large = "--env Hopper-v5 --hidden 64,64 --num-envs 1 --num-steps 4096 --num-minibatches 1 --update-epochs 1 --total-timesteps 1 --num-eval-runs 1 --ui plain "
+
+func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
+	onDouble(t)
+	for variables, want := range map[string]string{
+		"LD_LIBRARY_PATH=": "no NVIDIA driver is installed",
+		"LD_LIBRARY_PATH=" + filepath.Join(buildDir(), "stub"): "the toolkit's stub",
+		"CUDA_DOUBLE_VERSION=11080":                            "too old: it supports CUDA 11.8, and ppotui needs 12.5",
+		"CUDA_DOUBLE_DEVICES=0":                                "finds no GPU",
+		"CUDA_DOUBLE_CAPABILITY=61":                            "needs compute capability 7.0",
+		"CUDA_DOUBLE_MEMORY=1000":                              "out of memory",
+		"CUDA_DOUBLE_MEMORY=11000000":                          "needs more than the 10.5 MiB that is free", // The check fits, and the run does not.
+		"CUDA_DOUBLE_SPOIL=addParts":                           "computes wrongly: the gradient of actor.0.weight",
+	} {
+		status, _, said := attempt(variables, large+"--device cuda --run-dir refused")
+		wantStatus := 2
+		if strings.Contains(want, "wrongly") {
+			wantStatus = 1
+		}
+		if _, err := os.Stat("refused"); status != wantStatus || !strings.Contains(said, want) || strings.Count(said, "\n") != 1 || err == nil {
+			t.Errorf("%s with --device cuda: status %d, %q", variables, status, said)
+		}
+		if status, _, said := attempt(variables, large); status != 0 || !regexp.MustCompile("training on cpu .*a GPU would pay, but .*"+want).MatchString(said) {
+			t.Errorf("%s with auto: status %d, %q", variables, status, said)
+		}
+	}
+	if status, _, said := attempt("", large+"--device cuda:1"); status != 2 || !strings.Contains(said, "no such GPU: the driver finds 1") {
+		t.Errorf("cuda:1 gives status %d, %q", status, said)
+	}
+}
+
+func TestAutoTakesTheGPUOnlyWhenItPays(t *testing.T) {
+	onDouble(t)
+	for words, want := range map[string]string{
+		large:                          "training on cuda:0 test double: a minibatch is",
+		large + "--num-minibatches 32": "MFLOP, too little for a GPU",
+	} {
+		if got := ppotui(t, words); !strings.Contains(got, want) {
+			t.Errorf("%q is missing from\n%s", want, got)
+		}
+	}
+}
+
+func TestALargeBatchOfEnvironmentsActsOnTheGPU(t *testing.T) {
+	onDouble(t)
+	const flags = "--env CartPole-v1 --hidden 128,128 --num-envs 1000 --num-steps 2 --num-minibatches 1 --update-epochs 1 --total-timesteps 1 --ui json "
+	loss := func(words string) float64 {
+		for _, l := range decode[line](t, ppotui(t, flags+words)) {
+			if l.Event == "update" {
+				return l.Metrics["losses/loss"]
+			}
+		}
+		return math.NaN()
+	}
+	onCPU, three := loss("--device cpu"), loss("--workers 3")
+	t.Setenv("CUDA_DOUBLE_TRACE", "trace")
+	if one := loss("--workers 1"); one != three || !(math.Abs(one/onCPU-1) < 1e-4) {
+		t.Errorf("the loss is %v with one worker, %v with three, and %v on the CPU", one, three, onCPU)
+	}
+	// Each step sends up 1,000 observations of 4 floats, and brings back 2 logits for each.
+	if trace, _ := os.ReadFile("trace"); len(regexp.MustCompile(`upload 16000\n(kernel dense\n){3}download 8000\n`).FindAll(trace, -1)) != 2 {
+		t.Error("the actions were not chosen on the GPU")
+	}
+}
+
+func TestEverySpoiledKernelIsCaught(t *testing.T) {
+	onDouble(t)
+	ptx, err := os.ReadFile(filepath.Join(scripts, "../internal/device/cuda/kernels.ptx"))
+	must(t, err)
+	kernels := regexp.MustCompile(`\.entry (\w+)\(`).FindAllSubmatch(ptx, -1)
+	for _, kernel := range kernels {
+		if status, report, _ := attempt("CUDA_DOUBLE_SPOIL="+string(kernel[1]), "doctor"); status != 1 || !strings.Contains(report, "test double: FAILED") {
+			t.Errorf("without %s, doctor gives status %d:\n%s", kernel[1], status, report)
+		}
+	}
+	if report := ppotui(t, "doctor"); len(kernels) == 0 || !strings.Contains(report, "cuda:0 test double: right") || !strings.Contains(report, "8 GiB, 42% busy") {
+		t.Errorf("doctor says\n%s", report)
+	}
+}
+
+func TestADeviceErrorEndsTheRunWithItsCheckpointWhole(t *testing.T) {
+	onDouble(t)
+	const flags = small + "--device cuda --total-timesteps 2048 --save-interval 2 --ui plain --run-dir "
+	// The check takes one graph, and each update two, so this is in the sixth update.
+	if status, _, said := attempt("CUDA_DOUBLE_FAIL_AT=12", flags+"run"); status != 1 || !strings.Contains(said, "cuda:0 test double failed: a kernel touched") {
+		t.Errorf("status %d, %q", status, said)
+	}
+	if s := status(t, "run"); s.State != "failed" || s.Step != 4*256 {
+		t.Errorf("the run is %+v", s)
+	}
+	if got, want := train(t, "resume run"), train(t, flags+"whole"); got.Metrics["eval/avg_return"] != want.Metrics["eval/avg_return"] {
+		t.Errorf("resumed it ends as %+v, and unbroken as %+v", got, want)
+	}
+}
+
+func TestTheScreenShowsTheGPU(t *testing.T) {
+	onDouble(t)
+	s := newTerminal(t, 120, 40)
+	s.enter("ppotui --device cuda --run-dir run " + small)
+	s.shows("● training +cuda:0 test double", `gpu 42% .* / 8 GiB`, "as asked")
+	s.press("q", "y")
+	s.isUsable()
+}
+
+func TestTheGPUCheckScriptRuns(t *testing.T) {
+	sandbox(t)
+	// Only its eager timing can run without a GPU.
+	got := output(t, "python", filepath.Join(scripts, "../bench/torch_update.py"), "--binary", binary, "--device", "cpu", "--sizes", "1")
+	if !regexp.MustCompile(`64,64 +64 +[\d.]+ +[\d.]+ +[\d.]+x`).MatchString(got) {
+		t.Errorf("got\n%s", got)
+	}
+}

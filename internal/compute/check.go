@@ -1,0 +1,111 @@
+package compute
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/model/autodiff"
+)
+
+// ErrWrong is the cause when a device does not compute what its reference does.
+var ErrWrong = errors.New("it computes wrongly")
+
+// Gorgonia returns the engine that differentiates with gorgonia.
+func Gorgonia() Engine {
+	return Engine{"cpu gorgonia", cpu.New(), func(net *model.Network) model.Backend { return autodiff.New(net) }}
+}
+
+// Check trains a network of some shape for one minibatch on a device, and
+// compares all that comes out with the CPU's. It holds the CPU to gorgonia.
+func Check(dev device.Device, shape model.Spec) error {
+	const rows = 300 // enough for every sum to come in several parts
+	reference := Engine{Name: "the CPU", Device: cpu.New()}
+	if dev.Local() {
+		reference = Gorgonia()
+	}
+	// Rounding can switch a rectifier that is at its threshold, which moves one
+	// sample's share of a gradient. A wrong kernel is off by far more.
+	tolerance := 1e-3
+	if shape.Activation == device.ReLU {
+		tolerance = 2e-2
+	}
+	p := newProblem(shape, rows)
+	got, err := p.solve(Engine{Device: dev}, p.plan)
+	if err != nil {
+		return err
+	}
+	want, err := p.solve(reference, p.plan)
+	if err == nil {
+		err = compare(got, want, tolerance, reference.Name)
+	}
+	return err
+}
+
+// quantity is something that came out of a problem.
+type quantity struct {
+	name   string
+	values []float32
+}
+
+// solve returns the network's outputs, and what each of some epochs does.
+func (p *problem) solve(e Engine, plans ...model.Plan) (results []quantity, err error) {
+	a, err := p.on(e)
+	if err != nil {
+		return nil, err
+	}
+	add := func(name string, values ...float32) { results = append(results, quantity{name, slices.Clone(values)}) }
+
+	actor, obs := a.replica.NewActor(true), p.samples.Obs
+	values := make([]float32, obs.Rows)
+	policy, err := actor.Policy(obs.Slice(0, min(obs.Rows, 64)))
+	if err := errors.Join(err, actor.Values(values, obs)); err != nil {
+		return nil, e.Device.Wait()
+	}
+	add("the actor's output", policy.Data...)
+	add("the critic's output", values...)
+
+	for _, plan := range plans {
+		before := slices.Clone(a.net.Params)
+		t, err := a.Epoch(plan)
+		if err := cmp.Or(err, a.Download()); err != nil {
+			return nil, err
+		}
+		l := t.Losses
+		add("the count of steps", float32(t.Applied), float32(t.Skipped), float32(a.Steps))
+		add("the loss", float32(l.Samples), float32(l.Policy), float32(l.Value), float32(l.Entropy))
+		add("the KL", float32(l.KL), float32(l.OldKL), float32(l.Clipped))
+		for i, value := range a.net.Params {
+			before[i] = value - before[i]
+		}
+		// After one step, Adam's first moment is the gradient times a constant.
+		for _, tensor := range a.net.Tensors {
+			add("the gradient of "+tensor.Name, tensor.Of(a.M.Host)...)
+		}
+		add("the gradient's norm", float32(t.GradNorms))
+		add("Adam's second moment", a.V.Host...)
+		add("the step", before...)
+	}
+	return results, nil
+}
+
+// compare returns an error for the first quantity whose distance from its
+// reference is more than a share of the reference's length.
+func compare(got, want []quantity, tolerance float64, reference string) error {
+	for i, w := range want {
+		var distance, length float64
+		for k, value := range w.values {
+			miss := float64(got[i].values[k]) - float64(value)
+			distance, length = distance+miss*miss, length+float64(value)*float64(value)
+		}
+		if off := math.Sqrt(distance / length); math.IsNaN(distance) || off > tolerance {
+			return fmt.Errorf("%w: %s is off by %.2g of what %s gets", ErrWrong, w.name, off, reference)
+		}
+	}
+	return nil
+}

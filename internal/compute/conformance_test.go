@@ -1,0 +1,195 @@
+package compute
+
+import (
+	"errors"
+	"flag"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/device/cuda"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/testenv"
+)
+
+var withCUDA = flag.Bool("cuda", false, "test cuda:0 too, and fail if it cannot be opened")
+
+// eachDevice runs a test on each of the CPU's kernel sets, and on a fresh GPU if asked.
+func eachDevice(t *testing.T, test func(t *testing.T, dev device.Device)) {
+	t.Helper()
+	for _, dev := range cpu.All() {
+		t.Run(dev.Name(), func(t *testing.T) { test(t, dev) })
+	}
+	if *withCUDA {
+		t.Run("cuda through "+cuda.Binding, func(t *testing.T) {
+			gpu, err := cuda.Open(0)
+			testenv.Must(t, err)
+			defer gpu.Close()
+			test(t, gpu)
+		})
+	}
+}
+
+// epochs returns plans that reach every branch of the loss and the step. The
+// third differs from the second only in its numbers, as after a live edit.
+func epochs(first model.Plan, rows int) []model.Plan {
+	first.LearningRate = 0.01
+	second := model.Plan{
+		Objective:   device.Objective{PolicyCoef: 0.7, ValueCoef: 2, EntropyCoef: 0.3, Clip: 0.1, LogRatioRange: 0.25},
+		StepConfig:  device.StepConfig{LearningRate: 0.003, Epsilon: 1e-3, LogStdMin: -0.1, LogStdMax: 0.1},
+		Minibatches: min(5, rows), Accumulation: 2, Advantages: model.PerBatch,
+	}
+	third, fourth := second, first
+	third.Objective, third.StepConfig = first.Objective, first.StepConfig
+	fourth.Advantages = model.Raw
+	return []model.Plan{first, second, third, fourth}
+}
+
+func TestEveryDeviceMatchesGorgonia(t *testing.T) {
+	for _, tt := range []struct {
+		name  string
+		shape model.Spec
+		rows  int
+	}{
+		{"hopper", model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64},
+		{"cartpole", model.Spec{Inputs: 4, Hidden: []int{64, 64}, Activation: device.Tanh, Choices: []int{2}}, 128},
+		{"mixed", model.Spec{Inputs: 7, Hidden: []int{33, 5, 70}, Activation: device.ReLU, Continuous: 2, Choices: []int{3, 1, 5}}, 77},
+		{"several tiles", model.Spec{Inputs: 67, Hidden: []int{129, 65}, Activation: device.Tanh, Continuous: 17}, 531},
+		{"several slices", model.Spec{Inputs: 3, Hidden: []int{5}, Activation: device.Tanh, Continuous: 1, Choices: []int{2}}, 8300},
+		{"linear", model.Spec{Inputs: 1, Continuous: 1}, 30},
+		{"one sample", model.Spec{Inputs: 3, Hidden: []int{1}, Activation: device.Tanh, Continuous: 1}, 1},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			p := newProblem(tt.shape, tt.rows)
+			plans := epochs(p.plan, tt.rows)
+			want, err := p.solve(Gorgonia(), plans...)
+			testenv.Must(t, err)
+			kl := want[slices.IndexFunc(want, func(q quantity) bool { return q.name == "the KL" })]
+			if clipped := int(kl.values[2]); tt.rows > 1 && (clipped == 0 || clipped == tt.rows) {
+				t.Fatalf("%d of the ratios are clipped, so one branch is untested", clipped)
+			}
+			eachDevice(t, func(t *testing.T, dev device.Device) {
+				got, err := p.solve(Engine{Device: dev}, plans...)
+				testenv.Must(t, err)
+				testenv.Must(t, compare(got, want, 1e-4, "gorgonia"))
+			})
+		})
+	}
+}
+
+var small = model.Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3}}
+
+func TestEveryDeviceDiscardsAStepThatIsNotFinite(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		p := newProblem(small, 40)
+		p.samples.Obs.Data[7] = float32(math.NaN())
+		p.plan.Minibatches = 4
+		a, err := p.on(Engine{Device: dev})
+		testenv.Must(t, err)
+		tally, err := a.Epoch(p.plan)
+		testenv.Must(t, errors.Join(err, a.Download()))
+		if tally.Applied != 3 || tally.Skipped != 1 || tally.Losses.Samples != 30 || math.IsNaN(tally.Losses.Value+float64(slices.Max(a.net.Params))) {
+			t.Errorf("got %+v", tally)
+		}
+	})
+}
+
+func TestAnEpochTooLongForAGraph(t *testing.T) {
+	p := newProblem(model.Spec{Inputs: 2, Continuous: 1}, 2000)
+	p.plan.Minibatches, p.plan.LearningRate = 1000, 1e-5
+	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, p.plan)
+	testenv.Must(t, err)
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		got, err := p.solve(Engine{Device: dev}, p.plan, p.plan)
+		testenv.Must(t, err)
+		testenv.Must(t, compare(got, want, 1e-4, "the CPU"))
+	})
+}
+
+func TestActorsShareADeviceAndARowIgnoresItsBatch(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		p := newProblem(small, 70)
+		a, err := p.on(Engine{Device: dev})
+		testenv.Must(t, err)
+		together, alone := make([]float32, 70), make([]float32, 70)
+		testenv.Must(t, a.replica.NewActor(true).Values(together, p.samples.Obs))
+		var workers sync.WaitGroup
+		for first := range 3 {
+			actor := a.replica.NewActor(true)
+			workers.Go(func() {
+				for i := first; i < 70; i += 3 {
+					if err := actor.Values(alone[i:i+1], p.samples.Obs.Slice(i, i+1)); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		if workers.Wait(); !slices.Equal(together, alone) {
+			t.Error("the values differ")
+		}
+	})
+}
+
+func TestLargeCopiesArriveWhole(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		sent, back := make([]int32, 10_000_003), make([]int32, 10_000_003)
+		for i := range sent {
+			sent[i] = int32(i)
+		}
+		there := device.Bytes(device.Make[int32](dev, len(sent)))
+		dev.Upload(there, device.Bytes(sent))
+		dev.Download(device.Bytes(back), there)
+		if err := dev.Wait(); err != nil || !slices.Equal(back, sent) {
+			t.Errorf("the copy differs; %v", err)
+		}
+	})
+}
+
+func TestVectorWidthDoesNotChangeTheBits(t *testing.T) {
+	devices := cpu.All()
+	if len(devices) < 3 {
+		t.Skip("this processor has one vector width at most")
+	}
+	p := newProblem(small, 70)
+	wide, errWide := p.solve(Engine{Device: devices[0]}, epochs(p.plan, 70)...)
+	narrow, errNarrow := p.solve(Engine{Device: devices[1]}, epochs(p.plan, 70)...)
+	testenv.Must(t, errors.Join(errWide, errNarrow, compare(wide, narrow, 0, devices[1].Name())))
+}
+
+// slightlyWrong is a device whose bias gradients are 1% too large.
+type slightlyWrong struct{ *cpu.Device }
+
+func (d slightlyWrong) AddRows(sum []float32, a device.Matrix) {
+	d.Device.AddRows(sum, a)
+	for i := range sum {
+		sum[i] *= 1.01
+	}
+}
+
+func TestTheCheckPassesARightDeviceAndCatchesAWrongOne(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) { testenv.Must(t, Check(dev, small)) })
+	if err := Check(slightlyWrong{cpu.New()}, model.Spec{Inputs: 3, Continuous: 1}); !errors.Is(err, ErrWrong) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkMinibatch(b *testing.B) {
+	engines := []Engine{Gorgonia()}
+	for _, dev := range cpu.All() {
+		engines = append(engines, Engine{Name: dev.Name(), Device: dev})
+	}
+	p := newProblem(model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64)
+	p.plan.LearningRate = 0
+	for _, e := range engines {
+		b.Run(e.Name, func(b *testing.B) {
+			a, err := p.on(e)
+			for b.Loop() && err == nil {
+				_, err = a.Epoch(p.plan)
+			}
+			testenv.Must(b, err)
+		})
+	}
+}

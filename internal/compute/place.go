@@ -1,0 +1,122 @@
+// Package compute chooses where a network trains, and proves that a device
+// computes what it should before it is trusted.
+package compute
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/device/cuda"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// These are estimates, in floating-point operations. A minibatch on a GPU is some
+// forty kernels, and a step's actions a round trip, which cost about what a core
+// takes for a fifth of this much work.
+const (
+	leastMinibatchWork = 1e8
+	leastActingWork    = 3e7
+)
+
+// Work returns about how many operations a training pass over some samples takes.
+// A parameter costs each sample two forwards, and four backwards.
+func Work(shape model.Spec, samples float64) float64 {
+	return 6 * float64(shape.Layout().Size) * samples
+}
+
+// Placement is where a run computes.
+type Placement struct {
+	Device device.Device
+	// Name and Reason are for the user. FellBack says that a GPU was wanted.
+	Name, Reason string
+	FellBack     bool
+	// Acts says that actions are chosen on the device too.
+	Acts bool
+
+	gpu *cuda.Device // nil on the CPU
+}
+
+// Place chooses a device, and calls settle to put the run on it. If a GPU turns
+// out not to do, and the settings allow, it calls settle again for the CPU.
+func Place(c *settings.Config, shape model.Spec, settle func(*Placement) error) (*Placement, error) {
+	work := Work(shape, float64(c.BatchSize())/float64(c.NumMinibatches))
+	workText := "a minibatch is " + format.Number(work/1e6) + " MFLOP"
+
+	host := cpu.New()
+	p := &Placement{Device: host, Name: host.Name()}
+	switch {
+	case c.Backend == settings.Gorgonia:
+		p.Name, p.Reason = "cpu gorgonia", "the gorgonia backend runs there"
+	case c.Device.CPU:
+		p.Reason = "as asked"
+	case !c.Device.CUDA && work < leastMinibatchWork:
+		p.Reason = workText + ", too little for a GPU"
+	default:
+		gpu := &Placement{Reason: workText, Acts: Work(shape, float64(c.NumEnvs))/6 >= leastActingWork} // forwards, for the actor alone
+		if c.Device.CUDA {
+			gpu.Reason = "as asked"
+		}
+		err, settleErr := gpu.takeGPU(c.Device.Ordinal, shape, settle)
+		switch {
+		case err == nil && settleErr == nil:
+			return gpu, nil
+		case err == nil:
+			return nil, settleErr
+		case c.Device.CUDA && errors.Is(err, ErrWrong):
+			return nil, fmt.Errorf("cannot train on cuda:%d: %w; use --device cpu", c.Device.Ordinal, err)
+		case c.Device.CUDA:
+			return nil, usage.Errorf("cannot train on cuda:%d: %w; use --device cpu, or see ppotui doctor", c.Device.Ordinal, err)
+		}
+		p.Reason, p.FellBack = "a GPU would pay, but "+err.Error(), true
+	}
+	return p, settle(p)
+}
+
+// takeGPU returns what is wrong with the GPU apart from what settle refused.
+func (p *Placement) takeGPU(ordinal int, shape model.Spec, settle func(*Placement) error) (gpuErr, settleErr error) {
+	// The check has a device of its own, which takes its memory with it. That
+	// closes last, so that the context and its compiled kernels stay.
+	trial, err := cuda.Open(ordinal)
+	if err != nil {
+		return err, nil
+	}
+	if err = Check(trial, shape); err == nil {
+		p.gpu, err = cuda.Open(ordinal)
+	}
+	if trial.Close(); err != nil {
+		return err, nil
+	}
+
+	p.Device, p.Name = p.gpu, p.gpu.Name()
+	settleErr = settle(p)
+	if gpuErr = p.gpu.Wait(); gpuErr != nil || settleErr != nil {
+		p.Close()
+	}
+	return gpuErr, settleErr
+}
+
+// Load returns how much of the GPU is in use, or nil if that is not known.
+func (p *Placement) Load() *protocol.GPULoad {
+	if p.gpu == nil {
+		return nil
+	}
+	busy, used, total, known := p.gpu.Load()
+	if !known {
+		return nil
+	}
+	return &protocol.GPULoad{Busy: busy, Used: used, Total: total}
+}
+
+// Close releases the device.
+func (p *Placement) Close() {
+	if p.gpu != nil {
+		p.gpu.Close()
+		p.gpu = nil
+	}
+}

@@ -1,0 +1,55 @@
+package device
+
+// Adam's decay rates.
+const (
+	Beta1 = 0.9
+	Beta2 = 0.999
+)
+
+// StepConfig holds the settings of an optimiser step.
+type StepConfig struct {
+	LearningRate, Epsilon, WeightDecay float64
+	// MaxGradNorm is 0 for no clipping.
+	MaxGradNorm          float64
+	LogStdMin, LogStdMax float64
+}
+
+// Tally is what some optimiser steps came to.
+type Tally struct {
+	// Losses and GradNorms, which are from before clipping, are summed over the
+	// steps that were applied.
+	Losses           LossSums
+	GradNorms        float64
+	Applied, Skipped int64
+}
+
+// Add adds other to t.
+func (t *Tally) Add(other Tally) {
+	t.Losses.Add(other.Losses)
+	t.GradNorms += other.GradNorms
+	t.Applied += other.Applied
+	t.Skipped += other.Skipped
+}
+
+// Control is every number that steers an epoch or comes out of one. It lives in
+// the device's memory, so the host has no part between minibatches, and an edit
+// changes no recorded kernel. cuda/kernels/control.cuh has the same layout.
+type Control struct {
+	Objective
+	StepConfig
+	// An advantage A counts as (A − AdvantageShift)·AdvantageScale.
+	AdvantageShift, AdvantageScale float64
+	// Pending sums the losses since the last step.
+	Pending LossSums
+	Tally   Tally
+	// Steps counts the steps that Adam has ever applied.
+	Steps int64
+}
+
+// Parameters are the vectors that an optimiser step works on.
+type Parameters struct {
+	// Values and Grads have Adam's moments M and V beside them.
+	Values, Grads, M, V []float32
+	// LogStd is a part of Values.
+	LogStd []float32
+}

@@ -1,0 +1,83 @@
+package cuda
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+)
+
+const (
+	// leastDriver is the CUDA version, as 1000·major + 10·minor, whose driver
+	// reads the committed PTX. leastCapability is the PTX's target.
+	leastDriver     = 12_050
+	leastCapability = 70
+)
+
+// Info describes a GPU.
+type Info struct {
+	Ordinal int
+	Name    string
+	// Capability is the compute capability, as 10·major + minor.
+	Capability int
+	Memory     int64
+	busID      string
+}
+
+// System is the driver, and the GPUs that it offers.
+type System struct {
+	// Version is the newest CUDA that the driver supports, such as "12.6".
+	Version string
+	GPUs    []Info
+}
+
+func versionText(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }
+
+// Discover returns at least one GPU, or an error that says why there is none to use.
+func Discover() (s System, err error) {
+	api, err := newDriver()
+	if err != nil {
+		return s, err
+	}
+	version, err := api.version()
+	if s.Version = versionText(version); err == nil && version < leastDriver {
+		err = fmt.Errorf("the NVIDIA driver is too old: it supports CUDA %s, and ppotui needs %s", s.Version, versionText(leastDriver))
+	}
+	count, countErr := api.count()
+	if err = cmp.Or(err, countErr); err == nil && count == 0 {
+		err = noDevice
+	}
+	for ordinal := 0; ordinal < count && err == nil; ordinal++ {
+		var info Info
+		info, err = describe(api, ordinal)
+		s.GPUs = append(s.GPUs, info)
+	}
+	return s, err
+}
+
+func describe(api driver, ordinal int) (Info, error) {
+	name, nameErr := api.name(ordinal)
+	memory, err := api.totalMemory(ordinal)
+	get := func(a attribute) int {
+		value, attributeErr := api.attribute(ordinal, a)
+		err = cmp.Or(err, attributeErr)
+		return value
+	}
+	info := Info{
+		Ordinal: ordinal, Name: name, Memory: memory, Capability: 10*get(capabilityMajor) + get(capabilityMinor),
+		busID: fmt.Sprintf("%08X:%02X:%02X.0", get(pciDomain), get(pciBus), get(pciDevice)),
+	}
+	return info, cmp.Or(nameErr, err)
+}
+
+func find(ordinal int) (Info, error) {
+	s, err := Discover()
+	switch {
+	case err != nil:
+		return Info{}, err
+	case ordinal >= len(s.GPUs):
+		return Info{}, fmt.Errorf("there is no such GPU: the driver finds %d, numbered from 0", len(s.GPUs))
+	case s.GPUs[ordinal].Capability < leastCapability:
+		return Info{}, errors.New("the " + s.GPUs[ordinal].Name + " is too old: ppotui needs compute capability 7.0")
+	}
+	return s.GPUs[ordinal], nil
+}

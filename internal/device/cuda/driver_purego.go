@@ -1,0 +1,212 @@
+//go:build !cu
+
+package cuda
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+// Binding names the way that this build reaches the driver.
+const Binding = "purego"
+
+// symbols are the driver's functions that are called.
+const symbols = `cuInit cuDriverGetVersion cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute cuDeviceTotalMem_v2
+	cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxSetCurrent cuStreamCreate cuStreamDestroy_v2 cuStreamSynchronize
+	cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 cuMemAllocHost_v2 cuMemFreeHost cuMemsetD8Async cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2
+	cuModuleLoadData cuModuleUnload cuModuleGetFunction cuLaunchKernel
+	cuStreamBeginCapture_v2 cuStreamEndCapture cuGraphInstantiateWithFlags cuGraphDestroy cuGraphLaunch cuGraphExecDestroy`
+
+// library holds the address of each symbol.
+type library map[string]uintptr
+
+// loadLibrary opens the driver at run time, so that one binary runs with or without it.
+var loadLibrary = sync.OnceValues(func() (library, error) {
+	file, err := purego.Dlopen("libcuda.so.1", purego.RTLD_NOW)
+	if err != nil {
+		return nil, errors.New("no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)")
+	}
+	lib := library{}
+	for name := range strings.FieldsSeq(symbols) {
+		if lib[name], err = purego.Dlsym(file, name); err != nil {
+			return nil, fmt.Errorf("the NVIDIA driver is too old: it has no %s", name)
+		}
+	}
+	return lib, lib.call("cuInit", 0)
+})
+
+//go:uintptrescapes
+func (l library) call(name string, args ...uintptr) error {
+	code, _, _ := purego.SyscallN(l[name], args...)
+	return check(int(int32(code)))
+}
+
+type dynamic struct {
+	library
+	device                  int32
+	context, stream, module uintptr
+	kernels                 []uintptr
+	// A launch reads its arguments through pointers, which point here.
+	args     [mostArgs]uint64
+	pointers [mostArgs]*uint64
+}
+
+func newDriver() (driver, error) {
+	lib, err := loadLibrary()
+	d := &dynamic{library: lib}
+	for i := range d.pointers {
+		d.pointers[i] = &d.args[i]
+	}
+	return d, err
+}
+
+func (d *dynamic) version() (int, error) {
+	var version int32
+	err := d.call("cuDriverGetVersion", uintptr(unsafe.Pointer(&version)))
+	return int(version), err
+}
+
+func (d *dynamic) count() (int, error) {
+	var count int32
+	err := d.call("cuDeviceGetCount", uintptr(unsafe.Pointer(&count)))
+	return int(count), err
+}
+
+func (d *dynamic) find(ordinal int) error {
+	return d.call("cuDeviceGet", uintptr(unsafe.Pointer(&d.device)), uintptr(ordinal))
+}
+
+func (d *dynamic) name(ordinal int) (string, error) {
+	var name [256]byte
+	if err := d.find(ordinal); err != nil {
+		return "", err
+	}
+	err := d.call("cuDeviceGetName", uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(d.device))
+	text, _, _ := bytes.Cut(name[:], []byte{0})
+	return string(text), err
+}
+
+func (d *dynamic) attribute(ordinal int, a attribute) (int, error) {
+	var value int32
+	if err := d.find(ordinal); err != nil {
+		return 0, err
+	}
+	err := d.call("cuDeviceGetAttribute", uintptr(unsafe.Pointer(&value)), uintptr(a), uintptr(d.device))
+	return int(value), err
+}
+
+func (d *dynamic) totalMemory(ordinal int) (size int64, err error) {
+	if err = d.find(ordinal); err == nil {
+		err = d.call("cuDeviceTotalMem_v2", uintptr(unsafe.Pointer(&size)), uintptr(d.device))
+	}
+	return size, err
+}
+
+func (d *dynamic) open(ordinal int) error {
+	const nonBlocking = 1
+	err := d.find(ordinal)
+	if err == nil {
+		err = d.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&d.context)), uintptr(d.device))
+	}
+	if err == nil {
+		err = d.call("cuCtxSetCurrent", d.context)
+	}
+	if err == nil {
+		err = d.call("cuStreamCreate", uintptr(unsafe.Pointer(&d.stream)), nonBlocking)
+	}
+	return err
+}
+
+// release drops its error, since nothing more can be done about a resource.
+func (d *dynamic) release(name string, resource uintptr) {
+	if resource != 0 {
+		_ = d.call(name, resource)
+	}
+}
+
+func (d *dynamic) close() {
+	d.release("cuModuleUnload", d.module)
+	d.release("cuStreamDestroy_v2", d.stream)
+	if d.context != 0 {
+		_ = d.call("cuDevicePrimaryCtxRelease_v2", uintptr(d.device))
+	}
+}
+
+func (d *dynamic) freeMemory() (free int64, err error) {
+	var total int64
+	err = d.call("cuMemGetInfo_v2", uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	return free, err
+}
+
+func (d *dynamic) alloc(size int) (at address, err error) {
+	err = d.call("cuMemAlloc_v2", uintptr(unsafe.Pointer(&at)), uintptr(size))
+	return at, err
+}
+
+func (d *dynamic) free(at address) { d.release("cuMemFree_v2", uintptr(at)) }
+
+func (d *dynamic) allocPinned(size int) ([]byte, error) {
+	var at *byte
+	if err := d.call("cuMemAllocHost_v2", uintptr(unsafe.Pointer(&at)), uintptr(size)); err != nil {
+		return nil, err
+	}
+	return unsafe.Slice(at, size), nil
+}
+
+func (d *dynamic) freePinned(memory []byte) { d.release("cuMemFreeHost", uintptr(addressOf(memory))) }
+
+func (d *dynamic) load(ptx string, names []string) error {
+	terminated := func(text string) *byte { return &[]byte(text + "\x00")[0] }
+	err := d.call("cuModuleLoadData", uintptr(unsafe.Pointer(&d.module)), uintptr(unsafe.Pointer(terminated(ptx))))
+	d.kernels = make([]uintptr, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = d.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&d.kernels[i])), d.module, uintptr(unsafe.Pointer(terminated(names[i]))))
+	}
+	return err
+}
+
+func (d *dynamic) zero(dst address, size int) error {
+	return d.call("cuMemsetD8Async", uintptr(dst), 0, uintptr(size), d.stream)
+}
+
+func (d *dynamic) upload(dst address, src []byte) error {
+	return d.call("cuMemcpyHtoDAsync_v2", uintptr(dst), uintptr(addressOf(src)), uintptr(len(src)), d.stream)
+}
+
+func (d *dynamic) download(dst []byte, src address) error {
+	return d.call("cuMemcpyDtoHAsync_v2", uintptr(addressOf(dst)), uintptr(src), uintptr(len(dst)), d.stream)
+}
+
+func (d *dynamic) launch(k kernel, blocks [3]int, args []uint64) error {
+	copy(d.args[:], args)
+	return d.call("cuLaunchKernel", d.kernels[k], uintptr(blocks[0]), uintptr(blocks[1]), uintptr(blocks[2]), threads, 1, 1,
+		0, d.stream, uintptr(unsafe.Pointer(&d.pointers)), 0)
+}
+
+func (d *dynamic) launchGraph(graph handle) error {
+	return d.call("cuGraphLaunch", uintptr(graph), d.stream)
+}
+
+func (d *dynamic) wait() error { return d.call("cuStreamSynchronize", d.stream) }
+
+func (d *dynamic) beginCapture() error {
+	const threadLocal = 1
+	return d.call("cuStreamBeginCapture_v2", d.stream, threadLocal)
+}
+
+func (d *dynamic) endCapture() (executable handle, err error) {
+	var graph uintptr
+	if err = d.call("cuStreamEndCapture", d.stream, uintptr(unsafe.Pointer(&graph))); err == nil {
+		err = cmp.Or(d.call("cuGraphInstantiateWithFlags", uintptr(unsafe.Pointer(&executable)), graph, 0), d.call("cuGraphDestroy", graph))
+	}
+	return executable, err
+}
+
+func (d *dynamic) destroyGraph(graph handle) { d.release("cuGraphExecDestroy", uintptr(graph)) }

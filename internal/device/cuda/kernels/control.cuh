@@ -1,0 +1,50 @@
+// What the kernels share: the control block, and sums in a fixed order.
+//
+// Every kernel runs in blocks of kThreads threads, and every argument is eight
+// bytes wide, which is all that gorgonia.org/cu can pass.
+#pragma once
+
+using Int = long long;
+
+constexpr int kThreads = 256;
+
+#define KERNEL extern "C" __global__ void __launch_bounds__(kThreads)
+
+// These mirror the Go types of the same names in package device.
+enum Term { kSamples, kPolicy, kValue, kEntropy, kKL, kOldKL, kClipped, kTerms };
+
+struct Control {
+  double policyCoef, valueCoef, entropyCoef, clip;
+  bool clipValue;
+  double logRatioRange;
+
+  double learningRate, epsilon, weightDecay, maxGradNorm, logStdMin, logStdMax;
+  double advantageShift, advantageScale;
+  double pending[kTerms];
+
+  double losses[kTerms], gradNorms;
+  Int applied, skipped;
+  Int steps;
+};
+static_assert(sizeof(Control) == 256, "Control must match device.Control");
+
+// The index of this thread among all of a one-dimensional grid's.
+__device__ inline Int threadIndex() { return Int(blockIdx.x) * kThreads + threadIdx.x; }
+
+// Returns the sum of value over the block, to every thread. All must call it.
+__device__ inline double blockSum(double value) {
+  constexpr int kGroups = 16;
+  __shared__ double values[kThreads], groups[kGroups];
+  values[threadIdx.x] = value;
+  __syncthreads();
+  if (threadIdx.x < kGroups) {
+    double sum = 0;
+    for (int i = threadIdx.x; i < kThreads; i += kGroups) sum += values[i];
+    groups[threadIdx.x] = sum;
+  }
+  __syncthreads();
+  // The next call writes groups only after its own first barrier.
+  double sum = 0;
+  for (int i = 0; i < kGroups; i++) sum += groups[i];
+  return sum;
+}

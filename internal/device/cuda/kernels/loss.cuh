@@ -1,0 +1,133 @@
+// The PPO loss and its gradient, one sample to a thread. cpu/loss.go derives it.
+#pragma once
+
+#include "control.cuh"
+
+// It runs as one block.
+KERNEL standardizeAdvantages(Control* control, const float* advantages, const int* rows, Int count) {
+  double sum = 0, squares = 0;
+  for (Int i = threadIdx.x; i < count; i += kThreads) sum += advantages[rows[i]];
+  const double mean = blockSum(sum) / count;
+  for (Int i = threadIdx.x; i < count; i += kThreads) {
+    const double deviation = advantages[rows[i]] - mean;
+    squares += deviation * deviation;
+  }
+  squares = blockSum(squares);
+  if (threadIdx.x == 0) {
+    control->advantageShift = count < 2 ? 0 : mean;
+    control->advantageScale = count < 2 ? 1 : 1 / (sqrt(squares / (count - 1)) + 1e-8);
+  }
+}
+
+// One choice's softmax: log p(j) = logits[j] − logTotal.
+struct Softmax {
+  double logTotal, entropy;
+};
+
+__device__ inline Softmax softmax(const float* logits, Int options) {
+  float highest = logits[0];
+  for (Int j = 1; j < options; j++) highest = logits[j] > highest ? logits[j] : highest;
+  double total = 0, weighted = 0;
+  for (Int j = 0; j < options; j++) {
+    const double below = double(logits[j]) - highest, weight = exp(below);
+    total += weight;
+    weighted += weight * below;
+  }
+  return {highest + log(total), log(total) - weighted / total};
+}
+
+// Fills in the policy's terms, and returns the loss's derivative by log r.
+__device__ inline double surrogate(double* terms, const Control& c, double logRatio, double advantage) {
+  bool saturated = fabs(logRatio) > c.logRatioRange;
+  if (saturated) logRatio = copysign(c.logRatioRange, logRatio);
+  const double ratio = exp(logRatio);
+  terms[kKL] = ratio - 1 - logRatio;
+  terms[kOldKL] = -logRatio;
+  terms[kPolicy] = -advantage * ratio;
+  if (fabs(ratio - 1) > c.clip) {
+    terms[kClipped] = 1;
+    const double clipped = -advantage * (1 + copysign(c.clip, ratio - 1));
+    if (clipped > terms[kPolicy]) {
+      terms[kPolicy] = clipped;
+      saturated = true;
+    }
+  }
+  return saturated ? 0 : terms[kPolicy];
+}
+
+// Fills in the value's term, and returns its derivative by the value.
+__device__ inline double valueError(double* terms, const Control& c, double value, double old, double target) {
+  const double miss = value - target, clipped = old + copysign(c.clip, value - old) - target;
+  const bool worse = c.clipValue && fabs(value - old) > c.clip && clipped * clipped > miss * miss;
+  terms[kValue] = (worse ? clipped * clipped : miss * miss) / 2;
+  return worse ? 0 : miss;
+}
+
+// Each block leaves in parts its sums of the terms, and then of the log-std's gradients.
+KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* control,
+            const float* policy, const float* values, const float* logStd, const Int* choices,
+            const float* actions, const float* oldLogProbs, const float* oldValues, const float* advantages, const float* returns,
+            const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
+  constexpr double kLogSqrt2Pi = 0.918938533204672741780329736406;
+  const Control& c = *control;
+  const Int i = threadIndex();
+  const bool live = i < count; // The others only take part in the sums.
+  const Int row = live ? rows[i] : 0;
+  const float* head = policy + (live ? i : 0) * policySize;
+  const float* action = actions + row * (continuous + discrete);
+  const double entropyGrad = -c.entropyCoef * weight;
+
+  double terms[kTerms] = {}, logProbGrad = 0;
+  if (live) {
+    double logProb = 0;
+    for (Int j = 0; j < continuous; j++) {
+      const double z = (double(action[j]) - head[j]) * exp(-double(logStd[j]));
+      logProb -= z * z / 2 + logStd[j] + kLogSqrt2Pi;
+      terms[kEntropy] += 0.5 + logStd[j] + kLogSqrt2Pi;
+    }
+    for (Int k = 0, start = continuous; k < discrete; start += choices[k++]) {
+      const Softmax s = softmax(head + start, choices[k]);
+      logProb += head[start + Int(action[continuous + k])] - s.logTotal;
+      terms[kEntropy] += s.entropy;
+    }
+
+    const double advantage = (advantages[row] - c.advantageShift) * c.advantageScale;
+    logProbGrad = surrogate(terms, c, logProb - oldLogProbs[row], advantage) * c.policyCoef * weight;
+    valueGrad[i] = valueError(terms, c, values[i], oldValues[row], returns[row]) * c.valueCoef * weight;
+    terms[kSamples] = 1;
+
+    for (Int k = 0, start = continuous; k < discrete; start += choices[k++]) {
+      const Softmax s = softmax(head + start, choices[k]);
+      for (Int j = 0; j < choices[k]; j++) {
+        const double logP = head[start + j] - s.logTotal;
+        const double chosen = j == Int(action[continuous + k]) ? logProbGrad : 0;
+        policyGrad[i * policySize + start + j] = chosen - exp(logP) * (logProbGrad + entropyGrad * (logP + s.entropy));
+      }
+    }
+  }
+
+  double* part = parts + blockIdx.x * (kTerms + continuous);
+#pragma unroll
+  for (int t = 0; t < kTerms; t++) {
+    const double sum = blockSum(terms[t]);
+    if (threadIdx.x == 0) part[t] = sum;
+  }
+  for (Int j = 0; j < continuous; j++) {
+    const double invStd = exp(-double(logStd[j])), z = (double(action[j]) - head[j]) * invStd;
+    if (live) policyGrad[i * policySize + j] = logProbGrad * z * invStd;
+    const double sum = blockSum(live ? logProbGrad * (z * z - 1) + entropyGrad : 0);
+    if (threadIdx.x == 0) part[kTerms + j] = sum;
+  }
+}
+
+KERNEL addLossParts(Control* control, float* logStdGrad, const double* parts, Int continuous, Int count) {
+  const Int n = threadIndex();
+  if (n >= kTerms + continuous) return;
+  double sum = 0;
+  for (Int part = 0; part < count; part++) sum += parts[part * (kTerms + continuous) + n];
+  if (n < kTerms) {
+    control->pending[n] += sum;
+  } else {
+    logStdGrad[n - kTerms] += float(sum);
+  }
+}

@@ -1,0 +1,61 @@
+// The optimiser step: the gradient's norm, what follows from it, and AdamW.
+#pragma once
+
+#include "control.cuh"
+
+constexpr double kBeta1 = 0.9, kBeta2 = 0.999;
+
+// What one step does to every parameter.
+struct Step {
+  bool applies;
+  float gradScale, decay, stepSize, varianceScale, epsilon, logStdMin, logStdMax;
+};
+
+KERNEL squareParts(double* parts, const float* grads, Int size) {
+  // The sum is a float, as on the CPU, so that both give up on the same huge gradients.
+  float sum = 0;
+  for (Int n = threadIndex(); n < size; n += Int(gridDim.x) * kThreads) sum = fmaf(grads[n], grads[n], sum);
+  const double total = blockSum(sum);
+  if (threadIdx.x == 0) parts[blockIdx.x] = total;
+}
+
+// It runs as one block, on at most kThreads parts.
+KERNEL planStep(Step* step, Control* control, const double* parts, Int count) {
+  const double norm = sqrt(blockSum(threadIdx.x < count ? parts[threadIdx.x] : 0));
+  if (threadIdx.x != 0) return;
+  Control& c = *control;
+  step->applies = isfinite(norm);
+  for (int t = 0; t < kTerms; t++) {
+    if (step->applies) c.losses[t] += c.pending[t];
+    c.pending[t] = 0;
+  }
+  if (!step->applies) {
+    c.skipped++;
+    return;
+  }
+  c.gradNorms += norm;
+  c.applied++;
+  c.steps++;
+  step->gradScale = c.maxGradNorm > 0 ? fmin(1.0, c.maxGradNorm / (norm + 1e-6)) : 1;
+  step->decay = 1 - c.learningRate * c.weightDecay;
+  step->stepSize = c.learningRate / -expm1(c.steps * log(kBeta1));
+  step->varianceScale = 1 / sqrt(-expm1(c.steps * log(kBeta2)));
+  step->epsilon = c.epsilon;
+  step->logStdMin = c.logStdMin;
+  step->logStdMax = c.logStdMax;
+}
+
+KERNEL adamW(float* params, float* grads, float* m, float* v, const Step* step, Int size, const float* logStd, Int continuous) {
+  const Int n = threadIndex();
+  if (n >= size) return;
+  const Step s = *step;
+  if (s.applies) {
+    const float g = s.gradScale * grads[n];
+    m[n] = float(kBeta1) * m[n] + float(1 - kBeta1) * g;
+    v[n] = float(kBeta2) * v[n] + float(1 - kBeta2) * (g * g);
+    float p = s.decay * params[n] - s.stepSize * (m[n] / (s.varianceScale * sqrtf(v[n]) + s.epsilon));
+    if (params + n >= logStd && params + n < logStd + continuous) p = fminf(fmaxf(p, s.logStdMin), s.logStdMax);
+    params[n] = p;
+  }
+  grads[n] = 0;
+}

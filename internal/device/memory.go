@@ -1,0 +1,68 @@
+package device
+
+import "unsafe"
+
+// Memory is where a device's operands live. It is handed out as slices, so that
+// code can take parts of it in the usual way, but unless it is local only the
+// device may touch their elements.
+type Memory interface {
+	// Local reports whether the memory is the host's own.
+	Local() bool
+	// Alloc returns zeroed memory, which lasts as long as the device.
+	Alloc(size int) []byte
+	// Upload copies from the host. src may change as soon as it returns.
+	Upload(dst, src []byte)
+	// Download copies to the host, after all the work before it.
+	Download(dst, src []byte)
+	// Wait finishes all work, and returns the device's first failure.
+	Wait() error
+}
+
+// Plain is a type without pointers, which a device can hold.
+type Plain interface {
+	float32 | float64 | int32 | int | uint64 | Control
+}
+
+// Bytes returns the memory of some values, without reading it.
+func Bytes[T Plain](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
+}
+
+// Make returns n zeros in a device's memory.
+func Make[T Plain](m Memory, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(m.Alloc(n*int(unsafe.Sizeof(*new(T))))))), n)
+}
+
+// MakeMatrix returns a matrix of zeros in a device's memory.
+func MakeMatrix(m Memory, rows, cols int) Matrix {
+	return Matrix{rows, cols, Make[float32](m, rows*cols)}
+}
+
+// Mirror is host values and their copy on a device. In local memory the two are
+// one, and keeping them in step costs nothing.
+type Mirror[T Plain] struct {
+	Host, Device []T
+	memory       Memory
+}
+
+// NewMirror returns a mirror of host, which has yet to be uploaded.
+func NewMirror[T Plain](m Memory, host []T) Mirror[T] {
+	if m.Local() {
+		return Mirror[T]{host, host, m}
+	}
+	return Mirror[T]{host, Make[T](m, len(host)), m}
+}
+
+// Upload copies the host's values to the device.
+func (m *Mirror[T]) Upload() {
+	if !m.memory.Local() {
+		m.memory.Upload(Bytes(m.Device), Bytes(m.Host))
+	}
+}
+
+// Download copies the device's values to the host.
+func (m *Mirror[T]) Download() {
+	if !m.memory.Local() {
+		m.memory.Download(Bytes(m.Host), Bytes(m.Device))
+	}
+}
