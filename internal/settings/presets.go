@@ -23,7 +23,7 @@ func defaults() Config {
 		NormAdv: NormMinibatch, LogRatioRange: 20,
 		Hidden: []int{64, 64}, Activation: device.Tanh, LogStdMin: -20, LogStdMax: 2,
 		KeepLast: 20, NumEvalRuns: 10,
-		Device: "auto", Backend: Native,
+		Backend: Native,
 	}
 }
 
@@ -56,10 +56,11 @@ func tune(c *Config, discrete bool) {
 	case "CartPole-v1":
 		c.TotalTimesteps = 200_000
 	case "Hopper-v5":
-		c.TotalTimesteps, c.LearningRate, c.NumMinibatches = 3_000_000, 7e-4, 8
+		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
+		c.LogStdInit, c.ClipVLoss, c.RecomputeAdv = 0, true, false
 	case "Walker2d-v5":
-		c.TotalTimesteps, c.VFCoef, c.NormAdv = 3_000_000, 0.25, NormOff
+		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
 	case "HalfCheetah-v5":
-		c.TotalTimesteps, c.LearningRate, c.NumMinibatches, c.LogStdInit = 3_000_000, 5e-4, 16, -1
+		c.TotalTimesteps, c.LearningRate, c.NumMinibatches, c.LogStdInit = 2_000_000, 5e-4, 16, -1
 	}
 }
