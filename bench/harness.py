@@ -54,6 +54,12 @@ def mebibytes(pid: int, field: str) -> float:
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
+def processor_ticks(pid: int) -> int:
+    """Return the user and system time that a process has used."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return int(fields[11]) + int(fields[12])
+
+
 class Terminal:
     """ppotui on a 120x40 terminal that answers none of its queries."""
 

@@ -14,7 +14,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import Terminal, last_report, mebibytes, scratch
+from harness import Terminal, last_report, mebibytes, processor_ticks, scratch
 
 RUN = "--env Hopper-v5 --preset cleanrl --run-dir run"
 PEER = Path(__file__).resolve().with_name("sb3_hopper.py")
@@ -41,7 +41,9 @@ def with_screen(spare_cores: set[int]) -> dict[str, float]:
         seconds = terminal.wait_for("✓ finished")
         os.sched_setaffinity(0, own)
         status = last_report("ctl run status")
+        screen, trainer = map(processor_ticks, (terminal.process.pid, status["pid"]))
         figures = {
+            "screen's share of the core, %": 100 * screen / (screen + trainer),
             "steps/s with the screen": status["step"] / seconds,
             "first frame, s": first_frame,
             "trainer's peak memory, MiB": mebibytes(status["pid"], "VmHWM"),

@@ -94,10 +94,12 @@ def main() -> None:
 
     bench = [args.binary, "bench", "--json", "--sizes", args.sizes]
     lines = subprocess.run(bench, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    wanted = (args.device, f"{args.device}:0")
+    timings = [t for t in map(json.loads, lines) if t["device"].split()[0] in wanted]
+    if not timings:
+        parser.error(f"ppotui timed nothing on {args.device}")
     print("HIDDEN     SAMPLES  PPOTUI MS   EAGER MS  SPEED-UP   GRAPH MS  SPEED-UP")
-    for ours in map(json.loads, lines):
-        if ours["device"].split()[0] not in (args.device, f"{args.device}:0"):
-            continue
+    for ours in timings:
         hidden, samples, base = ours["hidden"], ours["samples"], 1000 * ours["seconds"]
         row = f"{','.join(map(str, hidden)):10} {samples:7} {base:10.3f}"
         for graphed in (False, True) if args.device == "cuda" else (False,):

@@ -53,7 +53,8 @@ func (a app) doctor(c command, args []string) error {
 		report("gpu", describeGPU(gpu))
 		dev, err := cuda.Open(gpu.Ordinal)
 		if err != nil {
-			report("check", fmt.Sprintf("cuda:%d cannot be used: %v", gpu.Ordinal, err))
+			report("check", fmt.Sprintf("cuda:%d: FAILED: %v", gpu.Ordinal, err))
+			healthy = false
 			continue
 		}
 		check(dev)

@@ -132,7 +132,7 @@ const large = "--env Hopper-v5 --hidden 64,64 --num-envs 1 --num-steps 4096 --nu
 func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 	onDouble(t)
 	for variables, want := range map[string]string{
-		"LD_LIBRARY_PATH=": "no NVIDIA driver is installed",
+		"LD_LIBRARY_PATH=": "no NVIDIA driver can be loaded",
 		"LD_LIBRARY_PATH=" + filepath.Join(buildDir(), "stub"): "the toolkit's stub",
 		"CUDA_DOUBLE_VERSION=11080":                            "too old: it supports CUDA 11.8, and ppotui needs 12.5",
 		"CUDA_DOUBLE_DEVICES=0":                                "finds no GPU",
@@ -181,12 +181,13 @@ func TestALargeBatchOfEnvironmentsActsOnTheGPU(t *testing.T) {
 		}
 		return math.NaN()
 	}
-	onCPU, three := loss("--device cpu"), loss("--workers 3")
+	onCPU, one := loss("--device cpu"), loss("--workers 1")
 	t.Setenv("CUDA_DOUBLE_TRACE", "trace")
-	if one := loss("--workers 1"); one != three || !(math.Abs(one/onCPU-1) < 1e-4) {
+	if three := loss("--workers 3"); one != three || !(math.Abs(one/onCPU-1) < 1e-4) {
 		t.Errorf("the loss is %v with one worker, %v with three, and %v on the CPU", one, three, onCPU)
 	}
-	// Each step sends up 1,000 observations of 4 floats, and brings back 2 logits for each.
+	// Each step is one trip for all workers. It sends up 1,000 observations of 4 floats,
+	// and brings back 2 logits for each.
 	if trace, _ := os.ReadFile("trace"); len(regexp.MustCompile(`upload 16000\n(kernel dense\n){3}download 8000\n`).FindAll(trace, -1)) != 2 {
 		t.Error("the actions were not chosen on the GPU")
 	}

@@ -36,11 +36,14 @@ func Check(dev device.Device, shape model.Spec) error {
 		tolerance = 2e-2
 	}
 	p := newProblem(shape, rows)
-	got, err := p.solve(Engine{Device: dev}, p.plan)
+	// Small minibatches take another path. They go first and move nothing.
+	inParts := p.plan
+	inParts.Minibatches, inParts.Accumulation, inParts.LearningRate = 3, 3, 0
+	got, err := p.solve(Engine{Device: dev}, inParts, p.plan)
 	if err != nil {
 		return err
 	}
-	want, err := p.solve(reference, p.plan)
+	want, err := p.solve(reference, inParts, p.plan)
 	if err == nil {
 		err = compare(got, want, tolerance, reference.Name)
 	}
@@ -78,12 +81,15 @@ func (p *problem) solve(e Engine, plans ...model.Plan) (results []quantity, err 
 		}
 		l := t.Losses
 		add("the count of steps", float32(t.Applied), float32(t.Skipped), float32(a.Steps))
-		add("the loss", float32(l.Samples), float32(l.Policy), float32(l.Value), float32(l.Entropy))
-		add("the KL", float32(l.KL), float32(l.OldKL), float32(l.Clipped))
+		add("the count of samples", float32(l.Samples), float32(l.Clipped))
+		// A sum whose terms cancel is held to a floor beside it.
+		for i, sum := range []float64{l.Policy, l.Value, l.Entropy, l.KL, l.OldKL} {
+			add([...]string{"the policy loss", "the value loss", "the entropy", "the KL", "the old KL"}[i], float32(sum), float32(l.Samples/50))
+		}
 		for i, value := range a.net.Params {
 			before[i] = value - before[i]
 		}
-		// After one step, Adam's first moment is the gradient times a constant.
+		// Adam's first moment is a weighted sum of the gradients so far.
 		for _, tensor := range a.net.Tensors {
 			add("the gradient of "+tensor.Name, tensor.Of(a.M.Host)...)
 		}

@@ -67,8 +67,8 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 			plans := epochs(p.plan, tt.rows)
 			want, err := p.solve(Gorgonia(), plans...)
 			testenv.Must(t, err)
-			kl := want[slices.IndexFunc(want, func(q quantity) bool { return q.name == "the KL" })]
-			if clipped := int(kl.values[2]); tt.rows > 1 && (clipped == 0 || clipped == tt.rows) {
+			counts := want[slices.IndexFunc(want, func(q quantity) bool { return q.name == "the count of samples" })]
+			if clipped := int(counts.values[1]); tt.rows > 1 && (clipped == 0 || clipped == tt.rows) {
 				t.Fatalf("%d of the ratios are clipped, so one branch is untested", clipped)
 			}
 			eachDevice(t, func(t *testing.T, dev device.Device) {

@@ -81,7 +81,7 @@ func Place(c *settings.Config, shape model.Spec, settle func(*Placement) error) 
 // takeGPU returns what is wrong with the GPU apart from what settle refused.
 func (p *Placement) takeGPU(ordinal int, shape model.Spec, settle func(*Placement) error) (gpuErr, settleErr error) {
 	// The check has a device of its own, which takes its memory with it. That
-	// closes last, so that the context and its compiled kernels stay.
+	// closes last, so that the context need not be made twice.
 	trial, err := cuda.Open(ordinal)
 	if err != nil {
 		return err, nil

@@ -52,8 +52,14 @@ func newProblem(shape model.Spec, rows int) *problem {
 			s.LogProbs[start+i] = actor.Sample(s.Actions.Row(start+i), distributions.Row(i), rng)
 		}
 	}
-	noise(s.LogProbs, 0.2)
-	noise(s.Values, 0.2)
+	// The offsets lie on a grid that avoids the clips' edges, where rounding would
+	// decide which side a sample is on.
+	const grid = 0.03
+	for _, old := range [][]float32{s.LogProbs, s.Values} {
+		for i := range old {
+			old[i] += float32(grid * (math.Floor(0.2*rng.NormFloat64()/grid) + 0.5))
+		}
+	}
 
 	return &problem{net, s, model.Plan{
 		Objective:   device.Objective{PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, Clip: 0.2, ClipValue: true, LogRatioRange: 20},

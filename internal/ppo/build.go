@@ -80,7 +80,11 @@ func build(timeline settings.Timeline) (_ *Trainer, err error) {
 func (t *Trainer) settle(p *compute.Placement) (err error) {
 	t.Close()
 	replica := t.policy.Net.On(p.Device)
-	if t.rollout, err = rollout.New(t.policy, func() *model.Actor { return replica.NewActor(p.Acts) }); err == nil {
+	var central *model.Actor
+	if p.Acts {
+		central = replica.NewActor(true)
+	}
+	if t.rollout, err = rollout.New(t.policy, func() *model.Actor { return replica.NewActor(false) }, central); err == nil {
 		t.learner = model.NewLearner(replica, &t.rollout.Samples)
 	}
 	return err

@@ -34,6 +34,8 @@ type controls struct {
 	awaitingStep, awaitingStop []chan<- protocol.Reply
 	// concludedAt is the update that got the final checkpoint and evaluation.
 	concludedAt int64
+	// broken ends the run, if a command has found that it cannot go on.
+	broken error
 }
 
 func newControls() controls {
@@ -93,6 +95,9 @@ func answer(reply chan<- protocol.Reply, text string, err error) {
 func (t *Trainer) awaitTurn(ctx context.Context) bool {
 	t.answerSteps()
 	for {
+		if t.broken != nil {
+			return false
+		}
 		t.applySchedule()
 		if t.Complete() && t.concludedAt != t.updates {
 			t.finish()

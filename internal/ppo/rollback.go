@@ -36,9 +36,7 @@ func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
 		rewound, err = t.Store.Rewind(target, path, present)
 	}
 	if err != nil {
-		if err := t.load(present); err != nil {
-			panic(err) // The trainer has only just made it.
-		}
+		t.broken = t.load(present) // Only a device that has failed can refuse it.
 		// The present's checkpoint may already have moved to a branch.
 		t.saver, t.reporter, t.savedUpdate = saver, reporter, -1
 		return "", err

@@ -26,7 +26,7 @@ func (t *Trainer) train(ctx context.Context) error {
 		t.report()
 		t.saveAndEvaluateIfDue()
 	}
-	return nil
+	return t.broken
 }
 
 // update collects a rollout with the present policy, and improves the policy on it.

@@ -3,7 +3,7 @@
 //
 // The normalisers stay fixed during a rollout, each environment has its own
 // random stream, and all sums run in the order of the environments. So workers
-// never wait for each other within a rollout, and their number changes nothing.
+// need not wait for each other within a rollout, and their number changes nothing.
 package rollout
 
 import (
@@ -25,19 +25,21 @@ type Collector struct {
 	// Episodes describes the episodes that have ended.
 	Episodes *Episodes
 
-	policy  *policy.Policy
-	steps   int
-	slots   []*slot
-	crew    *crew
-	scaler  *rewardScaler // nil if rewards go in as they are
-	moments policy.Moments
+	policy   *policy.Policy
+	steps    int
+	slots    []*slot
+	crew     *crew
+	lockstep *lockstep     // nil unless one actor acts for all workers
+	scaler   *rewardScaler // nil if rewards go in as they are
+	moments  policy.Moments
 	// boundary is the environments as the last whole rollout left them.
 	boundary boundary
 }
 
 // New returns a collector, which the caller must start or load, and close.
-// Each worker gets an actor of its own.
-func New(p *policy.Policy, newActor func() *model.Actor) (_ *Collector, err error) {
+// Each worker gets an actor of its own. If central is not nil, it chooses the
+// actions for all of them at once instead.
+func New(p *policy.Policy, newActor func() *model.Actor, central *model.Actor) (_ *Collector, err error) {
 	defer policy.Recover(&err)
 	config := &p.Config
 	c := &Collector{
@@ -47,6 +49,9 @@ func New(p *policy.Policy, newActor func() *model.Actor) (_ *Collector, err erro
 		steps:    config.NumSteps,
 		moments:  policy.NewMoments(p.Net.Inputs),
 		boundary: newBoundary(config.NumEnvs, p.Net.Inputs),
+	}
+	if central != nil {
+		c.lockstep = newLockstep(central, config.NumEnvs, p.Net.Spec)
 	}
 	if config.NormReward {
 		c.scaler = newRewardScaler(config.NumEnvs)
@@ -127,7 +132,7 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 // Collect fills the buffer with the rollout of an update, counted from 0. After
 // an error the collector can only be saved, as it was before the call.
 func (c *Collector) Collect(update int64, gamma float64) error {
-	if err := c.crew.run(job{collect: true, update: update}); err != nil {
+	if err := c.gather(update); err != nil {
 		return err
 	}
 	if err := c.markBoundary(); err != nil {
@@ -144,9 +149,16 @@ func (c *Collector) Collect(update int64, gamma float64) error {
 	return nil
 }
 
+func (c *Collector) gather(update int64) error {
+	if c.lockstep != nil {
+		return c.lockstep.gather(c, update)
+	}
+	return c.crew.run(job{task: collectAlone, update: update})
+}
+
 // Revalue estimates the buffer's values afresh, with the critic as it is now.
 func (c *Collector) Revalue() error {
-	return c.crew.run(job{})
+	return c.crew.run(job{task: estimateValues})
 }
 
 // scoreRewards goes through the rollout in order of time, adding up episodes

@@ -7,10 +7,21 @@ import (
 	"github.com/ppotui/ppotui/internal/model"
 )
 
-// job asks for the buffer's values, after a new rollout if collect is set.
+type task int
+
+const (
+	// collectAlone is a whole rollout, and its values.
+	collectAlone task = iota
+	// advance is one turn of a rollout in lockstep.
+	advance
+	estimateValues
+)
+
+// job is a task for every worker.
 type job struct {
-	collect bool
-	update  int64
+	task   task
+	update int64
+	turn   int
 }
 
 // crew is the workers. The first works on the caller's goroutine, and each of

@@ -1,8 +1,10 @@
 package rollout
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -26,7 +28,7 @@ func collect(t *testing.T, words string, gamma float64) *Collector {
 	p.Net.Critic[0].Weight.Of(p.Net.Params)[0] = 10
 	p.Net.Refresh()
 
-	c, err := New(p, func() *model.Actor { return model.NewActor(p.Net) })
+	c, err := New(p, func() *model.Actor { return model.NewActor(p.Net) }, nil)
 	testenv.Must(t, err)
 	t.Cleanup(c.Close)
 	testenv.Must(t, c.Start())
@@ -164,6 +166,17 @@ func TestTheNormalizerIsPrimedAndThenFixedDuringARollout(t *testing.T) {
 	}
 	if count := c.policy.ObsNorm.Count; math.Abs(count-(warmUpSteps+100)) > 0.01 {
 		t.Errorf("the normaliser has seen %v observations", count)
+	}
+}
+
+func TestLockstepCollectsTheSameRollout(t *testing.T) {
+	free := collect(t, ".vary=true .limit=9 .aim=1 num-envs=70 num-steps=20 workers=3", 0.9)
+	together, err := New(free.policy, func() *model.Actor { return model.NewActor(free.policy.Net) }, model.NewActor(free.policy.Net))
+	testenv.Must(t, err)
+	defer together.Close()
+	testenv.Must(t, errors.Join(together.Start(), together.Collect(0, 0.9)))
+	if !reflect.DeepEqual(together.Buffer, free.Buffer) {
+		t.Error("the rollouts differ")
 	}
 }
 

@@ -69,40 +69,60 @@ func (w *worker) cut(row int, obs []float64) {
 
 func (w *worker) do(j job) (err error) {
 	defer policy.Recover(&err)
-	if j.collect {
-		w.cutRows, w.cutObs = w.cutRows[:0], w.cutObs[:0]
-	}
-	for start := 0; j.collect && start < len(w.own); start += w.inputs.Rows {
-		if err := w.collect(w.own[start:min(start+w.inputs.Rows, len(w.own))], j.update); err != nil {
-			return err
+	switch j.task {
+	case advance:
+		return w.lockstep.advance(w, j)
+	case collectAlone:
+		w.begin(j.update)
+		for start := 0; start < len(w.own); start += w.inputs.Rows {
+			if err := w.collect(w.own[start:min(start+w.inputs.Rows, len(w.own))]); err != nil {
+				return err
+			}
 		}
+	case estimateValues:
 	}
 	return w.estimateValues()
 }
 
+func (w *worker) begin(update int64) {
+	w.cutRows, w.cutObs = w.cutRows[:0], w.cutObs[:0]
+	for _, s := range w.own {
+		s.rng = s.stream.Open(w.policy.Config.Seed, stream.Rollout, s.index, update)
+	}
+}
+
 // collect takes a group of environments through the whole rollout, acting for
 // all of them at once.
-func (w *worker) collect(group []*slot, update int64) error {
-	p, inputs := w.policy, w.inputs.Slice(0, len(group))
-	for _, s := range group {
-		s.rng = s.stream.Open(p.Config.Seed, stream.Rollout, s.index, update)
-	}
+func (w *worker) collect(group []*slot) error {
+	inputs := w.inputs.Slice(0, len(group))
 	for t := range w.steps {
-		for i, s := range group {
-			p.Input(inputs.Row(i), s.Obs)
-			copy(w.Obs.Row(s.index*w.steps+t), inputs.Row(i))
-			if p.ObsNorm != nil {
-				p.ObsNorm.Observe(&s.moments, s.Obs)
-			}
-		}
+		w.observe(group, t, inputs)
 		distributions, err := w.actor.Policy(inputs)
+		if err == nil {
+			err = w.act(group, t, distributions)
+		}
 		if err != nil {
 			return err
 		}
-		for i, s := range group {
-			if err := w.step(s, t, distributions.Row(i)); err != nil {
-				return s.blame(p, err)
-			}
+	}
+	return nil
+}
+
+// observe writes the network's inputs for a step, and keeps them in the buffer.
+func (w *worker) observe(group []*slot, t int, inputs device.Matrix) {
+	for i, s := range group {
+		w.policy.Input(inputs.Row(i), s.Obs)
+		copy(w.Obs.Row(s.index*w.steps+t), inputs.Row(i))
+		if norm := w.policy.ObsNorm; norm != nil {
+			norm.Observe(&s.moments, s.Obs)
+		}
+	}
+}
+
+func (w *worker) act(group []*slot, t int, distributions device.Matrix) error {
+	for i, s := range group {
+		if err := w.step(s, t, distributions.Row(i)); err != nil {
+			return s.blame(w.policy, err)
 		}
 	}
 	return nil

@@ -5,7 +5,6 @@ package cuda
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -31,7 +30,7 @@ type library map[string]uintptr
 var loadLibrary = sync.OnceValues(func() (library, error) {
 	file, err := purego.Dlopen("libcuda.so.1", purego.RTLD_NOW)
 	if err != nil {
-		return nil, errors.New("no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)")
+		return nil, fmt.Errorf("no NVIDIA driver can be loaded (%w)", err)
 	}
 	lib := library{}
 	for name := range strings.FieldsSeq(symbols) {

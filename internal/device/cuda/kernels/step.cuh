@@ -51,9 +51,10 @@ KERNEL adamW(float* params, float* grads, float* m, float* v, const Step* step, 
   const Step s = *step;
   if (s.applies) {
     const float g = s.gradScale * grads[n];
-    m[n] = float(kBeta1) * m[n] + float(1 - kBeta1) * g;
-    v[n] = float(kBeta2) * v[n] + float(1 - kBeta2) * (g * g);
-    float p = s.decay * params[n] - s.stepSize * (m[n] / (s.varianceScale * sqrtf(v[n]) + s.epsilon));
+    // The fusing is spelled out as the CPU does it, so the driver's compiler has no choice.
+    m[n] = fmaf(float(1 - kBeta1), g, float(kBeta1) * m[n]);
+    v[n] = fmaf(float(1 - kBeta2), g * g, float(kBeta2) * v[n]);
+    float p = fmaf(-s.stepSize, m[n] / fmaf(s.varianceScale, sqrtf(v[n]), s.epsilon), s.decay * params[n]);
     if (params + n >= logStd && params + n < logStd + continuous) p = fminf(fmaxf(p, s.logStdMin), s.logStdMax);
     params[n] = p;
   }
