@@ -9,6 +9,9 @@ PYTHON = python3
 CONCURRENT = ./cli ./train $(addprefix ./internal/,history logging policy ppo protocol remote rollout run)
 FUZZTIME = 20s
 
+# A cache shared between checkouts holds the paths of others, and then misreports.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/build/lint-cache
+
 .PHONY: build test lint race portable cuda double e2e gpu-check ptx fuzz bench generate golden
 
 build:
