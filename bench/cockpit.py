@@ -62,7 +62,7 @@ def attach() -> None:
 
 
 def memory() -> None:
-    """Follow a run of ten times the default length."""
+    """Follow a run of over ten times the default length."""
     terminal = Terminal(HOPPER + " --total-timesteps 30M")
     terminal.wait_for("training")
     for mark in (3, 10, 20, 30):

@@ -17,6 +17,7 @@ from pathlib import Path
 from harness import Terminal, last_report, mebibytes, processor_ticks, scratch
 
 RUN = "--env Hopper-v5 --preset cleanrl --run-dir run"
+FINAL_EVALUATION = '"event":"eval","step":1001472'
 PEER = Path(__file__).resolve().with_name("sb3_hopper.py")
 
 
@@ -38,7 +39,10 @@ def with_screen(spare_cores: set[int]) -> dict[str, float]:
         terminal = Terminal(RUN)
         os.sched_setaffinity(0, spare_cores or own)
         first_frame = terminal.wait_for("Hyperparameters")
-        seconds = terminal.wait_for("✓ finished")
+        # Emulating the terminal all along would slow a core that shares hardware with this one.
+        while FINAL_EVALUATION not in Path("run/journal.jsonl").read_text():
+            terminal.read(0.05)
+        seconds = time.perf_counter() - terminal.started
         os.sched_setaffinity(0, own)
         status = last_report("ctl run status")
         screen, trainer = map(processor_ticks, (terminal.process.pid, status["pid"]))

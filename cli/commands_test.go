@@ -52,6 +52,9 @@ func TestTrainingAndThenEvaluating(t *testing.T) {
 }
 
 func TestARunKilledAtAnyMomentEndsWithTheSameWeights(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts many processes, each of them slow under the race detector")
+	}
 	sandbox(t)
 	const flags = tiny + "--total-timesteps 30k --save-interval 2 --keep-last 3 --run-dir "
 	ppotui(t, flags+"alone")

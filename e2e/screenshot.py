@@ -65,9 +65,11 @@ def parse(capture: str) -> list[list[tuple[str, Pen]]]:
     pen = Pen()
     rows = []
     for line in capture.splitlines():
-        row = []
+        row: list[tuple[str, Pen]] = []
         for match in re.finditer(r"\x1b\[([\d;]*)m|(.)", line):
-            if match[2]:
+            if match[2] == "\t":
+                row += [(" ", pen)] * (8 - len(row) % 8)
+            elif match[2]:
                 row.append((match[2], pen))
             else:
                 pen = restyle(pen, match[1])

@@ -50,7 +50,7 @@ func (s *terminal) enter(command string) { s.press("clear; "+command, "Enter") }
 func (s *terminal) shows(patterns ...string) {
 	s.t.Helper()
 	eventually(s.t, func() string {
-		frame := s.tmux("capture-pane", "-p", "-J")
+		frame := expandTabs(s.tmux("capture-pane", "-p", "-J"))
 		for _, pattern := range patterns {
 			if !regexp.MustCompile(pattern).MatchString(frame) {
 				return fmt.Sprintf("%q is missing from\n%s", pattern, frame)
@@ -58,6 +58,23 @@ func (s *terminal) shows(patterns ...string) {
 		}
 		return ""
 	})
+}
+
+// expandTabs undoes the tabs by which the screen was drawn, which newer tmux keeps.
+func expandTabs(capture string) string {
+	var text []rune
+	start := 0 // of the line
+	for _, r := range capture {
+		switch r {
+		case '\t':
+			text = append(text, []rune(strings.Repeat(" ", 8-(len(text)-start)%8))...)
+		case '\n':
+			text, start = append(text, r), len(text)+1
+		default:
+			text = append(text, r)
+		}
+	}
+	return string(text)
 }
 
 // isUsable expects a shell on the main screen, with a cursor, that echoes and answers.
