@@ -26,8 +26,8 @@ type curveCache struct {
 
 const cacheVersion = 1
 
-// readHistory returns a run's curves and journal, as far as they can be read.
-func readHistory(dir string) *history.Run {
+// readHistory returns a run's curves, as far as they can be read, with its journal's notes.
+func readHistory(dir string, notes []protocol.Note) *history.Run {
 	run := new(history.Run)
 	var cache curveCache
 	if file, err := os.Open(filepath.Join(dir, rundir.HistoryFile)); err == nil {
@@ -41,7 +41,7 @@ func readHistory(dir string) *history.Run {
 	} else {
 		_ = run.ImportCurves(dir, math.MaxInt64-1)
 	}
-	for _, note := range readJournal(dir) {
+	for _, note := range notes {
 		run.AddNote(&note)
 	}
 	return run
@@ -55,12 +55,11 @@ func readJournal(dir string) []protocol.Note {
 // Inspect describes a run that has no trainer, from its files, which it leaves
 // as they are. Unless whole is set it leaves out the curves and the journal.
 func Inspect(dir string, whole bool) (*history.Run, error) {
-	run := new(history.Run)
+	run, notes := new(history.Run), readJournal(dir)
 	if whole {
-		run = readHistory(dir)
+		run = readHistory(dir, notes)
 	}
 	status := &protocol.Status{State: protocol.Crashed, RunDir: dir, Return: math.NaN(), BestEval: math.NaN()}
-	notes := readJournal(dir)
 	if err := describeNewest(status, dir, notes); err != nil {
 		return nil, err
 	}

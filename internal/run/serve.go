@@ -18,7 +18,7 @@ import (
 func (r *Run) Serve() (err error) {
 	past := new(history.Run)
 	if !r.options.Fresh {
-		past = readHistory(r.dir.Path)
+		past = readHistory(r.dir.Path, readJournal(r.dir.Path))
 	}
 	feed := history.NewFeed(past, &r.Hub)
 	if r.server, err = remote.Serve(r.dir.Path, r.trainer, feed); err != nil {
