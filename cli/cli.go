@@ -13,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -60,7 +59,7 @@ func (a app) main(args []string) (status int) {
 	if err == nil || errors.Is(err, errHelped) {
 		return 0
 	}
-	fmt.Fprintln(a.stderr, "ppotui:", format.ASCII(format.Printable(err.Error())))
+	a.fail(err)
 	if usage.Is(err) {
 		return 2
 	}
@@ -98,8 +97,4 @@ func (a app) onTerminal() bool {
 	in, inIsFile := a.stdin.(*os.File)
 	out, outIsFile := a.stdout.(*os.File)
 	return inIsFile && outIsFile && term.IsTerminal(int(in.Fd())) && term.IsTerminal(int(out.Fd()))
-}
-
-func (a app) warn(text string) {
-	fmt.Fprintln(a.stderr, "ppotui: warning:", format.Printable(text))
 }

@@ -17,6 +17,7 @@ import (
 type Config struct {
 	Env            string
 	EnvArgs        []envs.Arg
+	Python         string // "" for PPOTUI_PYTHON, or else python3
 	Preset         string
 	ExpName        string
 	Seed           int64
@@ -49,6 +50,9 @@ type Config struct {
 	EvalInterval Interval
 	NumEvalRuns  int
 	EvalSeed     int64
+
+	CaptureVideo                 bool
+	VideoInterval, VideoMaxSteps int
 
 	Device  Device
 	Backend Backend

@@ -10,6 +10,8 @@ const (
 	cleanRLPreset = "cleanrl"
 )
 
+var presetNames = []string{tunedPreset, cleanRLPreset}
+
 // defaults are CleanRL's settings for continuous actions. A stored config that
 // lacks a setting gets it from here, so a new setting's value here must leave
 // behaviour as it was.
@@ -22,7 +24,7 @@ func defaults() Config {
 		Gamma: 0.99, GAELambda: 0.95, ClipCoef: 0.2, ClipVLoss: true, VFCoef: 0.5, PolicyCoef: 1,
 		NormAdv: NormMinibatch, LogRatioRange: 20,
 		Hidden: []int{64, 64}, Activation: device.Tanh, LogStdMin: -20, LogStdMax: 2,
-		KeepLast: 20, NumEvalRuns: 10,
+		KeepLast: 20, NumEvalRuns: 10, VideoInterval: 1, VideoMaxSteps: 1000,
 		Backend: Native,
 	}
 }

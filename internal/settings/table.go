@@ -29,8 +29,10 @@ var groups = []Group{
 	{"Run", []*Setting{
 		{Env, aka("env-id", "env-name"), Fixed, "The environment to train on",
 			text(func(c *Config) *string { return &c.Env }, "an environment's id")},
+		{"python", nil, OnResume, "The Python that runs a gym: environment; by default PPOTUI_PYTHON, or else python3",
+			text(func(c *Config) *string { return &c.Python }, "a program's name or path")},
 		{Preset, nil, Fixed, "Where the settings that you leave out come from",
-			choice(func(c *Config) *string { return &c.Preset }, tunedPreset, cleanRLPreset)},
+			choice(func(c *Config) *string { return &c.Preset }, presetNames...)},
 		{"exp-name", aka("run-name"), Fixed, "A label, which goes into the run directory's name",
 			text(func(c *Config) *string { return &c.ExpName }, "any text")},
 		{"seed", nil, Fixed, "The source of all of training's randomness",
