@@ -42,6 +42,7 @@ func commands() []command {
 		{"train", "--env ID [settings]", "Train a policy", app.train, ""},
 		{"resume", "resume RUN|CHECKPOINT [settings]", "Go on with a run, or fork it", app.resume, ""},
 		{"eval", "eval RUN|CHECKPOINT", "Evaluate a policy", app.eval, ""},
+		{"export", "export RUN|CHECKPOINT --onnx FILE", "Write a policy as an ONNX model", app.export, ""},
 		{"ls", "ls [DIR...]", "List runs", app.ls, ""},
 		{"attach", "attach [RUN]", "Show a run; by default the latest", app.attach, ""},
 		{"ctl", "ctl RUN ACTION", "Steer a run from a script", app.ctl, ctlActions},

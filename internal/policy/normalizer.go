@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// clip bounds normalised observations and rewards.
-	clip = 10
+	// Clip bounds normalised observations and rewards.
+	Clip = 10
 	// epsilon is added to a variance before its root is taken.
 	epsilon = 1e-8
 	// priorCount is the weight of the starting estimate, mean 0 and variance 1.
@@ -51,12 +51,15 @@ func (n *Normalizer) Normalize(dst []float32, x []float64) {
 	}
 }
 
+// InvStd returns the factor that scales the i-th element's deviation from its mean.
+func (n *Normalizer) InvStd(i int) float64 { return n.invStd[i] }
+
 // Scale returns x/std for the first element, clipped.
 func (n *Normalizer) Scale(x float64) float32 { return bound(x * n.invStd[0]) }
 
 func bound(x float64) float32 {
-	if math.Abs(x) > clip {
-		x = math.Copysign(clip, x)
+	if math.Abs(x) > Clip {
+		x = math.Copysign(Clip, x)
 	}
 	return float32(x)
 }

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/testenv"
+)
+
+func TestExport(t *testing.T) {
+	sandbox(t)
+	ppotui(t, tiny+"--total-timesteps 256 --no-clip-actions --run-dir run")
+	const want = "run/checkpoints/final.safetensors on Hopper-v5, step 256\nwrote a.onnx: obs float32[batch, 11] -> action float32[batch, 3]\n"
+	if o := try("export run --onnx a.onnx"); o.status != 0 || o.stdout != want || !strings.Contains(o.stderr, "warning: the policy was trained without clip-actions") {
+		t.Fatalf("got %+v", o)
+	}
+	first, err := os.ReadFile("a.onnx")
+	testenv.Must(t, err)
+	for words, same := range map[string]bool{
+		"run/checkpoints/final.safetensors":  true,
+		"run/checkpoints/step-0.safetensors": false,
+		"run --python no-such-python":        true,
+	} {
+		ppotui(t, "export --onnx a.onnx "+words)
+		if again, err := os.ReadFile("a.onnx"); err != nil || bytes.Equal(again, first) != same {
+			t.Errorf("%s: the same bytes should be %v; %v", words, same, err)
+		}
+	}
+
+	for words, want := range map[string]string{
+		"run":                   "the usage is: ppotui export RUN|CHECKPOINT --onnx FILE",
+		"run --onnx -":          "needs a file's name",
+		"nothing --onnx b.onnx": "there is no run or checkpoint at nothing",
+		"run --onnx run/checkpoints/final.safetensors":                                 "is not an ONNX model",
+		"run --onnx b.onnx --env-arg exclude_current_positions_from_observation=false": "does not fit",
+	} {
+		if o := try("export " + words); o.status != 2 || o.stdout != "" || !strings.Contains(o.stderr, want) {
+			t.Errorf("%s: got %+v, want %q", words, o, want)
+		}
+	}
+}

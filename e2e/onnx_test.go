@@ -1,0 +1,102 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+func TestONNXRuntimeTakesTheRecordedActions(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "spaces")
+	t.Setenv("CGO_ENABLED", "0")
+	output(t, "go", "build", "-tags", "e2e", "-o", program, "./spaces")
+
+	const mimic = "--env Mimic-v0 --lr 3e-3 --gamma 0 --env-arg "
+	for _, tt := range []struct{ name, flags, element string }{
+		{"a robot", "--env Hopper-v5", "float32"},
+		{"continuous", mimic + "continuous=true --env-arg offset=1e6", "float32"},
+		{"one choice", mimic + "choices=1 --no-norm-obs", "int64"},
+		{"several choices", mimic + "choices=3 --env-arg offset=1e6 --activation relu", "int64"},
+		{"mixed", mimic + "continuous=true --env-arg choices=2 --activation relu --no-norm-obs", "float32"},
+		{"mixed with one choice", mimic + "continuous=true --env-arg choices=1 --hidden 32", "float32"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			sandbox(t)
+			for _, words := range []string{
+				"--run-dir run --total-timesteps 20480 " + tt.flags,
+				"eval run --episodes 100 --record steps.jsonl",
+				"export run --onnx policy.onnx",
+			} {
+				output(t, program, strings.Fields(words)...)
+			}
+			got := decode[struct {
+				Error    float64
+				Type     string
+				Varies   bool
+				Metadata struct{ Env, Step string }
+			}](t, python(t, "act_from_onnx.py", "policy.onnx", "steps.jsonl"))[0]
+			t.Logf("the largest error in an action is %.0e", got.Error)
+			if got.Error > 1e-5 || got.Type != tt.element || !got.Varies || got.Metadata.Env != strings.Fields(tt.flags)[1] || got.Metadata.Step != "20480" {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
+func TestAnExportedPolicyScoresTheSameInGymnasium(t *testing.T) {
+	sandbox(t)
+	const env = "CartPole-v1"
+	train(t, "--run-dir run --total-timesteps 4096 --env "+env) // so briefly that its returns vary
+	scoresTheSameInGymnasium(t, env, "run")
+
+	untrained := returnsInGymnasium(t, env, "run/checkpoints/step-0.safetensors")
+	if gap, allowed := compareMeans(returnsInEval(t, "run"), untrained); gap <= allowed {
+		t.Errorf("another policy passes too, with a gap of %.1f where %.1f is allowed", gap, allowed)
+	}
+}
+
+const scoredEpisodes = 50
+
+// scoresTheSameInGymnasium asserts that a run's policy, exported and played by
+// onnxruntime in real Gymnasium, scores what eval reports, within sampling error.
+func scoresTheSameInGymnasium(t *testing.T, env, run string) {
+	t.Helper()
+	ours, theirs := returnsInEval(t, run), returnsInGymnasium(t, env, run)
+	gap, allowed := compareMeans(ours, theirs)
+	t.Logf("%s over %d episodes: eval gives %.1f ± %.1f, and onnxruntime in Gymnasium %.1f ± %.1f; the gap is %.1f, and %.1f is allowed",
+		env, scoredEpisodes, stat.Mean(ours, nil), stat.PopStdDev(ours, nil), stat.Mean(theirs, nil), stat.PopStdDev(theirs, nil), gap, allowed)
+	if !(gap <= allowed) {
+		t.Errorf("the exported policy scores otherwise in Gymnasium's %s", env)
+	}
+}
+
+type scores struct{ Returns []float64 }
+
+func returnsInEval(t *testing.T, target string) []float64 {
+	t.Helper()
+	return decode[scores](t, output(t, binary, "eval", target, "--json", "--episodes", strconv.Itoa(scoredEpisodes)))[0].Returns
+}
+
+func returnsInGymnasium(t *testing.T, env, target string) []float64 {
+	t.Helper()
+	model := filepath.Join(t.TempDir(), "policy.onnx")
+	output(t, binary, "export", target, "--onnx", model)
+	return decode[scores](t, python(t, "score_onnx.py", env, model, "--episodes", strconv.Itoa(scoredEpisodes)))[0].Returns
+}
+
+// compareMeans returns the gap between the means of two independent samples of
+// one size, and the gap that chance exceeds once in a thousand, by Student's t-test.
+func compareMeans(a, b []float64) (gap, allowed float64) {
+	const chance = 0.001
+	n := float64(len(a))
+	standardError := math.Sqrt((stat.Variance(a, nil) + stat.Variance(b, nil)) / n)
+	critical := distuv.StudentsT{Sigma: 1, Nu: 2*n - 2}.Quantile(1 - chance/2)
+	return math.Abs(stat.Mean(a, nil) - stat.Mean(b, nil)), critical * standardError
+}
