@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 import onnx
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 
 
 def main() -> None:

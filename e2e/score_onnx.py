@@ -8,7 +8,7 @@ import json
 
 import gymnasium as gym
 import numpy as np
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 
 
 def play(env: gym.Env, session: onnxruntime.InferenceSession, seed: int) -> float:

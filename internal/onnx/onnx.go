@@ -36,7 +36,8 @@ func Export(p *policy.Policy, step int64) (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	act(g, distribution, p.Spec.Action)
+	action, element, shape := mode(g, distribution, p.Spec.Action)
+	g.output("action", action, element, shape...)
 
 	return Model{&pb.Model{
 		IrVersion: irVersion, OpsetImport: []*pb.Model_OperatorSet{{Domain: new(""), Version: opset}},
@@ -81,23 +82,21 @@ func actor(g graph, x value, net *model.Network) (value, error) {
 	return x, nil
 }
 
-// act gives out a distribution's most likely action, within bounds. A row of it
-// is laid out as in a recording.
-func act(g graph, distribution value, space envs.ActionSpace) {
-	const name = "action"
+// mode returns a distribution's most likely action, within bounds, with its type
+// and the shape of a row. A row is laid out as in a recording.
+func mode(g graph, distribution value, space envs.ActionSpace) (value, pb.Element, []int) {
 	continuous, choices := len(space.Low), len(space.Choices)
 	switch {
 	case choices == 0:
-		g.output(name, bound(g, distribution, space), pb.Element_FLOAT, continuous)
+		return bound(g, distribution, space), pb.Element_FLOAT, []int{continuous}
 	case continuous == 0 && choices == 1:
-		g.output(name, g.argMax(distribution, false), pb.Element_INT64)
+		return g.argMax(distribution, false), pb.Element_INT64, nil
 	case continuous == 0:
-		g.output(name, choose(g, distribution, space), pb.Element_INT64, choices)
-	default:
-		values := bound(g, g.columns(distribution, 0, continuous), space)
-		options := g.cast(choose(g, distribution, space), pb.Element_FLOAT)
-		g.output(name, g.join(values, options), pb.Element_FLOAT, continuous+choices)
+		return choose(g, distribution, space), pb.Element_INT64, []int{choices}
 	}
+	values := bound(g, g.columns(distribution, 0, continuous), space)
+	options := g.cast(choose(g, distribution, space), pb.Element_FLOAT)
+	return g.join(values, options), pb.Element_FLOAT, []int{continuous + choices}
 }
 
 // bound clips each column to its own bounds, where Clip takes only one pair.
