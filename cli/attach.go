@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -112,6 +113,7 @@ func locateRun(typed string) (string, error) {
 // view shows a run until the user leaves. started is its trainer, if this
 // process has just started it.
 func (a app) view(dir string, options tui.Options, started *detached) error {
+	gym.Mute()
 	ctx, leave := context.WithCancel(context.Background())
 	defer leave()
 	signals := make(chan os.Signal, 1)

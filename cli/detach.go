@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/rundir"
@@ -102,6 +103,7 @@ func serveDetached() error {
 	jobs, answers := os.NewFile(jobFD, "job"), os.NewFile(readyFD, "ready")
 	ctx, stop := stopOnSignals()
 	defer stop()
+	defer gym.CloseIdle()
 
 	var j job
 	if err := gob.NewDecoder(jobs).Decode(&j); err != nil {
@@ -115,7 +117,7 @@ func serveDetached() error {
 	if err != nil {
 		return errors.Join(err, gob.NewEncoder(answers).Encode(ready{Reply: protocol.Refusal(err)}))
 	}
-	defer redirectOutput(filepath.Join(r.Dir(), rundir.LogFile))()
+	tidy := redirectOutput(filepath.Join(r.Dir(), rundir.LogFile))
 	_ = gob.NewEncoder(answers).Encode(ready{RunDir: r.Dir()}) // The run goes on though its starter is gone.
 
 	keep := make(chan struct{})
@@ -124,6 +126,9 @@ func serveDetached() error {
 		close(keep)
 	}()
 	_, err = r.Train(ctx, run.Mode{Paused: j.Paused, Errand: j.Errand, Linger: true, Keep: keep})
+	if err == nil { // An error is about to be printed there.
+		tidy()
+	}
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -16,12 +15,18 @@ import (
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/device/cuda"
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/sysinfo"
 )
 
+type doctorOptions struct {
+	Python string `arg:"--python" placeholder:"PATH" help:"The Python to check; by default PPOTUI_PYTHON, or else python3"`
+}
+
 func (a app) doctor(c command, args []string) error {
-	if err := parse(a, c, args, &struct{}{}, nil); err != nil {
+	var o doctorOptions
+	if err := parse(a, c, args, &o, nil); err != nil {
 		return err
 	}
 	report := func(subject, text string) { fmt.Fprintf(a.stdout, "%-8s %s\n", subject, format.Printable(text)) }
@@ -61,7 +66,8 @@ func (a app) doctor(c command, args []string) error {
 		dev.Close()
 	}
 
-	report("python", versionOf(cmp.Or(os.Getenv("PPOTUI_PYTHON"), "python3")))
+	report("python", versionOf(gym.Interpreter(o.Python)))
+	report("gym", describeGymnasium(o.Python))
 	report("mpi", versionOf("mpirun"))
 	if !healthy {
 		return errors.New("a device failed its check")
@@ -76,6 +82,16 @@ func describeGPU(gpu cuda.Info) string {
 	}
 	return fmt.Sprintf("cuda:%d %s, compute capability %d.%d, %s, %s",
 		gpu.Ordinal, gpu.Name, gpu.Capability/10, gpu.Capability%10, format.Bytes(float64(gpu.Memory)), load)
+}
+
+func describeGymnasium(python string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	version, err := gym.Version(ctx, python)
+	if err != nil {
+		return "only " + gym.Prefix + " environments need Gymnasium, and they cannot run: " + err.Error()
+	}
+	return "Gymnasium " + version
 }
 
 // versionOf returns where a program is, and the first line of its --version.

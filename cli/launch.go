@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/run"
@@ -54,6 +55,7 @@ func (a app) wantsScreen(o *launchOptions) bool {
 // launch trains a run: under a screen or with none in a detached process, and
 // otherwise in this one.
 func (a app) launch(o *launchOptions, j job) error {
+	defer gym.CloseIdle()
 	j.Paused = o.Paused
 	screen := a.wantsScreen(o)
 	switch {
@@ -68,6 +70,7 @@ func (a app) launch(o *launchOptions, j job) error {
 	if err != nil {
 		return err
 	}
+	gym.CloseIdle() // The trainer starts processes of its own.
 	trainer, err := detach(j)
 	if err != nil {
 		return err

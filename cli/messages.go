@@ -4,11 +4,16 @@ import (
 	"fmt"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/traceback"
 )
 
-// fail prints the error that a command ends with.
+// fail prints the error that a command ends with, and any traceback from Python.
 func (a app) fail(err error) {
-	fmt.Fprintln(a.stderr, "ppotui:", format.ASCII(format.Printable(err.Error())))
+	message, lines := traceback.Split(traceback.Text(err))
+	fmt.Fprintln(a.stderr, "ppotui:", format.ASCII(format.Printable(message)))
+	for _, line := range lines {
+		fmt.Fprintln(a.stderr, " ", format.Printable(line))
+	}
 }
 
 func (a app) warn(text string) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -43,13 +44,18 @@ func IDs() []string {
 
 // Make returns a new instance of a registered environment. Of two arguments
 // with one key, the later counts.
-func Make(id string, args ...Arg) (Env, error) {
+//
+// An id of the form "gym:ID" or "gym:MODULE:ID" is a Gymnasium environment, which
+// runs in a Python process and must be closed. The process then waits to serve
+// the next one, and ends with the program.
+func Make(id string, args ...Arg) (Env, error) { return MakeWithPython("", id, args...) }
+
+func makeRegistered(id string, args []Arg) (Env, error) {
 	registry.RLock()
 	factory := registry.factories[id]
 	registry.RUnlock()
 	if factory == nil {
-		hint := usage.Hint(id, IDs(), "choose from "+strings.Join(IDs(), ", "))
-		return nil, usage.Errorf("unknown environment %s; %s", literal.Quote(id), hint)
+		return nil, unknown(id)
 	}
 
 	reader := Args{given: args}
@@ -64,4 +70,20 @@ func Make(id string, args ...Arg) (Env, error) {
 		return nil, usage.Errorf("%s: %w", id, err)
 	}
 	return env, nil
+}
+
+func unknown(id string) error {
+	if !gym.Knows(id) {
+		hint := usage.Hint(id, IDs(), "choose from "+strings.Join(IDs(), ", ")+", or write gym:ID for one of Gymnasium's")
+		return usage.Errorf("unknown environment %s; %s", literal.Quote(id), hint)
+	}
+	hint := "use " + gym.Prefix + id + " to run it in Gymnasium"
+	name := id[:strings.LastIndex(id, "-v")+len("-v")]
+	for _, other := range slices.Backward(IDs()) {
+		if strings.HasPrefix(other, name) {
+			hint += ", or the built-in " + other
+			break
+		}
+	}
+	return usage.Errorf("%s is not built in; %s", literal.Quote(id), hint)
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/run"
@@ -17,7 +18,8 @@ import (
 
 // Options describe a run.
 type Options struct {
-	// Env is the id of a built-in environment, or of one registered with package envs.
+	// Env is the id of a built-in environment, of one registered with package envs,
+	// or of one in Gymnasium: "gym:LunarLander-v3".
 	Env     string
 	EnvArgs []envs.Arg
 	// Settings override the preset, each as KEY=VALUE: "preset=cleanrl",
@@ -43,6 +45,7 @@ type Result struct {
 
 // Run trains a policy. Cancelling ctx saves and stops the run, which is not an error.
 func Run(ctx context.Context, o Options) (Result, error) {
+	defer gym.CloseIdle()
 	layer := settings.Layer{Values: []settings.Assignment{{Name: settings.Env, Value: o.Env}}, EnvArgs: o.EnvArgs}
 	for _, text := range o.Settings {
 		a, err := settings.ParseAssignment(text)

@@ -24,11 +24,29 @@ type Instance struct {
 	timeLimit   int
 	actions     []envs.Action
 	outcomes    []envs.Outcome
+	batched     batched // nil for most environments
+}
+
+// batched is an environment whose instances are best stepped together.
+type batched interface {
+	// Another returns an instance that can share a batch, and so a goroutine.
+	Another() (envs.Env, error)
+	// Queue gives the next Step its actions early.
+	Queue(actions []envs.Action)
 }
 
 // NewInstance makes an instance of the policy's environment.
-func (p *Policy) NewInstance() (*Instance, error) {
-	env, err := p.Config.MakeEnv()
+func (p *Policy) NewInstance() (*Instance, error) { return p.newInstance(p.Config.MakeEnv()) }
+
+// NewInstanceBeside makes an instance for the goroutine that steps another.
+func (p *Policy) NewInstanceBeside(other *Instance) (*Instance, error) {
+	if other.batched == nil {
+		return p.NewInstance()
+	}
+	return p.newInstance(other.batched.Another())
+}
+
+func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +55,7 @@ func (p *Policy) NewInstance() (*Instance, error) {
 		actions: p.Spec.NewActions(), outcomes: p.Spec.NewOutcomes(),
 	}
 	in.Outcome, in.Action = &in.outcomes[0], &in.actions[0]
+	in.batched, _ = env.(batched)
 	return in, nil
 }
 
@@ -48,6 +67,15 @@ func (in *Instance) Reset(seed uint64) error {
 
 // Step takes an action as the network spells it.
 func (in *Instance) Step(action []float32) error {
+	if err := in.Prepare(action); err != nil {
+		return err
+	}
+	return in.Advance()
+}
+
+// Prepare is the first half of a step. Instances that are all prepared before any
+// advances may be stepped in one batch.
+func (in *Instance) Prepare(action []float32) error {
 	continuous := in.Action.Continuous
 	for i, value := range action[:len(continuous)] {
 		if math.IsNaN(float64(value)) {
@@ -61,7 +89,14 @@ func (in *Instance) Step(action []float32) error {
 	for i, option := range action[len(continuous):] {
 		in.Action.Discrete[i] = int(option)
 	}
+	if in.batched != nil {
+		in.batched.Queue(in.actions)
+	}
+	return nil
+}
 
+// Advance is the second half of a step.
+func (in *Instance) Advance() error {
 	in.Reward, in.Terminated, in.Truncated = 0, false, false
 	err := in.Env.Step(in.actions, in.outcomes)
 	in.Length++

@@ -38,18 +38,25 @@ type recordedStep struct {
 
 // recordedAction is a number for one discrete choice, as Gymnasium takes it,
 // and otherwise a list: the continuous values, and then the choices.
-type recordedAction struct{ *envs.Action }
+type recordedAction struct {
+	*envs.Action
+	// starts is the value of each choice's first option, or nil for zeros.
+	starts []int
+}
 
 func (a recordedAction) MarshalJSON() ([]byte, error) {
-	if len(a.Continuous) == 0 && len(a.Discrete) == 1 {
-		return json.Marshal(a.Discrete[0])
-	}
 	var values []float64
 	for _, value := range a.Continuous {
 		values = append(values, float64(value))
 	}
-	for _, option := range a.Discrete {
+	for i, option := range a.Discrete {
+		if a.starts != nil {
+			option += a.starts[i]
+		}
 		values = append(values, float64(option))
+	}
+	if len(a.Continuous) == 0 && len(a.Discrete) == 1 {
+		return json.Marshal(values[0])
 	}
 	return json.Marshal(values)
 }
@@ -95,7 +102,10 @@ func (r *Recorder) Step(episode int, player *Player) error {
 	if err := player.Act(); err != nil {
 		return err
 	}
-	l.Action, l.Reward, l.NextObs = recordedAction{player.Action}, player.Reward, player.Obs
+	l.Action, l.Reward, l.NextObs = recordedAction{Action: player.Action}, player.Reward, player.Obs
+	if offset, ok := player.Env.(interface{ Starts() []int }); ok {
+		l.Action.starts = offset.Starts()
+	}
 	l.Terminated, l.Truncated = player.Terminated, player.Truncated
 	if err := r.encoder.Encode(l); err != nil {
 		return fmt.Errorf("recording: %w", err)

@@ -11,9 +11,11 @@ import (
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/traceback"
 )
 
 // evaluationGrace is how long a stop waits for the evaluations under way.
@@ -60,6 +62,11 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 	defer t.startEvaluator(evalCtx)()
 
 	err := t.guardedTrain(ctx)
+	if ctx.Err() != nil && errors.Is(err, gym.ErrDied) {
+		// A scheduler signals every process of a job. That is a stop, not a failure.
+		t.warn(err.Error())
+		err = nil
+	}
 	t.stop()
 	var recoverable *collectionError
 	if (err == nil || errors.As(err, &recoverable)) && t.unsaved() && t.barren == 0 {
@@ -155,7 +162,7 @@ func (t *Trainer) end(err error) *protocol.Done {
 	t.note(protocol.Note{Kind: protocol.NoteEnd, Text: text, State: state})
 	done := t.publishStatus(state).Summary()
 	if err != nil {
-		done.Error = err.Error()
+		done.Error = traceback.Text(err)
 	}
 	t.Publish(done)
 	for _, reply := range slices.Concat(t.awaitingStep, t.awaitingStop) {

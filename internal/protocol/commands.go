@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -67,7 +68,7 @@ type Reply struct {
 
 // Refusal returns the reply that stands for an error.
 func Refusal(err error) Reply {
-	return Reply{Text: err.Error(), Failed: true, BadInput: usage.Is(err)}
+	return Reply{Text: traceback.Text(err), Failed: true, BadInput: usage.Is(err)}
 }
 
 // Err returns the error that the reply stands for, or nil.

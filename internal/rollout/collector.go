@@ -57,14 +57,13 @@ func New(p *policy.Policy, newActor func() *model.Actor, central *model.Actor) (
 		c.scaler = newRewardScaler(config.NumEnvs)
 	}
 	for i := range config.NumEnvs {
-		s, err := newSlot(p, i)
-		if err != nil {
-			c.Close()
-			return nil, err
-		}
-		c.slots = append(c.slots, s)
+		c.slots = append(c.slots, newSlot(p, i))
 	}
 	c.crew = newCrew(c, min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), config.NumEnvs), newActor)
+	if err := c.crew.run(job{task: makeEnvs}); err != nil {
+		c.Close()
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -73,11 +72,11 @@ func (c *Collector) Workers() int { return len(c.crew.workers) }
 
 // Close stops the workers and releases the environments.
 func (c *Collector) Close() {
-	if c.crew != nil {
-		c.crew.dismiss()
-	}
+	c.crew.dismiss()
 	for _, s := range c.slots {
-		s.Close()
+		if s.Instance != nil {
+			s.Close()
+		}
 	}
 }
 

@@ -10,8 +10,10 @@ import (
 type task int
 
 const (
+	// makeEnvs comes first. Workers do it side by side, since it may start a process.
+	makeEnvs task = iota
 	// collectAlone is a whole rollout, and its values.
-	collectAlone task = iota
+	collectAlone
 	// advance is one turn of a rollout in lockstep.
 	advance
 	estimateValues

@@ -22,15 +22,8 @@ type slot struct {
 	stats   policy.StatSums
 }
 
-func newSlot(p *policy.Policy, index int) (*slot, error) {
-	instance, err := p.NewInstance()
-	if err != nil {
-		return nil, err
-	}
-	return &slot{
-		Instance: instance, index: index, stream: stream.New(),
-		moments: policy.NewMoments(p.Net.Inputs), stats: policy.NewStatSums(p.Spec),
-	}, nil
+func newSlot(p *policy.Policy, index int) *slot {
+	return &slot{index: index, stream: stream.New(), moments: policy.NewMoments(p.Net.Inputs), stats: policy.NewStatSums(p.Spec)}
 }
 
 func (s *slot) blame(p *policy.Policy, err error) error {
@@ -70,6 +63,8 @@ func (w *worker) cut(row int, obs []float64) {
 func (w *worker) do(j job) (err error) {
 	defer policy.Recover(&err)
 	switch j.task {
+	case makeEnvs:
+		return w.makeEnvs()
 	case advance:
 		return w.lockstep.advance(w, j)
 	case collectAlone:
@@ -82,6 +77,19 @@ func (w *worker) do(j job) (err error) {
 	case estimateValues:
 	}
 	return w.estimateValues()
+}
+
+func (w *worker) makeEnvs() (err error) {
+	first := w.own[0]
+	if first.Instance, err = w.policy.NewInstance(); err != nil {
+		return err
+	}
+	for _, s := range w.own[1:] {
+		if s.Instance, err = w.policy.NewInstanceBeside(first.Instance); err != nil {
+			return s.blame(w.policy, err)
+		}
+	}
+	return nil
 }
 
 func (w *worker) begin(update int64) {
@@ -119,22 +127,30 @@ func (w *worker) observe(group []*slot, t int, inputs device.Matrix) {
 	}
 }
 
+// act samples the group's actions, and only then takes them, so that environments
+// in another process get them in one batch.
 func (w *worker) act(group []*slot, t int, distributions device.Matrix) error {
 	for i, s := range group {
-		if err := w.step(s, t, distributions.Row(i)); err != nil {
+		row := s.index*w.steps + t
+		action := w.Actions.Row(row)
+		w.LogProbs[row] = w.actor.Sample(action, distributions.Row(i), s.rng)
+		if err := s.Prepare(action); err != nil {
+			return s.blame(w.policy, err)
+		}
+	}
+	for _, s := range group {
+		if err := w.step(s, t); err != nil {
 			return s.blame(w.policy, err)
 		}
 	}
 	return nil
 }
 
-// step samples an action and takes it. An episode that ends is reset at once,
+// step takes the prepared action. An episode that ends is reset at once,
 // so every row is a real step.
-func (w *worker) step(s *slot, t int, distribution []float32) error {
+func (w *worker) step(s *slot, t int) error {
 	row := s.index*w.steps + t
-	action := w.Actions.Row(row)
-	w.LogProbs[row] = w.actor.Sample(action, distribution, s.rng)
-	if err := s.Step(action); err != nil {
+	if err := s.Advance(); err != nil {
 		return err
 	}
 

@@ -104,7 +104,9 @@ func (c *Config) Updates() int64 { return ceilDiv(c.TotalTimesteps, c.BatchSize(
 func (c *Config) LastStep() int64 { return c.Updates() * c.BatchSize() }
 
 // MakeEnv returns a new instance of the environment.
-func (c *Config) MakeEnv() (envs.Env, error) { return envs.Make(c.Env, c.EnvArgs...) }
+func (c *Config) MakeEnv() (envs.Env, error) {
+	return envs.MakeWithPython(c.Python, c.Env, c.EnvArgs...)
+}
 
 // SetEnvArg gives an environment argument a value, in place of any that it had.
 func (c *Config) SetEnvArg(arg envs.Arg) {

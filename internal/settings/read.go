@@ -44,7 +44,7 @@ func ReadFile(path string) (Layer, error) {
 // Restore returns the config that a run stored. No preset has a say, so that a
 // retuned preset cannot change an old run.
 func Restore(layer Layer) (Config, error) {
-	return defaults().override([]Layer{layer})
+	return defaults().overlay([]Layer{layer})
 }
 
 // ParseYAML reads a config. Errors call it by name.

@@ -47,7 +47,7 @@ func (l *Layer) Unschedule(later Layer) (names []string) {
 func Resolve(layers ...Layer) (Config, error) {
 	// The preset depends on the environment, so a first pass finds both.
 	first := defaults()
-	if _, err := first.apply(layers); err != nil {
+	if _, err := first.apply(anchored(layers)); err != nil {
 		return Config{}, err
 	}
 	if first.Env == "" {
@@ -61,10 +61,15 @@ func Resolve(layers ...Layer) (Config, error) {
 	if closer, ok := env.(io.Closer); ok {
 		_ = closer.Close() // It was only asked for its spaces.
 	}
-	return c.override(layers)
+	c, err = c.override(layers)
+	c.anchorModule()
+	return c, err
 }
 
-func (c Config) override(layers []Layer) (Config, error) {
+// override applies layers that the user has just given, in the working directory.
+func (c Config) override(layers []Layer) (Config, error) { return c.overlay(anchored(layers)) }
+
+func (c Config) overlay(layers []Layer) (Config, error) {
 	sizes, err := c.apply(layers)
 	if err == nil {
 		err = cmp.Or(sizes.expand(&c), c.validate())

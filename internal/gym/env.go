@@ -1,0 +1,196 @@
+package gym
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"maps"
+	"math"
+	"os"
+	"reflect"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+var errClosed = errors.New("the environment is closed")
+
+// Env is an environment in a Python process. Those that share a process must be
+// used by one goroutine at a time.
+type Env struct {
+	Description
+	worker *worker // nil once closed
+	index  uint32
+	args   map[string]string
+
+	// queued says that a step has been asked for. Once it has been sent, outcome
+	// and err are what came of it.
+	queued  bool
+	outcome Outcome
+	err     error
+}
+
+// Make returns an environment that has a process to itself. The id starts with
+// [Prefix], and args are its keyword arguments as they were typed.
+func Make(python, id string, args map[string]string) (*Env, error) {
+	r := recipe{id: strings.TrimPrefix(id, Prefix), moduleDir: args[ModuleDirArg]}
+	if parts := strings.Split(r.id, ":"); len(parts) > 2 || parts[0] == "" || parts[len(parts)-1] == "" {
+		return nil, usage.Errorf("write %[1]sID, or %[1]sMODULE:ID for an environment that a module registers", Prefix)
+	}
+	var pythonErr, timeoutErr, dirErr error
+	r.python, pythonErr = findInterpreter(python)
+	r.timeout, timeoutErr = readTimeout()
+	r.workingDir, dirErr = os.Getwd()
+	if err := cmp.Or(pythonErr, timeoutErr, dirErr); err != nil {
+		return nil, err
+	}
+	w, err := acquire(r)
+	if err != nil {
+		return nil, err
+	}
+	keywords := map[string]string{}
+	maps.Copy(keywords, args)
+	delete(keywords, ModuleDirArg)
+	fresh := w.made == 0
+	env, err := w.host(keywords)
+	if fresh && errors.Is(err, ErrDied) {
+		err = fmt.Errorf("%w as it started; check that %s runs, or %s", err, r.python, otherPython)
+	}
+	return env, err
+}
+
+// Another returns a new environment like e, in the same process.
+func (e *Env) Another() (*Env, error) {
+	if e.worker == nil {
+		return nil, errClosed
+	}
+	other, err := e.worker.host(e.args)
+	if err == nil && !reflect.DeepEqual(other.Description, e.Description) {
+		_ = other.Close() // The difference is the error that matters.
+		return nil, usage.Errorf("its spaces or its time limit differ from one instance to the next")
+	}
+	return other, err
+}
+
+func (w *worker) host(args map[string]string) (*Env, error) {
+	e := &Env{worker: w, index: uint32(w.made), args: args}
+	w.made++
+	w.hosted++
+	body, _ := json.Marshal(struct { // Numbers and strings cannot fail.
+		Index uint32            `json:"index"`
+		Args  map[string]string `json:"args"`
+	}{e.index, args})
+	data, err := w.call(opMake, body)
+	if err == nil {
+		e.Description, err = parseDescription(data)
+	}
+	if err == nil {
+		e.outcome = e.newOutcome()
+		return e, nil
+	}
+	if w.broken == nil {
+		err = usage.Errorf("%w", err)
+	}
+	_ = e.Close() // The refusal is the error that matters.
+	return nil, err
+}
+
+// call makes a request about this environment alone.
+func (e *Env) call(op operation, arguments ...uint32) ([]byte, error) {
+	if e.worker == nil {
+		return nil, errClosed
+	}
+	e.worker.flush()
+	e.queued = false
+	var buffer [8]byte
+	body := le.AppendUint32(buffer[:0], e.index)
+	for _, argument := range arguments {
+		body = le.AppendUint32(body, argument)
+	}
+	return e.worker.call(op, body)
+}
+
+// Reset starts an episode. The outcome is valid until the next reset or step.
+// The environment gets the seed's low 31 bits, which any generator takes.
+func (e *Env) Reset(seed uint64) (*Outcome, error) {
+	data, err := e.call(opReset, uint32(seed&math.MaxInt32))
+	if _, ok := e.outcome.parse(data); !ok {
+		return nil, cmp.Or(err, errGarbled)
+	}
+	return &e.outcome, nil
+}
+
+// Queue asks for a step, unless one is queued. All that a process has queued are
+// taken in one round trip, when the first [Env.Await] needs it.
+func (e *Env) Queue(values []float32, choices []int) {
+	w := e.worker
+	switch {
+	case e.queued:
+		return
+	case w == nil:
+		e.err = errClosed
+		return
+	case len(values) != len(e.Low) || len(choices) != len(e.Choices):
+		e.err = errors.New("the action does not fit this instance's space")
+		return
+	}
+	e.queued, w.queue, w.moves = true, append(w.queue, e), le.AppendUint32(w.moves, e.index)
+	for _, value := range values {
+		w.moves = le.AppendUint32(w.moves, math.Float32bits(value))
+	}
+	for _, option := range choices {
+		w.moves = le.AppendUint32(w.moves, uint32(option))
+	}
+}
+
+// Await returns what came of the queued step.
+func (e *Env) Await() (*Outcome, error) {
+	if e.queued {
+		e.worker.flush()
+		e.queued = false
+	}
+	return &e.outcome, e.err
+}
+
+// flush takes the queued steps. A failure is also that of the steps after it,
+// which were not taken.
+func (w *worker) flush() {
+	if len(w.queue) == 0 {
+		return
+	}
+	data, err := w.call(opStep, w.moves)
+	for _, e := range w.queue {
+		var ok bool
+		if data, ok = e.outcome.parse(data); ok {
+			e.err = nil
+		} else {
+			e.err = cmp.Or(err, errGarbled)
+		}
+	}
+	w.queue, w.moves = w.queue[:0], w.moves[:0]
+}
+
+// Render returns the environment's rgb_array frame, or says why there is none.
+func (e *Env) Render() (*image.RGBA, error) {
+	data, err := e.call(opRender)
+	if err != nil {
+		return nil, err
+	}
+	return parseFrame(data)
+}
+
+// Close closes the environment. It may be called again.
+func (e *Env) Close() error {
+	w := e.worker
+	if w == nil {
+		return nil
+	}
+	_, err := e.call(opClose)
+	e.worker = nil
+	if w.hosted--; w.hosted == 0 {
+		release(w)
+	}
+	return err
+}

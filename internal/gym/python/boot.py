@@ -1,0 +1,55 @@
+"""Check that this Python has Gymnasium, and run a program that ppotui carries.
+
+PPOTUI_MODULES holds the program's modules as JSON, the main one last. File descriptor 3
+takes the last words: why this Python will not do, or where the program was when it ended.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# The working directory must not shadow the libraries. It comes back once they are imported.
+sys.path[:] = filter(None, sys.path)
+
+import faulthandler
+import json
+import signal
+import traceback
+import types
+
+LAST_WORDS = 3
+UNFIT = 86  # the exit status that python.go knows
+
+
+def leave(status: int, words: str) -> None:
+    os.write(LAST_WORDS, words.encode(errors="replace"))
+    sys.exit(status)
+
+
+def check_gymnasium() -> None:
+    try:
+        import gymnasium
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "gymnasium":
+            leave(UNFIT, "has no Gymnasium; install it with `pip install gymnasium`")
+        leave(UNFIT, f"cannot import Gymnasium ({type(error).__name__}: {error}); repair it")
+
+
+def main() -> None:
+    os.set_inheritable(LAST_WORDS, False)
+    faulthandler.enable(LAST_WORDS, all_threads=False)
+    # The signal shows where a program hangs, and then ends it.
+    faulthandler.register(signal.SIGUSR1, LAST_WORDS, all_threads=False, chain=True)
+    modules = json.loads(os.environ.pop("PPOTUI_MODULES"))
+    check_gymnasium()
+    try:
+        for source in modules:
+            name = source["name"]
+            module = sys.modules[name] = types.ModuleType(name)
+            exec(compile(source["text"], f"<ppotui {name}>", "exec"), vars(module))
+    except Exception:
+        leave(1, traceback.format_exc())
+
+
+main()

@@ -1,0 +1,147 @@
+"""One Gymnasium environment, made and called as ppotui needs."""
+
+from __future__ import annotations
+
+import ast
+import ctypes.util
+import math
+import os
+import random
+import sys
+from typing import TYPE_CHECKING
+
+import gymnasium
+import numpy as np
+from gymnasium import wrappers
+from gymnasium.wrappers import TimeLimit
+from ppotui_spaces import Refusal
+
+if TYPE_CHECKING:
+    from ppotui_spaces import Array
+
+# What MuJoCo has said of a simulation that it found unstable, and then quietly restarted.
+divergences: list[str] = []
+
+
+class Names(ast.NodeTransformer):
+    """Turns the words that Python has no literal for into constants."""
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        words = {"true": True, "false": False, "inf": math.inf}
+        return ast.Constant(words[node.id.lower()]) if node.id.lower() in words else node
+
+
+def keyword(key: str, text: str) -> object:
+    """Return the value that an env-arg's text spells."""
+    if key == "xml_file" and os.path.isfile(text):
+        return os.path.abspath(text)  # Gymnasium looks for a bare name among its own models.
+    try:
+        return ast.literal_eval(Names().visit(ast.parse(text.strip(), mode="eval")))
+    except (SyntaxError, TypeError, ValueError):
+        return text
+
+
+def on_mujoco_warning(text: str) -> None:
+    if "unstable" in text:
+        divergences.append(text)
+    else:
+        print("MuJoCo warns:", text)
+
+
+def lift_time_limit(env: gymnasium.Env) -> int:
+    """Return an environment's time limit, or 0, and leave it to the trainer to apply.
+
+    A limit under a wrapper that might repeat actions counts other steps, so it stays.
+    """
+    stepwise = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper, gymnasium.RewardWrapper)
+    limits = []
+    while isinstance(env, (TimeLimit, wrappers.OrderEnforcing, *stepwise)) or (
+        type(env).__name__ == "PassiveEnvChecker"  # Its module differs between versions.
+    ):
+        if isinstance(env, TimeLimit):
+            limits.append(int(env._max_episode_steps))
+            env._max_episode_steps = sys.maxsize
+        env = env.env
+    return limits[0] if limits else 0
+
+
+def prepare_to_render() -> None:
+    """Choose the libraries that need no display, where there is none."""
+    if sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
+        return
+    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+    if "mujoco" in sys.modules and "MUJOCO_GL" not in os.environ:
+        os.environ["MUJOCO_GL"] = "osmesa" if ctypes.util.find_library("OSMesa") else "egl"
+
+
+class Hosted:
+    """An environment, and what it takes to make it again for pictures."""
+
+    def __init__(self, name: str, args: dict[str, str]) -> None:
+        self.name = name
+        self.keywords = {key: keyword(key, text) for key, text in args.items()}
+        self.env, self.time_limit = self.make()
+        # The episode's seed, until its first step.
+        self.seed: int | None = None
+
+    def make(self, **more: str) -> tuple[gymnasium.Env, int]:
+        # Observations are checked as they are written, and more strictly.
+        env = gymnasium.make(self.name, **{"disable_env_checker": True, **self.keywords, **more})
+        if "mujoco" in sys.modules:
+            sys.modules["mujoco"].set_mju_user_warning(on_mujoco_warning)
+        return env, lift_time_limit(env)
+
+    def step_seconds(self) -> float:
+        dt, fps = getattr(self.env.unwrapped, "dt", None), self.env.metadata.get("render_fps")
+        for value, power in (dt, 1), (fps, -1):
+            if isinstance(value, (int, float, np.number)) and 0 < value < math.inf:
+                return float(float(value) ** power)
+        return 0
+
+    def reset(self, seed: int) -> object:
+        self.seed = seed
+        # Many environments draw their starts from these, and not from self.np_random.
+        random.seed(seed)
+        np.random.seed(seed)
+        divergences.clear()
+        result = self.env.reset(seed=seed)
+        if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)):
+            raise Refusal("reset must return (observation, info)")
+        return result[0]
+
+    def step(self, action: object) -> tuple[object, tuple[float, bool, bool]]:
+        self.seed = None
+        result = self.env.step(action)
+        if divergences:
+            raise Refusal(f"the simulation diverged; MuJoCo says: {divergences.pop()}")
+        try:
+            observation, reward, terminated, truncated, _ = result
+        except (TypeError, ValueError):
+            form = "(observation, reward, terminated, truncated, info)"
+            raise Refusal(f"step must return {form}") from None
+        try:
+            number = reward.item() if isinstance(reward, np.ndarray) else reward
+            return observation, (float(number), bool(terminated), bool(truncated))
+        except (TypeError, ValueError):
+            got = f"{reward!r:.40}, {terminated!r:.40} and {truncated!r:.40}"
+            raise Refusal(f"step must give one reward and two flags, but gave {got}") from None
+
+    def render(self) -> Array:
+        """Return a frame as rows of RGB. Until the first, nothing is spent on pictures."""
+        if "rgb_array" not in (self.env.metadata.get("render_modes") or ()):
+            raise Refusal("its metadata lists no rgb_array render mode")
+        prepare_to_render()
+        if self.env.render_mode != "rgb_array":
+            self.start_rendering()
+        frame = np.asarray(self.env.render())
+        if frame.ndim != 3 or frame.shape[2] not in (3, 4) or frame.dtype.kind not in "iu":
+            raise Refusal(f"render gave {frame.dtype} of the shape {frame.shape}, not RGB bytes")
+        return frame[:, :, :3].astype(np.uint8)
+
+    def start_rendering(self) -> None:
+        if self.seed is None:  # There is no way back to this state, so it is told late.
+            self.env.unwrapped.render_mode = "rgb_array"
+            return
+        blind, (self.env, _) = self.env, self.make(render_mode="rgb_array")
+        blind.close()
+        self.reset(self.seed)

@@ -1,0 +1,117 @@
+"""Serve some instances of one Gymnasium environment to ppotui. wire.go gives the protocol."""
+
+from __future__ import annotations
+
+import json
+import os
+import struct
+import sys
+import traceback
+
+import gymnasium
+import numpy as np
+from ppotui_hosted import Hosted
+from ppotui_spaces import Actions, Observations, Refusal
+
+REQUESTS, REPLIES = 4, 5
+PAIR = struct.Struct("<II")
+
+
+class Worker:
+    """Each method takes a request's body, and appends to the reply's data."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.envs: dict[int, Hosted] = {}
+
+    def make(self, body: bytes, data: bytearray) -> None:
+        request = json.loads(body)
+        hosted = self.envs[request["index"]] = Hosted(self.name, request["args"])
+        for name in "observation_space", "action_space":
+            if getattr(hosted.env, name, None) is None:
+                raise Refusal(f"it has no {name}")
+        observations = self.observations = Observations(hosted.env.observation_space)
+        actions = self.actions = Actions(hosted.env.action_space)
+        values, choices = (len(actions.low),), (len(actions.counts),)
+        self.move = np.dtype(
+            [("index", "<u4"), ("values", "<f4", values), ("choices", "<u4", choices)]
+        )
+        self.head = struct.Struct("<d??")
+        self.vector = np.zeros(observations.size, "<f8")
+        self.image = np.zeros(observations.image, np.uint8)
+        description = {
+            "size": observations.size,
+            "image": [int(side) for side in observations.image],
+            "low": np.array(actions.low, np.float32).view(np.uint32).tolist(),
+            "high": np.array(actions.high, np.float32).view(np.uint32).tolist(),
+            "choices": actions.counts,
+            "starts": actions.starts,
+            "time_limit": hosted.time_limit,
+            "step_seconds": hosted.step_seconds(),
+        }
+        data += json.dumps(description).encode()
+
+    def append(self, data: bytearray, observation: object, head: tuple[float, bool, bool]) -> None:
+        self.vector.fill(0)
+        self.observations.write(observation, self.vector, self.image)
+        data += self.head.pack(*head) + self.vector.tobytes() + self.image.tobytes()
+
+    def reset(self, body: bytes, data: bytearray) -> None:
+        index, seed = PAIR.unpack(body)
+        self.append(data, self.envs[index].reset(seed), (0, False, False))
+
+    def step(self, body: bytes, data: bytearray) -> None:
+        moves = np.frombuffer(body, self.move)
+        for index, *action in zip(moves["index"].tolist(), moves["values"], moves["choices"]):
+            self.append(data, *self.envs[index].step(self.actions.read(*action)))
+
+    def render(self, body: bytes, data: bytearray) -> None:
+        frame = self.envs[int.from_bytes(body, "little")].render()
+        data += PAIR.pack(*frame.shape[:2]) + frame.tobytes()
+
+    def close(self, body: bytes, _: bytearray) -> None:
+        hosted = self.envs.pop(int.from_bytes(body, "little"), None)
+        if hosted:
+            hosted.env.close()
+
+
+def describe(error: BaseException, doing: str) -> dict[str, str]:
+    """Return a failure's line, and its traceback from where the environment's code begins."""
+    if isinstance(error, Refusal):
+        return {"message": str(error)}
+    if isinstance(error, (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv)):
+        advice = "; for one that a module registers, write gym:MODULE:ID"
+        return {"message": str(error).strip(" .") + ("" if ":" in sys.argv[1] else advice)}
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith("<ppotui"):
+        frames = frames.tb_next
+    message = f"{doing} raised {type(error).__name__}"
+    for frame in traceback.extract_tb(frames)[-1:]:
+        message += f" at {os.path.basename(frame.filename)}:{frame.lineno}"
+    if str(error).strip():
+        message += f": {str(error).strip().splitlines()[0]:.300}"
+    text = "".join(traceback.format_exception(type(error), error, frames))
+    return {"message": message, "traceback": text[-20_000:]}
+
+
+def main() -> None:
+    name, *directories = sys.argv[1:]
+    sys.path[:0] = directories
+    os.set_inheritable(REQUESTS, False)
+    os.set_inheritable(REPLIES, False)
+    worker = Worker(name)
+    operations = worker.make, worker.reset, worker.step, worker.render, worker.close
+    with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
+        while header := requests.read(PAIR.size):
+            code, size = PAIR.unpack(header)
+            operation, data, failure = operations[code], bytearray(), b""
+            try:
+                operation(requests.read(size), data)
+            except BaseException as error:  # Even sys.exit is the environment's failure.
+                failure = json.dumps(describe(error, operation.__name__)).encode()
+            replies.write(PAIR.pack(len(data), len(failure)) + data + failure)
+            replies.flush()
+
+
+if __name__ == "__main__":
+    main()

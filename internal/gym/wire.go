@@ -1,0 +1,175 @@
+package gym
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/traceback"
+)
+
+// The protocol. Requests go to the worker's descriptor 4, and each gets a reply
+// from its descriptor 5, so nothing that it prints can get in the way. Numbers
+// are little-endian, and are 32-bit unsigned unless marked.
+//
+//	request  operation, size of body, body
+//	reply    size of data, size of failure, data, failure (JSON, if any)
+//
+//	operation  body                               data
+//	make       JSON: index, args                  JSON: a description
+//	reset      index, seed                        an outcome
+//	step       for each: index, f32 values,       an outcome for each, up to one
+//	           choices                            that fails
+//	render     index                              height, width, RGB bytes
+//	close      index
+//
+//	outcome  f64 reward, u8 terminated, u8 truncated, f64 vector, u8 image
+type operation uint32
+
+const (
+	opMake operation = iota
+	opReset
+	opStep
+	opRender
+	opClose
+)
+
+func (op operation) String() string {
+	return [...]string{"make", "reset", "step", "render", "close"}[op]
+}
+
+const (
+	headerSize      = 8
+	outcomeHeadSize = 10
+	// These bound what a broken worker can have us allocate.
+	largestData, largestFailure = 1 << 28, 1 << 20
+	largestSpace                = 1 << 24
+)
+
+var (
+	le         = binary.LittleEndian
+	errGarbled = errors.New("the Python process sent a garbled reply")
+)
+
+// reply is a worker's answer. Its buffer is reused.
+type reply struct {
+	buffer []byte
+	data   []byte
+	// failure is what the environment did wrong, after which the worker goes on.
+	failure error
+}
+
+func (r *reply) read(from io.Reader) error {
+	r.buffer = slices.Grow(r.buffer[:0], headerSize)[:headerSize]
+	if _, err := io.ReadFull(from, r.buffer); err != nil {
+		return err
+	}
+	dataSize, failureSize := le.Uint32(r.buffer), le.Uint32(r.buffer[4:])
+	if dataSize > largestData || failureSize > largestFailure {
+		return errGarbled
+	}
+	size := int(dataSize + failureSize)
+	r.buffer = slices.Grow(r.buffer[:0], size)[:size]
+	if _, err := io.ReadFull(from, r.buffer); err != nil {
+		return err
+	}
+	r.data, r.failure = r.buffer[:dataSize], nil
+	if failureSize == 0 {
+		return nil
+	}
+	var failure struct{ Message, Traceback string }
+	if json.Unmarshal(r.buffer[dataSize:], &failure) != nil {
+		return errGarbled
+	}
+	r.failure = traceback.Attach(errors.New(failure.Message), failure.Traceback)
+	return nil
+}
+
+// Description is an environment's spaces, flattened, and its clock.
+type Description struct {
+	// Size is the length of the vector observation, and Image the height, width
+	// and channels of the image, or zeros.
+	Size  int
+	Image [3]int
+	// Low and High bound each continuous value of an action.
+	Low, High []bound
+	// Choices is the number of options of each choice, and Starts the value that
+	// the environment gets for its first.
+	Choices, Starts []int
+	TimeLimit       int     `json:"time_limit"`
+	StepSeconds     float64 `json:"step_seconds"`
+}
+
+// bound is a float32 by its bits, since JSON has no infinity.
+type bound uint32
+
+// Bounds returns Low and High as numbers.
+func (d *Description) Bounds() (low, high []float32) {
+	for i := range d.Low {
+		low, high = append(low, math.Float32frombits(uint32(d.Low[i]))), append(high, math.Float32frombits(uint32(d.High[i])))
+	}
+	return low, high
+}
+
+func parseDescription(data []byte) (d Description, err error) {
+	if json.Unmarshal(data, &d) != nil || len(d.Low) != len(d.High) || len(d.Choices) != len(d.Starts) || min(d.Size, slices.Min(d.Image[:])) < 0 {
+		return d, errGarbled
+	}
+	outputs := float64(len(d.Low))
+	for _, options := range d.Choices {
+		outputs += float64(options)
+	}
+	pixels := float64(d.Image[0]) * float64(d.Image[1]) * float64(d.Image[2])
+	if size := max(float64(d.Size), pixels, outputs); size > largestSpace {
+		return d, fmt.Errorf("one of its spaces flattens to %.0f values, and ppotui takes %d at most", size, largestSpace)
+	}
+	return d, nil
+}
+
+// Outcome is what a reset or a step gives.
+type Outcome struct {
+	Obs                   []float64
+	Image                 []uint8
+	Reward                float64
+	Terminated, Truncated bool
+}
+
+func (d *Description) newOutcome() Outcome {
+	return Outcome{Obs: make([]float64, d.Size), Image: make([]uint8, d.Image[0]*d.Image[1]*d.Image[2])}
+}
+
+// parse takes an outcome from the start of data, if it is all there.
+func (o *Outcome) parse(data []byte) (rest []byte, ok bool) {
+	if len(data) < outcomeHeadSize+8*len(o.Obs)+len(o.Image) {
+		return nil, false
+	}
+	o.Reward, o.Terminated, o.Truncated = math.Float64frombits(le.Uint64(data)), data[8] != 0, data[9] != 0
+	data = data[outcomeHeadSize:]
+	for i := range o.Obs {
+		o.Obs[i], data = math.Float64frombits(le.Uint64(data)), data[8:]
+	}
+	return data[copy(o.Image, data):], true
+}
+
+func parseFrame(data []byte) (*image.RGBA, error) {
+	if len(data) < 8 {
+		return nil, errGarbled
+	}
+	height, width, rgb := uint64(le.Uint32(data)), uint64(le.Uint32(data[4:])), data[8:]
+	if len(rgb)%3 != 0 || height*width != uint64(len(rgb)/3) {
+		return nil, errGarbled
+	}
+	if len(rgb) == 0 {
+		return nil, errors.New("render gave an empty frame")
+	}
+	frame := image.NewRGBA(image.Rect(0, 0, int(width), int(height)))
+	for pixel := frame.Pix; len(pixel) > 0; pixel, rgb = pixel[4:], rgb[3:] {
+		pixel[0], pixel[1], pixel[2], pixel[3] = rgb[0], rgb[1], rgb[2], 255
+	}
+	return frame, nil
+}

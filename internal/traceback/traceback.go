@@ -1,0 +1,43 @@
+// Package traceback lets an error of one line carry a Python traceback, even
+// where errors travel as text.
+package traceback
+
+import (
+	"errors"
+	"strings"
+)
+
+// heading parts an error's line from its traceback.
+const heading = "\nin Python:\n"
+
+type traced struct {
+	error
+	traceback string
+}
+
+func (e traced) Unwrap() error { return e.error }
+
+// Attach returns an error that reads as err does, and has a traceback.
+func Attach(err error, traceback string) error {
+	if traceback = strings.Trim(traceback, "\n"); traceback == "" {
+		return err
+	}
+	return traced{err, traceback}
+}
+
+// Text returns an error's message, and then its traceback if it has one.
+func Text(err error) string {
+	if t, ok := errors.AsType[traced](err); ok {
+		return err.Error() + heading + t.traceback
+	}
+	return err.Error()
+}
+
+// Split undoes [Text].
+func Split(text string) (message string, lines []string) {
+	message, traceback, found := strings.Cut(text, heading)
+	if !found {
+		return text, nil
+	}
+	return message, strings.Split(traceback, "\n")
+}
