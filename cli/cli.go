@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -73,6 +74,7 @@ func (a app) dispatch(args []string) (err error) {
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
+	defer gym.CloseIdle()
 	if os.Getenv(trainerVariable) != "" {
 		return serveDetached()
 	}

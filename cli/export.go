@@ -41,7 +41,11 @@ func (a app) export(c command, args []string) error {
 	if err != nil {
 		return err
 	}
-	model, err := onnx.Export(p, found.Step)
+	starts, err := optionStarts(p)
+	if err != nil {
+		return err
+	}
+	model, err := onnx.Export(p, starts, found.Step)
 	if err != nil {
 		return err
 	}
@@ -54,4 +58,18 @@ func (a app) export(c command, args []string) error {
 	_, err = fmt.Fprintf(a.stdout, "%s on %s, step %s\nwrote %s: %s\n",
 		format.Printable(found.Path), format.Printable(config.Env), format.Count(found.Step), format.Printable(o.ONNX), model)
 	return err
+}
+
+// optionStarts returns the value of each choice's first option, or nil if the
+// environment counts from 0, as all but Gymnasium's do.
+func optionStarts(p *policy.Policy) ([]int, error) {
+	instance, err := p.NewInstance()
+	if err != nil {
+		return nil, err
+	}
+	defer instance.Close()
+	if offset, ok := instance.Env.(interface{ Starts() []int }); ok {
+		return offset.Starts(), nil
+	}
+	return nil, nil
 }

@@ -14,28 +14,21 @@ import (
 )
 
 func TestONNXRuntimeTakesTheRecordedActions(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "spaces")
-	t.Setenv("CGO_ENABLED", "0")
-	output(t, "go", "build", "-tags", "e2e", "-o", program, "./spaces")
-
-	const mimic = "--env Mimic-v0 --lr 3e-3 --gamma 0 --env-arg "
+	t.Setenv("PYTHONPATH", scripts)
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	const mimic = "--env gym:mimic:Mimic-v0 --python python --lr 3e-3 --gamma 0 --env-arg action="
 	for _, tt := range []struct{ name, flags, element string }{
 		{"a robot", "--env Hopper-v5", "float32"},
-		{"continuous", mimic + "continuous=true --env-arg offset=1e6", "float32"},
-		{"one choice", mimic + "choices=1 --no-norm-obs", "int64"},
-		{"several choices", mimic + "choices=3 --env-arg offset=1e6 --activation relu", "int64"},
-		{"mixed", mimic + "continuous=true --env-arg choices=2 --activation relu --no-norm-obs", "float32"},
-		{"mixed with one choice", mimic + "continuous=true --env-arg choices=1 --hidden 32", "float32"},
+		{"continuous", mimic + "values --env-arg offset=1e6", "float32"},
+		{"one choice", mimic + "choice --no-norm-obs", "int64"},
+		{"several choices", mimic + "choices --env-arg offset=1e6 --activation relu", "int64"},
+		{"mixed", mimic + "mixed --activation relu --no-norm-obs --hidden 32", "float32"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			sandbox(t)
-			for _, words := range []string{
-				"--run-dir run --total-timesteps 20480 " + tt.flags,
-				"eval run --episodes 100 --record steps.jsonl",
-				"export run --onnx policy.onnx",
-			} {
-				output(t, program, strings.Fields(words)...)
-			}
+			train(t, "--run-dir run --total-timesteps 10240 "+tt.flags)
+			ppotui(t, "eval run --episodes 100 --record steps.jsonl")
+			ppotui(t, "export run --onnx policy.onnx")
 			got := decode[struct {
 				Error    float64
 				Type     string
@@ -43,7 +36,7 @@ func TestONNXRuntimeTakesTheRecordedActions(t *testing.T) {
 				Metadata struct{ Env, Step string }
 			}](t, python(t, "act_from_onnx.py", "policy.onnx", "steps.jsonl"))[0]
 			t.Logf("the largest error in an action is %.0e", got.Error)
-			if got.Error > 1e-5 || got.Type != tt.element || !got.Varies || got.Metadata.Env != strings.Fields(tt.flags)[1] || got.Metadata.Step != "20480" {
+			if got.Error > 1e-5 || got.Type != tt.element || !got.Varies || got.Metadata.Env != strings.Fields(tt.flags)[1] || got.Metadata.Step != "10240" {
 				t.Errorf("got %+v", got)
 			}
 		})

@@ -46,11 +46,14 @@ func (g graph) floats(name string, data []float32, shape ...int) value {
 // vector adds a constant that is broadcast over the batch.
 func (g graph) vector(name string, data []float32) value { return g.floats(name, data, len(data)) }
 
-// index adds a constant list of one integer.
-func (g graph) index(i int) value {
-	name := fmt.Sprint("index_", len(g.Initializer))
-	g.Initializer = append(g.Initializer, &pb.Tensor{Name: name, DataType: pb.Element_INT64, Dims: []int64{1}, Int64Data: []int64{int64(i)}})
-	return name
+// integers adds a constant vector of int64.
+func (g graph) integers(data ...int) value {
+	t := &pb.Tensor{Name: fmt.Sprint("integers_", len(g.Initializer)), DataType: pb.Element_INT64, Dims: []int64{int64(len(data))}}
+	for _, i := range data {
+		t.Int64Data = append(t.Int64Data, int64(i))
+	}
+	g.Initializer = append(g.Initializer, t)
+	return t.Name
 }
 
 // node adds one of ONNX's operators, and returns its result.
@@ -75,7 +78,7 @@ func (g graph) linear(x, weight, bias value) value {
 // columns returns the columns of x from start up to end.
 func (g graph) columns(x value, start, end int) value {
 	const axis = 1
-	return g.apply("Slice", x, g.index(start), g.index(end), g.index(axis))
+	return g.apply("Slice", x, g.integers(start), g.integers(end), g.integers(axis))
 }
 
 // argMax returns the place of the first largest value in each row of x, as a

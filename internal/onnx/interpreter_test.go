@@ -56,6 +56,7 @@ func operate(t *testing.T, operator string, in [][]float32) []float32 {
 	}
 
 	element := map[string]func(i int) float32{
+		"Add":  func(i int) float32 { return x[i] + in[1][i] },
 		"Sub":  func(i int) float32 { return x[i] - in[1][i] },
 		"Mul":  func(i int) float32 { return x[i] * in[1][i] },
 		"Max":  func(i int) float32 { return max(x[i], in[1][i]) },

@@ -5,6 +5,7 @@ package onnx
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,8 +26,9 @@ const (
 // Model is an exported policy.
 type Model struct{ message *pb.Model }
 
-// Export returns the model of a policy that has trained for some steps.
-func Export(p *policy.Policy, step int64) (Model, error) {
+// Export returns the model of a policy that has trained for some steps. The
+// starts are the values of each choice's first option, or nil for zeros.
+func Export(p *policy.Policy, starts []int, step int64) (Model, error) {
 	g := graph{&pb.Graph{Name: "policy"}}
 	x := g.input("obs", pb.Element_FLOAT, p.Net.Inputs)
 	if p.ObsNorm != nil {
@@ -36,7 +38,7 @@ func Export(p *policy.Policy, step int64) (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	action, element, shape := mode(g, distribution, p.Spec.Action)
+	action, element, shape := mode(g, distribution, p.Spec.Action, starts)
 	g.output("action", action, element, shape...)
 
 	return Model{&pb.Model{
@@ -84,18 +86,18 @@ func actor(g graph, x value, net *model.Network) (value, error) {
 
 // mode returns a distribution's most likely action, within bounds, with its type
 // and the shape of a row. A row is laid out as in a recording.
-func mode(g graph, distribution value, space envs.ActionSpace) (value, pb.Element, []int) {
+func mode(g graph, distribution value, space envs.ActionSpace, starts []int) (value, pb.Element, []int) {
 	continuous, choices := len(space.Low), len(space.Choices)
 	switch {
 	case choices == 0:
 		return bound(g, distribution, space), pb.Element_FLOAT, []int{continuous}
 	case continuous == 0 && choices == 1:
-		return g.argMax(distribution, false), pb.Element_INT64, nil
+		return countFrom(g, g.argMax(distribution, false), starts), pb.Element_INT64, nil
 	case continuous == 0:
-		return choose(g, distribution, space), pb.Element_INT64, []int{choices}
+		return choose(g, distribution, space, starts), pb.Element_INT64, []int{choices}
 	}
 	values := bound(g, g.columns(distribution, 0, continuous), space)
-	options := g.cast(choose(g, distribution, space), pb.Element_FLOAT)
+	options := g.cast(choose(g, distribution, space, starts), pb.Element_FLOAT)
 	return g.join(values, options), pb.Element_FLOAT, []int{continuous + choices}
 }
 
@@ -106,14 +108,22 @@ func bound(g graph, means value, space envs.ActionSpace) value {
 }
 
 // choose returns a column for each choice, with its most likely option.
-func choose(g graph, distribution value, space envs.ActionSpace) value {
+func choose(g graph, distribution value, space envs.ActionSpace, starts []int) value {
 	var chosen []value
-	start := len(space.Low)
+	at := len(space.Low)
 	for _, options := range space.Choices {
-		chosen = append(chosen, g.argMax(g.columns(distribution, start, start+options), true))
-		start += options
+		chosen = append(chosen, g.argMax(g.columns(distribution, at, at+options), true))
+		at += options
 	}
-	return g.join(chosen...)
+	return countFrom(g, g.join(chosen...), starts)
+}
+
+// countFrom turns the places of options into their values.
+func countFrom(g graph, places value, starts []int) value {
+	if !slices.ContainsFunc(starts, func(start int) bool { return start != 0 }) {
+		return places
+	}
+	return g.apply("Add", places, g.integers(starts...))
 }
 
 // String describes the inputs and outputs, as "obs float32[batch, 4] -> action int64[batch]".

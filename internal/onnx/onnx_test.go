@@ -38,9 +38,9 @@ func randomPolicy(t *testing.T, space envs.ActionSpace, words string) *policy.Po
 	return p
 }
 
-func export(t *testing.T, p *policy.Policy) Model {
+func export(t *testing.T, p *policy.Policy, starts ...int) Model {
 	t.Helper()
-	m, err := Export(p, 4096)
+	m, err := Export(p, starts, 4096)
 	testenv.Must(t, err)
 	return m
 }
@@ -99,6 +99,23 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 	}
 }
 
+func TestOptionsCountFromTheirStarts(t *testing.T) {
+	for _, tt := range []struct {
+		space  envs.ActionSpace
+		starts []int
+		want   []float32
+	}{
+		{envs.Discrete(1), []int{-1}, []float32{-1}},
+		{envs.Discrete(1, 1), []int{0, 7}, []float32{0, 7}},
+		{envs.ActionSpace{Low: []float32{2}, High: []float32{2}, Choices: []int{1}}, []int{5}, []float32{2, 5}},
+	} { // Each of these spaces holds one action.
+		m := export(t, randomPolicy(t, tt.space, ""), tt.starts...)
+		if got := interpret(t, m.message.Graph, make([]float32, len(means))); !slices.Equal(got, tt.want) {
+			t.Errorf("got %v, want %v", got, tt.want)
+		}
+	}
+}
+
 func TestTheModelSaysWhereItCameFrom(t *testing.T) {
 	p := randomPolicy(t, envs.Discrete(2), ".limit=9 .fail=nan")
 	var got []string
@@ -113,7 +130,7 @@ func TestTheModelSaysWhereItCameFrom(t *testing.T) {
 func TestAnUnknownActivationIsRefused(t *testing.T) {
 	p := randomPolicy(t, envs.Discrete(2), "")
 	p.Net.Activation = "swish"
-	if _, err := Export(p, 0); err == nil || !strings.Contains(err.Error(), "swish") {
+	if _, err := Export(p, nil, 0); err == nil || !strings.Contains(err.Error(), "swish") {
 		t.Errorf("got %v", err)
 	}
 }
