@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
+	"path/filepath"
 	"slices"
 
 	"github.com/ppotui/ppotui/internal/device/cpu"
@@ -15,6 +17,7 @@ import (
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/internal/video"
 )
 
 type evalOptions struct {
@@ -24,8 +27,10 @@ type evalOptions struct {
 	Stochastic bool     `arg:"--stochastic" help:"Sample actions as training does, instead of taking the most likely"`
 	Env        string   `arg:"--env" placeholder:"ID" help:"Another environment with the same observations and actions"`
 	envArgOption
+	Python string `arg:"--python" placeholder:"PATH" help:"The Python that runs a gym: environment; by default the run's"`
 	JSON   bool   `arg:"--json" help:"Print the result as one JSON object"`
 	Record string `arg:"--record" placeholder:"FILE.jsonl" help:"Write every step to a file, one JSON object a line"`
+	Video  string `arg:"--video" placeholder:"FILE" help:"Write the episodes to a .gif, or to an .mp4 if ffmpeg is installed"`
 }
 
 type evalResult struct {
@@ -56,7 +61,7 @@ func (a app) eval(c command, args []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := evaluate(p, options, o.Record)
+	result, err := o.evaluate(p, options)
 	if err != nil {
 		return err
 	}
@@ -93,26 +98,65 @@ func (o *evalOptions) apply(c settings.Config) (settings.Config, policy.EvalOpti
 	if o.Env != "" && o.Env != c.Env {
 		c.Env, c.EnvArgs = o.Env, nil
 	}
+	c.Python = cmp.Or(o.Python, c.Python)
 	for _, arg := range o.list() {
 		c.SetEnvArg(arg)
 	}
 	return c, options, nil
 }
 
-func evaluate(p *policy.Policy, options policy.EvalOptions, recordPath string) (policy.Evaluation, error) {
+// evaluate plays the episodes, and writes the files that the options ask for.
+func (o *evalOptions) evaluate(p *policy.Policy, options policy.EvalOptions) (result policy.Evaluation, err error) {
 	ctx, stop := stopOnSignals()
 	defer stop()
-	finish := func() error { return nil }
-	if recordPath != "" {
-		recorder, err := policy.NewRecorder(recordPath)
-		if err != nil {
-			return policy.Evaluation{}, err
-		}
-		options.Step, finish = recorder.Step, recorder.Close
+	if o.Video == "" {
+		result, err = o.record(ctx, p, options)
+	} else {
+		result, err = o.recordAndFilm(ctx, p, options)
 	}
-	result, err := p.Evaluate(ctx, options)
-	if errors.Is(err, context.Canceled) {
+	if err != nil && ctx.Err() != nil {
 		err = errors.New("the evaluation was interrupted")
 	}
-	return result, cmp.Or(err, finish())
+	return result, err
+}
+
+func (o *evalOptions) record(ctx context.Context, p *policy.Policy, options policy.EvalOptions) (policy.Evaluation, error) {
+	if o.Record == "" {
+		return p.Evaluate(ctx, options)
+	}
+	recorder, err := policy.NewRecorder(o.Record)
+	if err != nil {
+		return policy.Evaluation{}, err
+	}
+	options.Step = recorder.Step
+	result, err := p.Evaluate(ctx, options)
+	return result, cmp.Or(err, recorder.Close())
+}
+
+// recordAndFilm finds out what would keep it from making the video before it
+// plays an episode or touches the recording.
+func (o *evalOptions) recordAndFilm(ctx context.Context, p *policy.Policy, options policy.EvalOptions) (result policy.Evaluation, err error) {
+	if filepath.Clean(o.Record) == filepath.Clean(o.Video) {
+		return result, usage.Errorf("--record and --video both name %s; give each its own file", o.Video)
+	}
+	file, err := video.Create(o.Video)
+	if err != nil {
+		return result, fmt.Errorf("--video: %w", err)
+	}
+	defer file.Discard()
+	filmer, err := p.NewFilmer(options, image.Pt(720, 480))
+	if errors.Is(err, video.ErrNoPicture) {
+		return result, usage.Errorf("--video: %w", err)
+	} else if err != nil {
+		return result, fmt.Errorf("--video: %w", err)
+	}
+	defer filmer.Close()
+
+	if result, err = o.record(ctx, p, options); err != nil {
+		return result, err
+	}
+	if _, err = filmer.Film(ctx, file, nil); err != nil {
+		return result, err
+	}
+	return result, file.Close()
 }

@@ -36,7 +36,11 @@ func (c *console) Flush(bool) (int, error) {
 func (*console) Close() error { return nil }
 
 func (c *console) warn(note *protocol.Note) {
-	fmt.Fprintln(c.warnings, "ppotui: warning:", format.ASCII(format.Printable(note.Text)))
+	prefix := "ppotui: warning: "
+	for line := range strings.SplitSeq(strings.TrimSpace(note.Text), "\n") { // A traceback keeps its lines.
+		fmt.Fprintln(c.warnings, prefix+format.ASCII(format.Printable(line)))
+		prefix = "  "
+	}
 }
 
 // JSON is the [Sink] that prints one object a line, for scripts.

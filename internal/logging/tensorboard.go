@@ -20,11 +20,11 @@ import (
 type TensorBoard struct {
 	appender
 	record []byte
-	err    error // of encoding or of copying curves, for the next flush
+	err    error // of encoding, or of copying curves or a video, for the next flush
 
 	// floor is the first step that is free to log at. What happens at a restart's
 	// own step goes one step later, since that step may already have points.
-	floor, step, lastEval int64
+	floor, step, lastEval, lastVideo int64
 	// Settings and journal lines wait for the step to move on, so that each step
 	// gets one point however much happens during a pause.
 	config  settings.Config
@@ -89,7 +89,7 @@ func (b *TensorBoard) Handle(event protocol.Event) {
 
 func (b *TensorBoard) start(e *protocol.Started) {
 	now := time.Now()
-	b.config, b.floor, b.lastEval = e.Settings, e.Step+1, -1
+	b.config, b.floor, b.lastEval, b.lastVideo = e.Settings, e.Step+1, -1, -1
 	if e.Fresh {
 		b.write(tfevents.Restart(now, 0))
 		b.write(tfevents.Summary(now, 0, tfevents.Text("hyperparameters", table(&e.Settings))))
@@ -127,10 +127,28 @@ func (b *TensorBoard) note(n *protocol.Note) {
 			b.changed = append(b.changed, s)
 		}
 	}
-	if step := max(n.Step, b.floor); n.Kind == protocol.NoteEval && n.Path == "" && step > b.lastEval {
+	switch step := max(n.Step, b.floor); {
+	case n.Kind == protocol.NoteEval && n.Path == "" && step > b.lastEval:
 		b.lastEval = step
 		b.write(tfevents.Summary(n.Time, step, values(n.Metrics, n.Histograms)...))
+	case n.Kind == protocol.NoteVideo && step > b.lastVideo:
+		b.lastVideo = step
+		b.err = cmp.Or(b.err, b.copyVideo(n, step))
 	}
+}
+
+// copyVideo reads a video back from its file, which keeps it out of the queues
+// that events wait in.
+func (b *TensorBoard) copyVideo(n *protocol.Note, step int64) error {
+	gif, err := os.ReadFile(n.Path)
+	if err != nil {
+		return err
+	}
+	value, err := tfevents.Video("eval/video", gif)
+	if err == nil {
+		b.write(tfevents.Summary(n.Time, step, value))
+	}
+	return err
 }
 
 func (b *TensorBoard) moveTo(step int64) {

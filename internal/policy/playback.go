@@ -3,10 +3,13 @@ package policy
 import (
 	"cmp"
 	"context"
+	"image"
+	"slices"
 	"time"
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/video"
 )
 
 const (
@@ -18,6 +21,10 @@ const (
 	// defaultStepSeconds paces an environment that has no clock of its own.
 	defaultStepSeconds = 0.05
 )
+
+// pictureSize bounds the frames that cross the socket. It is more than the dots
+// of a window of 160×60.
+var pictureSize = image.Pt(320, 240)
 
 // Snapshot is a copy of a policy, and the training step that it comes from.
 type Snapshot struct {
@@ -52,6 +59,19 @@ func refresh(ctx context.Context, latest func(context.Context) (Snapshot, error)
 	}
 }
 
+// pose gives a frame the environment's scene, or failing that its own picture.
+func (p *Player) pose(frame *protocol.Frame, camera *video.Camera) error {
+	if drawer, ok := p.Env.(envs.Drawer); ok {
+		drawer.Draw(&frame.Scene)
+		return nil
+	}
+	picture, err := p.shoot(camera)
+	if err == nil { // The viewer keeps it.
+		frame.Picture = &image.RGBA{Pix: slices.Clone(picture.Pix), Stride: picture.Stride, Rect: picture.Rect}
+	}
+	return err
+}
+
 func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show func(*protocol.Frame)) (err error) {
 	defer Recover(&err)
 	player, err := current.NewPlayer()
@@ -59,11 +79,7 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 		return err
 	}
 	defer player.Close()
-	drawer, ok := player.Env.(envs.Drawer)
-	if !ok {
-		show(&protocol.Frame{Problem: current.Config.Env + " has no picture: it does not implement envs.Drawer"})
-		return nil
-	}
+	camera := video.NewCamera(player.Env, pictureSize)
 
 	ticker := time.NewTicker(framePeriod)
 	defer ticker.Stop()
@@ -72,7 +88,9 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 	var total, owed float64
 	for err = player.Begin(current.Config.EvalSeed, episode); err == nil; {
 		frame := &protocol.Frame{Step: current.Step, Length: player.Length, Return: total, Ended: player.Ended()}
-		drawer.Draw(&frame.Scene)
+		if err := player.pose(frame, camera); err != nil {
+			return err
+		}
 		show(frame)
 		select {
 		case <-ticker.C:

@@ -44,3 +44,13 @@ func TestPlaybackSaysWhenThereIsNoPicture(t *testing.T) {
 		t.Errorf("got %+v", frames)
 	}
 }
+
+func TestPlaybackShrinksAnEnvironmentsOwnFrames(t *testing.T) {
+	frames := watch(t, ".render=steps", 150*time.Millisecond)
+	if a, b := frames[0].Picture, frames[1].Picture; a.Rect.Dx() != 320 || a.Rect.Dy() != 160 || a.Pix[0] != 0 || b.Pix[0] != 20 {
+		t.Errorf("got %v with a red of %d, and then %d", a.Rect, a.Pix[0], b.Pix[0])
+	}
+	if frames := watch(t, ".render=error", time.Second); len(frames) != 2 || frames[1].Problem != "Script-v0 could not be rendered: the painter failed" {
+		t.Errorf("got %d frames, the last with %q", len(frames), frames[len(frames)-1].Problem)
+	}
+}

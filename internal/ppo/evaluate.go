@@ -27,6 +27,8 @@ type evaluator struct {
 	latest    *protocol.Note
 	latestErr error
 	best      float64
+
+	filming
 }
 
 type evaluation struct {
@@ -37,6 +39,7 @@ type evaluation struct {
 	// path is where state came from, if it is not the run's present.
 	path  string
 	reply chan<- protocol.Reply // may be nil
+	clip  *clip                 // may be nil
 
 	result policy.Evaluation
 	err    error
@@ -51,6 +54,9 @@ func (t *Trainer) startEvaluator(ctx context.Context) (stop func()) {
 			if e.err == nil {
 				e.result, e.err = e.policy.Evaluate(ctx, e.options)
 			}
+			if e.err == nil && e.clip != nil {
+				e.clip.err = e.clip.film(ctx, e.policy, e.options)
+			}
 			results <- e
 		}
 	}()
@@ -59,7 +65,7 @@ func (t *Trainer) startEvaluator(ctx context.Context) (stop func()) {
 
 // evaluate queues an evaluation of the present policy.
 func (t *Trainer) evaluate(reply chan<- protocol.Reply) {
-	e := &evaluation{policy: t.policy.Clone(), reply: reply}
+	e := &evaluation{policy: t.policy.Clone(), reply: reply, clip: t.nextClip()}
 	e.state, e.err = t.snapshot(checkpoint.Best)
 	t.evaluatedAt = t.clock.trained
 	t.submit(e)
@@ -126,6 +132,7 @@ func (t *Trainer) conclude(e *evaluation) {
 		t.keepIfBest(e.state, mean)
 	}
 	t.publishNote(note)
+	t.keepClip(e)
 	if e.reply != nil {
 		t.publishStatus(t.currentState())
 		e.reply <- protocol.Reply{Text: note.Text}

@@ -44,6 +44,7 @@ func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
 
 	t.paused = (t.paused || thenPause || wasComplete) && !t.Complete()
 	t.latest, t.latestErr, t.best, t.evaluatedAt = nil, nil, checkpoint.OrNaN(rewound.BestReturn), t.clock.trained
+	t.evaluations = 0
 	t.Options = Options{Store: t.Store, Publish: t.Publish, RunDir: t.RunDir, Linger: t.Linger, Rewound: rewound}
 	return t.begin(), nil
 }

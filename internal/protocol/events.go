@@ -3,6 +3,7 @@
 package protocol
 
 import (
+	"image"
 	"math"
 	"slices"
 	"time"
@@ -136,6 +137,7 @@ const (
 	NoteEdit       NoteKind = "edit"
 	NoteCheckpoint NoteKind = "checkpoint"
 	NoteEval       NoteKind = "eval"
+	NoteVideo      NoteKind = "video"
 	NoteWarning    NoteKind = "warning"
 	NoteInfo       NoteKind = "info"
 	NoteEnd        NoteKind = "end"
@@ -150,7 +152,8 @@ type Note struct {
 	Trained time.Duration `json:"trained_ns,omitempty"`
 	Text    string        `json:"text"`
 
-	// Path is the checkpoint that was saved, or the older one that was evaluated.
+	// Path is the checkpoint or the video that was saved, or the older checkpoint
+	// that was evaluated.
 	Path string `json:"path,omitempty"`
 	// Changes are an edit's. Scheduled says that the schedule already held them.
 	Changes   []settings.Change `json:"changes,omitempty"`
@@ -176,7 +179,9 @@ func Warning(step int64, text string) *Note {
 
 // Frame is a moment of the policy at play.
 type Frame struct {
-	Scene envs.Scene
+	// Picture, if not nil, is the environment's own frame, in place of a scene.
+	Scene   envs.Scene
+	Picture *image.RGBA
 	// Step is the training step that the policy comes from.
 	Step int64
 	// These describe the episode so far.

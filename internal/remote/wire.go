@@ -18,7 +18,7 @@ import (
 )
 
 // version changes whenever the two sides could misread each other.
-const version = 1
+const version = 2
 
 const greetingTimeout = 3 * time.Second
 

@@ -109,6 +109,8 @@ func (r *Run) resume(target string, named bool, changes settings.Layer) error {
 	r.dir.SetAside(found.Damaged)
 	if rewinding {
 		r.options.Rewound, err = store{r}.Rewind(found.Checkpoint, found.Path, nil)
+	} else {
+		r.dir.DropVideosAfter(found.Step)
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
-// store is the run as a [ppo.Store].
+// store is the run as a [ppo.Store] and a [ppo.VideoStore].
 type store struct{ *Run }
 
 func (s store) flush() (err error) {
@@ -25,6 +25,8 @@ func (s store) Save(c *checkpoint.Checkpoint) (string, error) {
 	_ = s.flush() // The pumps warn of their own failures, and the checkpoint matters more.
 	return s.dir.Save(c)
 }
+
+func (s store) SaveVideo(step int64, gif []byte) (string, error) { return s.dir.SaveVideo(step, gif) }
 
 func (s store) Record(start settings.Config) error {
 	return cmp.Or(s.flush(), s.dir.WriteConfig(&start))

@@ -52,7 +52,8 @@ func CurvesOf(run, file string) (source string, branch bool) {
 
 // Rewind makes target the end of the current line. The checkpoints that do not
 // lead to it move to a new branch, along with present if that is not nil, and
-// with the curves as they stand. It returns the branch, or "" if none was needed.
+// with the curves and the videos as they stand.
+// It returns the branch, or "" if none was needed.
 func (d *Dir) Rewind(target *Found, present *checkpoint.Checkpoint) (branch string, err error) {
 	leadsToTarget := func(c *checkpoint.Checkpoint) bool { return c.Timeline.LeadsTo(c.Step, &target.Timeline, target.Step) }
 	var leaving []Entry
@@ -86,8 +87,13 @@ func (d *Dir) Rewind(target *Found, present *checkpoint.Checkpoint) (branch stri
 		d.forget(e.Path)
 	}
 
+	d.DropVideosAfter(target.Step)
 	if _, inBranch := CurvesOf(d.Path, target.Path); inBranch {
-		if err := d.bringBack(filepath.Dir(target.Path), leadsToTarget); err != nil {
+		if branch != "" {
+			d.DropVideosAfter(-1) // The two lines may have parted at any step.
+		}
+		from := filepath.Dir(target.Path)
+		if err := cmp.Or(d.bringBack(from, leadsToTarget), copyVideos(from, d.Path, target.Step)); err != nil {
 			return branch, err
 		}
 	}
@@ -114,7 +120,7 @@ func (d *Dir) bringBack(branch string, wanted func(*checkpoint.Checkpoint) bool)
 	return nil
 }
 
-// newBranch makes a branch's directory, with the curves and any present state.
+// newBranch makes a branch's directory, with the curves, the videos and any present state.
 func (d *Dir) newBranch(present *checkpoint.Checkpoint) (branch string, err error) {
 	for n := 1; branch == "" || errors.Is(err, fs.ErrExist); n++ {
 		branch = filepath.Join(d.Path, checkpointsDir, fmt.Sprint(branchPrefix, n))
@@ -123,7 +129,7 @@ func (d *Dir) newBranch(present *checkpoint.Checkpoint) (branch string, err erro
 	if err != nil {
 		return "", err
 	}
-	err = replaceFile(filepath.Join(branch, curvesFile), d.copyCurves)
+	err = cmp.Or(replaceFile(filepath.Join(branch, curvesFile), d.copyCurves), copyVideos(d.Path, branch, math.MaxInt64))
 	if err == nil && present != nil {
 		var data []byte
 		if data, err = present.Encode(); err == nil {

@@ -124,6 +124,9 @@ func ownNames(path string) (names []string) {
 			names = append(names, name)
 		}
 	}
+	if len(videoSteps(path)) > 0 {
+		names = append(names, videosDir)
+	}
 	return names
 }
 

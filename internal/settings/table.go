@@ -127,6 +127,12 @@ var groups = []Group{
 			count(func(c *Config) *int { return &c.NumEvalRuns }, 1, MostEpisodes)},
 		{"eval-seed", nil, OnResume, "The source of the evaluation episodes' starts, which are the same each time",
 			count(func(c *Config) *int64 { return &c.EvalSeed }, 0, 9e18)},
+		{"capture-video", nil, OnResume, "Save videos of evaluations, in the run's videos directory and in TensorBoard",
+			boolean(func(c *Config) *bool { return &c.CaptureVideo })},
+		{"video-interval", nil, OnResume, "Evaluations from one video to the next; the first and the final evaluation always have one",
+			count(func(c *Config) *int { return &c.VideoInterval }, 1, 1e9)},
+		{"video-max-steps", nil, OnResume, "The most steps that a video shows, of the evaluation's episodes one after another",
+			count(func(c *Config) *int { return &c.VideoMaxSteps }, 1, 1e9)},
 	}},
 	{"Compute", []*Setting{
 		{"device", nil, OnResume, "Where the network trains; auto takes a GPU when a minibatch is enough work to pay for it",

@@ -26,6 +26,7 @@ import (
 //	choices       add two discrete choices to the two continuous values
 //	fail_at, fail the instance's step that fails, by error, panic or nan
 //	saves         whether it is an [envs.Saver]
+//	render        its own frames: none, steps, noise, error from step 2 on, or panic
 const ID = "Script-v0"
 
 type script struct {
@@ -50,6 +51,9 @@ func init() {
 		}
 		if a.Bool("choices", false) {
 			s.spec.Action.Choices = []int{3, 2}
+		}
+		if render := a.String("render", "none"); render != "none" {
+			return &painter{script: s, render: render}, nil
 		}
 		if !a.Bool("saves", true) {
 			return struct{ envs.Env }{s}, nil

@@ -1,7 +1,9 @@
 package tfevents
 
 import (
+	"bytes"
 	"encoding/binary"
+	"image/gif"
 	"math"
 	"time"
 
@@ -49,6 +51,12 @@ func Histogram(h *protocol.Histogram) *pb.Value {
 		out.BucketLimit = append(out.BucketLimit, h.Min+(h.Max-h.Min)*float64(i+1)/float64(len(h.Counts)))
 	}
 	return &pb.Value{Tag: h.Tag, Histo: out}
+}
+
+// Video returns an animated GIF, which the Images page plays.
+func Video(tag string, data []byte) (*pb.Value, error) {
+	c, err := gif.DecodeConfig(bytes.NewReader(data))
+	return &pb.Value{Tag: tag, Image: &pb.Image{Height: int32(c.Height), Width: int32(c.Width), Colorspace: 3, Encoded: data}}, err
 }
 
 func plugin(name string, content []byte) *pb.Metadata {

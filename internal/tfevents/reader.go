@@ -14,8 +14,8 @@ import (
 	"github.com/ppotui/ppotui/internal/tfevents/pb"
 )
 
-// largestRecord is the most that is read into memory. A larger record holds a
-// video or a graph, and is passed over.
+// largestRecord is the most that is read into memory. A larger record holds
+// another trainer's video or graph, and is passed over.
 const largestRecord = 16 << 20
 
 var (
@@ -90,8 +90,8 @@ func ScanFile(path string, offset int64, visit func(*pb.Event)) (int64, error) {
 	return offset, err
 }
 
-// Curves calls visit, in order, for the scalars and histograms up to a step that
-// no restart has discarded. The source is a run directory or one file. What
+// Curves calls visit, in order, for the scalars, histograms and videos up to a step
+// that no restart has discarded. The source is a run directory or one file. What
 // follows a cut or a corrupt record in a file is left out, as in TensorBoard.
 func Curves(source string, until int64, visit func(*pb.Event)) error {
 	paths := []string{source}

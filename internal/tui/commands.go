@@ -121,13 +121,13 @@ func (m *model) say(text string) {
 }
 
 func (m *model) complain(text string) {
-	m.notice = notice{bad.Text("✗ " + text), m.now().Add(10 * time.Second)}
+	m.notice = notice{bad.Text("✗ " + headline(text)), m.now().Add(10 * time.Second)}
 }
 
 // noted keeps a warning in view, and a scrolled journal in its place.
 func (m *model) noted(note *protocol.Note) {
 	if note.Kind == protocol.NoteWarning {
-		m.notice = notice{caution.Text("! " + note.Text), m.now().Add(10 * time.Second)}
+		m.notice = notice{caution.Text("! " + headline(note.Text)), m.now().Add(10 * time.Second)}
 	}
 	if m.journalBack > 0 {
 		m.journalBack++

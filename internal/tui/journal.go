@@ -20,7 +20,7 @@ func noteStyle(e *history.Entry) screen.Style {
 		return caution
 	case e.Kind == protocol.NoteEval:
 		return good
-	case e.Kind == protocol.NoteCheckpoint:
+	case e.Kind == protocol.NoteCheckpoint || e.Kind == protocol.NoteVideo:
 		return muted
 	}
 	return plain
@@ -49,18 +49,21 @@ func (m *model) drawJournal(body screen.Area) {
 	inside := body.Box(border, title...).Pad(1)
 	when, what := inside.SplitX(len("Jan 02 15:04:05 100,000,000  "))
 	text := func(e *history.Entry) screen.Span {
-		switch {
+		switch line := headline(e.Text); {
 		case e.Superseded:
-			return noteStyle(e).Text(e.Text + " (undone)")
+			return noteStyle(e).Text(line + " (undone)")
 		case e.Kind == protocol.NoteWarning:
-			return noteStyle(e).Text("! " + e.Text)
+			return noteStyle(e).Text("! " + line)
+		default:
+			return noteStyle(e).Text(line)
 		}
-		return noteStyle(e).Text(e.Text)
 	}
+	height := func(e *history.Entry) int { return min(what.Lines(text(e)), mostLines) }
+	detail := func(e *history.Entry) []string { return detailLines(inside.Pad(2), e.Text, inside.H-height(e)) }
 
 	first, used := len(lines), 0
 	for i, e := range slices.Backward(lines) {
-		if used += min(what.Lines(text(e)), mostLines); used > inside.H {
+		if used += height(e) + len(detail(e)); used > inside.H {
 			break
 		}
 		first = i
@@ -69,5 +72,6 @@ func (m *model) drawJournal(body screen.Area) {
 	for _, e := range lines[first:] {
 		when.Print(0, y, muted.Text(fmt.Sprintf("%s %11s", e.Time.Local().Format("Jan 02 15:04:05"), format.Count(e.Step))))
 		y += what.Sub(0, y, what.W, mostLines).Wrap(0, text(e))
+		y = drawDetail(inside.Pad(2), y, detail(e))
 	}
 }

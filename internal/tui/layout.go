@@ -110,7 +110,7 @@ func (m *model) message() []screen.Span {
 		}
 	case len(m.run.Journal) > 0:
 		e := &m.run.Journal[len(m.run.Journal)-1]
-		return []screen.Span{muted.Text(format.Clock(e.Trained) + "  "), noteStyle(e).Text(e.Text)}
+		return []screen.Span{muted.Text(format.Clock(e.Trained) + "  "), noteStyle(e).Text(headline(e.Text))}
 	}
 	return nil
 }

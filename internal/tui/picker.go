@@ -51,19 +51,34 @@ func (p *picker) View() tea.View {
 	s := screen.New(p.width, p.height, p.ascii)
 	if area := s.Area(); !drawTooSmall(area) {
 		area.Print(0, 0, selected.Text(" ppotui "), muted.Text(" PPO in the terminal"))
-		box := area.Sub(0, 1, area.W, area.H-2).Center(72, len(p.choices)+4).Box(accent, strong.Text("Pick an environment"))
-		list := box.Sub(1, 1, box.W-2, box.H-2)
-		first := scrollTo(p.row, len(p.choices), list.H)
-		for i, c := range p.choices[first:] {
-			if name := fmt.Sprintf("%-18s", c.ID); first+i == p.row {
-				list.Print(0, i, selected.Text("▸ "+name), plain.Text("  "+c.About))
-			} else {
-				list.Print(0, i, plain.Text("  "+name), muted.Text("  "+c.About))
-			}
-		}
+		p.drawList(area.Sub(0, 1, area.W, area.H-2))
 		drawHints(area.Row(area.H-1).Pad(1), []hint{{"↑ ↓", "select"}, {"enter", "train"}, {"q", "quit"}})
+		area.Pad(1).PrintRight(0, muted.Text("others: --env gym:ID"))
 	}
 	view := tea.NewView(s.String())
 	view.AltScreen = true
 	return view
+}
+
+// drawList fits its box to the choices, and scrolls them if the window cannot take it.
+func (p *picker) drawList(area screen.Area) {
+	var idWidth, aboutWidth int
+	for _, c := range p.choices {
+		idWidth, aboutWidth = max(idWidth, area.Width(plain.Text(c.ID))), max(aboutWidth, area.Width(plain.Text(c.About)))
+	}
+	title := []screen.Span{strong.Text("Pick an environment")}
+	if len(p.choices) > area.H-2 {
+		title = append(title, muted.Text(fmt.Sprintf("  %d of %d", p.row+1, len(p.choices))))
+	}
+	const margins = len("| > ") + len("  ") + len(" |")
+	box := area.Center(max(idWidth+aboutWidth+margins, leastWidth), len(p.choices)+4).Box(accent, title...)
+	list := box.Center(box.W-2, len(p.choices))
+	first := scrollTo(p.row, len(p.choices), list.H)
+	for i, c := range p.choices[first:] {
+		if name := fmt.Sprintf("%-*s ", idWidth, c.ID); first+i == p.row {
+			list.Print(0, i, selected.Text("▸ "+name), plain.Text(" "+c.About))
+		} else {
+			list.Print(0, i, plain.Text("  "+name), muted.Text(" "+c.About))
+		}
+	}
 }

@@ -2,18 +2,28 @@ package tui
 
 import (
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/tui/chart"
 	"github.com/ppotui/ppotui/internal/tui/screen"
 )
 
+// drawProblem says in the middle of an area why there is nothing to see.
+func drawProblem(area screen.Area, text string) {
+	first := plain.Text(headline(text))
+	detail := detailLines(area, text, area.H-area.Lines(first))
+	if len(detail) == 0 {
+		area = area.Center(area.Width(first), area.H)
+	}
+	drawDetail(area, area.Wrap(max(area.H-area.Lines(first)-len(detail), 0)/2, first), detail)
+}
+
 func (m *model) drawPolicy(body screen.Area) {
 	f := m.frame
-	if f == nil || f.Problem != "" {
-		text := "waiting for the policy…"
-		if f != nil {
-			text = f.Problem
-		}
-		body.Box(border, plain.Text("Policy")).PrintCenter(body.H/2-1, muted.Text(text))
+	if f == nil {
+		f = &protocol.Frame{Problem: "waiting for the policy…"}
+	}
+	if f.Problem != "" {
+		drawProblem(body.Box(border, plain.Text("Policy")).Pad(1), f.Problem)
 		return
 	}
 	title := []screen.Span{
@@ -24,5 +34,9 @@ func (m *model) drawPolicy(body screen.Area) {
 	if f.Ended {
 		title = append(title, caution.Text("   ended"))
 	}
-	chart.DrawScene(body.Box(border, title...), &f.Scene)
+	if inside := body.Box(border, title...); f.Picture != nil {
+		chart.DrawPicture(inside, f.Picture)
+	} else {
+		chart.DrawScene(inside, &f.Scene)
+	}
 }

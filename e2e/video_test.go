@@ -1,0 +1,91 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"testing"
+)
+
+// footage is what a video should hold.
+type footage struct {
+	width, height int
+	// A frame lasts for stride steps.
+	stride      int
+	stepSeconds float64
+	// corner is the colour of the top left pixel.
+	corner [3]float64
+}
+
+// expect has eval write both kinds of video, and Pillow and ffmpeg decode them.
+func (want footage) expect(t *testing.T, run string) {
+	t.Helper()
+	for file, decoders := range map[string][]string{"a.gif": {"pillow", "ffmpeg"}, "a.mp4": {"ffmpeg"}} {
+		frames := 0
+		for _, length := range decode[struct{ Lengths []int }](t, ppotui(t, "eval "+run+" --json --episodes 2 --video "+file))[0].Lengths {
+			frames += 1 + (length+want.stride-1)/want.stride
+		}
+		seconds := float64(frames*want.stride) * want.stepSeconds
+		for _, decoder := range decoders {
+			got := decode[struct {
+				Frames, Width, Height, Moved int
+				Seconds                      float64
+				Corner                       [3]float64
+			}](t, python(t, "describe_video.py", decoder, file))[0]
+			alike := slices.EqualFunc(got.Corner[:], want.corner[:], func(a, b float64) bool { return math.Abs(a-b) <= 4 })
+			if got.Frames != frames || got.Width != want.width || got.Height != want.height || math.Abs(got.Seconds-seconds) > 0.01 || !alike || got.Moved < 100 {
+				t.Errorf("%s sees %+v in %s; want %d frames in %.3f s of %+v", decoder, got, file, frames, seconds, want)
+			}
+		}
+	}
+}
+
+func TestVideosOfABuiltInEnvironment(t *testing.T) {
+	sandbox(t)
+	train(t, "--env Hopper-v5 --total-timesteps 2048 --time-limit 100 --run-dir run")
+	footage{720, 480, 4, 0.008, [3]float64{22, 24, 29}}.expect(t, "run")
+}
+
+// videos waits until TensorBoard has videos at some steps and no others, and expects it to serve their files.
+func (b board) videos(steps ...int64) {
+	b.t.Helper()
+	type image struct {
+		Step  int64
+		Query string
+	}
+	var images []image
+	eventually(b.t, func() string {
+		if json.Unmarshal([]byte(b.get("images/images", "eval/video")), &images) != nil || !slices.EqualFunc(images, steps, func(i image, step int64) bool { return i.Step == step }) {
+			return fmt.Sprintf("the %s loader has the videos %v, want those of %v", b.loader, images, steps)
+		}
+		return ""
+	})
+	for _, i := range images {
+		file, err := os.ReadFile(fmt.Sprintf("runs/run/videos/step-%d.gif", i.Step/2048*2048)) // A rollback's own is logged a step late.
+		if must(b.t, err); b.get("images/individualImage?"+i.Query+"&", "") != string(file) {
+			b.t.Errorf("the %s loader's video of step %d is not the file's", b.loader, i.Step)
+		}
+	}
+}
+
+func TestTensorBoardPlaysTheVideosOfTheCurrentLine(t *testing.T) {
+	sandbox(t)
+	ppotui(t, "--env Hopper-v5 --total-timesteps 1M --save-interval 1 --eval-interval off --capture-video --video-max-steps 100 --run-dir runs/run --detach --paused")
+	both := boards(t)
+	steer := func(actions []string, steps ...int64) {
+		for _, action := range actions {
+			ppotui(t, "ctl runs/run "+action)
+		}
+		for _, b := range both {
+			b.videos(steps...)
+		}
+	}
+	steer([]string{"step", "eval", "step", "step", "eval", "step", "eval"}, 2048, 6144, 8192)
+	steer([]string{"rollback 4096"}, 2048, 4097)
+	steer([]string{"set learning-rate=0.01", "step", "eval"}, 2048, 4097, 6144)
+	steer([]string{"rollback branch-1"}, 2048, 6144, 8192, 8193)
+}

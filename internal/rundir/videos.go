@@ -1,0 +1,69 @@
+package rundir
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// videosDir holds a GIF for some steps of a line: the run's, or a branch's.
+const videosDir = "videos"
+
+func videoPath(line string, step int64) string {
+	return filepath.Join(line, videosDir, fmt.Sprintf("step-%d.gif", step))
+}
+
+// videoSteps returns the steps that a line has videos of. Other files are the user's.
+func videoSteps(line string) (steps []int64) {
+	files, _ := os.ReadDir(filepath.Join(line, videosDir)) // A directory that is not there holds none.
+	for _, file := range files {
+		var step int64
+		if _, err := fmt.Sscanf(file.Name(), "step-%d", &step); err == nil && file.Name() == filepath.Base(videoPath(line, step)) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+func writeVideo(line string, step int64, gif []byte) error {
+	if err := os.MkdirAll(filepath.Join(line, videosDir), 0o777); err != nil {
+		return err
+	}
+	return WriteFile(videoPath(line, step), gif)
+}
+
+// SaveVideo writes the GIF of a step, in place of any that it had.
+func (d *Dir) SaveVideo(step int64, gif []byte) (string, error) {
+	if err := d.Verify(); err != nil {
+		return "", err
+	}
+	return videoPath(d.Path, step), writeVideo(d.Path, step, gif)
+}
+
+// DropVideosAfter removes the videos of steps that the run is to take again.
+func (d *Dir) DropVideosAfter(last int64) {
+	for _, step := range videoSteps(d.Path) {
+		if step > last {
+			_ = os.Remove(videoPath(d.Path, step)) // One that stays does no harm to training.
+		}
+	}
+}
+
+// copyVideos gives a line another's videos, up to a step.
+func copyVideos(from, to string, last int64) error {
+	for _, step := range videoSteps(from) {
+		// A link takes no room, and a video is only ever replaced, never changed.
+		if step > last || cmp.Or(os.MkdirAll(filepath.Join(to, videosDir), 0o777), os.Link(videoPath(from, step), videoPath(to, step))) == nil {
+			continue
+		}
+		gif, err := os.ReadFile(videoPath(from, step))
+		if err == nil {
+			err = writeVideo(to, step, gif)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
