@@ -8,9 +8,10 @@ import (
 const (
 	tunedPreset   = "tuned"
 	cleanRLPreset = "cleanrl"
+	racingPreset  = "racing"
 )
 
-var presetNames = []string{tunedPreset, cleanRLPreset}
+var presetNames = []string{tunedPreset, cleanRLPreset, racingPreset}
 
 // defaults are CleanRL's settings for continuous actions. A stored config that
 // lacks a setting gets it from here, so a new setting's value here must leave
@@ -39,8 +40,14 @@ func preset(name, env string, action envs.ActionSpace) Config {
 		c.NormObs, c.NormReward = false, false
 		c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.EntCoef = 2.5e-4, 4, 4, 0.01
 	}
-	if name == tunedPreset {
+	switch name {
+	case tunedPreset:
 		tune(&c, discrete)
+	case racingPreset:
+		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 50_000_000, 1024, 128
+		c.NormObs, c.NormReward = true, true
+		c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.EntCoef, c.TargetKL = 3e-4, 4, 32, 0.01, 0.02
+		c.Hidden, c.LogStdInit, c.LogStdMin, c.LogStdMax = []int{256, 256}, -0.5, -5, 0.5
 	}
 	return c
 }
@@ -57,6 +64,9 @@ func tune(c *Config, discrete bool) {
 	switch c.Env {
 	case "CartPole-v1":
 		c.TotalTimesteps = 200_000
+	case "Racing-v0":
+		c.TotalTimesteps, c.NumEnvs, c.UpdateEpochs, c.NumMinibatches = 3_000_000, 16, 4, 8
+		c.RecomputeAdv = false
 	case "Hopper-v5":
 		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
 		c.LogStdInit, c.ClipVLoss, c.RecomputeAdv = 0, true, false

@@ -38,6 +38,7 @@ func reference(t *testing.T) string {
 	b.WriteString("\n### Where the presets differ from that\n\n| Preset | Environment | Settings |\n|---|---|---|\n")
 	for _, row := range [][2]string{
 		{"cleanrl", "CartPole-v1"}, {"tuned", "CartPole-v1"}, {"tuned", "Hopper-v5"}, {"tuned", "Walker2d-v5"}, {"tuned", "HalfCheetah-v5"},
+		{"tuned", "Racing-v0"}, {"racing", "Racing-v0"},
 	} {
 		c := resolve("preset=" + row[0] + " env=" + row[1])
 		var differences []string

@@ -1,0 +1,109 @@
+// Package rosmap reads the occupancy maps of ROS's map_server: a YAML file and
+// the PNG or PGM image that it names.
+package rosmap
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+)
+
+// MaxSide is the most pixels that an image may have along a side.
+const MaxSide = 4096
+
+// Map says which pixels are free. Walls and unknown pixels are not told apart.
+type Map struct {
+	Width, Height int
+	// Free has the rows from the bottom up.
+	Free []bool
+	// Resolution is a pixel's side in metres.
+	Resolution float64
+	Origin     Pose
+}
+
+// Pose places the image's lower left corner in the world, in metres and radians.
+type Pose struct {
+	X, Y, Yaw float64
+}
+
+// WorldZero returns where the world's (0, 0) is, in pixels from the lower left corner.
+func (m *Map) WorldZero() (x, y float64) {
+	sin, cos := math.Sincos(m.Origin.Yaw)
+	return -(cos*m.Origin.X + sin*m.Origin.Y) / m.Resolution, (sin*m.Origin.X - cos*m.Origin.Y) / m.Resolution
+}
+
+// File is a map whose image has not been read yet. Equal Files give equal maps,
+// as far as the image's size and time can tell.
+type File struct {
+	description
+	size, modified int64
+}
+
+// Find reads a map's YAML file and finds its image.
+func Find(path string) (File, error) {
+	f, _, err := open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, maxYAML+1))
+	if err != nil {
+		return File{}, err
+	}
+	d, err := parseYAML(text)
+	if err != nil {
+		return File{}, err
+	}
+	if !filepath.IsAbs(d.image) {
+		// Cleaning the path would take ".." the wrong way out of a linked directory.
+		dir, _ := filepath.Split(path)
+		d.image = dir + d.image
+	}
+	image, info, err := open(d.image)
+	if err != nil {
+		return File{}, d.blame(err)
+	}
+	return File{d, info.Size(), info.ModTime().UnixNano()}, image.Close()
+}
+
+// Read decodes the image.
+func (f File) Read() (*Map, error) {
+	file, _, err := open(f.image)
+	if err != nil {
+		return nil, f.blame(err)
+	}
+	defer file.Close()
+	m, err := f.decode(file)
+	if err != nil {
+		return nil, f.blame(err)
+	}
+	return m, nil
+}
+
+func (d description) blame(err error) error {
+	return fmt.Errorf("its image %q: %w", d.image, err)
+}
+
+// open refuses pipes and devices, which could block for ever. Its errors leave
+// the path to the caller.
+func open(path string) (*os.File, fs.FileInfo, error) {
+	var f *os.File
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = errors.New("it is a directory")
+	case !info.Mode().IsRegular():
+		err = errors.New("it is not a regular file")
+	default:
+		f, err = os.Open(path)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return f, info, err
+}

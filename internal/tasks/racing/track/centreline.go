@@ -1,0 +1,121 @@
+package track
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r2"
+)
+
+const (
+	// spacing is the metres between centreline points, unless there would be too many.
+	spacing = 0.1
+	// smoothings blur the line over about half a metre each way.
+	smoothings = 50
+	// noIndex is in [Track.nearby] where there is a wall.
+	noIndex = math.MaxUint16
+)
+
+// smooth turns a loop of cells into the centreline. No point is moved to where a
+// car of that width would not fit.
+func (t *Track) smooth(loop []int, width float64) []Pose {
+	points := make([]r2.Vec, len(loop))
+	for i, cell := range loop {
+		points[i] = r2.Scale(t.resolution, r2.Vec{X: float64(cell%t.reach.width) + 0.5, Y: float64(cell/t.reach.width) + 0.5})
+	}
+	area := 0.0
+	for i, p := range points {
+		area += r2.Cross(p, points[(i+1)%len(points)])
+	}
+	if area < 0 {
+		slices.Reverse(points)
+	}
+
+	points = resample(points)
+	for range smoothings {
+		old := slices.Clone(points)
+		for i, p := range old {
+			before, after := neighbours(old, i)
+			p = r2.Add(r2.Scale(0.5, p), r2.Scale(0.25, r2.Add(before, after)))
+			if !t.Touches(Pose{p, r2.Vec{X: 1}}, width, width) {
+				points[i] = p
+			}
+		}
+	}
+	points = resample(points)
+
+	line := make([]Pose, len(points))
+	for i, p := range points {
+		before, after := neighbours(points, i)
+		line[i] = Pose{p, r2.Unit(r2.Sub(after, before))}
+	}
+	return line
+}
+
+func neighbours(loop []r2.Vec, i int) (before, after r2.Vec) {
+	return loop[(i+len(loop)-1)%len(loop)], loop[(i+1)%len(loop)]
+}
+
+// resample returns evenly spaced points along a closed line.
+func resample(loop []r2.Vec) []r2.Vec {
+	edge := func(i int) r2.Vec { return r2.Sub(loop[(i+1)%len(loop)], loop[i]) }
+	length := 0.0
+	for i := range loop {
+		length += r2.Norm(edge(i))
+	}
+	points := make([]r2.Vec, min(int(math.Ceil(length/spacing)), noIndex))
+	i, along := 0, 0.0
+	for n := range points {
+		for along >= r2.Norm(edge(i)) {
+			along -= r2.Norm(edge(i))
+			i++
+		}
+		points[n] = r2.Add(loop[i], r2.Scale(along, r2.Unit(edge(i))))
+		along += length / float64(len(points))
+	}
+	return points
+}
+
+// spreadIndices computes [Track.nearby].
+func (t *Track) spreadIndices() grid[uint16] {
+	nearby := grid[uint16]{t.reach.width, t.reach.height, slices.Repeat([]uint16{noIndex}, len(t.reach.cells))}
+	var front []int
+	for i, pose := range t.Centreline {
+		if cell := t.cellAt(pose.At); t.reach.cells[cell] > 0 {
+			nearby.cells[cell], front = uint16(i), append(front, cell)
+		}
+	}
+	spread(nearby.sides(), front, func(from, to int) bool {
+		if nearby.cells[to] != noIndex || t.reach.cells[to] == 0 {
+			return false
+		}
+		nearby.cells[to] = nearby.cells[from]
+		return true
+	})
+	return nearby
+}
+
+// Progress returns how far round the lap a position is, from 0 to 1: the place on
+// the centreline that it is abreast of. Inside a wall it is not ok.
+func (t *Track) Progress(p r2.Vec) (fraction float64, ok bool) {
+	i, n := int(t.nearby.cells[t.cellAt(p)]), len(t.Centreline)
+	if i == noIndex {
+		return 0, false
+	}
+	lead := func(i int) float64 {
+		pose := &t.Centreline[i%n]
+		return r2.Dot(r2.Sub(p, pose.At), pose.Facing)
+	}
+	// Each pass moves the same way, until p is between the normals at i and i+1.
+	for range n {
+		switch past, short := lead(i), lead(i+1); {
+		case past < 0:
+			i = (i + n - 1) % n
+		case short >= 0:
+			i = (i + 1) % n
+		default:
+			return (float64(i) + past/(past-short)) / float64(n), true
+		}
+	}
+	return float64(i) / float64(n), true
+}

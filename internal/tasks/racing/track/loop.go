@@ -1,0 +1,176 @@
+package track
+
+import (
+	"bytes"
+	"container/heap"
+	"fmt"
+	"math"
+	"slices"
+)
+
+const (
+	// speckArea is the most square metres that a speck keeps the car's centre out of.
+	speckArea = 0.25
+	// roomy is the clearance in metres below which a way counts as longer than it
+	// is, so that the loop does not squeeze between a speck and a wall.
+	roomy = 0.5
+)
+
+// findLoop returns the cells of a short way round the largest obstacle, midway
+// between the walls. It overwrites g.
+func (t *Track) findLoop(g grid[mark], start int, width float64) ([]int, error) {
+	t.keepPassable(g, start, width)
+	island, area := largestIsland(g)
+	if float64(area)*t.resolution*t.resolution <= speckArea {
+		return nil, fmt.Errorf("it has no loop: in the free space nearest the world's (0, 0), no way as wide as the car (%v m) goes round an obstacle", width)
+	}
+	thin(g, t.reach)
+
+	s := newSkeleton(t, g, island)
+	// The first loop must pass a cell that may be out of the way. Each later one
+	// starts from the far side of the last.
+	loop, length := s.shortestLoop(island + slices.IndexFunc(g.cells[island:], func(m mark) bool { return m != wall }))
+	for range 4 {
+		next, nextLength := s.shortestLoop(loop[len(loop)/2])
+		if nextLength > length-0.5 {
+			break
+		}
+		loop, length = next, nextLength
+	}
+	return loop, nil
+}
+
+// keepPassable leaves as road only where the car's centre can get to, from the
+// nearest place to start that it fits. That also seals cracks in the walls.
+func (t *Track) keepPassable(g grid[mark], start int, width float64) {
+	const seen, passable, reached = road + 1, road + 2, road + 3
+	for cell, value := range g.cells {
+		if value == road && t.clearance(cell) >= width/2 {
+			g.cells[cell] = passable
+		}
+	}
+	spread(g.sides(), []int{start}, func(_, to int) bool {
+		switch {
+		case g.cells[start] == passable:
+		case g.cells[to] == passable:
+			start = to
+		case g.cells[to] == road:
+			g.cells[to] = seen
+			return true
+		}
+		return false
+	})
+	if g.cells[start] == passable {
+		fill(g, start, reached, bySides)
+	}
+	for cell, value := range g.cells {
+		g.cells[cell] = wall
+		if value == reached {
+			g.cells[cell] = road
+		}
+	}
+}
+
+// largestIsland returns a cell and the area of the largest obstacle that the road encloses.
+func largestIsland(g grid[mark]) (cell, area int) {
+	const counted = road + 1
+	g.cells = slices.Clone(g.cells)
+	fill(g, 0, counted, byCorners)
+	for seed := 0; ; {
+		skip := bytes.IndexByte(g.cells[seed:], wall)
+		if skip < 0 {
+			return cell, area
+		}
+		seed += skip
+		if size, _ := fill(g, seed, counted, byCorners); size > area {
+			cell, area = seed, size
+		}
+	}
+}
+
+// skeleton is the thinned road as a graph. A cut runs east from just above the
+// island's cell, and a walk goes round the island if it crosses the cut an odd
+// number of times. So each cell has two nodes: 2i for even, and 2i+1 for odd.
+type skeleton struct {
+	track  *Track
+	island int
+	cells  []int
+	// index is 1 more than a cell's place in cells, or 0.
+	index grid[int32]
+}
+
+func newSkeleton(t *Track, g grid[mark], island int) *skeleton {
+	s := &skeleton{track: t, island: island, index: newGrid[int32](g.width, g.height)}
+	for cell, value := range g.cells {
+		if value != wall {
+			s.cells = append(s.cells, cell)
+			s.index.cells[cell] = int32(len(s.cells))
+		}
+	}
+	return s
+}
+
+// crossings returns 1 if the step between two neighbours crosses the cut, or else 0.
+func (s *skeleton) crossings(a, b int) int {
+	w := s.index.width
+	if low, high := min(a, b), max(a, b); low/w == s.island/w && high/w != low/w && max(a%w, b%w) > s.island%w {
+		return 1
+	}
+	return 0
+}
+
+// shortestLoop finds the shortest walk from a cell round the island and back, by
+// Dijkstra's algorithm. Its length is in cells.
+func (s *skeleton) shortestLoop(start int) (loop []int, length float64) {
+	source, ring := 2*int(s.index.cells[start]-1), s.index.ring()
+	lengths, previous := slices.Repeat([]float64{math.Inf(1)}, 2*len(s.cells)), make([]int32, 2*len(s.cells))
+	lengths[source] = 0
+	for open := (frontier{{source, 0}}); open[0].node != source+1; {
+		at := heap.Pop(&open).(visit)
+		if at.length > lengths[at.node] {
+			continue
+		}
+		cell := s.cells[at.node/2]
+		toll := max(1, roomy/s.track.clearance(cell))
+		for i, step := range ring {
+			place, stride := int(s.index.cells[cell+step]), toll
+			if place == 0 {
+				continue
+			}
+			if i%2 == 1 {
+				if reach := s.track.reach.cells; reach[cell+ring[i-1]] == 0 || reach[cell+ring[(i+1)%8]] == 0 {
+					continue // The diagonal would graze a wall.
+				}
+				stride *= math.Sqrt2
+			}
+			node := 2*(place-1) + (at.node+s.crossings(cell, cell+step))%2
+			if at.length+stride < lengths[node] {
+				lengths[node], previous[node] = at.length+stride, int32(at.node)
+				heap.Push(&open, visit{node, lengths[node]})
+			}
+		}
+	}
+	for node := source + 1; node != source; node = int(previous[node]) {
+		loop = append(loop, s.cells[node/2])
+	}
+	return loop, lengths[source+1]
+}
+
+type visit struct {
+	node   int
+	length float64
+}
+
+// frontier is a [heap.Interface] with the shortest walk on top.
+type frontier []visit
+
+func (f frontier) Len() int           { return len(f) }
+func (f frontier) Less(i, j int) bool { return f[i].length < f[j].length }
+func (f frontier) Swap(i, j int)      { f[i], f[j] = f[j], f[i] }
+func (f *frontier) Push(v any)        { *f = append(*f, v.(visit)) }
+
+func (f *frontier) Pop() any {
+	last := (*f)[len(*f)-1]
+	*f = (*f)[:len(*f)-1]
+	return last
+}
