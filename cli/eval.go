@@ -145,9 +145,7 @@ func (o *evalOptions) recordAndFilm(ctx context.Context, p *policy.Policy, optio
 	}
 	defer file.Discard()
 	filmer, err := p.NewFilmer(options, image.Pt(720, 480))
-	if errors.Is(err, video.ErrNoPicture) {
-		return result, usage.Errorf("--video: %w", err)
-	} else if err != nil {
+	if err != nil {
 		return result, fmt.Errorf("--video: %w", err)
 	}
 	defer filmer.Close()

@@ -89,3 +89,19 @@ func TestTensorBoardPlaysTheVideosOfTheCurrentLine(t *testing.T) {
 	steer([]string{"set learning-rate=0.01", "step", "eval"}, 2048, 4097, 6144)
 	steer([]string{"rollback branch-1"}, 2048, 6144, 8192, 8193)
 }
+
+func TestPicturesOfABridgedEnvironment(t *testing.T) {
+	sandbox(t)
+	train(t, "--env gym:LunarLander-v3 --num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 1 --time-limit 60 --capture-video --run-dir run")
+	got := decode[struct{ Frames, Width, Height int }](t, python(t, "describe_video.py", "pillow", "run/videos/step-64.gif"))[0]
+	if got.Frames < 20 || got.Width != 480 || got.Height != 320 {
+		t.Errorf("the run's video is %+v", got)
+	}
+	footage{600, 400, 2, 0.02, [3]float64{0, 0, 0}}.expect(t, "run")
+
+	screen := newTerminal(t, 80, 24)
+	screen.enter("NO_COLOR=1 ppotui attach run --ascii")
+	screen.shows("finished")
+	screen.press("3")
+	screen.shows(`episode step [2-5]\d`, `(?s)[#|]{2}.*\n.*\.{10}`) // the lander, above the ground
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/traceback"
 )
 
 // console is what the sinks for standard output share. Warnings go to standard error.
@@ -36,10 +37,10 @@ func (c *console) Flush(bool) (int, error) {
 func (*console) Close() error { return nil }
 
 func (c *console) warn(note *protocol.Note) {
-	prefix := "ppotui: warning: "
-	for line := range strings.SplitSeq(strings.TrimSpace(note.Text), "\n") { // A traceback keeps its lines.
-		fmt.Fprintln(c.warnings, prefix+format.ASCII(format.Printable(line)))
-		prefix = "  "
+	message, lines := traceback.Split(note.Text)
+	fmt.Fprintln(c.warnings, "ppotui: warning:", format.ASCII(format.Printable(message)))
+	for _, line := range lines {
+		fmt.Fprintln(c.warnings, " ", format.Printable(line))
 	}
 }
 

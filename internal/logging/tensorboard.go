@@ -13,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/tfevents"
 	"github.com/ppotui/ppotui/internal/tfevents/pb"
+	"github.com/ppotui/ppotui/internal/traceback"
 )
 
 // TensorBoard is the [Sink] that writes an event file. Each tag's steps rise,
@@ -119,7 +120,8 @@ func (b *TensorBoard) note(n *protocol.Note) {
 	const mostLines = 1000
 	b.moveTo(n.Step)
 	if len(b.journal) < mostLines {
-		b.journal = append(b.journal, fmt.Sprintf("- step %s: %s", format.Count(n.Step), escape(n.Text)))
+		message, _ := traceback.Split(n.Text)
+		b.journal = append(b.journal, fmt.Sprintf("- step %s: %s", format.Count(n.Step), escape(message)))
 	}
 	for _, change := range n.Changes {
 		b.changedAt = n.Step + 1

@@ -7,6 +7,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/internal/video"
 )
 
@@ -30,14 +31,22 @@ func (p *Policy) NewFilmer(o EvalOptions, size image.Point) (*Filmer, error) {
 	}
 	player.Stochastic = o.Stochastic
 	f := &Filmer{player, video.NewCamera(player.Env, size), o}
-	if err = player.Begin(o.Seed, 0); err == nil {
-		_, err = player.shoot(f.camera)
-	}
-	if err != nil {
+	if err := f.rehearse(); err != nil {
 		player.Close()
 		return nil, err
 	}
 	return f, nil
+}
+
+func (f *Filmer) rehearse() (err error) {
+	defer Recover(&err)
+	if err := f.player.Begin(f.options.Seed, 0); err != nil {
+		return err
+	}
+	if _, err := f.player.shoot(f.camera); err != nil {
+		return usage.Errorf("%w", err)
+	}
+	return nil
 }
 
 // shoot takes a picture with a camera on the player's environment.

@@ -9,11 +9,14 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/video"
 )
 
 const (
 	framePeriod = 100 * time.Millisecond
+	// longestFrame is the most of an episode that may pass from one frame to the next.
+	longestFrame = 500 * time.Millisecond
 	// refreshPeriod is how often playback takes up the newest policy.
 	refreshPeriod = 500 * time.Millisecond
 	// restFrames is how long an episode's last moment stays in view.
@@ -42,7 +45,7 @@ func Play(ctx context.Context, latest func(context.Context) (Snapshot, error), s
 		err = play(ctx, first, newer, show)
 	}
 	if err != nil && ctx.Err() == nil {
-		show(&protocol.Frame{Problem: err.Error()})
+		show(&protocol.Frame{Problem: traceback.Text(err)})
 	}
 }
 
@@ -83,10 +86,11 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 
 	ticker := time.NewTicker(framePeriod)
 	defer ticker.Stop()
-	stepsPerFrame := framePeriod.Seconds() / cmp.Or(current.Spec.StepSeconds, defaultStepSeconds)
+	stepSeconds := cmp.Or(current.Spec.StepSeconds, defaultStepSeconds)
 	var episode, rested int
 	var total, owed float64
 	for err = player.Begin(current.Config.EvalSeed, episode); err == nil; {
+		began := time.Now()
 		frame := &protocol.Frame{Step: current.Step, Length: player.Length, Return: total, Ended: player.Ended()}
 		if err := player.pose(frame, camera); err != nil {
 			return err
@@ -103,7 +107,9 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 		}
 
 		if !player.Ended() {
-			for owed += stepsPerFrame; owed >= 1 && err == nil && !player.Ended(); owed-- {
+			// A slow renderer costs frames, and not speed.
+			elapsed := min(max(time.Since(began), framePeriod), longestFrame)
+			for owed += elapsed.Seconds() / stepSeconds; owed >= 1 && err == nil && !player.Ended(); owed-- {
 				err = player.Act()
 				total += player.Reward
 			}

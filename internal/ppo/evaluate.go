@@ -10,6 +10,7 @@ import (
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/traceback"
 )
 
 // mostEvaluations is how many may be under way before training waits for one.
@@ -112,7 +113,7 @@ func (t *Trainer) conclude(e *evaluation) {
 		t.latestErr = e.err
 	}
 	if e.err != nil {
-		t.warn(e.err.Error())
+		t.warn(traceback.Text(e.err))
 		answer(e.reply, "", e.err)
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/video"
 )
 
@@ -74,7 +75,7 @@ func (t *Trainer) keepClip(e *evaluation) {
 	}
 	if c.err != nil {
 		t.unfilmable = true
-		t.warn("training goes on without videos: " + c.err.Error())
+		t.warn("training goes on without videos: " + traceback.Text(c.err))
 		return
 	}
 	path, err := store.SaveVideo(e.state.Step, c.gif.Bytes())

@@ -59,7 +59,7 @@ func (m *model) drawJournal(body screen.Area) {
 		}
 	}
 	height := func(e *history.Entry) int { return min(what.Lines(text(e)), mostLines) }
-	detail := func(e *history.Entry) []string { return detailLines(inside.Pad(2), e.Text, inside.H-height(e)) }
+	detail := func(e *history.Entry) []string { return tracebackLines(inside.Pad(2), e.Text, inside.H-height(e)) }
 
 	first, used := len(lines), 0
 	for i, e := range slices.Backward(lines) {
@@ -72,6 +72,6 @@ func (m *model) drawJournal(body screen.Area) {
 	for _, e := range lines[first:] {
 		when.Print(0, y, muted.Text(fmt.Sprintf("%s %11s", e.Time.Local().Format("Jan 02 15:04:05"), format.Count(e.Step))))
 		y += what.Sub(0, y, what.W, mostLines).Wrap(0, text(e))
-		y = drawDetail(inside.Pad(2), y, detail(e))
+		y = drawTraceback(inside.Pad(2), y, detail(e))
 	}
 }

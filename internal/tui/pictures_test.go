@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -12,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/tui/screen"
 )
 
@@ -33,13 +35,13 @@ func TestAPictureBecomesALineDrawing(t *testing.T) {
 
 func TestATracebackStaysLegible(t *testing.T) {
 	const cause = "ZeroDivisionError: division by zero"
-	text := "step failed\nTraceback (most recent call last):\n" + strings.Repeat("  File \"mine.py\", line 7, in step\n    return 1 / 0\n", 30) + cause + "\n"
+	text := traceback.Text(traceback.Attach(errors.New("step failed"), strings.Repeat("  File \"mine.py\", line 7, in step\n    return 1 / 0\n", 30)+cause))
 	d := newDriver(t, Options{})
 	d.events(protocol.Warning(640, text))
-	d.shows(" ! step failed … "+cause, "!mine.py")
-	d.keys("5").shows("640  ! step failed … ZeroDivisionError", "│   … ", `│     File "mine.py", line 7, in step  `, "│       return 1 / 0  ", "│   "+cause)
+	d.shows(" ! step failed\n", "!mine.py")
+	d.keys("5").shows("640  ! step failed   ", "│   … ", `│     File "mine.py", line 7, in step  `, "│       return 1 / 0  ", "│   "+cause)
 	d.keys("3").events(&protocol.Frame{Problem: text})
-	d.shows("│ step failed … "+cause, "│     return 1 / 0  ", "│ "+cause)
+	d.shows("│ step failed   ", "│     return 1 / 0  ", "│ "+cause)
 }
 
 func TestThePickerShowsEveryChoiceAt80By24(t *testing.T) {

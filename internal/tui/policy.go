@@ -10,11 +10,11 @@ import (
 // drawProblem says in the middle of an area why there is nothing to see.
 func drawProblem(area screen.Area, text string) {
 	first := plain.Text(headline(text))
-	detail := detailLines(area, text, area.H-area.Lines(first))
+	detail := tracebackLines(area, text, area.H-area.Lines(first))
 	if len(detail) == 0 {
 		area = area.Center(area.Width(first), area.H)
 	}
-	drawDetail(area, area.Wrap(max(area.H-area.Lines(first)-len(detail), 0)/2, first), detail)
+	drawTraceback(area, area.Wrap(max(area.H-area.Lines(first)-len(detail), 0)/2, first), detail)
 }
 
 func (m *model) drawPolicy(body screen.Area) {

@@ -12,9 +12,6 @@ import (
 	"github.com/ppotui/ppotui/envs"
 )
 
-// ErrNoPicture is the cause when an environment has no way to show itself.
-var ErrNoPicture = errors.New("has no picture: it does not implement envs.Drawer")
-
 // renderer is an environment that makes its own frames, as Gymnasium's do. A
 // frame is opaque, and valid until the next call.
 type renderer interface {
@@ -34,7 +31,8 @@ type Camera struct {
 // it, and an environment's own frames keep their shape and are never enlarged.
 func NewCamera(env envs.Env, most image.Point) *Camera { return &Camera{env: env, most: most} }
 
-// Shoot returns the environment as it stands, in a picture that the next call overwrites.
+// Shoot returns the environment as it stands, in a picture that the next call
+// overwrites. An error reads on from the environment's name.
 func (c *Camera) Shoot() (*image.RGBA, error) {
 	switch env := c.env.(type) {
 	case envs.Drawer:
@@ -54,7 +52,7 @@ func (c *Camera) Shoot() (*image.RGBA, error) {
 		}
 		c.shrink(rendered)
 	default:
-		return nil, ErrNoPicture
+		return nil, errors.New("has no picture: it does not implement envs.Drawer")
 	}
 	return c.frame, nil
 }
