@@ -84,4 +84,4 @@ ptx:
 	$(WITH_CUDA) $(COMPILE_KERNELS) $(CUDA)/kernels.ptx
 
 golden:
-	$(WITH_TOOLS) python e2e/record_golden.py internal/tasks/testdata
+	$(WITH_TOOLS) PYTHONPATH=internal/verify python e2e/record_golden.py internal/tasks/testdata

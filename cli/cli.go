@@ -48,6 +48,7 @@ func commands() []command {
 		{"attach", "attach [RUN]", "Show a run; by default the latest", app.attach, ""},
 		{"ctl", "ctl RUN ACTION", "Steer a run from a script", app.ctl, ctlActions},
 		{"watch", "watch [LOGDIR...]", "Chart any TensorBoard logs, live", app.watch, ""},
+		{"envs", "envs [verify ID]", "List the environments, or compare one with Gymnasium", app.envs, envsHelp},
 		{"doctor", "doctor", "Check this machine's devices", app.doctor, ""},
 		{"bench", "bench", "Time an update on each device", app.bench, ""},
 	}

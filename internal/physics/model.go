@@ -1,15 +1,10 @@
-// Package physics describes articulated robots, and holds the mathematics that
-// does not depend on how many dimensions an engine works in: the inertia of
-// shapes, the pairing of geoms, and soft constraints.
+// Package physics describes articulated robots, and holds what the planar and
+// the spatial engine share: the inertia of shapes, the pairing of geoms, soft
+// constraints and their pivoting, and the state that is saved.
 //
 // The model of dynamics is MuJoCo's (Todorov, Erez and Tassa, 2012). Units are
 // metres, kilograms, seconds and radians, and z is up.
 package physics
-
-// Vec is a point or a direction.
-type Vec struct {
-	X, Y, Z float64
-}
 
 // Integrator is a way to advance a robot by one time step.
 type Integrator int
@@ -21,45 +16,90 @@ const (
 	RK4
 )
 
-// Gravity is the downward acceleration.
-const Gravity = 9.81
-
-// Model is a robot on the floor z = 0. In its reference pose every body's axes
-// are the world's.
+// Model is a robot and its surroundings.
 type Model struct {
 	Timestep   float64
 	Integrator Integrator
+	Gravity    Vec
 	// TotalMass, unless 0, scales all masses and inertias to add up to it.
 	TotalMass float64
-	// Floor is the floor's surface.
-	Floor Surface
-	// SelfCollision lets geoms touch each other without friction, unless
-	// their bodies are the same or are parent and child.
+	// Floor is nil if there is none.
+	Floor *Floor
+	Fluid Fluid
+	// SelfCollision lets geoms touch each other without friction, unless they
+	// move as one or as parent and child.
 	SelfCollision bool
-	// Root is the body that the others hang from.
-	Root Body
+	// Each control is clamped to ±ControlLimit. MotorOrder gives, for the first
+	// controls, the number of the motor that each drives.
+	ControlLimit float64
+	MotorOrder   []int
+	// Roots are the bodies that hang from the world.
+	Roots []Body
 }
 
-// Body is a rigid part. Bodies, joints and motors are numbered depth first.
+// Floor is a level plane.
+type Floor struct {
+	Height  float64
+	Surface Surface
+}
+
+// Fluid is what the robot moves through. The zero value is a vacuum.
+type Fluid struct {
+	Density, Viscosity float64
+}
+
+// Scale multiplies every mass and inertia, and every coefficient of friction.
+func (m *Model) Scale(mass, friction float64) {
+	m.TotalMass *= mass
+	if m.Floor != nil {
+		m.Floor = &Floor{m.Floor.Height, m.Floor.Surface}
+		m.Floor.Surface.Friction *= friction
+	}
+	var scale func([]Body) []Body
+	scale = func(bodies []Body) (scaled []Body) { // Limbs may share their slices.
+		for _, b := range bodies {
+			geoms := b.Geoms
+			b.Geoms, b.Children = nil, scale(b.Children)
+			for _, g := range geoms {
+				g.Density *= mass
+				g.Surface.Friction *= friction
+				b.Geoms = append(b.Geoms, g)
+			}
+			scaled = append(scaled, b)
+		}
+		return scaled
+	}
+	m.Roots = scale(m.Roots)
+}
+
+// Body is a rigid part. Bodies, joints and motors are numbered depth first,
+// from 0. A body without joints is welded to its parent.
 type Body struct {
 	Name string
-	// Pos is the body's origin in its parent's frame.
+	// Pos is the body's origin in its parent's frame, and Pitch the turn of its
+	// frame about the parent's y.
 	Pos      Vec
+	Pitch    float64
 	Joints   []Joint
-	Geoms    []Capsule
+	Geoms    []Geom
 	Children []Body
 }
 
 // JointKind is the motion that a joint allows.
 type JointKind int
 
-// The kinds of joint.
 const (
+	// Hinge turns about an axis.
 	Hinge JointKind = iota
+	// Slide moves along an axis.
 	Slide
+	// Free moves in every way, and uses no other field of its [Joint]. Its
+	// position is a point and a quaternion, w first. Its velocity is a linear one
+	// in the world's frame and an angular one in the body's.
+	Free
 )
 
-// Joint is one degree of freedom between a body and its parent.
+// Joint is how a body moves against its parent.
 type Joint struct {
 	Kind JointKind
 	// Anchor and Axis are in the body's frame.
@@ -70,14 +110,31 @@ type Joint struct {
 	Armature float64
 	// Damping and Stiffness give the force −Damping·v − Stiffness·q.
 	Damping, Stiffness float64
-	// Range limits the position, unless both ends are 0.
-	Range [2]float64
-	// Limit is how the ends of Range yield.
-	Limit Softness
-	// Gear, unless 0, gives the joint a motor whose force is Gear times a
-	// control between −1 and 1.
+	// Range limits the position, unless both ends are 0. A limit acts from
+	// Margin before its end, and Limit is how it yields.
+	Range  [2]float64
+	Margin float64
+	Limit  Softness
+	// Gear, unless 0, gives the joint a motor whose force is Gear times a control.
 	Gear float64
 }
 
 // Limited reports whether the joint has a range.
 func (j *Joint) Limited() bool { return j.Range != [2]float64{} }
+
+// Overrun returns how far a position is into a limit, which is not positive if
+// it is clear of both, and the direction of the way back.
+func (j *Joint) Overrun(q float64) (depth, inward float64) {
+	if depth = q - j.Range[1] + j.Margin; depth > 0 {
+		return depth, -1
+	}
+	return j.Range[0] - q + j.Margin, 1
+}
+
+// Constants are what an engine derives for a body.
+type Constants struct {
+	// Inertia is about the line along y through the centre of mass.
+	Mass, Inertia float64
+	// JointInvWeight is that of the last joint that moves the body, if it is a hinge.
+	InvWeight, JointInvWeight float64
+}

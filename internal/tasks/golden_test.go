@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"math"
@@ -10,14 +11,14 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/physics/planar"
+	"github.com/ppotui/ppotui/internal/physics"
 )
 
 // golden is a file that e2e/record_golden.py recorded in real Gymnasium.
 type golden struct {
 	Env    string
 	Args   []envs.Arg
-	Bodies []planar.Constants
+	Bodies []physics.Constants
 	steps  []goldenStep
 }
 
@@ -59,12 +60,17 @@ func setState(t *testing.T, env envs.Env, state []float64) {
 	if robot, ok := env.(envs.Articulated); ok {
 		qpos, qvel := robot.Joints()
 		copy(qvel, state[copy(qpos, state):])
+		if stale, ok := env.(interface{ Refresh() }); ok {
+			stale.Refresh()
+		}
 		return
 	}
 	saved, err := binary.Append(nil, binary.LittleEndian, state)
 	must(t, err)
 	must(t, env.(envs.Saver).UnmarshalBinary(saved))
 }
+
+func relative(got, want float64) float64 { return math.Abs(got-want) / (1 + math.Abs(want)) }
 
 func TestStepsMatchGymnasium(t *testing.T) {
 	eachGolden(t, func(t *testing.T, g golden, env envs.Env) {
@@ -82,22 +88,22 @@ func TestStepsMatchGymnasium(t *testing.T) {
 			if got.Terminated != want.Terminated || len(got.Obs) != len(want.NextObs) {
 				t.Fatalf("step %d: got %+v, want %+v", i, got, want)
 			}
-			worst = max(worst, math.Abs(got.Reward-want.Reward))
+			worst = max(worst, relative(got.Reward, want.Reward))
 			for k, value := range got.Obs {
-				worst = max(worst, math.Abs(value-want.NextObs[k]))
+				worst = max(worst, relative(value, want.NextObs[k]))
 			}
 		}
 		t.Logf("largest error in %d steps: %.1e", len(g.steps), worst)
-		if len(g.steps) == 0 || math.IsNaN(worst) || worst > 1e-8 {
-			t.Errorf("largest error %g, want at most 1e-8", worst)
+		if len(g.steps) == 0 || math.IsNaN(worst) || worst > 1e-10 {
+			t.Errorf("largest error %g, want at most 1e-10", worst)
 		}
 	})
 }
 
 func TestConstantsMatchMuJoCo(t *testing.T) {
 	eachGolden(t, func(t *testing.T, g golden, env envs.Env) {
-		var bodies []planar.Constants
-		if sim, ok := env.(interface{ Constants() []planar.Constants }); ok {
+		var bodies []physics.Constants
+		if sim, ok := env.(interface{ Constants() []physics.Constants }); ok {
 			bodies = sim.Constants()
 		}
 		if len(bodies) != len(g.Bodies) {
@@ -106,7 +112,7 @@ func TestConstantsMatchMuJoCo(t *testing.T) {
 		for i, got := range bodies {
 			want := g.Bodies[i]
 			worst := max(math.Abs(got.Mass/want.Mass-1), math.Abs(got.Inertia/want.Inertia-1),
-				math.Abs(got.InvWeight/want.InvWeight-1), math.Abs(got.JointInvWeight/want.JointInvWeight-1))
+				math.Abs(got.InvWeight/want.InvWeight-1), math.Abs(got.JointInvWeight-want.JointInvWeight)/cmp.Or(want.JointInvWeight, 1))
 			if math.IsNaN(worst) || worst > 1e-12 {
 				t.Errorf("body %d: got %+v, want %+v", i, got, want)
 			}

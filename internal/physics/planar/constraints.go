@@ -21,7 +21,7 @@ const (
 // row is a one-sided soft constraint. It costs ½·weight·min(0, J·a − reference)².
 type row struct {
 	kind  rowKind
-	slack *bool // in Sim.slack
+	slack *bool // in Sim.Slack
 	// J is the load that a unit of the row's force puts on each of two links.
 	body, other       *body
 	onBody, onOther   spatial
@@ -43,7 +43,7 @@ func (r *row) apply(force float64) {
 func (s *Sim) addRow(kind rowKind, id int, b, other *body) *row {
 	s.rows = s.rows[:len(s.rows)+1]
 	r := &s.rows[len(s.rows)-1]
-	r.kind, r.slack, r.body, r.other = kind, &s.slack[id], b, other
+	r.kind, r.slack, r.body, r.other = kind, &s.Slack[id], b, other
 	return r
 }
 
@@ -55,12 +55,9 @@ func (r *row) aim(spring *physics.Spring, weight, rebound float64) {
 // reachLimits adds a row for each hinge that is past an end of its range.
 func (s *Sim) reachLimits(qpos []float64) {
 	for _, i := range s.robot.limited {
-		b, q := &s.bodies[i], qpos[i+hingeOffset]
-		depth, inward := b.Range[0]-q, b.sign
-		if q > b.Range[1] {
-			depth, inward = q-b.Range[1], -b.sign
-		}
-		if depth > 0 {
+		b := &s.bodies[i]
+		if depth, inward := b.Overrun(qpos[i+hingeOffset]); depth > 0 {
+			inward *= b.sign
 			weight, rebound := b.limit.At(depth)
 			r := s.addRow(limitRow, b.row, b, b.up)
 			r.onBody, r.onOther = spatial{angular: inward}, spatial{angular: -inward}

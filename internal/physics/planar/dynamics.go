@@ -1,7 +1,5 @@
 package planar
 
-import "github.com/ppotui/ppotui/internal/physics"
-
 // body is a link in motion, as of the state last evaluated. All that a pass
 // needs lies behind one pointer, which is most of the engine's speed.
 type body struct {
@@ -37,7 +35,7 @@ type body struct {
 func (s *Sim) place(qpos, qvel []float64) {
 	bodies := s.bodies
 	w := &bodies[world]
-	w.heading, w.drift = Vec{X: 1}, Vec{Z: physics.Gravity}
+	w.heading, w.drift = Vec{X: 1}, s.robot.gravity.scale(-1)
 	w.anchor = s.robot.origin.add(Vec{qpos[0], qpos[1]})
 	w.velocity.linear = Vec{qvel[0], qvel[1]}
 

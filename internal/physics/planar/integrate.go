@@ -1,5 +1,7 @@
 package planar
 
+import "github.com/ppotui/ppotui/internal/physics"
+
 // stage is the integrators' working space, in joint coordinates.
 type stage struct {
 	qpos, qvel, qacc []float64
@@ -18,7 +20,7 @@ func (s *Sim) evaluate(qpos, qvel []float64) {
 	s.reachLimits(qpos)
 	s.touchFloor()
 	s.touchSelf()
-	s.solve()
+	physics.Pivot(s.solveGuess, s.correctGuess)
 }
 
 // jointAccelerations converts the links' accelerations to joint coordinates.
@@ -36,7 +38,7 @@ func (s *Sim) jointAccelerations() []float64 {
 // (M + h·damping)·a′ = M·a.
 func (s *Sim) euler() {
 	h := s.robot.timestep
-	s.evaluate(s.qpos, s.qvel)
+	s.evaluate(s.Qpos, s.Qvel)
 	s.addConstraintForces()
 	s.unconstrain()
 	for i := range s.bodies {
@@ -45,15 +47,15 @@ func (s *Sim) euler() {
 	s.accelerate()
 
 	for i, a := range s.jointAccelerations() {
-		s.qvel[i] += h * a
-		s.qpos[i] += h * s.qvel[i]
+		s.Qvel[i] += h * a
+		s.Qpos[i] += h * s.Qvel[i]
 	}
 }
 
 // rungeKutta collides and solves afresh at each of its four stages.
 func (s *Sim) rungeKutta() {
-	h, n := s.robot.timestep, len(s.qpos)
-	startPos, startVel := s.qpos, s.qvel[:n]
+	h, n := s.robot.timestep, len(s.Qpos)
+	startPos, startVel := s.Qpos, s.Qvel[:n]
 	qpos, qvel, dpos, dvel := s.stage.qpos[:n], s.stage.qvel[:n], s.stage.dpos[:n], s.stage.dvel[:n]
 	for i := range n {
 		qpos[i], qvel[i], dpos[i], dvel[i] = startPos[i], startVel[i], 0, 0

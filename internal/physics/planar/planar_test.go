@@ -8,17 +8,6 @@ import (
 	"github.com/ppotui/ppotui/internal/physics"
 )
 
-func TestHeadingMatchesSincos(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	for range 100_000 {
-		angle := 20 * rng.NormFloat64()
-		sin, cos := math.Sincos(angle)
-		if got := heading(angle); math.Hypot(got.X-cos, got.Z-sin) > 1e-15*(1+math.Abs(angle)) {
-			t.Fatalf("heading(%v) = %v, want %v, %v", angle, got, cos, sin)
-		}
-	}
-}
-
 func TestClosestBeatsAGridSearch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	random := func() Vec { return Vec{rng.NormFloat64(), rng.NormFloat64()} }
@@ -42,7 +31,7 @@ func TestClosestBeatsAGridSearch(t *testing.T) {
 	}
 }
 
-func TestCompileRefusesWhatIsNotPlanar(t *testing.T) {
+func TestNewRefusesWhatIsNotPlanar(t *testing.T) {
 	planar := []physics.Joint{
 		{Kind: physics.Slide, Axis: physics.Vec{X: 1}}, {Kind: physics.Slide, Axis: physics.Vec{Z: 1}}, {Axis: physics.Vec{Y: 1}},
 	}
@@ -51,7 +40,7 @@ func TestCompileRefusesWhatIsNotPlanar(t *testing.T) {
 		"hinge about x":   {Joints: planar, Children: []physics.Body{{Joints: []physics.Joint{{Axis: physics.Vec{X: 1}}}}}},
 		"jointless child": {Joints: planar, Children: []physics.Body{{}}},
 	} {
-		if _, err := Compile(&physics.Model{Root: body}); err == nil {
+		if _, err := New(&physics.Model{Floor: new(physics.Floor), Roots: []physics.Body{body}}); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}

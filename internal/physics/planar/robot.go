@@ -17,12 +17,14 @@ const (
 	hingeOffset = 1
 )
 
-// Robot is a compiled [physics.Model]. It never changes, so simulations share it.
-type Robot struct {
-	timestep   float64
-	integrator physics.Integrator
-	origin     Vec // the root's anchor when its slides are at 0
-	rest       []float64
+// robot is a compiled [physics.Model].
+type robot struct {
+	timestep     float64
+	integrator   physics.Integrator
+	gravity      Vec
+	controlLimit float64
+	origin       Vec // the root's anchor when its slides are at 0
+	rest         []float64
 
 	links   []link
 	motors  []int // the link that each control drives
@@ -79,20 +81,27 @@ type pair struct {
 	row    int
 }
 
-// Compile works out a model's constants. The root must have a slide along x, a
-// slide along z and a hinge, and every other body one hinge, all about ±y.
-func Compile(model *physics.Model) (*Robot, error) {
-	joints := model.Root.Joints
+// New returns a robot at rest in its reference pose. It must be one tree of
+// capsules on the floor z = 0, with its motors in order. The root must have a
+// slide along x, a slide along z and a hinge, and every other body one hinge,
+// all about ±y.
+func New(model *physics.Model) (*Sim, error) {
+	if len(model.Roots) != 1 || model.Floor == nil || model.Floor.Height != 0 || model.Fluid != (physics.Fluid{}) || model.MotorOrder != nil {
+		return nil, errors.New("a planar robot must be one tree, on a floor at 0 and in no fluid, with its motors in order")
+	}
+	joints := model.Roots[0].Joints
 	if len(joints) != 3 || !isSlide(joints[0], physics.Vec{X: 1}) || !isSlide(joints[1], physics.Vec{Z: 1}) {
 		return nil, errors.New("a planar robot's root must slide along x and z, and then turn")
 	}
-	r := &Robot{
-		timestep:   model.Timestep,
-		integrator: model.Integrator,
-		rest:       []float64{joints[0].Ref, joints[1].Ref},
-		links:      []link{world: {}},
+	r := &robot{
+		timestep:     model.Timestep,
+		integrator:   model.Integrator,
+		gravity:      flatten(model.Gravity),
+		controlLimit: model.ControlLimit,
+		rest:         []float64{joints[0].Ref, joints[1].Ref},
+		links:        []link{world: {}},
 	}
-	if err := r.addBody(&model.Root, joints[2:], world, Vec{}); err != nil {
+	if err := r.addBody(&model.Roots[0], joints[2:], world, Vec{}); err != nil {
 		return nil, err
 	}
 	r.origin = r.links[root].offset.sub(Vec{r.rest[0], r.rest[1]})
@@ -102,14 +111,14 @@ func Compile(model *physics.Model) (*Robot, error) {
 	}
 	r.measureInvWeights()
 	r.planConstraints(model)
-	return r, nil
+	return newSim(r), nil
 }
 
 func isSlide(joint physics.Joint, axis physics.Vec) bool {
 	return joint.Kind == physics.Slide && joint.Axis == axis
 }
 
-func (r *Robot) addBody(body *physics.Body, joints []physics.Joint, parent int, parentAnchor Vec) error {
+func (r *robot) addBody(body *physics.Body, joints []physics.Joint, parent int, parentAnchor Vec) error {
 	if len(joints) != 1 || joints[0].Kind != physics.Hinge || math.Abs(joints[0].Axis.Y) != 1 {
 		return fmt.Errorf("body %s of a planar robot must have one hinge, about y", body.Name)
 	}
@@ -124,7 +133,7 @@ func (r *Robot) addBody(body *physics.Body, joints []physics.Joint, parent int, 
 	var moment Vec
 	for _, capsule := range body.Geoms {
 		center := flatten(capsule.Center).sub(anchor)
-		mass, inertia := capsule.Inertia()
+		mass, _, inertia := capsule.Inertia()
 		l.mass += mass
 		l.inertia += inertia + mass*center.dot(center)
 		moment = moment.add(center.scale(mass))
@@ -153,7 +162,7 @@ func (r *Robot) addBody(body *physics.Body, joints []physics.Joint, parent int, 
 	return nil
 }
 
-func (r *Robot) scaleMass(total float64) {
+func (r *robot) scaleMass(total float64) {
 	sum := 0.0
 	for _, l := range r.links {
 		sum += l.mass
@@ -166,9 +175,9 @@ func (r *Robot) scaleMass(total float64) {
 
 // measureInvWeights finds how readily each link and hinge gives way in the
 // reference pose, which sets the scale of its constraints.
-func (r *Robot) measureInvWeights() {
-	s := NewSim(r)
-	s.place(s.qpos, s.qvel)
+func (r *robot) measureInvWeights() {
+	s := newSim(r)
+	s.place(s.Qpos, s.Qvel)
 	s.unconstrain()
 	s.accelerate()
 	give := func(b, other *body, onBody, onOther spatial) float64 { // J·M⁻¹·Jᵀ
@@ -186,7 +195,7 @@ func (r *Robot) measureInvWeights() {
 }
 
 // planConstraints gives every possible constraint its law and its row numbers.
-func (r *Robot) planConstraints(model *physics.Model) {
+func (r *robot) planConstraints(model *physics.Model) {
 	claim := func(rows int) int {
 		r.rows += rows
 		return r.rows - rows
@@ -199,7 +208,7 @@ func (r *Robot) planConstraints(model *physics.Model) {
 	}
 	for i := range r.geoms {
 		g := &r.geoms[i]
-		g.floor = g.surface.Meet(model.Floor)
+		g.floor = g.surface.Meet(model.Floor.Surface)
 		mu := g.floor.Friction
 		g.pyramid = [...]edge{{Vec{mu, 1}, 1}, {Vec{-mu, 1}, 1}, {Vec{0, 1}, 2}}
 		invWeight := physics.PyramidInvWeight(r.links[g.link].invWeight, mu)
@@ -221,25 +230,4 @@ func (r *Robot) planConstraints(model *physics.Model) {
 			})
 		}
 	}
-}
-
-// Timestep returns the seconds that one [Sim.Step] takes.
-func (r *Robot) Timestep() float64 { return r.timestep }
-
-// Motors returns the number of controls.
-func (r *Robot) Motors() int { return len(r.motors) }
-
-// Constants are what [Compile] derived for one body.
-type Constants struct {
-	Mass, Inertia             float64
-	InvWeight, JointInvWeight float64
-}
-
-// Constants returns each body's derived constants.
-func (s *Sim) Constants() []Constants {
-	var constants []Constants
-	for _, l := range s.robot.links[root:] {
-		constants = append(constants, Constants{l.mass, l.inertia, l.invWeight, l.jointInvWeight})
-	}
-	return constants
 }

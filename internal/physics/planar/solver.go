@@ -1,27 +1,5 @@
 package planar
 
-const (
-	// blockPivots is how many times the solver corrects every wrong row at
-	// once. That nearly always ends at once but can cycle, so it then corrects
-	// only the first wrong row (Murty's rule), which cannot.
-	blockPivots = 8
-	// maxPivots ends a tie that rounding has made, in which either choice
-	// gives the same acceleration.
-	maxPivots = 100
-)
-
-// solve finds the acceleration a that minimises ½aᵀMa − fᵀa plus the rows'
-// costs. Given which rows are slack that is one linear system, so it guesses,
-// solves, and corrects the guess until it agrees with the answer.
-func (s *Sim) solve() {
-	for pivots := range maxPivots {
-		s.solveGuess()
-		if !s.correctGuess(pivots < blockPivots) {
-			return
-		}
-	}
-}
-
 // solveGuess solves as if every row that is not slack could also pull.
 func (s *Sim) solveGuess() {
 	s.unconstrain()

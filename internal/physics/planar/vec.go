@@ -1,10 +1,6 @@
 package planar
 
-import (
-	"math"
-
-	"github.com/ppotui/ppotui/internal/physics"
-)
+import "github.com/ppotui/ppotui/internal/physics"
 
 // Vec is a point or a direction in the plane. Angles in the plane go from x
 // towards z, which is a turn about −y.
@@ -13,6 +9,8 @@ type Vec struct {
 }
 
 func flatten(v physics.Vec) Vec { return Vec{v.X, v.Z} }
+
+func (a Vec) lift() physics.Vec { return physics.Vec{X: a.X, Z: a.Z} }
 
 func (a Vec) add(b Vec) Vec       { return Vec{a.X + b.X, a.Z + b.Z} }
 func (a Vec) sub(b Vec) Vec       { return Vec{a.X - b.X, a.Z - b.Z} }
@@ -28,28 +26,10 @@ func (a Vec) turn(by Vec) Vec {
 	return Vec{a.X*by.X - a.Z*by.Z, a.X*by.Z + a.Z*by.X}
 }
 
-const (
-	compassPoints = 256
-	compassStep   = 2 * math.Pi / compassPoints
-)
-
-var compass = func() (points [compassPoints]Vec) {
-	for i := range points {
-		points[i].Z, points[i].X = math.Sincos(float64(i) * compassStep)
-	}
-	return points
-}()
-
-// heading returns the unit vector at an angle. It turns the nearest compass
-// point by a short Taylor series, which is several times as fast as
-// [math.Sincos] and as exact for a robot's angles.
+// heading returns the unit vector at an angle.
 func heading(angle float64) Vec {
-	const rounder = 3 << 51 // Adding it leaves the nearest integer in the low bits.
-	shifted := angle*(1/compassStep) + rounder
-	d := angle - (shifted-rounder)*compassStep
-	d2 := d * d
-	rest := Vec{1 - d2*(1.0/2-d2*(1.0/24-d2*(1.0/720))), d - d*d2*(1.0/6-d2*(1.0/120))}
-	return compass[math.Float64bits(shifted)%compassPoints].turn(rest)
+	sin, cos := physics.Sincos(angle)
+	return Vec{cos, sin}
 }
 
 // spatial is a link's motion (its anchor's, and its spin) or a load on it (a

@@ -1,11 +1,7 @@
-// Package classic holds the classic control tasks, as Gymnasium defines them.
 package classic
 
 import (
-	"encoding/binary"
-	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/ppotui/ppotui/envs"
 )
@@ -23,19 +19,15 @@ const (
 )
 
 type cartPole struct {
-	// state is the cart's position and speed, then the pole's angle and spin.
-	state [4]float64
+	// The state is the cart's position and speed, then the pole's angle and spin.
+	*system
 	// stepReward and fallReward are paid while the pole is up and when it falls.
 	stepReward, fallReward float64
-
-	source rand.PCG
-	rng    *rand.Rand
 }
 
 // NewCartPole makes CartPole-v1.
 func NewCartPole(args *envs.Args) (envs.Env, error) {
-	c := &cartPole{stepReward: 1, fallReward: 1}
-	c.rng = rand.New(&c.source)
+	c := &cartPole{system: newSystem(4), stepReward: 1, fallReward: 1}
 	if args.Bool("sutton_barto_reward", false) {
 		c.stepReward, c.fallReward = 0, -1
 	}
@@ -52,11 +44,8 @@ func (*cartPole) Spec() envs.Spec {
 }
 
 func (c *cartPole) Reset(seed uint64, out []envs.Outcome) error {
-	c.source.Seed(seed, seed)
-	for i := range c.state {
-		c.state[i] = 0.1*c.rng.Float64() - 0.05
-	}
-	c.observe(out[0].Obs)
+	c.restart(seed, 0.05, 0.05, 0.05, 0.05)
+	observe(out[0].Obs, c.state...)
 	return nil
 }
 
@@ -76,7 +65,7 @@ func (c *cartPole) Step(actions []envs.Action, out []envs.Outcome) error {
 	}
 
 	o := &out[0]
-	c.observe(o.Obs)
+	observe(o.Obs, c.state...)
 	o.Reward = c.stepReward
 	if math.Abs(c.state[0]) > trackHalfWidth || math.Abs(c.state[2]) > poleMaxAngle {
 		o.Reward, o.Terminated = c.fallReward, true
@@ -84,41 +73,13 @@ func (c *cartPole) Step(actions []envs.Action, out []envs.Outcome) error {
 	return nil
 }
 
-// observe rounds to float32, as Gymnasium does.
-func (c *cartPole) observe(obs []float64) {
-	for i, value := range c.state {
-		obs[i] = float64(float32(value))
-	}
-}
-
-func (c *cartPole) AppendBinary(b []byte) ([]byte, error) {
-	for _, value := range c.state {
-		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(value))
-	}
-	return b, nil
-}
-
-func (c *cartPole) UnmarshalBinary(b []byte) error {
-	if want := 8 * len(c.state); len(b) != want {
-		return fmt.Errorf("the cart's state takes %d bytes, not %d", want, len(b))
-	}
-	_, err := binary.Decode(b, binary.LittleEndian, &c.state)
-	return err
-}
-
 func (c *cartPole) Draw(scene *envs.Scene) {
-	const axle = 0.2
 	x := c.state[0]
-	sin, cos := math.Sincos(c.state[2])
+	pivot := envs.Point{X: x, Y: 0.2}
 	scene.Min, scene.Max = envs.Point{X: -trackHalfWidth - 0.4, Y: -0.2}, envs.Point{X: trackHalfWidth + 0.4, Y: 1.5}
 	scene.Shapes = append(scene.Shapes,
 		envs.Shape{From: envs.Point{X: -trackHalfWidth}, To: envs.Point{X: trackHalfWidth}},
 		envs.Shape{From: envs.Point{X: x - 0.2, Y: 0.12}, To: envs.Point{X: x + 0.2, Y: 0.12}, Radius: 0.1, Color: envs.Blue},
-		envs.Shape{
-			From:   envs.Point{X: x, Y: axle},
-			To:     envs.Point{X: x + 2*poleHalfLength*sin, Y: axle + 2*poleHalfLength*cos},
-			Radius: 0.03,
-			Color:  envs.Yellow,
-		},
+		envs.Shape{From: pivot, To: reach(pivot, -c.state[2], 2*poleHalfLength), Radius: 0.03, Color: envs.Yellow},
 	)
 }

@@ -1,8 +1,6 @@
 package robots
 
 import (
-	"math"
-
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/physics"
 )
@@ -10,35 +8,28 @@ import (
 // cheetahPart is one row of figures for a HalfCheetah's leg.
 type cheetahPart struct {
 	name                     string
-	pos                      physics.Vec
+	pos                      vec
 	low, high                float64
 	stiffness, damping, gear float64
-	center                   physics.Vec
+	center                   vec
 	tilt, halfLength         float64
 }
 
-var halfCheetah = compileOnce(func() *physics.Model {
+func halfCheetahModel() *physics.Model {
 	const radius = 0.046
 	skin := physics.Surface{Friction: 0.4, Softness: physics.Softness{TimeConstant: 0.02, DampingRatio: 1, Far: 0.8, Width: 0.01}}
+	flesh := material{Density: physics.Water, Surface: skin}
 	limit := skin.Softness
 	limit.Width = 0.03
 
-	// leg hangs each part from the one before.
 	leg := func(parts []cheetahPart) physics.Body {
-		var below []physics.Body
-		for i := len(parts) - 1; i >= 0; i-- {
-			p := parts[i]
-			below = []physics.Body{{
-				Name: p.name, Pos: p.pos,
-				Joints: []physics.Joint{{
-					Axis: physics.Vec{Y: 1}, Range: [2]float64{p.low, p.high}, Limit: limit,
-					Armature: 0.1, Damping: p.damping, Stiffness: p.stiffness, Gear: p.gear,
-				}},
-				Geoms:    []physics.Capsule{capsule(p.center, p.tilt, radius, p.halfLength, skin)},
-				Children: below,
-			}}
+		var bodies []physics.Body
+		for _, p := range parts {
+			hinge := bearing{Armature: 0.1, Damping: p.damping, Stiffness: p.stiffness, Gear: p.gear}.hinge(alongY, p.low, p.high)
+			hinge.Limit = limit
+			bodies = append(bodies, physics.Body{Name: p.name, Pos: p.pos, Joints: joints(hinge), Geoms: geoms(flesh.tilted(p.center, p.tilt, radius, p.halfLength))})
 		}
-		return below[0]
+		return chain(bodies...)
 	}
 	back := leg([]cheetahPart{
 		{"back thigh", xz(-0.5, 0), -0.52, 1.05, 240, 6, 120, xz(0.1, -0.13), -3.8, 0.145},
@@ -51,28 +42,17 @@ var halfCheetah = compileOnce(func() *physics.Model {
 		{"front foot", xz(0.13, -0.18), -0.5, 0.5, 60, 1.5, 30, xz(0.045, -0.07), -0.6, 0.07},
 	})
 	return &physics.Model{
-		Timestep:   0.01,
-		Integrator: physics.Euler,
-		TotalMass:  14,
-		Floor:      skin,
-		Root: physics.Body{
+		Timestep: 0.01, Integrator: physics.Euler, Gravity: earthGravity, ControlLimit: 1, TotalMass: 14,
+		Floor: &physics.Floor{Surface: skin},
+		Roots: []physics.Body{{
 			Name: "torso", Pos: xz(0, 0.7), Joints: freeInPlane(0),
-			Geoms: []physics.Capsule{
-				capsule(xz(0, 0), 90*degree, radius, 0.5, skin),
-				capsule(xz(0.6, 0.1), 0.87, radius, 0.15, skin),
-			},
+			Geoms:    geoms(flesh.tilted(vec{}, 90*degree, radius, 0.5), flesh.tilted(xz(0.6, 0.1), 0.87, radius, 0.15)),
 			Children: []physics.Body{back, front},
-		},
+		}},
 	}
-})
+}
 
 // NewHalfCheetah makes HalfCheetah-v5.
 func NewHalfCheetah(args *envs.Args) (envs.Env, error) {
-	return newRunner(args, halfCheetah, rules{
-		frameSkip:      5,
-		controlWeight:  0.1,
-		resetNoise:     0.1,
-		gaussianSpeeds: true,
-		speedClip:      math.Inf(1),
-	})
+	return newPlanarRunner(args, halfCheetahModel(), 5, gait{stride: readStride(args, 1, 0.1), noise: readNoise(args, 0.1, true), speeds: anything()})
 }

@@ -2,77 +2,87 @@ package robots
 
 import (
 	"math"
-	"sync"
 
 	"github.com/ppotui/ppotui/internal/physics"
-	"github.com/ppotui/ppotui/internal/physics/planar"
 )
 
 const degree = math.Pi / 180
 
-// compileOnce returns a function that compiles a model when first called.
-func compileOnce(describe func() *physics.Model) func() (*planar.Robot, error) {
-	return sync.OnceValues(func() (*planar.Robot, error) { return planar.Compile(describe()) })
-}
+type vec = physics.Vec
+
+var (
+	alongX, alongY, alongZ = vec{X: 1}, vec{Y: 1}, vec{Z: 1}
+	earthGravity           = vec{Z: -9.81}
+)
+
+func xyz(x, y, z float64) vec { return vec{X: x, Y: y, Z: z} }
 
 // xz is a point in the plane of a planar robot.
-func xz(x, z float64) physics.Vec { return physics.Vec{X: x, Z: z} }
+func xz(x, z float64) vec { return vec{X: x, Z: z} }
 
-// freeInPlane returns a root's joints. The vertical one reads z in the
-// reference pose.
-func freeInPlane(z float64) []physics.Joint {
-	return []physics.Joint{
-		{Kind: physics.Slide, Axis: physics.Vec{X: 1}},
-		{Kind: physics.Slide, Axis: physics.Vec{Z: 1}, Ref: z},
-		{Kind: physics.Hinge, Axis: physics.Vec{Y: 1}},
-	}
+// material is what a robot's geoms are made of. Its own shape is ignored.
+type material physics.Geom
+
+// ghost is a material that touches nothing.
+func ghost(density float64) material { return material{Density: density, Ghost: true} }
+
+// tilted returns a capsule that leans from upright towards x.
+func (m material) tilted(center vec, tilt, radius, halfLength float64) physics.Geom {
+	m.Center, m.Axis, m.Radius, m.HalfLength = center, xz(math.Sincos(tilt)), radius, halfLength
+	return physics.Geom(m)
 }
 
-// capsule returns a capsule that is tilted from upright towards x.
-func capsule(center physics.Vec, tilt, radius, halfLength float64, surface physics.Surface) physics.Capsule {
-	return physics.Capsule{
-		Center: center, Axis: xz(math.Sincos(tilt)), Radius: radius, HalfLength: halfLength, Surface: surface,
-	}
+// rod returns the capsule around a segment.
+func (m material) rod(from, to vec, radius float64) physics.Geom {
+	span := to.Sub(from)
+	m.Center, m.Axis, m.Radius, m.HalfLength = from.Plus(0.5, span), span.Unit(), radius, span.Length()/2
+	return physics.Geom(m)
 }
 
-// upright is the plan that Hopper and Walker2d share: a torso on legs of a
-// thigh, a shin and a foot. Each body's origin is at its hinge.
-type upright struct {
-	skin                    physics.Surface
-	armature, damping, gear float64
-	// The foot's centre is footAhead of the ankle.
-	footAhead, footHalfLength, footFriction float64
+// crossbar returns a capsule along y.
+func (m material) crossbar(center vec, halfLength, radius float64) physics.Geom {
+	return m.rod(center.Plus(-halfLength, alongY), center.Plus(halfLength, alongY), radius)
 }
 
-func (u upright) torso(legs ...physics.Body) physics.Body {
-	return physics.Body{
-		Name: "torso", Pos: xz(0, 1.25), Joints: freeInPlane(1.25),
-		Geoms:    []physics.Capsule{capsule(xz(0, 0), 0, 0.05, 0.2, u.skin)},
-		Children: legs,
-	}
+func (m material) ball(center vec, radius float64) physics.Geom {
+	return m.tilted(center, 0, radius, 0)
 }
 
-func (u upright) leg() physics.Body {
-	hinge := func(low, high float64) []physics.Joint {
-		return []physics.Joint{{
-			Axis: physics.Vec{Y: -1}, Range: [2]float64{low * degree, high * degree}, Limit: physics.DefaultSoftness(),
-			Armature: u.armature, Damping: u.damping, Gear: u.gear,
-		}}
+// puck returns an upright cylinder.
+func (m material) puck(radius, halfHeight float64) physics.Geom {
+	m.Flat = true
+	return m.tilted(vec{}, 0, radius, halfHeight)
+}
+
+// bearing is what some of a robot's joints have in common.
+type bearing physics.Joint
+
+// hinge returns a joint with a range, unless both ends are 0.
+func (b bearing) hinge(axis vec, low, high float64) physics.Joint {
+	b.Axis, b.Range, b.Limit = axis, [2]float64{low, high}, physics.DefaultSoftness()
+	return physics.Joint(b)
+}
+
+func (b bearing) slide(axis vec, low, high float64) physics.Joint {
+	b.Kind = physics.Slide
+	return b.hinge(axis, low, high)
+}
+
+func joints(all ...physics.Joint) []physics.Joint { return all }
+func geoms(all ...physics.Geom) []physics.Geom    { return all }
+
+// chain hangs each body from the one before, and returns the first.
+func chain(bodies ...physics.Body) physics.Body {
+	if len(bodies) > 1 {
+		bodies[0].Children = append(bodies[0].Children, chain(bodies[1:]...))
 	}
-	sole := u.skin
-	sole.Friction = u.footFriction
-	foot := physics.Body{
-		Name: "foot", Pos: xz(0, -0.5), Joints: hinge(-45, 45),
-		Geoms: []physics.Capsule{capsule(xz(u.footAhead, 0), 90*degree, 0.06, u.footHalfLength, sole)},
+	return bodies[0]
+}
+
+// names lists the bodies of some trees, depth first.
+func names(trees []physics.Body) (all []string) {
+	for _, body := range trees {
+		all = append(append(all, body.Name), names(body.Children)...)
 	}
-	shin := physics.Body{
-		Name: "shin", Pos: xz(0, -0.45), Joints: hinge(-150, 0),
-		Geoms:    []physics.Capsule{capsule(xz(0, -0.25), 0, 0.04, 0.25, u.skin)},
-		Children: []physics.Body{foot},
-	}
-	return physics.Body{
-		Name: "thigh", Pos: xz(0, -0.2), Joints: hinge(-150, 0),
-		Geoms:    []physics.Capsule{capsule(xz(0, -0.225), 0, 0.05, 0.225, u.skin)},
-		Children: []physics.Body{shin},
-	}
+	return all
 }

@@ -1,0 +1,58 @@
+package physics
+
+import "math"
+
+// Vec is a point or a direction.
+type Vec struct {
+	X, Y, Z float64
+}
+
+// Add returns a + b.
+func (a Vec) Add(b Vec) Vec { return Vec{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
+
+// Sub returns a − b.
+func (a Vec) Sub(b Vec) Vec { return Vec{a.X - b.X, a.Y - b.Y, a.Z - b.Z} }
+
+// Scale returns s·a.
+func (a Vec) Scale(s float64) Vec { return Vec{a.X * s, a.Y * s, a.Z * s} }
+
+// Plus returns a + s·b.
+func (a Vec) Plus(s float64, b Vec) Vec { return Vec{a.X + s*b.X, a.Y + s*b.Y, a.Z + s*b.Z} }
+
+// Dot returns a·b.
+func (a Vec) Dot(b Vec) float64 { return a.X*b.X + a.Y*b.Y + a.Z*b.Z }
+
+// Cross returns a × b.
+func (a Vec) Cross(b Vec) Vec {
+	return Vec{a.Y*b.Z - a.Z*b.Y, a.Z*b.X - a.X*b.Z, a.X*b.Y - a.Y*b.X}
+}
+
+// Length returns |a|.
+func (a Vec) Length() float64 { return math.Sqrt(a.Dot(a)) }
+
+// Unit returns a/|a|.
+func (a Vec) Unit() Vec { return a.Scale(1 / a.Length()) }
+
+const (
+	compassPoints = 256
+	compassStep   = 2 * math.Pi / compassPoints
+)
+
+var compass = func() (points [compassPoints]struct{ sin, cos float64 }) {
+	for i := range points {
+		points[i].sin, points[i].cos = math.Sincos(float64(i) * compassStep)
+	}
+	return points
+}()
+
+// Sincos turns the nearest of some tabled angles by a short Taylor series. That
+// is several times as fast as [math.Sincos], and as exact for a robot's angles.
+func Sincos(angle float64) (sin, cos float64) {
+	const rounder = 3 << 51 // Adding it leaves the nearest integer in the low bits.
+	shifted := angle*(1/compassStep) + rounder
+	d := angle - (shifted-rounder)*compassStep
+	d2 := d * d
+	sin, cos = d-d*d2*(1.0/6-d2*(1.0/120)), 1-d2*(1.0/2-d2*(1.0/24-d2*(1.0/720)))
+	near := &compass[math.Float64bits(shifted)%compassPoints]
+	return near.cos*sin + near.sin*cos, near.cos*cos - near.sin*sin
+}

@@ -1,0 +1,23 @@
+package tasks
+
+import (
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/tasks/classic"
+	"github.com/ppotui/ppotui/internal/tasks/robots"
+)
+
+func init() {
+	envs.Register("Acrobot-v1", classic.NewAcrobot)
+	envs.Register("MountainCar-v0", classic.NewMountainCar)
+	envs.Register("MountainCarContinuous-v0", classic.NewMountainCarContinuous)
+	envs.Register("Pendulum-v1", classic.NewPendulum)
+	envs.Register("Ant-v5", robots.NewAnt)
+	envs.Register("Humanoid-v4", robots.NewHumanoidV4)
+	envs.Register("Humanoid-v5", robots.NewHumanoid)
+	envs.Register("HumanoidStandup-v5", robots.NewHumanoidStandup)
+	envs.Register("InvertedDoublePendulum-v5", robots.NewInvertedDoublePendulum)
+	envs.Register("InvertedPendulum-v5", robots.NewInvertedPendulum)
+	envs.Register("Pusher-v5", robots.NewPusher)
+	envs.Register("Reacher-v5", robots.NewReacher)
+	envs.Register("Swimmer-v5", robots.NewSwimmer)
+}
