@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"image"
 	"maps"
 	"math"
@@ -46,19 +45,10 @@ func Make(python, id string, args map[string]string) (*Env, error) {
 	if err := cmp.Or(pythonErr, timeoutErr, dirErr); err != nil {
 		return nil, err
 	}
-	w, err := acquire(r)
-	if err != nil {
-		return nil, err
-	}
 	keywords := map[string]string{}
 	maps.Copy(keywords, args)
 	delete(keywords, ModuleDirArg)
-	fresh := w.made == 0
-	env, err := w.host(keywords)
-	if fresh && errors.Is(err, ErrDied) {
-		err = fmt.Errorf("%w as it started; check that %s runs, or %s", err, r.python, otherPython)
-	}
-	return env, err
+	return place(r, keywords)
 }
 
 // Another returns a new environment like e, in the same process.

@@ -1,6 +1,8 @@
 package gym
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
 )
@@ -11,15 +13,23 @@ var idle struct {
 	workers []*worker
 }
 
-// acquire returns an idle worker, or else a new one.
-func acquire(r recipe) (*worker, error) {
+// place makes an environment in an idle worker, or else in a new one.
+func place(r recipe, args map[string]string) (*Env, error) {
 	for w := takeIdle(r); w != nil; w = takeIdle(r) {
-		if !w.gone() {
-			return w, nil
+		// A worker may have been killed while it waited.
+		if env, err := w.host(args); !errors.Is(err, ErrDied) {
+			return env, err
 		}
-		w.stop()
 	}
-	return startWorker(r)
+	w, err := startWorker(r)
+	if err != nil {
+		return nil, err
+	}
+	env, err := w.host(args)
+	if errors.Is(err, ErrDied) {
+		err = fmt.Errorf("%w before the environment was made; check that it runs in %s, or %s", err, r.python, otherPython)
+	}
+	return env, err
 }
 
 func takeIdle(r recipe) *worker {

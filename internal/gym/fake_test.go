@@ -1,0 +1,136 @@
+package gym_test
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+)
+
+// The test binary stands in for Python. It notes its process id in the file that
+// this variable names.
+const pidsVariable = "PPOTUI_TEST_PIDS"
+
+var le = binary.LittleEndian
+
+// fakeEnv has one continuous action and one choice of three that starts at −1. It
+// observes its episode's step, its seed's last digit, and how many environments
+// shared the last round trip, or 0 unless the argument count is given. Its
+// reward is the sum of its actions. At the step of its life that the argument
+// "at" gives, it does what "fail" says.
+type fakeEnv struct {
+	args           map[string]string
+	t, digit, life int
+}
+
+func fakePython() {
+	notePID(os.Getpid())
+	id := os.Args[4]
+	if id == "NoGymnasium-v0" {
+		fmt.Fprint(os.NewFile(3, "last words"), "has no Gymnasium; install it")
+		os.Exit(86)
+	}
+	requests, replies := bufio.NewReader(os.NewFile(4, "requests")), os.NewFile(5, "replies")
+	envs := map[uint32]*fakeEnv{}
+	for {
+		var header struct{ Op, Size uint32 }
+		if binary.Read(requests, le, &header) != nil {
+			return
+		}
+		body := make([]byte, header.Size)
+		_, _ = io.ReadFull(requests, body)
+		data, failure := serve(envs, header.Op, body)
+		_, _ = replies.Write(append(append(le.AppendUint32(le.AppendUint32(nil, uint32(len(data))), uint32(len(failure))), data...), failure...))
+	}
+}
+
+func notePID(pid int) {
+	file, _ := os.OpenFile(os.Getenv(pidsVariable), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	defer file.Close()
+	fmt.Fprintln(file, pid)
+}
+
+func serve(envs map[uint32]*fakeEnv, op uint32, body []byte) (data []byte, failure string) {
+	switch op {
+	case 0:
+		var request struct {
+			Index uint32
+			Args  map[string]string
+		}
+		_ = json.Unmarshal(body, &request)
+		if request.Args["fail"] == "make" {
+			return nil, `{"message": "make raised TypeError"}`
+		}
+		envs[request.Index] = &fakeEnv{args: request.Args}
+		return fmt.Appendf(nil, `{"size": 3, "image": [0, 0, 0], "low": [%d], "high": [%d], "choices": [3], "starts": [-1], "time_limit": 7, "step_seconds": 0.25}`,
+			math.Float32bits(-2), math.Float32bits(float32(math.Inf(1)))), ""
+	case 1:
+		e := envs[le.Uint32(body)]
+		e.t, e.digit = 0, int(le.Uint32(body[4:])%10)
+		return e.outcome(nil, 0, 1), ""
+	case 2:
+		const moveSize = 12
+		for move := body; len(move) > 0; move = move[moveSize:] {
+			e := envs[le.Uint32(move)]
+			reward := float64(math.Float32frombits(le.Uint32(move[4:]))) + float64(le.Uint32(move[8:])) - 1
+			e.t++
+			if e.life++; strconv.Itoa(e.life) == e.args["at"] && e.misbehave() {
+				return data, `{"message": "step raised ValueError", "traceback": "Traceback:\n  File \"mine.py\"\u001b[2J\nValueError\n"}`
+			}
+			data = e.outcome(data, reward, len(body)/moveSize)
+		}
+	case 3:
+		if envs[le.Uint32(body)].args["fail"] == "render" {
+			os.Exit(3)
+		}
+		return []byte{1, 0, 0, 0, 2, 0, 0, 0, 10, 20, 30, 40, 50, 60}, ""
+	}
+	return data, ""
+}
+
+func (e *fakeEnv) misbehave() (raise bool) {
+	switch e.args["fail"] {
+	case "exit":
+		os.Exit(3)
+	case "hang":
+		child := exec.Command("sleep", "600")
+		_ = child.Start()
+		notePID(child.Process.Pid)
+		fmt.Println("hanging")
+		time.Sleep(time.Hour)
+	case "doze":
+		fmt.Println("dozing")
+		for range 10 { // Time for which it is suspended shortens only one of these.
+			time.Sleep(10 * time.Millisecond)
+		}
+	case "print":
+		fmt.Println("\x1b[33mhello\x1b[0m\a")
+	case "garble":
+		fmt.Fprint(os.NewFile(5, "replies"), "not the protocol")
+	case "nan":
+		e.digit = -1
+	}
+	return e.args["fail"] == "raise"
+}
+
+func (e *fakeEnv) outcome(data []byte, reward float64, batch int) []byte {
+	outcome := struct {
+		Reward                float64
+		Terminated, Truncated bool
+		Obs                   [3]float64
+	}{reward, e.t == 20+e.digit, false, [3]float64{float64(e.t), float64(e.digit)}}
+	if e.digit < 0 {
+		outcome.Obs[1] = math.NaN()
+	}
+	if e.args["count"] != "" {
+		outcome.Obs[2] = float64(batch)
+	}
+	data, _ = binary.Append(data, le, outcome)
+	return data
+}

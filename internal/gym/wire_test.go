@@ -1,0 +1,41 @@
+package gym
+
+import (
+	"bytes"
+	"testing"
+)
+
+// FuzzReply reads any bytes as a reply, and its data as each kind of data.
+func FuzzReply(f *testing.F) {
+	for _, seed := range [][2]string{
+		{`{"size": 2, "image": [1, 2, 3], "low": [0], "high": [1065353216], "choices": [2], "starts": [0]}`, ""},
+		{`{"size": 1, "image": [4294967296, 4294967296, 1]}`, ""},
+		{`{"size": -1, "low": [0]}`, ""},
+		{"\x01\x00\x00\x00\x02\x00\x00\x00abcdef", ""},
+		{"", `{"message": "no", "traceback": "here"}`},
+	} {
+		f.Add(append(le.AppendUint32(le.AppendUint32(nil, uint32(len(seed[0]))), uint32(len(seed[1]))), seed[0]+seed[1]...))
+	}
+	f.Fuzz(func(t *testing.T, sent []byte) {
+		var r reply
+		if r.read(bytes.NewReader(sent)) != nil {
+			return
+		}
+		if !bytes.HasPrefix(sent[headerSize:], r.data) || (r.failure != nil) != (le.Uint32(sent[4:]) > 0) {
+			t.Errorf("read the data %q and the failure %v", r.data, r.failure)
+		}
+		if frame, err := parseFrame(r.data); err == nil && (!frame.Opaque() || 3*frame.Rect.Dx()*frame.Rect.Dy() != len(r.data)-8) {
+			t.Errorf("%d bytes gave a frame of %v", len(r.data), frame.Rect)
+		}
+		d, err := parseDescription(r.data)
+		if err != nil {
+			return
+		}
+		d.Bounds()
+		outcome := d.newOutcome()
+		size := outcomeHeadSize + 8*len(outcome.Obs) + len(outcome.Image)
+		if rest, ok := outcome.parse(sent); ok != (len(sent) >= size) || ok && len(rest) != len(sent)-size {
+			t.Errorf("an outcome of %d bytes left %d of %d", size, len(rest), len(sent))
+		}
+	})
+}
