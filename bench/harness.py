@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import select
+import statistics
 import struct
 import subprocess
 import tempfile
@@ -46,6 +47,14 @@ def ppotui(words: str) -> str:
 def last_report(words: str) -> Report:
     report: Report = json.loads(ppotui(words).splitlines()[-1])
     return report
+
+
+def summarize(rounds: list[dict[str, float]]) -> None:
+    """Print the median and the range of each figure."""
+    for name in rounds[0]:
+        values = [figures[name] for figures in rounds]
+        middle, low, high = statistics.median(values), min(values), max(values)
+        print(f"{name:30}{middle:12,.2f}  ({low:,.2f} to {high:,.2f})")
 
 
 def mebibytes(pid: int, field: str) -> float:

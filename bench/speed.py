@@ -8,13 +8,12 @@ start-up, checkpoints and evaluations. Stable-Baselines3's leaves those out.
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from harness import Terminal, last_report, mebibytes, processor_ticks, scratch
+from harness import Terminal, last_report, mebibytes, processor_ticks, scratch, summarize
 
 RUN = "--env Hopper-v5 --preset cleanrl --run-dir run"
 FINAL_EVALUATION = '"event":"eval","step":1001472'
@@ -73,10 +72,7 @@ def main() -> None:
             | screen
             | {"screen's cost, %": 100 * (1 - screen["steps/s with the screen"] / ours)}
         )
-    for name in rounds[0]:
-        values = [figures[name] for figures in rounds]
-        middle, low, high = statistics.median(values), min(values), max(values)
-        print(f"{name:30}{middle:12,.2f}  ({low:,.2f} to {high:,.2f})")
+    summarize(rounds)
 
 
 if __name__ == "__main__":

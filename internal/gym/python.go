@@ -25,9 +25,10 @@ const (
 
 	// unfit is the exit status of a Python whose last words say what it lacks.
 	unfit = 86
-	// launcher runs boot.py. It is short, since ps shows it, and any Python can parse it.
+	// launcher runs boot.py, with the working directory kept from shadowing its
+	// imports. It is short, since ps shows it, and any Python can parse it.
 	launcher = `import os, sys; sys.version_info < (3, 8) and (os.write(3, b"is older than Python 3.8; upgrade it"), sys.exit(86)); ` +
-		`exec(compile(os.environ.pop("PPOTUI_BOOT"), "<ppotui boot>", "exec"))`
+		`sys.path[:] = filter(None, sys.path); exec(compile(os.environ.pop("PPOTUI_BOOT"), "<ppotui boot>", "exec"))`
 )
 
 //go:embed python/boot.py

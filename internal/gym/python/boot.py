@@ -6,15 +6,12 @@ takes the last words: why this Python will not do, or where the program was when
 
 from __future__ import annotations
 
-import os
-import sys
-
-# The working directory must not shadow the libraries. It comes back once they are imported.
-sys.path[:] = filter(None, sys.path)
-
 import faulthandler
+import importlib
 import json
+import os
 import signal
+import sys
 import traceback
 import types
 
@@ -29,7 +26,7 @@ def leave(status: int, words: str) -> None:
 
 def check_gymnasium() -> None:
     try:
-        import gymnasium
+        importlib.import_module("gymnasium")
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "gymnasium":
             leave(UNFIT, "has no Gymnasium; install it with `pip install gymnasium`")

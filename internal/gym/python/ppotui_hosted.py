@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 
 import gymnasium
 import numpy as np
-from gymnasium import wrappers
-from gymnasium.wrappers import TimeLimit
+from gymnasium.wrappers import OrderEnforcing, TimeLimit
 from ppotui_spaces import Refusal
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def lift_time_limit(env: gymnasium.Env) -> int:
     """
     stepwise = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper, gymnasium.RewardWrapper)
     limits = []
-    while isinstance(env, (TimeLimit, wrappers.OrderEnforcing, *stepwise)) or (
+    while isinstance(env, (TimeLimit, OrderEnforcing, *stepwise)) or (
         type(env).__name__ == "PassiveEnvChecker"  # Its module differs between versions.
     ):
         if isinstance(env, TimeLimit):
@@ -89,7 +88,10 @@ class Hosted:
         env = gymnasium.make(self.name, **{"disable_env_checker": True, **self.keywords, **more})
         if "mujoco" in sys.modules:
             sys.modules["mujoco"].set_mju_user_warning(on_mujoco_warning)
-        return env, lift_time_limit(env)
+        time_limit = lift_time_limit(env)
+        while isinstance(env, (TimeLimit, OrderEnforcing)):  # They have nothing left to do.
+            env = env.env
+        return env, time_limit
 
     def step_seconds(self) -> float:
         dt, fps = getattr(self.env.unwrapped, "dt", None), self.env.metadata.get("render_fps")

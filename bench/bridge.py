@@ -1,0 +1,76 @@
+"""Compare training on gym:Hopper-v5 with Gymnasium stepping alone, on the same cores.
+
+Gymnasium alone is one process a core, each stepping its share of the environments with actions
+that are drawn beforehand. The processes never wait for each other, and their start-up is left out.
+ppotui's rate is its steps over the wall time of the whole command, with its start-up, updates,
+checkpoints and evaluations. Rounds alternate between the two, and each figure is their median.
+"""
+
+import argparse
+import multiprocessing
+import os
+import sys
+import time
+
+import gymnasium
+import numpy as np
+from harness import last_report, scratch, summarize
+
+ENVIRONMENTS = 16
+
+
+def step_alone(count: int, seconds: float) -> float:
+    """Return the steps a second that one process takes in some environments."""
+    environments = [gymnasium.make("Hopper-v5") for _ in range(count)]
+    for seed, env in enumerate(environments):
+        env.reset(seed=seed)
+    actions = np.random.default_rng(0).uniform(-1, 1, (100, count, 3)).astype(np.float32)
+    steps, start = 0, time.perf_counter()
+    while time.perf_counter() - start < seconds:
+        for row in actions:
+            for env, action in zip(environments, row, strict=True):
+                if any(env.step(action)[2:4]):
+                    env.reset()
+        steps += len(actions) * count
+    return steps / (time.perf_counter() - start)
+
+
+def gymnasium_alone(seconds: float) -> float:
+    cores = min(len(os.sched_getaffinity(0)), ENVIRONMENTS)
+    shares = [len(share) for share in np.array_split(range(ENVIRONMENTS), cores)]
+    with multiprocessing.get_context("spawn").Pool(cores) as pool:
+        return sum(pool.starmap(step_alone, [(share, seconds) for share in shares], chunksize=1))
+
+
+def training(steps: str) -> dict[str, float]:
+    run = f"--env gym:Hopper-v5 --num-envs {ENVIRONMENTS} --total-timesteps {steps} --ui json"
+    with scratch():
+        start = time.perf_counter()
+        done = last_report(run)
+        return {
+            "whole command": done["step"] / (time.perf_counter() - start),
+            "charts/SPS": done["metrics"]["charts/SPS"],
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--steps", default="1M", help="of training, in each round")
+    parser.add_argument("--seconds", type=float, default=20, help="of Gymnasium alone")
+    options = parser.parse_args()
+
+    os.environ["PPOTUI_PYTHON"] = sys.executable
+    rounds = []
+    for _ in range(options.rounds):
+        theirs, ours = gymnasium_alone(options.seconds), training(options.steps)
+        rounds.append(
+            {"Gymnasium alone, steps/s": theirs}
+            | {f"{name}, steps/s": rate for name, rate in ours.items()}
+            | {f"{name}, %": 100 * rate / theirs for name, rate in ours.items()}
+        )
+    summarize(rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// faulty misbehaves in its third update, when two have yet to be saved.
+const faulty = "--env gym:bridged:Faulty-v0 --num-envs 2 --num-steps 16 --total-timesteps 128 --workers 1 --norm-obs=false " +
+	"--save-interval off --eval-interval off --num-eval-runs 1 --run-dir run --env-arg fail="
+
+func TestAFaultInPythonIsNamedAndTheRunIsSaved(t *testing.T) {
+	for fail, want := range map[string][]string{
+		"raise": {"step raised ValueError at bridged.py:", "Traceback (most recent call last):\n", `raise ValueError("the reactor melted")`},
+		"crash": {"the Python process died (signal: segmentation fault", `bridged.py", line`},
+		"hang":  {"the Python process hung: step got no answer in 3s", `bridged.py", line`},
+		"nan":   {"(environment 0): observation 1 is NaN"},
+		"shape": {"the observation has the shape (3,), but its space has (2,)"},
+		"old":   {"step must return (observation, reward, terminated, truncated, info)"},
+	} {
+		t.Run(fail, func(t *testing.T) {
+			bridgeSandbox(t)
+			t.Setenv("PPOTUI_PYTHON_TIMEOUT", "3")
+			ends(t, faulty+fail, 1, want...)
+			if s := status(t, "run"); s.State != "failed" || s.Step != 64 {
+				t.Errorf("the run is %s, and saved at step %d", s.State, s.Step)
+			}
+		})
+	}
+}
+
+func TestWhatPythonCannotRunIsRefused(t *testing.T) {
+	bridgeSandbox(t)
+	output(t, "python", "-m", "venv", "--without-pip", "bare")
+	for words, want := range map[string]string{
+		"--env gym:CartPole-v1 --python nowhere":         "Python is needed, but nowhere is not found",
+		"--env gym:CartPole-v1 --python bare/bin/python": "bare/bin/python has no Gymnasium; install it with `pip install gymnasium`",
+		"--env gym:Maze-v0":                              "write gym:MODULE:ID",
+		"--env gym:nothing:Maze-v0":                      "No module named 'nothing'",
+		"--env gym:CartPole-v1 --env-arg colour=red":     "unexpected keyword argument 'colour'",
+		faulty + "text":                                  "the action is a Text space",
+		faulty + "image":                                 "observes images",
+	} {
+		ends(t, words, 2, want)
+	}
+	if report := ppotui(t, "doctor"); !strings.Contains(report, "Gymnasium 1.") {
+		t.Errorf("doctor says\n%s", report)
+	}
+}
+
+func TestPrintsFromPythonAndCGoToStandardError(t *testing.T) {
+	bridgeSandbox(t)
+	lines := decode[line](t, ends(t, faulty+"print --ui json", 0, "printed: from Python\n", "printed: from C\n"))
+	if last := lines[len(lines)-1]; last.State != "finished" {
+		t.Errorf("the last line is %+v", last)
+	}
+}
+
+func TestADivergingModelOfTheUsersOwnIsNamed(t *testing.T) {
+	bridgeSandbox(t)
+	// The pole's spring is far too stiff for the time step.
+	const model = `<mujoco><option timestep="0.02" integrator="RK4"/><worldbody>
+		<body><joint name="slide" type="slide"/><geom size="0.1"/>
+			<body><joint stiffness="1e9"/><geom size="0.05" pos="0.3 0 0"/></body>
+		</body></worldbody><actuator><motor joint="slide" ctrlrange="-1 1"/></actuator></mujoco>`
+	must(t, os.WriteFile("stiff.xml", []byte(model), 0o666))
+	ends(t, "--env gym:InvertedPendulum-v5 --env-arg xml_file=stiff.xml --norm-obs=false --workers 1 --run-dir run", 1,
+		"the simulation diverged; MuJoCo says: Nan, Inf or huge value in Q")
+	if _, err := os.Stat("run/checkpoints/step-0.safetensors"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestATracebackReachesTheScreenAndTheLog(t *testing.T) {
+	bridgeSandbox(t)
+	s := newTerminal(t, 100, 30)
+	s.enter("ppotui " + faulty + "raise --paused")
+	s.shows("Hyperparameters", "paused")
+	ppotui(t, "ctl run continue")
+	s.shows(`ppotui: gym:bridged:Faulty-v0 .* step raised ValueError`, `\n +raise ValueError\("the reactor melted"\)`)
+	eventually(t, func() string {
+		if log, _ := os.ReadFile("run/trainer.log"); !strings.Contains(string(log), "\n  Traceback") {
+			return "the log has " + string(log)
+		}
+		return ""
+	})
+}
+
+func TestCtrlCSavesABridgedRun(t *testing.T) {
+	bridgeSandbox(t)
+	s := newTerminal(t, 100, 30)
+	s.enter("ppotui --env gym:CartPole-v1 --total-timesteps 1B --workers 1 --run-dir run --ui plain")
+	s.shows(`step 2,048 .* return`)
+	s.press("C-c")
+	s.shows(`stopped at step`)
+	awaitExit(t, "run")
+	for _, note := range journal(t, "run") {
+		if strings.Contains(note.Text, "died") {
+			t.Error(note.Text)
+		}
+	}
+	if status(t, "run").Step == 0 {
+		t.Error("nothing was saved")
+	}
+}
+
+func TestAKilledTrainerLeavesNoPython(t *testing.T) {
+	bridgeSandbox(t)
+	ppotui(t, faulty+"hang --detach --paused")
+	pid := status(t, "run").PID
+	ppotui(t, "ctl run continue")
+	eventually(t, func() string {
+		if log, _ := os.ReadFile("run/trainer.log"); !strings.Contains(string(log), "printed: hanging") {
+			return "the worker never hung"
+		}
+		return ""
+	})
+	must(t, syscall.Kill(pid, syscall.SIGKILL)) // The sandbox looks for what is left.
+}

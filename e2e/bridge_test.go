@@ -1,0 +1,203 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/gym"
+)
+
+// bridgeSandbox is a sandbox with some modules in it. At the end, no process may
+// still be working there.
+func bridgeSandbox(t *testing.T) {
+	t.Helper()
+	sandbox(t)
+	t.Setenv("DISPLAY", "")
+	for _, path := range []string{"bridged.py", "../examples/python/catch.py"} {
+		source, err := os.ReadFile(filepath.Join(scripts, path))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Base(path), source, 0o666))
+	}
+	here, err := os.Getwd()
+	must(t, err)
+	t.Cleanup(func() {
+		gym.CloseIdle()
+		must(t, os.Chdir(scripts)) //nolint:usetesting // t.Chdir would undo it too soon.
+		defer t.Chdir(here)
+		eventually(t, func() (left string) {
+			links, _ := filepath.Glob("/proc/[0-9]*/cwd")
+			for _, link := range links {
+				if dir, _ := os.Readlink(link); dir == here {
+					command, _ := os.ReadFile(filepath.Join(link, "..", "cmdline"))
+					left += fmt.Sprintf("%s is left: %q\n", link, command)
+				}
+			}
+			return left
+		})
+	})
+}
+
+// pythons returns the newest and the oldest that are tested.
+func pythons(t *testing.T) map[string]string {
+	t.Helper()
+	old := strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "../.ci/tools"), "old"))
+	return map[string]string{"new": "python", "old": filepath.Join(old, "python")}
+}
+
+func makeBridged(t *testing.T, python, id string, args ...envs.Arg) (envs.Env, []envs.Outcome) {
+	t.Helper()
+	env, err := envs.MakeWithPython(python, id, args...)
+	must(t, err)
+	t.Cleanup(func() { _ = env.(io.Closer).Close() })
+	out := env.Spec().NewOutcomes()
+	must(t, env.Reset(42, out))
+	return env, out
+}
+
+func render(env envs.Env) (*image.RGBA, error) {
+	return env.(interface{ Render() (*image.RGBA, error) }).Render()
+}
+
+func TestTheBridgeChangesNoBitOfHopper(t *testing.T) {
+	bridgeSandbox(t)
+	const direct = `
+import gymnasium, json, numpy, sys
+env = gymnasium.make("Hopper-v5", ctrl_cost_weight=0.5)
+env.reset(seed=int(sys.argv[1]))
+for action in json.load(sys.stdin):
+    obs, reward, *_ = env.step(numpy.float32(action))
+    print(json.dumps([*obs, float(reward)]))`
+	var printed bytes.Buffer
+	must(t, gym.Run(t.Context(), "", direct, []string{"42"}, strings.NewReader("[[0.3, -1, 0.7], [0.3, -1, 0.7]]"), &printed))
+
+	env, out := makeBridged(t, "", "gym:Hopper-v5", envs.Arg{Key: "ctrl-cost-weight", Value: "0.5"})
+	if spec := env.Spec(); spec.TimeLimit != 1000 || spec.StepSeconds != 0.008 {
+		t.Errorf("the spec is %+v", spec)
+	}
+	steps := decode[[]float64](t, printed.String())
+	for _, want := range steps {
+		must(t, env.Step([]envs.Action{{Continuous: []float32{0.3, -1, 0.7}}}, out))
+		if got := append(slices.Clone(out[0].Obs), out[0].Reward); len(steps) != 2 || !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
+
+func TestNestedSpacesCrossTheBridge(t *testing.T) {
+	for name, python := range pythons(t) {
+		t.Run(name, func(t *testing.T) {
+			bridgeSandbox(t)
+			env, out := makeBridged(t, python, "gym:bridged:Echo-v0")
+			edge := math.Nextafter32(0.1, 0) // As a float32, 0.1 is outside the space.
+			space := envs.ActionSpace{Low: []float32{-edge, -edge, 0}, High: []float32{edge, edge, 9}, Choices: []int{3, 2, 2, 2, 3}}
+			if !reflect.DeepEqual(env.Spec().Action, space) {
+				t.Fatalf("the action space is %+v", env.Spec().Action)
+			}
+			must(t, env.Step([]envs.Action{{Continuous: []float32{edge, -0.0625, 6.7}, Discrete: []int{0, 1, 0, 1, 2}}}, out))
+			want, reward := []float64{float64(edge), -0.0625, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 7}, -0.0625+2+5+8+11+7*12
+			if !slices.Equal(out[0].Obs, want) || out[0].Reward != reward {
+				t.Errorf("got %+v", out[0])
+			}
+
+			_, out = makeBridged(t, python, "gym:bridged:Faulty-v0", envs.Arg{Key: "fail", Value: "image"})
+			if !slices.Equal(out[0].Image, []uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}) {
+				t.Errorf("the image is %v", out[0].Image)
+			}
+			makeBridged(t, python, "gym:bridged:Faulty-v0", []envs.Arg{
+				{Key: "a", Value: "true"}, {Key: "b", Value: "0.7,inf"}, {Key: "c", Value: "4x4"}, {Key: "d", Value: "{'k': [-1, None]}"}, {Key: "e", Value: "'7'"},
+				{Key: "expected", Value: `"{'a': True, 'b': (0.7, inf), 'c': '4x4', 'd': {'k': [-1, None]}, 'e': '7'}"`},
+			}...)
+		})
+	}
+}
+
+func TestThePythonExampleLearnsAndOpensFromElsewhere(t *testing.T) {
+	for name, python := range pythons(t) {
+		t.Run(name, func(t *testing.T) {
+			bridgeSandbox(t)
+			done := train(t, "--env gym:catch:Catch-v0 --total-timesteps 50k --run-dir run --python "+python)
+			if got := done.Metrics["eval/avg_return"]; got < 15 {
+				t.Errorf("it returns only %v of 20", got)
+			}
+			must(t, os.Mkdir("elsewhere", 0o777))
+			t.Chdir("elsewhere")
+			if got := decode[struct{ Mean float64 }](t, ppotui(t, "eval ../run --json"))[0].Mean; got != done.Metrics["eval/avg_return"] {
+				t.Errorf("eval gives %v, and the run gave %v", got, done.Metrics["eval/avg_return"])
+			}
+			ends(t, "resume ../run --total-timesteps 54k", 0, "goes on with fresh episodes")
+		})
+	}
+}
+
+func TestWorkersDoNotChangeABridgedRun(t *testing.T) {
+	bridgeSandbox(t)
+	const run = "--env gym:LunarLander-v3 --num-envs 3 --num-steps 200 --total-timesteps 1800 --num-eval-runs 2 --eval-interval off --workers "
+	one, three := train(t, run+"1").Metrics, train(t, run+"3").Metrics
+	for _, tag := range []string{"eval/avg_return", "charts/episodic_return_last100"} {
+		if one[tag] == 0 || one[tag] != three[tag] {
+			t.Errorf("%s is %v with one worker, and %v with three", tag, one[tag], three[tag])
+		}
+	}
+}
+
+func TestTheTimeLimitGoesBothWays(t *testing.T) {
+	for name, python := range pythons(t) {
+		t.Run(name, func(t *testing.T) {
+			bridgeSandbox(t)
+			for limit, want := range map[string]float64{"auto": 10, "4": 4, "25": 25} {
+				done := train(t, "--env gym:bridged:Faulty-v0 --num-envs 1 --num-steps 32 --total-timesteps 32 --time-limit "+limit+" --python "+python)
+				if got := done.Metrics["eval/avg_return"]; got != want {
+					t.Errorf("with the limit %s an episode has %v steps", limit, got)
+				}
+			}
+		})
+	}
+}
+
+func TestBridgedEnvironmentsRenderWithNoDisplay(t *testing.T) {
+	bridgeSandbox(t)
+	for id, size := range map[string]image.Point{"gym:catch:Catch-v0": {192, 192}, "gym:LunarLander-v3": {600, 400}} {
+		env, out := makeBridged(t, "", id)
+		first, err := render(env)
+		must(t, err)
+		for range 3 {
+			must(t, env.Step(env.Spec().NewActions(), out))
+		}
+		if later, err := render(env); err != nil || later.Rect.Size() != size || slices.Equal(first.Pix, later.Pix) {
+			t.Errorf("%s: the frames are of %v, or do not move; %v", id, first.Rect, err)
+		}
+	}
+	for id, want := range map[string]string{"gym:bridged:Echo-v0": "no rgb_array render mode", "gym:bridged:Faulty-v0": "died (signal: abort"} {
+		env, _ := makeBridged(t, "", id)
+		if _, err := render(env); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", id, err)
+		}
+	}
+}
+
+// ends runs ppotui, and expects an exit status and some texts on standard error.
+func ends(t *testing.T, words string, status int, texts ...string) (stdout string) {
+	t.Helper()
+	var stderr strings.Builder
+	command := exec.Command(binary, strings.Fields(words)...)
+	command.Stderr = &stderr
+	out, _ := command.Output()
+	missing := func(text string) bool { return !strings.Contains(stderr.String(), text) }
+	if command.ProcessState.ExitCode() != status || slices.ContainsFunc(texts, missing) {
+		t.Errorf("ppotui %s: %v, want %d and %q in\n%s", words, command.ProcessState, status, texts, &stderr)
+	}
+	return string(out)
+}

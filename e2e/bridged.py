@@ -1,0 +1,80 @@
+"""Environments that put the bridge to Gymnasium to the test."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+
+class Echo(gymnasium.Env):  # type: ignore[misc]
+    """Observes its action. The reward weighs each value by its place in Gymnasium's flattening."""
+
+    def __init__(self) -> None:
+        self.observation_space = self.action_space = spaces.Dict(
+            {
+                "a": spaces.Box(-0.1, 0.1, (2, 1), np.float64),
+                "b": spaces.Tuple((spaces.Discrete(3, start=-1), spaces.MultiBinary(2))),
+                "c": spaces.Dict(
+                    {"d": spaces.MultiDiscrete([2, 3]), "e": spaces.Box(0, 9, (1,), np.int32)}
+                ),
+            }
+        )
+
+    def reset(self, *, seed: int | None = None, options: object = None) -> tuple[object, dict]:
+        return self.observation_space.sample(), {}
+
+    def step(self, action: object) -> tuple[object, float, bool, bool, dict]:
+        assert self.action_space.contains(action), action
+        flat = spaces.flatten(self.action_space, action)
+        return action, flat @ np.arange(flat.size), False, False, {}
+
+
+class Faulty(gymnasium.Env):  # type: ignore[misc]
+    """Does what fail says at the 40th step of its life. Other keywords must be as expected."""
+
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+
+    def __init__(self, fail: str = "", expected: str = "{}", **keywords: object) -> None:
+        self.render_mode = keywords.pop("render_mode", None)
+        assert repr(dict(sorted(keywords.items()))) == expected, keywords
+        self.fail, self.life = fail, 0
+        self.action_space = spaces.Text(5) if fail == "text" else spaces.Discrete(2)
+        self.observation_space = spaces.Box(0, 1, (2,))
+        if fail == "image":
+            self.observation_space = spaces.Box(0, 255, (2, 2, 3), np.uint8)
+
+    def reset(self, *, seed: int | None = None, options: object = None) -> tuple[object, dict]:
+        return np.arange(12).reshape(2, 2, 3) if self.fail == "image" else np.zeros(2), {}
+
+    def step(self, action: object) -> tuple[object, ...]:
+        self.life += 1
+        fail, observation = self.fail if self.life == 40 else "", np.zeros(2)
+        if fail == "raise":
+            raise ValueError("the reactor melted")
+        if fail == "print":
+            print("from Python")
+            ctypes.CDLL(None).puts(b"from C")
+        if fail == "crash":
+            ctypes.string_at(0)
+        if fail == "hang":
+            ctypes.PyDLL(None).system(
+                b"echo hanging; sleep 600"
+            )  # It keeps the interpreter's lock.
+        if fail == "nan":
+            observation[1] = np.nan
+        if fail == "shape":
+            observation = np.zeros(3)
+        if fail == "old":
+            return observation, 1, False, {}
+        return observation, 1, False, False, {}
+
+    def render(self) -> None:
+        os.abort()
+
+
+gymnasium.register("Echo-v0", entry_point=Echo)
+gymnasium.register("Faulty-v0", entry_point=Faulty, max_episode_steps=10)
