@@ -6,7 +6,7 @@ ON_DOUBLE = LD_LIBRARY_PATH="$(CURDIR)/build/double"
 CUDA = internal/device/cuda
 COMPILE_KERNELS = nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o
 PYTHON = python3
-CONCURRENT = ./cli ./train $(addprefix ./internal/,history logging policy ppo protocol remote rollout run)
+CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging policy ppo protocol remote rollout run)
 FUZZTIME = 20s
 
 # A cache shared between checkouts holds the paths of others, and then misreports.
@@ -73,7 +73,7 @@ fuzz:
 	done
 
 bench: build
-	$(WITH_TOOLS) python bench/speed.py && python bench/cockpit.py && python bench/returns.py
+	$(WITH_TOOLS) python bench/speed.py && python bench/cockpit.py && python bench/bridge.py && python bench/returns.py
 
 # It needs protoc.
 generate:

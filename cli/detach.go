@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/rundir"
@@ -103,7 +102,6 @@ func serveDetached() error {
 	jobs, answers := os.NewFile(jobFD, "job"), os.NewFile(readyFD, "ready")
 	ctx, stop := stopOnSignals()
 	defer stop()
-	defer gym.CloseIdle()
 
 	var j job
 	if err := gob.NewDecoder(jobs).Decode(&j); err != nil {

@@ -55,7 +55,6 @@ func (a app) wantsScreen(o *launchOptions) bool {
 // launch trains a run: under a screen or with none in a detached process, and
 // otherwise in this one.
 func (a app) launch(o *launchOptions, j job) error {
-	defer gym.CloseIdle()
 	j.Paused = o.Paused
 	screen := a.wantsScreen(o)
 	switch {
