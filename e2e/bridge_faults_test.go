@@ -39,6 +39,7 @@ func TestWhatPythonCannotRunIsRefused(t *testing.T) {
 	for words, want := range map[string]string{
 		"--env gym:CartPole-v1 --python nowhere":         "Python is needed, but nowhere is not found",
 		"--env gym:CartPole-v1 --python bare/bin/python": "bare/bin/python has no Gymnasium; install it with `pip install gymnasium`",
+		"--env LunarLander-v3":                           "use gym:LunarLander-v3 to run it in Gymnasium",
 		"--env gym:Maze-v0":                              "write gym:MODULE:ID",
 		"--env gym:nothing:Maze-v0":                      "No module named 'nothing'",
 		"--env gym:CartPole-v1 --env-arg colour=red":     "unexpected keyword argument 'colour'",
@@ -46,9 +47,6 @@ func TestWhatPythonCannotRunIsRefused(t *testing.T) {
 		faulty + "image":                                 "observes images",
 	} {
 		ends(t, words, 2, want)
-	}
-	if report := ppotui(t, "doctor"); !strings.Contains(report, "Gymnasium 1.") {
-		t.Errorf("doctor says\n%s", report)
 	}
 }
 
@@ -62,12 +60,7 @@ func TestPrintsFromPythonAndCGoToStandardError(t *testing.T) {
 
 func TestADivergingModelOfTheUsersOwnIsNamed(t *testing.T) {
 	bridgeSandbox(t)
-	// The pole's spring is far too stiff for the time step.
-	const model = `<mujoco><option timestep="0.02" integrator="RK4"/><worldbody>
-		<body><joint name="slide" type="slide"/><geom size="0.1"/>
-			<body><joint stiffness="1e9"/><geom size="0.05" pos="0.3 0 0"/></body>
-		</body></worldbody><actuator><motor joint="slide" ctrlrange="-1 1"/></actuator></mujoco>`
-	must(t, os.WriteFile("stiff.xml", []byte(model), 0o666))
+	writeCart(t, "stiff.xml", 1e9) // The spring is far too stiff for the time step.
 	ends(t, "--env gym:InvertedPendulum-v5 --env-arg xml_file=stiff.xml --norm-obs=false --workers 1 --run-dir run", 1,
 		"the simulation diverged; MuJoCo says: Nan, Inf or huge value in Q")
 	if _, err := os.Stat("run/checkpoints/step-0.safetensors"); err != nil {

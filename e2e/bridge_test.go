@@ -26,6 +26,7 @@ func bridgeSandbox(t *testing.T) {
 	t.Helper()
 	sandbox(t)
 	t.Setenv("DISPLAY", "")
+	t.Setenv("PPOTUI_PYTHON", "")
 	for _, path := range []string{"bridged.py", "../examples/python/catch.py"} {
 		source, err := os.ReadFile(filepath.Join(scripts, path))
 		must(t, err)
@@ -142,6 +143,45 @@ func TestThePythonExampleLearnsAndOpensFromElsewhere(t *testing.T) {
 	}
 }
 
+// writeCart writes a model for InvertedPendulum-v5, whose pole a spring holds up.
+func writeCart(t *testing.T, path string, stiffness float64) {
+	t.Helper()
+	const model = `<mujoco><option timestep="0.02" integrator="RK4"/><worldbody>
+		<body><joint name="slide" type="slide" axis="1 0 0"/><geom size="0.1"/>
+			<body><joint axis="0 1 0" stiffness="%g"/><geom size="0.05" pos="0 0 0.3"/></body>
+		</body></worldbody><actuator><motor joint="slide" ctrlrange="-1 1"/></actuator></mujoco>`
+	must(t, os.WriteFile(path, fmt.Appendf(nil, model, stiffness), 0o666))
+}
+
+func TestAModelOfTheUsersOwnTrainsAndOpensFromElsewhere(t *testing.T) {
+	bridgeSandbox(t)
+	writeCart(t, "sprung.xml", 20)
+	// With Gymnasium's own model, an untrained policy drops the pole in under 100 steps.
+	done := train(t, "--env gym:InvertedPendulum-v5 --env-arg xml_file=sprung.xml --time-limit 300 "+
+		"--num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 1 --run-dir run")
+	t.Chdir("run")
+	if again := decode[struct{ Mean float64 }](t, ppotui(t, "eval . --json"))[0].Mean; done.Metrics["eval/avg_return"] != 300 || again != 300 {
+		t.Errorf("the pole stood for %v steps, and for %v in eval", done.Metrics["eval/avg_return"], again)
+	}
+}
+
+func TestTheFlagThenTheVariableThenPython3(t *testing.T) {
+	bridgeSandbox(t)
+	old := pythons(t)["old"]
+	for _, c := range []struct{ variable, flag, want string }{
+		{"", "", "Gymnasium 1."},
+		{old, "", "Gymnasium 0.26."},
+		{old, " --python python", "Gymnasium 1."},
+	} {
+		t.Setenv("PPOTUI_PYTHON", c.variable)
+		if report := ppotui(t, "doctor"+c.flag); !strings.Contains(report, c.want) {
+			t.Errorf("with %+v doctor says\n%s", c, report)
+		}
+	}
+	// Only the old one lacks this version.
+	ends(t, "--env gym:Hopper-v5", 2, "`v5` for environment `Hopper` doesn't exist")
+}
+
 func TestWorkersDoNotChangeABridgedRun(t *testing.T) {
 	bridgeSandbox(t)
 	const run = "--env gym:LunarLander-v3 --num-envs 3 --num-steps 200 --total-timesteps 1800 --num-eval-runs 2 --eval-interval off --workers "
@@ -158,7 +198,7 @@ func TestTheTimeLimitGoesBothWays(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			bridgeSandbox(t)
 			for limit, want := range map[string]float64{"auto": 10, "4": 4, "25": 25} {
-				done := train(t, "--env gym:bridged:Faulty-v0 --num-envs 1 --num-steps 32 --total-timesteps 32 --time-limit "+limit+" --python "+python)
+				done := train(t, "--env gym:bridged:Faulty-v0 --norm-obs=false --num-envs 1 --num-steps 32 --total-timesteps 32 --time-limit "+limit+" --python "+python)
 				if got := done.Metrics["eval/avg_return"]; got != want {
 					t.Errorf("with the limit %s an episode has %v steps", limit, got)
 				}

@@ -61,9 +61,8 @@ class Faulty(gymnasium.Env):  # type: ignore[misc]
         if fail == "crash":
             ctypes.string_at(0)
         if fail == "hang":
-            ctypes.PyDLL(None).system(
-                b"echo hanging; sleep 600"
-            )  # It keeps the interpreter's lock.
+            # This call keeps the interpreter's lock, and starts a child.
+            ctypes.PyDLL(None).system(b"echo hanging; sleep 600")
         if fail == "nan":
             observation[1] = np.nan
         if fail == "shape":

@@ -86,8 +86,10 @@ class Hosted:
     def make(self, **more: str) -> tuple[gymnasium.Env, int]:
         # Observations are checked as they are written, and more strictly.
         env = gymnasium.make(self.name, **{"disable_env_checker": True, **self.keywords, **more})
-        if "mujoco" in sys.modules:
-            sys.modules["mujoco"].set_mju_user_warning(on_mujoco_warning)
+        if mujoco := sys.modules.get("mujoco"):
+            mujoco.set_mju_user_warning(on_mujoco_warning)
+            # Each new model starts MuJoCo's profiler, whose clock takes a tenth of Hopper's step.
+            mujoco.set_mjcb_time(None)
         time_limit = lift_time_limit(env)
         while isinstance(env, (TimeLimit, OrderEnforcing)):  # They have nothing left to do.
             env = env.env
