@@ -3,10 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/tui"
 )
@@ -51,18 +48,12 @@ func (a app) train(c command, args []string) error {
 
 // choices describes each environment by its spaces, if it can be made without arguments.
 func choices() (all []tui.Choice) {
-	for _, id := range envs.IDs() {
-		var about []string
-		if spec, err := policy.Describe(&settings.Config{Env: id}); err == nil {
-			about = append(about, fmt.Sprintf("%2d observations", spec.Observation.Size))
-			if n := len(spec.Action.Low); n > 0 {
-				about = append(about, fmt.Sprintf("%d continuous actions", n))
-			}
-			for _, options := range spec.Action.Choices {
-				about = append(about, fmt.Sprintf("a choice of %d actions", options))
-			}
+	for _, e := range envEntries() {
+		choice := tui.Choice{ID: e.ID}
+		if e.Problem == "" {
+			choice.About = fmt.Sprintf("%3d observations; actions: %s", e.Observations, e.actions())
 		}
-		all = append(all, tui.Choice{ID: id, About: strings.Join(about, ", ")})
+		all = append(all, choice)
 	}
 	return all
 }

@@ -172,7 +172,7 @@ def explore(env: gym.Env, keep: int) -> list[Step]:
         state = task.state_vector() if robot else task.state
         inexact = pushes and touches_cylinder(env, task.data.qpos, task.data.qvel, action)
         obs, reward, terminated, truncated, _ = env.step(action)
-        touching = sorted(map(str, task.data.contact.geom)) if robot else []
+        touching = sorted(task.data.contact.geom.tolist()) if robot else []
         limits = task.data.nl if robot else 0
         situation = "end" if terminated else f"{touching} {limits > 0}"
         seen[situation] += 1

@@ -77,6 +77,9 @@ func NewRecorder(path string) (*Recorder, error) {
 	return &Recorder{file: file, out: out, encoder: json.NewEncoder(out)}, nil
 }
 
+// RecordTo returns a recorder that writes to w, and needs no closing.
+func RecordTo(w io.Writer) *Recorder { return &Recorder{encoder: json.NewEncoder(w)} }
+
 func holdsOtherData(path string) bool {
 	const opening = `{"episode":`
 	if stat, err := os.Stat(path); err != nil || !stat.Mode().IsRegular() || stat.Size() == 0 {

@@ -108,7 +108,7 @@ func (t *Trainer) Config() settings.Config { return t.timeline.Start }
 // checkMemory refuses a run that would not fit, before anything is allocated.
 func checkMemory(c *settings.Config, spec envs.Spec, available int64) error {
 	const (
-		bytesPerEnv = 16 << 10
+		bytesPerEnv = 64 << 10
 		// Weights, their transposes, gradients, two moments, and snapshots for
 		// evaluations and checkpoints.
 		copiesOfWeights = 24

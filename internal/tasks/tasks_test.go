@@ -1,10 +1,11 @@
 package tasks
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -23,10 +24,11 @@ func must(tb testing.TB, err error) {
 type player struct {
 	tb      testing.TB
 	env     envs.Env
-	space   envs.ActionSpace
+	spec    envs.Spec
 	actions []envs.Action
 	out     []envs.Outcome
 	rng     *rand.Rand
+	length  int
 }
 
 func newPlayer(tb testing.TB, id string, args ...envs.Arg) *player {
@@ -34,7 +36,7 @@ func newPlayer(tb testing.TB, id string, args ...envs.Arg) *player {
 	env, err := envs.Make(id, args...)
 	must(tb, err)
 	spec := env.Spec()
-	p := &player{tb, env, spec.Action, spec.NewActions(), spec.NewOutcomes(), rand.New(rand.NewPCG(1, 2))}
+	p := &player{tb, env, spec, spec.NewActions(), spec.NewOutcomes(), rand.New(rand.NewPCG(1, 2)), 0}
 	must(tb, env.Reset(1, p.out))
 	return p
 }
@@ -42,15 +44,15 @@ func newPlayer(tb testing.TB, id string, args ...envs.Arg) *player {
 func (p *player) play(steps int) {
 	for range steps {
 		for i := range p.actions[0].Continuous {
-			p.actions[0].Continuous[i] = 2*p.rng.Float32() - 1
+			p.actions[0].Continuous[i] = (2*p.rng.Float32() - 1) * p.spec.Action.High[i]
 		}
-		for i, options := range p.space.Choices {
+		for i, options := range p.spec.Action.Choices {
 			p.actions[0].Discrete[i] = p.rng.IntN(options)
 		}
 		p.out[0].Terminated = false
 		err := p.env.Step(p.actions, p.out)
-		if err == nil && p.out[0].Terminated {
-			err = p.env.Reset(p.rng.Uint64(), p.out)
+		if p.length++; err == nil && (p.out[0].Terminated || p.length == p.spec.TimeLimit) {
+			p.length, err = 0, p.env.Reset(p.rng.Uint64(), p.out)
 		}
 		if err != nil {
 			p.tb.Fatal(err)
@@ -69,12 +71,12 @@ func TestASavedStateContinuesExactly(t *testing.T) {
 			t.Errorf("%s took a cut state", id)
 		}
 
-		a.rng, b.rng = rand.New(rand.NewPCG(3, 4)), rand.New(rand.NewPCG(3, 4))
+		a.rng, b.rng, b.length = rand.New(rand.NewPCG(3, 4)), rand.New(rand.NewPCG(3, 4)), a.length
 		for range 200 {
 			a.env.(envs.Drawer).Draw(new(envs.Scene)) // Drawing must change nothing.
 			a.play(1)
 			b.play(1)
-			if !reflect.DeepEqual(a.out, b.out) {
+			if fmt.Sprint(a.out) != fmt.Sprint(b.out) { // A statistic may be NaN.
 				t.Fatalf("%s: the copy gives %v, the original %v", id, b.out, a.out)
 			}
 		}
@@ -103,7 +105,24 @@ func TestResetNoise(t *testing.T) {
 		{"Walker2d-v5", []envs.Arg{{Key: "reset_noise_scale", Value: "0.2"}}, 16, 0, uniform(0.2)},
 		{"HalfCheetah-v5", nil, 0, 0, uniform(0.1)},
 		{"HalfCheetah-v5", nil, 16, 0, 0.1},
+		{"Ant-v5", nil, 0, 0.75, uniform(0.1)},
+		{"Ant-v5", nil, 26, 0, 0.1},
+		{"Humanoid-v5", nil, 0, 1.4, uniform(0.01)},
+		{"Humanoid-v4", nil, 44, 0, uniform(0.01)},
+		{"HumanoidStandup-v5", nil, 0, 0.105, uniform(0.01)},
+		{"Swimmer-v5", nil, 7, 0, uniform(0.1)},
+		{"InvertedPendulum-v5", nil, 3, 0, uniform(0.01)},
+		{"InvertedDoublePendulum-v5", nil, 0, 0, uniform(0.1)},
+		{"InvertedDoublePendulum-v5", nil, 7, 0, 0.1},
+		{"Reacher-v5", nil, 4, 0, 0.2 / 2}, // a coordinate of a point in a disc
+		{"Reacher-v5", nil, 6, 0, uniform(0.005)},
+		{"Pusher-v5", nil, 13, 0, uniform(0.005)},
 		{"CartPole-v1", nil, 3, 0, uniform(0.05)},
+		{"Pendulum-v1", nil, 0, 0, math.Sqrt(0.5)}, // the cosine of any angle
+		{"Pendulum-v1", nil, 2, 0, uniform(1)},
+		{"Acrobot-v1", nil, 5, 0, uniform(0.1)},
+		{"MountainCar-v0", nil, 0, -0.5, uniform(0.1)},
+		{"MountainCarContinuous-v0", nil, 0, -0.5, uniform(0.1)},
 	} {
 		p := newPlayer(t, tt.id, tt.args...)
 		samples := make([]float64, 4000)
@@ -132,10 +151,45 @@ func TestAResetForgetsThePast(t *testing.T) {
 }
 
 func TestADivergedSimulationIsAnError(t *testing.T) {
-	p := newPlayer(t, "Hopper-v5")
-	p.actions[0].Continuous[0] = float32(math.NaN())
-	if p.env.Step(p.actions, p.out) == nil {
-		t.Error("no error")
+	for _, id := range envs.IDs() {
+		p := newPlayer(t, id)
+		if _, robot := p.env.(envs.Articulated); !robot {
+			continue
+		}
+		p.actions[0].Continuous[0] = float32(math.NaN())
+		if err := p.env.Step(p.actions, p.out); err == nil || !strings.Contains(err.Error(), "diverged") {
+			t.Errorf("%s: got %v", id, err)
+		}
+	}
+}
+
+func TestBadArgumentsAreNamed(t *testing.T) {
+	for _, tt := range []struct{ id, key, value, want string }{
+		{"Ant-v5", "gravity", "-9.81", "gravity"},
+		{"Swimmer-v5", "mass_scale", "0", "mass_scale"},
+		{"Hopper-v5", "friction_scale", "nan", "friction_scale"},
+		{"Ant-v5", "main_body", "14", "a number from 1 to 13"},
+		{"Ant-v5", "main_body", "head", "a name such as torso"},
+		{"Reacher-v5", "xml_file", "arm.xml", "gym:"},
+		{"Humanoid-v4", "contact_cost_weight", "1", "contact_cost_weight"},
+		{"Pendulum-v1", "gravity", "5", "gravity"},
+	} {
+		if _, err := envs.Make(tt.id, envs.Arg{Key: tt.key, Value: tt.value}); err == nil || !strings.Contains(err.Error(), tt.want) {
+			t.Errorf("%+v: got %v", tt, err)
+		}
+	}
+}
+
+func TestEveryTaskDrawsItselfInView(t *testing.T) {
+	for _, id := range envs.IDs() {
+		p, scene := newPlayer(t, id), new(envs.Scene)
+		p.play(40)
+		p.env.(envs.Drawer).Draw(scene)
+		if !slices.ContainsFunc(scene.Shapes, func(s envs.Shape) bool {
+			return s.Color != envs.Grey && s.From.X > scene.Min.X && s.From.X < scene.Max.X && s.From.Y > scene.Min.Y && s.From.Y < scene.Max.Y
+		}) {
+			t.Errorf("%s shows nothing but scenery: %+v", id, scene)
+		}
 	}
 }
 

@@ -85,12 +85,15 @@ func nearCylinder(a, b *geom, limit float64) (near, normal vec, distance float64
 
 	t := math.Copysign(1, normal.Dot(a.half))
 	if math.Abs(normal.Dot(a.half)) < 1e-9 && a.HalfLength > 0 {
-		// The whole axis is as near, so take its point by the cylinder's nearest.
-		surface := apart.Sub(vec{Z: math.Copysign(b.HalfLength, normal.Z)})
-		if level := (vec{X: normal.X, Y: normal.Y}); level != (vec{}) {
-			surface = surface.Plus(-b.Radius, level.Unit())
+		// The whole axis is as near along the normal, so take its point that faces the cylinder.
+		facing, along := apart, a.half
+		switch level := (vec{X: normal.X, Y: normal.Y}); {
+		case normal.Z == 0 && (along.X != 0 || along.Y != 0): // the side
+			along.Z = 0
+		case normal.Z != 0 && level != vec{}: // the rim
+			facing = apart.Plus(-b.Radius, level.Unit()).Sub(vec{Z: math.Copysign(b.HalfLength, normal.Z)})
 		}
-		t = min(max(surface.Dot(a.half)/a.half.Dot(a.half), -1), 1)
+		t = min(max(facing.Dot(along)/along.Dot(along), -1), 1)
 	}
 	return a.center.Plus(t, a.half), normal, distance
 }

@@ -1,0 +1,38 @@
+package verify
+
+import (
+	"testing"
+
+	"github.com/ppotui/ppotui/envs"
+)
+
+func TestArgumentsBecomeWhatGymnasiumTakes(t *testing.T) {
+	for _, tt := range []struct{ key, value, want string }{
+		{"frame-skip", "2", `{"frame_skip":2}`},
+		{"healthy_reward", "1", `{"healthy_reward":1}`},
+		{"gravity", "1e-1", `{"gravity":0.1}`},
+		{"terminate_when_unhealthy", "False", `{"terminate_when_unhealthy":false}`},
+		{"include_cvel_in_observation", "1", `{"include_cvel_in_observation":true}`},
+		{"healthy_z_range", "(-inf, inf)", `{"healthy_z_range":[-Infinity,Infinity]}`},
+		{"main_body", "aux_1", `{"main_body":"aux_1"}`},
+	} {
+		if got := keywords([]envs.Arg{{Key: tt.key, Value: tt.value}}); got != tt.want {
+			t.Errorf("%s=%s gives %s, want %s", tt.key, tt.value, got, tt.want)
+		}
+	}
+}
+
+func TestOnlyJudgedStepsDecide(t *testing.T) {
+	for _, tt := range []struct {
+		comparisons []Comparison
+		want        bool
+	}{
+		{nil, false},
+		{[]Comparison{{Judged: true, Steps: 10_000, Agreeing: 9990}, {Steps: 500}}, true},
+		{[]Comparison{{Judged: true, Steps: 10_000, Agreeing: 9989}, {Steps: 1e6, Agreeing: 1e6}}, false},
+	} {
+		if got := (&Report{Comparisons: tt.comparisons}).Agrees(); got != tt.want {
+			t.Errorf("%+v: got %v", tt.comparisons, got)
+		}
+	}
+}
