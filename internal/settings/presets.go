@@ -64,6 +64,9 @@ func tune(c *Config, discrete bool) {
 	switch c.Env {
 	case "CartPole-v1":
 		c.TotalTimesteps = 200_000
+	case "gym:LunarLander-v3":
+		c.TotalTimesteps, c.NumEnvs, c.NumMinibatches = 1_000_000, 16, 16
+		c.Gamma, c.GAELambda = 0.999, 0.98
 	case "Racing-v0":
 		c.TotalTimesteps, c.NumEnvs, c.UpdateEpochs, c.NumMinibatches = 3_000_000, 16, 4, 8
 		c.RecomputeAdv = false
