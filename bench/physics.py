@@ -64,7 +64,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as directory:
         program, root = Path(directory, "tasks"), Path(__file__).resolve().parent.parent
-        subprocess.run(["go", "test", "-c", "-o", program, "./internal/tasks"], check=True, cwd=root)
+        subprocess.run(
+            ["go", "test", "-c", "-o", program, "./internal/tasks"], check=True, cwd=root
+        )
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         print("| Robot | MuJoCo, µs | ppotui, µs | Ratio | Its range |\n|---|--:|--:|--:|--:|")
         for env_id in ROBOTS:

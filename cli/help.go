@@ -17,7 +17,8 @@ func writeHelp(w io.Writer, c command, options []option, withSettings bool) {
 		for _, c := range all {
 			writeEntry(w, "ppotui "+c.synopsis, c.about, 44)
 		}
-		fmt.Fprintf(w, "\nEnvironments: %s\n", strings.Join(envs.IDs(), ", "))
+		fmt.Fprint(w, "\nEnvironments:\n")
+		writeEntry(w, "", strings.Join(envs.IDs(), ", ")+", and any of Gymnasium's as gym:ID", 4)
 	} else {
 		fmt.Fprintf(w, "%s.\n\nUsage: ppotui %s\n", c.about, c.synopsis)
 	}
@@ -62,8 +63,14 @@ func writeEntry(w io.Writer, term, text string, column int) {
 		fmt.Fprintln(w, term)
 		term = ""
 	}
-	for line := range strings.Lines(ansi.Wordwrap(text, width-column, "")) {
-		fmt.Fprintf(w, "%-*s%s\n", column, term, strings.TrimSpace(line))
-		term = ""
+	// Lines break only at spaces, since ids and flags have hyphens.
+	line := fmt.Sprintf("%-*s", column-1, term)
+	for word := range strings.FieldsSeq(text) {
+		if len(line) >= column && ansi.StringWidth(line+" "+word) > width {
+			fmt.Fprintln(w, line)
+			line = strings.Repeat(" ", column-1)
+		}
+		line += " " + word
 	}
+	fmt.Fprintln(w, line)
 }

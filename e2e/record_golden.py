@@ -13,7 +13,6 @@ from typing import TypedDict
 import gymnasium as gym
 import mujoco
 import numpy as np
-
 from replay import Arguments, make, touches_cylinder, use_newton
 
 INF = float("inf")
@@ -103,7 +102,8 @@ CASES: dict[str, tuple[str, Arguments, int]] = {
     "pusher": ("Pusher-v5", {}, 20),
     "pusher-args": (
         "Pusher-v5",
-        WORLD | {"reward_near_weight": 2.0, "reward_dist_weight": 3.0, "reward_control_weight": 1.0},
+        WORLD
+        | {"reward_near_weight": 2.0, "reward_dist_weight": 3.0, "reward_control_weight": 1.0},
         10,
     ),
     "inverted-pendulum": ("InvertedPendulum-v5", {}, 10),
@@ -172,9 +172,12 @@ def explore(env: gym.Env, keep: int) -> list[Step]:
         state = task.state_vector() if robot else task.state
         inexact = pushes and touches_cylinder(env, task.data.qpos, task.data.qvel, action)
         obs, reward, terminated, truncated, _ = env.step(action)
-        touching = sorted(task.data.contact.geom.tolist()) if robot else []
-        limits = task.data.nl if robot else 0
-        situation = "end" if terminated else f"{touching} {limits > 0}"
+        if robot:
+            situation = f"{sorted(task.data.contact.geom.tolist())} {task.data.nl > 0}"
+        else:  # Which values are at a bound, and the others' signs.
+            box = env.observation_space
+            situation = str(np.sign(obs) * (1 + (obs == box.low) + (obs == box.high)))
+        situation = "end" if terminated else situation
         seen[situation] += 1
         step = Step(
             state=state.tolist(),

@@ -62,8 +62,29 @@ func tune(c *Config, discrete bool) {
 		c.LogStdInit, c.RecomputeAdv = -0.5, true
 	}
 	switch c.Env {
-	case "CartPole-v1":
+	case "CartPole-v1", "InvertedPendulum-v5":
 		c.TotalTimesteps = 200_000
+	case "Acrobot-v1":
+		c.TotalTimesteps = 300_000
+	case "MountainCar-v0":
+		c.TotalTimesteps, c.GAELambda, c.EntCoef = 1_000_000, 0.98, 0
+	case "MountainCarContinuous-v0":
+		c.TotalTimesteps, c.Gamma, c.LogStdInit = 300_000, 0.999, 0.5
+	case "Pendulum-v1":
+		c.TotalTimesteps, c.Gamma, c.LearningRate, c.LogStdInit = 200_000, 0.95, 1e-3, 0
+	case "InvertedDoublePendulum-v5":
+		c.TotalTimesteps, c.Gamma, c.LogStdInit = 500_000, 0.98, -1.5
+	case "Reacher-v5":
+		c.TotalTimesteps, c.Gamma, c.LogStdInit = 500_000, 0.95, -1
+	case "Pusher-v5":
+		c.TotalTimesteps, c.Gamma, c.NumMinibatches = 2_000_000, 0.97, 16
+	case "Swimmer-v5":
+		c.Gamma, c.GAELambda = 0.9999, 0.98
+	case "Ant-v5":
+		c.TotalTimesteps, c.UpdateEpochs, c.NumMinibatches, c.LogStdInit = 2_000_000, 5, 8, -1.2
+	case "Humanoid-v4", "Humanoid-v5", "HumanoidStandup-v5":
+		c.TotalTimesteps, c.NumEnvs, c.UpdateEpochs, c.NumMinibatches = 3_000_000, 32, 5, 16
+		c.Gamma, c.RecomputeAdv, c.Hidden, c.LogStdInit = 0.98, false, []int{128, 128}, -1.6
 	case "gym:LunarLander-v3":
 		c.TotalTimesteps, c.NumEnvs, c.NumMinibatches = 1_000_000, 16, 16
 		c.Gamma, c.GAELambda = 0.999, 0.98

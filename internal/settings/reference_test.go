@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
@@ -36,10 +37,13 @@ func reference(t *testing.T) string {
 	}
 
 	b.WriteString("\n### Where the presets differ from that\n\n| Preset | Environment | Settings |\n|---|---|---|\n")
-	for _, row := range [][2]string{
-		{"cleanrl", "CartPole-v1"}, {"tuned", "CartPole-v1"}, {"tuned", "Hopper-v5"}, {"tuned", "Walker2d-v5"}, {"tuned", "HalfCheetah-v5"},
-		{"tuned", "Racing-v0"}, {"racing", "Racing-v0"},
-	} {
+	rows := [][2]string{{"cleanrl", "CartPole-v1"}, {"racing", "Racing-v0"}}
+	for _, id := range envs.IDs() {
+		if id != testenv.ID {
+			rows = append(rows, [2]string{"tuned", id})
+		}
+	}
+	for _, row := range rows {
 		c := resolve("preset=" + row[0] + " env=" + row[1])
 		var differences []string
 		for _, s := range settings.All() {

@@ -52,7 +52,9 @@ class Comparison:
 def make(env_id: str, arguments: Arguments) -> gym.Env:
     """Make a task, with the three arguments that only ppotui has applied to its model."""
     own = dict(arguments)
-    gravity, mass, friction = (own.pop(k, None) for k in ("gravity", "mass_scale", "friction_scale"))
+    gravity, mass, friction = (
+        own.pop(k, None) for k in ("gravity", "mass_scale", "friction_scale")
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # of Humanoid-v4
         env = gym.make(env_id, disable_env_checker=True, **own)

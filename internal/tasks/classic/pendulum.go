@@ -40,12 +40,12 @@ func (p *pendulum) Reset(seed uint64, out []envs.Outcome) error {
 }
 
 func (p *pendulum) Step(actions []envs.Action, out []envs.Outcome) error {
-	angle, spin := p.state[0], p.state[1]
+	angle, spin := wrap(p.state[0]), p.state[1]
 	torque := clip(float64(actions[0].Continuous[0]), pendulumTorque)
 	out[0].Reward = -(angle*angle + 0.1*spin*spin + 0.001*torque*torque)
 
 	spin = clip(spin+pendulumTimestep*(1.5*p.gravity*math.Sin(angle)+3*torque), pendulumTopSpin)
-	p.state[0], p.state[1] = wrap(angle+pendulumTimestep*spin), spin
+	p.state[0], p.state[1] = angle+pendulumTimestep*spin, spin
 	p.observe(out[0].Obs)
 	return nil
 }

@@ -61,6 +61,9 @@ func (r *roamer) UnmarshalBinary(b []byte) error {
 	if len(b) < 8 {
 		return errors.New("the robot's state is cut short")
 	}
-	r.x = math.Float64frombits(binary.LittleEndian.Uint64(b))
-	return r.sim.UnmarshalBinary(b[8:])
+	err := r.sim.UnmarshalBinary(b[8:])
+	if err == nil {
+		r.x = math.Float64frombits(binary.LittleEndian.Uint64(b))
+	}
+	return err
 }
