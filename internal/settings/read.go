@@ -59,7 +59,7 @@ func ParseYAML(name string, data []byte) (Layer, error) {
 		case errors.Is(err, io.EOF):
 			return yamlFile(name).layer(root)
 		case err != nil:
-			return Layer{}, usage.Errorf("%s is not valid YAML: %s%s", name, strings.TrimPrefix(err.Error(), "yaml: "), likelyCause(data))
+			return Layer{}, usage.Errorf("%s is not valid YAML: %s", name, literal.YAMLFault(data, err))
 		case isEmpty(document.Content[0]):
 		case root != nil:
 			return Layer{}, yamlFile(name).errorf(document.Content[0], "a config is one YAML document, but a second starts here")
@@ -67,16 +67,6 @@ func ParseYAML(name string, data []byte) (Layer, error) {
 			root = document.Content[0]
 		}
 	}
-}
-
-// likelyCause names a character that often gets into YAML and breaks it.
-func likelyCause(data []byte) string {
-	for _, suspect := range [][2]string{{"```", "a Markdown fence"}, {"\n\t", "a line indented with a tab"}, {"\u00a0", "a no-break space"}} {
-		if bytes.Contains(data, []byte(suspect[0])) {
-			return "; the file has " + suspect[1]
-		}
-	}
-	return ""
 }
 
 // yamlFile is the name of the file being read.

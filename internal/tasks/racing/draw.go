@@ -18,8 +18,8 @@ const (
 	mostWalls   = 400
 	// beamStride picks 12 beams, evenly from the middle.
 	beamStride = 9
-	// dotStride marks the centreline about every 2 m.
-	dotStride = 20
+	// The centreline has a dash of about 0.4 m every 1.5 m.
+	dashPoints, dashStride = 4, 15
 )
 
 func (r *race) Draw(scene *envs.Scene) {
@@ -31,9 +31,9 @@ func (r *race) Draw(scene *envs.Scene) {
 	half := r2.Vec{X: viewWidth / 2, Y: viewHeight / 2}
 	scene.Min, scene.Max = envs.Point(r2.Sub(middle, half)), envs.Point(r2.Add(middle, half))
 
-	for i := 0; i+dotStride/2 < len(r.course.Centreline); i += dotStride {
-		if p := r.course.Centreline[i].At; r2.Norm(r2.Sub(p, middle)) < drawnRadius {
-			add(p, p, 0.04, envs.Yellow)
+	for line := r.course.Centreline; len(line) >= dashStride; line = line[dashStride:] {
+		if r2.Norm(r2.Sub(line[0].At, middle)) < drawnRadius {
+			add(line[0].At, line[dashPoints].At, 0, envs.Yellow)
 		}
 	}
 	var ranges [beamCount]float64

@@ -149,6 +149,8 @@ func TestRefusals(t *testing.T) {
 		{"", good, "not a ROS map"},
 		{good, good, "give the YAML file"},
 		{"image: [", good, "not valid YAML"},
+		{"```yaml\n" + usual + "```\n", good, "a Markdown fence"},
+		{edited("image: ", "image:\u00a0"), good, "a no-break space"},
 		{usual + strings.Repeat("#", maxYAML), good, "too large"},
 		{edited("resolution", "res"), good, "it has no resolution"},
 		{usual + "negate: 1\n", good, "line 7: negate is given twice"},

@@ -40,7 +40,7 @@ func parseYAML(text []byte) (description, error) {
 	}
 	var root yaml.Node
 	if err := yaml.Unmarshal(text, &root); err != nil {
-		return description{}, fmt.Errorf("it is not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		return description{}, fmt.Errorf("it is not valid YAML: %s", literal.YAMLFault(text, err))
 	}
 	if len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode {
 		return description{}, errors.New(`it is not a ROS map, which has lines such as "image: track.png"`)

@@ -22,7 +22,7 @@ func (t *Track) findLoop(g grid[mark], start int, width float64) ([]int, error) 
 	t.keepPassable(g, start, width)
 	island, area := largestIsland(g)
 	if float64(area)*t.resolution*t.resolution <= speckArea {
-		return nil, fmt.Errorf("it has no loop: in the free space nearest the world's (0, 0), no way as wide as the car (%v m) goes round an obstacle", width)
+		return nil, fmt.Errorf("it has no loop: in the free space nearest the world's (0, 0), no way as wide as the car (%v m) goes round an obstacle; check origin, resolution and negate", width)
 	}
 	thin(g, t.reach)
 
