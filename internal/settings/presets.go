@@ -90,7 +90,9 @@ func tune(c *Config, discrete bool) {
 		c.Gamma, c.GAELambda = 0.999, 0.98
 	case "Racing-v0":
 		c.TotalTimesteps, c.NumEnvs, c.UpdateEpochs, c.NumMinibatches = 3_000_000, 16, 4, 8
-		c.RecomputeAdv = false
+		c.LearningRate, c.GAELambda, c.NormAdv, c.RecomputeAdv = 1e-3, 0.98, NormOff, false
+		// With less noise, a car can learn to crawl into a hairpin's wall and never find the way round.
+		c.Activation, c.LogStdInit, c.EntCoef = device.ReLU, 0, 0.01
 	case "Hopper-v5":
 		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
 		c.LogStdInit, c.ClipVLoss, c.RecomputeAdv = 0, true, false
