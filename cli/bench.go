@@ -69,7 +69,7 @@ func (a app) bench(c command, args []string) error {
 
 func (a app) time(t timing, dev device.Device, asJSON bool) error {
 	shape := model.Spec{Inputs: 11, Hidden: t.Hidden, Activation: device.Tanh, Continuous: 3}
-	took, err := compute.Time(dev, shape, t.Samples, time.Second)
+	took, err := compute.Time(dev, shape, t.Samples, 1, time.Second)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,8 @@ type Spec struct {
 	Observation ObservationSpace
 	// Action is what an agent does.
 	Action ActionSpace
-	// Agents is the number of agents; 0 means 1. The trainer takes only 1.
+	// Agents is the number of agents; 0 means 1. An agent that ends
+	// before the others is ignored from then on, and its actions must be too.
 	Agents int
 	// TimeLimit is the number of steps at which an episode is truncated,
 	// unless the time-limit setting says otherwise; 0 means none.
@@ -27,7 +28,7 @@ type Spec struct {
 type ObservationSpace struct {
 	// Size is the length of the vector.
 	Size int
-	// Image is the shape of the image. The trainer takes only the zero value.
+	// Image is the shape of the image. The zero value means none.
 	Image ImageShape
 }
 
@@ -90,6 +91,8 @@ func (s Spec) validate() error {
 	switch {
 	case min(s.Observation.Size, image.Height, image.Width, image.Channels, s.Agents, s.TimeLimit) < 0:
 		return errors.New("a size is negative")
+	case image != ImageShape{} && image.Height*image.Width*image.Channels == 0:
+		return fmt.Errorf("its image of %d×%d×%d is empty", image.Height, image.Width, image.Channels)
 	case s.Observation.Size == 0 && image.Height*image.Width*image.Channels == 0:
 		return errors.New("it has no observation")
 	case len(s.Action.Low) != len(s.Action.High):

@@ -7,13 +7,16 @@ import (
 	"github.com/ppotui/ppotui/internal/model"
 )
 
-// Time returns how long a device takes for one optimiser step on a minibatch:
-// gather, forward, loss, backward, clipping and AdamW. It times whole epochs for
+// Time returns how long a device takes for one optimiser step on a minibatch of
+// some chunks: gather, forward, loss, backward, clipping and AdamW. It times whole epochs for
 // about a given time, and returns the fastest. The rollout is already in place.
-func Time(dev device.Device, shape model.Spec, samples int, budget time.Duration) (time.Duration, error) {
-	const rolloutRows = 32_768
-	minibatches := min(max(rolloutRows/samples, 1), 32)
-	p := newProblem(shape, samples*minibatches)
+func Time(dev device.Device, shape model.Spec, chunks, length int, budget time.Duration) (time.Duration, error) {
+	rolloutRows := 32_768
+	if shape.Image.Size() > 0 {
+		rolloutRows = 0
+	}
+	minibatches := min(max(rolloutRows/(chunks*length), 1), 32)
+	p := newProblem(shape, chunks*minibatches, length)
 	p.plan.Minibatches, p.plan.LearningRate = minibatches, 1e-6
 	a, err := p.on(Engine{Device: dev})
 	if err == nil && !dev.Local() {

@@ -24,7 +24,13 @@ func Gorgonia() Engine {
 // Check trains a network of some shape for one minibatch on a device, and
 // compares all that comes out with the CPU's. It holds the CPU to gorgonia.
 func Check(dev device.Device, shape model.Spec) error {
-	const rows = 300 // enough for every sum to come in several parts
+	rows, length := 300, 1 // enough for every sum to come in several parts
+	if shape.Image.Size() > 0 {
+		rows = 15 // An image is many patches.
+	}
+	if shape.StateSize() > 0 {
+		length = 5
+	}
 	reference := Engine{Name: "the CPU", Device: cpu.New()}
 	if dev.Local() {
 		reference = Gorgonia()
@@ -32,10 +38,11 @@ func Check(dev device.Device, shape model.Spec) error {
 	// Rounding can switch a rectifier that is at its threshold, which moves one
 	// sample's share of a gradient. A wrong kernel is off by far more.
 	tolerance := 1e-3
-	if shape.Activation == device.ReLU {
+	if shape.Activation == device.ReLU || shape.Image.Size() > 0 {
 		tolerance = 2e-2
 	}
-	p := newProblem(shape, rows)
+	p := newProblem(shape, rows/length, length)
+	p.pad()
 	// Small minibatches take another path. They go first and move nothing.
 	inParts := p.plan
 	inParts.Minibatches, inParts.Accumulation, inParts.LearningRate = 3, 3, 0
@@ -64,13 +71,17 @@ func (p *problem) solve(e Engine, plans ...model.Plan) (results []quantity, err 
 	}
 	add := func(name string, values ...float32) { results = append(results, quantity{name, slices.Clone(values)}) }
 
-	actor, obs := a.replica.NewActor(true), p.samples.Obs
-	values := make([]float32, obs.Rows)
-	policy, err := actor.Policy(obs.Slice(0, min(obs.Rows, 64)))
-	if err := errors.Join(err, actor.Values(values, obs)); err != nil {
-		return nil, e.Device.Wait()
+	// Each chunk's state serves for one of the first rows.
+	actor, in := a.replica.NewActor(true), p.samples.Slice(0, p.samples.States.Rows)
+	few, values := in.Slice(0, min(in.Obs.Rows, 64)), make([]float32, in.Obs.Rows)
+	few.States.Data = slices.Clone(few.States.Data)
+	errValues := actor.Values(values, in)
+	policy, err := actor.Act(nil, few)
+	if err := cmp.Or(errValues, err); err != nil {
+		return nil, err
 	}
 	add("the actor's output", policy.Data...)
+	add("the next state", few.States.Data...)
 	add("the critic's output", values...)
 
 	for _, plan := range plans {

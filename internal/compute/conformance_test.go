@@ -52,24 +52,44 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 	for _, tt := range []struct {
 		name  string
 		shape model.Spec
-		rows  int
+		// A chunk has length steps. A third of them are padding if padded is set.
+		chunks, length int
+		padded         bool
 	}{
-		{"hopper", model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64},
-		{"cartpole", model.Spec{Inputs: 4, Hidden: []int{64, 64}, Activation: device.Tanh, Choices: []int{2}}, 128},
-		{"mixed", model.Spec{Inputs: 7, Hidden: []int{33, 5, 70}, Activation: device.ReLU, Continuous: 2, Choices: []int{3, 1, 5}}, 77},
-		{"several tiles", model.Spec{Inputs: 67, Hidden: []int{129, 65}, Activation: device.Tanh, Continuous: 17}, 531},
-		{"several slices", model.Spec{Inputs: 3, Hidden: []int{5}, Activation: device.Tanh, Continuous: 1, Choices: []int{2}}, 8300},
-		{"linear", model.Spec{Inputs: 1, Continuous: 1}, 30},
-		{"one sample", model.Spec{Inputs: 3, Hidden: []int{1}, Activation: device.Tanh, Continuous: 1}, 1},
+		{"hopper", model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64, 1, false},
+		{"cartpole", model.Spec{Inputs: 4, Hidden: []int{64, 64}, Activation: device.Tanh, Choices: []int{2}}, 128, 1, false},
+		{"mixed", model.Spec{Inputs: 7, Hidden: []int{33, 5, 70}, Activation: device.ReLU, Continuous: 2, Choices: []int{3, 1, 5}}, 77, 1, false},
+		{"several tiles", model.Spec{Inputs: 67, Hidden: []int{129, 65}, Activation: device.Tanh, Continuous: 17}, 531, 1, false},
+		{"several slices", model.Spec{Inputs: 3, Hidden: []int{5}, Activation: device.Tanh, Continuous: 1, Choices: []int{2}}, 8300, 1, false},
+		{"linear", model.Spec{Inputs: 1, Continuous: 1}, 30, 1, false},
+		{"one sample", model.Spec{Inputs: 3, Hidden: []int{1}, Activation: device.Tanh, Continuous: 1}, 1, 1, false},
+		{"padding", small, 90, 1, true},
+		{"encoder", model.Spec{Inputs: 6, Encoder: 19, Hidden: []int{8}, Activation: device.Tanh, Choices: []int{4}}, 70, 1, false},
+		{"recurrent", model.Spec{Inputs: 2, Encoder: 64, Memory: 64, Layers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}}, 6, 16, false},
+		{"two layers", model.Spec{Inputs: 5, Memory: 21, Layers: 2, Activation: device.Tanh, Continuous: 2, Choices: []int{3}}, 37, 6, true},
+		{"chunks of a step", model.Spec{Inputs: 3, Memory: 1, Layers: 3, Continuous: 1}, 40, 1, false},
+		{"bare pixels", model.Spec{Inputs: 2, Image: model.Image{Height: 3, Width: 4, Channels: 2}, Encoder: 5, Choices: []int{3}}, 23, 1, false},
+		{"one convolution", model.Spec{Image: model.Image{Height: 13, Width: 21, Channels: 1}, Channels: []int{5}, Choices: []int{3}}, 23, 1, false},
+		{"image and vector", model.Spec{Inputs: 1, Image: model.Image{Height: 29, Width: 24, Channels: 2}, Channels: []int{3, 17}, Continuous: 1}, 21, 1, false},
+		{"teams", model.Spec{
+			Inputs: 4, Image: model.Image{Height: 44, Width: 47, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 24, Memory: 16, Layers: 2,
+			Hidden: []int{9}, Activation: device.Tanh, Continuous: 2, Choices: []int{3},
+		}, 7, 4, true},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			p := newProblem(tt.shape, tt.rows)
-			plans := epochs(p.plan, tt.rows)
+			p, rows := newProblem(tt.shape, tt.chunks, tt.length), tt.chunks*tt.length
+			if tt.padded {
+				p.pad()
+			}
+			if ends := p.samples.Continues; tt.length > 1 && !slices.Contains(ends[:len(ends)-1], 0) {
+				t.Fatal("no episode ends inside a chunk")
+			}
+			plans := epochs(p.plan, tt.chunks)
 			want, err := p.solve(Gorgonia(), plans...)
 			testenv.Must(t, err)
 			counts := want[slices.IndexFunc(want, func(q quantity) bool { return q.name == "the count of samples" })]
-			if clipped := int(counts.values[1]); tt.rows > 1 && (clipped == 0 || clipped == tt.rows) {
-				t.Fatalf("%d of the ratios are clipped, so one branch is untested", clipped)
+			if clipped := counts.values[1]; rows > 1 && (clipped == 0 || clipped == counts.values[0]) {
+				t.Fatalf("%v of the ratios are clipped, so one branch is untested", clipped)
 			}
 			eachDevice(t, func(t *testing.T, dev device.Device) {
 				got, err := p.solve(Engine{Device: dev}, plans...)
@@ -82,9 +102,15 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 
 var small = model.Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3}}
 
+// whole has every kind of layer.
+var whole = model.Spec{
+	Inputs: 5, Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3}, Encoder: 7, Memory: 19, Layers: 2,
+	Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3},
+}
+
 func TestEveryDeviceDiscardsAStepThatIsNotFinite(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev device.Device) {
-		p := newProblem(small, 40)
+		p := newProblem(small, 40, 1)
 		p.samples.Obs.Data[7] = float32(math.NaN())
 		p.plan.Minibatches = 4
 		a, err := p.on(Engine{Device: dev})
@@ -98,7 +124,7 @@ func TestEveryDeviceDiscardsAStepThatIsNotFinite(t *testing.T) {
 }
 
 func TestAnEpochTooLongForAGraph(t *testing.T) {
-	p := newProblem(model.Spec{Inputs: 2, Continuous: 1}, 2000)
+	p := newProblem(model.Spec{Inputs: 2, Continuous: 1}, 2000, 1)
 	p.plan.Minibatches, p.plan.LearningRate = 1000, 1e-5
 	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, p.plan)
 	testenv.Must(t, err)
@@ -111,17 +137,17 @@ func TestAnEpochTooLongForAGraph(t *testing.T) {
 
 func TestActorsShareADeviceAndARowIgnoresItsBatch(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev device.Device) {
-		p := newProblem(small, 70)
+		p := newProblem(whole, 70, 1)
 		a, err := p.on(Engine{Device: dev})
 		testenv.Must(t, err)
 		together, alone := make([]float32, 70), make([]float32, 70)
-		testenv.Must(t, a.replica.NewActor(true).Values(together, p.samples.Obs))
+		testenv.Must(t, a.replica.NewActor(true).Values(together, p.samples.Inputs))
 		var workers sync.WaitGroup
 		for first := range 3 {
 			actor := a.replica.NewActor(true)
 			workers.Go(func() {
 				for i := first; i < 70; i += 3 {
-					if err := actor.Values(alone[i:i+1], p.samples.Obs.Slice(i, i+1)); err != nil {
+					if err := actor.Values(alone[i:i+1], p.samples.Slice(i, i+1)); err != nil {
 						t.Error(err)
 					}
 				}
@@ -153,7 +179,7 @@ func TestVectorWidthDoesNotChangeTheBits(t *testing.T) {
 	if len(devices) < 3 {
 		t.Skip("this processor has one vector width at most")
 	}
-	p := newProblem(small, 70)
+	p := newProblem(whole, 70, 2)
 	wide, errWide := p.solve(Engine{Device: devices[0]}, epochs(p.plan, 70)...)
 	narrow, errNarrow := p.solve(Engine{Device: devices[1]}, epochs(p.plan, 70)...)
 	testenv.Must(t, errors.Join(errWide, errNarrow, compare(wide, narrow, 0, devices[1].Name())))
@@ -170,7 +196,9 @@ func (d slightlyWrong) AddRows(sum []float32, a device.Matrix) {
 }
 
 func TestTheCheckPassesARightDeviceAndCatchesAWrongOne(t *testing.T) {
-	eachDevice(t, func(t *testing.T, dev device.Device) { testenv.Must(t, Check(dev, small)) })
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		testenv.Must(t, errors.Join(Check(dev, small), Check(dev, whole)))
+	})
 	if err := Check(slightlyWrong{cpu.New()}, model.Spec{Inputs: 3, Continuous: 1}); !errors.Is(err, ErrWrong) {
 		t.Errorf("got %v", err)
 	}
@@ -181,7 +209,7 @@ func BenchmarkMinibatch(b *testing.B) {
 	for _, dev := range cpu.All() {
 		engines = append(engines, Engine{Name: dev.Name(), Device: dev})
 	}
-	p := newProblem(model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64)
+	p := newProblem(model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64, 1)
 	p.plan.LearningRate = 0
 	for _, e := range engines {
 		b.Run(e.Name, func(b *testing.B) {

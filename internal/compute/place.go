@@ -25,9 +25,10 @@ const (
 )
 
 // Work returns about how many operations a training pass over some samples takes.
-// A parameter costs each sample two forwards, and four backwards.
+// Each use of a parameter costs two forwards, and four backwards.
 func Work(shape model.Spec, samples float64) float64 {
-	return 6 * float64(shape.Layout().Size) * samples
+	layout := shape.Layout()
+	return 6 * float64(layout.Multiplications()) * samples
 }
 
 // Placement is where a run computes.
@@ -99,6 +100,15 @@ func (p *Placement) takeGPU(ordinal int, shape model.Spec, settle func(*Placemen
 		p.Close()
 	}
 	return gpuErr, settleErr
+}
+
+// ForLearner returns the device for one more learner. Each gets a CPU device of its
+// own, so that they can work side by side.
+func (p *Placement) ForLearner() device.Device {
+	if p.gpu != nil {
+		return p.gpu
+	}
+	return cpu.New()
 }
 
 // Load returns how much of the GPU is in use, or nil if that is not known.

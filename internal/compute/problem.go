@@ -19,7 +19,9 @@ type problem struct {
 	plan    model.Plan
 }
 
-func newProblem(shape model.Spec, rows int) *problem {
+// newProblem makes a rollout of some chunks. Without memory, their length must be 1.
+func newProblem(shape model.Spec, chunks, length int) *problem {
+	rows := chunks * length
 	rng := rand.New(rand.NewPCG(1, 2))
 	noise := func(x []float32, scale float64) []float32 {
 		for i := range x {
@@ -30,28 +32,31 @@ func newProblem(shape model.Spec, rows int) *problem {
 	column := func(scale float64) []float32 { return noise(make([]float32, rows), scale) }
 
 	net := model.NewNetwork(shape, cpu.New())
-	for _, layers := range [][]model.Dense{net.Actor, net.Critic} {
-		for _, layer := range layers {
-			noise(layer.Weight.Of(net.Params), 1/math.Sqrt(float64(layer.In)))
-			noise(layer.Bias.Of(net.Params), 0.1)
-		}
+	for _, layer := range net.Products {
+		noise(layer.Weight.Of(net.Params), 1/math.Sqrt(float64(layer.In)))
+		noise(layer.Bias.Of(net.Params), 0.1)
 	}
 	noise(net.LogStd.Of(net.Params), 0.3)
 	net.Refresh()
 
 	s := &device.Samples{
-		Obs: device.NewMatrix(rows, shape.Inputs), Actions: device.NewMatrix(rows, shape.ActionSize()),
+		Inputs: shape.NewInputs(rows), Actions: device.NewMatrix(rows, shape.ActionSize()),
 		LogProbs: column(0), Values: column(0), Advantages: column(1), Returns: column(1),
 	}
+	s.States = s.States.Slice(0, chunks)
 	noise(s.Obs.Data, 1)
-	actor := model.NewActor(net)
-	_ = actor.Values(s.Values, s.Obs) // The host cannot fail.
-	for start := 0; start < rows; start += actor.MaxRows() {
-		distributions, _ := actor.Policy(s.Obs.Slice(start, min(start+actor.MaxRows(), rows)))
-		for i := range distributions.Rows {
-			s.LogProbs[start+i] = actor.Sample(s.Actions.Row(start+i), distributions.Row(i), rng)
+	noise(s.States.Data, 0.5)
+	for i := range s.Images.Data {
+		s.Images.Data[i] = uint8(rng.Uint32())
+	}
+	if shape.StateSize() > 0 {
+		s.Continues = column(0)
+		for i := range s.Continues {
+			s.Continues[i] = float32(min(rng.IntN(4), 1))
 		}
 	}
+	play(net, s, rng)
+
 	// The offsets lie on a grid that avoids the clips' edges, where rounding would
 	// decide which side a sample is on.
 	const grid = 0.03
@@ -66,6 +71,29 @@ func newProblem(shape model.Spec, rows int) *problem {
 		StepConfig:  device.StepConfig{LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, MaxGradNorm: 0.5, LogStdMin: -20, LogStdMax: 2},
 		Minibatches: 1, Accumulation: 1, Advantages: model.PerMinibatch,
 	}}
+}
+
+// play fills in a rollout's actions, their probabilities and the values.
+func play(net *model.Network, s *device.Samples, rng *rand.Rand) {
+	actor, length, state := model.NewActor(net), s.ChunkLength(), device.NewMatrix(1, net.StateSize())
+	for row := range s.Obs.Rows {
+		if row%length == 0 {
+			copy(state.Data, s.States.Row(row/length))
+		} else if s.Continues[row-1] == 0 {
+			clear(state.Data)
+		}
+		in := device.Inputs{Obs: s.Obs.Slice(row, row+1), Images: s.Images.Slice(row, row+1), States: state}
+		distribution, _ := actor.Act(s.Values[row:], in) // The host cannot fail.
+		s.LogProbs[row] = actor.Sample(s.Actions.Row(row), distribution.Data, rng)
+	}
+}
+
+// pad turns every third row into padding, as a team's rollout has.
+func (p *problem) pad() {
+	p.samples.Shares = make([]float32, p.samples.Obs.Rows)
+	for i := range p.samples.Shares {
+		p.samples.Shares[i] = float32(min((i+1)%3, 1))
+	}
 }
 
 // attempt is a copy of a problem's network, ready to learn on a device.

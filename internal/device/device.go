@@ -1,27 +1,6 @@
 // Package device defines the coarse kernels that networks are written against.
 package device
 
-// Matrix is dense and row-major.
-type Matrix struct {
-	Rows, Cols int
-	Data       []float32
-}
-
-// NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix {
-	return Matrix{rows, cols, make([]float32, rows*cols)}
-}
-
-// Row returns row i.
-func (m Matrix) Row(i int) []float32 {
-	return m.Data[i*m.Cols : (i+1)*m.Cols]
-}
-
-// Slice returns the rows from start up to end.
-func (m Matrix) Slice(start, end int) Matrix {
-	return Matrix{end - start, m.Cols, m.Data[start*m.Cols : end*m.Cols]}
-}
-
 // Activation names a hidden layer's nonlinearity.
 type Activation string
 
@@ -37,8 +16,8 @@ const (
 // other rows, and a NaN in gives a NaN out.
 //
 // Work may be queued. A failure is kept for [Memory.Wait] to report, and all
-// later work is dropped. Dense and the methods of [Memory] may be called from
-// several goroutines at once.
+// later work is dropped. The kernels of a forward pass and the methods of [Memory]
+// may be called from several goroutines at once.
 type Device interface {
 	Memory
 	// Name describes the device to the user.
@@ -58,6 +37,24 @@ type Device interface {
 	Transpose(dst, src Matrix)
 	// Gather copies the listed rows of src to dst.
 	Gather(dst, src Matrix, rows []int32)
+	// CopyColumns copies count columns of src, starting at from, to dst's, starting at to.
+	CopyColumns(dst, src Matrix, to, from, count int)
+	// Add adds x to sum.
+	Add(sum, x []float32)
+
+	// GatherImages copies the listed images to dst, times 1/255.
+	GatherImages(dst Matrix, src Images, rows []int32)
+	// Unfold gives patches a row for each place of the window in each row of x,
+	// in reading order. That turns a convolution into Dense.
+	Unfold(patches, x Matrix, w Window)
+	// Fold is Unfold backwards. It sets each element of dx to the sum of its
+	// copies in dPatches, or to 0 where the rectifier that gave x was off.
+	Fold(dx, dPatches, x Matrix, w Window)
+
+	// LSTM takes a step, given the last output's share of the gates' sums.
+	LSTM(c Cells, recurrent Matrix)
+	// LSTMBackward takes it backwards. It reads neither Output nor the next state.
+	LSTMBackward(c Cells, grads CellGrads)
 
 	// StandardizeAdvantages has the loss see a minibatch's advantages with mean 0
 	// and sample standard deviation 1. One sample has no deviation, and stays as it is.

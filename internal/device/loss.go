@@ -2,7 +2,14 @@ package device
 
 // Samples is a rollout as the loss reads it, one row a step.
 type Samples struct {
-	Obs Matrix
+	// States has a row for each chunk of steps: the state that it starts from.
+	Inputs
+	// Continues is 0 where an episode ends with the step, and otherwise 1. Only a
+	// recurrent network has it.
+	Continues []float32
+	// Shares, unless nil, multiplies each step's weight. It is 0 for padding,
+	// which no loss, sum or statistic includes.
+	Shares []float32
 	// Actions holds the continuous values, unclipped, and then the index of
 	// each discrete choice.
 	Actions Matrix
@@ -10,6 +17,17 @@ type Samples struct {
 	LogProbs, Values    []float32
 	Advantages, Returns []float32
 }
+
+// ChunkLength returns the number of steps in a chunk, which is 1 without states.
+func (s *Samples) ChunkLength() int {
+	if s.States.Cols == 0 {
+		return 1
+	}
+	return s.Obs.Rows / s.States.Rows
+}
+
+// Padding reports whether a row stands for no step. The memory must be local.
+func (s *Samples) Padding(row int) bool { return s.Shares != nil && s.Shares[row] == 0 }
 
 // Objective holds the coefficients of the loss,
 //
@@ -29,7 +47,8 @@ type Minibatch struct {
 	*Samples
 	// Control has one element.
 	Control []Control
-	Rows    []int32
+	// Rows has the first step of each of the Chunks, then their second, and so on.
+	Rows, Chunks []int32
 	// Weight is each sample's share in the gradient.
 	Weight float64
 }

@@ -20,7 +20,7 @@ type Memory interface {
 
 // Plain is a type without pointers, which a device can hold.
 type Plain interface {
-	float32 | float64 | int32 | int | uint64 | Control
+	uint8 | float32 | float64 | int32 | int | uint64 | Control
 }
 
 // Bytes returns the memory of some values, without reading it.

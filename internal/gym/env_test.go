@@ -61,12 +61,12 @@ func TestAWorkersEnvironmentsShareEachRoundTrip(t *testing.T) {
 	spec, err := policy.Describe(&config)
 	testenv.Must(t, err)
 	p := policy.New(config, spec, cpu.New())
-	collector, err := rollout.New(p, func() *model.Actor { return model.NewActor(p.Net) }, nil)
+	collector, err := rollout.New(p, func(int) *model.Actor { return model.NewActor(p.Members[0].Net) }, nil)
 	testenv.Must(t, err)
 	defer collector.Close()
 	testenv.Must(t, errors.Join(collector.Start(), collector.Collect(0, 1)))
-	for row := range collector.Obs.Rows {
-		if obs := collector.Obs.Row(row); obs[0] > 0 && obs[2] != 3 {
+	for row := range collector.Cohorts[0].Obs.Rows {
+		if obs := collector.Cohorts[0].Obs.Row(row); obs[0] > 0 && obs[2] != 3 {
 			t.Errorf("row %d came from a batch of %v", row, obs[2])
 		}
 	}

@@ -141,8 +141,8 @@ func TestWorkersChangeNothingAndProcessesAreReused(t *testing.T) {
 			p, err := policy.Load(found.Checkpoint, found.Timeline.Now, cpu.New())
 			testenv.Must(t, err)
 			if first == nil {
-				first = p.Net.Params
-			} else if !slices.Equal(first, p.Net.Params) {
+				first = p.Members[0].Net.Params
+			} else if !slices.Equal(first, p.Members[0].Net.Params) {
 				t.Error("the weights differ")
 			}
 		})

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ppotui/ppotui/internal/device"
 )
@@ -33,15 +34,24 @@ type Learner struct {
 	// M and V are Adam's moments, and Steps counts its steps.
 	M, V  device.Mirror[float32]
 	Steps int64
-	// Order lists the rollout's rows in the order that the next epoch takes them.
+	// Order lists the rollout's chunks in the order that the next epoch takes them.
+	// Without memory, a chunk is one step.
 	Order device.Mirror[int32]
 
 	replica *Replica
 	params  device.Parameters
 	control device.Mirror[device.Control]
-	// experience stays as it was collected, and estimates may be made afresh.
-	experience, estimates [3]device.Mirror[float32]
+	// experience and images stay as they were collected, and estimates may be made afresh.
+	experience, estimates []device.Mirror[float32]
+	images                device.Mirror[uint8]
 	batch                 device.Minibatch
+
+	// A minibatch goes through the network in slices of width chunks, which bounds
+	// the working memory. A chunk has length steps.
+	width, length int
+	// rows is Order spelt out, slice by slice. Both it and shares follow the plan.
+	rows   device.Mirror[int32]
+	shares device.Mirror[float32]
 
 	// These are of the epoch under way. queue is l.queueEpoch, bound only once.
 	plan  Plan
@@ -52,20 +62,34 @@ type Learner struct {
 // NewLearner returns a learner for the rollouts that will pass through samples.
 // Call [Learner.Upload] before the first.
 func NewLearner(r *Replica, samples *device.Samples) *Learner {
-	dev, net, rows := r.device, r.net, samples.Obs.Rows
-	mirror := func(host []float32) device.Mirror[float32] { return device.NewMirror(dev, host) }
+	dev, net, length := r.device, r.net, samples.ChunkLength()
+	chunks := samples.Obs.Rows / length
 	l := &Learner{
-		Backend: newNative(r, rows),
-		M:       mirror(make([]float32, net.Size)), V: mirror(make([]float32, net.Size)),
-		Order:   device.NewMirror(dev, make([]int32, rows)),
+		M: device.NewMirror(dev, make([]float32, net.Size)), V: device.NewMirror(dev, make([]float32, net.Size)),
+		Order:   device.NewMirror(dev, make([]int32, chunks)),
 		replica: r, control: device.NewMirror(dev, make([]device.Control, 1)),
-
-		experience: [...]device.Mirror[float32]{mirror(samples.Obs.Data), mirror(samples.Actions.Data), mirror(samples.LogProbs)},
-		estimates:  [...]device.Mirror[float32]{mirror(samples.Values), mirror(samples.Advantages), mirror(samples.Returns)},
+		images: device.NewMirror(dev, samples.Images.Data),
+		width:  min(chunks, SliceChunks(dev, &net.Layout, length)), length: length,
 	}
+	if l.Backend, l.rows = newNative(r, l.width, length), l.Order; length > 1 {
+		l.rows = device.NewMirror(dev, make([]int32, samples.Obs.Rows))
+	}
+
 	placed := *samples
-	placed.Obs.Data, placed.Actions.Data, placed.LogProbs = l.experience[0].Device, l.experience[1].Device, l.experience[2].Device
-	placed.Values, placed.Advantages, placed.Returns = l.estimates[0].Device, l.estimates[1].Device, l.estimates[2].Device
+	place := func(columns ...*[]float32) (mirrors []device.Mirror[float32]) {
+		for _, column := range columns {
+			if len(*column) > 0 {
+				mirrors = append(mirrors, device.NewMirror(dev, *column))
+				*column = mirrors[len(mirrors)-1].Device
+			}
+		}
+		return mirrors
+	}
+	l.experience = place(&placed.Obs.Data, &placed.States.Data, &placed.Continues, &placed.Actions.Data, &placed.LogProbs)
+	l.estimates = place(&placed.Values, &placed.Advantages, &placed.Returns)
+	if placed.Images.Data = l.images.Device; samples.Shares != nil {
+		l.shares = place(&placed.Shares)[0]
+	}
 	l.batch = device.Minibatch{Samples: &placed, Control: l.control.Device}
 	l.params = device.Parameters{
 		Values: r.params.Device, Grads: device.Make[float32](dev, net.Size), M: l.M.Device, V: l.V.Device,
@@ -73,6 +97,13 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 	}
 	l.queue = l.queueEpoch
 	return l
+}
+
+// SliceChunks returns how many chunks of some length go through a network at once.
+// An LSTM's step is a product with a row for each, so it wants several.
+func SliceChunks(dev device.Device, layout *Layout, length int) int {
+	const least, mostBytes = 16, 256 << 20
+	return max(1, min(max(dev.SliceRows()/length, least), mostBytes/(layout.SampleBytes()*length)))
 }
 
 // Upload takes up the weights and the moments as the host has them.
@@ -91,10 +122,13 @@ func (l *Learner) Download() error {
 	return l.replica.device.Wait()
 }
 
-// TakeRollout takes up a new rollout, and puts its rows in order.
+// TakeRollout takes up a new rollout, and puts its chunks in order.
 func (l *Learner) TakeRollout() {
 	for i := range l.experience {
 		l.experience[i].Upload()
+	}
+	if len(l.images.Host) > 0 {
+		l.images.Upload()
 	}
 	l.TakeEstimates()
 	for i := range l.Order.Host {
@@ -117,6 +151,12 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	l.Order.Upload()
 
 	l.plan = plan
+	if l.length > 1 {
+		l.spellOut()
+	}
+	if l.shares.Host != nil {
+		l.share()
+	}
 	dev.Replay(device.Recipe{Of: &l.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
 
 	l.control.Download()
@@ -124,25 +164,72 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	return control.Tally, cmp.Or(l.err, dev.Wait())
 }
 
-func (l *Learner) queueEpoch() {
-	dev, plan, order, batch := l.replica.device, &l.plan, l.Order.Device, &l.batch
-	if batch.Rows = order; plan.Advantages == PerBatch {
-		dev.StandardizeAdvantages(batch)
-	}
-	// The edges spread any remainder, so sizes differ by one at most.
-	edge := func(minibatch int) int { return minibatch * len(order) / plan.Minibatches }
-	for first := 0; first < plan.Minibatches; first += plan.Accumulation {
-		end := min(first+plan.Accumulation, plan.Minibatches)
-		batch.Weight = 1 / float64(edge(end)-edge(first))
-		for i := first; i < end; i++ {
-			if batch.Rows = order[edge(i):edge(i+1)]; plan.Advantages == PerMinibatch {
-				dev.StandardizeAdvantages(batch)
-			}
-			if l.err = l.Backend.Accumulate(l.params.Grads, batch); l.err != nil {
-				return
+// edge returns where a minibatch begins in the order. The edges spread any
+// remainder, so sizes differ by one chunk at most.
+func (l *Learner) edge(minibatch int) int {
+	return min(minibatch, l.plan.Minibatches) * len(l.Order.Host) / l.plan.Minibatches
+}
+
+// spellOut lists each slice's rows, step by step.
+func (l *Learner) spellOut() {
+	rows := l.rows.Host[:0]
+	for i := range l.plan.Minibatches {
+		for chunks := range slices.Chunk(l.Order.Host[l.edge(i):l.edge(i+1)], l.width) {
+			for t := range l.length {
+				for _, chunk := range chunks {
+					rows = append(rows, chunk*int32(l.length)+int32(t))
+				}
 			}
 		}
-		dev.Step(&l.params, batch.Control)
+	}
+	l.rows.Upload()
+}
+
+// share hands the weight of each optimiser step's padding to its other rows.
+func (l *Learner) share() {
+	shares := l.shares.Host
+	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
+		rows, live := l.rows.Host[l.edge(first)*l.length:l.edge(first+l.plan.Accumulation)*l.length], 0
+		for _, row := range rows {
+			if shares[row] != 0 {
+				live++
+			}
+		}
+		for _, row := range rows {
+			if shares[row] != 0 {
+				shares[row] = float32(len(rows)) / float32(live)
+			}
+		}
+	}
+	l.shares.Upload()
+}
+
+// take makes the batch a stretch of the order.
+func (l *Learner) take(start, end int) *device.Minibatch {
+	l.batch.Chunks, l.batch.Rows = l.Order.Device[start:end], l.rows.Device[start*l.length:end*l.length]
+	return &l.batch
+}
+
+func (l *Learner) queueEpoch() {
+	dev, plan := l.replica.device, &l.plan
+	if plan.Advantages == PerBatch {
+		dev.StandardizeAdvantages(l.take(0, len(l.Order.Host)))
+	}
+	for first := 0; first < plan.Minibatches; first += plan.Accumulation {
+		last := min(first+plan.Accumulation, plan.Minibatches)
+		l.batch.Weight = 1 / float64((l.edge(last)-l.edge(first))*l.length)
+		for i := first; i < last; i++ {
+			start, end := l.edge(i), l.edge(i+1)
+			if plan.Advantages == PerMinibatch {
+				dev.StandardizeAdvantages(l.take(start, end))
+			}
+			for ; start < end; start += l.width {
+				if l.err = l.Backend.Accumulate(l.params.Grads, l.take(start, min(start+l.width, end))); l.err != nil {
+					return
+				}
+			}
+		}
+		dev.Step(&l.params, l.batch.Control)
 		l.replica.transpose()
 	}
 }

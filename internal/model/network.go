@@ -42,21 +42,11 @@ func (n *Network) Clone() *Network {
 func (n *Network) Refresh() { n.host.transpose() }
 
 // Initialize gives the network orthogonal weights (Saxe et al., 2014) and zero
-// biases. The small gain on the policy head makes the first policy nearly the
-// same everywhere.
+// biases.
 func (n *Network) Initialize(rng *rand.Rand, logStd float64) {
 	clear(n.Params)
-	for _, net := range []struct {
-		layers   []Dense
-		headGain float64
-	}{{n.Actor, 0.01}, {n.Critic, 1}} {
-		for i := range net.layers {
-			gain := math.Sqrt2
-			if i == len(net.layers)-1 {
-				gain = net.headGain
-			}
-			orthogonal(net.layers[i].weights(n.Params), gain, rng)
-		}
+	for _, layer := range n.Products {
+		orthogonal(layer.weights(n.Params), layer.gain, rng)
 	}
 	for i := range n.Continuous {
 		n.LogStd.Of(n.Params)[i] = float32(logStd)

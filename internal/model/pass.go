@@ -2,108 +2,120 @@ package model
 
 import "github.com/ppotui/ppotui/internal/device"
 
-// pass is the working space for running one stack of layers on some rows at a time.
+// pass is the working space for running a network on some chunks of steps at a time.
 type pass struct {
 	*Replica
-	layers []Dense
-	// outputs holds each layer's result, and grads the loss's gradient by it.
-	outputs, grads []device.Matrix
+	trunk, actor, critic chain
+	lstms                []*lstm
+	learns               bool
+
+	// These are the samples in hand. Images stay in source until they are needed.
+	source      *device.Inputs
+	rows        []int32
+	obs, states device.Matrix
+	continues   []float32
 }
 
-func newPass(r *Replica, layers []Dense, rows int) pass {
-	p := pass{Replica: r, layers: layers}
-	p.outputs = p.newOutputs(rows)
+func newPass(r *Replica, chunks, length int, learns bool) *pass {
+	net, rows := r.net, chunks*length
+	p := &pass{Replica: r, learns: learns}
+	p.obs, p.states, p.continues = p.matrix(rows, net.Inputs), p.matrix(chunks, net.StateSize()), device.Make[float32](r.device, rows)
+	add := func(c *chain, s stage, width int, act device.Activation) {
+		*c = append(*c, link{s, act, p.matrix(rows, width), p.gradient(rows, width)})
+	}
+	addDense := func(c *chain, layers []Dense) {
+		for i := range layers {
+			add(c, dense{r, &layers[i]}, layers[i].Out, layers[i].Activation)
+		}
+	}
+
+	if n := len(net.Convolutions); n > 0 {
+		add(&p.trunk, newConvolutions(p, rows), net.Convolutions[n-1].Features(), device.ReLU)
+	} else if net.Image.Size() > 0 {
+		add(&p.trunk, pixels{p}, net.Image.Size(), device.Linear)
+	}
+	addDense(&p.trunk, net.Encoders)
+	if net.Image.Size() > 0 && net.Inputs > 0 {
+		add(&p.trunk, join{p}, p.trunk[len(p.trunk)-1].output.Cols+net.Inputs, device.ReLU)
+	}
+	for i := range net.LSTMs {
+		p.lstms = append(p.lstms, newLSTM(p, i, rows, chunks))
+		add(&p.trunk, p.lstms[i], net.Memory, device.Linear)
+	}
+	addDense(&p.actor, net.Actor)
+	addDense(&p.critic, net.Critic)
 	return p
 }
 
-func (p *pass) newOutputs(rows int) []device.Matrix {
-	outputs := make([]device.Matrix, len(p.layers))
-	for i, layer := range p.layers {
-		outputs[i] = device.MakeMatrix(p.device, rows, layer.Out)
+func (p *pass) matrix(rows, cols int) device.Matrix { return device.MakeMatrix(p.device, rows, cols) }
+
+// gradient is a matrix that only a pass that learns needs.
+func (p *pass) gradient(rows, cols int) device.Matrix {
+	if !p.learns {
+		return device.Matrix{}
 	}
-	return outputs
+	return p.matrix(rows, cols)
 }
 
-// forward returns the last layer's output, which the next call overwrites.
-func (p *pass) forward(x device.Matrix) device.Matrix {
-	for i := range p.layers {
-		layer, y, act := &p.layers[i], p.outputs[i].Slice(0, x.Rows), p.net.Activation
-		if i == len(p.layers)-1 {
-			act = device.Linear
-		}
-		p.device.Dense(y, x, layer.transposed(p.transposed), layer.Bias.Of(p.params.Device), act)
-		x = y
+// features takes up some samples, and runs the trunk on them.
+func (p *pass) features(source *device.Inputs, rows, chunks []int32) device.Matrix {
+	p.source, p.rows, p.obs, p.states = source, rows, p.obs.Slice(0, len(rows)), p.states.Slice(0, len(chunks))
+	if p.obs.Cols > 0 {
+		p.device.Gather(p.obs, source.Obs, rows)
 	}
-	return x
-}
-
-// outputGrad returns where the gradient by the last output goes before backward.
-func (p *pass) outputGrad(rows int) device.Matrix {
-	return p.grads[len(p.grads)-1].Slice(0, rows)
-}
-
-// backward adds the parameters' gradients for the input that forward last saw.
-func (p *pass) backward(paramGrads []float32, input device.Matrix) {
-	dy := p.outputGrad(input.Rows)
-	for i := len(p.layers) - 1; i >= 0; i-- {
-		layer, x := &p.layers[i], input
-		if i > 0 {
-			x = p.outputs[i-1].Slice(0, input.Rows)
-		}
-		p.device.AddTransposedMatMul(layer.weights(paramGrads), dy, x)
-		p.device.AddRows(layer.Bias.Of(paramGrads), dy)
-		if i > 0 {
-			dx := p.grads[i-1].Slice(0, input.Rows)
-			p.device.DenseBackward(dx, dy, layer.weights(p.params.Device), x, p.net.Activation)
-			dy = dx
-		}
+	if p.states.Cols > 0 {
+		p.device.Gather(p.states, source.States, chunks)
 	}
+	return p.trunk.forward(p.obs)
 }
 
 // Backend differentiates the PPO loss.
 type Backend interface {
-	// Accumulate adds the gradient of a minibatch's loss to grads, which is laid
+	// Accumulate adds the gradient of some samples' loss to grads, which is laid
 	// out like the network's parameters, and the loss to the pending sums.
 	Accumulate(grads []float32, batch *device.Minibatch) error
 }
 
-// native is the [Backend] whose gradients are derived by hand. A minibatch goes
-// through in slices, which bounds its working memory.
+// native is the [Backend] whose gradients are derived by hand.
 type native struct {
-	actor, critic pass
-	obs           device.Matrix
-
-	slice          device.Minibatch
+	*pass
 	outputs, grads device.Heads
+	// fromCritic is the critic's share of the gradient by the features.
+	fromCritic device.Matrix
 }
 
-func newNative(r *Replica, mostRows int) *native {
-	net, rows := r.net, min(mostRows, r.device.SliceRows())
-	b := &native{
-		actor:  newPass(r, net.Actor, rows),
-		critic: newPass(r, net.Critic, rows),
-		obs:    device.MakeMatrix(r.device, rows, net.Inputs),
+func newNative(r *Replica, chunks, length int) *native {
+	b := &native{pass: newPass(r, chunks, length, true)}
+	if r.net.HasTrunk() {
+		b.fromCritic = b.matrix(chunks*length, r.net.Critic[0].In)
 	}
-	b.actor.grads, b.critic.grads = b.actor.newOutputs(rows), b.critic.newOutputs(rows)
-	choices := device.NewMirror(r.device, net.Choices)
+	choices := device.NewMirror(r.device, r.net.Choices)
 	choices.Upload()
-	b.outputs = device.Heads{LogStd: net.LogStd.Of(r.params.Device), Choices: choices.Device}
+	b.outputs = device.Heads{LogStd: r.net.LogStd.Of(r.params.Device), Choices: choices.Device}
 	return b
 }
 
 func (b *native) Accumulate(grads []float32, batch *device.Minibatch) error {
-	dev := b.actor.device
-	b.slice, b.grads.LogStd = *batch, b.actor.net.LogStd.Of(grads)
-	for start := 0; start < len(batch.Rows); start += b.obs.Rows {
-		b.slice.Rows = batch.Rows[start:min(start+b.obs.Rows, len(batch.Rows))]
-		obs := b.obs.Slice(0, len(b.slice.Rows))
-		dev.Gather(obs, batch.Obs, b.slice.Rows)
+	rows := len(batch.Rows)
+	if len(b.lstms) > 0 {
+		b.device.Gather(device.Column(b.continues[:rows]), device.Column(batch.Continues), batch.Rows)
+	}
+	x := b.features(&batch.Inputs, batch.Rows, batch.Chunks)
+	b.outputs.Policy, b.outputs.Values = b.actor.forward(x), b.critic.forward(x).Data
 
-		b.outputs.Policy, b.outputs.Values = b.actor.forward(obs), b.critic.forward(obs).Data
-		b.grads.Policy, b.grads.Values = b.actor.outputGrad(obs.Rows), b.critic.outputGrad(obs.Rows).Data
-		dev.Loss(&b.grads, &b.outputs, &b.slice)
-		b.critic.backward(grads, obs)
-		b.actor.backward(grads, obs)
+	b.grads.Policy, b.grads.Values, b.grads.LogStd = b.actor.outputGrad(rows), b.critic.outputGrad(rows).Data, b.net.LogStd.Of(grads)
+	b.device.Loss(&b.grads, &b.outputs, batch)
+
+	var none, dx, fromCritic device.Matrix
+	act := device.Linear
+	if len(b.trunk) > 0 {
+		dx, fromCritic, act = b.trunk.outputGrad(rows), b.fromCritic.Slice(0, rows), b.trunk[len(b.trunk)-1].activation
+	}
+	b.critic.backward(grads, fromCritic, x, act)
+	b.actor.backward(grads, dx, x, act)
+	if len(b.trunk) > 0 {
+		b.device.Add(dx.Data, fromCritic.Data)
+		b.trunk.backward(grads, none, b.obs, device.Linear)
 	}
 	return nil
 }

@@ -39,9 +39,8 @@ func (r *Replica) download() {
 }
 
 func (r *Replica) transpose() {
-	for _, layers := range [...][]Dense{r.net.Actor, r.net.Critic} {
-		for i := range layers {
-			r.device.Transpose(layers[i].transposed(r.transposed), layers[i].weights(r.params.Device))
-		}
+	for i := range r.net.Products {
+		layer := &r.net.Products[i]
+		r.device.Transpose(layer.transposed(r.transposed), layer.weights(r.params.Device))
 	}
 }

@@ -4,21 +4,79 @@
 package model
 
 import (
-	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ppotui/ppotui/internal/device"
 )
 
-// Spec is the shape of an actor and a critic: two perceptrons that share nothing.
+// Spec is the shape of a network. An actor and a critic, both perceptrons, read
+// the features of a trunk that they share, whose every part is optional:
+//
+//	image → convolutions → encoder, joined by the vector → LSTM layers
+//	vector → encoder → LSTM layers
 type Spec struct {
-	Inputs     int
+	// Inputs is the length of the vector.
+	Inputs int
+	Image  Image
+	// Channels has an element for each convolution, and counts only with an image.
+	Channels []int
+	// Encoder is the width of a dense layer, and Memory that of each of the
+	// Layers of the LSTM. Either may be 0.
+	Encoder, Memory, Layers int
+
+	// Hidden is the actor's layers, and the critic's. Activation is theirs and a
+	// vector's encoder's. An image's layers are rectified.
 	Hidden     []int
 	Activation device.Activation
 	// Continuous is the size of the Gaussian part of an action, and Choices the
 	// number of options of each categorical part.
 	Continuous int
 	Choices    []int
+}
+
+// Image is the shape of an image, or zero.
+type Image struct{ Height, Width, Channels int }
+
+// Size returns the number of its values.
+func (i Image) Size() int { return i.Height * i.Width * i.Channels }
+
+// Windows returns each convolution's window. They are 8×8 with stride 4, 4×4 with
+// stride 2, and then 3×3 (Mnih et al., 2015).
+func (s Spec) Windows() (windows []device.Window) {
+	if s.Image.Size() == 0 {
+		return nil
+	}
+	w := device.Window{Height: s.Image.Height, Width: s.Image.Width, Channels: s.Image.Channels}
+	for i, channels := range s.Channels {
+		w.Side, w.Stride = [...]int{8, 4, 3}[min(i, 2)], [...]int{4, 2, 1}[min(i, 2)]
+		windows = append(windows, w)
+		w.Height, w.Width = w.Stops()
+		w.Channels = channels
+	}
+	return windows
+}
+
+// LeastSide returns the least height and width of an image that the convolutions can take.
+func (s Spec) LeastSide() int {
+	side := 1
+	for _, w := range slices.Backward(s.Windows()) {
+		side = (side-1)*w.Stride + w.Side
+	}
+	return side
+}
+
+// StateSize returns the number of values that the network carries from step to step.
+func (s Spec) StateSize() int { return 2 * s.Memory * s.Layers }
+
+// HasTrunk reports whether the actor and the critic share any layer.
+func (s Spec) HasTrunk() bool { return s.Image.Size()+s.Encoder+s.StateSize() > 0 }
+
+// NewInputs returns room for some samples.
+func (s Spec) NewInputs(rows int) device.Inputs {
+	return device.Inputs{
+		Obs: device.NewMatrix(rows, s.Inputs), Images: device.NewTable[uint8](rows, s.Image.Size()), States: device.NewMatrix(rows, s.StateSize()),
+	}
 }
 
 // ActionSize returns the number of values that stand for an action.
@@ -44,78 +102,4 @@ func (s Spec) MostEntropy() float64 {
 		sum += math.Log(float64(options))
 	}
 	return sum
-}
-
-// Tensor is a named part of a flat vector of parameters.
-type Tensor struct {
-	Name   string
-	Shape  []int
-	Offset int
-}
-
-// Of returns the tensor's part of parameters, or of a vector laid out like them.
-func (t Tensor) Of(flat []float32) []float32 {
-	size := 1
-	for _, n := range t.Shape {
-		size *= n
-	}
-	return flat[t.Offset : t.Offset+size]
-}
-
-// Dense is the layer y = x·Weightᵀ + Bias, in PyTorch's layout.
-type Dense struct {
-	In, Out      int
-	Weight, Bias Tensor
-}
-
-func (d *Dense) weights(flat []float32) device.Matrix {
-	return device.Matrix{Rows: d.Out, Cols: d.In, Data: flat[d.Weight.Offset:][:d.In*d.Out]}
-}
-
-func (d *Dense) transposed(flat []float32) device.Matrix {
-	return device.Matrix{Rows: d.In, Cols: d.Out, Data: flat[d.Weight.Offset:][:d.In*d.Out]}
-}
-
-// Layout places every parameter in one flat vector. Tensors start on cache
-// lines, and the gaps between them stay zero.
-type Layout struct {
-	Actor, Critic []Dense
-	LogStd        Tensor
-	// Tensors lists all of the above that are not empty.
-	Tensors []Tensor
-	Size    int
-}
-
-// Layout lays out the parameters.
-func (s Spec) Layout() Layout {
-	const cacheLine = 16 // floats
-	var l Layout
-	place := func(name string, shape ...int) Tensor {
-		t, size := Tensor{name, shape, l.Size}, 1
-		for _, n := range shape {
-			size *= n
-		}
-		if size > 0 {
-			l.Tensors = append(l.Tensors, t)
-			l.Size += (size + cacheLine - 1) / cacheLine * cacheLine
-		}
-		return t
-	}
-	stack := func(name string, outputs int) (layers []Dense) {
-		in := s.Inputs
-		for i := range len(s.Hidden) + 1 {
-			out := outputs
-			if i < len(s.Hidden) {
-				out = s.Hidden[i]
-			}
-			prefix := fmt.Sprintf("%s.%d.", name, i)
-			layers = append(layers, Dense{in, out, place(prefix+"weight", out, in), place(prefix+"bias", out)})
-			in = out
-		}
-		return layers
-	}
-	l.Actor = stack("actor", s.PolicySize())
-	l.LogStd = place("actor.log_std", s.Continuous)
-	l.Critic = stack("critic", 1)
-	return l
 }

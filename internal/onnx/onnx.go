@@ -30,11 +30,11 @@ type Model struct{ message *pb.Model }
 // starts are the values of each choice's first option, or nil for zeros.
 func Export(p *policy.Policy, starts []int, step int64) (Model, error) {
 	g := graph{&pb.Graph{Name: "policy"}}
-	x := g.input("obs", pb.Element_FLOAT, p.Net.Inputs)
-	if p.ObsNorm != nil {
-		x = normalize(g, x, p.ObsNorm)
+	x := g.input("obs", pb.Element_FLOAT, p.Members[0].Net.Inputs)
+	if p.Members[0].ObsNorm != nil {
+		x = normalize(g, x, p.Members[0].ObsNorm)
 	}
-	distribution, err := actor(g, x, p.Net)
+	distribution, err := actor(g, x, p.Members[0].Net)
 	if err != nil {
 		return Model{}, err
 	}
@@ -151,20 +151,20 @@ func Warnings(p *policy.Policy) (lines []string) {
 	if !p.Config.ClipActions && len(p.Spec.Action.Low) > 0 {
 		lines = append(lines, "the policy was trained without clip-actions, but the model keeps its actions within bounds")
 	}
-	if p.ObsNorm == nil {
+	if p.Members[0].ObsNorm == nil {
 		return lines
 	}
 	// Rounding to float32 moves a number by up to 2⁻²⁴ of itself.
 	const rounding, tolerable = 0x1p-24, 0.01
 	worst, worstError := 0, 0.0
-	for i, mean := range p.ObsNorm.Mean {
-		if e := math.Abs(mean) * rounding * p.ObsNorm.InvStd(i); e > worstError {
+	for i, mean := range p.Members[0].ObsNorm.Mean {
+		if e := math.Abs(mean) * rounding * p.Members[0].ObsNorm.InvStd(i); e > worstError {
 			worst, worstError = i, e
 		}
 	}
 	if worstError > tolerable {
 		lines = append(lines, fmt.Sprintf("observation %d stays so close to %s that rounding it to float32 may move it by %s standard deviations, and change the actions",
-			worst, format.Number(p.ObsNorm.Mean[worst]), format.Number(worstError)))
+			worst, format.Number(p.Members[0].ObsNorm.Mean[worst]), format.Number(worstError)))
 	}
 	return lines
 }

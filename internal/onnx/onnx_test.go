@@ -9,7 +9,6 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
@@ -27,12 +26,12 @@ func randomPolicy(t *testing.T, space envs.ActionSpace, words string) *policy.Po
 	t.Helper()
 	spec := envs.Spec{Observation: envs.ObservationSpace{Size: len(means)}, Action: space}
 	p, rng := policy.New(testenv.Config(t, words), spec, cpu.New()), rand.New(rand.NewPCG(1, 2))
-	for i := range p.Net.Params {
-		p.Net.Params[i] = float32(rng.NormFloat64() / 2)
+	for i := range p.Members[0].Net.Params {
+		p.Members[0].Net.Params[i] = float32(rng.NormFloat64() / 2)
 	}
-	if p.ObsNorm != nil {
-		copy(p.ObsNorm.Mean, means)
-		copy(p.ObsNorm.Var, variances)
+	if p.Members[0].ObsNorm != nil {
+		copy(p.Members[0].ObsNorm.Mean, means)
+		copy(p.Members[0].ObsNorm.Var, variances)
 	}
 	p.State(new(checkpoint.Checkpoint).Saving()) // It makes the changes take effect.
 	return p
@@ -48,9 +47,9 @@ func export(t *testing.T, p *policy.Policy, starts ...int) Model {
 // play returns the action that an evaluation would take.
 func play(t *testing.T, p *policy.Policy, obs []float64) []float32 {
 	t.Helper()
-	actor, input, action := model.NewActor(p.Net), device.NewMatrix(1, len(obs)), make([]float32, p.Net.ActionSize())
-	p.Input(input.Data, obs)
-	distribution, err := actor.Policy(input)
+	actor, input, action := model.NewActor(p.Members[0].Net), p.Members[0].Net.NewInputs(1), make([]float32, p.Members[0].Net.ActionSize())
+	p.Members[0].Input(&input, 0, &policy.Agent{Outcome: &envs.Outcome{Obs: obs}})
+	distribution, err := actor.Act(nil, input)
 	testenv.Must(t, err)
 	actor.Mode(action, distribution.Data)
 	for i, low := range p.Spec.Action.Low {
@@ -84,7 +83,7 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 					var obs []float64
 					for i, mean := range means {
 						x := 6 * rng.NormFloat64() // A tenth of these lie past the normaliser's clip.
-						if p.ObsNorm != nil {
+						if p.Members[0].ObsNorm != nil {
 							x = mean + x*math.Sqrt(variances[i]+1e-8)
 						}
 						given, obs = append(given, float32(x)), append(obs, float64(float32(x)))
@@ -129,7 +128,7 @@ func TestTheModelSaysWhereItCameFrom(t *testing.T) {
 
 func TestAnUnknownActivationIsRefused(t *testing.T) {
 	p := randomPolicy(t, envs.Discrete(2), "")
-	p.Net.Activation = "swish"
+	p.Members[0].Net.Activation = "swish"
 	if _, err := Export(p, nil, 0); err == nil || !strings.Contains(err.Error(), "swish") {
 		t.Errorf("got %v", err)
 	}

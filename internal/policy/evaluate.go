@@ -4,72 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/stream"
 )
-
-// longestEpisode is the time limit in play, for an environment that has none.
-const longestEpisode = 100_000
-
-// Player plays a policy in an environment of its own, and changes neither.
-type Player struct {
-	*Instance
-	policy *Policy
-	actor  *model.Actor
-	// Stochastic samples actions, where the default is the most likely one.
-	Stochastic bool
-
-	stream *stream.Stream
-	rng    *rand.Rand
-	input  device.Matrix
-	action []float32
-}
-
-// NewPlayer returns a player, which the caller must close.
-func (p *Policy) NewPlayer() (*Player, error) {
-	instance, err := p.NewInstance()
-	if err != nil {
-		return nil, err
-	}
-	instance.timeLimit = cmp.Or(instance.timeLimit, longestEpisode)
-	return &Player{
-		Instance: instance, policy: p, actor: model.NewActor(p.Net), stream: stream.New(),
-		input: device.NewMatrix(1, p.Net.Inputs), action: make([]float32, p.Net.ActionSize()),
-	}, nil
-}
-
-// Follow swaps the policy for a later version of it.
-func (p *Player) Follow(next *Policy) {
-	p.policy, p.actor = next, model.NewActor(next.Net)
-}
-
-// Begin starts one of a seed's episodes, which does not depend on the others.
-func (p *Player) Begin(seed int64, episode int) error {
-	p.rng = p.stream.Open(seed, stream.Evaluation, episode, 0)
-	return p.Reset(p.rng.Uint64())
-}
-
-// Act takes one step.
-func (p *Player) Act() error {
-	p.policy.Input(p.input.Data, p.Obs)
-	distribution, err := p.actor.Policy(p.input)
-	if err != nil {
-		return err
-	}
-	if p.Stochastic {
-		p.actor.Sample(p.action, distribution.Data, p.rng)
-	} else {
-		p.actor.Mode(p.action, distribution.Data)
-	}
-	return p.Step(p.action)
-}
 
 // EvalOptions say how to evaluate.
 type EvalOptions struct {
@@ -80,12 +20,15 @@ type EvalOptions struct {
 	Step func(episode int, player *Player) error
 }
 
-// Evaluation is the raw return and the length of each episode.
+// Evaluation is the raw return and the length of each episode. A team's return is
+// its agents' mean.
 type Evaluation struct {
 	Returns []float64
 	Lengths []int
 	// Stats holds the means of the environment's own statistics, by name.
 	Stats protocol.Metrics
+	// Agents holds each agent's mean return and statistics by tag, if there are several.
+	Agents protocol.Metrics
 }
 
 // Evaluate plays a fixed number of episodes, each to its end.
@@ -102,24 +45,38 @@ func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err
 		step = func(_ int, player *Player) error { return player.Act() }
 	}
 
-	stats := NewStatSums(p.Spec)
+	returns, stats := make([]float64, p.Spec.Agents), make([]StatSums, p.Spec.Agents)
+	for i := range stats {
+		stats[i] = NewStatSums(p.Spec)
+	}
 	for episode := range o.Episodes {
 		total, err := 0.0, player.Begin(o.Seed, episode)
 		for err == nil && !player.Ended() {
 			err = cmp.Or(step(episode, player), ctx.Err())
 			total += player.Reward
+			for i := range player.Agents {
+				if a := &player.Agents[i]; a.Acted {
+					if returns[i] += a.Reward; a.Done {
+						stats[i].Add(a.Stats)
+					}
+				}
+			}
 		}
 		if err != nil {
 			return e, fmt.Errorf("evaluating episode %d: %w", episode, err)
 		}
 		e.Returns, e.Lengths = append(e.Returns, total), append(e.Lengths, player.Length)
-		stats.Add(player.Stats)
 	}
-	for i, name := range p.Spec.Stats {
-		if mean, ok := stats.Mean(i); ok {
-			e.Stats.Add(name, mean)
+
+	team := NewStatSums(p.Spec)
+	for i := range stats {
+		if team.Merge(&stats[i]); len(stats) > 1 {
+			prefix := "eval/" + AgentPrefix(i, "/")
+			e.Agents.Add(prefix+"avg_return", returns[i]/float64(o.Episodes))
+			stats[i].Report(&e.Agents, prefix+"env/", p.Spec.Stats)
 		}
 	}
+	team.Report(&e.Stats, "", p.Spec.Stats)
 	return e, nil
 }
 
@@ -150,5 +107,5 @@ func (e *Evaluation) Metrics() (m protocol.Metrics) {
 	for _, s := range e.Stats {
 		m.Add("eval/env/"+s.Tag, s.Value)
 	}
-	return m
+	return append(m, e.Agents...)
 }

@@ -5,20 +5,22 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/model"
 )
 
 // Instance is one environment, with the time limit and the checks that
 // training and evaluation share.
 type Instance struct {
-	Env envs.Env
-	// Outcome is the last reset's or step's, and Action what the environment got.
-	*envs.Outcome
-	Action *envs.Action
-	// Length counts the episode's steps.
+	Env    envs.Env
+	Agents []Agent
+	// Length counts the episode's steps, and Reward is the agents' mean for the last.
 	Length int
+	Reward float64
 
+	shape       model.Spec
 	space       envs.ActionSpace
 	clipActions bool
 	timeLimit   int
@@ -27,12 +29,33 @@ type Instance struct {
 	batched     batched // nil for most environments
 }
 
+// Agent is one agent's part in an episode.
+type Agent struct {
+	// Outcome is the last reset's or step's, and Action what the environment got.
+	*envs.Outcome
+	Action *envs.Action
+	// Acted says that it took part in the last step, and Done that it takes no
+	// more. The episode ends when all are done.
+	Acted, Done bool
+
+	// Carried is all that the policy carries from step to step, and starts each
+	// episode as zeros: the LSTM's State, and then the last action and reward.
+	Carried, State []float32
+	recall         []float32
+}
+
 // batched is an environment whose instances are best stepped together.
 type batched interface {
 	// Another returns an instance that can share a batch, and so a goroutine.
 	Another() (envs.Env, error)
 	// Queue gives the next Step its actions early.
 	Queue(actions []envs.Action)
+}
+
+// Carries returns the length of [Agent.Carried].
+func (p *Policy) Carries() int {
+	net := p.Members[0].Net
+	return net.StateSize() + net.Inputs - p.Spec.Observation.Size
 }
 
 // NewInstance makes an instance of the policy's environment.
@@ -51,32 +74,46 @@ func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 		return nil, err
 	}
 	in := &Instance{
-		Env: env, space: p.Spec.Action, clipActions: p.Config.ClipActions, timeLimit: p.Spec.TimeLimit,
+		Env: env, shape: p.Members[0].Net.Spec, space: p.Spec.Action, clipActions: p.Config.ClipActions, timeLimit: p.Spec.TimeLimit,
 		actions: p.Spec.NewActions(), outcomes: p.Spec.NewOutcomes(),
 	}
-	in.Outcome, in.Action = &in.outcomes[0], &in.actions[0]
+	for i := range in.outcomes {
+		carried, state := make([]float32, p.Carries()), in.shape.StateSize()
+		in.Agents = append(in.Agents, Agent{Outcome: &in.outcomes[i], Action: &in.actions[i], Carried: carried, State: carried[:state], recall: carried[state:]})
+	}
 	in.batched, _ = env.(batched)
 	return in, nil
 }
 
 // Reset starts an episode.
 func (in *Instance) Reset(seed uint64) error {
-	in.Length, in.Reward, in.Terminated, in.Truncated = 0, 0, false, false
-	return in.check(in.Env.Reset(seed, in.outcomes))
-}
-
-// Step takes an action as the network spells it.
-func (in *Instance) Step(action []float32) error {
-	if err := in.Prepare(action); err != nil {
+	in.Length, in.Reward = 0, 0
+	in.clearOutcomes()
+	if err := in.Env.Reset(seed, in.outcomes); err != nil {
 		return err
 	}
-	return in.Advance()
+	for i := range in.Agents {
+		a := &in.Agents[i]
+		a.Acted, a.Done = false, false
+		clear(a.Carried)
+		if err := in.check(i); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// Prepare is the first half of a step. Instances that are all prepared before any
-// advances may be stepped in one batch.
-func (in *Instance) Prepare(action []float32) error {
-	continuous := in.Action.Continuous
+func (in *Instance) clearOutcomes() {
+	for i := range in.outcomes {
+		o := &in.outcomes[i]
+		o.Reward, o.Terminated, o.Truncated = 0, false, false
+	}
+}
+
+// Choose sets an agent's next action, as the network spells it.
+func (in *Instance) Choose(agent int, action []float32) error {
+	a := &in.Agents[agent]
+	continuous := a.Action.Continuous
 	for i, value := range action[:len(continuous)] {
 		if math.IsNaN(float64(value)) {
 			return errors.New("the policy's action is NaN")
@@ -87,41 +124,70 @@ func (in *Instance) Prepare(action []float32) error {
 		continuous[i] = value
 	}
 	for i, option := range action[len(continuous):] {
-		in.Action.Discrete[i] = int(option)
+		a.Action.Discrete[i] = int(option)
 	}
+	if len(a.recall) > 0 {
+		in.shape.Encode(a.recall, action)
+		copy(a.recall, continuous)
+	}
+	return nil
+}
+
+// Queue hands the chosen actions over early, if the environment steps in batches.
+// Instances that all queue before any steps then share one.
+func (in *Instance) Queue() {
 	if in.batched != nil {
 		in.batched.Queue(in.actions)
 	}
-	return nil
 }
 
-// Advance is the second half of a step.
-func (in *Instance) Advance() error {
-	in.Reward, in.Terminated, in.Truncated = 0, false, false
-	err := in.Env.Step(in.actions, in.outcomes)
-	in.Length++
-	in.Truncated = in.Truncated || in.Length == in.timeLimit
-	return in.check(err)
-}
-
-// Ended reports whether the last step ended the episode.
-func (in *Instance) Ended() bool { return in.Terminated || in.Truncated }
-
-// check keeps values that would poison the normalisers and the weights from them.
-func (in *Instance) check(err error) error {
-	finite := func(x float64) bool { return math.Abs(x) <= math.MaxFloat32 }
-	if err != nil {
+// Step takes the chosen actions.
+func (in *Instance) Step() error {
+	in.clearOutcomes()
+	if err := in.Env.Step(in.actions, in.outcomes); err != nil {
 		return err
 	}
-	if !finite(in.Reward) {
-		return fmt.Errorf("the reward is %v", in.Reward)
-	}
-	for i, value := range in.Obs {
-		if !finite(value) {
-			return fmt.Errorf("observation %d is %v", i, value)
+	in.Length, in.Reward = in.Length+1, 0
+	for i := range in.Agents {
+		a := &in.Agents[i]
+		if a.Acted = !a.Done; a.Done {
+			continue
+		}
+		if err := in.check(i); err != nil {
+			return err
+		}
+		a.Truncated = a.Truncated || in.Length == in.timeLimit
+		a.Done = a.Terminated || a.Truncated
+		if in.Reward += a.Reward / float64(len(in.Agents)); len(a.recall) > 0 {
+			a.recall[len(a.recall)-1] = bound(a.Reward)
 		}
 	}
 	return nil
+}
+
+// Ended reports whether the last step ended the episode.
+func (in *Instance) Ended() bool {
+	for i := range in.Agents {
+		if !in.Agents[i].Done {
+			return false
+		}
+	}
+	return true
+}
+
+// check keeps values that would poison the normalisers and the weights from them.
+func (in *Instance) check(agent int) (err error) {
+	wild := func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }
+	o := &in.outcomes[agent]
+	if wild(o.Reward) {
+		err = fmt.Errorf("the reward is %v", o.Reward)
+	} else if i := slices.IndexFunc(o.Obs, wild); i >= 0 {
+		err = fmt.Errorf("observation %d is %v", i, o.Obs[i])
+	}
+	if err != nil && len(in.Agents) > 1 {
+		err = fmt.Errorf("for agent %d, %w", agent, err)
+	}
+	return err
 }
 
 // Close releases the environment.
@@ -139,44 +205,4 @@ func Recover(err *error) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("panic: %v", r)
 	}
-}
-
-// StatSums pools the statistics of episodes.
-type StatSums struct {
-	sums, counts []float64
-}
-
-// NewStatSums returns the sums of no episodes.
-func NewStatSums(spec envs.Spec) StatSums {
-	return StatSums{make([]float64, len(spec.Stats)), make([]float64, len(spec.Stats))}
-}
-
-// Add counts one episode's statistics.
-func (s *StatSums) Add(stats []float64) {
-	for i, value := range stats {
-		if !math.IsNaN(value) {
-			s.sums[i] += value
-			s.counts[i]++
-		}
-	}
-}
-
-// Absorb moves other's episodes into s.
-func (s *StatSums) Absorb(other *StatSums) {
-	for i := range s.sums {
-		s.sums[i] += other.sums[i]
-		s.counts[i] += other.counts[i]
-	}
-	other.Clear()
-}
-
-// Clear forgets every episode.
-func (s *StatSums) Clear() {
-	clear(s.sums)
-	clear(s.counts)
-}
-
-// Mean returns the i-th statistic's mean, if any episode had one.
-func (s *StatSums) Mean(i int) (float64, bool) {
-	return s.sums[i] / s.counts[i], s.counts[i] > 0
 }

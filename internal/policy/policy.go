@@ -14,18 +14,33 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// Policy is a network and all else that it takes to act with it.
+// Policy is all that it takes to act in an environment.
 type Policy struct {
-	Net *model.Network
-	// ObsNorm is nil if observations go in as they are.
-	ObsNorm *Normalizer
+	// Members has one for each agent, or one that all the agents share.
+	Members []*Member
 	// Config is what the policy was made from, and Spec its environment's.
 	Config settings.Config
 	Spec   envs.Spec
 }
 
+// Member is a network, and what turns an agent's observation into its input.
+type Member struct {
+	Net *model.Network
+	// ObsNorm is nil if the vector goes in as it is.
+	ObsNorm *Normalizer
+	// Prefix starts the names of its tensors.
+	Prefix string
+}
+
+// AgentPrefix returns what starts the tags, or with another separator the
+// tensors' names, that are one agent's of several.
+func AgentPrefix(agent int, separator string) string { return fmt.Sprint("agent_", agent, separator) }
+
+// MemberOf returns the index of the member that plays an agent.
+func (p *Policy) MemberOf(agent int) int { return agent % len(p.Members) }
+
 // Describe returns the spec of a config's environment, with the time limit in
-// force, or an error if the trainer cannot take it.
+// force and its agents counted, or an error if the trainer cannot take it.
 func Describe(c *settings.Config) (envs.Spec, error) {
 	env, err := c.MakeEnv()
 	if err != nil {
@@ -33,29 +48,46 @@ func Describe(c *settings.Config) (envs.Spec, error) {
 	}
 	defer closeEnv(env)
 	spec := env.Spec()
-	spec.TimeLimit = cmp.Or(c.TimeLimit, spec.TimeLimit)
-	switch {
-	case spec.Agents > 1:
-		return spec, usage.Errorf("%s has %d agents, and ppotui trains one", c.Env, spec.Agents)
-	case spec.Observation.Image != envs.ImageShape{}:
-		return spec, usage.Errorf("%s observes images, and ppotui trains on vectors", c.Env)
+	spec.TimeLimit, spec.Agents = cmp.Or(c.TimeLimit, spec.TimeLimit), max(spec.Agents, 1)
+	if image, least := spec.Observation.Image, Shape(c, spec).LeastSide(); len(c.Channels) > 0 && image.Channels > 0 && min(image.Height, image.Width) < least {
+		return spec, usage.Errorf("%s has images of %d×%d pixels, and %d convolutions need at least %d×%[5]d; enlarge them, or list fewer --channels, or none",
+			c.Env, image.Width, image.Height, len(c.Channels), least)
 	}
 	return spec, nil
 }
 
 // Shape returns the network that a config gives an environment.
 func Shape(c *settings.Config, spec envs.Spec) model.Spec {
-	return model.Spec{
-		Inputs: spec.Observation.Size, Hidden: c.Hidden, Activation: c.Activation,
+	shape := model.Spec{
+		Inputs: spec.Observation.Size, Image: model.Image(spec.Observation.Image), Channels: c.Channels,
+		Encoder: c.EncoderSize, Memory: c.LSTMSize, Layers: c.LSTMLayers, Hidden: c.Hidden, Activation: c.Activation,
 		Continuous: len(spec.Action.Low), Choices: spec.Action.Choices,
 	}
+	if c.UseLastActionReward {
+		shape.Inputs += shape.PolicySize() + 1
+	}
+	return shape
 }
 
-// New returns a policy whose weights are all zero.
+// Networks returns how many a config trains for an environment.
+func Networks(c *settings.Config, spec envs.Spec) int {
+	if c.SharePolicy {
+		return 1
+	}
+	return spec.Agents
+}
+
+// New returns a policy whose weights are all zero, for a spec from [Describe].
 func New(c settings.Config, spec envs.Spec, dev device.Device) *Policy {
-	p := &Policy{Net: model.NewNetwork(Shape(&c, spec), dev), Config: c, Spec: spec}
-	if c.NormObs {
-		p.ObsNorm = NewNormalizer(spec.Observation.Size)
+	p := &Policy{Members: make([]*Member, Networks(&c, spec)), Config: c, Spec: spec}
+	for i := range p.Members {
+		m := &Member{Net: model.NewNetwork(Shape(&c, spec), dev)}
+		if c.NormObs && spec.Observation.Size > 0 {
+			m.ObsNorm = NewNormalizer(spec.Observation.Size)
+		}
+		if p.Members[i] = m; len(p.Members) > 1 {
+			m.Prefix = AgentPrefix(i, ".")
+		}
 	}
 	return p
 }
@@ -73,34 +105,43 @@ func Load(saved *checkpoint.Checkpoint, c settings.Config, dev device.Device) (*
 	return p, nil
 }
 
-// State saves or loads the weights and the normaliser.
+// State saves or loads the weights and the normalisers.
 func (p *Policy) State(tape *checkpoint.Tape) {
-	for _, t := range p.Net.Tensors {
-		checkpoint.Tensor(tape, t.Name, t.Of(p.Net.Params), t.Shape...)
-	}
-	p.Net.Refresh()
-	if p.ObsNorm != nil {
-		p.ObsNorm.State(tape, "obs_norm")
+	for _, m := range p.Members {
+		for _, t := range m.Net.Tensors {
+			checkpoint.Tensor(tape, m.Prefix+t.Name, t.Of(m.Net.Params), t.Shape...)
+		}
+		m.Net.Refresh()
+		if m.ObsNorm != nil {
+			m.ObsNorm.State(tape, m.Prefix+"obs_norm")
+		}
 	}
 }
 
 // Clone returns a copy that later training leaves alone.
 func (p *Policy) Clone() *Policy {
-	clone := *p
-	clone.Net = p.Net.Clone()
-	if p.ObsNorm != nil {
-		clone.ObsNorm = p.ObsNorm.clone()
+	clone := &Policy{Config: p.Config, Spec: p.Spec}
+	for _, m := range p.Members {
+		twin := &Member{Net: m.Net.Clone(), Prefix: m.Prefix}
+		if m.ObsNorm != nil {
+			twin.ObsNorm = m.ObsNorm.clone()
+		}
+		clone.Members = append(clone.Members, twin)
 	}
-	return &clone
+	return clone
 }
 
-// Input writes the network's input for a raw observation.
-func (p *Policy) Input(dst []float32, obs []float64) {
-	if p.ObsNorm != nil {
-		p.ObsNorm.Normalize(dst, obs)
-		return
+// Input writes all that the network reads of an agent to a row of its inputs.
+func (m *Member) Input(in *device.Inputs, row int, a *Agent) {
+	vector := in.Obs.Row(row)
+	if m.ObsNorm != nil {
+		m.ObsNorm.Normalize(vector, a.Obs)
+	} else {
+		for i, value := range a.Obs {
+			vector[i] = float32(value)
+		}
 	}
-	for i, value := range obs {
-		dst[i] = float32(value)
-	}
+	copy(vector[len(a.Obs):], a.recall)
+	copy(in.Images.Row(row), a.Image)
+	copy(in.States.Row(row), a.State)
 }

@@ -26,7 +26,7 @@ func newPolicy(t *testing.T, words string) *Policy {
 	spec, err := Describe(&c)
 	testenv.Must(t, err)
 	p := New(c, spec, cpu.New())
-	p.Net.Initialize(rand.New(rand.NewPCG(1, 2)), 0)
+	p.Members[0].Net.Initialize(rand.New(rand.NewPCG(1, 2)), 0)
 	return p
 }
 
@@ -59,9 +59,9 @@ func TestTheEnvironmentGetsActionsWithinBounds(t *testing.T) {
 		in, err := newPolicy(t, words+" .choices=true").NewInstance()
 		testenv.Must(t, err)
 		action := []float32{3, -0.5, 2, 1}
-		testenv.Must(t, in.Step(action))
-		if !slices.Equal(in.Action.Continuous, want) || !slices.Equal(in.Action.Discrete, []int{2, 1}) || action[0] != 3 {
-			t.Errorf("%q: the environment got %v, and the sample became %v", words, in.Action, action)
+		testenv.Must(t, errors.Join(in.Choose(0, action), in.Step()))
+		if !slices.Equal(in.Agents[0].Action.Continuous, want) || !slices.Equal(in.Agents[0].Action.Discrete, []int{2, 1}) || action[0] != 3 {
+			t.Errorf("%q: the environment got %v, and the sample became %v", words, in.Agents[0].Action, action)
 		}
 	}
 }
@@ -90,8 +90,8 @@ func TestEvaluationLeavesTheNormalizerFrozen(t *testing.T) {
 	p := newPolicy(t, "")
 	before := p.Clone()
 	_, err := p.Evaluate(t.Context(), EvalOptions{Episodes: 5, Stochastic: true})
-	if err != nil || !reflect.DeepEqual(p.ObsNorm, before.ObsNorm) {
-		t.Errorf("got %+v, %v", p.ObsNorm, err)
+	if err != nil || !reflect.DeepEqual(p.Members[0].ObsNorm, before.Members[0].ObsNorm) {
+		t.Errorf("got %+v, %v", p.Members[0].ObsNorm, err)
 	}
 }
 

@@ -19,13 +19,16 @@ type Recorder struct {
 	file    *os.File
 	out     *bufio.Writer
 	encoder *json.Encoder
-	line    recordedStep
+	lines   []recordedStep // one for each agent
 }
 
 type recordedStep struct {
-	Episode    int            `json:"episode"`
-	T          int            `json:"t"`
+	Episode int `json:"episode"`
+	T       int `json:"t"`
+	// Agent is left out if there is only one.
+	Agent      *int           `json:"agent,omitempty"`
 	Obs        []float64      `json:"obs"`
+	Image      []uint8        `json:"image,omitempty"`
 	Action     recordedAction `json:"action"`
 	Reward     float64        `json:"reward"`
 	NextObs    []float64      `json:"next_obs"`
@@ -96,22 +99,38 @@ func holdsOtherData(path string) bool {
 
 // Step takes and records a step, as [EvalOptions.Step].
 func (r *Recorder) Step(episode int, player *Player) error {
-	l := &r.line
-	l.Episode, l.T, l.Obs = episode, player.Length, append(l.Obs[:0], player.Obs...)
-	if robot, ok := player.Env.(envs.Articulated); ok {
-		qpos, qvel := robot.Joints()
-		l.Qpos, l.Qvel = append(l.Qpos[:0], qpos...), append(l.Qvel[:0], qvel...)
+	if r.lines == nil {
+		r.lines = make([]recordedStep, len(player.Agents))
+		for i := range r.lines {
+			if r.lines[i].Obs = []float64{}; len(r.lines) > 1 {
+				r.lines[i].Agent = &i
+			}
+		}
+	}
+	for i, a := range player.Agents {
+		l := &r.lines[i]
+		l.Episode, l.T, l.Obs, l.Image = episode, player.Length, append(l.Obs[:0], a.Obs...), append(l.Image[:0], a.Image...)
+		if robot, ok := player.Env.(envs.Articulated); ok {
+			qpos, qvel := robot.Joints()
+			l.Qpos, l.Qvel = append(l.Qpos[:0], qpos...), append(l.Qvel[:0], qvel...)
+		}
 	}
 	if err := player.Act(); err != nil {
 		return err
 	}
-	l.Action, l.Reward, l.NextObs = recordedAction{Action: player.Action}, player.Reward, player.Obs
-	if offset, ok := player.Env.(interface{ Starts() []int }); ok {
-		l.Action.starts = offset.Starts()
-	}
-	l.Terminated, l.Truncated = player.Terminated, player.Truncated
-	if err := r.encoder.Encode(l); err != nil {
-		return fmt.Errorf("recording: %w", err)
+	for i, a := range player.Agents {
+		if !a.Acted {
+			continue
+		}
+		l := &r.lines[i]
+		l.Action, l.Reward, l.NextObs = recordedAction{Action: a.Action}, a.Reward, a.Obs
+		if offset, ok := player.Env.(interface{ Starts() []int }); ok {
+			l.Action.starts = offset.Starts()
+		}
+		l.Terminated, l.Truncated = a.Terminated, a.Truncated
+		if err := r.encoder.Encode(l); err != nil {
+			return fmt.Errorf("recording: %w", err)
+		}
 	}
 	return nil
 }

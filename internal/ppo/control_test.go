@@ -33,7 +33,7 @@ func TestOnlyTheSeedChangesTheWeights(t *testing.T) {
 		testenv.Must(t, err)
 		h.must(protocol.Step, protocol.Continue)
 	})
-	if err != nil || !slices.Equal(h.policy.Net.Params, want) {
+	if err != nil || !slices.Equal(h.policy.Members[0].Net.Params, want) {
 		t.Errorf("pausing and evaluating change the weights; %v", err)
 	}
 }
@@ -129,8 +129,8 @@ func TestAnEditTakesEffectAtTheNextUpdate(t *testing.T) {
 		testenv.Must(t, h.do(protocol.Set, "lr=0.001 update-epochs=1 minibatch-size=8").Err())
 		h.must(protocol.Step, protocol.Stop)
 	})
-	if rates := h.curve("charts/learning_rate"); err != nil || !slices.Equal(rates, []float64{3e-4, 3e-4, 1e-3}) || h.learner.Steps != 4+4+8 {
-		t.Errorf("got the rates %v and %d steps; %v", rates, h.learner.Steps, err)
+	if rates := h.curve("charts/learning_rate"); err != nil || !slices.Equal(rates, []float64{3e-4, 3e-4, 1e-3}) || h.learners[0].Steps != 4+4+8 {
+		t.Errorf("got the rates %v and %d steps; %v", rates, h.learners[0].Steps, err)
 	}
 	if saved := h.saved(checkpoint.Stopped); len(saved) != 1 || saved[0].Update != 3 || saved[0].Timeline.Now.UpdateEpochs != 1 {
 		t.Errorf("stopping saved %+v", saved)

@@ -90,7 +90,11 @@ func (h *harness) finished() []float32 {
 	h.t.Helper()
 	_, err := h.runWith(h.t.Context(), Options{})
 	testenv.Must(h.t, err)
-	return h.policy.Net.Params
+	var weights []float32
+	for _, m := range h.policy.Members {
+		weights = append(weights, m.Net.Params...)
+	}
+	return weights
 }
 
 // steer runs a script against a trainer that starts paused, and waits for its end.

@@ -48,7 +48,7 @@ func TestTheCriticLearnsAnEndlessEpisodesValue(t *testing.T) {
 	// critic is linear because the final observation is one that it never trains on.
 	h := newHarness(t, ".length=0 .limit=3 hidden=none gamma=0.8 norm-reward=false clip-vloss=false lr=0.02 max-grad-norm=off total-timesteps=20k")
 	h.finished()
-	if values := h.rollout.Values; slices.Min(values) < 4.8 || slices.Max(values) > 5.2 {
+	if values := h.learners[0].Values; slices.Min(values) < 4.8 || slices.Max(values) > 5.2 {
 		t.Errorf("the values are %v to %v", slices.Min(values), slices.Max(values))
 	}
 }
@@ -65,7 +65,7 @@ func TestTheRatioStartsAtOne(t *testing.T) {
 
 func TestGorgoniaTrainsTheSameWeights(t *testing.T) {
 	const words = "env=Hopper-v5 total-timesteps=256 ent-coef=0.01 lr=3e-3 "
-	initial := slices.Clone(newHarness(t, words).policy.Net.Params)
+	initial := slices.Clone(newHarness(t, words).policy.Members[0].Net.Params)
 	native, gorgonia := newHarness(t, words).finished(), newHarness(t, words+"backend=gorgonia").finished()
 	if apart, moved := largestDifference(native, gorgonia), largestDifference(native, initial); moved < 0.01 || apart > 1e-3*moved {
 		t.Errorf("the weights moved by %v, and differ by %v", moved, apart)
@@ -76,7 +76,7 @@ func TestRemaindersAreSpreadOverMinibatches(t *testing.T) {
 	h := newHarness(t, "num-envs=1 num-steps=65 num-minibatches=8 update-epochs=1 total-timesteps=65")
 	var sizes []int
 	var rows []int32
-	h.learner.Backend = spy{h.learner.Backend, func(_ []float32, batch *device.Minibatch) {
+	h.learners[0].Backend = spy{h.learners[0].Backend, func(_ []float32, batch *device.Minibatch) {
 		sizes, rows = append(sizes, len(batch.Rows)), append(rows, batch.Rows...)
 	}}
 	h.finished()
@@ -90,7 +90,7 @@ func TestRemaindersAreSpreadOverMinibatches(t *testing.T) {
 func TestMinibatchesOfOneSampleAreFinite(t *testing.T) {
 	h := newHarness(t, "num-minibatches=64 total-timesteps=128")
 	h.finished()
-	if skipped := h.curve(protocol.TagSkippedSteps); slices.Max(skipped) != 0 || h.learner.Steps != 256 {
+	if skipped := h.curve(protocol.TagSkippedSteps); slices.Max(skipped) != 0 || h.learners[0].Steps != 256 {
 		t.Errorf("%v steps were skipped", skipped)
 	}
 }
@@ -98,10 +98,10 @@ func TestMinibatchesOfOneSampleAreFinite(t *testing.T) {
 func TestAdvantagesAreNormalizedOverTheirScope(t *testing.T) {
 	for scope, wantWhole := range map[string]bool{"minibatch": false, "batch": true} {
 		h := newHarness(t, "total-timesteps=64 norm-adv="+scope)
-		h.learner.Backend = spy{h.learner.Backend, func(_ []float32, batch *device.Minibatch) {
+		h.learners[0].Backend = spy{h.learners[0].Backend, func(_ []float32, batch *device.Minibatch) {
 			rows := batch.Rows
 			if wantWhole {
-				rows = h.learner.Order.Host
+				rows = h.learners[0].Order.Host
 			}
 			var sum, squares float64
 			for _, row := range rows {
@@ -132,8 +132,8 @@ func TestTargetKLStopsTheEpochs(t *testing.T) {
 	}{"target-kl=1e-9": {2, 1}, "target-kl=10": {10, 0}} {
 		h := newHarness(t, "total-timesteps=64 update-epochs=5 lr=0.01 "+words)
 		h.finished()
-		if stopped := h.curve("debug/kl_early_stopped")[0]; h.learner.Steps != want.steps || stopped != want.stopped {
-			t.Errorf("%s: %d steps, and kl_early_stopped is %v", words, h.learner.Steps, stopped)
+		if stopped := h.curve("debug/kl_early_stopped")[0]; h.learners[0].Steps != want.steps || stopped != want.stopped {
+			t.Errorf("%s: %d steps, and kl_early_stopped is %v", words, h.learners[0].Steps, stopped)
 		}
 	}
 }
@@ -142,7 +142,7 @@ func TestRecomputeAdvRefreshesValuesEachEpoch(t *testing.T) {
 	for words, want := range map[string]int{"recompute-adv=true": 3, "recompute-adv=false": 1} {
 		h := newHarness(t, "total-timesteps=64 update-epochs=3 "+words)
 		var values, advantages []float32
-		h.learner.Backend = spy{h.learner.Backend, func(_ []float32, batch *device.Minibatch) {
+		h.learners[0].Backend = spy{h.learners[0].Backend, func(_ []float32, batch *device.Minibatch) {
 			values, advantages = append(values, batch.Values[0]), append(advantages, batch.Advantages[0])
 		}}
 		h.finished()
@@ -154,14 +154,14 @@ func TestRecomputeAdvRefreshesValuesEachEpoch(t *testing.T) {
 
 func TestANaNStepIsDiscardedAndCounted(t *testing.T) {
 	h, calls := newHarness(t, "gradient-accumulation=2 total-timesteps=128"), 0
-	h.learner.Backend = spy{h.learner.Backend, func(grads []float32, _ *device.Minibatch) {
+	h.learners[0].Backend = spy{h.learners[0].Backend, func(grads []float32, _ *device.Minibatch) {
 		if calls++; calls == 1 { // The second half of this step is good, and must go too.
 			grads[3] = float32(math.NaN())
 		}
 	}}
 	weights := h.finished()
-	if skipped := h.curve(protocol.TagSkippedSteps); !slices.Equal(skipped, []float64{1, 0}) || h.learner.Steps != 3 || math.IsNaN(float64(slices.Max(weights))) {
-		t.Errorf("skipped %v, and took %d steps", skipped, h.learner.Steps)
+	if skipped := h.curve(protocol.TagSkippedSteps); !slices.Equal(skipped, []float64{1, 0}) || h.learners[0].Steps != 3 || math.IsNaN(float64(slices.Max(weights))) {
+		t.Errorf("skipped %v, and took %d steps", skipped, h.learners[0].Steps)
 	}
 	if warnings := h.notes(protocol.NoteWarning); len(warnings) != 1 || !strings.Contains(warnings[0].Text, "skipped") {
 		t.Errorf("the warnings are %v", warnings)
@@ -170,7 +170,7 @@ func TestANaNStepIsDiscardedAndCounted(t *testing.T) {
 
 func TestLastingNaNsEndTheRunWithItsCheckpointsIntact(t *testing.T) {
 	h := newHarness(t, "save-interval=1")
-	h.learner.Backend = spy{h.learner.Backend, func(grads []float32, _ *device.Minibatch) {
+	h.learners[0].Backend = spy{h.learners[0].Backend, func(grads []float32, _ *device.Minibatch) {
 		if h.updates >= 4 {
 			grads[0] = float32(math.Inf(1))
 		}

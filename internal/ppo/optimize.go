@@ -2,9 +2,13 @@ package ppo
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/stream"
 )
@@ -13,47 +17,98 @@ import (
 // run is given up.
 const mostBarrenUpdates = 3
 
-type updateStats struct {
-	rolloutStats
-	device.Tally
-	plan         model.Plan
-	stoppedEarly bool
+// learner trains one network. A team's learners are independent: they share only
+// the settings and the environments.
+type learner struct {
+	*model.Learner
+	*rollout.Cohort
+	index   int
+	shuffle *stream.Stream
+	last    updateStats
+	// settled says that it takes no more passes over this rollout.
+	settled bool
+	err     error
 }
 
 // optimize makes several passes over the rollout, each in a new order.
 func (t *Trainer) optimize() error {
-	c, order := &t.timeline.Now, t.learner.Order.Host
-	t.last = updateStats{rolloutStats: describeRollout(&t.rollout.Samples), plan: t.plan()}
-	t.learner.TakeRollout()
-
-	for epoch := range c.UpdateEpochs {
+	c, plan := &t.timeline.Now, t.plan()
+	for _, l := range t.learners {
+		l.last, l.settled = updateStats{rolloutStats: describeRollout(&l.Samples), plan: plan}, false
+		l.TakeRollout()
+	}
+	for epoch := 0; epoch < c.UpdateEpochs && slices.ContainsFunc(t.learners, func(l *learner) bool { return !l.settled }); epoch++ {
 		if c.RecomputeAdv && epoch > 0 {
 			if err := t.rollout.Revalue(); err != nil {
 				return err
 			}
 			t.rollout.EstimateAdvantages(c.Gamma, c.GAELambda)
-			t.learner.TakeEstimates()
 		}
-		t.shuffle.Open(c.Seed, stream.Shuffle, epoch, t.updates).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-		tally, err := t.learner.Epoch(t.last.plan)
-		if err != nil {
+		if err := t.passAll(epoch); err != nil {
 			return err
 		}
-		t.last.Add(tally)
-		if c.TargetKL > 0 && tally.Losses.KL/tally.Losses.Samples > 1.5*c.TargetKL {
-			t.last.stoppedEarly = epoch < c.UpdateEpochs-1
-			break
+	}
+	return t.settleUpdate()
+}
+
+// pass takes a learner through its rollout once.
+func (t *Trainer) pass(l *learner, epoch int) (err error) {
+	defer policy.Recover(&err)
+	c, order := &t.timeline.Now, l.Order.Host
+	if l.settled {
+		return nil
+	}
+	if c.RecomputeAdv && epoch > 0 {
+		l.TakeEstimates()
+	}
+	l.shuffle.Open(c.Seed, stream.Shuffle, l.index<<16+epoch, t.updates).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	tally, err := l.Epoch(l.last.plan)
+	l.last.Add(tally)
+	if l.settled = c.TargetKL > 0 && tally.Losses.KL/tally.Losses.Samples > 1.5*c.TargetKL; l.settled && epoch < c.UpdateEpochs-1 {
+		l.last.stoppedEarly = 1
+	}
+	return err
+}
+
+// passAll has every learner make a pass: side by side on the CPU, if there are workers for that.
+func (t *Trainer) passAll(epoch int) error {
+	if len(t.learners) > 1 && t.placement.Device.Local() && t.rollout.Workers() > 1 {
+		var busy sync.WaitGroup
+		for _, l := range t.learners {
+			busy.Go(func() { l.err = t.pass(l, epoch) })
+		}
+		busy.Wait()
+	} else {
+		for _, l := range t.learners {
+			l.err = t.pass(l, epoch)
 		}
 	}
+	for _, l := range t.learners {
+		if l.err != nil {
+			return l.err
+		}
+	}
+	return nil
+}
 
-	if t.barren++; t.last.Applied > 0 {
+// settleUpdate gives the host the new weights, unless training has diverged.
+func (t *Trainer) settleUpdate() error {
+	if t.barren++; !slices.ContainsFunc(t.learners, func(l *learner) bool { return l.last.Applied == 0 }) {
 		t.barren = 0
 	}
 	if t.barren >= mostBarrenUpdates {
 		return fmt.Errorf("training diverged: every gradient of the last %d updates was NaN or infinite; "+
 			"the checkpoints are intact, so resume from an earlier one with a lower learning rate", t.barren)
 	}
-	return t.learner.Download()
+	t.last = updateStats{plan: t.learners[0].last.plan}
+	for _, l := range t.learners {
+		if err := l.Download(); err != nil {
+			return err
+		}
+		l.last.actionStd = l.Net.MeanStd()
+		t.last.pool(&l.last, len(t.learners))
+	}
+	return nil
 }
 
 var advantageScopes = map[settings.AdvantageScope]model.Scope{

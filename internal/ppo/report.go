@@ -100,34 +100,6 @@ func (m *gpuMeter) read(now time.Time, p *compute.Placement) *protocol.GPULoad {
 	return m.load
 }
 
-// rolloutStats describe a rollout before it is trained on.
-type rolloutStats struct {
-	explainedVariance, absAdvantage, absReturn float64
-}
-
-func describeRollout(s *device.Samples) (stats rolloutStats) {
-	n := float64(len(s.Returns))
-	var meanReturn, meanAdvantage, returnSquares, advantageSquares float64
-	for i, r := range s.Returns {
-		a := float64(s.Advantages[i])
-		meanReturn += float64(r)
-		meanAdvantage += a
-		stats.absReturn += math.Abs(float64(r))
-		stats.absAdvantage += math.Abs(a)
-	}
-	meanReturn, meanAdvantage, stats.absReturn, stats.absAdvantage = meanReturn/n, meanAdvantage/n, stats.absReturn/n, stats.absAdvantage/n
-	for i, r := range s.Returns {
-		dr, da := float64(r)-meanReturn, float64(s.Advantages[i])-meanAdvantage
-		returnSquares += dr * dr
-		advantageSquares += da * da
-	}
-	stats.explainedVariance = math.NaN()
-	if returnSquares > 0 {
-		stats.explainedVariance = 1 - advantageSquares/returnSquares // An advantage is the critic's error.
-	}
-	return stats
-}
-
 // report publishes the update that has just ended, if it is one that is logged.
 func (t *Trainer) report() {
 	c := &t.timeline.Now
@@ -143,76 +115,27 @@ func (t *Trainer) report() {
 	if !t.reported || t.updates*histogramsPerRun/c.Updates() > t.histogramsAt*histogramsPerRun/c.Updates() {
 		t.histogramsAt = t.updates
 		update.Histograms = []protocol.Histogram{
-			protocol.NewHistogram("debug/returns", t.rollout.Returns),
-			protocol.NewHistogram("debug/advantages", t.rollout.Advantages),
+			t.histogram("debug/returns", func(s *device.Samples) []float32 { return s.Returns }),
+			t.histogram("debug/advantages", func(s *device.Samples) []float32 { return s.Advantages }),
 		}
 	}
 	t.Publish(update)
-	t.rollout.Episodes.Clear()
+	t.rollout.ClearEpisodes()
 	t.reported, t.skipped, t.clock.unreported = true, 0, span{}
 }
 
 func (t *Trainer) checkHealth() {
-	losses, net := &t.last.Losses, t.policy.Net
+	losses, net := &t.last.Losses, t.learners[0].Net
 	vitals := health.Vitals{
 		KL: losses.KL / losses.Samples, ClipFraction: losses.Clipped / losses.Samples,
 		ExplainedVariance: t.last.explainedVariance, Return: t.rollout.Episodes.RecentReturn(),
-		ActionStd: net.MeanStd(), SkippedSteps: int(t.last.Skipped),
+		ActionStd: t.last.actionStd, SkippedSteps: int(t.last.Skipped),
 		EntropyShare: losses.Entropy / losses.Samples / net.MostEntropy(),
 	}
 	for _, f := range t.health.Observe(vitals, &t.timeline, t.step()) {
 		t.warn(fmt.Sprintf("%s; try %s=%s", f.Problem, f.Fix.Name, f.Fix.Value))
 		t.statusStale = true
 	}
-}
-
-func (t *Trainer) metrics() protocol.Metrics {
-	const mostTags = 28
-	m := make(protocol.Metrics, 0, mostTags)
-	episodes, timing, last := t.rollout.Episodes, &t.clock.unreported, &t.last
-	if episodes.Returns.Count > 0 {
-		m.Add(protocol.TagReturn, episodes.Returns.Mean())
-		m.Add("charts/episodic_return_min", episodes.Returns.Min)
-		m.Add("charts/episodic_return_max", episodes.Returns.Max)
-		m.Add(protocol.TagReturn100, episodes.RecentReturn())
-		m.Add(protocol.TagLength, episodes.Lengths.Mean())
-		m.Add("charts/episodic_length_min", episodes.Lengths.Min)
-		m.Add("charts/episodic_length_max", episodes.Lengths.Max)
-	}
-	m.Add(protocol.TagSPS, timing.sps())
-	m.Add("charts/learning_rate", last.plan.LearningRate)
-	m.Add("charts/update", float64(t.updates))
-	m.Add("charts/collection_time", timing.collect/timing.updates)
-	m.Add("charts/learning_time", timing.learning/timing.updates)
-
-	losses, n := &last.Losses, last.Losses.Samples
-	m.Add("losses/loss", losses.Total(last.plan.Objective)/n)
-	m.Add("losses/policy_loss", losses.Policy/n)
-	m.Add("losses/value_loss", losses.Value/n)
-	m.Add(protocol.TagEntropy, losses.Entropy/n)
-	m.Add(protocol.TagKL, losses.KL/n)
-	m.Add("losses/old_approx_kl", losses.OldKL/n)
-	m.Add(protocol.TagClipFraction, losses.Clipped/n)
-	m.Add(protocol.TagExplainedVariance, last.explainedVariance)
-	m.Add("losses/unclipped_grad_norm", last.GradNorms/float64(last.Applied))
-
-	stoppedEarly := 0.0
-	if last.stoppedEarly {
-		stoppedEarly = 1
-	}
-	m.Add("debug/kl_early_stopped", stoppedEarly)
-	m.Add(protocol.TagSkippedSteps, float64(t.skipped))
-	m.Add("debug/abs_advantage", last.absAdvantage)
-	m.Add("debug/abs_td_target", last.absReturn)
-	if t.policy.Net.Continuous > 0 {
-		m.Add(protocol.TagActionStd, t.policy.Net.MeanStd())
-	}
-	for i, name := range t.policy.Spec.Stats {
-		if mean, ok := episodes.Stats.Mean(i); ok {
-			m.Add("env/"+name, mean)
-		}
-	}
-	return m
 }
 
 func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {

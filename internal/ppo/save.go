@@ -42,11 +42,13 @@ type saver struct {
 // state lists the run's tensors, for saving or for loading.
 func (t *Trainer) state(tape *checkpoint.Tape) {
 	t.policy.State(tape)
-	for _, tensor := range t.policy.Net.Tensors {
-		checkpoint.Tensor(tape, "adam.m."+tensor.Name, tensor.Of(t.learner.M.Host), tensor.Shape...)
-		checkpoint.Tensor(tape, "adam.v."+tensor.Name, tensor.Of(t.learner.V.Host), tensor.Shape...)
+	for _, l := range t.learners {
+		for _, tensor := range l.Net.Tensors {
+			checkpoint.Tensor(tape, l.Prefix+"adam.m."+tensor.Name, tensor.Of(l.M.Host), tensor.Shape...)
+			checkpoint.Tensor(tape, l.Prefix+"adam.v."+tensor.Name, tensor.Of(l.V.Host), tensor.Shape...)
+		}
+		checkpoint.Scalar(tape, l.Prefix+"adam.steps", &l.Steps)
 	}
-	checkpoint.Scalar(tape, "adam.steps", &t.learner.Steps)
 	t.rollout.State(tape)
 }
 
@@ -73,7 +75,7 @@ func (t *Trainer) load(saved *checkpoint.Checkpoint) (err error) {
 	t.health.Begin(checkpoint.OrNaN(saved.Return))
 	t.saver = saver{savedUpdate: saved.Update, savedAt: saved.Trained, origin: &saved.Info}
 	t.exact, err = t.rollout.Resume(saved.Update)
-	return cmp.Or(err, t.learner.Upload())
+	return cmp.Or(err, t.upload())
 }
 
 // save checkpoints the present, and returns a line that says so.

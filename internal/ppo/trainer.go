@@ -10,11 +10,9 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/compute"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/internal/stream"
 )
 
 // train is the algorithm.
@@ -53,14 +51,13 @@ type Trainer struct {
 	// These are the run. A checkpoint holds all of them.
 	timeline settings.Timeline
 	policy   *policy.Policy
-	learner  *model.Learner
+	learners []*learner // one for each of the policy's members
 	rollout  *rollout.Collector
 	updates  int64
 
 	placement *compute.Placement
-	shuffle   *stream.Stream
-	// last describes the latest update, and barren counts the updates in a row
-	// that applied no step.
+	// last describes the latest update for all learners together, and barren counts
+	// the updates in a row in which one applied no step.
 	last   updateStats
 	barren int
 

@@ -17,9 +17,13 @@ const (
 	truncated
 	// unfinished: the rollout is over, and the episode goes on in the next.
 	unfinished
+	// padding: there was no step, since the agent waits for its team to end.
+	padding
 )
 
-// Buffer is one rollout. Environment e's step t is row e·steps + t, so each
+func (e ending) endsEpisode() bool { return e == terminated || e == truncated }
+
+// Buffer is one network's rollout. Seat s's step t is row s·steps + t, so each
 // worker writes a region of its own.
 type Buffer struct {
 	device.Samples
@@ -31,20 +35,47 @@ type Buffer struct {
 	bootstraps []float32
 }
 
-func newBuffer(rows int, shape model.Spec) *Buffer {
+// newBuffer returns a buffer whose chunks have some length. Only a team's is padded.
+func newBuffer(rows, length int, shape model.Spec, padded bool) *Buffer {
 	column := func() []float32 { return make([]float32, rows) }
-	return &Buffer{
+	b := &Buffer{
 		Samples: device.Samples{
-			Obs: device.NewMatrix(rows, shape.Inputs), Actions: device.NewMatrix(rows, shape.ActionSize()),
+			Inputs: device.Inputs{
+				Obs: device.NewMatrix(rows, shape.Inputs), Images: device.NewTable[uint8](rows, shape.Image.Size()),
+				States: device.NewMatrix(rows/length, shape.StateSize()),
+			},
+			Actions:  device.NewMatrix(rows, shape.ActionSize()),
 			LogProbs: column(), Values: column(), Advantages: column(), Returns: column(),
 		},
 		rawRewards: make([]float64, rows), rewards: column(), endings: make([]ending, rows), bootstraps: column(),
 	}
+	if shape.StateSize() > 0 {
+		b.Continues = column()
+	}
+	if padded {
+		b.Shares = column()
+	}
+	return b
 }
 
-// BytesPerStep returns the memory that a buffer takes for each step.
-func BytesPerStep(shape model.Spec) int {
-	return 4*(shape.Inputs+shape.ActionSize()+6) + 8 + 1
+// BytesPerStep returns the memory that a buffer takes for each step, in chunks of some length.
+func BytesPerStep(shape model.Spec, length int) int {
+	return 4*(shape.Inputs+shape.ActionSize()+shape.StateSize()/length+8) + shape.Image.Size() + 8 + 1
+}
+
+// end records a step's reward, and what follows it.
+func (b *Buffer) end(row int, reward float64, e ending) {
+	b.rawRewards[row], b.endings[row] = reward, e
+	if b.Continues != nil {
+		if b.Continues[row] = 0; e == continues {
+			b.Continues[row] = 1
+		}
+	}
+	if b.Shares != nil {
+		if b.Shares[row] = 1; e == padding {
+			b.Shares[row] = 0
+		}
+	}
 }
 
 // EstimateAdvantages fills in the advantages and the returns by generalised
@@ -58,6 +89,9 @@ func (b *Buffer) EstimateAdvantages(gamma, lambda float64) {
 	for row := len(b.rewards) - 1; row >= 0; row-- {
 		switch b.endings[row] {
 		case continues:
+		case padding:
+			b.Advantages[row], b.Returns[row] = 0, 0
+			continue
 		case terminated:
 			advantage, nextValue = 0, 0
 		case truncated, unfinished:

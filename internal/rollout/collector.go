@@ -9,6 +9,7 @@ package rollout
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"runtime"
 
 	"github.com/ppotui/ppotui/internal/model"
@@ -21,43 +22,41 @@ const warmUpSteps = 1000
 
 // Collector runs a policy in its environments.
 type Collector struct {
-	*Buffer
-	// Episodes describes the episodes that have ended.
+	// Cohorts has one for each of the policy's members.
+	Cohorts []*Cohort
+	// Episodes describes the episodes that have ended. A team's return is its
+	// agents' mean, and Agents then has each one's own episodes.
 	Episodes *Episodes
+	Agents   []*Episodes
 
-	policy   *policy.Policy
-	steps    int
-	slots    []*slot
-	crew     *crew
-	lockstep *lockstep     // nil unless one actor acts for all workers
-	scaler   *rewardScaler // nil if rewards go in as they are
-	moments  policy.Moments
+	policy  *policy.Policy
+	steps   int
+	slots   []*slot
+	crew    *crew
+	central []*model.Actor // nil unless they act for all workers
 	// boundary is the environments as the last whole rollout left them.
 	boundary boundary
 }
 
 // New returns a collector, which the caller must start or load, and close.
-// Each worker gets an actor of its own. If central is not nil, it chooses the
-// actions for all of them at once instead.
-func New(p *policy.Policy, newActor func() *model.Actor, central *model.Actor) (_ *Collector, err error) {
+// Each worker gets an actor of its own for each member. If central has one for
+// each member too, those choose the actions for all the workers at once instead.
+func New(p *policy.Policy, newActor func(member int) *model.Actor, central []*model.Actor) (_ *Collector, err error) {
 	defer policy.Recover(&err)
 	config := &p.Config
-	c := &Collector{
-		Buffer:   newBuffer(int(config.BatchSize()), p.Net.Spec),
-		Episodes: newEpisodes(config.NumEnvs, p.Spec),
-		policy:   p,
-		steps:    config.NumSteps,
-		moments:  policy.NewMoments(p.Net.Inputs),
-		boundary: newBoundary(config.NumEnvs, p.Net.Inputs),
+	c := &Collector{Episodes: newEpisodes(config.NumEnvs, p.Spec), policy: p, steps: config.NumSteps, central: central, boundary: newBoundary(p)}
+	for _, m := range p.Members {
+		c.Cohorts = append(c.Cohorts, newCohort(p, m))
 	}
-	if central != nil {
-		c.lockstep = newLockstep(central, config.NumEnvs, p.Net.Spec)
-	}
-	if config.NormReward {
-		c.scaler = newRewardScaler(config.NumEnvs)
+	for agent := 0; agent < p.Spec.Agents && p.Spec.Agents > 1; agent++ {
+		c.Agents = append(c.Agents, newEpisodes(config.NumEnvs, p.Spec))
 	}
 	for i := range config.NumEnvs {
-		c.slots = append(c.slots, newSlot(p, i))
+		s := &slot{index: i, stream: stream.New()}
+		for agent := range p.Spec.Agents {
+			s.seats = append(s.seats, c.Cohorts[p.MemberOf(agent)].newSeat(p))
+		}
+		c.slots = append(c.slots, s)
 	}
 	c.crew = newCrew(c, min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), config.NumEnvs), newActor)
 	if err := c.crew.run(job{task: makeEnvs}); err != nil {
@@ -83,7 +82,7 @@ func (c *Collector) Close() {
 // Start primes the observation normaliser, with steps that are neither counted
 // nor trained on, and begins each environment's first episode.
 func (c *Collector) Start() error {
-	if c.policy.ObsNorm != nil {
+	if c.Cohorts[0].ObsNorm != nil {
 		if err := c.warmUp(); err != nil {
 			return fmt.Errorf("warming up %s: %w", c.policy.Config.Env, err)
 		}
@@ -106,10 +105,16 @@ func (c *Collector) warmUp() (err error) {
 				return err
 			}
 		}
-		c.policy.ObsNorm.Observe(&c.moments, player.Obs)
+		for agent, a := range player.Agents {
+			if cohort := c.Cohorts[c.policy.MemberOf(agent)]; !a.Done {
+				cohort.ObsNorm.Observe(&cohort.moments, a.Obs)
+			}
+		}
 		err = player.Act()
 	}
-	c.policy.ObsNorm.Merge(&c.moments)
+	for _, cohort := range c.Cohorts {
+		cohort.ObsNorm.Merge(&cohort.moments)
+	}
 	return err
 }
 
@@ -122,8 +127,13 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 		}
 	}
 	c.Episodes.forgetOpen()
-	if c.scaler != nil {
-		clear(c.scaler.returns)
+	for _, episodes := range c.Agents {
+		episodes.forgetOpen()
+	}
+	for _, cohort := range c.Cohorts {
+		if cohort.scaler != nil {
+			clear(cohort.scaler.returns)
+		}
 	}
 	return c.markBoundary()
 }
@@ -137,45 +147,32 @@ func (c *Collector) Collect(update int64, gamma float64) error {
 	if err := c.markBoundary(); err != nil {
 		return err
 	}
-	c.scoreRewards(gamma)
-	for _, s := range c.slots {
-		c.Episodes.Stats.Absorb(&s.stats)
-		c.moments.Absorb(&s.moments)
-	}
-	if norm := c.policy.ObsNorm; norm != nil {
-		norm.Merge(&c.moments)
+	c.countEpisodes()
+	for _, cohort := range c.Cohorts {
+		cohort.scoreRewards(gamma, cmp.Or(c.policy.Config.ClipReward, math.Inf(1)))
+		if cohort.ObsNorm != nil {
+			for _, s := range cohort.seats {
+				cohort.moments.Absorb(&s.moments)
+			}
+			cohort.ObsNorm.Merge(&cohort.moments)
+		}
 	}
 	return nil
 }
 
 func (c *Collector) gather(update int64) error {
-	if c.lockstep != nil {
-		return c.lockstep.gather(c, update)
+	if c.central != nil {
+		return c.gatherInLockstep(update)
 	}
 	return c.crew.run(job{task: collectAlone, update: update})
 }
 
-// Revalue estimates the buffer's values afresh, with the critic as it is now.
-func (c *Collector) Revalue() error {
-	return c.crew.run(job{task: estimateValues})
-}
-
-// scoreRewards goes through the rollout in order of time, adding up episodes
-// and scaling rewards.
-func (c *Collector) scoreRewards(gamma float64) {
-	for t := range c.steps {
-		if c.scaler != nil {
-			c.scaler.observe(c.rawRewards[t:], c.steps, gamma)
-		}
-		for e := range c.slots {
-			row := e*c.steps + t
-			reward, ended := c.rawRewards[row], c.endings[row] == terminated || c.endings[row] == truncated
-			c.Episodes.step(e, reward, ended)
-			if c.scaler != nil {
-				c.rewards[row] = c.scaler.scale(e, reward, ended)
-			} else {
-				c.rewards[row] = float32(reward)
-			}
-		}
+// EstimateAdvantages is [Buffer.EstimateAdvantages] for every cohort.
+func (c *Collector) EstimateAdvantages(gamma, lambda float64) {
+	for _, cohort := range c.Cohorts {
+		cohort.EstimateAdvantages(gamma, lambda)
 	}
 }
+
+// Revalue estimates the buffers' values afresh, with the critics as they are now.
+func (c *Collector) Revalue() error { return c.crew.run(job{task: revalue}) }

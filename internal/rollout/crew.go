@@ -16,7 +16,9 @@ const (
 	collectAlone
 	// advance is one turn of a rollout in lockstep.
 	advance
-	estimateValues
+	// finishValues estimates the values that such a rollout lacks, and revalue all of them.
+	finishValues
+	revalue
 )
 
 // job is a task for every worker.
@@ -35,11 +37,11 @@ type crew struct {
 	busy    sync.WaitGroup
 }
 
-func newCrew(c *Collector, size int, newActor func() *model.Actor) *crew {
+func newCrew(c *Collector, size int, newActor func(member int) *model.Actor) *crew {
 	team := &crew{errs: make([]error, size)}
 	for i := range size {
 		own := c.slots[i*len(c.slots)/size : (i+1)*len(c.slots)/size]
-		w := newWorker(c, own, newActor())
+		w := newWorker(c, own, newActor)
 		team.workers = append(team.workers, w)
 		if i == 0 {
 			continue

@@ -27,7 +27,7 @@ func (t *Tally) Mean() float64 { return t.Sum / float64(t.Count) }
 
 // Episodes pools the episodes of all environments. Returns are raw.
 type Episodes struct {
-	// Returns, Lengths and Stats cover those that ended since the last Clear.
+	// Returns, Lengths and Stats cover those that ended since [Collector.ClearEpisodes].
 	Returns, Lengths Tally
 	Stats            policy.StatSums
 
@@ -41,6 +41,41 @@ type Episodes struct {
 
 func newEpisodes(count int, spec envs.Spec) *Episodes {
 	return &Episodes{Stats: policy.NewStatSums(spec), openReturns: make([]float64, count), openLengths: make([]int64, count)}
+}
+
+// countEpisodes goes through the rollout in order of time, adding up episodes.
+func (c *Collector) countEpisodes() {
+	for t := range c.steps {
+		for env, s := range c.slots {
+			mean, ended := 0.0, true
+			for agent, seat := range s.seats {
+				reward, end := seat.cohort.rawRewards[seat.row(t)], seat.cohort.endings[seat.row(t)]
+				if end == padding {
+					continue
+				}
+				if mean, ended = mean+reward/float64(len(s.seats)), ended && end.endsEpisode(); c.Agents != nil {
+					c.Agents[agent].step(env, reward, end.endsEpisode())
+				}
+			}
+			c.Episodes.step(env, mean, ended)
+		}
+	}
+	for _, s := range c.slots {
+		for agent, seat := range s.seats {
+			if c.Episodes.Stats.Merge(&seat.stats); c.Agents != nil {
+				c.Agents[agent].Stats.Merge(&seat.stats)
+			}
+			seat.stats.Clear()
+		}
+	}
+}
+
+// ClearEpisodes starts a new span for all the episodes' returns, lengths and statistics.
+func (c *Collector) ClearEpisodes() {
+	c.Episodes.clear()
+	for _, episodes := range c.Agents {
+		episodes.clear()
+	}
 }
 
 func (e *Episodes) step(env int, reward float64, ended bool) {
@@ -61,8 +96,7 @@ func (e *Episodes) forgetOpen() {
 	clear(e.openLengths)
 }
 
-// Clear starts a new span for Returns, Lengths and Stats.
-func (e *Episodes) Clear() {
+func (e *Episodes) clear() {
 	e.Returns, e.Lengths = Tally{}, Tally{}
 	e.Stats.Clear()
 }

@@ -7,27 +7,43 @@ import "github.com/ppotui/ppotui/internal/policy"
 type rewardScaler struct {
 	norm    *policy.Normalizer
 	moments policy.Moments
-	returns []float64 // each environment's, so far in its episode
+	returns []float64 // each seat's, so far in its episode
 }
 
-func newRewardScaler(envs int) *rewardScaler {
-	return &rewardScaler{policy.NewNormalizer(1), policy.NewMoments(1), make([]float64, envs)}
+func newRewardScaler(seats int) *rewardScaler {
+	return &rewardScaler{policy.NewNormalizer(1), policy.NewMoments(1), make([]float64, seats)}
 }
 
-// observe takes one step's reward from each environment, stride apart.
-func (r *rewardScaler) observe(rewards []float64, stride int, gamma float64) {
-	for e := range r.returns {
-		r.returns[e] = gamma*r.returns[e] + rewards[e*stride]
-		r.norm.Observe(&r.moments, r.returns[e:e+1])
+// scale replaces the rewards of one step of a buffer with scaled ones, having first
+// counted all of them. An episode's last reward counts towards that episode's
+// return, and leaves nothing for the next.
+func (r *rewardScaler) scale(b *Buffer, t, steps int, gamma, bound float64) {
+	for s := range r.returns {
+		if row := s*steps + t; b.endings[row] != padding {
+			r.returns[s] = gamma*r.returns[s] + clip(b.rawRewards[row], bound)
+			r.norm.Observe(&r.moments, r.returns[s:s+1])
+		}
 	}
 	r.norm.Merge(&r.moments)
+	for s := range r.returns {
+		row := s*steps + t
+		if b.rewards[row] = r.norm.Scale(clip(b.rawRewards[row], bound)); b.endings[row].endsEpisode() {
+			r.returns[s] = 0
+		}
+	}
 }
 
-// scale returns an observed reward, scaled. An episode's last reward has counted
-// towards that episode's return, and leaves nothing for the next.
-func (r *rewardScaler) scale(env int, reward float64, ended bool) float32 {
-	if ended {
-		r.returns[env] = 0
+func clip(reward, bound float64) float64 { return min(max(reward, -bound), bound) }
+
+// scoreRewards works out the rewards that the critic learns, within ±bound.
+func (c *Cohort) scoreRewards(gamma, bound float64) {
+	if c.scaler == nil {
+		for row, reward := range c.rawRewards {
+			c.rewards[row] = float32(clip(reward, bound))
+		}
+		return
 	}
-	return r.norm.Scale(reward)
+	for t := range c.steps {
+		c.scaler.scale(c.Buffer, t, c.steps, gamma, bound)
+	}
 }

@@ -25,10 +25,10 @@ func collect(t *testing.T, words string, gamma float64) *Collector {
 	spec, err := policy.Describe(&config)
 	testenv.Must(t, err)
 	p := policy.New(config, spec, cpu.New())
-	p.Net.Critic[0].Weight.Of(p.Net.Params)[0] = 10
-	p.Net.Refresh()
+	p.Members[0].Net.Critic[0].Weight.Of(p.Members[0].Net.Params)[0] = 10
+	p.Members[0].Net.Refresh()
 
-	c, err := New(p, func() *model.Actor { return model.NewActor(p.Net) }, nil)
+	c, err := New(p, func(int) *model.Actor { return model.NewActor(p.Members[0].Net) }, nil)
 	testenv.Must(t, err)
 	t.Cleanup(c.Close)
 	testenv.Must(t, c.Start())
@@ -50,32 +50,32 @@ func TestATimeLimitBootstrapsAndCutsTheTrace(t *testing.T) {
 	c := collect(t, ".length=0 .limit=2 num-steps=4", 0.5)
 	c.EstimateAdvantages(0.5, 0.5)
 	const last = 1 + 20.0/2 - 10 // from the final observation, not from the reset one
-	expectClose(t, "advantages", c.Advantages, 6+last/4, last, 6+last/4, last)
+	expectClose(t, "advantages", c.Cohorts[0].Advantages, 6+last/4, last, 6+last/4, last)
 }
 
 func TestATerminationDoesNotBootstrap(t *testing.T) {
 	c := collect(t, ".length=2 .limit=2 num-steps=4", 0.5)
 	c.EstimateAdvantages(0.5, 0.5)
 	const last = 1.0 - 10
-	expectClose(t, "advantages", c.Advantages, 6+last/4, last, 6+last/4, last)
-	expectClose(t, "returns", c.Returns, 6+last/4, 1, 6+last/4, 1)
+	expectClose(t, "advantages", c.Cohorts[0].Advantages, 6+last/4, last, 6+last/4, last)
+	expectClose(t, "returns", c.Cohorts[0].Returns, 6+last/4, 1, 6+last/4, 1)
 }
 
 func TestARolloutsLastStepBootstrapsPastItsEnd(t *testing.T) {
 	c := collect(t, ".length=0 num-steps=3 num-envs=2", 0.5)
 	c.EstimateAdvantages(0.5, 0.5)
 	const third, second = 1 + 30.0/2 - 20, 1 + (1+30.0/2-20)/4
-	expectClose(t, "advantages", c.Advantages, 6+second/4, second, third, 6+second/4, second, third)
+	expectClose(t, "advantages", c.Cohorts[0].Advantages, 6+second/4, second, third, 6+second/4, second, third)
 }
 
 func TestEveryRowIsARealStep(t *testing.T) {
 	c := collect(t, ".length=3 num-steps=7", 1)
 	var steps []float32
 	for row := range 7 {
-		steps = append(steps, c.Obs.Row(row)[0])
+		steps = append(steps, c.Cohorts[0].Obs.Row(row)[0])
 	}
 	expectClose(t, "observed steps", steps, 0, 1, 2, 0, 1, 2, 0)
-	expectClose(t, "rewards", c.rewards, 1, 1, 1, 1, 1, 1, 1)
+	expectClose(t, "rewards", c.Cohorts[0].rewards, 1, 1, 1, 1, 1, 1, 1)
 }
 
 func TestAdvantagesMatchTheirDefinition(t *testing.T) {
@@ -127,7 +127,7 @@ func TestALastRewardDoesNotLeakIntoTheNextReturn(t *testing.T) {
 		want = append(want, min(reward/math.Sqrt(variance), 10))
 	}
 	want[0] = 10 // One sample has no variance yet.
-	expectClose(t, "scaled rewards", c.rewards, want...)
+	expectClose(t, "scaled rewards", c.Cohorts[0].rewards, want...)
 }
 
 func TestEpisodesArePooledOverEnvironments(t *testing.T) {
@@ -135,7 +135,7 @@ func TestEpisodesArePooledOverEnvironments(t *testing.T) {
 	c := collect(t, ".length=8 .vary=true .reward=2 norm-reward=true num-envs=30 num-steps=12 workers=3", 0.9)
 	var returns []float64
 	for e := range 30 {
-		if length := 8 + float64(c.Obs.Row(12 * e)[1]); length <= 12 {
+		if length := 8 + float64(c.Cohorts[0].Obs.Row(12 * e)[1]); length <= 12 {
 			returns = append(returns, 2*length)
 		}
 	}
@@ -162,26 +162,26 @@ func TestTheNormalizerIsPrimedAndThenFixedDuringARollout(t *testing.T) {
 	c := collect(t, "norm-obs=true .length=5 num-steps=100", 1)
 	// Steps 0 to 4 have mean 2 and variance 2, from the first row on.
 	for row := range 100 {
-		expectClose(t, "observation", c.Obs.Row(row)[:1], float64(row%5-2)/math.Sqrt2)
+		expectClose(t, "observation", c.Cohorts[0].Obs.Row(row)[:1], float64(row%5-2)/math.Sqrt2)
 	}
-	if count := c.policy.ObsNorm.Count; math.Abs(count-(warmUpSteps+100)) > 0.01 {
+	if count := c.policy.Members[0].ObsNorm.Count; math.Abs(count-(warmUpSteps+100)) > 0.01 {
 		t.Errorf("the normaliser has seen %v observations", count)
 	}
 }
 
 func TestLockstepCollectsTheSameRollout(t *testing.T) {
 	free := collect(t, ".vary=true .limit=9 .aim=1 num-envs=70 num-steps=20 workers=3", 0.9)
-	together, err := New(free.policy, func() *model.Actor { return model.NewActor(free.policy.Net) }, model.NewActor(free.policy.Net))
+	together, err := New(free.policy, func(int) *model.Actor { return model.NewActor(free.policy.Members[0].Net) }, []*model.Actor{model.NewActor(free.policy.Members[0].Net)})
 	testenv.Must(t, err)
 	defer together.Close()
 	testenv.Must(t, errors.Join(together.Start(), together.Collect(0, 0.9)))
-	if !reflect.DeepEqual(together.Buffer, free.Buffer) {
+	if !reflect.DeepEqual(together.Cohorts[0].Buffer, free.Cohorts[0].Buffer) {
 		t.Error("the rollouts differ")
 	}
 }
 
 func TestTheStoredActionIsNotClipped(t *testing.T) {
-	if c := collect(t, "num-steps=100", 1); slices.Max(c.Actions.Data) <= 1 {
+	if c := collect(t, "num-steps=100", 1); slices.Max(c.Cohorts[0].Actions.Data) <= 1 {
 		t.Error("no sample of a unit Gaussian is above 1")
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -12,14 +13,24 @@ import (
 // boundary is a copy of the environments between two rollouts. Checkpoints are
 // made from it, so one can still be made after a rollout has failed half way.
 type boundary struct {
-	obs    []float64
+	// These have a row for each agent of each environment.
+	obs     device.Table[float64]
+	images  device.Images
+	carried device.Matrix
+	done    []uint8
+
 	states [][]byte
 	// spare takes the next states, so that a failure leaves the last ones whole.
 	spare [][]byte
 }
 
-func newBoundary(envs, inputs int) boundary {
-	return boundary{make([]float64, envs*inputs), make([][]byte, envs), make([][]byte, envs)}
+func newBoundary(p *policy.Policy) boundary {
+	envs, agents := p.Config.NumEnvs, p.Config.NumEnvs*p.Spec.Agents
+	return boundary{
+		obs: device.NewTable[float64](agents, p.Spec.Observation.Size), images: device.NewTable[uint8](agents, p.Members[0].Net.Image.Size()),
+		carried: device.NewMatrix(agents, p.Carries()), done: make([]uint8, agents),
+		states: make([][]byte, envs), spare: make([][]byte, envs),
+	}
 }
 
 func (c *Collector) markBoundary() (err error) {
@@ -34,43 +45,80 @@ func (c *Collector) markBoundary() (err error) {
 	}
 	b.states, b.spare = b.spare, b.states
 	for i, s := range c.slots {
-		copy(b.obs[i*len(s.Obs):], s.Obs)
+		for k, a := range s.Agents {
+			row := i*len(s.Agents) + k
+			copy(b.obs.Row(row), a.Obs)
+			copy(b.images.Row(row), a.Image)
+			copy(b.carried.Row(row), a.Carried)
+			if b.done[row] = 0; a.Done {
+				b.done[row] = 1
+			}
+		}
 	}
 	return nil
 }
 
 // State saves or loads the collector. After loading, call [Collector.Resume].
 func (c *Collector) State(tape *checkpoint.Tape) {
-	count, episodes := len(c.slots), c.Episodes
-	checkpoint.Tensor(tape, "envs.obs", c.boundary.obs, count, c.Obs.Cols)
-	checkpoint.Blobs(tape, "envs.state", c.boundary.states)
-	checkpoint.Tensor(tape, "envs.episode_return", episodes.openReturns, count)
-	checkpoint.Tensor(tape, "envs.episode_length", episodes.openLengths, count)
-	checkpoint.Tensor(tape, "episodes.recent_returns", episodes.recent[:], len(episodes.recent))
-	checkpoint.Scalar(tape, "episodes.count", &episodes.ended)
-	if c.scaler != nil {
-		c.scaler.norm.State(tape, "reward_norm")
-		checkpoint.Tensor(tape, "envs.discounted_return", c.scaler.returns, count)
+	b := &c.boundary
+	table(tape, "envs.obs", b.obs)
+	table(tape, "envs.image", b.images)
+	table(tape, "envs.carried", b.carried)
+	checkpoint.Blobs(tape, "envs.state", b.states)
+	if c.Episodes.state(tape, ""); c.Agents != nil {
+		checkpoint.Tensor(tape, "envs.done", b.done, len(b.done))
+	}
+	for agent, episodes := range c.Agents {
+		episodes.state(tape, policy.AgentPrefix(agent, "."))
+	}
+	for _, cohort := range c.Cohorts {
+		if r := cohort.scaler; r != nil {
+			r.norm.State(tape, cohort.Prefix+"reward_norm")
+			checkpoint.Tensor(tape, cohort.Prefix+"envs.discounted_return", r.returns, len(r.returns))
+		}
 	}
 }
+
+// table lists a table, unless it is empty.
+func table[T float64 | float32 | uint8](tape *checkpoint.Tape, name string, t device.Table[T]) {
+	if t.Cols > 0 {
+		checkpoint.Tensor(tape, name, t.Data, t.Rows, t.Cols)
+	}
+}
+
+func (e *Episodes) state(tape *checkpoint.Tape, prefix string) {
+	checkpoint.Tensor(tape, prefix+"envs.episode_return", e.openReturns, len(e.openReturns))
+	checkpoint.Tensor(tape, prefix+"envs.episode_length", e.openLengths, len(e.openLengths))
+	checkpoint.Tensor(tape, prefix+"episodes.recent_returns", e.recent[:], len(e.recent))
+	checkpoint.Scalar(tape, prefix+"episodes.count", &e.ended)
+}
+
+func (e *Episodes) negative() bool { return e.ended < 0 || slices.Min(e.openLengths) < 0 }
 
 // Resume puts the environments in the state that was loaded. If they keep none,
 // it starts new episodes and reports that the run is not exactly the saved one.
 func (c *Collector) Resume(update int64) (exact bool, err error) {
 	defer policy.Recover(&err)
-	c.Episodes.Clear()
-	if c.Episodes.ended < 0 || slices.Min(c.Episodes.openLengths) < 0 {
+	c.ClearEpisodes()
+	if c.Episodes.negative() || slices.ContainsFunc(c.Agents, (*Episodes).negative) {
 		return false, usage.Errorf("the checkpoint's episode counts are negative")
 	}
+	b := &c.boundary
 	for i, s := range c.slots {
 		saver, ok := s.Env.(envs.Saver)
 		if !ok {
 			return update == 0, c.restartEpisodes(update)
 		}
-		if err := saver.UnmarshalBinary(c.boundary.states[i]); err != nil {
+		if err := saver.UnmarshalBinary(b.states[i]); err != nil {
 			return false, usage.Errorf("restoring %w", s.blame(c.policy, err))
 		}
-		copy(s.Obs, c.boundary.obs[i*len(s.Obs):])
+		for k := range s.Agents {
+			a, row := &s.Agents[k], i*len(s.Agents)+k
+			copy(a.Obs, b.obs.Row(row))
+			copy(a.Image, b.images.Row(row))
+			copy(a.Carried, b.carried.Row(row))
+			a.Done = b.done[row] != 0
+		}
 		s.Length = int(c.Episodes.openLengths[i])
 	}
 	return true, nil

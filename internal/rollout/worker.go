@@ -1,29 +1,22 @@
 package rollout
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/stream"
 )
 
-// slot is one environment, and what it gathers during a rollout.
+// slot is one environment, with a seat for each of its agents.
 type slot struct {
 	*policy.Instance
-	index   int
-	stream  *stream.Stream
-	rng     *rand.Rand
-	moments policy.Moments
-	stats   policy.StatSums
-}
-
-func newSlot(p *policy.Policy, index int) *slot {
-	return &slot{index: index, stream: stream.New(), moments: policy.NewMoments(p.Net.Inputs), stats: policy.NewStatSums(p.Spec)}
+	index  int
+	seats  []*seat
+	stream *stream.Stream
+	rng    *rand.Rand
 }
 
 func (s *slot) blame(p *policy.Policy, err error) error {
@@ -33,31 +26,17 @@ func (s *slot) blame(p *policy.Policy, err error) error {
 // worker steps some of the environments.
 type worker struct {
 	*Collector
-	own    []*slot
-	actor  *model.Actor
-	inputs device.Matrix
-	// cutRows lists the rows that need a bootstrap, and cutObs holds the
-	// network's input for the observation after each.
-	cutRows           []int
-	cutObs, cutValues []float32
+	own []*slot
+	// appraisers has one for each cohort, whose actor also acts.
+	appraisers []*appraiser
 }
 
-func newWorker(c *Collector, own []*slot, actor *model.Actor) *worker {
-	cuts, inputs := 2, c.Obs.Cols
-	if limit := c.policy.Spec.TimeLimit; limit > 0 {
-		cuts += c.steps / limit
+func newWorker(c *Collector, own []*slot, newActor func(member int) *model.Actor) *worker {
+	w := &worker{Collector: c, own: own}
+	for i, cohort := range c.Cohorts {
+		w.appraisers = append(w.appraisers, newAppraiser(cohort, newActor(i), own[0].index, own[0].index+len(own), c.policy.Spec.TimeLimit))
 	}
-	return &worker{
-		Collector: c, own: own, actor: actor, inputs: device.NewMatrix(min(len(own), actor.MaxRows()), inputs),
-		cutRows: make([]int, 0, cuts*len(own)), cutObs: make([]float32, 0, cuts*len(own)*inputs),
-	}
-}
-
-// cut keeps an observation whose value will stand for all that follows a row.
-func (w *worker) cut(row int, obs []float64) {
-	start := len(w.cutObs)
-	w.cutRows, w.cutObs = append(w.cutRows, row), slices.Grow(w.cutObs, len(obs))[:start+len(obs)]
-	w.policy.Input(w.cutObs[start:], obs)
+	return w
 }
 
 func (w *worker) do(j job) (err error) {
@@ -66,17 +45,27 @@ func (w *worker) do(j job) (err error) {
 	case makeEnvs:
 		return w.makeEnvs()
 	case advance:
-		return w.lockstep.advance(w, j)
+		return w.advance(j)
 	case collectAlone:
 		w.begin(j.update)
-		for start := 0; start < len(w.own); start += w.inputs.Rows {
-			if err := w.collect(w.own[start:min(start+w.inputs.Rows, len(w.own))]); err != nil {
+		for group := range slices.Chunk(w.own, w.appraisers[0].actor.MaxRows()) {
+			if err := w.collect(group); err != nil {
 				return err
 			}
 		}
-	case estimateValues:
+	case finishValues, revalue:
 	}
-	return w.estimateValues()
+	for _, a := range w.appraisers {
+		if j.task == revalue || a.values == nil {
+			if err := a.estimateSteps(); err != nil {
+				return err
+			}
+		}
+		if err := a.estimateBootstraps(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *worker) makeEnvs() (err error) {
@@ -84,16 +73,23 @@ func (w *worker) makeEnvs() (err error) {
 	if first.Instance, err = w.policy.NewInstance(); err != nil {
 		return err
 	}
-	for _, s := range w.own[1:] {
-		if s.Instance, err = w.policy.NewInstanceBeside(first.Instance); err != nil {
-			return s.blame(w.policy, err)
+	for _, s := range w.own {
+		if s != first {
+			if s.Instance, err = w.policy.NewInstanceBeside(first.Instance); err != nil {
+				return s.blame(w.policy, err)
+			}
+		}
+		for agent, seat := range s.seats {
+			seat.Agent = &s.Agents[agent]
 		}
 	}
 	return nil
 }
 
 func (w *worker) begin(update int64) {
-	w.cutRows, w.cutObs = w.cutRows[:0], w.cutObs[:0]
+	for _, a := range w.appraisers {
+		a.forgetCuts()
+	}
 	for _, s := range w.own {
 		s.rng = s.stream.Open(w.policy.Config.Seed, stream.Rollout, s.index, update)
 	}
@@ -102,41 +98,36 @@ func (w *worker) begin(update int64) {
 // collect takes a group of environments through the whole rollout, acting for
 // all of them at once.
 func (w *worker) collect(group []*slot) error {
-	inputs := w.inputs.Slice(0, len(group))
 	for t := range w.steps {
-		w.observe(group, t, inputs)
-		distributions, err := w.actor.Policy(inputs)
-		if err == nil {
-			err = w.act(group, t, distributions)
+		observe(group, t)
+		for _, a := range w.appraisers {
+			if err := a.think(a.actor, group[0].index, group[0].index+len(group)); err != nil {
+				return err
+			}
 		}
-		if err != nil {
+		if err := w.act(group, t); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// observe writes the network's inputs for a step, and keeps them in the buffer.
-func (w *worker) observe(group []*slot, t int, inputs device.Matrix) {
-	for i, s := range group {
-		w.policy.Input(inputs.Row(i), s.Obs)
-		copy(w.Obs.Row(s.index*w.steps+t), inputs.Row(i))
-		if norm := w.policy.ObsNorm; norm != nil {
-			norm.Observe(&s.moments, s.Obs)
+func observe(group []*slot, t int) {
+	for _, s := range group {
+		for _, seat := range s.seats {
+			seat.observe(t)
 		}
 	}
 }
 
 // act samples the group's actions, and only then takes them, so that environments
 // in another process get them in one batch.
-func (w *worker) act(group []*slot, t int, distributions device.Matrix) error {
-	for i, s := range group {
-		row := s.index*w.steps + t
-		action := w.Actions.Row(row)
-		w.LogProbs[row] = w.actor.Sample(action, distributions.Row(i), s.rng)
-		if err := s.Prepare(action); err != nil {
+func (w *worker) act(group []*slot, t int) error {
+	for _, s := range group {
+		if err := w.sample(s, t); err != nil {
 			return s.blame(w.policy, err)
 		}
+		s.Queue()
 	}
 	for _, s := range group {
 		if err := w.step(s, t); err != nil {
@@ -146,43 +137,53 @@ func (w *worker) act(group []*slot, t int, distributions device.Matrix) error {
 	return nil
 }
 
-// step takes the prepared action. An episode that ends is reset at once,
-// so every row is a real step.
+func (w *worker) sample(s *slot, t int) error {
+	for agent, seat := range s.seats {
+		a, row := w.appraisers[w.policy.MemberOf(agent)], seat.row(t)
+		if a.values != nil {
+			a.Values[row] = a.values[seat.index]
+		}
+		if seat.Done {
+			clear(a.Actions.Row(row))
+			a.LogProbs[row] = 0
+			continue
+		}
+		copy(seat.State, a.inputs.States.Row(seat.index))
+		a.LogProbs[row] = a.actor.Sample(a.Actions.Row(row), a.distributions.Row(seat.index), s.rng)
+		if err := s.Choose(agent, a.Actions.Row(row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step takes the chosen actions. An episode that ends is reset at once, so only
+// an agent that ends before its team has rows that are no real steps.
 func (w *worker) step(s *slot, t int) error {
-	row := s.index*w.steps + t
-	if err := s.Advance(); err != nil {
+	if err := s.Step(); err != nil {
 		return err
 	}
-
-	end := continues
-	switch {
-	case s.Terminated:
-		end = terminated
-	case s.Truncated:
-		end = truncated
-	case t == w.steps-1:
-		end = unfinished
-	}
-	w.rawRewards[row], w.endings[row] = s.Reward, end
-	if end == truncated || end == unfinished {
-		w.cut(row, s.Obs)
+	for agent, seat := range s.seats {
+		a, row, reward, end := w.appraisers[w.policy.MemberOf(agent)], seat.row(t), seat.Reward, continues
+		switch {
+		case !seat.Acted:
+			reward, end = 0, padding
+		case seat.Terminated:
+			end = terminated
+		case seat.Truncated:
+			end = truncated
+		case t == w.steps-1:
+			end = unfinished
+		}
+		if a.end(row, reward, end); end == truncated || end == unfinished {
+			a.cut(row, seat)
+		}
+		if end.endsEpisode() {
+			seat.stats.Add(seat.Stats)
+		}
 	}
 	if !s.Ended() {
 		return nil
 	}
-	s.stats.Add(s.Stats)
 	return s.Reset(s.rng.Uint64())
-}
-
-// estimateValues runs the critic over the worker's part of the rollout in
-// batches, which is far cheaper than running it at each step.
-func (w *worker) estimateValues() error {
-	first, end := w.own[0].index*w.steps, (w.own[0].index+len(w.own))*w.steps
-	cuts := device.Matrix{Rows: len(w.cutRows), Cols: w.Obs.Cols, Data: w.cutObs}
-	w.cutValues = slices.Grow(w.cutValues[:0], cap(w.cutRows))[:cuts.Rows]
-	err := cmp.Or(w.actor.Values(w.Values[first:end], w.Obs.Slice(first, end)), w.actor.Values(w.cutValues, cuts))
-	for i, row := range w.cutRows {
-		w.bootstraps[row] = w.cutValues[i]
-	}
-	return err
 }

@@ -92,7 +92,7 @@ func weights(t *testing.T, target string) []float32 {
 	testenv.Must(t, err)
 	p, err := policy.Load(found.Checkpoint, found.Timeline.Now, cpu.New())
 	testenv.Must(t, err)
-	return p.Net.Params
+	return p.Members[0].Net.Params
 }
 
 func expectSameEnd(t *testing.T, got, want string) {

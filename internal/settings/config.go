@@ -4,6 +4,7 @@
 package settings
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,7 @@ type Config struct {
 	NumEnvs, NumSteps                int
 	Workers                          int // 0 for one a core
 	NormObs, NormReward, ClipActions bool
+	ClipReward                       float64 // 0 for no bound
 
 	LearningRate                                       float64
 	AnnealLR                                           bool
@@ -43,6 +45,10 @@ type Config struct {
 	Hidden                           []int
 	Activation                       device.Activation
 	LogStdInit, LogStdMin, LogStdMax float64
+	Channels                         []int
+	// EncoderSize and LSTMSize are 0 for no such layer, and SeqLen for a whole rollout.
+	EncoderSize, LSTMSize, LSTMLayers, SeqLen int
+	UseLastActionReward, SharePolicy          bool
 
 	SaveInterval                        Interval
 	KeepLast, KeepInterval, LogInterval int
@@ -96,6 +102,14 @@ type Interval struct {
 
 // BatchSize returns the number of steps in one update.
 func (c *Config) BatchSize() int64 { return int64(c.NumEnvs) * int64(c.NumSteps) }
+
+// ChunkLength returns how many steps in a row a minibatch takes together.
+func (c *Config) ChunkLength() int {
+	if c.LSTMSize == 0 {
+		return 1
+	}
+	return cmp.Or(c.SeqLen, c.NumSteps)
+}
 
 // Updates returns the number of updates that reach the total of steps.
 func (c *Config) Updates() int64 { return ceilDiv(c.TotalTimesteps, c.BatchSize()) }

@@ -6,12 +6,15 @@ import (
 )
 
 const (
-	tunedPreset   = "tuned"
-	cleanRLPreset = "cleanrl"
-	racingPreset  = "racing"
+	tunedPreset     = "tuned"
+	cleanRLPreset   = "cleanrl"
+	recurrentPreset = "recurrent"
+	atariPreset     = "atari"
+	racingPreset    = "racing"
+	teamsPreset     = "teams"
 )
 
-var presetNames = []string{tunedPreset, cleanRLPreset, racingPreset}
+var presetNames = []string{tunedPreset, cleanRLPreset, recurrentPreset, atariPreset, racingPreset, teamsPreset}
 
 // defaults are CleanRL's settings for continuous actions. A stored config that
 // lacks a setting gets it from here, so a new setting's value here must leave
@@ -25,80 +28,51 @@ func defaults() Config {
 		Gamma: 0.99, GAELambda: 0.95, ClipCoef: 0.2, ClipVLoss: true, VFCoef: 0.5, PolicyCoef: 1,
 		NormAdv: NormMinibatch, LogRatioRange: 20,
 		Hidden: []int{64, 64}, Activation: device.Tanh, LogStdMin: -20, LogStdMax: 2,
+		Channels: []int{32, 64, 64}, LSTMLayers: 1,
 		KeepLast: 20, NumEvalRuns: 10, VideoInterval: 1, VideoMaxSteps: 1000,
 		Backend: Native,
 	}
 }
 
 // preset returns a preset's settings for an environment.
-func preset(name, env string, action envs.ActionSpace) Config {
+func preset(name, env string, spec envs.Spec) Config {
 	c := defaults()
 	c.Env, c.Preset = env, name
-	discrete := len(action.Low) == 0
+	discrete := len(spec.Action.Low) == 0
 	if discrete {
 		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 500_000, 4, 128
 		c.NormObs, c.NormReward = false, false
 		c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.EntCoef = 2.5e-4, 4, 4, 0.01
 	}
+	if hasImage(spec) {
+		c.EncoderSize, c.Hidden = 512, nil
+	}
 	switch name {
 	case tunedPreset:
-		tune(&c, discrete)
+		tune(&c, spec)
 	case racingPreset:
 		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 50_000_000, 1024, 128
 		c.NormObs, c.NormReward = true, true
 		c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.EntCoef, c.TargetKL = 3e-4, 4, 32, 0.01, 0.02
 		c.Hidden, c.LogStdInit, c.LogStdMin, c.LogStdMax = []int{256, 256}, -0.5, -5, 0.5
+	case recurrentPreset:
+		recurrent(&c)
+	case atariPreset:
+		recurrent(&c)
+		c.NumEnvs, c.NumMinibatches, c.Gamma, c.MaxGradNorm, c.ClipReward = 128, 8, 0.999, 5, 5
+		c.EncoderSize, c.LSTMSize, c.Hidden = 512, 128, nil
+	case teamsPreset:
+		c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.NumMinibatches, c.UpdateEpochs = 250_000_000, 128, 1000, 4, 4
+		c.LearningRate, c.GAELambda, c.ClipCoef, c.EntCoef, c.VFCoef = 2.5e-4, 1, 0.1, 0.001, 1
+		c.Channels, c.EncoderSize, c.LSTMSize, c.Hidden, c.UseLastActionReward = []int{16, 32, 32}, 256, 256, []int{64, 64}, true
 	}
 	return c
 }
 
-// tune turns CleanRL's settings into ours. docs/results.md has what they score.
-func tune(c *Config, discrete bool) {
-	c.NumEnvs, c.NumSteps = 8, 256
-	c.NormObs, c.NormReward, c.ClipVLoss = true, true, false
-	if discrete {
-		c.LearningRate, c.UpdateEpochs, c.NumMinibatches = 1e-3, 8, 8
-	} else {
-		c.LogStdInit, c.RecomputeAdv = -0.5, true
-	}
-	switch c.Env {
-	case "CartPole-v1", "InvertedPendulum-v5":
-		c.TotalTimesteps = 200_000
-	case "Acrobot-v1":
-		c.TotalTimesteps = 300_000
-	case "MountainCar-v0":
-		c.TotalTimesteps, c.GAELambda, c.EntCoef = 1_000_000, 0.98, 0
-	case "MountainCarContinuous-v0":
-		c.TotalTimesteps, c.Gamma, c.LogStdInit = 300_000, 0.999, 0.5
-	case "Pendulum-v1":
-		c.TotalTimesteps, c.Gamma, c.LearningRate, c.LogStdInit = 200_000, 0.95, 1e-3, 0
-	case "InvertedDoublePendulum-v5":
-		c.TotalTimesteps, c.Gamma, c.LogStdInit = 500_000, 0.98, -1.5
-	case "Reacher-v5":
-		c.TotalTimesteps, c.Gamma, c.LogStdInit = 500_000, 0.95, -1
-	case "Pusher-v5":
-		c.TotalTimesteps, c.Gamma, c.NumMinibatches = 2_000_000, 0.97, 16
-	case "Swimmer-v5":
-		c.Gamma, c.GAELambda = 0.9999, 0.98
-	case "Ant-v5":
-		c.TotalTimesteps, c.UpdateEpochs, c.NumMinibatches, c.LogStdInit = 2_000_000, 5, 8, -1.2
-	case "Humanoid-v4", "Humanoid-v5", "HumanoidStandup-v5":
-		c.TotalTimesteps, c.NumEnvs, c.UpdateEpochs, c.NumMinibatches = 3_000_000, 32, 5, 16
-		c.Gamma, c.RecomputeAdv, c.Hidden, c.LogStdInit = 0.98, false, []int{128, 128}, -1.6
-	case "gym:LunarLander-v3":
-		c.TotalTimesteps, c.NumEnvs, c.NumMinibatches = 1_000_000, 16, 16
-		c.Gamma, c.GAELambda = 0.999, 0.98
-	case "Racing-v0":
-		c.TotalTimesteps, c.NumEnvs, c.UpdateEpochs, c.NumMinibatches = 3_000_000, 16, 4, 8
-		c.LearningRate, c.GAELambda, c.NormAdv, c.RecomputeAdv = 1e-3, 0.98, NormOff, false
-		// With less noise, a car can learn to crawl into a hairpin's wall and never find the way round.
-		c.Activation, c.LogStdInit, c.EntCoef = device.ReLU, 0, 0.01
-	case "Hopper-v5":
-		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
-		c.LogStdInit, c.ClipVLoss, c.RecomputeAdv = 0, true, false
-	case "Walker2d-v5":
-		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
-	case "HalfCheetah-v5":
-		c.TotalTimesteps, c.LearningRate, c.NumMinibatches, c.LogStdInit = 2_000_000, 5e-4, 16, -1
-	}
+func recurrent(c *Config) {
+	c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.NumMinibatches, c.UpdateEpochs = 10_000_000, 16, 128, 4, 2
+	c.LearningRate, c.EntCoef = 2.5e-4, 0.01
+	c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 64, 64, []int{64}, 16
 }
+
+func hasImage(spec envs.Spec) bool { return spec.Observation.Image != envs.ImageShape{} }

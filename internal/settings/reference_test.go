@@ -37,9 +37,9 @@ func reference(t *testing.T) string {
 	}
 
 	b.WriteString("\n### Where the presets differ from that\n\n| Preset | Environment | Settings |\n|---|---|---|\n")
-	rows := [][2]string{{"cleanrl", "CartPole-v1"}, {"racing", "Racing-v0"}}
+	rows := [][2]string{{"cleanrl", "CartPole-v1"}, {"recurrent", "CartPoleNoVel-v1"}, {"atari", "CartPoleNoVel-v1"}, {"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}}
 	for _, id := range envs.IDs() {
-		if id != testenv.ID {
+		if id != testenv.ID && id != testenv.Relay {
 			rows = append(rows, [2]string{"tuned", id})
 		}
 	}

@@ -57,7 +57,7 @@ func Resolve(layers ...Layer) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	c := preset(first.Preset, first.Env, env.Spec().Action)
+	c := preset(first.Preset, first.Env, env.Spec())
 	if closer, ok := env.(io.Closer); ok {
 		_ = closer.Close() // It was only asked for its spaces.
 	}
@@ -176,10 +176,27 @@ func (c *Config) validate() error {
 		return usage.Errorf("a batch of %d × %d steps is too large for memory; keep num-envs × num-steps to 1e9 or less", c.NumEnvs, c.NumSteps)
 	case int64(c.NumMinibatches) > c.BatchSize():
 		return usage.Errorf("num-minibatches is %d, but a batch (num-envs × num-steps) has only %d samples", c.NumMinibatches, c.BatchSize())
+	case c.SeqLen > 0 && c.NumSteps%c.SeqLen != 0:
+		return usage.Errorf("seq-len %d does not divide num-steps (%d); try --seq-len %d", c.SeqLen, c.NumSteps, divisorBelow(c.NumSteps, c.SeqLen))
+	case int64(c.NumMinibatches) > c.BatchSize()/int64(c.ChunkLength()):
+		return usage.Errorf("num-minibatches is %d, but a batch of %d × %d steps has only %d chunks of %d steps; lower it or seq-len",
+			c.NumMinibatches, c.NumEnvs, c.NumSteps, c.BatchSize()/int64(c.ChunkLength()), c.ChunkLength())
 	case c.Device.CUDA && c.Backend == Gorgonia:
 		return usage.Errorf("the gorgonia backend runs on the CPU; leave out device cuda, or backend gorgonia")
 	case c.LogStdInit < c.LogStdMin || c.LogStdInit > c.LogStdMax:
 		return usage.Errorf("log-std-init (%v) must lie between log-std-min (%v) and log-std-max (%v)", c.LogStdInit, c.LogStdMin, c.LogStdMax)
 	}
 	return nil
+}
+
+// divisorBelow returns the largest divisor of n that is no more than limit.
+func divisorBelow(n, limit int) (best int) {
+	for d := 1; d*d <= n; d++ {
+		for _, divisor := range [...]int{d, n / d} {
+			if n%d == 0 && divisor <= limit {
+				best = max(best, divisor)
+			}
+		}
+	}
+	return best
 }

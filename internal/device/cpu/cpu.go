@@ -82,6 +82,16 @@ func (*Device) Gather(dst, src device.Matrix, rows []int32) {
 	}
 }
 
+// CopyColumns implements [device.Device].
+func (*Device) CopyColumns(dst, src device.Matrix, to, from, count int) {
+	for i := range dst.Rows {
+		copy(dst.Row(i)[to:to+count], src.Row(i)[from:])
+	}
+}
+
+// Add implements [device.Device].
+func (d *Device) Add(sum, x []float32) { d.AddRows(sum, device.Matrix{Rows: 1, Cols: len(x), Data: x}) }
+
 // Transpose implements [device.Device].
 func (d *Device) Transpose(dst, src device.Matrix) {
 	const block = 8

@@ -26,18 +26,20 @@ func (s *lossScratch) fit(heads *device.Heads) {
 
 // StandardizeAdvantages implements [device.Device].
 func (*Device) StandardizeAdvantages(batch *device.Minibatch) {
-	control, n := &batch.Control[0], float64(len(batch.Rows))
+	var n, sum, squares float64
+	for _, row := range batch.Rows {
+		if !batch.Padding(int(row)) {
+			n, sum = n+1, sum+float64(batch.Advantages[row])
+		}
+	}
+	control, mean := &batch.Control[0], sum/n
 	if control.AdvantageShift, control.AdvantageScale = 0, 1; n < 2 {
 		return
 	}
-	var sum, squares float64
 	for _, row := range batch.Rows {
-		sum += float64(batch.Advantages[row])
-	}
-	mean := sum / n
-	for _, row := range batch.Rows {
-		deviation := float64(batch.Advantages[row]) - mean
-		squares += deviation * deviation
+		if deviation := float64(batch.Advantages[row]) - mean; !batch.Padding(int(row)) {
+			squares += deviation * deviation
+		}
 	}
 	control.AdvantageShift, control.AdvantageScale = mean, 1/(math.Sqrt(squares/(n-1))+1e-8)
 }
@@ -56,11 +58,20 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 		s.invStd[j] = math.Exp(-float64(logStd))
 		s.logStdGrad[j] = 0
 	}
-	entropyGrad := -control.EntropyCoef * batch.Weight
 
-	sums := device.LossSums{Samples: float64(len(batch.Rows))}
+	var sums device.LossSums
 	for i, row := range batch.Rows {
 		head, grad, action := outputs.Policy.Row(i), grads.Policy.Row(i), batch.Actions.Row(int(row))
+		weight := batch.Weight
+		if batch.Padding(int(row)) {
+			clear(grad)
+			grads.Values[i] = 0
+			continue
+		} else if batch.Shares != nil {
+			weight *= float64(batch.Shares[row])
+		}
+		sums.Samples++
+		entropyGrad := -control.EntropyCoef * weight
 		logProb, entropy := s.choose(head[n:], action[n:], outputs.Choices)
 		for j, invStd := range s.invStd {
 			z := (float64(action[j]) - float64(head[j])) * invStd
@@ -71,7 +82,7 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 
 		advantage := (float64(batch.Advantages[row]) - control.AdvantageShift) * control.AdvantageScale
 		logRatio := logProb - logNormalizer - float64(batch.LogProbs[row])
-		logProbGrad := surrogate(&sums, &control.Objective, logRatio, advantage) * control.PolicyCoef * batch.Weight
+		logProbGrad := surrogate(&sums, &control.Objective, logRatio, advantage) * control.PolicyCoef * weight
 		for j, z := range s.z {
 			grad[j] = float32(logProbGrad * z * s.invStd[j])
 			s.logStdGrad[j] += logProbGrad*(z*z-1) + entropyGrad
@@ -79,7 +90,7 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 		s.chooseBackward(grad[n:], action[n:], outputs.Choices, logProbGrad, entropyGrad)
 
 		valueGrad := valueError(&sums, &control.Objective, outputs.Values[i], batch.Values[row], batch.Returns[row])
-		grads.Values[i] = float32(valueGrad * control.ValueCoef * batch.Weight)
+		grads.Values[i] = float32(valueGrad * control.ValueCoef * weight)
 	}
 	for j, grad := range s.logStdGrad {
 		grads.LogStd[j] += float32(grad)

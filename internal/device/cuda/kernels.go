@@ -15,7 +15,7 @@ const (
 	transposeSide = 32
 	lossTerms     = 7
 	stepSize      = 32
-	mostArgs      = 19
+	mostArgs      = 20
 )
 
 const (
@@ -43,13 +43,20 @@ const (
 	squareParts
 	planStep
 	adamW
+	copyColumns
+	gatherImages
+	unfold
+	fold
+	lstm
+	lstmBackward
 )
 
 var kernelNames = [...]string{
 	dense: "dense", denseBackward: "denseBackward", transposedProductParts: "transposedProductParts",
 	rowSumParts: "rowSumParts", addParts: "addParts", transpose: "transpose", gather: "gather",
 	standardizeAdvantages: "standardizeAdvantages", loss: "loss", addLossParts: "addLossParts",
-	squareParts: "squareParts", planStep: "planStep", adamW: "adamW",
+	squareParts: "squareParts", planStep: "planStep", adamW: "adamW", copyColumns: "copyColumns",
+	gatherImages: "gatherImages", unfold: "unfold", fold: "fold", lstm: "lstm", lstmBackward: "lstmBackward",
 }
 
 // ptr and num spell a kernel's arguments.
@@ -139,9 +146,52 @@ func (d *Device) Gather(dst, src device.Matrix, rows []int32) {
 	d.launch(gather, each(len(rows)*src.Cols), ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
 }
 
+// CopyColumns implements [device.Device].
+func (d *Device) CopyColumns(dst, src device.Matrix, to, from, count int) {
+	d.launch(copyColumns, each(dst.Rows*count), ptr(dst.Data[to:]), ptr(src.Data[from:]), num(dst.Rows), num(count), num(dst.Cols), num(src.Cols))
+}
+
+// Add implements [device.Device].
+func (d *Device) Add(sum, x []float32) {
+	d.launch(addParts, each(len(sum)), ptr(sum), ptr(x), num(len(sum)), 1)
+}
+
+// GatherImages implements [device.Device].
+func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
+	d.launch(gatherImages, each(len(rows)*src.Cols), ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
+}
+
+// Unfold implements [device.Device].
+func (d *Device) Unfold(patches, x device.Matrix, w device.Window) {
+	d.launch(unfold, each(len(patches.Data)), ptr(patches.Data), ptr(x.Data), num(len(patches.Data)),
+		num(w.Height), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride))
+}
+
+// Fold implements [device.Device].
+func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
+	d.launch(fold, each(len(dx.Data)), ptr(dx.Data), ptr(dPatches.Data), ptr(x.Data), num(len(dx.Data)),
+		num(w.Height), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride))
+}
+
+// LSTM implements [device.Device].
+func (d *Device) LSTM(c device.Cells, recurrent device.Matrix) {
+	d.launch(lstm, each(len(c.Memory.Data)), ptr(c.Gates.Data), ptr(c.Squashed.Data), ptr(c.Output.Data), ptr(c.NextHidden.Data), ptr(c.NextMemory.Data),
+		ptr(recurrent.Data), ptr(c.Memory.Data), ptr(c.Continues), num(c.Memory.Rows), num(c.Memory.Cols))
+}
+
+// LSTMBackward implements [device.Device].
+func (d *Device) LSTMBackward(c device.Cells, grads device.CellGrads) {
+	var last uint64
+	if grads.Last {
+		last = 1
+	}
+	d.launch(lstmBackward, each(len(c.Memory.Data)), ptr(c.Gates.Data), ptr(grads.NextMemory.Data), ptr(grads.Output.Data), ptr(grads.NextHidden.Data),
+		ptr(c.Memory.Data), ptr(c.Squashed.Data), ptr(c.Continues), num(c.Memory.Rows), num(c.Memory.Cols), last)
+}
+
 // StandardizeAdvantages implements [device.Device].
 func (d *Device) StandardizeAdvantages(batch *device.Minibatch) {
-	d.launch(standardizeAdvantages, each(1), ptr(batch.Control), ptr(batch.Advantages), ptr(batch.Rows), num(len(batch.Rows)))
+	d.launch(standardizeAdvantages, each(1), ptr(batch.Control), ptr(batch.Advantages), ptr(batch.Shares), ptr(batch.Rows), num(len(batch.Rows)))
 }
 
 // Loss implements [device.Device].
@@ -151,7 +201,7 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	d.launch(loss, blocks, ptr(grads.Policy.Data), ptr(grads.Values), uint64(d.parts), ptr(batch.Control),
 		ptr(outputs.Policy.Data), ptr(outputs.Values), ptr(outputs.LogStd), ptr(outputs.Choices),
 		ptr(batch.Actions.Data), ptr(batch.LogProbs), ptr(batch.Values), ptr(batch.Advantages), ptr(batch.Returns),
-		ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
+		ptr(batch.Shares), ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
 	d.launch(addLossParts, each(lossTerms+continuous), ptr(batch.Control), ptr(grads.LogStd), uint64(d.parts), num(continuous), num(blocks[0]))
 }
 

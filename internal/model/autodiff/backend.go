@@ -10,26 +10,28 @@ import (
 	"github.com/ppotui/ppotui/internal/model"
 )
 
-// graphRows is the number of samples that the graph takes. A minibatch goes
+// graphSamples is about the number of samples that the graph takes. A batch goes
 // through in slices, and the last is padded with samples of no weight.
-const graphRows = 64
+const graphSamples = 64
 
 // Backend implements [model.Backend].
 type Backend struct {
-	net   *model.Network
-	graph *graph
+	net     *model.Network
+	graph   *graph
+	encoded []float32
 }
 
 // New returns a backend for net.
 func New(net *model.Network) *Backend {
-	return &Backend{net: net}
+	return &Backend{net: net, encoded: make([]float32, net.PolicySize())}
 }
 
 // Accumulate implements [model.Backend].
 func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err error) {
 	control := &batch.Control[0]
 	if b.graph == nil || b.graph.objective != control.Objective {
-		if b.graph, err = newGraph(b.net, control.Objective); err != nil {
+		length := batch.ChunkLength()
+		if b.graph, err = newGraph(b.net, control.Objective, max(graphSamples/length, minSide), length); err != nil {
 			return fmt.Errorf("building gorgonia's graph: %w", err)
 		}
 	}
@@ -40,13 +42,14 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err erro
 		}
 	}
 
-	for start := 0; start < len(batch.Rows); start += graphRows {
-		rows := batch.Rows[start:min(start+graphRows, len(batch.Rows))]
-		b.feed(batch, rows)
+	for start := 0; start < len(batch.Chunks); start += g.rows {
+		for i := range g.rows {
+			b.feed(batch, i, start+i)
+		}
 		if err := g.run(); err != nil {
 			return fmt.Errorf("running gorgonia's graph: %w", err)
 		}
-		control.Pending.Add(g.sums(len(rows)))
+		control.Pending.Add(g.sums())
 		for _, p := range g.params {
 			part, grad := p.tensor.Of(grads), floats(p.grad)
 			for i := range part {
@@ -57,33 +60,44 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err erro
 	return nil
 }
 
-// feed loads some rows into the graph's inputs.
-func (b *Backend) feed(batch *device.Minibatch, rows []int32) {
-	g, control := b.graph, &batch.Control[0]
-	for i := range graphRows {
-		row, weight := int(rows[0]), 0.0
-		if i < len(rows) {
-			row, weight = int(rows[i]), 1
+// feed loads one of the batch's chunks into row i of the graph's inputs, or
+// padding if there is no such chunk.
+func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
+	g, control, padding := b.graph, &batch.Control[0], chunk >= len(batch.Chunks)
+	if padding {
+		chunk = 0
+	}
+	widen(g.state.row(i), batch.States.Row(int(batch.Chunks[chunk])))
+	for t, s := range g.steps {
+		row, weight := int(batch.Rows[t*len(batch.Chunks)+chunk]), 1.0
+		if padding {
+			weight = 0
+		} else if batch.Shares != nil {
+			weight = float64(batch.Shares[row])
 		}
-		g.weight.fillRow(i, weight)
-		g.oldLogProb.fillRow(i, float64(batch.LogProbs[row]))
-		g.oldValue.fillRow(i, float64(batch.Values[row]))
-		g.target.fillRow(i, float64(batch.Returns[row]))
-		g.advantage.fillRow(i, (float64(batch.Advantages[row])-control.AdvantageShift)*control.AdvantageScale)
-		for j, value := range batch.Obs.Row(row) {
-			g.obs.row(i)[j] = float64(value)
+		s.weight.fillRow(i, weight)
+		s.oldLogProb.fillRow(i, float64(batch.LogProbs[row]))
+		s.oldValue.fillRow(i, float64(batch.Values[row]))
+		s.target.fillRow(i, float64(batch.Returns[row]))
+		s.advantage.fillRow(i, (float64(batch.Advantages[row])-control.AdvantageShift)*control.AdvantageScale)
+		if batch.Continues != nil {
+			s.continues.fillRow(i, float64(batch.Continues[row]))
 		}
+		widen(s.obs.row(i), batch.Obs.Row(row))
+		image := b.net.Image
+		for j, value := range batch.Images.Row(row) {
+			if len(b.net.Convolutions) > 0 {
+				j = channelsFirst(j, image.Height*image.Width, image.Channels)
+			}
+			s.image.row(i)[j] = float64(value) / 255
+		}
+		b.net.Encode(b.encoded, batch.Actions.Row(row))
+		widen(s.action.row(i), b.encoded)
+	}
+}
 
-		// The action is laid out like the actor's output: values, then one-hot choices.
-		action, encoded := batch.Actions.Row(row), g.action.row(i)
-		clear(encoded)
-		for j, value := range action[:b.net.Continuous] {
-			encoded[j] = float64(value)
-		}
-		start := b.net.Continuous
-		for c, options := range b.net.Choices {
-			encoded[start+int(action[b.net.Continuous+c])] = 1
-			start += options
-		}
+func widen(dst []float64, src []float32) {
+	for i, value := range src {
+		dst[i] = float64(value)
 	}
 }

@@ -19,6 +19,8 @@ const minSide = 2
 type builder struct {
 	graph  *G.ExprGraph
 	leaves int
+	// rows is the number of samples in a step.
+	rows int
 }
 
 // leaf is an input, and the memory behind it.
@@ -36,13 +38,15 @@ func (l leaf) fillRow(i int, value float64) {
 	}
 }
 
-func (b *builder) leaf(rows, cols int) leaf {
-	rows, cols = max(rows, minSide), max(cols, minSide)
-	values := make([]float64, rows*cols)
+func (b *builder) leaf(rows, cols int) leaf { return b.block(max(rows, minSide), max(cols, minSide)) }
+
+// block is a leaf of any shape, whose rows are along its first axis.
+func (b *builder) block(shape ...int) leaf {
+	values := make([]float64, tensor.Shape(shape).TotalSize())
 	b.leaves++
-	node := G.NewMatrix(b.graph, tensor.Float64, G.WithShape(rows, cols), G.WithName(strconv.Itoa(b.leaves)),
-		G.WithValue(tensor.New(tensor.WithShape(rows, cols), tensor.WithBacking(values))))
-	return leaf{node, cols, values}
+	node := G.NewTensor(b.graph, tensor.Float64, len(shape), G.WithShape(shape...), G.WithName(strconv.Itoa(b.leaves)),
+		G.WithValue(tensor.New(tensor.WithShape(shape...), tensor.WithBacking(values))))
+	return leaf{node, len(values) / shape[0], values}
 }
 
 func (b *builder) constant(rows, cols int, value float64) *G.Node {
@@ -64,13 +68,25 @@ func (b *builder) clamp(x *G.Node, low, high float64) *G.Node {
 	return add(sub(x, relu(sub(x, b.like(x, high)))), relu(sub(b.like(x, low), x)))
 }
 
-// repeatRow gives every sample the first row of x.
-func (b *builder) repeatRow(x *G.Node) *G.Node {
-	first := b.leaf(graphRows, minSide)
-	for i := range graphRows {
+// repeatRow returns some rows that are all the first row of x.
+func (b *builder) repeatRow(x *G.Node, rows int) *G.Node {
+	first := b.leaf(rows, minSide)
+	for i := range rows {
 		first.row(i)[0] = 1
 	}
 	return matMul(first.Node, x)
+}
+
+// join returns the first m columns of x, and then the first n of y.
+func (b *builder) join(x *G.Node, m int, y *G.Node, n int) *G.Node {
+	place := func(x *G.Node, start, count int) *G.Node {
+		to := b.leaf(x.Shape()[1], m+n)
+		for j := range count {
+			to.row(j)[start+j] = 1
+		}
+		return matMul(x, to.Node)
+	}
+	return add(place(x, 0, m), place(y, m, n))
 }
 
 // columns returns the columns of x from start up to end.

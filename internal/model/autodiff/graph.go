@@ -16,53 +16,38 @@ type graph struct {
 	objective device.Objective
 	machine   G.VM
 
-	params                                          []*param
-	obs, action                                     leaf
+	net    *model.Network
+	params []*param
+	// state is what the first of the steps starts from.
+	state leaf
+	steps []*step
+}
+
+// step is the inputs and the results of one time step.
+type step struct {
+	obs, image, action, continues                   leaf
 	weight, oldLogProb, oldValue, target, advantage leaf
 
 	policyLoss, valueLoss, entropy, logRatio G.Value
 }
 
-// param is a tensor of the network, padded into the corner of a leaf.
-type param struct {
-	leaf
-	tensor model.Tensor
-	grad   G.Value
-}
-
-// index returns where the tensor's i-th element lies in the leaf.
-func (p *param) index(i int) int {
-	cols := p.tensor.Shape[len(p.tensor.Shape)-1]
-	return i/cols*p.cols + i%cols
-}
-
-func newGraph(net *model.Network, o device.Objective) (g *graph, err error) {
+func newGraph(net *model.Network, o device.Objective, rows, length int) (g *graph, err error) {
 	defer func() {
 		if r := recover(); r != nil { // gorgonia.Must panics.
 			g, err = nil, fmt.Errorf("%v", r)
 		}
 	}()
-	g = &graph{builder: builder{graph: G.NewGraph()}, objective: o}
-	g.obs, g.action = g.leaf(graphRows, net.Inputs), g.leaf(graphRows, net.PolicySize())
-	for _, column := range []*leaf{&g.weight, &g.oldLogProb, &g.oldValue, &g.target, &g.advantage} {
-		*column = g.leaf(graphRows, 1)
+	g = &graph{builder: builder{graph: G.NewGraph(), rows: rows}, objective: o, net: net}
+	g.state = g.leaf(rows, net.StateSize())
+	states, total := g.splitState(), g.constant(rows, 1, 0)
+	for range length {
+		s := &step{obs: g.leaf(rows, net.Inputs), action: g.leaf(rows, net.PolicySize()), continues: g.leaf(rows, net.Memory)}
+		for _, column := range []*leaf{&s.weight, &s.oldLogProb, &s.oldValue, &s.target, &s.advantage} {
+			*column = g.leaf(rows, 1)
+		}
+		g.steps, total = append(g.steps, s), add(total, mul(g.loss(s, g.trunk(s, states)), s.weight.Node))
 	}
-
-	logProb, entropy := g.distribution(net, g.perceptron(net.Actor, net.Activation))
-	logRatio := g.clamp(sub(logProb, g.oldLogProb.Node), -o.LogRatioRange, o.LogRatioRange)
-	ratio := must(G.Exp(logRatio))
-	gain := func(ratio *G.Node) *G.Node { return must(G.Neg(mul(g.advantage.Node, ratio))) }
-	policyLoss := larger(gain(ratio), gain(g.clamp(ratio, 1-o.Clip, 1+o.Clip)))
-
-	value := g.sumColumns(g.perceptron(net.Critic, net.Activation), 0, 1)
-	miss := func(value *G.Node) *G.Node { return g.scale(must(G.Square(sub(value, g.target.Node))), 0.5) }
-	valueLoss := miss(value)
-	if o.ClipValue {
-		valueLoss = larger(valueLoss, miss(add(g.oldValue.Node, g.clamp(sub(value, g.oldValue.Node), -o.Clip, o.Clip))))
-	}
-
-	loss := sub(add(g.scale(policyLoss, o.PolicyCoef), g.scale(valueLoss, o.ValueCoef)), g.scale(entropy, o.EntropyCoef))
-	cost := must(G.Sum(g.scale(mul(loss, g.weight.Node), 1.0/minSide))) // Each column repeats the loss.
+	cost := must(G.Sum(g.scale(total, 1.0/minSide))) // Each column repeats the loss.
 
 	var nodes G.Nodes
 	for _, p := range g.params {
@@ -75,45 +60,40 @@ func newGraph(net *model.Network, o device.Objective) (g *graph, err error) {
 	for i, p := range g.params {
 		G.Read(grads[i], &p.grad)
 	}
-	G.Read(policyLoss, &g.policyLoss)
-	G.Read(valueLoss, &g.valueLoss)
-	G.Read(entropy, &g.entropy)
-	G.Read(logRatio, &g.logRatio)
 	g.machine = G.NewTapeMachine(g.graph)
 	return g, nil
 }
 
-func (g *graph) param(t model.Tensor) *G.Node {
-	rows, cols := 1, t.Shape[len(t.Shape)-1]
-	if len(t.Shape) == 2 {
-		rows = t.Shape[0]
-	}
-	p := &param{leaf: g.leaf(rows, cols), tensor: t}
-	g.params = append(g.params, p)
-	return p.Node
-}
+// loss returns each sample's, given the trunk's features.
+func (g *graph) loss(s *step, features *G.Node) *G.Node {
+	o := &g.objective
+	logProb, entropy := g.distribution(g.perceptron(features, g.net.Actor), s.action.Node)
+	logRatio := g.clamp(sub(logProb, s.oldLogProb.Node), -o.LogRatioRange, o.LogRatioRange)
+	ratio := must(G.Exp(logRatio))
+	gain := func(ratio *G.Node) *G.Node { return must(G.Neg(mul(s.advantage.Node, ratio))) }
+	policyLoss := larger(gain(ratio), gain(g.clamp(ratio, 1-o.Clip, 1+o.Clip)))
 
-func (g *graph) perceptron(layers []model.Dense, act device.Activation) *G.Node {
-	x := g.obs.Node
-	for i, layer := range layers {
-		x = add(matMul(x, must(G.Transpose(g.param(layer.Weight)))), g.repeatRow(g.param(layer.Bias)))
-		switch {
-		case i == len(layers)-1:
-		case act == device.ReLU:
-			x = relu(x)
-		default:
-			x = must(G.Tanh(x))
-		}
+	value := g.sumColumns(g.perceptron(features, g.net.Critic), 0, 1)
+	miss := func(value *G.Node) *G.Node { return g.scale(must(G.Square(sub(value, s.target.Node))), 0.5) }
+	valueLoss := miss(value)
+	if o.ClipValue {
+		valueLoss = larger(valueLoss, miss(add(s.oldValue.Node, g.clamp(sub(value, s.oldValue.Node), -o.Clip, o.Clip))))
 	}
-	return x
+
+	G.Read(policyLoss, &s.policyLoss)
+	G.Read(valueLoss, &s.valueLoss)
+	G.Read(entropy, &s.entropy)
+	G.Read(logRatio, &s.logRatio)
+	return sub(add(g.scale(policyLoss, o.PolicyCoef), g.scale(valueLoss, o.ValueCoef)), g.scale(entropy, o.EntropyCoef))
 }
 
 // distribution returns each action's log-probability and each policy's entropy.
-func (g *graph) distribution(net *model.Network, head *G.Node) (logProb, entropy *G.Node) {
-	logProb, entropy = g.constant(graphRows, 1, 0), g.constant(graphRows, 1, 0)
+func (g *graph) distribution(head, action *G.Node) (logProb, entropy *G.Node) {
+	net := g.net
+	logProb, entropy = g.constant(g.rows, 1, 0), g.constant(g.rows, 1, 0)
 	if n := net.Continuous; n > 0 {
-		logStd := g.repeatRow(g.param(net.LogStd))
-		deviation := g.columns(sub(g.action.Node, head), 0, n)
+		logStd := g.repeatRow(g.param(net.LogStd), g.rows)
+		deviation := g.columns(sub(action, head), 0, n)
 		z := mul(deviation, must(G.Exp(must(G.Neg(logStd)))))
 		logNormalizer := g.shift(logStd, math.Log(2*math.Pi)/2)
 		logProb = sub(logProb, g.sumColumns(add(g.scale(must(G.Square(z)), 0.5), logNormalizer), 0, n))
@@ -127,7 +107,7 @@ func (g *graph) distribution(net *model.Network, head *G.Node) (logProb, entropy
 		weights := must(G.Exp(logits))
 		total := g.sumColumns(weights, 0, options)
 		logTotal := must(G.Log(total))
-		logProb = add(logProb, sub(g.sumColumns(mul(head, g.action.Node), start, end), logTotal))
+		logProb = add(logProb, sub(g.sumColumns(mul(head, action), start, end), logTotal))
 		entropy = add(entropy, sub(logTotal, must(G.HadamardDiv(g.sumColumns(mul(weights, logits), 0, options), total))))
 		start = end
 	}
@@ -139,19 +119,22 @@ func (g *graph) run() error {
 	return g.machine.RunAll()
 }
 
-// sums adds up the first rows' results.
-func (g *graph) sums(rows int) device.LossSums {
-	sums := device.LossSums{Samples: float64(rows)}
-	for i := range rows {
-		at := func(v G.Value) float64 { return floats(v)[i*minSide] }
-		sums.Policy += at(g.policyLoss)
-		sums.Value += at(g.valueLoss)
-		sums.Entropy += at(g.entropy)
-		logRatio := at(g.logRatio)
-		sums.KL += math.Expm1(logRatio) - logRatio
-		sums.OldKL -= logRatio
-		if math.Abs(math.Expm1(logRatio)) > g.objective.Clip {
-			sums.Clipped++
+// sums adds up the results of the samples that have weight.
+func (g *graph) sums() (sums device.LossSums) {
+	for _, s := range g.steps {
+		for i := range g.rows {
+			if s.weight.row(i)[0] == 0 {
+				continue
+			}
+			at := func(v G.Value) float64 { return floats(v)[i*minSide] }
+			logRatio := at(s.logRatio)
+			sums.Add(device.LossSums{
+				Samples: 1, Policy: at(s.policyLoss), Value: at(s.valueLoss), Entropy: at(s.entropy),
+				KL: math.Expm1(logRatio) - logRatio, OldKL: -logRatio,
+			})
+			if math.Abs(math.Expm1(logRatio)) > g.objective.Clip {
+				sums.Clipped++
+			}
 		}
 	}
 	return sums

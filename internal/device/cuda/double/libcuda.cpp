@@ -112,7 +112,8 @@ CUfunc_st describe(const char* name, void (*kernel)(Args...)) {
 CUfunc_st kernels[] = {
     DESCRIBE(dense), DESCRIBE(denseBackward), DESCRIBE(transposedProductParts), DESCRIBE(rowSumParts), DESCRIBE(addParts),
     DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(standardizeAdvantages), DESCRIBE(loss), DESCRIBE(addLossParts),
-    DESCRIBE(squareParts), DESCRIBE(planStep), DESCRIBE(adamW),
+    DESCRIBE(squareParts), DESCRIBE(planStep), DESCRIBE(adamW), DESCRIBE(copyColumns),
+    DESCRIBE(gatherImages), DESCRIBE(unfold), DESCRIBE(fold), DESCRIBE(lstm), DESCRIBE(lstmBackward),
 };
 
 void* host(CUdeviceptr at) { return reinterpret_cast<void*>(at); }

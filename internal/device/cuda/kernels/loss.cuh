@@ -3,14 +3,20 @@
 
 #include "control.cuh"
 
+// A row's weight, as a share of the usual one. It is 0 for padding.
+__device__ inline float shareOf(const float* shares, Int row) { return shares ? shares[row] : 1; }
+
 // It runs as one block.
-KERNEL standardizeAdvantages(Control* control, const float* advantages, const int* rows, Int count) {
-  double sum = 0, squares = 0;
-  for (Int i = threadIdx.x; i < count; i += kThreads) sum += advantages[rows[i]];
+KERNEL standardizeAdvantages(Control* control, const float* advantages, const float* shares, const int* rows, Int size) {
+  double count = 0, sum = 0, squares = 0;
+  for (Int i = threadIdx.x; i < size; i += kThreads) {
+    if (shareOf(shares, rows[i]) != 0) count++, sum += advantages[rows[i]];
+  }
+  count = blockSum(count);
   const double mean = blockSum(sum) / count;
-  for (Int i = threadIdx.x; i < count; i += kThreads) {
+  for (Int i = threadIdx.x; i < size; i += kThreads) {
     const double deviation = advantages[rows[i]] - mean;
-    squares += deviation * deviation;
+    if (shareOf(shares, rows[i]) != 0) squares += deviation * deviation;
   }
   squares = blockSum(squares);
   if (threadIdx.x == 0) {
@@ -67,12 +73,13 @@ __device__ inline double valueError(double* terms, const Control& c, double valu
 KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* control,
             const float* policy, const float* values, const float* logStd, const Int* choices,
             const float* actions, const float* oldLogProbs, const float* oldValues, const float* advantages, const float* returns,
-            const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
+            const float* shares, const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
   constexpr double kLogSqrt2Pi = 0.918938533204672741780329736406;
   const Control& c = *control;
   const Int i = threadIndex();
-  const bool live = i < count; // The others only take part in the sums.
-  const Int row = live ? rows[i] : 0;
+  const Int row = i < count ? rows[i] : 0;
+  const bool live = i < count && shareOf(shares, row) != 0; // The others only take part in the sums.
+  weight *= shareOf(shares, row);
   const float* head = policy + (live ? i : 0) * policySize;
   const float* action = actions + row * (continuous + discrete);
   const double entropyGrad = -c.entropyCoef * weight;
@@ -104,6 +111,9 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
         policyGrad[i * policySize + start + j] = chosen - exp(logP) * (logProbGrad + entropyGrad * (logP + s.entropy));
       }
     }
+  } else if (i < count) {
+    valueGrad[i] = 0;
+    for (Int j = 0; j < policySize; j++) policyGrad[i * policySize + j] = 0;
   }
 
   double* part = parts + blockIdx.x * (kTerms + continuous);

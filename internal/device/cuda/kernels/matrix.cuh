@@ -144,3 +144,8 @@ KERNEL gather(float* dst, const float* src, const int* rows, Int count, Int cols
   const Int n = threadIndex();
   if (n < count * cols) dst[n] = src[rows[n / cols] * cols + n % cols];
 }
+
+KERNEL copyColumns(float* dst, const float* src, Int rows, Int count, Int dstCols, Int srcCols) {
+  const Int n = threadIndex();
+  if (n < rows * count) dst[n / count * dstCols + n % count] = src[n / count * srcCols + n % count];
+}

@@ -1,0 +1,52 @@
+package device
+
+// Table is dense and row-major.
+type Table[T Plain] struct {
+	Rows, Cols int
+	Data       []T
+}
+
+// Matrix is a table of numbers.
+type Matrix = Table[float32]
+
+// Images has a row for each image, which goes line by line with channels last.
+type Images = Table[uint8]
+
+// NewTable returns a table of zeros.
+func NewTable[T Plain](rows, cols int) Table[T] {
+	return Table[T]{rows, cols, make([]T, rows*cols)}
+}
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return NewTable[float32](rows, cols) }
+
+// Column returns some values as a matrix of one column.
+func Column(values []float32) Matrix { return Matrix{len(values), 1, values} }
+
+// Row returns row i.
+func (m Table[T]) Row(i int) []T {
+	return m.Data[i*m.Cols : (i+1)*m.Cols]
+}
+
+// Slice returns the rows from start up to end.
+func (m Table[T]) Slice(start, end int) Table[T] {
+	return Table[T]{end - start, m.Cols, m.Data[start*m.Cols : end*m.Cols]}
+}
+
+// Reshape returns the first rows·cols elements in another shape.
+func (m Table[T]) Reshape(rows, cols int) Table[T] {
+	return Table[T]{rows, cols, m.Data[:rows*cols]}
+}
+
+// Inputs is what a network reads. A part that it lacks has no columns.
+type Inputs struct {
+	Obs    Matrix
+	Images Images
+	// States holds, for each LSTM layer in turn, its output h and its memory c.
+	States Matrix
+}
+
+// Slice returns the samples from start up to end.
+func (in *Inputs) Slice(start, end int) Inputs {
+	return Inputs{in.Obs.Slice(start, end), in.Images.Slice(start, end), in.States.Slice(start, end)}
+}

@@ -1,0 +1,59 @@
+package ppo
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/rollout"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// checkMemory refuses a run that would not fit, before anything is allocated.
+func checkMemory(c *settings.Config, spec envs.Spec, available int64) error {
+	const (
+		bytesPerEnv = 64 << 10
+		// An agent's input is also in its environment, its bootstraps and checkpoints.
+		copiesOfInputs = 10
+		// Weights, their transposes, gradients, two moments, and snapshots for
+		// evaluations and checkpoints.
+		copiesOfWeights = 24
+	)
+	shape, length, agents, networks := policy.Shape(c, spec), c.ChunkLength(), float64(spec.Agents), float64(policy.Networks(c, spec))
+	layout, input := shape.Layout(), float64(4*(shape.Inputs+shape.StateSize())+shape.Image.Size())
+	perStep := float64(rollout.BytesPerStep(shape, length) + 8)
+	if spec.TimeLimit > 0 {
+		perStep += (input + 12) / float64(spec.TimeLimit)
+	}
+	host, workers := cpu.New(), min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), c.NumEnvs)
+	slice := min(int64(model.SliceChunks(host, &layout, length)*length), c.BatchSize()*int64(spec.Agents))
+
+	batch := agents*float64(c.BatchSize())*perStep + float64(c.NumEnvs)*(bytesPerEnv+agents*copiesOfInputs*input)
+	weights := networks * (4*float64(layout.Size)*copiesOfWeights + float64(layout.SampleBytes())*float64(host.SliceRows()*(workers+1)))
+	chunks := networks * float64(layout.SampleBytes()) * float64(slice)
+	needed := batch + weights + chunks
+	if needed <= float64(available) {
+		return nil
+	}
+	cause, remedy := fmt.Sprintf("a batch of %d × %d steps", c.NumEnvs, c.NumSteps), "num-envs or num-steps"
+	if image := shape.Image; image.Size() > 0 {
+		cause += fmt.Sprintf(", with %s of images in each,", format.Bytes(agents*float64(image.Size())))
+	}
+	switch {
+	case length > 1 && chunks > max(batch, weights):
+		cause, remedy = fmt.Sprintf("a chunk of %d steps", length), "seq-len"
+	case weights > batch:
+		cause, remedy = fmt.Sprintf("a network of %s parameters", format.Count(int64(layout.Size))), "hidden"
+		if shape.HasTrunk() {
+			remedy = "its layers' sizes"
+		}
+	}
+	return usage.Errorf("%s is too large: the run needs %s of memory, and %s is available; lower %s",
+		cause, format.Bytes(needed), format.Bytes(float64(available)), remedy)
+}

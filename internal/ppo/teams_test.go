@@ -1,0 +1,111 @@
+package ppo
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+const (
+	relay     = " env=" + testenv.Relay + " "
+	remembers = " lstm-hidden-size=12 lstm-layers=2 seq-len=8 use-last-action-reward=true "
+	sees      = " .image=20 channels=3,4 encoder-size=10 "
+)
+
+// networks has each kind of run besides one perceptron's. Episodes end inside chunks.
+var networks = map[string]string{
+	"memory":        ".agents=1" + remembers,
+	"whole rollout": ".agents=1 lstm-hidden-size=5 recompute-adv=true",
+	"pixels alone":  ".agents=1 .blind=true" + sees,
+	"team":          "",
+	"everything":    ".limit=4 .agents=3 recompute-adv=true" + remembers + sees,
+	"shared":        "share-policy=true" + remembers + sees,
+}
+
+func TestTheRatioIsOneBeforeTheFirstStep(t *testing.T) {
+	for name, words := range networks {
+		// With a rate of 0, every minibatch is as the first. A ratio further off than clip-coef counts as clipped.
+		h := newHarness(t, relay+"lr=0 clip-coef=1e-4 total-timesteps=320 "+words)
+		for _, m := range h.policy.Members { // The first policy hardly depends on its input.
+			head := m.Net.Actor[len(m.Net.Actor)-1].Weight.Of(m.Net.Params)
+			for i := range head {
+				head[i] *= 300
+			}
+			m.Net.Refresh()
+		}
+		if h.finished(); slices.Max(h.curve(protocol.TagClipFraction)) != 0 {
+			t.Errorf("%s: the shares of ratios that are off are %v", name, h.curve(protocol.TagClipFraction))
+		}
+	}
+}
+
+func TestResumesAndWorkersLeaveEveryNetworksBitsAlone(t *testing.T) {
+	for name, words := range networks {
+		words = relay + ".recall=1 total-timesteps=320 save-interval=1 " + words
+		whole := newHarness(t, words+" workers=1")
+		want := whole.finished()
+		if !slices.Equal(newHarness(t, words+" workers=3").finished(), want) {
+			t.Errorf("%s: three workers give other weights", name)
+		}
+		for _, saved := range whole.saved(checkpoint.Scheduled) {
+			h := restored(t, saved)
+			if !slices.Equal(h.finished(), want) || h.rollout.Episodes.RecentReturn() != whole.rollout.Episodes.RecentReturn() {
+				t.Errorf("%s: resuming from step %d gives another run", name, saved.Step)
+			}
+		}
+	}
+}
+
+func TestOnlyMemoryRecallsACue(t *testing.T) {
+	const words = relay + ".recall=5 num-envs=16 total-timesteps=15k lr=0.01 gamma=0.9 num-eval-runs=200 eval-interval=off "
+	for network, want := range map[string]float64{"": 0.5, remembers: 1, remembers + sees + ".blind=true share-policy=true": 1} {
+		h := newHarness(t, words+network)
+		done, err := h.runWith(t.Context(), Options{})
+		testenv.Must(t, err)
+		for _, tag := range []string{"eval/env/recalled", "eval/agent_0/env/recalled", "eval/agent_1/env/recalled"} {
+			if got := done.Metrics.Get(tag); !(math.Abs(got-want) < 0.12) {
+				t.Errorf("with %q, %s is %v, want %v", network, tag, got, want)
+			}
+		}
+	}
+}
+
+func TestEachAgentHasItsOwnCurves(t *testing.T) {
+	h := newHarness(t, relay+"total-timesteps=64")
+	h.finished()
+	for tag, want := range map[string]float64{"agent_0/" + protocol.TagReturn: 3, "agent_1/" + protocol.TagReturn: 10, protocol.TagReturn: 6.5, "agent_0/" + protocol.TagLength: 3} {
+		if got := h.curve(tag)[0]; got != want {
+			t.Errorf("%s is %v, want %v", tag, got, want)
+		}
+	}
+	// In 16 steps agent 0 takes 10, and is trained on no others.
+	if early, late := h.learners[0].last.Losses, h.learners[1].last.Losses; early.Samples != 2*4*10 || late.Samples != 2*4*16 ||
+		h.curve("agent_1/losses/value_loss")[0] != late.Value/late.Samples {
+		t.Errorf("got %+v and %+v", early, late)
+	}
+}
+
+func TestImpossibleNetworksAreRefusedWithTheNumbers(t *testing.T) {
+	for words, want := range map[string]string{
+		"lstm-hidden-size=8 num-steps=100 seq-len=16":     "seq-len 16 does not divide num-steps (100); try --seq-len 10",
+		"lstm-hidden-size=8 num-envs=3 num-minibatches=4": "has only 3 chunks of 2048 steps",
+		".image=35": "35×35 pixels, and 3 convolutions need at least 36×36",
+		".image=1000 num-envs=4096 num-steps=1000":              "a batch of 4096 × 1000 steps, with 5.7 MiB of images in each, is too large",
+		"lstm-hidden-size=4096 num-steps=50M num-minibatches=1": "a chunk of 50000000 steps is too large",
+	} {
+		c, err := settings.Resolve(testenv.Layer(relay + "preset=cleanrl " + words))
+		if err == nil {
+			_, err = New(c)
+		}
+		if err == nil || !usage.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", words, err)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package rollout
+
+import (
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/policy"
+)
+
+// Cohort is the agents that one network plays, in all the environments, and
+// their experience.
+type Cohort struct {
+	*Buffer
+	*policy.Member
+	// seats is in the order of the environments, with perEnv for each.
+	seats   []*seat
+	perEnv  int
+	steps   int
+	scaler  *rewardScaler // nil if rewards go in as they are
+	moments policy.Moments
+
+	// These have a row for each seat, at the step in hand. values is nil without a
+	// trunk, since the critic is then far cheaper in batches, after the rollout.
+	inputs        device.Inputs
+	distributions device.Matrix
+	values        []float32
+}
+
+// seat is one agent in one environment, and what it gathers during a rollout.
+type seat struct {
+	*policy.Agent
+	cohort  *Cohort
+	index   int
+	moments policy.Moments
+	stats   policy.StatSums
+}
+
+func newCohort(p *policy.Policy, m *policy.Member) *Cohort {
+	config, shape, perEnv := &p.Config, m.Net.Spec, p.Spec.Agents/len(p.Members)
+	seats := config.NumEnvs * perEnv
+	c := &Cohort{
+		Buffer: newBuffer(seats*config.NumSteps, config.ChunkLength(), shape, p.Spec.Agents > 1), Member: m,
+		perEnv: perEnv, steps: config.NumSteps, moments: policy.NewMoments(p.Spec.Observation.Size),
+		inputs: shape.NewInputs(seats), distributions: device.NewMatrix(seats, shape.PolicySize()),
+	}
+	if config.NormReward {
+		c.scaler = newRewardScaler(seats)
+	}
+	if shape.HasTrunk() {
+		c.values = make([]float32, seats)
+	}
+	return c
+}
+
+func (c *Cohort) newSeat(p *policy.Policy) *seat {
+	s := &seat{cohort: c, index: len(c.seats), moments: policy.NewMoments(p.Spec.Observation.Size), stats: policy.NewStatSums(p.Spec)}
+	c.seats = append(c.seats, s)
+	return s
+}
+
+func (s *seat) row(t int) int { return s.index*s.cohort.steps + t }
+
+// observe writes the network's inputs for a step, and keeps them in the buffer.
+func (s *seat) observe(t int) {
+	c, row := s.cohort, s.row(t)
+	if s.Done { // Whatever the environment still writes is not checked.
+		clear(c.inputs.Obs.Row(s.index))
+		clear(c.inputs.Images.Row(s.index))
+		clear(c.inputs.States.Row(s.index))
+	} else {
+		c.Input(&c.inputs, s.index, s.Agent)
+	}
+	copy(c.Obs.Row(row), c.inputs.Obs.Row(s.index))
+	copy(c.Images.Row(row), c.inputs.Images.Row(s.index))
+	if length := c.ChunkLength(); length == 1 || t%length == 0 {
+		copy(c.States.Row(row/length), c.inputs.States.Row(s.index))
+	}
+	if c.ObsNorm != nil && !s.Done {
+		c.ObsNorm.Observe(&s.moments, s.Obs)
+	}
+}
+
+// think runs the network for the seats of the environments from first up to end.
+func (c *Cohort) think(actor *model.Actor, first, end int) error {
+	for first, end = first*c.perEnv, end*c.perEnv; first < end; first += actor.MaxRows() {
+		values := c.values
+		if values != nil {
+			values = values[first:]
+		}
+		distributions, err := actor.Act(values, c.inputs.Slice(first, min(first+actor.MaxRows(), end)))
+		if err != nil {
+			return err
+		}
+		copy(c.distributions.Slice(first, end).Data, distributions.Data)
+	}
+	return nil
+}
