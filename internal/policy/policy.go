@@ -74,7 +74,7 @@ func Networks(c *settings.Config, spec envs.Spec) int {
 	if c.SharePolicy {
 		return 1
 	}
-	return spec.Agents
+	return max(spec.Agents, 1)
 }
 
 // New returns a policy whose weights are all zero, for a spec from [Describe].

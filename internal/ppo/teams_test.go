@@ -64,7 +64,7 @@ func TestResumesAndWorkersLeaveEveryNetworksBitsAlone(t *testing.T) {
 }
 
 func TestOnlyMemoryRecallsACue(t *testing.T) {
-	const words = relay + ".recall=5 num-envs=16 total-timesteps=15k lr=0.01 gamma=0.9 num-eval-runs=200 eval-interval=off "
+	const words = relay + ".recall=50 num-envs=16 total-timesteps=15k lr=0.01 update-epochs=4 num-eval-runs=200 eval-interval=off "
 	for network, want := range map[string]float64{"": 0.5, remembers: 1, remembers + sees + ".blind=true share-policy=true": 1} {
 		h := newHarness(t, words+network)
 		done, err := h.runWith(t.Context(), Options{})
@@ -97,7 +97,7 @@ func TestImpossibleNetworksAreRefusedWithTheNumbers(t *testing.T) {
 		"lstm-hidden-size=8 num-steps=100 seq-len=16":     "seq-len 16 does not divide num-steps (100); try --seq-len 10",
 		"lstm-hidden-size=8 num-envs=3 num-minibatches=4": "has only 3 chunks of 2048 steps",
 		".image=35": "35×35 pixels, and 3 convolutions need at least 36×36",
-		".image=1000 num-envs=4096 num-steps=1000":              "a batch of 4096 × 1000 steps, with 5.7 MiB of images in each, is too large",
+		".image=1000 num-envs=4096 num-steps=1000":              "a batch of 4096 × 1000 steps, with 5.72 MiB of images in each, is too large",
 		"lstm-hidden-size=4096 num-steps=50M num-minibatches=1": "a chunk of 50000000 steps is too large",
 	} {
 		c, err := settings.Resolve(testenv.Layer(relay + "preset=cleanrl " + words))
