@@ -30,6 +30,7 @@ def theirs(env_id: str) -> float:
     """Return MuJoCo's microseconds a step."""
     env, nanoseconds = gym.make(env_id, disable_env_checker=True), 0
     task = env.unwrapped
+    mujoco.set_mjcb_time(None)  # The bindings start a profiler, which the C library lacks.
 
     def simulate(action: list[float], frames: int) -> None:
         nonlocal nanoseconds

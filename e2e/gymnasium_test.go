@@ -65,7 +65,8 @@ func agreesWithGymnasium(t *testing.T, policy, words string) {
 	for _, c := range report.Comparisons {
 		t.Logf("%s policy, %s: %d of %d agree, and the largest error is %.0e", policy, c.Case, c.Agreeing, c.Steps, c.Worst)
 	}
-	if c := report.Comparisons[0]; !c.Judged || c.Steps < 5000 || 1000*c.Agreeing < 999*c.Steps {
+	// A trained Pusher spends most of its steps on the object, and those are not judged.
+	if c := report.Comparisons[0]; !c.Judged || c.Steps < 1000 || 1000*c.Agreeing < 999*c.Steps {
 		t.Errorf("%s policy: got %+v", policy, c)
 	}
 }

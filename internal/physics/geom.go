@@ -24,7 +24,8 @@ type Geom struct {
 // and about a line through its centre at right angles to that.
 func (g *Geom) Inertia() (mass, axial, transverse float64) {
 	r, h := g.Radius, 2*g.HalfLength
-	cylinder, caps := g.Density*math.Pi*r*r*h, g.Density*math.Pi*r*r*r*4/3
+	disc := g.Density / Water * (Water * math.Pi) * r * r // This rounding is part of what a seed means.
+	cylinder, caps := disc*h, disc*r*4/3
 	if g.Flat {
 		caps = 0
 	}

@@ -61,6 +61,7 @@ def make(env_id: str, arguments: Arguments) -> gym.Env:
     if model := getattr(env.unwrapped, "model", None):
         import mujoco
 
+        mujoco.set_mjcb_time(None)  # Its profiler only costs time.
         if isinstance(gravity, (int, float)):
             model.opt.gravity[2] = -gravity
         model.geom_friction[:, 0] *= friction or 1
