@@ -14,6 +14,8 @@ type kernels struct {
 	name string
 	// tiles cover a matrix product, the fastest first. The last fits any shape.
 	tiles []tile
+	// packing, if not nil, is the first tile for at most packedDepth rows of a wide b.
+	packing tileKernel
 	// transposeBlock, if not nil, transposes a row of 8×8 blocks.
 	transposeBlock func(dst, src *float32, dstStride, srcStride, blocks int)
 
@@ -23,6 +25,14 @@ type kernels struct {
 	// sumSquares adds x's squares to the lanes in turn. len(x) is a multiple of sumLanes.
 	sumSquares func(lanes *[sumLanes]float32, x []float32)
 	adamW      func(params, grads, m, v []float32, c *adamCoefficients)
+
+	// These take one row of some [device.Cells].
+	lstm         func(memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *tanhCoefficients)
+	lstmBackward func(memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32)
+
+	// brightness sets dst = src/255. len(src) is a multiple of brightnessLanes.
+	brightness   func(dst []float32, src []uint8)
+	unfold, fold patchKernel
 }
 
 const sumLanes = 64

@@ -1,46 +1,75 @@
 package cpu
 
-import "github.com/ppotui/ppotui/internal/device"
+import (
+	"unsafe"
+
+	"github.com/ppotui/ppotui/internal/device"
+)
+
+const brightnessLanes = 16
 
 // GatherImages implements [device.Device].
-func (*Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
+func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
+	mustAgree(dst.Cols == src.Cols)
+	whole := src.Cols &^ (brightnessLanes - 1)
 	for i, row := range rows {
-		out := dst.Row(i)
-		for j, value := range src.Row(int(row)) {
-			out[j] = float32(value) * (1.0 / 255)
-		}
+		out, in := dst.Row(i), src.Row(int(row))
+		d.brightness(out, in[:whole])
+		brightnessGo(out[whole:], in[whole:])
 	}
 }
 
-// eachLine visits each line of each patch, with its offsets in the patches and in the images.
-func eachLine(images int, w device.Window, visit func(inPatches, inImages, length int)) {
+func brightnessGo(dst []float32, src []uint8) {
+	for i, value := range src {
+		dst[i] = float32(value) * (1.0 / 255)
+	}
+}
+
+// A patchKernel works on count patches, whose corners are step floats apart in the
+// image. Each has some lines of one length, which are lineStride apart there.
+type patchKernel func(patches, image *float32, count, step, lines, length, lineStride int)
+
+// eachPatchRow runs a kernel on each row of the window's places in each image.
+func eachPatchRow(kernel patchKernel, patches, images device.Matrix, w device.Window) {
+	mustAgree(images.Cols == w.ImageSize() && patches.Rows == images.Rows*w.Patches() && patches.Cols == w.PatchSize(), patches, images)
 	down, across := w.Stops()
-	at, length, line := 0, w.Side*w.Channels, w.Width*w.Channels
-	for image := range images {
+	line := w.Width * w.Channels
+	for i := range images.Rows {
 		for y := range down {
-			for x := range across {
-				corner := image*w.ImageSize() + w.Stride*(y*line+x*w.Channels)
-				for k := range w.Side {
-					visit(at, corner+k*line, length)
-					at += length
-				}
-			}
+			kernel(&patches.Row((i*down + y) * across)[0], &images.Row(i)[y*w.Stride*line], across, w.Stride*w.Channels, w.Side, w.Side*w.Channels, line)
 		}
 	}
 }
 
 // Unfold implements [device.Device].
-func (*Device) Unfold(patches, x device.Matrix, w device.Window) {
-	eachLine(x.Rows, w, func(to, from, length int) { copy(patches.Data[to:to+length], x.Data[from:]) })
+func (d *Device) Unfold(patches, x device.Matrix, w device.Window) {
+	eachPatchRow(d.unfold, patches, x, w)
 }
 
 // Fold implements [device.Device].
 func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
 	clear(dx.Data)
-	eachLine(x.Rows, w, func(from, to, length int) {
-		for j, grad := range dPatches.Data[from : from+length] {
-			dx.Data[to+j] += grad
-		}
-	})
+	eachPatchRow(d.fold, dPatches, dx, w)
 	d.activateBackward(dx.Data, x.Data, device.ReLU)
 }
+
+// eachLine returns the portable kernel that visits each line of each patch.
+func eachLine(visit func(inPatch, inImage []float32)) patchKernel {
+	return func(patchesp, imagep *float32, count, step, lines, length, lineStride int) {
+		patches, image := unsafe.Slice(patchesp, count*lines*length), unsafe.Slice(imagep, (count-1)*step+(lines-1)*lineStride+length)
+		for i := range count {
+			for k := range lines {
+				visit(patches[(i*lines+k)*length:][:length], image[i*step+k*lineStride:][:length])
+			}
+		}
+	}
+}
+
+var (
+	unfoldGo = eachLine(func(inPatch, inImage []float32) { copy(inPatch, inImage) })
+	foldGo   = eachLine(func(inPatch, inImage []float32) {
+		for j, grad := range inPatch {
+			inImage[j] += grad
+		}
+	})
+)

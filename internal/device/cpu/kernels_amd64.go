@@ -8,7 +8,15 @@ func tile4x16AVX2(c *float32, start *float32, a *float32, b *float32, rows int, 
 
 func tile4x64AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 
+func packingTile4x16AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+
+func packingTile4x64AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+
+func tile8x32AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+
 func tile8x8AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+
+func tile4x8AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 
 func tile1x64AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 
@@ -26,7 +34,15 @@ func sumSquaresAVX2(lanes *[64]float32, x []float32)
 
 func adamWAVX2(params []float32, grads []float32, m []float32, v []float32, c *[11]float32)
 
+func lstmAVX2(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+
+func lstmBackwardAVX2(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+
+func brightnessAVX2(dst []float32, src []uint8)
+
 func tile8x16AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+
+func tile4x16AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 
 func tile1x64AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 
@@ -43,5 +59,15 @@ func reluBackwardAVX512(grad []float32, y []float32)
 func sumSquaresAVX512(lanes *[64]float32, x []float32)
 
 func adamWAVX512(params []float32, grads []float32, m []float32, v []float32, c *[11]float32)
+
+func lstmAVX512(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+
+func lstmBackwardAVX512(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+
+func brightnessAVX512(dst []float32, src []uint8)
+
+func unfoldAVX2(patches *float32, image *float32, count int, step int, lines int, length int, lineStride int)
+
+func foldAVX2(patches *float32, image *float32, count int, step int, lines int, length int, lineStride int)
 
 func transposeAVX2(dst *float32, src *float32, dstStride int, srcStride int, blocks int)

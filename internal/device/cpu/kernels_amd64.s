@@ -25,37 +25,37 @@ GLOBL laneMasks<>(SB), RODATA|NOPTR, $64
 // func tile4x16AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 // Requires: AVX, FMA3
 TEXT ·tile4x16AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ start+8(FP), CX
-	MOVQ a+16(FP), DX
-	MOVQ rows+32(FP), BX
-	MOVQ aStride+72(FP), SI
-	SHLQ $0x02, SI
-	MOVQ aStep+80(FP), DI
+	MOVQ bStride+88(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c+0(FP), CX
+	MOVQ start+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ aStride+72(FP), DI
 	SHLQ $0x02, DI
-	MOVQ bStride+88(FP), R8
+	MOVQ aStep+80(FP), R8
 	SHLQ $0x02, R8
-	LEAQ (SI)(SI*2), R9
+	LEAQ (DI)(DI*2), R9
 
 tile:
 	MOVQ    startStride+64(FP), R10
 	SHLQ    $0x02, R10
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	ADDQ    R10, CX
-	VMOVUPS (CX), Y2
-	VMOVUPS 32(CX), Y3
-	ADDQ    R10, CX
-	VMOVUPS (CX), Y4
-	VMOVUPS 32(CX), Y5
-	ADDQ    R10, CX
-	VMOVUPS (CX), Y6
-	VMOVUPS 32(CX), Y7
-	ADDQ    R10, CX
-	MOVQ    DX, R10
-	LEAQ    (DX)(SI*4), DX
-	MOVQ    b+24(FP), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	ADDQ    R10, DX
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(DX), Y3
+	ADDQ    R10, DX
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	ADDQ    R10, DX
+	VMOVUPS (DX), Y6
+	VMOVUPS 32(DX), Y7
+	ADDQ    R10, DX
+	MOVQ    BX, R10
+	LEAQ    (BX)(DI*4), BX
 	MOVQ    depth+48(FP), R12
+	MOVQ    b+24(FP), R11
 
 depth:
 	VBROADCASTSS (R10), Y8
@@ -63,34 +63,34 @@ depth:
 	VFMADD231PS  Y9, Y8, Y0
 	VMOVUPS      32(R11), Y10
 	VFMADD231PS  Y10, Y8, Y1
-	VBROADCASTSS (R10)(SI*1), Y8
+	VBROADCASTSS (R10)(DI*1), Y8
 	VFMADD231PS  Y9, Y8, Y2
 	VFMADD231PS  Y10, Y8, Y3
-	VBROADCASTSS (R10)(SI*2), Y8
+	VBROADCASTSS (R10)(DI*2), Y8
 	VFMADD231PS  Y9, Y8, Y4
 	VFMADD231PS  Y10, Y8, Y5
 	VBROADCASTSS (R10)(R9*1), Y8
 	VFMADD231PS  Y9, Y8, Y6
 	VFMADD231PS  Y10, Y8, Y7
-	ADDQ         DI, R10
-	ADDQ         R8, R11
+	ADDQ         R8, R10
+	ADDQ         AX, R11
 	DECQ         R12
 	JNZ          depth
 	MOVQ         cStride+56(FP), R10
 	SHLQ         $0x02, R10
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R10, AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R10, AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         R10, AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         R10, AX
-	SUBQ         $0x04, BX
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      Y7, 32(CX)
+	ADDQ         R10, CX
+	SUBQ         $0x04, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -98,45 +98,45 @@ depth:
 // func tile4x64AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 // Requires: AVX, AVX512F
 TEXT ·tile4x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ start+8(FP), CX
-	MOVQ a+16(FP), DX
-	MOVQ rows+32(FP), BX
-	MOVQ aStride+72(FP), SI
-	SHLQ $0x02, SI
-	MOVQ aStep+80(FP), DI
+	MOVQ bStride+88(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c+0(FP), CX
+	MOVQ start+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ aStride+72(FP), DI
 	SHLQ $0x02, DI
-	MOVQ bStride+88(FP), R8
+	MOVQ aStep+80(FP), R8
 	SHLQ $0x02, R8
-	LEAQ (SI)(SI*2), R9
+	LEAQ (DI)(DI*2), R9
 
 tile:
 	MOVQ    startStride+64(FP), R10
 	SHLQ    $0x02, R10
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	ADDQ    R10, CX
-	VMOVUPS (CX), Z4
-	VMOVUPS 64(CX), Z5
-	VMOVUPS 128(CX), Z6
-	VMOVUPS 192(CX), Z7
-	ADDQ    R10, CX
-	VMOVUPS (CX), Z8
-	VMOVUPS 64(CX), Z9
-	VMOVUPS 128(CX), Z10
-	VMOVUPS 192(CX), Z11
-	ADDQ    R10, CX
-	VMOVUPS (CX), Z12
-	VMOVUPS 64(CX), Z13
-	VMOVUPS 128(CX), Z14
-	VMOVUPS 192(CX), Z15
-	ADDQ    R10, CX
-	MOVQ    DX, R10
-	LEAQ    (DX)(SI*4), DX
-	MOVQ    b+24(FP), R11
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 128(DX), Z6
+	VMOVUPS 192(DX), Z7
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z8
+	VMOVUPS 64(DX), Z9
+	VMOVUPS 128(DX), Z10
+	VMOVUPS 192(DX), Z11
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	ADDQ    R10, DX
+	MOVQ    BX, R10
+	LEAQ    (BX)(DI*4), BX
 	MOVQ    depth+48(FP), R12
+	MOVQ    b+24(FP), R11
 
 depth:
 	VBROADCASTSS (R10), Z16
@@ -148,12 +148,12 @@ depth:
 	VFMADD231PS  Z19, Z16, Z2
 	VMOVUPS      192(R11), Z20
 	VFMADD231PS  Z20, Z16, Z3
-	VBROADCASTSS (R10)(SI*1), Z16
+	VBROADCASTSS (R10)(DI*1), Z16
 	VFMADD231PS  Z17, Z16, Z4
 	VFMADD231PS  Z18, Z16, Z5
 	VFMADD231PS  Z19, Z16, Z6
 	VFMADD231PS  Z20, Z16, Z7
-	VBROADCASTSS (R10)(SI*2), Z16
+	VBROADCASTSS (R10)(DI*2), Z16
 	VFMADD231PS  Z17, Z16, Z8
 	VFMADD231PS  Z18, Z16, Z9
 	VFMADD231PS  Z19, Z16, Z10
@@ -163,33 +163,385 @@ depth:
 	VFMADD231PS  Z18, Z16, Z13
 	VFMADD231PS  Z19, Z16, Z14
 	VFMADD231PS  Z20, Z16, Z15
-	ADDQ         DI, R10
-	ADDQ         R8, R11
+	ADDQ         R8, R10
+	ADDQ         AX, R11
 	DECQ         R12
 	JNZ          depth
 	MOVQ         cStride+56(FP), R10
 	SHLQ         $0x02, R10
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	ADDQ         R10, CX
+	SUBQ         $0x04, SI
+	JNZ          tile
+	VZEROUPPER
+	RET
+
+// func packingTile4x16AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·packingTile4x16AVX2(SB), $8264-96
+	MOVQ b+24(FP), CX
+	MOVQ bStride+88(FP), DX
+	SHLQ $0x02, DX
+	MOVQ depth+48(FP), BX
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ AX, 8256(SP)
+
+pack:
+	VMOVUPS (CX), Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    DX, CX
+	ADDQ    $0x00000040, AX
+	DECQ    BX
+	JNZ     pack
+	MOVQ    c+0(FP), AX
+	MOVQ    start+8(FP), CX
+	MOVQ    a+16(FP), DX
+	MOVQ    rows+32(FP), BX
+	MOVQ    aStride+72(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    aStep+80(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (SI)(SI*2), R8
+
+tile:
+	MOVQ    startStride+64(FP), R9
+	SHLQ    $0x02, R9
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	ADDQ    R9, CX
+	VMOVUPS (CX), Y2
+	VMOVUPS 32(CX), Y3
+	ADDQ    R9, CX
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	ADDQ    R9, CX
+	VMOVUPS (CX), Y6
+	VMOVUPS 32(CX), Y7
+	ADDQ    R9, CX
+
+	// Fetch the next tile's start meanwhile.
+	MOVQ       CX, R10
+	PREFETCHT0 (R10)
+	ADDQ       R9, R10
+	PREFETCHT0 (R10)
+	ADDQ       R9, R10
+	PREFETCHT0 (R10)
+	ADDQ       R9, R10
+	PREFETCHT0 (R10)
+	ADDQ       R9, R10
+	MOVQ       DX, R9
+	LEAQ       (DX)(SI*4), DX
+	MOVQ       depth+48(FP), R11
+	MOVQ       8256(SP), R10
+
+depth:
+	VBROADCASTSS (R9), Y8
+	VMOVUPS      (R10), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      32(R10), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VBROADCASTSS (R9)(SI*1), Y8
+	VFMADD231PS  Y9, Y8, Y2
+	VFMADD231PS  Y10, Y8, Y3
+	VBROADCASTSS (R9)(SI*2), Y8
+	VFMADD231PS  Y9, Y8, Y4
+	VFMADD231PS  Y10, Y8, Y5
+	VBROADCASTSS (R9)(R8*1), Y8
+	VFMADD231PS  Y9, Y8, Y6
+	VFMADD231PS  Y10, Y8, Y7
+	ADDQ         DI, R9
+	ADDQ         $0x00000040, R10
+	DECQ         R11
+	JNZ          depth
+	MOVQ         cStride+56(FP), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         R9, AX
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      Y3, 32(AX)
+	ADDQ         R9, AX
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         R9, AX
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         R9, AX
+	SUBQ         $0x04, BX
+	JNZ          tile
+	VZEROUPPER
+	RET
+
+// func packingTile4x64AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·packingTile4x64AVX512(SB), $32840-96
+	MOVQ b+24(FP), CX
+	MOVQ bStride+88(FP), DX
+	SHLQ $0x02, DX
+	MOVQ depth+48(FP), BX
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ AX, 32832(SP)
+
+pack:
+	VMOVUPS (CX), Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(CX), Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    DX, CX
+	ADDQ    $0x00000100, AX
+	DECQ    BX
+	JNZ     pack
+	MOVQ    c+0(FP), AX
+	MOVQ    start+8(FP), CX
+	MOVQ    a+16(FP), DX
+	MOVQ    rows+32(FP), BX
+	MOVQ    aStride+72(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    aStep+80(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (SI)(SI*2), R8
+
+tile:
+	MOVQ    startStride+64(FP), R9
+	SHLQ    $0x02, R9
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z4
+	VMOVUPS 64(CX), Z5
+	VMOVUPS 128(CX), Z6
+	VMOVUPS 192(CX), Z7
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z8
+	VMOVUPS 64(CX), Z9
+	VMOVUPS 128(CX), Z10
+	VMOVUPS 192(CX), Z11
+	ADDQ    R9, CX
+	VMOVUPS (CX), Z12
+	VMOVUPS 64(CX), Z13
+	VMOVUPS 128(CX), Z14
+	VMOVUPS 192(CX), Z15
+	ADDQ    R9, CX
+
+	// Fetch the next tile's start meanwhile.
+	MOVQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R9, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R9, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R9, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R9, R10
+	MOVQ       DX, R9
+	LEAQ       (DX)(SI*4), DX
+	MOVQ       depth+48(FP), R11
+	MOVQ       32832(SP), R10
+
+depth:
+	VBROADCASTSS (R9), Z16
+	VMOVUPS      (R10), Z17
+	VFMADD231PS  Z17, Z16, Z0
+	VMOVUPS      64(R10), Z18
+	VFMADD231PS  Z18, Z16, Z1
+	VMOVUPS      128(R10), Z19
+	VFMADD231PS  Z19, Z16, Z2
+	VMOVUPS      192(R10), Z20
+	VFMADD231PS  Z20, Z16, Z3
+	VBROADCASTSS (R9)(SI*1), Z16
+	VFMADD231PS  Z17, Z16, Z4
+	VFMADD231PS  Z18, Z16, Z5
+	VFMADD231PS  Z19, Z16, Z6
+	VFMADD231PS  Z20, Z16, Z7
+	VBROADCASTSS (R9)(SI*2), Z16
+	VFMADD231PS  Z17, Z16, Z8
+	VFMADD231PS  Z18, Z16, Z9
+	VFMADD231PS  Z19, Z16, Z10
+	VFMADD231PS  Z20, Z16, Z11
+	VBROADCASTSS (R9)(R8*1), Z16
+	VFMADD231PS  Z17, Z16, Z12
+	VFMADD231PS  Z18, Z16, Z13
+	VFMADD231PS  Z19, Z16, Z14
+	VFMADD231PS  Z20, Z16, Z15
+	ADDQ         DI, R9
+	ADDQ         $0x00000100, R10
+	DECQ         R11
+	JNZ          depth
+	MOVQ         cStride+56(FP), R9
+	SHLQ         $0x02, R9
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
-	ADDQ         R10, AX
+	ADDQ         R9, AX
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z5, 64(AX)
 	VMOVUPS      Z6, 128(AX)
 	VMOVUPS      Z7, 192(AX)
-	ADDQ         R10, AX
+	ADDQ         R9, AX
 	VMOVUPS      Z8, (AX)
 	VMOVUPS      Z9, 64(AX)
 	VMOVUPS      Z10, 128(AX)
 	VMOVUPS      Z11, 192(AX)
-	ADDQ         R10, AX
+	ADDQ         R9, AX
 	VMOVUPS      Z12, (AX)
 	VMOVUPS      Z13, 64(AX)
 	VMOVUPS      Z14, 128(AX)
 	VMOVUPS      Z15, 192(AX)
-	ADDQ         R10, AX
+	ADDQ         R9, AX
 	SUBQ         $0x04, BX
+	JNZ          tile
+	VZEROUPPER
+	RET
+
+// func tile8x32AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+// Requires: AVX, AVX512F
+TEXT ·tile8x32AVX512(SB), NOSPLIT, $0-96
+	MOVQ bStride+88(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c+0(FP), CX
+	MOVQ start+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ aStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ aStep+80(FP), R8
+	SHLQ $0x02, R8
+	LEAQ (DI)(DI*2), R9
+
+tile:
+	MOVQ    startStride+64(FP), R10
+	SHLQ    $0x02, R10
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z2
+	VMOVUPS 64(DX), Z3
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z4
+	VMOVUPS 64(DX), Z5
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z6
+	VMOVUPS 64(DX), Z7
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z8
+	VMOVUPS 64(DX), Z9
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z10
+	VMOVUPS 64(DX), Z11
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	ADDQ    R10, DX
+	VMOVUPS (DX), Z14
+	VMOVUPS 64(DX), Z15
+	ADDQ    R10, DX
+	MOVQ    BX, R10
+	LEAQ    (BX)(DI*4), BX
+	MOVQ    BX, R11
+	LEAQ    (BX)(DI*4), BX
+	MOVQ    depth+48(FP), R13
+	MOVQ    b+24(FP), R12
+
+depth:
+	VBROADCASTSS (R10), Z16
+	VMOVUPS      (R12), Z17
+	VFMADD231PS  Z17, Z16, Z0
+	VMOVUPS      64(R12), Z18
+	VFMADD231PS  Z18, Z16, Z1
+	VBROADCASTSS (R10)(DI*1), Z16
+	VFMADD231PS  Z17, Z16, Z2
+	VFMADD231PS  Z18, Z16, Z3
+	VBROADCASTSS (R10)(DI*2), Z16
+	VFMADD231PS  Z17, Z16, Z4
+	VFMADD231PS  Z18, Z16, Z5
+	VBROADCASTSS (R10)(R9*1), Z16
+	VFMADD231PS  Z17, Z16, Z6
+	VFMADD231PS  Z18, Z16, Z7
+	VBROADCASTSS (R11), Z16
+	VFMADD231PS  Z17, Z16, Z8
+	VFMADD231PS  Z18, Z16, Z9
+	VBROADCASTSS (R11)(DI*1), Z16
+	VFMADD231PS  Z17, Z16, Z10
+	VFMADD231PS  Z18, Z16, Z11
+	VBROADCASTSS (R11)(DI*2), Z16
+	VFMADD231PS  Z17, Z16, Z12
+	VFMADD231PS  Z18, Z16, Z13
+	VBROADCASTSS (R11)(R9*1), Z16
+	VFMADD231PS  Z17, Z16, Z14
+	VFMADD231PS  Z18, Z16, Z15
+	ADDQ         R8, R10
+	ADDQ         R8, R11
+	ADDQ         AX, R12
+	DECQ         R13
+	JNZ          depth
+	MOVQ         cStride+56(FP), R10
+	SHLQ         $0x02, R10
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, 64(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z14, (CX)
+	VMOVUPS      Z15, 64(CX)
+	ADDQ         R10, CX
+	SUBQ         $0x08, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -201,86 +553,150 @@ TEXT ·tile8x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    laneMasks<>+32(SB), CX
 	NEGQ    AX
 	VMOVUPS (CX)(AX*4), Y0
-	MOVQ    c+0(FP), AX
-	MOVQ    start+8(FP), CX
-	MOVQ    a+16(FP), DX
-	MOVQ    rows+32(FP), BX
-	MOVQ    aStride+72(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    aStep+80(FP), DI
+	MOVQ    bStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    c+0(FP), CX
+	MOVQ    start+8(FP), DX
+	MOVQ    a+16(FP), BX
+	MOVQ    rows+32(FP), SI
+	MOVQ    aStride+72(FP), DI
 	SHLQ    $0x02, DI
-	MOVQ    bStride+88(FP), R8
+	MOVQ    aStep+80(FP), R8
 	SHLQ    $0x02, R8
-	LEAQ    (SI)(SI*2), R9
+	LEAQ    (DI)(DI*2), R9
 
 tile:
 	MOVQ       startStride+64(FP), R10
 	SHLQ       $0x02, R10
-	VMASKMOVPS (CX), Y0, Y1
-	ADDQ       R10, CX
-	VMASKMOVPS (CX), Y0, Y2
-	ADDQ       R10, CX
-	VMASKMOVPS (CX), Y0, Y3
-	ADDQ       R10, CX
-	VMASKMOVPS (CX), Y0, Y4
-	ADDQ       R10, CX
-	VMASKMOVPS (CX), Y0, Y5
-	ADDQ       R10, CX
-	VMASKMOVPS (CX), Y0, Y6
-	ADDQ       R10, CX
-	VMASKMOVPS (CX), Y0, Y7
-	ADDQ       R10, CX
-	VMASKMOVPS (CX), Y0, Y8
-	ADDQ       R10, CX
-	MOVQ       DX, R10
-	LEAQ       (DX)(SI*4), DX
-	MOVQ       DX, R11
-	LEAQ       (DX)(SI*4), DX
-	MOVQ       b+24(FP), R12
+	VMASKMOVPS (DX), Y0, Y1
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y2
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y3
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y4
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y5
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y6
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y7
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y8
+	ADDQ       R10, DX
+	MOVQ       BX, R10
+	LEAQ       (BX)(DI*4), BX
+	MOVQ       BX, R11
+	LEAQ       (BX)(DI*4), BX
 	MOVQ       depth+48(FP), R13
+	MOVQ       b+24(FP), R12
 
 depth:
 	VBROADCASTSS (R10), Y9
 	VMASKMOVPS   (R12), Y0, Y10
 	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (R10)(SI*1), Y9
+	VBROADCASTSS (R10)(DI*1), Y9
 	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS (R10)(SI*2), Y9
+	VBROADCASTSS (R10)(DI*2), Y9
 	VFMADD231PS  Y10, Y9, Y3
 	VBROADCASTSS (R10)(R9*1), Y9
 	VFMADD231PS  Y10, Y9, Y4
 	VBROADCASTSS (R11), Y9
 	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (R11)(SI*1), Y9
+	VBROADCASTSS (R11)(DI*1), Y9
 	VFMADD231PS  Y10, Y9, Y6
-	VBROADCASTSS (R11)(SI*2), Y9
+	VBROADCASTSS (R11)(DI*2), Y9
 	VFMADD231PS  Y10, Y9, Y7
 	VBROADCASTSS (R11)(R9*1), Y9
 	VFMADD231PS  Y10, Y9, Y8
-	ADDQ         DI, R10
-	ADDQ         DI, R11
-	ADDQ         R8, R12
+	ADDQ         R8, R10
+	ADDQ         R8, R11
+	ADDQ         AX, R12
 	DECQ         R13
 	JNZ          depth
 	MOVQ         cStride+56(FP), R10
 	SHLQ         $0x02, R10
-	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   Y2, Y0, (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   Y3, Y0, (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   Y4, Y0, (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   Y5, Y0, (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   Y6, Y0, (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   Y7, Y0, (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   Y8, Y0, (AX)
-	ADDQ         R10, AX
-	SUBQ         $0x08, BX
+	VMASKMOVPS   Y1, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y2, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y3, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y4, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y5, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y6, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y7, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y8, Y0, (CX)
+	ADDQ         R10, CX
+	SUBQ         $0x08, SI
+	JNZ          tile
+	VZEROUPPER
+	RET
+
+// func tile4x8AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+// Requires: AVX, FMA3
+TEXT ·tile4x8AVX2(SB), NOSPLIT, $0-96
+	MOVQ    cols+40(FP), AX
+	LEAQ    laneMasks<>+32(SB), CX
+	NEGQ    AX
+	VMOVUPS (CX)(AX*4), Y0
+	MOVQ    bStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    c+0(FP), CX
+	MOVQ    start+8(FP), DX
+	MOVQ    a+16(FP), BX
+	MOVQ    rows+32(FP), SI
+	MOVQ    aStride+72(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    aStep+80(FP), R8
+	SHLQ    $0x02, R8
+	LEAQ    (DI)(DI*2), R9
+
+tile:
+	MOVQ       startStride+64(FP), R10
+	SHLQ       $0x02, R10
+	VMASKMOVPS (DX), Y0, Y1
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y2
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y3
+	ADDQ       R10, DX
+	VMASKMOVPS (DX), Y0, Y4
+	ADDQ       R10, DX
+	MOVQ       BX, R10
+	LEAQ       (BX)(DI*4), BX
+	MOVQ       depth+48(FP), R12
+	MOVQ       b+24(FP), R11
+
+depth:
+	VBROADCASTSS (R10), Y5
+	VMASKMOVPS   (R11), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R10)(DI*1), Y5
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (R10)(DI*2), Y5
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (R10)(R9*1), Y5
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R8, R10
+	ADDQ         AX, R11
+	DECQ         R12
+	JNZ          depth
+	MOVQ         cStride+56(FP), R10
+	SHLQ         $0x02, R10
+	VMASKMOVPS   Y1, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y2, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y3, Y0, (CX)
+	ADDQ         R10, CX
+	VMASKMOVPS   Y4, Y0, (CX)
+	ADDQ         R10, CX
+	SUBQ         $0x04, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -288,34 +704,34 @@ depth:
 // func tile1x64AVX2(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 // Requires: AVX, FMA3
 TEXT ·tile1x64AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ start+8(FP), CX
-	MOVQ a+16(FP), DX
-	MOVQ rows+32(FP), BX
-	MOVQ aStride+72(FP), SI
-	SHLQ $0x02, SI
-	MOVQ aStep+80(FP), DI
+	MOVQ bStride+88(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c+0(FP), CX
+	MOVQ start+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ aStride+72(FP), DI
 	SHLQ $0x02, DI
-	MOVQ bStride+88(FP), R8
+	MOVQ aStep+80(FP), R8
 	SHLQ $0x02, R8
-	LEAQ (SI)(SI*2), R9
+	LEAQ (DI)(DI*2), R9
 
 tile:
 	MOVQ    startStride+64(FP), R9
 	SHLQ    $0x02, R9
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMOVUPS 128(CX), Y4
-	VMOVUPS 160(CX), Y5
-	VMOVUPS 192(CX), Y6
-	VMOVUPS 224(CX), Y7
-	ADDQ    R9, CX
-	MOVQ    DX, R9
-	LEAQ    (DX)(SI*1), DX
-	MOVQ    b+24(FP), R10
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	ADDQ    R9, DX
+	MOVQ    BX, R9
+	LEAQ    (BX)(DI*1), BX
 	MOVQ    depth+48(FP), R11
+	MOVQ    b+24(FP), R10
 
 depth:
 	VBROADCASTSS (R9), Y8
@@ -335,22 +751,22 @@ depth:
 	VFMADD231PS  Y9, Y8, Y6
 	VMOVUPS      224(R10), Y9
 	VFMADD231PS  Y9, Y8, Y7
-	ADDQ         DI, R9
-	ADDQ         R8, R10
+	ADDQ         R8, R9
+	ADDQ         AX, R10
 	DECQ         R11
 	JNZ          depth
 	MOVQ         cStride+56(FP), R9
 	SHLQ         $0x02, R9
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	VMOVUPS      Y3, 96(AX)
-	VMOVUPS      Y4, 128(AX)
-	VMOVUPS      Y5, 160(AX)
-	VMOVUPS      Y6, 192(AX)
-	VMOVUPS      Y7, 224(AX)
-	ADDQ         R9, AX
-	SUBQ         $0x01, BX
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y4, 128(CX)
+	VMOVUPS      Y5, 160(CX)
+	VMOVUPS      Y6, 192(CX)
+	VMOVUPS      Y7, 224(CX)
+	ADDQ         R9, CX
+	SUBQ         $0x01, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -362,41 +778,41 @@ TEXT ·tile1x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    laneMasks<>+32(SB), CX
 	NEGQ    AX
 	VMOVUPS (CX)(AX*4), Y0
-	MOVQ    c+0(FP), AX
-	MOVQ    start+8(FP), CX
-	MOVQ    a+16(FP), DX
-	MOVQ    rows+32(FP), BX
-	MOVQ    aStride+72(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    aStep+80(FP), DI
+	MOVQ    bStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    c+0(FP), CX
+	MOVQ    start+8(FP), DX
+	MOVQ    a+16(FP), BX
+	MOVQ    rows+32(FP), SI
+	MOVQ    aStride+72(FP), DI
 	SHLQ    $0x02, DI
-	MOVQ    bStride+88(FP), R8
+	MOVQ    aStep+80(FP), R8
 	SHLQ    $0x02, R8
-	LEAQ    (SI)(SI*2), R9
+	LEAQ    (DI)(DI*2), R9
 
 tile:
 	MOVQ       startStride+64(FP), R9
 	SHLQ       $0x02, R9
-	VMASKMOVPS (CX), Y0, Y1
-	ADDQ       R9, CX
-	MOVQ       DX, R9
-	LEAQ       (DX)(SI*1), DX
-	MOVQ       b+24(FP), R10
+	VMASKMOVPS (DX), Y0, Y1
+	ADDQ       R9, DX
+	MOVQ       BX, R9
+	LEAQ       (BX)(DI*1), BX
 	MOVQ       depth+48(FP), R11
+	MOVQ       b+24(FP), R10
 
 depth:
 	VBROADCASTSS (R9), Y2
 	VMASKMOVPS   (R10), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         DI, R9
-	ADDQ         R8, R10
+	ADDQ         R8, R9
+	ADDQ         AX, R10
 	DECQ         R11
 	JNZ          depth
 	MOVQ         cStride+56(FP), R9
 	SHLQ         $0x02, R9
-	VMASKMOVPS   Y1, Y0, (AX)
-	ADDQ         R9, AX
-	SUBQ         $0x01, BX
+	VMASKMOVPS   Y1, Y0, (CX)
+	ADDQ         R9, CX
+	SUBQ         $0x01, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -718,6 +1134,509 @@ done:
 	VZEROUPPER
 	RET
 
+// func lstmAVX2(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·lstmAVX2(SB), NOSPLIT, $8-184
+	MOVQ         memory_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVSS        continues+168(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         c+176(FP), CX
+	MOVL         $0x3f000000, DX
+	MOVL         DX, (SP)
+	VBROADCASTSS (SP), Y1
+	VBROADCASTSS (CX), Y2
+	VXORPS       Y3, Y3, Y3
+	VSUBPS       Y2, Y3, Y3
+	MOVQ         memory_base+0(FP), BX
+	MOVQ         gates_base+24(FP), SI
+	MOVQ         recurrent_base+48(FP), DI
+	MOVQ         squashed_base+72(FP), R8
+	MOVQ         output_base+96(FP), R9
+	MOVQ         nextHidden_base+120(FP), R10
+	MOVQ         nextMemory_base+144(FP), R11
+	MOVQ         memory_len+8(FP), R12
+	XORQ         DX, DX
+	JMP          check
+
+whole:
+	LEAQ         (DI)(DX*4), R13
+	LEAQ         (R13)(AX*1), R14
+	VMOVUPS      (R13), Y4
+	VMOVUPS      (R14), Y5
+	VMOVUPS      (R13)(AX*2), Y6
+	VMOVUPS      (R14)(AX*2), Y7
+	LEAQ         (SI)(DX*4), R13
+	LEAQ         (R13)(AX*1), R14
+	VMOVUPS      (R13), Y8
+	VADDPS       Y8, Y4, Y4
+	VMULPS       Y1, Y4, Y4
+	VMINPS       Y4, Y2, Y4
+	VMAXPS       Y4, Y3, Y4
+	VMULPS       Y4, Y4, Y8
+	VBROADCASTSS 4(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 8(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 12(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 16(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 20(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 24(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 28(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VMULPS       Y9, Y4, Y4
+	VBROADCASTSS 32(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 36(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 40(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 44(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VDIVPS       Y9, Y4, Y4
+	VFMADD213PS  Y1, Y1, Y4
+	VMOVUPS      Y4, (R13)
+	VMOVUPS      (R14), Y8
+	VADDPS       Y8, Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMINPS       Y5, Y2, Y5
+	VMAXPS       Y5, Y3, Y5
+	VMULPS       Y5, Y5, Y8
+	VBROADCASTSS 4(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 8(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 12(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 16(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 20(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 24(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 28(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VMULPS       Y9, Y5, Y5
+	VBROADCASTSS 32(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 36(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 40(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 44(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VDIVPS       Y9, Y5, Y5
+	VFMADD213PS  Y1, Y1, Y5
+	VMOVUPS      Y5, (R14)
+	VMOVUPS      (R13)(AX*2), Y8
+	VADDPS       Y8, Y6, Y6
+	VMINPS       Y6, Y2, Y6
+	VMAXPS       Y6, Y3, Y6
+	VMULPS       Y6, Y6, Y8
+	VBROADCASTSS 4(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 8(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 12(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 16(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 20(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 24(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 28(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VMULPS       Y9, Y6, Y6
+	VBROADCASTSS 32(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 36(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 40(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 44(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VDIVPS       Y9, Y6, Y6
+	VMOVUPS      Y6, (R13)(AX*2)
+	VMOVUPS      (R14)(AX*2), Y8
+	VADDPS       Y8, Y7, Y7
+	VMULPS       Y1, Y7, Y7
+	VMINPS       Y7, Y2, Y7
+	VMAXPS       Y7, Y3, Y7
+	VMULPS       Y7, Y7, Y8
+	VBROADCASTSS 4(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 8(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 12(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 16(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 20(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 24(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 28(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VMULPS       Y9, Y7, Y7
+	VBROADCASTSS 32(CX), Y9
+	VMOVAPS      Y9, Y9
+	VBROADCASTSS 36(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 40(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VBROADCASTSS 44(CX), Y10
+	VFMADD213PS  Y10, Y8, Y9
+	VDIVPS       Y9, Y7, Y7
+	VFMADD213PS  Y1, Y1, Y7
+	VMOVUPS      Y7, (R14)(AX*2)
+	VMULPS       Y4, Y6, Y4
+	VMOVUPS      (BX)(DX*4), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	VMULPS       Y0, Y4, Y5
+	VMOVUPS      Y5, (R11)(DX*4)
+	VMINPS       Y4, Y2, Y4
+	VMAXPS       Y4, Y3, Y4
+	VMULPS       Y4, Y4, Y5
+	VBROADCASTSS 4(CX), Y6
+	VMOVAPS      Y6, Y6
+	VBROADCASTSS 8(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS 12(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS 16(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS 20(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS 24(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS 28(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VBROADCASTSS 32(CX), Y6
+	VMOVAPS      Y6, Y6
+	VBROADCASTSS 36(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS 40(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VBROADCASTSS 44(CX), Y8
+	VFMADD213PS  Y8, Y5, Y6
+	VDIVPS       Y6, Y4, Y4
+	VMOVUPS      Y4, (R8)(DX*4)
+	VMULPS       Y7, Y4, Y4
+	VMOVUPS      Y4, (R9)(DX*4)
+	VMULPS       Y0, Y4, Y4
+	VMOVUPS      Y4, (R10)(DX*4)
+	ADDQ         $0x08, DX
+
+check:
+	SUBQ         $0x08, R12
+	JGE          whole
+	ADDQ         $0x08, R12
+	JZ           done
+	LEAQ         laneMasks<>+32(SB), R13
+	NEGQ         R12
+	VMOVUPS      (R13)(R12*4), Y4
+	LEAQ         (DI)(DX*4), DI
+	LEAQ         (DI)(AX*1), R12
+	VMASKMOVPS   (DI), Y4, Y5
+	VMASKMOVPS   (R12), Y4, Y6
+	VMASKMOVPS   (DI)(AX*2), Y4, Y7
+	VMASKMOVPS   (R12)(AX*2), Y4, Y8
+	LEAQ         (SI)(DX*4), SI
+	LEAQ         (SI)(AX*1), DI
+	VMASKMOVPS   (SI), Y4, Y9
+	VADDPS       Y9, Y5, Y5
+	VMULPS       Y1, Y5, Y5
+	VMINPS       Y5, Y2, Y5
+	VMAXPS       Y5, Y3, Y5
+	VMULPS       Y5, Y5, Y9
+	VBROADCASTSS 4(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 8(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 12(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 16(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 20(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 24(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 28(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VMULPS       Y10, Y5, Y5
+	VBROADCASTSS 32(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 36(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 40(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 44(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VDIVPS       Y10, Y5, Y5
+	VFMADD213PS  Y1, Y1, Y5
+	VMASKMOVPS   Y5, Y4, (SI)
+	VMASKMOVPS   (DI), Y4, Y9
+	VADDPS       Y9, Y6, Y6
+	VMULPS       Y1, Y6, Y6
+	VMINPS       Y6, Y2, Y6
+	VMAXPS       Y6, Y3, Y6
+	VMULPS       Y6, Y6, Y9
+	VBROADCASTSS 4(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 8(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 12(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 16(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 20(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 24(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 28(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VMULPS       Y10, Y6, Y6
+	VBROADCASTSS 32(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 36(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 40(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 44(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VDIVPS       Y10, Y6, Y6
+	VFMADD213PS  Y1, Y1, Y6
+	VMASKMOVPS   Y6, Y4, (DI)
+	VMASKMOVPS   (SI)(AX*2), Y4, Y9
+	VADDPS       Y9, Y7, Y7
+	VMINPS       Y7, Y2, Y7
+	VMAXPS       Y7, Y3, Y7
+	VMULPS       Y7, Y7, Y9
+	VBROADCASTSS 4(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 8(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 12(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 16(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 20(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 24(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 28(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VMULPS       Y10, Y7, Y7
+	VBROADCASTSS 32(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 36(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 40(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 44(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VDIVPS       Y10, Y7, Y7
+	VMASKMOVPS   Y7, Y4, (SI)(AX*2)
+	VMASKMOVPS   (DI)(AX*2), Y4, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VMINPS       Y8, Y2, Y8
+	VMAXPS       Y8, Y3, Y8
+	VMULPS       Y8, Y8, Y9
+	VBROADCASTSS 4(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 8(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 12(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 16(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 20(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 24(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 28(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VMULPS       Y10, Y8, Y8
+	VBROADCASTSS 32(CX), Y10
+	VMOVAPS      Y10, Y10
+	VBROADCASTSS 36(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 40(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VBROADCASTSS 44(CX), Y11
+	VFMADD213PS  Y11, Y9, Y10
+	VDIVPS       Y10, Y8, Y8
+	VFMADD213PS  Y1, Y1, Y8
+	VMASKMOVPS   Y8, Y4, (DI)(AX*2)
+	VMULPS       Y5, Y7, Y1
+	VMASKMOVPS   (BX)(DX*4), Y4, Y5
+	VFMADD231PS  Y5, Y6, Y1
+	VMULPS       Y0, Y1, Y5
+	VMASKMOVPS   Y5, Y4, (R11)(DX*4)
+	VMINPS       Y1, Y2, Y1
+	VMAXPS       Y1, Y3, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS 4(CX), Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS 8(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VBROADCASTSS 12(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VBROADCASTSS 16(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VBROADCASTSS 20(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VBROADCASTSS 24(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VBROADCASTSS 28(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VMULPS       Y3, Y1, Y1
+	VBROADCASTSS 32(CX), Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS 36(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VBROADCASTSS 40(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VBROADCASTSS 44(CX), Y5
+	VFMADD213PS  Y5, Y2, Y3
+	VDIVPS       Y3, Y1, Y1
+	VMASKMOVPS   Y1, Y4, (R8)(DX*4)
+	VMULPS       Y8, Y1, Y1
+	VMASKMOVPS   Y1, Y4, (R9)(DX*4)
+	VMULPS       Y0, Y1, Y0
+	VMASKMOVPS   Y0, Y4, (R10)(DX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func lstmBackwardAVX2(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·lstmBackwardAVX2(SB), NOSPLIT, $0-148
+	MOVQ         memory_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVSS        continues+144(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         memory_base+0(FP), DX
+	MOVQ         gates_base+24(FP), BX
+	MOVQ         squashed_base+48(FP), SI
+	MOVQ         dOutput_base+72(FP), DI
+	MOVQ         dNextHidden_base+96(FP), R8
+	MOVQ         dMemory_base+120(FP), R9
+	MOVQ         memory_len+8(FP), R10
+	XORQ         CX, CX
+	JMP          check
+
+whole:
+	LEAQ         (BX)(CX*4), R11
+	LEAQ         (R11)(AX*1), R12
+	VMOVUPS      (R11), Y1
+	VMOVUPS      (R12), Y2
+	VMOVUPS      (R11)(AX*2), Y3
+	VMOVUPS      (R12)(AX*2), Y4
+	VMOVUPS      (DI)(CX*4), Y5
+	VMOVUPS      (SI)(CX*4), Y6
+	VMOVUPS      (R8)(CX*4), Y7
+	VFMADD231PS  Y7, Y0, Y5
+	VMULPS       Y5, Y4, Y5
+	VMULPS       Y5, Y6, Y7
+	VFNMADD231PS Y4, Y7, Y7
+	VMOVUPS      Y7, (R12)(AX*2)
+	VMULPS       Y6, Y6, Y4
+	VFNMADD231PS Y4, Y5, Y5
+	VMOVUPS      (R9)(CX*4), Y4
+	VFMADD231PS  Y4, Y0, Y5
+	VMULPS       Y5, Y2, Y4
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      Y4, (R9)(CX*4)
+	VMULPS       Y5, Y3, Y6
+	VFNMADD231PS Y1, Y6, Y6
+	VMOVUPS      Y6, (R11)
+	VMOVUPS      (DX)(CX*4), Y1
+	VMULPS       Y4, Y1, Y1
+	VFNMADD231PS Y2, Y1, Y1
+	VMOVUPS      Y1, (R12)
+	VMULPS       Y3, Y3, Y1
+	VFNMADD231PS Y1, Y5, Y5
+	VMOVUPS      Y5, (R11)(AX*2)
+	ADDQ         $0x08, CX
+
+check:
+	SUBQ         $0x08, R10
+	JGE          whole
+	ADDQ         $0x08, R10
+	JZ           done
+	LEAQ         laneMasks<>+32(SB), R11
+	NEGQ         R10
+	VMOVUPS      (R11)(R10*4), Y1
+	LEAQ         (BX)(CX*4), BX
+	LEAQ         (BX)(AX*1), R10
+	VMASKMOVPS   (BX), Y1, Y2
+	VMASKMOVPS   (R10), Y1, Y3
+	VMASKMOVPS   (BX)(AX*2), Y1, Y4
+	VMASKMOVPS   (R10)(AX*2), Y1, Y5
+	VMASKMOVPS   (DI)(CX*4), Y1, Y6
+	VMASKMOVPS   (SI)(CX*4), Y1, Y7
+	VMASKMOVPS   (R8)(CX*4), Y1, Y8
+	VFMADD231PS  Y8, Y0, Y6
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y6, Y7, Y8
+	VFNMADD231PS Y5, Y8, Y8
+	VMASKMOVPS   Y8, Y1, (R10)(AX*2)
+	VMULPS       Y7, Y7, Y5
+	VFNMADD231PS Y5, Y6, Y6
+	VMASKMOVPS   (R9)(CX*4), Y1, Y5
+	VFMADD231PS  Y5, Y0, Y6
+	VMULPS       Y6, Y3, Y0
+	VMULPS       Y6, Y2, Y5
+	VMASKMOVPS   Y0, Y1, (R9)(CX*4)
+	VMULPS       Y5, Y4, Y6
+	VFNMADD231PS Y2, Y6, Y6
+	VMASKMOVPS   Y6, Y1, (BX)
+	VMASKMOVPS   (DX)(CX*4), Y1, Y2
+	VMULPS       Y0, Y2, Y0
+	VFNMADD231PS Y3, Y0, Y0
+	VMASKMOVPS   Y0, Y1, (R10)
+	VMULPS       Y4, Y4, Y0
+	VFNMADD231PS Y0, Y5, Y5
+	VMASKMOVPS   Y5, Y1, (BX)(AX*2)
+
+done:
+	VZEROUPPER
+	RET
+
+// func brightnessAVX2(dst []float32, src []uint8)
+// Requires: AVX, AVX2
+TEXT ·brightnessAVX2(SB), NOSPLIT, $8-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	MOVL         $0x3b808081, BX
+	MOVL         BX, (SP)
+	VBROADCASTSS (SP), Y0
+	JMP          check
+
+whole:
+	VPMOVZXBD (CX), Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y0, Y1, Y1
+	VMOVUPS   Y1, (AX)
+	ADDQ      $0x08, CX
+	ADDQ      $0x20, AX
+
+check:
+	SUBQ $0x08, DX
+	JGE  whole
+	VZEROUPPER
+	RET
+
 // func tile8x16AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 // Requires: AVX, AVX512F
 TEXT ·tile8x16AVX512(SB), NOSPLIT, $0-96
@@ -726,86 +1645,151 @@ TEXT ·tile8x16AVX512(SB), NOSPLIT, $0-96
 	BTSQ  AX, CX
 	DECQ  CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  start+8(FP), CX
-	MOVQ  a+16(FP), DX
-	MOVQ  rows+32(FP), BX
-	MOVQ  aStride+72(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aStep+80(FP), DI
+	MOVQ  bStride+88(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  c+0(FP), CX
+	MOVQ  start+8(FP), DX
+	MOVQ  a+16(FP), BX
+	MOVQ  rows+32(FP), SI
+	MOVQ  aStride+72(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+88(FP), R8
+	MOVQ  aStep+80(FP), R8
 	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
+	LEAQ  (DI)(DI*2), R9
 
 tile:
 	MOVQ      startStride+64(FP), R10
 	SHLQ      $0x02, R10
-	VMOVUPS.Z (CX), K1, Z0
-	ADDQ      R10, CX
-	VMOVUPS.Z (CX), K1, Z1
-	ADDQ      R10, CX
-	VMOVUPS.Z (CX), K1, Z2
-	ADDQ      R10, CX
-	VMOVUPS.Z (CX), K1, Z3
-	ADDQ      R10, CX
-	VMOVUPS.Z (CX), K1, Z4
-	ADDQ      R10, CX
-	VMOVUPS.Z (CX), K1, Z5
-	ADDQ      R10, CX
-	VMOVUPS.Z (CX), K1, Z6
-	ADDQ      R10, CX
-	VMOVUPS.Z (CX), K1, Z7
-	ADDQ      R10, CX
-	MOVQ      DX, R10
-	LEAQ      (DX)(SI*4), DX
-	MOVQ      DX, R11
-	LEAQ      (DX)(SI*4), DX
-	MOVQ      b+24(FP), R12
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z4
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z5
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z6
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z7
+	ADDQ      R10, DX
+	MOVQ      BX, R10
+	LEAQ      (BX)(DI*4), BX
+	MOVQ      BX, R11
+	LEAQ      (BX)(DI*4), BX
 	MOVQ      depth+48(FP), R13
+	MOVQ      b+24(FP), R12
 
 depth:
 	VBROADCASTSS (R10), Z8
 	VMOVUPS.Z    (R12), K1, Z9
 	VFMADD231PS  Z9, Z8, Z0
-	VBROADCASTSS (R10)(SI*1), Z8
+	VBROADCASTSS (R10)(DI*1), Z8
 	VFMADD231PS  Z9, Z8, Z1
-	VBROADCASTSS (R10)(SI*2), Z8
+	VBROADCASTSS (R10)(DI*2), Z8
 	VFMADD231PS  Z9, Z8, Z2
 	VBROADCASTSS (R10)(R9*1), Z8
 	VFMADD231PS  Z9, Z8, Z3
 	VBROADCASTSS (R11), Z8
 	VFMADD231PS  Z9, Z8, Z4
-	VBROADCASTSS (R11)(SI*1), Z8
+	VBROADCASTSS (R11)(DI*1), Z8
 	VFMADD231PS  Z9, Z8, Z5
-	VBROADCASTSS (R11)(SI*2), Z8
+	VBROADCASTSS (R11)(DI*2), Z8
 	VFMADD231PS  Z9, Z8, Z6
 	VBROADCASTSS (R11)(R9*1), Z8
 	VFMADD231PS  Z9, Z8, Z7
-	ADDQ         DI, R10
-	ADDQ         DI, R11
-	ADDQ         R8, R12
+	ADDQ         R8, R10
+	ADDQ         R8, R11
+	ADDQ         AX, R12
 	DECQ         R13
 	JNZ          depth
 	MOVQ         cStride+56(FP), R10
 	SHLQ         $0x02, R10
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         R10, AX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         R10, AX
-	VMOVUPS      Z2, K1, (AX)
-	ADDQ         R10, AX
-	VMOVUPS      Z3, K1, (AX)
-	ADDQ         R10, AX
-	VMOVUPS      Z4, K1, (AX)
-	ADDQ         R10, AX
-	VMOVUPS      Z5, K1, (AX)
-	ADDQ         R10, AX
-	VMOVUPS      Z6, K1, (AX)
-	ADDQ         R10, AX
-	VMOVUPS      Z7, K1, (AX)
-	ADDQ         R10, AX
-	SUBQ         $0x08, BX
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z2, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z3, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z4, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z5, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z6, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z7, K1, (CX)
+	ADDQ         R10, CX
+	SUBQ         $0x08, SI
+	JNZ          tile
+	VZEROUPPER
+	RET
+
+// func tile4x16AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
+// Requires: AVX, AVX512F
+TEXT ·tile4x16AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+40(FP), AX
+	XORL  CX, CX
+	BTSQ  AX, CX
+	DECQ  CX
+	KMOVW CX, K1
+	MOVQ  bStride+88(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  c+0(FP), CX
+	MOVQ  start+8(FP), DX
+	MOVQ  a+16(FP), BX
+	MOVQ  rows+32(FP), SI
+	MOVQ  aStride+72(FP), DI
+	SHLQ  $0x02, DI
+	MOVQ  aStep+80(FP), R8
+	SHLQ  $0x02, R8
+	LEAQ  (DI)(DI*2), R9
+
+tile:
+	MOVQ      startStride+64(FP), R10
+	SHLQ      $0x02, R10
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      R10, DX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      R10, DX
+	MOVQ      BX, R10
+	LEAQ      (BX)(DI*4), BX
+	MOVQ      depth+48(FP), R12
+	MOVQ      b+24(FP), R11
+
+depth:
+	VBROADCASTSS (R10), Z4
+	VMOVUPS.Z    (R11), K1, Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSS (R10)(DI*1), Z4
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (R10)(DI*2), Z4
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS (R10)(R9*1), Z4
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         R8, R10
+	ADDQ         AX, R11
+	DECQ         R12
+	JNZ          depth
+	MOVQ         cStride+56(FP), R10
+	SHLQ         $0x02, R10
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z2, K1, (CX)
+	ADDQ         R10, CX
+	VMOVUPS      Z3, K1, (CX)
+	ADDQ         R10, CX
+	SUBQ         $0x04, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -813,30 +1797,30 @@ depth:
 // func tile1x64AVX512(c *float32, start *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, startStride int, aStride int, aStep int, bStride int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ start+8(FP), CX
-	MOVQ a+16(FP), DX
-	MOVQ rows+32(FP), BX
-	MOVQ aStride+72(FP), SI
-	SHLQ $0x02, SI
-	MOVQ aStep+80(FP), DI
+	MOVQ bStride+88(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c+0(FP), CX
+	MOVQ start+8(FP), DX
+	MOVQ a+16(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ aStride+72(FP), DI
 	SHLQ $0x02, DI
-	MOVQ bStride+88(FP), R8
+	MOVQ aStep+80(FP), R8
 	SHLQ $0x02, R8
-	LEAQ (SI)(SI*2), R9
+	LEAQ (DI)(DI*2), R9
 
 tile:
 	MOVQ    startStride+64(FP), R9
 	SHLQ    $0x02, R9
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	ADDQ    R9, CX
-	MOVQ    DX, R9
-	LEAQ    (DX)(SI*1), DX
-	MOVQ    b+24(FP), R10
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	ADDQ    R9, DX
+	MOVQ    BX, R9
+	LEAQ    (BX)(DI*1), BX
 	MOVQ    depth+48(FP), R11
+	MOVQ    b+24(FP), R10
 
 depth:
 	VBROADCASTSS (R9), Z4
@@ -848,18 +1832,18 @@ depth:
 	VFMADD231PS  Z5, Z4, Z2
 	VMOVUPS      192(R10), Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         DI, R9
-	ADDQ         R8, R10
+	ADDQ         R8, R9
+	ADDQ         AX, R10
 	DECQ         R11
 	JNZ          depth
 	MOVQ         cStride+56(FP), R9
 	SHLQ         $0x02, R9
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R9, AX
-	SUBQ         $0x01, BX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         R9, CX
+	SUBQ         $0x01, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -872,41 +1856,41 @@ TEXT ·tile1x16AVX512(SB), NOSPLIT, $0-96
 	BTSQ  AX, CX
 	DECQ  CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  start+8(FP), CX
-	MOVQ  a+16(FP), DX
-	MOVQ  rows+32(FP), BX
-	MOVQ  aStride+72(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aStep+80(FP), DI
+	MOVQ  bStride+88(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  c+0(FP), CX
+	MOVQ  start+8(FP), DX
+	MOVQ  a+16(FP), BX
+	MOVQ  rows+32(FP), SI
+	MOVQ  aStride+72(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+88(FP), R8
+	MOVQ  aStep+80(FP), R8
 	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
+	LEAQ  (DI)(DI*2), R9
 
 tile:
 	MOVQ      startStride+64(FP), R9
 	SHLQ      $0x02, R9
-	VMOVUPS.Z (CX), K1, Z0
-	ADDQ      R9, CX
-	MOVQ      DX, R9
-	LEAQ      (DX)(SI*1), DX
-	MOVQ      b+24(FP), R10
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R9, DX
+	MOVQ      BX, R9
+	LEAQ      (BX)(DI*1), BX
 	MOVQ      depth+48(FP), R11
+	MOVQ      b+24(FP), R10
 
 depth:
 	VBROADCASTSS (R9), Z1
 	VMOVUPS.Z    (R10), K1, Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         DI, R9
-	ADDQ         R8, R10
+	ADDQ         R8, R9
+	ADDQ         AX, R10
 	DECQ         R11
 	JNZ          depth
 	MOVQ         cStride+56(FP), R9
 	SHLQ         $0x02, R9
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         R9, AX
-	SUBQ         $0x01, BX
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R9, CX
+	SUBQ         $0x01, SI
 	JNZ          tile
 	VZEROUPPER
 	RET
@@ -1214,6 +2198,625 @@ check:
 	VMOVUPS      Z1, K1, (CX)(AX*4)
 
 done:
+	VZEROUPPER
+	RET
+
+// func lstmAVX512(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·lstmAVX512(SB), NOSPLIT, $8-184
+	MOVQ         memory_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVSS        continues+168(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVQ         c+176(FP), CX
+	MOVL         $0x3f000000, DX
+	MOVL         DX, (SP)
+	VBROADCASTSS (SP), Z1
+	VBROADCASTSS (CX), Z2
+	VPXORD       Z3, Z3, Z3
+	VSUBPS       Z2, Z3, Z3
+	MOVQ         memory_base+0(FP), BX
+	MOVQ         gates_base+24(FP), SI
+	MOVQ         recurrent_base+48(FP), DI
+	MOVQ         squashed_base+72(FP), R8
+	MOVQ         output_base+96(FP), R9
+	MOVQ         nextHidden_base+120(FP), R10
+	MOVQ         nextMemory_base+144(FP), R11
+	MOVQ         memory_len+8(FP), R12
+	XORQ         DX, DX
+	JMP          check
+
+whole:
+	LEAQ         (DI)(DX*4), R13
+	LEAQ         (R13)(AX*1), R14
+	VMOVUPS      (R13), Z4
+	VMOVUPS      (R14), Z5
+	VMOVUPS      (R13)(AX*2), Z6
+	VMOVUPS      (R14)(AX*2), Z7
+	LEAQ         (SI)(DX*4), R13
+	LEAQ         (R13)(AX*1), R14
+	VMOVUPS      (R13), Z8
+	VADDPS       Z8, Z4, Z4
+	VMULPS       Z1, Z4, Z4
+	VMINPS       Z4, Z2, Z4
+	VMAXPS       Z4, Z3, Z4
+	VMULPS       Z4, Z4, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z4, Z4
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z4, Z4
+	VFMADD213PS  Z1, Z1, Z4
+	VMOVUPS      Z4, (R13)
+	VMOVUPS      (R14), Z8
+	VADDPS       Z8, Z5, Z5
+	VMULPS       Z1, Z5, Z5
+	VMINPS       Z5, Z2, Z5
+	VMAXPS       Z5, Z3, Z5
+	VMULPS       Z5, Z5, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z5, Z5
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z5, Z5
+	VFMADD213PS  Z1, Z1, Z5
+	VMOVUPS      Z5, (R14)
+	VMOVUPS      (R13)(AX*2), Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z6, Z2, Z6
+	VMAXPS       Z6, Z3, Z6
+	VMULPS       Z6, Z6, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z6, Z6
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z6, Z6
+	VMOVUPS      Z6, (R13)(AX*2)
+	VMOVUPS      (R14)(AX*2), Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z1, Z7, Z7
+	VMINPS       Z7, Z2, Z7
+	VMAXPS       Z7, Z3, Z7
+	VMULPS       Z7, Z7, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z7, Z7
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z7, Z7
+	VFMADD213PS  Z1, Z1, Z7
+	VMOVUPS      Z7, (R14)(AX*2)
+	VMULPS       Z4, Z6, Z4
+	VMOVUPS      (BX)(DX*4), Z6
+	VFMADD231PS  Z6, Z5, Z4
+	VMULPS       Z0, Z4, Z5
+	VMOVUPS      Z5, (R11)(DX*4)
+	VMINPS       Z4, Z2, Z4
+	VMAXPS       Z4, Z3, Z4
+	VMULPS       Z4, Z4, Z5
+	VBROADCASTSS 4(CX), Z6
+	VMOVAPS      Z6, Z6
+	VBROADCASTSS 8(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VBROADCASTSS 12(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VBROADCASTSS 16(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VBROADCASTSS 20(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VBROADCASTSS 24(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VBROADCASTSS 28(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VMULPS       Z6, Z4, Z4
+	VBROADCASTSS 32(CX), Z6
+	VMOVAPS      Z6, Z6
+	VBROADCASTSS 36(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VBROADCASTSS 40(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VBROADCASTSS 44(CX), Z8
+	VFMADD213PS  Z8, Z5, Z6
+	VDIVPS       Z6, Z4, Z4
+	VMOVUPS      Z4, (R8)(DX*4)
+	VMULPS       Z7, Z4, Z4
+	VMOVUPS      Z4, (R9)(DX*4)
+	VMULPS       Z0, Z4, Z4
+	VMOVUPS      Z4, (R10)(DX*4)
+	ADDQ         $0x10, DX
+
+check:
+	SUBQ         $0x10, R12
+	JGE          whole
+	ADDQ         $0x10, R12
+	JZ           done
+	XORL         R13, R13
+	BTSQ         R12, R13
+	DECQ         R13
+	KMOVW        R13, K1
+	LEAQ         (DI)(DX*4), DI
+	LEAQ         (DI)(AX*1), R12
+	VMOVUPS.Z    (DI), K1, Z4
+	VMOVUPS.Z    (R12), K1, Z5
+	VMOVUPS.Z    (DI)(AX*2), K1, Z6
+	VMOVUPS.Z    (R12)(AX*2), K1, Z7
+	LEAQ         (SI)(DX*4), SI
+	LEAQ         (SI)(AX*1), DI
+	VMOVUPS.Z    (SI), K1, Z8
+	VADDPS       Z8, Z4, Z4
+	VMULPS       Z1, Z4, Z4
+	VMINPS       Z4, Z2, Z4
+	VMAXPS       Z4, Z3, Z4
+	VMULPS       Z4, Z4, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z4, Z4
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z4, Z4
+	VFMADD213PS  Z1, Z1, Z4
+	VMOVUPS      Z4, K1, (SI)
+	VMOVUPS.Z    (DI), K1, Z8
+	VADDPS       Z8, Z5, Z5
+	VMULPS       Z1, Z5, Z5
+	VMINPS       Z5, Z2, Z5
+	VMAXPS       Z5, Z3, Z5
+	VMULPS       Z5, Z5, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z5, Z5
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z5, Z5
+	VFMADD213PS  Z1, Z1, Z5
+	VMOVUPS      Z5, K1, (DI)
+	VMOVUPS.Z    (SI)(AX*2), K1, Z8
+	VADDPS       Z8, Z6, Z6
+	VMINPS       Z6, Z2, Z6
+	VMAXPS       Z6, Z3, Z6
+	VMULPS       Z6, Z6, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z6, Z6
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z6, Z6
+	VMOVUPS      Z6, K1, (SI)(AX*2)
+	VMOVUPS.Z    (DI)(AX*2), K1, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z1, Z7, Z7
+	VMINPS       Z7, Z2, Z7
+	VMAXPS       Z7, Z3, Z7
+	VMULPS       Z7, Z7, Z8
+	VBROADCASTSS 4(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 8(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 12(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 16(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 20(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 24(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 28(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VMULPS       Z9, Z7, Z7
+	VBROADCASTSS 32(CX), Z9
+	VMOVAPS      Z9, Z9
+	VBROADCASTSS 36(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 40(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VBROADCASTSS 44(CX), Z10
+	VFMADD213PS  Z10, Z8, Z9
+	VDIVPS       Z9, Z7, Z7
+	VFMADD213PS  Z1, Z1, Z7
+	VMOVUPS      Z7, K1, (DI)(AX*2)
+	VMULPS       Z4, Z6, Z1
+	VMOVUPS.Z    (BX)(DX*4), K1, Z4
+	VFMADD231PS  Z4, Z5, Z1
+	VMULPS       Z0, Z1, Z4
+	VMOVUPS      Z4, K1, (R11)(DX*4)
+	VMINPS       Z1, Z2, Z1
+	VMAXPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z2
+	VBROADCASTSS 4(CX), Z3
+	VMOVAPS      Z3, Z3
+	VBROADCASTSS 8(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VBROADCASTSS 12(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VBROADCASTSS 16(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VBROADCASTSS 20(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VBROADCASTSS 24(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VBROADCASTSS 28(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VMULPS       Z3, Z1, Z1
+	VBROADCASTSS 32(CX), Z3
+	VMOVAPS      Z3, Z3
+	VBROADCASTSS 36(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VBROADCASTSS 40(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VBROADCASTSS 44(CX), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VDIVPS       Z3, Z1, Z1
+	VMOVUPS      Z1, K1, (R8)(DX*4)
+	VMULPS       Z7, Z1, Z1
+	VMOVUPS      Z1, K1, (R9)(DX*4)
+	VMULPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (R10)(DX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func lstmBackwardAVX512(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·lstmBackwardAVX512(SB), NOSPLIT, $0-148
+	MOVQ         memory_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVSS        continues+144(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVQ         memory_base+0(FP), DX
+	MOVQ         gates_base+24(FP), BX
+	MOVQ         squashed_base+48(FP), SI
+	MOVQ         dOutput_base+72(FP), DI
+	MOVQ         dNextHidden_base+96(FP), R8
+	MOVQ         dMemory_base+120(FP), R9
+	MOVQ         memory_len+8(FP), R10
+	XORQ         CX, CX
+	JMP          check
+
+whole:
+	LEAQ         (BX)(CX*4), R11
+	LEAQ         (R11)(AX*1), R12
+	VMOVUPS      (R11), Z1
+	VMOVUPS      (R12), Z2
+	VMOVUPS      (R11)(AX*2), Z3
+	VMOVUPS      (R12)(AX*2), Z4
+	VMOVUPS      (DI)(CX*4), Z5
+	VMOVUPS      (SI)(CX*4), Z6
+	VMOVUPS      (R8)(CX*4), Z7
+	VFMADD231PS  Z7, Z0, Z5
+	VMULPS       Z5, Z4, Z5
+	VMULPS       Z5, Z6, Z7
+	VFNMADD231PS Z4, Z7, Z7
+	VMOVUPS      Z7, (R12)(AX*2)
+	VMULPS       Z6, Z6, Z4
+	VFNMADD231PS Z4, Z5, Z5
+	VMOVUPS      (R9)(CX*4), Z4
+	VFMADD231PS  Z4, Z0, Z5
+	VMULPS       Z5, Z2, Z4
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      Z4, (R9)(CX*4)
+	VMULPS       Z5, Z3, Z6
+	VFNMADD231PS Z1, Z6, Z6
+	VMOVUPS      Z6, (R11)
+	VMOVUPS      (DX)(CX*4), Z1
+	VMULPS       Z4, Z1, Z1
+	VFNMADD231PS Z2, Z1, Z1
+	VMOVUPS      Z1, (R12)
+	VMULPS       Z3, Z3, Z1
+	VFNMADD231PS Z1, Z5, Z5
+	VMOVUPS      Z5, (R11)(AX*2)
+	ADDQ         $0x10, CX
+
+check:
+	SUBQ         $0x10, R10
+	JGE          whole
+	ADDQ         $0x10, R10
+	JZ           done
+	XORL         R11, R11
+	BTSQ         R10, R11
+	DECQ         R11
+	KMOVW        R11, K1
+	LEAQ         (BX)(CX*4), BX
+	LEAQ         (BX)(AX*1), R10
+	VMOVUPS.Z    (BX), K1, Z1
+	VMOVUPS.Z    (R10), K1, Z2
+	VMOVUPS.Z    (BX)(AX*2), K1, Z3
+	VMOVUPS.Z    (R10)(AX*2), K1, Z4
+	VMOVUPS.Z    (DI)(CX*4), K1, Z5
+	VMOVUPS.Z    (SI)(CX*4), K1, Z6
+	VMOVUPS.Z    (R8)(CX*4), K1, Z7
+	VFMADD231PS  Z7, Z0, Z5
+	VMULPS       Z5, Z4, Z5
+	VMULPS       Z5, Z6, Z7
+	VFNMADD231PS Z4, Z7, Z7
+	VMOVUPS      Z7, K1, (R10)(AX*2)
+	VMULPS       Z6, Z6, Z4
+	VFNMADD231PS Z4, Z5, Z5
+	VMOVUPS.Z    (R9)(CX*4), K1, Z4
+	VFMADD231PS  Z4, Z0, Z5
+	VMULPS       Z5, Z2, Z0
+	VMULPS       Z5, Z1, Z4
+	VMOVUPS      Z0, K1, (R9)(CX*4)
+	VMULPS       Z4, Z3, Z5
+	VFNMADD231PS Z1, Z5, Z5
+	VMOVUPS      Z5, K1, (BX)
+	VMOVUPS.Z    (DX)(CX*4), K1, Z1
+	VMULPS       Z0, Z1, Z0
+	VFNMADD231PS Z2, Z0, Z0
+	VMOVUPS      Z0, K1, (R10)
+	VMULPS       Z3, Z3, Z0
+	VFNMADD231PS Z0, Z4, Z4
+	VMOVUPS      Z4, K1, (BX)(AX*2)
+
+done:
+	VZEROUPPER
+	RET
+
+// func brightnessAVX512(dst []float32, src []uint8)
+// Requires: AVX, AVX512F
+TEXT ·brightnessAVX512(SB), NOSPLIT, $8-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	MOVL         $0x3b808081, BX
+	MOVL         BX, (SP)
+	VBROADCASTSS (SP), Z0
+	JMP          check
+
+whole:
+	VPMOVZXBD (CX), Z1
+	VCVTDQ2PS Z1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, (AX)
+	ADDQ      $0x10, CX
+	ADDQ      $0x40, AX
+
+check:
+	SUBQ $0x10, DX
+	JGE  whole
+	VZEROUPPER
+	RET
+
+// func unfoldAVX2(patches *float32, image *float32, count int, step int, lines int, length int, lineStride int)
+// Requires: AVX
+TEXT ·unfoldAVX2(SB), NOSPLIT, $0-56
+	MOVQ    patches+0(FP), AX
+	MOVQ    image+8(FP), CX
+	MOVQ    lineStride+48(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    length+40(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    length+40(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    length+40(FP), DI
+	ANDQ    $-32, SI
+	ANDQ    $0x07, DI
+	LEAQ    laneMasks<>+32(SB), R8
+	MOVQ    DI, R9
+	NEGQ    R9
+	VMOVUPS (R8)(R9*4), Y0
+	MOVQ    count+16(FP), R8
+
+patch:
+	MOVQ CX, R9
+	MOVQ lines+32(FP), R10
+
+line:
+	XORQ  R11, R11
+	TESTQ SI, SI
+	JZ    rest
+
+whole:
+	VMOVUPS (R9)(R11*1), Y1
+	VMOVUPS Y1, (AX)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, SI
+	JLT     whole
+	TESTQ   DI, DI
+	JZ      next
+
+rest:
+	VMASKMOVPS (R9)(R11*1), Y0, Y1
+	VMASKMOVPS Y1, Y0, (AX)(R11*1)
+
+next:
+	ADDQ BX, AX
+	ADDQ DX, R9
+	DECQ R10
+	JNZ  line
+	MOVQ step+24(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, CX
+	DECQ R8
+	JNZ  patch
+	VZEROUPPER
+	RET
+
+// func foldAVX2(patches *float32, image *float32, count int, step int, lines int, length int, lineStride int)
+// Requires: AVX
+TEXT ·foldAVX2(SB), NOSPLIT, $0-56
+	MOVQ    patches+0(FP), AX
+	MOVQ    image+8(FP), CX
+	MOVQ    lineStride+48(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    length+40(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    length+40(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    length+40(FP), DI
+	ANDQ    $-32, SI
+	ANDQ    $0x07, DI
+	LEAQ    laneMasks<>+32(SB), R8
+	MOVQ    DI, R9
+	NEGQ    R9
+	VMOVUPS (R8)(R9*4), Y0
+	MOVQ    count+16(FP), R8
+
+patch:
+	MOVQ CX, R9
+	MOVQ lines+32(FP), R10
+
+line:
+	XORQ  R11, R11
+	TESTQ SI, SI
+	JZ    rest
+
+whole:
+	VMOVUPS (R9)(R11*1), Y1
+	VMOVUPS (AX)(R11*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (R9)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, SI
+	JLT     whole
+	TESTQ   DI, DI
+	JZ      next
+
+rest:
+	VMASKMOVPS (R9)(R11*1), Y0, Y1
+	VMASKMOVPS (AX)(R11*1), Y0, Y2
+	VADDPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (R9)(R11*1)
+
+next:
+	ADDQ BX, AX
+	ADDQ DX, R9
+	DECQ R10
+	JNZ  line
+	MOVQ step+24(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, CX
+	DECQ R8
+	JNZ  patch
 	VZEROUPPER
 	RET
 

@@ -32,6 +32,38 @@ type product struct {
 	aStride, aStep int
 }
 
+const (
+	// A b of more than cachedFloats does not stay in the nearest cache.
+	cachedFloats = 16 << 10
+	// packedDepth rows of a panel do, and copying them pays from packedRows rows of a.
+	packedDepth, packedRows = 128, 16
+	// streamedDepth is how many rows of b the processor can fetch ahead at once.
+	streamedDepth = 16
+)
+
+// multiply computes some rows of a product. It takes a large b in blocks of depth,
+// each of which starts from the sums that the last left, so the chains are the same.
+func (d *Device) multiply(p *product, rows int) {
+	if p.depth*p.cols <= cachedFloats {
+		p.cover(d.tiles, 0, rows, 0, p.cols)
+		return
+	}
+	block, packs := packedDepth, d.packing != nil && rows >= packedRows && p.cols > widestTile
+	if rows < packedRows {
+		block = streamedDepth
+	}
+	var room [8]tile
+	tiles := append(room[:0], d.tiles...)
+	if packs {
+		tiles[0].run = d.packing
+	}
+	for a, b, depth, k := p.a, p.b, p.depth, 0; k < depth; k += block {
+		p.a, p.b, p.depth = a[k*p.aStep:], b[k*p.cols:], min(block, depth-k)
+		p.cover(tiles, 0, rows, 0, p.cols)
+		p.start, p.startStride = p.c, p.cols
+	}
+}
+
 // cover computes a rectangle of c, with the first tile wherever it fits and
 // later ones at the edges.
 func (p *product) cover(tiles []tile, top, bottom, left, right int) {
@@ -73,7 +105,7 @@ func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation
 func (d *Device) matMul(c, a, b device.Matrix, bias []float32) {
 	mustAgree(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols && (bias == nil || len(bias) == c.Cols), c, a, b)
 	p := product{c: c.Data, start: bias, a: a.Data, b: b.Data, cols: c.Cols, depth: a.Cols, aStride: a.Cols, aStep: 1}
-	p.cover(d.tiles, 0, c.Rows, 0, c.Cols)
+	d.multiply(&p, c.Rows)
 }
 
 // AddTransposedMatMul implements [device.Device].
@@ -83,12 +115,12 @@ func (d *Device) AddTransposedMatMul(c, a, b device.Matrix) {
 		c: c.Data, start: c.Data, a: a.Data, b: b.Data,
 		cols: c.Cols, depth: a.Rows, startStride: c.Cols, aStride: 1, aStep: a.Cols,
 	}
-	p.cover(d.tiles, 0, c.Rows, 0, c.Cols)
+	d.multiply(&p, c.Rows)
 }
 
 // AddRows implements [device.Device], as the product of a row of ones with a.
 func (d *Device) AddRows(sum []float32, a device.Matrix) {
 	mustAgree(len(sum) == a.Cols, a)
 	p := product{c: sum, start: sum, a: one[:], b: a.Data, cols: a.Cols, depth: a.Rows}
-	p.cover(d.tiles, 0, 1, 0, a.Cols)
+	d.multiply(&p, 1)
 }

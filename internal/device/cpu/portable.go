@@ -15,6 +15,11 @@ var portable = kernels{
 	reluBackward: reluBackwardGo,
 	sumSquares:   sumSquaresGo,
 	adamW:        adamWGo,
+	lstm:         lstmGo,
+	lstmBackward: lstmBackwardGo,
+	brightness:   brightnessGo,
+	unfold:       unfoldGo,
+	fold:         foldGo,
 }
 
 func rowGo(cp, startp, ap, bp *float32, rows, cols, depth, cStride, startStride, aStride, aStep, bStride int) {

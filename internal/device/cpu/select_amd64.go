@@ -31,9 +31,11 @@ var avx2 = kernels{
 	tiles: []tile{
 		{4, 16, false, tile4x16AVX2},
 		{8, 8, true, tile8x8AVX2},
+		{4, 8, true, tile4x8AVX2},
 		{1, 64, false, tile1x64AVX2},
 		{1, 8, true, tile1x8AVX2},
 	},
+	packing:        packingTile4x16AVX2,
 	transposeBlock: transposeAVX2,
 	tanh:           tanhAVX2,
 	relu:           reluAVX2,
@@ -41,16 +43,24 @@ var avx2 = kernels{
 	reluBackward:   reluBackwardAVX2,
 	sumSquares:     sumSquaresAVX2,
 	adamW:          adamWAVX2,
+	lstm:           lstmAVX2,
+	lstmBackward:   lstmBackwardAVX2,
+	brightness:     brightnessAVX2,
+	unfold:         unfoldAVX2,
+	fold:           foldAVX2,
 }
 
 var avx512 = kernels{
 	name: "avx512",
 	tiles: []tile{
 		{4, 64, false, tile4x64AVX512},
+		{8, 32, false, tile8x32AVX512},
 		{8, 16, true, tile8x16AVX512},
+		{4, 16, true, tile4x16AVX512},
 		{1, 64, false, tile1x64AVX512},
 		{1, 16, true, tile1x16AVX512},
 	},
+	packing:        packingTile4x64AVX512,
 	transposeBlock: transposeAVX2,
 	tanh:           tanhAVX512,
 	relu:           reluAVX512,
@@ -58,4 +68,9 @@ var avx512 = kernels{
 	reluBackward:   reluBackwardAVX512,
 	sumSquares:     sumSquaresAVX512,
 	adamW:          adamWAVX512,
+	lstm:           lstmAVX512,
+	lstmBackward:   lstmBackwardAVX512,
+	brightness:     brightnessAVX512,
+	unfold:         unfoldAVX2,
+	fold:           foldAVX2,
 }

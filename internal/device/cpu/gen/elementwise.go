@@ -69,25 +69,30 @@ func (s isa) tanh() {
 	for i := range terms {
 		terms[i] = next()
 	}
-	horner := func(x reg.Register, terms []reg.VecVirtual) reg.Register {
-		sum := s.vector()
-		VMOVAPS(terms[0], sum)
-		for _, term := range terms[1:] {
-			VFMADD213PS(term, x, sum)
-		}
-		return sum
-	}
-
 	s.loop([]string{"x"}, func(c cursor) {
-		x, square := c.get("x"), s.vector()
+		x := c.get("x")
 		Comment("With a NaN, min and max return their first operand.")
 		VMINPS(x, s.load(high, nil), x)
 		VMAXPS(x, s.load(low, nil), x)
-		VMULPS(x, x, square)
-		VMULPS(horner(square, terms[:7]), x, x)
-		VDIVPS(horner(square, terms[7:]), x, x)
+		s.rational(x, func(i int) reg.VecVirtual { return terms[i] })
 		c.set("x", x)
 	})
+}
+
+// rational replaces x, which is within its bounds, with its tanh.
+func (s isa) rational(x reg.Register, term func(i int) reg.VecVirtual) {
+	square := s.vector()
+	horner := func(first, end int) reg.Register {
+		sum := s.vector()
+		VMOVAPS(term(first), sum)
+		for i := first + 1; i < end; i++ {
+			VFMADD213PS(term(i), square, sum)
+		}
+		return sum
+	}
+	VMULPS(x, x, square)
+	VMULPS(horner(0, 7), x, x)
+	VDIVPS(horner(7, 11), x, x)
 }
 
 func (s isa) relu() {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -96,6 +98,21 @@ func (s isa) store(v reg.Register, m Mem, mask reg.Register) {
 	}
 }
 
+// constant returns a vector of one value.
+func (s isa) constant(value float32) reg.VecVirtual {
+	bits, slot := GP32(), AllocLocal(8)
+	MOVL(U32(math.Float32bits(value)), bits)
+	MOVL(bits, slot)
+	return s.broadcast(slot)
+}
+
+// times returns a·b.
+func (s isa) times(a, b reg.Register) reg.VecVirtual {
+	v := s.vector()
+	VMULPS(a, b, v)
+	return v
+}
+
 func param(name string) reg.Register { return Load(Param(name), GP64()) }
 
 // stride loads a count of floats as a count of bytes.
@@ -103,6 +120,14 @@ func stride(name string) reg.Register {
 	r := param(name)
 	SHLQ(U8(2), r)
 	return r
+}
+
+// repeat emits body count times, which is at least once, and uses count up.
+func repeat(label string, count reg.Register, body func()) {
+	Label(label)
+	body()
+	DECQ(count)
+	JNZ(LabelRef(label))
 }
 
 func finish() {

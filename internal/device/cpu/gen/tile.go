@@ -8,17 +8,62 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+type tileKind int
+
+const (
+	plain tileKind = iota
+	// A ragged tile is a single vector wide, and masks it.
+	ragged
+	// A packing tile first copies its panel of b to the stack, where the rows are
+	// adjacent and so do not compete for the same few sets of the cache.
+	packing
+)
+
+const (
+	cacheLine = 64
+	// packedDepth is the most depth that a packing tile takes. Package cpu has it too.
+	packedDepth = 128
+)
+
+// pack copies a panel of b to the stack, and returns where its address is kept.
+func (s isa) pack(vectors int) Mem {
+	room, address := AllocLocal(packedDepth*vectors*s.bytes()+cacheLine), AllocLocal(8)
+	to, from, bStride, depth := GP64(), param("b"), stride("bStride"), param("depth")
+	LEAQ(room.Offset(cacheLine-1), to)
+	ANDQ(I8(-cacheLine), to)
+	MOVQ(to, address)
+	repeat("pack", depth, func() {
+		for j := range vectors {
+			VMOVUPS(s.load(Mem{Base: from, Disp: j * s.bytes()}, nil), Mem{Base: to, Disp: j * s.bytes()})
+		}
+		ADDQ(bStride, from)
+		ADDQ(U32(vectors*s.bytes()), to)
+	})
+	return address
+}
+
 // tile emits a tileKernel that keeps rows × vectors accumulators in registers.
-// A ragged one is a single vector wide, and masks it.
-func (s isa) tile(rows, vectors int, ragged bool) {
-	TEXT(fmt.Sprintf("tile%dx%d%s", rows, vectors*s.lanes, s.name), NOSPLIT,
+func (s isa) tile(rows, vectors int, kind tileKind) {
+	name, attributes := "tile", NOSPLIT
+	if kind == packing {
+		name, attributes = "packingTile", 0
+	}
+	TEXT(fmt.Sprintf("%s%dx%d%s", name, rows, vectors*s.lanes, s.name), attributes,
 		"func(c, start, a, b *float32, rows, cols, depth, cStride, startStride, aStride, aStep, bStride int)")
 	var mask reg.Register
-	if ragged {
+	var packed Mem
+	var bStride Op
+	switch kind {
+	case packing:
+		packed, bStride = s.pack(vectors), U32(vectors*s.bytes())
+	case ragged:
 		mask = s.mask(param("cols"))
+		fallthrough
+	case plain:
+		bStride = stride("bStride")
 	}
 	c, start, a, rowsLeft := param("c"), param("start"), param("a"), param("rows")
-	aStride, aStep, bStride := stride("aStride"), stride("aStep"), stride("bStride")
+	aStride, aStep := stride("aStride"), stride("aStep")
 	aStride3 := GP64()
 	LEAQ(Mem{Base: aStride, Index: aStride, Scale: 2}, aStride3)
 
@@ -30,6 +75,17 @@ func (s isa) tile(rows, vectors int, ragged bool) {
 			sums[i] = append(sums[i], s.load(Mem{Base: start, Disp: j * s.bytes()}, mask))
 		}
 		ADDQ(startStride, start)
+	}
+	if kind == packing {
+		Comment("Fetch the next tile's start meanwhile.")
+		next := GP64()
+		MOVQ(start, next)
+		for range rows {
+			for at := 0; at < vectors*s.bytes(); at += cacheLine {
+				PREFETCHT0(Mem{Base: next, Disp: at})
+			}
+			ADDQ(startStride, next)
+		}
 	}
 
 	// One pointer into a reaches four rows.
@@ -49,7 +105,12 @@ func (s isa) tile(rows, vectors int, ragged bool) {
 			{Base: base, Index: aStride3, Scale: 1},
 		}[i%4]
 	}
-	b, depthLeft := param("b"), param("depth")
+	b, depthLeft := GP64(), param("depth")
+	if kind == packing {
+		MOVQ(packed, b)
+	} else {
+		Load(Param("b"), b)
+	}
 
 	Label("depth")
 	var panel []reg.VecVirtual
