@@ -6,14 +6,17 @@ import (
 	"github.com/ppotui/ppotui/internal/tasks/classic"
 	"github.com/ppotui/ppotui/internal/tasks/racing"
 	"github.com/ppotui/ppotui/internal/tasks/robots"
+	"github.com/ppotui/ppotui/internal/tasks/teams"
 )
 
 func init() {
 	envs.Register("Acrobot-v1", classic.NewAcrobot)
 	envs.Register("CartPole-v1", classic.NewCartPole)
+	envs.Register("CartPoleNoVel-v1", classic.NewCartPoleNoVel)
 	envs.Register("MountainCar-v0", classic.NewMountainCar)
 	envs.Register("MountainCarContinuous-v0", classic.NewMountainCarContinuous)
 	envs.Register("Pendulum-v1", classic.NewPendulum)
+	envs.Register("PendulumNoVel-v1", classic.NewPendulumNoVel)
 
 	envs.Register("Ant-v5", robots.NewAnt)
 	envs.Register("HalfCheetah-v5", robots.NewHalfCheetah)
@@ -29,4 +32,8 @@ func init() {
 	envs.Register("Walker2d-v5", robots.NewWalker2d)
 
 	envs.Register("Racing-v0", racing.New)
+
+	envs.Register("CoopCrafting-v0", teams.NewCoopCrafting)
+	envs.Register("Landmarks-v0", teams.NewLandmarks)
+	envs.Register("Signal-v0", teams.NewSignal)
 }

@@ -20,7 +20,18 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-// player acts at random, and resets when an episode ends.
+// everyTask lists each task as it comes, and those of teams in their other forms. Arguments follow the id.
+func everyTask() []string {
+	return append(envs.IDs(),
+		"CoopCrafting-v0 obs=pixels",
+		"CoopCrafting-v0 num_agents=3 forced_coop_rate=0.5 message_length=2 contact=true time_till_end=true",
+		"Landmarks-v0 obs=pixels single_reward=true",
+		"Landmarks-v0 single_goal=false message_length=1 one_hot_message=true",
+		"Signal-v0 obs=pixels",
+	)
+}
+
+// player acts at random for every agent, and resets when all have ended.
 type player struct {
 	tb      testing.TB
 	env     envs.Env
@@ -29,29 +40,41 @@ type player struct {
 	out     []envs.Outcome
 	rng     *rand.Rand
 	length  int
+	ended   []bool
 }
 
-func newPlayer(tb testing.TB, id string, args ...envs.Arg) *player {
+func newPlayer(tb testing.TB, task string, args ...envs.Arg) *player {
 	tb.Helper()
-	env, err := envs.Make(id, args...)
+	words := strings.Fields(task)
+	for _, word := range words[1:] {
+		key, value, _ := strings.Cut(word, "=")
+		args = append(args, envs.Arg{Key: key, Value: value})
+	}
+	env, err := envs.Make(words[0], args...)
 	must(tb, err)
 	spec := env.Spec()
-	p := &player{tb, env, spec, spec.NewActions(), spec.NewOutcomes(), rand.New(rand.NewPCG(1, 2)), 0}
+	p := &player{tb, env, spec, spec.NewActions(), spec.NewOutcomes(), rand.New(rand.NewPCG(1, 2)), 0, make([]bool, max(spec.Agents, 1))}
 	must(tb, env.Reset(1, p.out))
 	return p
 }
 
 func (p *player) play(steps int) {
 	for range steps {
-		for i := range p.actions[0].Continuous {
-			p.actions[0].Continuous[i] = (2*p.rng.Float32() - 1) * p.spec.Action.High[i]
+		for agent, action := range p.actions {
+			for i := range action.Continuous {
+				action.Continuous[i] = (2*p.rng.Float32() - 1) * p.spec.Action.High[i]
+			}
+			for i, options := range p.spec.Action.Choices {
+				action.Discrete[i] = p.rng.IntN(options)
+			}
+			p.out[agent].Reward, p.out[agent].Terminated = 0, false
 		}
-		for i, options := range p.spec.Action.Choices {
-			p.actions[0].Discrete[i] = p.rng.IntN(options)
-		}
-		p.out[0].Terminated = false
 		err := p.env.Step(p.actions, p.out)
-		if p.length++; err == nil && (p.out[0].Terminated || p.length == p.spec.TimeLimit) {
+		for agent, o := range p.out {
+			p.ended[agent] = p.ended[agent] || o.Terminated
+		}
+		if p.length++; err == nil && (!slices.Contains(p.ended, false) || p.length == p.spec.TimeLimit) {
+			clear(p.ended)
 			p.length, err = 0, p.env.Reset(p.rng.Uint64(), p.out)
 		}
 		if err != nil {
@@ -60,8 +83,14 @@ func (p *player) play(steps int) {
 	}
 }
 
+func sameOutcome(a, b envs.Outcome) bool {
+	sameImage := slices.Equal(a.Image, b.Image)
+	a.Image, b.Image = nil, nil
+	return sameImage && fmt.Sprint(a) == fmt.Sprint(b) // A statistic may be NaN.
+}
+
 func TestASavedStateContinuesExactly(t *testing.T) {
-	for _, id := range envs.IDs() {
+	for _, id := range everyTask() {
 		a, b := newPlayer(t, id), newPlayer(t, id)
 		a.play(137)
 		saved, err := a.env.(envs.Saver).AppendBinary(nil)
@@ -72,11 +101,12 @@ func TestASavedStateContinuesExactly(t *testing.T) {
 		}
 
 		a.rng, b.rng, b.length = rand.New(rand.NewPCG(3, 4)), rand.New(rand.NewPCG(3, 4)), a.length
+		copy(b.ended, a.ended)
 		for range 200 {
 			a.env.(envs.Drawer).Draw(new(envs.Scene)) // Drawing must change nothing.
 			a.play(1)
 			b.play(1)
-			if fmt.Sprint(a.out) != fmt.Sprint(b.out) { // A statistic may be NaN.
+			if !slices.EqualFunc(a.out, b.out, sameOutcome) {
 				t.Fatalf("%s: the copy gives %v, the original %v", id, b.out, a.out)
 			}
 		}
@@ -84,7 +114,7 @@ func TestASavedStateContinuesExactly(t *testing.T) {
 }
 
 func TestStepsAllocateNothing(t *testing.T) {
-	for _, id := range envs.IDs() {
+	for _, id := range everyTask() {
 		p := newPlayer(t, id)
 		if n := testing.AllocsPerRun(3, func() { p.play(300) }); n != 0 {
 			t.Errorf("%s allocates %v times in 300 steps", id, n)
@@ -137,8 +167,29 @@ func TestResetNoise(t *testing.T) {
 	}
 }
 
+func TestHidingVelocitiesChangesNothingElse(t *testing.T) {
+	for _, tt := range []struct {
+		id, parent string
+		shown      [2]int
+	}{
+		{"CartPoleNoVel-v1", "CartPole-v1", [2]int{0, 2}},
+		{"PendulumNoVel-v1", "Pendulum-v1", [2]int{0, 1}},
+	} {
+		hidden, parent := newPlayer(t, tt.id), newPlayer(t, tt.parent)
+		for range 600 {
+			want := parent.out[0]
+			want.Obs = []float64{want.Obs[tt.shown[0]], want.Obs[tt.shown[1]]}
+			if !sameOutcome(hidden.out[0], want) {
+				t.Fatalf("%s gives %v, want %v", tt.id, hidden.out[0], want)
+			}
+			hidden.play(1)
+			parent.play(1)
+		}
+	}
+}
+
 func TestAResetForgetsThePast(t *testing.T) {
-	for _, id := range envs.IDs() {
+	for _, id := range everyTask() {
 		used, fresh := newPlayer(t, id), newPlayer(t, id)
 		used.play(50)
 		must(t, used.env.Reset(1, used.out))
@@ -151,7 +202,7 @@ func TestAResetForgetsThePast(t *testing.T) {
 }
 
 func TestADivergedSimulationIsAnError(t *testing.T) {
-	for _, id := range envs.IDs() {
+	for _, id := range everyTask() {
 		p := newPlayer(t, id)
 		if _, robot := p.env.(envs.Articulated); !robot {
 			continue
@@ -181,7 +232,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 }
 
 func TestEveryTaskDrawsItselfInView(t *testing.T) {
-	for _, id := range envs.IDs() {
+	for _, id := range everyTask() {
 		p, scene := newPlayer(t, id), new(envs.Scene)
 		p.play(40)
 		p.env.(envs.Drawer).Draw(scene)
@@ -194,7 +245,7 @@ func TestEveryTaskDrawsItselfInView(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	for _, id := range envs.IDs() {
+	for _, id := range everyTask() {
 		b.Run(id, func(b *testing.B) {
 			p := newPlayer(b, id)
 			for b.Loop() {

@@ -23,20 +23,30 @@ type cartPole struct {
 	*system
 	// stepReward and fallReward are paid while the pole is up and when it falls.
 	stepReward, fallReward float64
+	hideVelocities         bool
 }
 
 // NewCartPole makes CartPole-v1.
-func NewCartPole(args *envs.Args) (envs.Env, error) {
-	c := &cartPole{system: newSystem(4), stepReward: 1, fallReward: 1}
+func NewCartPole(args *envs.Args) (envs.Env, error) { return newCartPole(args, false), nil }
+
+// NewCartPoleNoVel makes CartPoleNoVel-v1, which shows only the position and the angle.
+func NewCartPoleNoVel(args *envs.Args) (envs.Env, error) { return newCartPole(args, true), nil }
+
+func newCartPole(args *envs.Args, hideVelocities bool) *cartPole {
+	c := &cartPole{system: newSystem(4), stepReward: 1, fallReward: 1, hideVelocities: hideVelocities}
 	if args.Bool("sutton_barto_reward", false) {
 		c.stepReward, c.fallReward = 0, -1
 	}
-	return c, nil
+	return c
 }
 
-func (*cartPole) Spec() envs.Spec {
+func (c *cartPole) Spec() envs.Spec {
+	size := 4
+	if c.hideVelocities {
+		size = 2
+	}
 	return envs.Spec{
-		Observation: envs.ObservationSpace{Size: 4},
+		Observation: envs.ObservationSpace{Size: size},
 		Action:      envs.Discrete(2),
 		TimeLimit:   500,
 		StepSeconds: cartTimestep,
@@ -45,7 +55,7 @@ func (*cartPole) Spec() envs.Spec {
 
 func (c *cartPole) Reset(seed uint64, out []envs.Outcome) error {
 	c.restart(seed, 0.05, 0.05, 0.05, 0.05)
-	observe(out[0].Obs, c.state...)
+	c.observe(out[0].Obs)
 	return nil
 }
 
@@ -65,12 +75,20 @@ func (c *cartPole) Step(actions []envs.Action, out []envs.Outcome) error {
 	}
 
 	o := &out[0]
-	observe(o.Obs, c.state...)
+	c.observe(o.Obs)
 	o.Reward = c.stepReward
 	if math.Abs(c.state[0]) > trackHalfWidth || math.Abs(c.state[2]) > poleMaxAngle {
 		o.Reward, o.Terminated = c.fallReward, true
 	}
 	return nil
+}
+
+func (c *cartPole) observe(obs []float64) {
+	if c.hideVelocities {
+		observe(obs, c.state[0], c.state[2])
+	} else {
+		observe(obs, c.state...)
+	}
 }
 
 func (c *cartPole) Draw(scene *envs.Scene) {

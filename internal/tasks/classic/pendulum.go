@@ -16,17 +16,27 @@ const (
 type pendulum struct {
 	// The state is the angle from upright, and the spin.
 	*system
-	gravity float64
+	gravity  float64
+	hideSpin bool
 }
 
 // NewPendulum makes Pendulum-v1.
-func NewPendulum(args *envs.Args) (envs.Env, error) {
-	return &pendulum{newSystem(2), args.Float("g", 10, -1000, 1000)}, nil
+func NewPendulum(args *envs.Args) (envs.Env, error) { return newPendulum(args, false), nil }
+
+// NewPendulumNoVel makes PendulumNoVel-v1, which shows only the angle's cosine and sine.
+func NewPendulumNoVel(args *envs.Args) (envs.Env, error) { return newPendulum(args, true), nil }
+
+func newPendulum(args *envs.Args, hideSpin bool) *pendulum {
+	return &pendulum{newSystem(2), args.Float("g", 10, -1000, 1000), hideSpin}
 }
 
-func (*pendulum) Spec() envs.Spec {
+func (p *pendulum) Spec() envs.Spec {
+	size := 3
+	if p.hideSpin {
+		size = 2
+	}
 	return envs.Spec{
-		Observation: envs.ObservationSpace{Size: 3},
+		Observation: envs.ObservationSpace{Size: size},
 		Action:      envs.Box(1, -pendulumTorque, pendulumTorque),
 		TimeLimit:   200,
 		StepSeconds: pendulumTimestep,
@@ -52,7 +62,11 @@ func (p *pendulum) Step(actions []envs.Action, out []envs.Outcome) error {
 
 func (p *pendulum) observe(obs []float64) {
 	sin, cos := math.Sincos(p.state[0])
-	observe(obs, cos, sin, p.state[1])
+	if p.hideSpin {
+		observe(obs, cos, sin)
+	} else {
+		observe(obs, cos, sin, p.state[1])
+	}
 }
 
 func (p *pendulum) Draw(scene *envs.Scene) {
