@@ -20,8 +20,8 @@ import (
 )
 
 const envsHelp = `
-verify plays a task, takes each step again in your own Gymnasium, and compares the
-two. The options other than --json are for it.
+verify plays a task, takes each step again in your own Gymnasium, and compares
+the two. The options other than --json are for it.
 `
 
 type envsOptions struct {

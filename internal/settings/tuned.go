@@ -18,8 +18,18 @@ func tune(c *Config, spec envs.Spec) {
 		c.NumEnvs, c.NumSteps, c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.RecomputeAdv = 16, 128, 2.5e-4, 4, 8, false
 	}
 	switch c.Env {
-	case "CartPoleNoVel-v1", "PendulumNoVel-v1":
-		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 32, 32, []int{32}, 16
+	case "CartPoleNoVel-v1":
+		c.UpdateEpochs, c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 4, 32, 32, []int{32}, 16
+	case "PendulumNoVel-v1":
+		c.Gamma, c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.RecomputeAdv, c.LogStdInit = 0.95, 2e-3, 6, 8, false, 0
+		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen, c.UseLastActionReward = 32, 32, []int{32}, 16, true
+	case "Signal-v0":
+		tuneTeam(c, spec)
+		c.NumSteps, c.UpdateEpochs, c.NumMinibatches, c.NumEvalRuns = 128, 4, 4, 100
+	case "Landmarks-v0", "CoopCrafting-v0":
+		tuneTeam(c, spec)
+		c.TotalTimesteps, c.NumEvalRuns = 4_000_000, 50
+		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen, c.UseLastActionReward = 64, 64, []int{64}, 32, true
 	case "CartPole-v1", "InvertedPendulum-v5":
 		c.TotalTimesteps = 200_000
 	case "Acrobot-v1":
@@ -58,5 +68,14 @@ func tune(c *Config, spec envs.Spec) {
 		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
 	case "HalfCheetah-v5":
 		c.TotalTimesteps, c.LearningRate, c.NumMinibatches, c.LogStdInit = 2_000_000, 5e-4, 16, -1
+	}
+}
+
+// tuneTeam sets what the team tasks have in common.
+func tuneTeam(c *Config, spec envs.Spec) {
+	c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.UpdateEpochs, c.NumMinibatches = 1_000_000, 16, 256, 3, 8
+	c.LearningRate, c.EntCoef, c.RecomputeAdv = 1e-3, 0.01, false
+	if hasImage(spec) {
+		c.Channels, c.EncoderSize, c.Hidden = []int{16, 16, 16}, 64, []int{64}
 	}
 }
