@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/format"
@@ -14,9 +17,10 @@ import (
 )
 
 type exportOptions struct {
-	Target string `arg:"positional,required" placeholder:"RUN|CHECKPOINT"`
-	ONNX   string `arg:"--onnx,required" placeholder:"FILE" help:"The file to write. It replaces an ONNX model, but no other file"`
-	Python string `arg:"--python" placeholder:"PATH" help:"The Python that describes a gym: environment; by default the run's"`
+	Target string   `arg:"positional,required" placeholder:"RUN|CHECKPOINT"`
+	ONNX   string   `arg:"--onnx,required" placeholder:"FILE" help:"The file to write. It replaces an ONNX model, but no other file"`
+	Agent  *integer `arg:"--agent" placeholder:"N" help:"The one agent of a team to export, from 0; by default each gets a file, such as team.agent_0.onnx"`
+	Python string   `arg:"--python" placeholder:"PATH" help:"The Python that describes a gym: environment; by default the run's"`
 	envArgOption
 }
 
@@ -41,23 +45,66 @@ func (a app) export(c command, args []string) error {
 	if err != nil {
 		return err
 	}
+	files, err := o.files(p)
+	if err != nil {
+		return err
+	}
 	starts, err := optionStarts(p)
 	if err != nil {
 		return err
 	}
-	model, err := onnx.Export(p, starts, found.Step)
-	if err != nil {
-		return err
+	report := fmt.Sprintf("%s on %s, step %s\n", format.Printable(found.Path), format.Printable(config.Env), format.Count(found.Step))
+	warnings := found.Warnings()
+	for _, f := range files {
+		model, err := onnx.Export(p, f.member, starts, found.Step)
+		if err != nil {
+			return err
+		}
+		if err := model.Save(f.path); err != nil {
+			return err
+		}
+		report += fmt.Sprintf("wrote %s: %s\n", format.Printable(f.path), model)
+		for _, warning := range onnx.Warnings(p, f.member) {
+			if !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
 	}
-	if err := model.Save(o.ONNX); err != nil {
-		return err
-	}
-	for _, warning := range slices.Concat(found.Warnings(), onnx.Warnings(p)) {
+	for _, warning := range warnings {
 		a.warn(warning)
 	}
-	_, err = fmt.Fprintf(a.stdout, "%s on %s, step %s\nwrote %s: %s\n",
-		format.Printable(found.Path), format.Printable(config.Env), format.Count(found.Step), format.Printable(o.ONNX), model)
+	_, err = fmt.Fprint(a.stdout, report)
 	return err
+}
+
+// modelFile is where one member of a policy goes.
+type modelFile struct {
+	path   string
+	member int
+}
+
+// files returns those to write. A team gets none unless it can have them all.
+func (o *exportOptions) files(p *policy.Policy) (files []modelFile, err error) {
+	switch {
+	case o.Agent != nil && (*o.Agent < 0 || *o.Agent >= integer(p.Spec.Agents)):
+		return nil, usage.Errorf("--agent: %d is out of range (0 to %d)", *o.Agent, p.Spec.Agents-1)
+	case o.Agent != nil:
+		return []modelFile{{o.ONNX, p.MemberOf(int(*o.Agent))}}, nil
+	case len(p.Members) == 1:
+		return []modelFile{{o.ONNX, 0}}, nil
+	}
+	if stat, err := os.Stat(o.ONNX); err == nil && stat.IsDir() {
+		return nil, usage.Errorf("%s is a directory; --onnx needs a file's name", o.ONNX)
+	}
+	extension := filepath.Ext(o.ONNX)
+	for i := range p.Members {
+		path := strings.TrimSuffix(o.ONNX, extension) + "." + policy.AgentPrefix(i, extension)
+		if err := onnx.CheckPath(path); err != nil {
+			return nil, err
+		}
+		files = append(files, modelFile{path, i})
+	}
+	return files, nil
 }
 
 // optionStarts returns the value of each choice's first option, or nil if the

@@ -41,3 +41,37 @@ func TestExport(t *testing.T) {
 		}
 	}
 }
+
+func TestExportOfATeam(t *testing.T) {
+	sandbox(t)
+	const team = "--env " + testenv.Relay + " --ui json --num-envs 1 --num-steps 16 --num-minibatches 1 --total-timesteps 16 "
+	ppotui(t, team+"--run-dir apart")
+	ppotui(t, team+"--run-dir shared --share-policy")
+	read := func(path string) string {
+		data, _ := os.ReadFile(path)
+		return string(data)
+	}
+
+	if got := ppotui(t, "export apart --onnx team.onnx"); !strings.Contains(got, "wrote team.agent_0.onnx: ") || !strings.Contains(got, "wrote team.agent_1.onnx: ") {
+		t.Errorf("got %s", got)
+	}
+	ppotui(t, "export apart --onnx one.onnx --agent 1")
+	if one := read("one.onnx"); one != read("team.agent_1.onnx") || one == read("team.agent_0.onnx") {
+		t.Error("--agent 1 does not give agent 1's model")
+	}
+	ppotui(t, "export shared --onnx both.onnx")
+	if ppotui(t, "export shared --onnx one.onnx --agent 1"); read("one.onnx") != read("both.onnx") {
+		t.Error("a shared policy has two models")
+	}
+
+	testenv.Must(t, os.WriteFile("b.agent_1.onnx", []byte("my notes"), 0o666))
+	for words, want := range map[string]string{
+		"b.onnx":           "b.agent_1.onnx exists and is not an ONNX model",
+		"b.onnx --agent 2": "--agent: 2 is out of range (0 to 1)",
+		"apart/":           "is a directory",
+	} {
+		if o := try("export apart --onnx " + words); o.status != 2 || !strings.Contains(o.stderr, want) || read("b.agent_0.onnx") != "" {
+			t.Errorf("%s: got %+v, want %q and no file", words, o, want)
+		}
+	}
+}

@@ -49,6 +49,12 @@ func (m Model) Save(path string) error {
 	return nil
 }
 
+// CheckPath returns an error if a model may not take the place of what is at path.
+func CheckPath(path string) error {
+	_, err := destination(path)
+	return err
+}
+
 // cause drops the file's name from an error, since it may be the temporary one's.
 func cause(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {

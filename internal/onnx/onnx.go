@@ -3,6 +3,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -10,9 +11,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/onnx/pb"
 	"github.com/ppotui/ppotui/internal/policy"
 )
@@ -26,30 +25,73 @@ const (
 // Model is an exported policy.
 type Model struct{ message *pb.Model }
 
-// Export returns the model of a policy that has trained for some steps. The
-// starts are the values of each choice's first option, or nil for zeros.
-func Export(p *policy.Policy, starts []int, step int64) (Model, error) {
-	g := graph{&pb.Graph{Name: "policy"}}
-	x := g.input("obs", pb.Element_FLOAT, p.Members[0].Net.Inputs)
-	if p.Members[0].ObsNorm != nil {
-		x = normalize(g, x, p.Members[0].ObsNorm)
-	}
-	distribution, err := actor(g, x, p.Members[0].Net)
-	if err != nil {
+// Export returns the model of one member of a policy that has trained for some
+// steps. The starts are the values of each choice's first option, or nil for zeros.
+//
+// Each output but the action is named next_X, and is the next step's input X.
+func Export(p *policy.Policy, member int, starts []int, step int64) (Model, error) {
+	g, net := graph{&pb.Graph{Name: "policy"}}, p.Members[member].Net
+	layers := network{g, net}
+	if err := layers.check(); err != nil {
 		return Model{}, err
 	}
+
+	var x value
+	if image := net.Image; image.Size() > 0 {
+		x = layers.see(g.input("image", pb.Element_UINT8, batch, image.Height, image.Width, image.Channels))
+		if net.Inputs > 0 {
+			x = g.join(x, vector(g, p, member))
+		}
+	} else {
+		x = layers.dense(vector(g, p, member), net.Encoders...)
+	}
+	var next state
+	stateShape := []int{len(net.LSTMs), batch, net.Memory}
+	if len(net.LSTMs) > 0 {
+		x, next = layers.remember(x, state{g.input("h", pb.Element_FLOAT, stateShape...), g.input("c", pb.Element_FLOAT, stateShape...)})
+	}
+	distribution := layers.dense(x, net.Actor...)
+
 	action, element, shape := mode(g, distribution, p.Spec.Action, starts)
 	g.output("action", action, element, shape...)
+	if p.Config.UseLastActionReward {
+		g.output("next_last_action", encode(g, distribution, action, p), pb.Element_FLOAT, batch, net.PolicySize())
+	}
+	if len(net.LSTMs) > 0 {
+		g.output("next_h", next.h, pb.Element_FLOAT, stateShape...)
+		g.output("next_c", next.c, pb.Element_FLOAT, stateShape...)
+	}
 
+	properties := []*pb.Model_Property{
+		{Key: "env", Value: p.Config.Env},
+		{Key: "env_args", Value: p.Config.EnvArgsText()},
+		{Key: "step", Value: strconv.FormatInt(step, 10)},
+	}
+	if len(p.Members) > 1 {
+		properties = append(properties, &pb.Model_Property{Key: "agent", Value: strconv.Itoa(member)})
+	}
 	return Model{&pb.Model{
 		IrVersion: irVersion, OpsetImport: []*pb.Model_OperatorSet{{Domain: new(""), Version: opset}},
-		ProducerName: "ppotui", Graph: g.Graph,
-		MetadataProps: []*pb.Model_Property{
-			{Key: "env", Value: p.Config.Env},
-			{Key: "env_args", Value: p.Config.EnvArgsText()},
-			{Key: "step", Value: strconv.FormatInt(step, 10)},
-		},
+		ProducerName: "ppotui", Graph: g.Graph, MetadataProps: properties,
 	}}, nil
+}
+
+// vector declares the inputs that make the network's vector, and does as [policy.Member.Input].
+func vector(g graph, p *policy.Policy, member int) value {
+	var parts []value
+	m := p.Members[member]
+	if size := p.Spec.Observation.Size; size > 0 {
+		obs := g.input("obs", pb.Element_FLOAT, batch, size)
+		if m.ObsNorm != nil {
+			obs = normalize(g, obs, m.ObsNorm)
+		}
+		parts = append(parts, obs)
+	}
+	if !p.Config.UseLastActionReward {
+		return parts[0]
+	}
+	action, reward := g.input("last_action", pb.Element_FLOAT, batch, m.Net.PolicySize()), g.input("last_reward", pb.Element_FLOAT, batch)
+	return g.join(append(parts, action, g.reshape(g.clip(reward, "last_reward", policy.Clip), -1, 1))...)
 }
 
 // normalize does as [policy.Normalizer.Normalize], but all in float32, since
@@ -65,40 +107,46 @@ func normalize(g graph, x value, n *policy.Normalizer) value {
 	x = g.apply("Sub", x, g.vector("obs_norm.mean", mean))
 	x = g.apply("Sub", x, g.vector("obs_norm.mean_remainder", remainder))
 	x = g.apply("Mul", x, g.vector("obs_norm.inv_std", invStd))
-	return g.apply("Clip", x, g.floats("obs_norm.low", []float32{-policy.Clip}), g.floats("obs_norm.high", []float32{policy.Clip}))
-}
-
-// actor returns the action distribution: means, then logits.
-func actor(g graph, x value, net *model.Network) (value, error) {
-	activation, known := map[device.Activation]string{device.Tanh: "Tanh", device.ReLU: "Relu"}[net.Activation]
-	if !known {
-		return "", fmt.Errorf("the activation %q cannot be exported", net.Activation)
-	}
-	param := func(t model.Tensor) value { return g.floats(t.Name, t.Of(net.Params), t.Shape...) }
-	for i, layer := range net.Actor {
-		if i > 0 {
-			x = g.apply(activation, x)
-		}
-		x = g.linear(x, param(layer.Weight), param(layer.Bias))
-	}
-	return x, nil
+	return g.clip(x, "obs_norm", policy.Clip)
 }
 
 // mode returns a distribution's most likely action, within bounds, with its type
-// and the shape of a row. A row is laid out as in a recording.
+// and its shape. A row is laid out as in a recording.
 func mode(g graph, distribution value, space envs.ActionSpace, starts []int) (value, pb.Element, []int) {
 	continuous, choices := len(space.Low), len(space.Choices)
 	switch {
 	case choices == 0:
-		return bound(g, distribution, space), pb.Element_FLOAT, []int{continuous}
+		return bound(g, distribution, space), pb.Element_FLOAT, []int{batch, continuous}
 	case continuous == 0 && choices == 1:
-		return countFrom(g, g.argMax(distribution, false), starts), pb.Element_INT64, nil
+		return countFrom(g, g.argMax(distribution, false), starts), pb.Element_INT64, []int{batch}
 	case continuous == 0:
-		return choose(g, distribution, space, starts), pb.Element_INT64, []int{choices}
+		return choose(g, distribution, space, starts), pb.Element_INT64, []int{batch, choices}
 	}
 	values := bound(g, g.columns(distribution, 0, continuous), space)
 	options := g.cast(choose(g, distribution, space, starts), pb.Element_FLOAT)
-	return g.join(values, options), pb.Element_FLOAT, []int{continuous + choices}
+	return g.join(values, options), pb.Element_FLOAT, []int{batch, continuous + choices}
+}
+
+// encode returns the action as the next step recalls it: its values, bounded only
+// if they were in training, and then each choice one-hot.
+func encode(g graph, distribution, action value, p *policy.Policy) value {
+	var parts []value
+	at := len(p.Spec.Action.Low)
+	if at > 0 && p.Config.ClipActions {
+		parts = append(parts, g.columns(action, 0, at))
+	} else if at > 0 {
+		parts = append(parts, g.columns(distribution, 0, at))
+	}
+	for _, options := range p.Spec.Action.Choices {
+		places := make([]int, options)
+		for i := range places {
+			places[i] = i
+		}
+		chosen := g.argMax(g.columns(distribution, at, at+options), true)
+		parts = append(parts, g.cast(g.apply("Equal", chosen, g.integers(places...)), pb.Element_FLOAT))
+		at += options
+	}
+	return g.join(parts...)
 }
 
 // bound clips each column to its own bounds, where Clip takes only one pair.
@@ -128,43 +176,41 @@ func countFrom(g graph, places value, starts []int) value {
 
 // String describes the inputs and outputs, as "obs float32[batch, 4] -> action int64[batch]".
 func (m Model) String() string {
+	elements := map[pb.Element]string{pb.Element_FLOAT: "float32", pb.Element_INT64: "int64", pb.Element_UINT8: "uint8"}
 	describe := func(ports []*pb.Port) string {
 		var all []string
 		for _, p := range ports {
-			tensor, element := p.Type.TensorType, "float32"
-			if tensor.ElemType == pb.Element_INT64 {
-				element = "int64"
+			var shape []string
+			for _, dim := range p.Type.TensorType.Shape.Dim {
+				shape = append(shape, cmp.Or(dim.GetNamed(), fmt.Sprint(dim.GetFixed())))
 			}
-			text := fmt.Sprintf("%s %s[%s", p.Name, element, tensor.Shape.Dim[0].GetNamed())
-			for _, dim := range tensor.Shape.Dim[1:] {
-				text += fmt.Sprint(", ", dim.GetFixed())
-			}
-			all = append(all, text+"]")
+			all = append(all, fmt.Sprintf("%s %s[%s]", p.Name, elements[p.Type.TensorType.ElemType], strings.Join(shape, ", ")))
 		}
 		return strings.Join(all, ", ")
 	}
 	return describe(m.message.Graph.Input) + " -> " + describe(m.message.Graph.Output)
 }
 
-// Warnings says where a policy's model may act otherwise than the policy does.
-func Warnings(p *policy.Policy) (lines []string) {
+// Warnings says where a member's model may act otherwise than the policy does.
+func Warnings(p *policy.Policy, member int) (lines []string) {
 	if !p.Config.ClipActions && len(p.Spec.Action.Low) > 0 {
 		lines = append(lines, "the policy was trained without clip-actions, but the model keeps its actions within bounds")
 	}
-	if p.Members[0].ObsNorm == nil {
+	norm := p.Members[member].ObsNorm
+	if norm == nil {
 		return lines
 	}
 	// Rounding to float32 moves a number by up to 2⁻²⁴ of itself.
 	const rounding, tolerable = 0x1p-24, 0.01
 	worst, worstError := 0, 0.0
-	for i, mean := range p.Members[0].ObsNorm.Mean {
-		if e := math.Abs(mean) * rounding * p.Members[0].ObsNorm.InvStd(i); e > worstError {
+	for i, mean := range norm.Mean {
+		if e := math.Abs(mean) * rounding * norm.InvStd(i); e > worstError {
 			worst, worstError = i, e
 		}
 	}
 	if worstError > tolerable {
 		lines = append(lines, fmt.Sprintf("observation %d stays so close to %s that rounding it to float32 may move it by %s standard deviations, and change the actions",
-			worst, format.Number(p.Members[0].ObsNorm.Mean[worst]), format.Number(worstError)))
+			worst, format.Number(norm.Mean[worst]), format.Number(worstError)))
 	}
 	return lines
 }

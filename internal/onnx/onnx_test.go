@@ -39,9 +39,18 @@ func randomPolicy(t *testing.T, space envs.ActionSpace, words string) *policy.Po
 
 func export(t *testing.T, p *policy.Policy, starts ...int) Model {
 	t.Helper()
-	m, err := Export(p, starts, 4096)
+	m, err := Export(p, 0, starts, 4096)
 	testenv.Must(t, err)
 	return m
+}
+
+func act(t *testing.T, m Model, obs []float32) []float32 {
+	t.Helper()
+	return interpret(t, m.message.Graph, map[string][]float32{"obs": obs})["action"]
+}
+
+func near(a, b []float32) bool {
+	return slices.EqualFunc(a, b, func(a, b float32) bool { return math.Abs(float64(a-b)) < 2e-5 })
 }
 
 // play returns the action that an evaluation would take.
@@ -88,8 +97,8 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 						}
 						given, obs = append(given, float32(x)), append(obs, float64(float32(x)))
 					}
-					got, want := interpret(t, m.message.Graph, given), play(t, p, obs)
-					if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 2e-5 }) {
+					got, want := act(t, m, given), play(t, p, obs)
+					if !near(got, want) {
 						t.Fatalf("for %v the model gives %v, and the policy %v", obs, got, want)
 					}
 				}
@@ -109,7 +118,7 @@ func TestOptionsCountFromTheirStarts(t *testing.T) {
 		{envs.ActionSpace{Low: []float32{2}, High: []float32{2}, Choices: []int{1}}, []int{5}, []float32{2, 5}},
 	} { // Each of these spaces holds one action.
 		m := export(t, randomPolicy(t, tt.space, ""), tt.starts...)
-		if got := interpret(t, m.message.Graph, make([]float32, len(means))); !slices.Equal(got, tt.want) {
+		if got := act(t, m, make([]float32, len(means))); !slices.Equal(got, tt.want) {
 			t.Errorf("got %v, want %v", got, tt.want)
 		}
 	}
@@ -129,7 +138,7 @@ func TestTheModelSaysWhereItCameFrom(t *testing.T) {
 func TestAnUnknownActivationIsRefused(t *testing.T) {
 	p := randomPolicy(t, envs.Discrete(2), "")
 	p.Members[0].Net.Activation = "swish"
-	if _, err := Export(p, nil, 0); err == nil || !strings.Contains(err.Error(), "swish") {
+	if _, err := Export(p, 0, nil, 0); err == nil || !strings.Contains(err.Error(), "swish") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -144,7 +153,7 @@ func TestWarnings(t *testing.T) {
 		{envs.Box(1, -1, 1), "norm-obs=false clip-actions=false", "without clip-actions"},
 		{envs.Box(1, -1, 1), "", "observation 2 stays so close to 1M that rounding it to float32 may move it by 1.19 "}, // 1e6 × 2⁻²⁴ / 0.05
 	} {
-		got := strings.Join(Warnings(randomPolicy(t, tt.space, tt.words)), "\n")
+		got := strings.Join(Warnings(randomPolicy(t, tt.space, tt.words), 0), "\n")
 		if !strings.Contains(got, tt.want) || tt.want == "" && got != "" {
 			t.Errorf("%q: got %q, want %q", tt.words, got, tt.want)
 		}

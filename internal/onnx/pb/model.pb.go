@@ -29,6 +29,7 @@ type Element int32
 const (
 	Element_UNDEFINED Element = 0
 	Element_FLOAT     Element = 1
+	Element_UINT8     Element = 2
 	Element_INT64     Element = 7
 )
 
@@ -37,11 +38,13 @@ var (
 	Element_name = map[int32]string{
 		0: "UNDEFINED",
 		1: "FLOAT",
+		2: "UINT8",
 		7: "INT64",
 	}
 	Element_value = map[string]int32{
 		"UNDEFINED": 0,
 		"FLOAT":     1,
+		"UINT8":     2,
 		"INT64":     7,
 	}
 )
@@ -78,6 +81,7 @@ type Attribute_Type int32
 const (
 	Attribute_UNDEFINED Attribute_Type = 0
 	Attribute_INT       Attribute_Type = 2
+	Attribute_INTS      Attribute_Type = 7
 )
 
 // Enum value maps for Attribute_Type.
@@ -85,10 +89,12 @@ var (
 	Attribute_Type_name = map[int32]string{
 		0: "UNDEFINED",
 		2: "INT",
+		7: "INTS",
 	}
 	Attribute_Type_value = map[string]int32{
 		"UNDEFINED": 0,
 		"INT":       2,
+		"INTS":      7,
 	}
 )
 
@@ -352,6 +358,7 @@ type Attribute struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	I             *int64                 `protobuf:"varint,3,opt,name=i,proto3,oneof" json:"i,omitempty"`
+	Ints          []int64                `protobuf:"varint,8,rep,name=ints,proto3" json:"ints,omitempty"`
 	Type          Attribute_Type         `protobuf:"varint,20,opt,name=type,proto3,enum=ppotui.onnx.Attribute_Type" json:"type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -399,6 +406,13 @@ func (x *Attribute) GetI() int64 {
 		return *x.I
 	}
 	return 0
+}
+
+func (x *Attribute) GetInts() []int64 {
+	if x != nil {
+		return x.Ints
+	}
+	return nil
 }
 
 func (x *Attribute) GetType() Attribute_Type {
@@ -894,14 +908,16 @@ const file_model_proto_rawDesc = "" +
 	"\x06output\x18\x02 \x03(\tR\x06output\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12\x17\n" +
 	"\aop_type\x18\x04 \x01(\tR\x06opType\x124\n" +
-	"\tattribute\x18\x05 \x03(\v2\x16.ppotui.onnx.AttributeR\tattribute\"\x89\x01\n" +
+	"\tattribute\x18\x05 \x03(\v2\x16.ppotui.onnx.AttributeR\tattribute\"\xab\x01\n" +
 	"\tAttribute\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x11\n" +
-	"\x01i\x18\x03 \x01(\x03H\x00R\x01i\x88\x01\x01\x12/\n" +
-	"\x04type\x18\x14 \x01(\x0e2\x1b.ppotui.onnx.Attribute.TypeR\x04type\"\x1e\n" +
+	"\x01i\x18\x03 \x01(\x03H\x00R\x01i\x88\x01\x01\x12\x16\n" +
+	"\x04ints\x18\b \x03(\x03B\x02\x10\x00R\x04ints\x12/\n" +
+	"\x04type\x18\x14 \x01(\x0e2\x1b.ppotui.onnx.Attribute.TypeR\x04type\"(\n" +
 	"\x04Type\x12\r\n" +
 	"\tUNDEFINED\x10\x00\x12\a\n" +
-	"\x03INT\x10\x02B\x04\n" +
+	"\x03INT\x10\x02\x12\b\n" +
+	"\x04INTS\x10\aB\x04\n" +
 	"\x02_i\"\xa5\x01\n" +
 	"\x06Tensor\x12\x16\n" +
 	"\x04dims\x18\x01 \x03(\x03B\x02\x10\x00R\x04dims\x121\n" +
@@ -926,10 +942,11 @@ const file_model_proto_rawDesc = "" +
 	"\x05shape\x18\x02 \x01(\v2\x17.ppotui.onnx.Port.ShapeR\x05shape\x1aE\n" +
 	"\x04Type\x12=\n" +
 	"\vtensor_type\x18\x01 \x01(\v2\x1c.ppotui.onnx.Port.TensorTypeR\n" +
-	"tensorType*.\n" +
+	"tensorType*9\n" +
 	"\aElement\x12\r\n" +
 	"\tUNDEFINED\x10\x00\x12\t\n" +
 	"\x05FLOAT\x10\x01\x12\t\n" +
+	"\x05UINT8\x10\x02\x12\t\n" +
 	"\x05INT64\x10\aB+Z)github.com/ppotui/ppotui/internal/onnx/pbb\x06proto3"
 
 var (
