@@ -33,7 +33,7 @@ def replay(
         port.name: [len(episodes) if n == "batch" else n for n in port.shape]
         for port in session.get_inputs()
     }
-    inputs = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    inputs: dict[str, np.ndarray] = {n: np.zeros(shape, np.float32) for n, shape in shapes.items()}
     names = [port.name for port in session.get_outputs()]
     for t in range(max(map(len, episodes))):
         steps = [episode[min(t, len(episode) - 1)] for episode in episodes]
@@ -78,6 +78,7 @@ def main() -> None:
         "error": np.abs(actions - recorded).max().item(),
         "type": actions.dtype.name,
         "varies": bool(np.ptp(recorded, axis=0).all()),
+        "distinct": len(np.unique(recorded, axis=0)),
         "metadata": session.get_modelmeta().custom_metadata_map,
     }
     print(json.dumps(report))

@@ -125,6 +125,39 @@ func TestNestedSpacesCrossTheBridge(t *testing.T) {
 	}
 }
 
+func TestImagesCrossTheBridgeWithChannelsLast(t *testing.T) {
+	for name, python := range pythons(t) {
+		t.Run(name, func(t *testing.T) {
+			bridgeSandbox(t)
+			const y, x = 2, 3
+			for shape, want := range map[string][]int{ // where each channel of one pixel comes from
+				"36,40":     {40*y + x},
+				"36,40,2":   {2 * (40*y + x), 2*(40*y+x) + 1},
+				"2,36,40":   {40*y + x, 36*40 + 40*y + x},
+				"2,36,40,1": {40*y + x, 36*40 + 40*y + x},
+			} {
+				env, out := makeBridged(t, python, "gym:bridged:Lamp-v0", envs.Arg{Key: "shape", Value: shape}, envs.Arg{Key: "within", Value: "tuple"})
+				if got := env.Spec().Observation; got != (envs.ObservationSpace{Size: 1, Image: envs.ImageShape{Height: 36, Width: 40, Channels: len(want)}}) {
+					t.Fatalf("%s: got %+v", shape, got)
+				}
+				for channel, place := range want {
+					if got := int(out[0].Image[(40*y+x)*len(want)+channel]); got%150 != place%101 {
+						t.Errorf("%s: channel %d is %d, want %d", shape, channel, got%150, place%101)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestAPolicyLearnsFromABridgedImageAndTheVectorBesideIt(t *testing.T) {
+	bridgeSandbox(t)
+	done := train(t, "--env gym:bridged:Lamp-v0 --env-arg within=dict --channels 8,8 --encoder-size 16 --gamma 0 --lr 3e-3 --num-steps 16 --total-timesteps 5120")
+	if got := done.Metrics["eval/avg_return"]; got < 9.5 { // Either input alone gives 7.5.
+		t.Errorf("it returns only %v of 10", got)
+	}
+}
+
 func TestThePythonExampleLearnsAndOpensFromElsewhere(t *testing.T) {
 	for name, python := range pythons(t) {
 		t.Run(name, func(t *testing.T) {

@@ -75,5 +75,36 @@ class Faulty(gymnasium.Env):  # type: ignore[misc]
         os.abort()
 
 
+class Lamp(gymnasium.Env):  # type: ignore[misc]
+    """Pays for saying whether a picture is lit, and for copying the sign of a number beside it."""
+
+    def __init__(self, shape: tuple[int, ...] = (36, 40, 3), within: str = "") -> None:
+        self.shape, self.within = shape, within
+        picture, number = spaces.Box(0, 255, shape, np.uint8), spaces.Box(-1, 1, (1,))
+        self.action_space = spaces.MultiDiscrete([2, 2])
+        self.observation_space = {
+            "": picture,
+            "dict": spaces.Dict({"picture": picture, "number": number}),
+            "tuple": spaces.Tuple((number, picture)),
+        }[within]
+
+    def reset(self, *, seed: int | None = None, options: object = None) -> tuple[object, dict]:
+        super().reset(seed=seed)
+        return self.observe(), {}
+
+    def observe(self) -> object:
+        self.answer = self.np_random.integers(2, size=2)
+        # Each byte is its place modulo 101, and 150 more if the picture is lit.
+        picture = np.arange(np.prod(self.shape)).reshape(self.shape) % 101 + 150 * self.answer[0]
+        number = 2 * self.answer[1:] - 1
+        both = {"dict": {"picture": picture, "number": number}, "tuple": (number, picture)}
+        return both.get(self.within, picture)
+
+    def step(self, action: np.ndarray) -> tuple[object, float, bool, bool, dict]:
+        reward = float(np.mean(action == self.answer))
+        return self.observe(), reward, False, False, {}
+
+
+gymnasium.register("Lamp-v0", entry_point=Lamp, max_episode_steps=10)
 gymnasium.register("Echo-v0", entry_point=Echo)
 gymnasium.register("Faulty-v0", entry_point=Faulty, max_episode_steps=10)

@@ -43,6 +43,38 @@ func TestONNXRuntimeTakesTheRecordedActions(t *testing.T) {
 	}
 }
 
+func TestONNXRuntimeFollowsMemoryImagesAndTeamsThroughEpisodes(t *testing.T) {
+	const (
+		small  = " --channels 4,8,8 --encoder-size 16 --lstm-hidden-size 12 --lstm-layers 2 --hidden 16 --num-envs 4 --num-steps 32 --seq-len 8 --num-minibatches 2"
+		signal = "--env Signal-v0 --use-last-action-reward --env-arg agent_resolution=40 --env-arg obs="
+	)
+	for _, tt := range []struct {
+		name, flags string
+		models      []string // one for each agent
+	}{
+		{"a team with pixels", signal + "pixels", []string{"policy.agent_0.onnx", "policy.agent_1.onnx"}},
+		{"a shared policy", signal + "vector --share-policy", []string{"policy.onnx", "policy.onnx"}},
+		{"an image and a vector", "--env gym:bridged:Lamp-v0 --env-arg within=dict --gamma 0", []string{"policy.onnx"}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			bridgeSandbox(t)
+			train(t, "--run-dir run --total-timesteps 2048 --lr 3e-3 --num-eval-runs 1 "+tt.flags+small)
+			ppotui(t, "eval run --episodes 8 --record steps.jsonl")
+			ppotui(t, "export run --onnx policy.onnx")
+			for agent, model := range tt.models {
+				got := decode[struct {
+					Error    float64
+					Distinct int
+				}](t, python(t, "act_from_onnx.py", model, "steps.jsonl", "--agent", strconv.Itoa(agent)))[0]
+				t.Logf("the largest error in agent %d's %d distinct actions is %.0e", agent, got.Distinct, got.Error)
+				if got.Error > 1e-5 || got.Distinct < 2 {
+					t.Errorf("agent %d: got %+v", agent, got)
+				}
+			}
+		})
+	}
+}
+
 func TestAnExportedPolicyScoresTheSameInGymnasium(t *testing.T) {
 	sandbox(t)
 	const env = "CartPole-v1"

@@ -42,3 +42,8 @@ var known = regexp.MustCompile(`^(` + strings.Join([]string{
 
 // Knows reports whether an id without [Prefix] looks like one of Gymnasium's.
 func Knows(id string) bool { return known.MatchString(id) }
+
+var atari = regexp.MustCompile(`:ALE/|(NoFrameskip|Deterministic)-v[04]$`)
+
+// IsAtari reports whether an id says that it is an Atari game's.
+func IsAtari(id string) bool { return Runs(id) && atari.MatchString(id) }

@@ -29,6 +29,8 @@ const (
 var (
 	//go:embed python/ppotui_spaces.py
 	spacesSource string
+	//go:embed python/ppotui_atari.py
+	atariSource string
 	//go:embed python/ppotui_hosted.py
 	hostedSource string
 	//go:embed python/worker.py
@@ -98,7 +100,7 @@ func startWorker(r recipe) (*worker, error) {
 		if r.moduleDir != "" {
 			args = append(args, r.moduleDir)
 		}
-		cmd := command(r.python, []module{{"ppotui_spaces", spacesSource}, {"ppotui_hosted", hostedSource}, {"__main__", workerSource}}, args...)
+		cmd := command(r.python, []module{{"ppotui_spaces", spacesSource}, {"ppotui_atari", atariSource}, {"ppotui_hosted", hostedSource}, {"__main__", workerSource}}, args...)
 		cmd.ExtraFiles = []*os.File{requestsEnd, repliesEnd}
 		w.process, err = start(cmd, Prefix+r.id)
 	}

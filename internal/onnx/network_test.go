@@ -81,13 +81,13 @@ func TestEveryNetworkActsAsItsAgentDoesOverEpisodes(t *testing.T) {
 	)
 	for _, tt := range []struct{ words, ports string }{
 		{"encoder-size=6", obs + action},
-		{"share-policy=true lstm-size=5", obs + ", h float32[1, batch, 5], c float32[1, batch, 5]" + action + ", next_h float32[1, batch, 5], next_c float32[1, batch, 5]"},
+		{"share-policy=true lstm-hidden-size=5", obs + ", h float32[1, batch, 5], c float32[1, batch, 5]" + action + ", next_h float32[1, batch, 5], next_c float32[1, batch, 5]"},
 		{"use-last-action-reward=true clip-actions=false", obs + last + action + next},
 		{".image=true .size=0", image + action},
 		{".image=true .size=0 use-last-action-reward=true hidden=none", image + last + action + next},
 		{".image=true channels=none encoder-size=6", image + ", " + obs + action},
 		{
-			".image=true encoder-size=6 lstm-size=5 lstm-layers=2 use-last-action-reward=true",
+			".image=true encoder-size=6 lstm-hidden-size=5 lstm-layers=2 use-last-action-reward=true",
 			image + ", " + obs + last + ", h float32[2, batch, 5], c float32[2, batch, 5]" + action + next + ", next_h float32[2, batch, 5], next_c float32[2, batch, 5]",
 		},
 	} {

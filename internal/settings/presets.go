@@ -58,9 +58,7 @@ func preset(name, env string, spec envs.Spec) Config {
 	case recurrentPreset:
 		recurrent(&c)
 	case atariPreset:
-		recurrent(&c)
-		c.NumEnvs, c.NumMinibatches, c.Gamma, c.MaxGradNorm, c.ClipReward = 128, 8, 0.999, 5, 5
-		c.EncoderSize, c.LSTMSize, c.Hidden = 512, 128, nil
+		atari(&c)
 	case teamsPreset:
 		c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.NumMinibatches, c.UpdateEpochs = 250_000_000, 128, 1000, 4, 4
 		c.LearningRate, c.GAELambda, c.ClipCoef, c.EntCoef, c.VFCoef = 2.5e-4, 1, 0.1, 0.001, 1
@@ -73,6 +71,12 @@ func recurrent(c *Config) {
 	c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.NumMinibatches, c.UpdateEpochs = 10_000_000, 16, 128, 4, 2
 	c.LearningRate, c.EntCoef = 2.5e-4, 0.01
 	c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 64, 64, []int{64}, 16
+}
+
+func atari(c *Config) {
+	recurrent(c)
+	c.NumEnvs, c.NumMinibatches, c.Gamma, c.MaxGradNorm, c.ClipReward = 128, 8, 0.999, 5, 5
+	c.EncoderSize, c.LSTMSize, c.Hidden = 512, 128, nil
 }
 
 func hasImage(spec envs.Spec) bool { return spec.Observation.Image != envs.ImageShape{} }

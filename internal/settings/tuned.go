@@ -3,10 +3,16 @@ package settings
 import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/gym"
 )
 
 // tune turns CleanRL's settings into ours. docs/results.md has what they score.
 func tune(c *Config, spec envs.Spec) {
+	if gym.IsAtari(c.Env) && hasImage(spec) {
+		atari(c)
+		c.NumEnvs = 16
+		return
+	}
 	c.NumEnvs, c.NumSteps = 8, 256
 	c.NormObs, c.NormReward, c.ClipVLoss = true, true, false
 	if len(spec.Action.Low) == 0 {

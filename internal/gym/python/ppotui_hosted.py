@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import gymnasium
 import numpy as np
 from gymnasium.wrappers import OrderEnforcing, TimeLimit
+from ppotui_atari import Preprocessed, find_game, missing_rom, take_options
 from ppotui_spaces import Refusal
 
 if TYPE_CHECKING:
@@ -79,13 +80,21 @@ class Hosted:
     def __init__(self, name: str, args: dict[str, str]) -> None:
         self.name = name
         self.keywords = {key: keyword(key, text) for key, text in args.items()}
+        self.game = find_game(name)
+        self.preprocessing = take_options(self.game, self.keywords) if self.game else None
         self.env, self.time_limit = self.make()
         # The episode's seed, until its first step.
         self.seed: int | None = None
 
     def make(self, **more: str) -> tuple[gymnasium.Env, int]:
         # Observations are checked as they are written, and more strictly.
-        env = gymnasium.make(self.name, **{"disable_env_checker": True, **self.keywords, **more})
+        keywords = {"disable_env_checker": True, **self.keywords, **more}
+        try:
+            env = gymnasium.make(self.name, **keywords)
+        except FileNotFoundError as error:
+            if self.game:
+                raise missing_rom(error) from None
+            raise
         if mujoco := sys.modules.get("mujoco"):
             mujoco.set_mju_user_warning(on_mujoco_warning)
             # Each new model starts MuJoCo's profiler, whose clock takes a tenth of Hopper's step.
@@ -93,7 +102,7 @@ class Hosted:
         time_limit = lift_time_limit(env)
         while isinstance(env, (TimeLimit, OrderEnforcing)):  # They have nothing left to do.
             env = env.env
-        return env, time_limit
+        return Preprocessed(env, self.preprocessing) if self.preprocessing else env, time_limit
 
     def step_seconds(self) -> float:
         dt, fps = getattr(self.env.unwrapped, "dt", None), self.env.metadata.get("render_fps")

@@ -57,6 +57,16 @@ def shaped(value: object, shape: tuple[int, ...], where: str) -> Array:
     return array
 
 
+def image_axes(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """Return the order that puts height and width first, or () if bytes so shaped are no image."""
+    least_side, most_channels = 32, 16
+    if len(shape) == 2 and min(shape) >= least_side:
+        return 0, 1
+    if len(shape) in (3, 4) and shape[0] <= most_channels and min(shape[1:3]) >= least_side:
+        return (1, 2, 0, 3)[: len(shape)]  # Channels come first, or a stack's frames do.
+    return (0, 1, 2) if len(shape) == 3 else ()
+
+
 class Observations:
     """Writes the observations of a space: write(observation, vector, image)."""
 
@@ -68,7 +78,7 @@ class Observations:
     def writer(self, space: spaces.Space, where: str) -> Writer:
         if isinstance(space, (spaces.Tuple, spaces.Dict)):
             return self.parts_writer(space, where)
-        if isinstance(space, spaces.Box) and space.dtype == np.uint8 and len(space.shape) == 3:
+        if isinstance(space, spaces.Box) and space.dtype == np.uint8 and image_axes(space.shape):
             return self.image_writer(space.shape, where)
         if isinstance(space, (spaces.Box, spaces.MultiBinary)):
             return self.values_writer(space.shape, where)
@@ -98,10 +108,14 @@ class Observations:
     def image_writer(self, shape: tuple[int, ...], where: str) -> Writer:
         if any(self.image):
             raise Refusal(f"{where} is a second image, and ppotui takes at most one")
-        self.image = shape
+        axes = image_axes(shape)
+        height, width, *channels = (shape[axis] for axis in axes)
+        self.image = height, width, int(np.prod(channels))
 
         def write(value: object, _: Array, image: Array) -> None:
-            image[:] = shaped(value, shape, where)
+            image[:] = (
+                shaped(value, shape, where).reshape(shape).transpose(axes).reshape(self.image)
+            )
 
         return write
 
