@@ -20,27 +20,39 @@ type Factory func(args *Args) (Env, error)
 
 var registry = struct {
 	sync.RWMutex
-	factories map[string]Factory
-}{factories: map[string]Factory{}}
+	factories, defaults map[string]Factory
+}{factories: map[string]Factory{}, defaults: map[string]Factory{}}
 
-// Register makes an environment available under id. It panics if the id is
-// empty or taken.
-func Register(id string, factory Factory) {
+// Register makes an environment available under id, in place of any built-in task
+// that has it. It panics if the id is empty or already registered.
+func Register(id string, factory Factory) { register(registry.factories, id, factory) }
+
+// RegisterDefault is [Register] for an environment that yields its id to one that
+// is registered, before or after. The built-in tasks are defaults, so that a new
+// one cannot break a program that has its own of that name.
+func RegisterDefault(id string, factory Factory) { register(registry.defaults, id, factory) }
+
+func register(factories map[string]Factory, id string, factory Factory) {
 	registry.Lock()
 	defer registry.Unlock()
-	if _, taken := registry.factories[id]; taken || id == "" {
+	if _, taken := factories[id]; taken || id == "" {
 		panic(fmt.Sprintf("envs: the id %q is empty or already registered", id))
 	}
-	registry.factories[id] = factory
+	factories[id] = factory
+}
+
+// registered returns a copy of the factory in force for each id.
+func registered() map[string]Factory {
+	registry.RLock()
+	defer registry.RUnlock()
+	all := maps.Clone(registry.defaults)
+	maps.Copy(all, registry.factories)
+	return all
 }
 
 // IDs returns the registered ids in order. The built-in tasks are among them
 // in any program that imports cli or train.
-func IDs() []string {
-	registry.RLock()
-	defer registry.RUnlock()
-	return slices.Sorted(maps.Keys(registry.factories))
-}
+func IDs() []string { return slices.Sorted(maps.Keys(registered())) }
 
 // Make returns a new instance of a registered environment. Of two arguments
 // with one key, the later counts.
@@ -51,9 +63,7 @@ func IDs() []string {
 func Make(id string, args ...Arg) (Env, error) { return MakeWithPython("", id, args...) }
 
 func makeRegistered(id string, args []Arg) (Env, error) {
-	registry.RLock()
-	factory := registry.factories[id]
-	registry.RUnlock()
+	factory := registered()[id]
 	if factory == nil {
 		return nil, unknown(id)
 	}

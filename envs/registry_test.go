@@ -1,7 +1,9 @@
 package envs
 
 import (
+	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,6 +63,26 @@ func TestMakeNamesWhatIsWrong(t *testing.T) {
 		if !usage.Is(err) || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%s with %s=%s: got %v, want %q", tt.id, tt.key, tt.value, err, tt.want)
 		}
+	}
+}
+
+func init() {
+	failing := func(text string) Factory { return func(*Args) (Env, error) { return nil, errors.New(text) } }
+	Register("Early-v0", failing("the program's"))
+	for _, id := range []string{"Early-v0", "Late-v0", "Left-v0"} {
+		RegisterDefault(id, failing("the default"))
+	}
+	Register("Late-v0", failing("the program's"))
+}
+
+func TestADefaultYieldsItsIDInEitherOrder(t *testing.T) {
+	for id, want := range map[string]string{"Early-v0": "the program's", "Late-v0": "the program's", "Left-v0": "the default"} {
+		if _, err := Make(id); err == nil || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", id, err, want)
+		}
+	}
+	if got, want := IDs(), []string{"Early-v0", "Late-v0", "Left-v0", "Probe-v0"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
