@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -101,14 +102,17 @@ func sameKey(a, b string) bool {
 	return strings.ReplaceAll(a, "-", "_") == strings.ReplaceAll(b, "-", "_")
 }
 
-// unasked returns an error for the first argument that the factory ignored.
-func (a *Args) unasked() error {
+// unasked returns an error for the first argument that the factory of an id ignored.
+func (a *Args) unasked(id string) error {
 given:
 	for _, arg := range a.given {
 		for _, key := range a.asked {
 			if sameKey(arg.Key, key) {
 				continue given
 			}
+		}
+		if sameKey(arg.Key, "xml_file") && gym.Knows(id) {
+			return fmt.Errorf("it reads no xml_file; put %s before the id to use real MuJoCo", gym.Prefix)
 		}
 		list := "it takes none"
 		if len(a.asked) > 0 {

@@ -73,7 +73,7 @@ func makeRegistered(id string, args []Arg) (Env, error) {
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", id, cmp.Or(reader.err, err))
 	}
-	if err := cmp.Or(reader.err, reader.unasked(), env.Spec().validate()); err != nil {
+	if err := cmp.Or(reader.err, reader.unasked(id), env.Spec().validate()); err != nil {
 		if closer, ok := env.(io.Closer); ok {
 			_ = closer.Close() // The refusal is the error that matters.
 		}

@@ -35,9 +35,6 @@ type robot[E engine] struct {
 
 // newRobot reads the arguments that every robot takes, and starts an engine on the model.
 func newRobot[E engine](args *envs.Args, start func(*physics.Model) (E, error), model *physics.Model, frameSkip int, v view) (*robot[E], error) {
-	if args.String("xml_file", "") != "" {
-		return nil, errors.New("the built-in robots read no xml_file; put gym: before the id to use real MuJoCo")
-	}
 	r := &robot[E]{
 		timestep: model.Timestep, frameSkip: args.Int("frame_skip", frameSkip, 1, 1000),
 		controlLimit: float32(model.ControlLimit), view: v,
