@@ -75,6 +75,7 @@ func TestVerifyFollowsArgumentsAndNoticesADifference(t *testing.T) {
 	sandbox(t)
 	const verify = "envs verify --python python --steps 300 "
 	ppotui(t, verify+"Ant-v5 --env-arg gravity=3 --env-arg mass_scale=2 --env-arg friction_scale=0.5 --env-arg healthy_z_range=0.3,inf")
+	ppotui(t, verify+"Humanoid-v4 --env-arg frame_skip=3") // Gymnasium's takes none.
 
 	// Gymnasium 1.2 takes this argument, and ignores it.
 	out, err := exec.Command(binary, strings.Fields(verify+"HumanoidStandup-v5 --env-arg uph_cost_weight=2")...).CombinedOutput()

@@ -50,14 +50,17 @@ class Comparison:
 
 
 def make(env_id: str, arguments: Arguments) -> gym.Env:
-    """Make a task, with the three arguments that only ppotui has applied to its model."""
+    """Make a task, and apply the arguments that only ppotui has."""
     own = dict(arguments)
+    frame_skip = own.pop("frame_skip", None) if env_id == "Humanoid-v4" else None
     gravity, mass, friction = (
         own.pop(k, None) for k in ("gravity", "mass_scale", "friction_scale")
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # of Humanoid-v4
         env = gym.make(env_id, disable_env_checker=True, **own)
+    if frame_skip:
+        env.unwrapped.frame_skip = frame_skip
     if model := getattr(env.unwrapped, "model", None):
         import mujoco
 

@@ -5,7 +5,6 @@ package verify
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	_ "embed" // for the Python source
 	"encoding/json"
@@ -20,6 +19,7 @@ import (
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
 const (
@@ -84,13 +84,17 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	args := []string{p.Config.Env, fmt.Sprint(Tolerance), keywords(p.Config.EnvArgs)}
 	err := gym.Run(ctx, p.Config.Python, replaySource, args, recording, &out)
 	_ = recording.Close() // It ends the play, if Python has stopped reading.
-	if err := cmp.Or(err, <-played); err != nil {
+	playErr := <-played
+	if err != nil {
 		return nil, err
 	}
 	text := bytes.TrimSpace(out.Bytes())
 	report := new(Report)
-	if err := json.Unmarshal(text[bytes.LastIndexByte(text, '\n')+1:], report); err != nil {
-		return nil, fmt.Errorf("reading Python's report: %w", err)
+	if json.Unmarshal(text[bytes.LastIndexByte(text, '\n')+1:], report) != nil {
+		return nil, usage.Errorf("%s ended without a report; check that it is a Python", gym.Interpreter(p.Config.Python))
+	}
+	if playErr != nil {
+		return nil, playErr
 	}
 	return report, nil
 }

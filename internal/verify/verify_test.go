@@ -1,10 +1,31 @@
 package verify
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/settings"
+	_ "github.com/ppotui/ppotui/internal/tasks"
+	"github.com/ppotui/ppotui/internal/usage"
 )
+
+func TestAProgramThatIsNoPythonIsNamed(t *testing.T) {
+	c, err := settings.Resolve(settings.Layer{Values: []settings.Assignment{{Name: settings.Env, Value: "Pendulum-v1"}, {Name: "python", Value: "true"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec, err := policy.Describe(&c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = Replay(t.Context(), policy.New(c, spec, cpu.New()), Options{Steps: 10_000})
+	if !usage.Is(err) || !strings.Contains(err.Error(), "true ended without a report") {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestArgumentsBecomeWhatGymnasiumTakes(t *testing.T) {
 	for _, tt := range []struct{ key, value, want string }{
