@@ -16,6 +16,7 @@ Color = tuple[int, int, int]
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 18, 10
 DARK: Color = (22, 24, 29)
 LIGHT: Color = (250, 250, 248)
+SGR = re.compile(r"\x1b\[([\d;]*)m")
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
@@ -62,13 +63,21 @@ def restyle(pen: Pen, sequence: str) -> Pen:
 
 
 def parse(capture: str) -> list[list[tuple[str, Pen]]]:
+    r"""Return the cells of each row. A tab stops at the last column, if not before.
+
+    >>> [len(row) for row in parse("+----------+\n|\t\t|\n|\t|")]
+    [12, 12, 9]
+    """
     pen = Pen()
     rows = []
-    for line in capture.splitlines():
+    lines = capture.splitlines()
+    width = max((len(SGR.sub("", line)) for line in lines if "\t" not in line), default=0)
+    for line in lines:
         row: list[tuple[str, Pen]] = []
-        for match in re.finditer(r"\x1b\[([\d;]*)m|(.)", line):
+        for match in re.finditer(SGR.pattern + "|(.)", line):
             if match[2] == "\t":
-                row += [(" ", pen)] * (8 - len(row) % 8)
+                gap, room = 8 - len(row) % 8, width - 1 - len(row)
+                row += [(" ", pen)] * (room if 0 < room < gap else gap)
             elif match[2]:
                 row.append((match[2], pen))
             else:

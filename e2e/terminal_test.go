@@ -236,3 +236,7 @@ func TestADamagedEventFileIsNamed(t *testing.T) {
 		s.isUsable()
 	}
 }
+
+func TestScreenshotsPlaceTabsAsTmuxDoes(t *testing.T) {
+	output(t, "python", "-B", "-m", "doctest", filepath.Join(scripts, "screenshot.py"))
+}
