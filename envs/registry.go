@@ -83,6 +83,9 @@ func makeRegistered(id string, args []Arg) (Env, error) {
 }
 
 func unknown(id string) error {
+	if gym.Runs(strings.ToLower(id)) {
+		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gym.Prefix)
+	}
 	if !gym.Knows(id) {
 		hint := usage.Hint(id, IDs(), "choose from "+strings.Join(IDs(), ", ")+", or write gym:ID for one of Gymnasium's")
 		return usage.Errorf("unknown environment %s; %s", literal.Quote(id), hint)

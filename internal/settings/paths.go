@@ -10,12 +10,16 @@ import (
 	"github.com/ppotui/ppotui/internal/gym"
 )
 
-// fileArgs are the env-args that name files.
-var fileArgs = []string{"map", "xml-file"}
-
 // anchored returns the layers with the paths of the files that they name made
-// absolute, so that a run opens from any directory.
-func anchored(layers []Layer) []Layer {
+// absolute, so that a run opens from any directory. They start from an environment.
+func anchored(env string, layers []Layer) []Layer {
+	for _, l := range layers {
+		for _, a := range l.Values {
+			if Find(a.Name) == Find(Env) {
+				env = strings.TrimSpace(a.Value)
+			}
+		}
+	}
 	layers = slices.Clone(layers)
 	for i := range layers {
 		l := &layers[i]
@@ -23,12 +27,15 @@ func anchored(layers []Layer) []Layer {
 		for j, a := range l.Values {
 			// A bare name is for PATH to find.
 			if canonical(a.Name) == "python" && strings.ContainsRune(a.Value, filepath.Separator) {
-				l.Values[j].Value = absolute(a.Value)
+				l.Values[j].Value = absolute(expandHome(a.Value))
 			}
 		}
 		for j, arg := range l.EnvArgs {
-			if key := canonical(arg.Key); slices.Contains(fileArgs, key) && isFile(arg.Value) || key == canonical(gym.ModuleDirArg) {
-				l.EnvArgs[j].Value = absolute(arg.Value)
+			// Only the arguments that are known to be paths may be touched.
+			key, path := canonical(arg.Key), expandHome(arg.Value)
+			namesFile := env == "Racing-v0" && key == "map" || gym.Runs(env) && key == "xml-file"
+			if namesFile && isFile(path) || gym.Runs(env) && key == canonical(gym.ModuleDirArg) {
+				l.EnvArgs[j].Value = absolute(path)
 			}
 		}
 	}
@@ -41,6 +48,14 @@ func (c *Config) anchorModule() {
 	if gym.ModuleIsHere(c.Env) {
 		c.SetEnvArg(envs.Arg{Key: gym.ModuleDirArg, Value: absolute(".")})
 	}
+}
+
+// expandHome does what a shell would, had the path not come after "=" or in a file.
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[2:])
+	}
+	return path
 }
 
 func isFile(path string) bool {

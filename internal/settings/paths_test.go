@@ -18,19 +18,31 @@ func TestPathsAreAnchoredWhenGivenButNotWhenRestored(t *testing.T) {
 	}
 	layer := Layer{
 		Values:  []Assignment{{Name: Env, Value: "gym:mine:Mine-v0"}, {Name: "python", Value: "venv/python"}},
-		EnvArgs: []envs.Arg{{Key: "map", Value: "track.yaml"}, {Key: "name", Value: "track.yaml"}, {Key: "xml_file", Value: "ant.xml"}},
+		EnvArgs: []envs.Arg{{Key: "map", Value: "track.yaml"}, {Key: "xml_file", Value: "track.yaml"}},
 	}
 
 	given, err := defaults().override([]Layer{layer})
 	given.anchorModule()
-	want := "map=" + filepath.Join(dir, "track.yaml") + " module_dir=" + dir + " name=track.yaml xml_file=ant.xml"
+	want := "map=track.yaml module_dir=" + dir + " xml_file=" + filepath.Join(dir, "track.yaml")
 	if err != nil || given.EnvArgsText() != want || given.Python != filepath.Join(dir, "venv/python") {
 		t.Errorf("got %s and %s; %v", given.EnvArgsText(), given.Python, err)
 	}
 	if _, err := (&Timeline{Start: given, Now: given}).Resume(0, layer); err != nil {
 		t.Errorf("the same arguments on resume: %v", err)
 	}
-	if stored, err := Restore(layer); err != nil || stored.EnvArgsText() != "map=track.yaml name=track.yaml xml_file=ant.xml" {
+	if stored, err := Restore(layer); err != nil || stored.EnvArgsText() != "map=track.yaml xml_file=track.yaml" {
 		t.Errorf("restored %s; %v", stored.EnvArgsText(), err)
+	}
+
+	t.Setenv("HOME", dir)
+	for _, tt := range [][3]string{
+		{"Racing-v0", "track.yaml", filepath.Join(dir, "track.yaml")},
+		{"Racing-v0", "~/track.yaml", filepath.Join(dir, "track.yaml")},
+		{"Racing-v0", "missing.yaml", "missing.yaml"},
+		{"Maze-v0", "track.yaml", "track.yaml"},
+	} {
+		if got := anchored(tt[0], []Layer{{EnvArgs: []envs.Arg{{Key: "map", Value: tt[1]}}}})[0].EnvArgs[0].Value; got != tt[2] {
+			t.Errorf("%v: got %s", tt, got)
+		}
 	}
 }

@@ -47,7 +47,7 @@ func (l *Layer) Unschedule(later Layer) (names []string) {
 func Resolve(layers ...Layer) (Config, error) {
 	// The preset depends on the environment, so a first pass finds both.
 	first := defaults()
-	if _, err := first.apply(anchored(layers)); err != nil {
+	if _, err := first.apply(anchored("", layers)); err != nil {
 		return Config{}, err
 	}
 	if first.Env == "" {
@@ -67,7 +67,7 @@ func Resolve(layers ...Layer) (Config, error) {
 }
 
 // override applies layers that the user has just given, in the working directory.
-func (c Config) override(layers []Layer) (Config, error) { return c.overlay(anchored(layers)) }
+func (c Config) override(layers []Layer) (Config, error) { return c.overlay(anchored(c.Env, layers)) }
 
 func (c Config) overlay(layers []Layer) (Config, error) {
 	sizes, err := c.apply(layers)

@@ -34,7 +34,9 @@ func tune(c *Config, spec envs.Spec) {
 		c.NumSteps, c.UpdateEpochs, c.NumMinibatches, c.NumEvalRuns = 128, 4, 4, 100
 	case "Landmarks-v0", "CoopCrafting-v0":
 		tuneTeam(c, spec)
-		c.TotalTimesteps, c.NumEvalRuns = 4_000_000, 50
+		if c.NumEvalRuns = 50; !hasImage(spec) {
+			c.TotalTimesteps = 4_000_000
+		}
 		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen, c.UseLastActionReward = 64, 64, []int{64}, 32, true
 	case "CartPole-v1", "InvertedPendulum-v5":
 		c.TotalTimesteps = 200_000

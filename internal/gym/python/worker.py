@@ -80,7 +80,7 @@ def describe(error: BaseException, doing: str) -> dict[str, str]:
     if isinstance(error, Refusal):
         return {"message": str(error)}
     if isinstance(error, (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv)):
-        advice = "; for one that a module registers, write gym:MODULE:ID"
+        advice = " (for one that a module registers, write gym:MODULE:ID)"
         return {"message": str(error).strip(" .") + ("" if ":" in sys.argv[1] else advice)}
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith("<ppotui"):
