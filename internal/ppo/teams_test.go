@@ -22,7 +22,7 @@ const (
 // networks has each kind of run besides one perceptron's. Episodes end inside chunks.
 var networks = map[string]string{
 	"memory":        ".agents=1" + remembers,
-	"whole rollout": ".agents=1 lstm-hidden-size=5 recompute-adv=true",
+	"whole rollout": ".agents=1 lstm-hidden-size=5 seq-len=auto recompute-adv=true",
 	"pixels alone":  ".agents=1 .blind=true" + sees,
 	"team":          "",
 	"everything":    ".limit=4 .agents=3 recompute-adv=true" + remembers + sees,
@@ -94,11 +94,11 @@ func TestEachAgentHasItsOwnCurves(t *testing.T) {
 
 func TestImpossibleNetworksAreRefusedWithTheNumbers(t *testing.T) {
 	for words, want := range map[string]string{
-		"lstm-hidden-size=8 num-steps=100 seq-len=16":     "seq-len 16 does not divide num-steps (100); try --seq-len 10",
-		"lstm-hidden-size=8 num-envs=3 num-minibatches=4": "has only 3 chunks of 2048 steps",
+		"lstm-hidden-size=8 num-steps=100 seq-len=16":                  "seq-len 16 does not divide num-steps (100); try --seq-len 10",
+		"lstm-hidden-size=8 seq-len=auto num-envs=3 num-minibatches=4": "has only 3 chunks of 2048 steps",
 		".image=35": "35×35 pixels, and 3 convolutions need at least 36×36",
-		".image=1000 num-envs=4096 num-steps=1000":              "a batch of 4096 × 1000 steps, with 5.72 MiB of images in each, is too large",
-		"lstm-hidden-size=4096 num-steps=50M num-minibatches=1": "a chunk of 50000000 steps is too large",
+		".image=1000 num-envs=4096 num-steps=1000":                           "a batch of 4096 × 1000 steps, with 5.72 MiB of images in each, is too large",
+		"lstm-hidden-size=4096 seq-len=auto num-steps=50M num-minibatches=1": "a chunk of 50000000 steps is too large",
 	} {
 		c, err := settings.Resolve(testenv.Layer(relay + "preset=cleanrl " + words))
 		if err == nil {

@@ -61,9 +61,21 @@ func Resolve(layers ...Layer) (Config, error) {
 	if closer, ok := env.(io.Closer); ok {
 		_ = closer.Close() // It was only asked for its spaces.
 	}
+	c.fitSeqLen(layers)
 	c, err = c.override(layers)
 	c.anchorModule()
 	return c, err
+}
+
+// fitSeqLen changes a preset's seq-len to suit layers that turn its LSTM on or off.
+func (c *Config) fitSeqLen(layers []Layer) {
+	const usual = 16
+	wanted := *c
+	if _, err := wanted.apply(layers); err != nil || wanted.LSTMSize == 0 {
+		c.SeqLen = 0
+	} else if c.LSTMSize == 0 {
+		c.SeqLen = divisorBelow(wanted.NumSteps, usual)
+	}
 }
 
 // override applies layers that the user has just given, in the working directory.

@@ -130,6 +130,20 @@ func TestNamesAreUnique(t *testing.T) {
 	}
 }
 
+func TestSeqLenFollowsTheLSTM(t *testing.T) {
+	for words, want := range map[string]int{
+		"env=Hopper-v5 lstm-hidden-size=64":                         16,
+		"env=Hopper-v5 lstm-hidden-size=64 num-steps=100":           10,
+		"env=Hopper-v5 lstm-hidden-size=64 seq-len=32":              32,
+		"env=CartPoleNoVel-v1 lstm-hidden-size=off num-steps=100":   1,
+		"env=Landmarks-v0 preset=teams num-steps=250 lstm-layers=2": 250,
+	} {
+		if c, err := settings.Resolve(testenv.Layer(words)); err != nil || c.ChunkLength() != want {
+			t.Errorf("%s: got %d, want %d; %v", words, c.ChunkLength(), want, err)
+		}
+	}
+}
+
 func expectRoundTrip(t *testing.T, want settings.Config) {
 	t.Helper()
 	layer, err := settings.ParseYAML("stored", want.YAML())
@@ -151,6 +165,7 @@ func TestAStoredConfigReadsBackExactly(t *testing.T) {
 				}
 			}
 		}
+		c.NumEnvs, c.NumSteps = max(c.NumEnvs, c.NumMinibatches), c.NumSteps*max(c.SeqLen, 1) // Chunks must fit.
 		c.Gamma, c.LearningRate, c.ExpName = rng.Float64(), rng.Float64()*1e-7, texts[rng.IntN(len(texts))]
 		c.SetEnvArg(envs.Arg{Key: "fail", Value: texts[rng.IntN(len(texts))]})
 		expectRoundTrip(t, c)
