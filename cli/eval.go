@@ -9,6 +9,7 @@ import (
 	"image"
 	"path/filepath"
 	"slices"
+	"text/tabwriter"
 
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/format"
@@ -78,7 +79,34 @@ func (a app) eval(c command, args []string) error {
 		format.Printable(found.Path), format.Printable(config.Env), format.Count(found.Step),
 		format.Number(mean), format.Number(std), options.Episodes, format.Number(slices.Min(result.Returns)), format.Number(slices.Max(result.Returns)),
 		format.Number(result.Metrics().Get(protocol.TagEvalLength)), actions)
-	return err
+	return cmp.Or(err, a.printBreakdown(&result, p.Spec.Agents))
+}
+
+// printBreakdown prints the environment's statistics, and in a team each agent's
+// return and statistics beside the team's.
+func (a app) printBreakdown(result *policy.Evaluation, agents int) error {
+	if agents == 1 && len(result.Stats) == 0 {
+		return nil
+	}
+	table, metrics := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0), result.Metrics()
+	row := func(name, tag string) {
+		fmt.Fprintf(table, "\n%s\t%s", format.Printable(name), format.Number(metrics.Get(tag)))
+		for agent := 0; agent < agents && agents > 1; agent++ {
+			fmt.Fprintf(table, "\t%s", format.Number(metrics.Get(protocol.AgentTag(agent, tag))))
+		}
+	}
+	if agents > 1 {
+		fmt.Fprint(table, "\n\tTEAM")
+		for agent := range agents {
+			fmt.Fprint(table, "\tAGENT ", agent)
+		}
+		row("return", protocol.TagEvalReturn)
+	}
+	for _, stat := range result.Stats {
+		row(stat.Tag, "eval/env/"+stat.Tag)
+	}
+	fmt.Fprintln(table)
+	return table.Flush()
 }
 
 // apply lets the options override a checkpoint's settings.

@@ -51,7 +51,10 @@ func choices() (all []tui.Choice) {
 	for _, e := range envEntries() {
 		choice := tui.Choice{ID: e.ID}
 		if e.Problem == "" {
-			choice.About = fmt.Sprintf("%3d observations; actions: %s", e.Observations, e.actions())
+			choice.About = fmt.Sprintf("%3s observations; actions: %s", e.observations(), e.actions())
+		}
+		if e.Agents > 1 { // Its line would not fit with the words.
+			choice.About = fmt.Sprintf("%3d agents: %s; %s", e.Agents, e.observations(), e.actions())
 		}
 		all = append(all, choice)
 	}

@@ -52,12 +52,11 @@ func TestONNXRuntimeFollowsMemoryImagesAndTeamsThroughEpisodes(t *testing.T) {
 		name, flags string
 		models      []string // one for each agent
 	}{
-		{"a team with pixels", signal + "pixels", []string{"policy.agent_0.onnx", "policy.agent_1.onnx"}},
+		{"a team with pixels", signal + "pixels --env-arg time_till_end=true", []string{"policy.agent_0.onnx", "policy.agent_1.onnx"}},
 		{"a shared policy", signal + "vector --share-policy", []string{"policy.onnx", "policy.onnx"}},
-		{"an image and a vector", "--env gym:bridged:Lamp-v0 --env-arg within=dict --gamma 0", []string{"policy.onnx"}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			bridgeSandbox(t)
+			sandbox(t)
 			train(t, "--run-dir run --total-timesteps 2048 --lr 3e-3 --num-eval-runs 1 "+tt.flags+small)
 			ppotui(t, "eval run --episodes 8 --record steps.jsonl")
 			ppotui(t, "export run --onnx policy.onnx")

@@ -12,6 +12,8 @@ import (
 const (
 	mostNotes = 2000
 	mostTags  = 500
+	// teamTags is how many of those a large team's agents must leave for its own.
+	teamTags = 100
 )
 
 // Entry is a note of the journal.
@@ -91,7 +93,7 @@ func (r *Run) addMetrics(step int64, metrics protocol.Metrics) {
 func (r *Run) Add(tag string, step int64, value float64) bool {
 	series := r.Curves[tag]
 	if series == nil {
-		if len(r.Curves) >= mostTags {
+		if _, agents := protocol.TeamTag(tag); len(r.Curves) >= mostTags || agents && len(r.Curves) >= mostTags-teamTags {
 			return false
 		}
 		if r.Curves == nil {
@@ -112,11 +114,25 @@ func (r *Run) AddNote(note *protocol.Note) {
 		}
 	}
 	if len(r.Journal) >= mostNotes {
-		r.Journal = slices.Delete(r.Journal, 0, mostNotes/10)
+		first := 0
+		if at := slices.IndexFunc(r.Journal[:mostNotes/10], isNetwork); at >= 0 { // It stays, for [Run.Network].
+			r.Journal[0], first = r.Journal[at], 1
+		}
+		r.Journal = slices.Delete(r.Journal, first, mostNotes/10)
 	}
 	entry := Entry{Note: *note}
 	entry.Schedule, entry.Histograms = nil, nil
 	r.Journal = append(r.Journal, entry)
+}
+
+func isNetwork(e Entry) bool { return e.Kind == protocol.NoteNetwork }
+
+// Network describes the run's network, or is "" if the journal does not.
+func (r *Run) Network() string {
+	if at := slices.IndexFunc(r.Journal, isNetwork); at >= 0 {
+		return r.Journal[at].Text
+	}
+	return ""
 }
 
 // Truncate discards the curves after a step.

@@ -141,3 +141,25 @@ func TestWatchingFollowsRunsAsTheyGrowAndAppear(t *testing.T) {
 		t.Errorf("a file that stays cut gives %v", problems)
 	}
 }
+
+func TestALargeTeamLeavesRoomForItsOwnCurves(t *testing.T) {
+	var run Run
+	for agent := range 2 * mostTags {
+		run.Add(protocol.AgentTag(agent, protocol.TagReturn), 1, 1)
+	}
+	if !run.Add(protocol.TagEvalReturn, 1, 1) || len(run.Curves) > mostTags {
+		t.Errorf("there are %d curves, and the evaluation's is %v", len(run.Curves), run.Curves[protocol.TagEvalReturn])
+	}
+}
+
+func TestALongJournalKeepsTheNetwork(t *testing.T) {
+	var run Run
+	run.AddNote(&protocol.Note{Kind: protocol.NoteStart})
+	run.AddNote(&protocol.Note{Kind: protocol.NoteNetwork, Text: "LSTM 8"})
+	for range 3 * mostNotes {
+		run.AddNote(&protocol.Note{Kind: protocol.NoteCheckpoint})
+	}
+	if run.Network() != "LSTM 8" || len(run.Journal) > mostNotes {
+		t.Errorf("got %q, and %d notes", run.Network(), len(run.Journal))
+	}
+}

@@ -117,6 +117,8 @@ func (p *Plain) Handle(event protocol.Event) {
 		switch e.Kind {
 		case protocol.NoteWarning:
 			p.warn(e)
+		case protocol.NoteNetwork:
+			fmt.Fprintf(p.out, "step %-11s network: %s\n", format.Count(e.Step), format.ASCII(format.Printable(e.Text)))
 		case protocol.NoteEnd: // The summary says it.
 		default:
 			fmt.Fprintf(p.out, "step %-11s %s\n", format.Count(e.Step), format.ASCII(format.Printable(e.Text)))

@@ -134,6 +134,7 @@ type NoteKind string
 // The kinds of note.
 const (
 	NoteStart      NoteKind = "start"
+	NoteNetwork    NoteKind = "network"
 	NoteEdit       NoteKind = "edit"
 	NoteCheckpoint NoteKind = "checkpoint"
 	NoteEval       NoteKind = "eval"

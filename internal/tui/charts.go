@@ -145,8 +145,12 @@ type look struct {
 	color screen.Color
 }
 
+// successTag is the statistic that shares the Overview with the return, where a task has it.
+const successTag = "env/success_rate"
+
 var looks = map[string]look{
 	protocol.TagReturn:            {"Return", screen.Blue},
+	successTag:                    {"Success rate", screen.Green},
 	protocol.TagKL:                {"KL", screen.Purple},
 	protocol.TagClipFraction:      {"Clipfrac", screen.Pink},
 	protocol.TagExplainedVariance: {"Expl. var", screen.Teal},
@@ -175,6 +179,9 @@ func (m *model) drawChart(area screen.Area, tag string, chosen bool) {
 		}
 		c.Curves = append(c.Curves, curve)
 	}
+	if curves := m.agentCurves(tag); curves != nil {
+		c.Curves = curves
+	}
 	if m.run != nil {
 		m.mark(&c, tag, area.W >= 45 && area.H >= 10)
 	}
@@ -183,11 +190,27 @@ func (m *model) drawChart(area screen.Area, tag string, chosen bool) {
 	if chosen {
 		frame = accent
 	}
-	c.Draw(area.Box(frame, m.chartTitle(area, tag, chosen)...))
+	title, footer := m.chartTitle(area, tag, chosen)
+	edge := area.Row(area.H - 1).Pad(1)
+	if agents, values := m.agents(tag), m.agentValues(tag); agents != nil && m.isLarge(tag) {
+		footer = agentLegend(edge, agents, values)
+	} else if more := slices.Concat(title, values); area.Width(more...) <= area.W-frameWidth {
+		title = more
+	}
+	c.Draw(area.Box(frame, title...))
+	edge.Print(0, 0, footer...)
 }
 
-func (m *model) chartTitle(area screen.Area, tag string, chosen bool) []screen.Span {
-	const frameWidth = 4
+// isLarge reports whether a tag's chart is one that the page is about.
+func (m *model) isLarge(tag string) bool {
+	return m.charts.zoomed || m.page == overviewPage && (tag == protocol.TagReturn || tag == successTag)
+}
+
+// frameWidth is the columns of a box's top that its title cannot have.
+const frameWidth = 4
+
+// chartTitle returns a chart's title, and a footer with the groups of a tag that is too long for it.
+func (m *model) chartTitle(area screen.Area, tag string, chosen bool) (title, footer []screen.Span) {
 	var values []screen.Span
 	runs := m.runs()
 	for n, run := range runs {
@@ -208,14 +231,17 @@ func (m *model) chartTitle(area screen.Area, tag string, chosen bool) []screen.S
 	if l, known := looks[tag]; known && m.page != metricsPage {
 		name.Text = l.title
 	} else if area.Width(name) > room {
-		name.Text = area.Tail(tag[strings.LastIndex(tag, "/")+1:], room)
+		cut := strings.LastIndex(tag, "/") + 1
+		if name.Text = area.Shorten(tag[cut:], room); cut > 0 {
+			footer = []screen.Span{muted.Text(" " + area.Tail(tag[:cut], area.W-frameWidth) + " ")}
+		}
 	}
 	if chosen {
 		name.Style = selected
 	}
-	title := append([]screen.Span{name}, values...)
+	title = append([]screen.Span{name}, values...)
 	if m.run == nil || tag != protocol.TagReturn || m.charts.cursor != noCursor {
-		return title
+		return title, footer
 	}
 	for _, figure := range []struct {
 		name  string
@@ -226,7 +252,7 @@ func (m *model) chartTitle(area screen.Area, tag string, chosen bool) []screen.S
 			title = more
 		}
 	}
-	return title
+	return title, footer
 }
 
 // mark adds the run's edits to a chart, and its checkpoints and evaluations to a large one.

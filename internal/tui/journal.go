@@ -54,6 +54,8 @@ func (m *model) drawJournal(body screen.Area) {
 			return noteStyle(e).Text(line + " (undone)")
 		case e.Kind == protocol.NoteWarning:
 			return noteStyle(e).Text("! " + line)
+		case e.Kind == protocol.NoteNetwork:
+			return noteStyle(e).Text("network: " + line)
 		default:
 			return noteStyle(e).Text(line)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/tui/screen"
 )
 
@@ -15,7 +16,12 @@ func (m *model) tags() []string {
 	if m.page == overviewPage {
 		return m.overviewTags()
 	}
-	return slices.DeleteFunc(m.allTags(), func(tag string) bool { return !m.matches(tag) })
+	// Agents' tags share their team's chart, unless the filter asks for them.
+	all, apart := m.allTags(), strings.Contains(strings.ToLower(m.filter), "agent")
+	return slices.DeleteFunc(slices.Clone(all), func(tag string) bool {
+		team, agents := protocol.TeamTag(tag)
+		return !m.matches(tag) || agents && !apart && slices.Contains(all, team)
+	})
 }
 
 // allTags returns every run's tags by name, with our main groups first.
@@ -26,7 +32,7 @@ func (m *model) allTags() []string {
 	}
 	rank := func(tag string) uint { // Other groups wrap round to last.
 		group, _, _ := strings.Cut(tag, "/")
-		return uint(slices.Index([]string{"charts", "losses", "eval"}, group))
+		return uint(slices.Index([]string{"charts", "losses", "env", "eval"}, group))
 	}
 	slices.SortFunc(tags, func(a, b string) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
@@ -51,6 +57,12 @@ func (m *model) drawMetrics(body screen.Area) {
 		}
 		body.PrintCenter(body.H/2, muted.Text(text))
 		return
+	}
+	if agents := m.agents(protocol.TagReturn); agents != nil {
+		var line screen.Area
+		line, body = body.SplitY(1)
+		legend, _ := line.SplitX(line.Pad(1).PrintRight(0, muted.Text("/agent gives each its own charts")))
+		legend.Print(0, 0, agentLegend(legend, agents, nil)...)
 	}
 	columns := clamp(body.W/leastChartWidth, 1, len(tags))
 	for columns > 2 && (columns-1)*(columns-1) >= len(tags) {

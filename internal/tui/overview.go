@@ -6,19 +6,27 @@ import (
 	"slices"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/tui/screen"
 )
 
-const chartsPerRow = 4
+const (
+	chartsPerRow = 4
+	// tallWindow is the least height at which the side has room for how the run is set up.
+	tallWindow = 30
+)
 
-// overviewTags returns the large chart's tag, and then each row of small ones'.
+// overviewTags returns the large charts' tags, and then each row of small ones'.
 func (m *model) overviewTags() []string {
 	const heightForTwoRows = 48
 	tags := []string{protocol.TagReturn, protocol.TagKL, protocol.TagClipFraction, protocol.TagExplainedVariance, protocol.TagSPS}
 	if m.height >= heightForTwoRows {
 		tags = append(tags, protocol.TagLength, protocol.TagEntropy, "losses/value_loss", "charts/learning_rate")
+	}
+	if slices.ContainsFunc(m.runs(), func(run *history.Run) bool { return run.Curves[successTag] != nil }) {
+		return slices.Insert(tags, 1, successTag)
 	}
 	// Another trainer's logs may have none of our tags, and then show their own.
 	if all := m.allTags(); m.run == nil && len(all) > 0 && !slices.ContainsFunc(tags, func(tag string) bool { return slices.Contains(all, tag) }) {
@@ -28,14 +36,22 @@ func (m *model) overviewTags() []string {
 }
 
 func (m *model) drawOverview(body screen.Area) {
-	tags := m.tags()
-	rows := (len(tags) - 1 + chartsPerRow - 1) / chartsPerRow
+	tags, large := m.tags(), 1
+	if slices.Index(tags, successTag) == 1 {
+		large = 2
+	}
+	rows := (len(tags) - large + chartsPerRow - 1) / chartsPerRow
 	top, bottom := body.SplitY(body.H - rows*max(body.H/(2+rows), 5))
-	for i, tag := range tags[1:] {
-		m.drawChart(bottom.Tile(i%chartsPerRow, i/chartsPerRow, chartsPerRow, rows), tag, m.charts.selected == i+1)
+	for i, tag := range tags[large:] {
+		m.drawChart(bottom.Tile(i%chartsPerRow, i/chartsPerRow, chartsPerRow, rows), tag, m.charts.selected == i+large)
 	}
 
 	main, side := top.SplitX(top.W - clamp(top.W*3/10, 30, 50))
+	if large == 2 {
+		var below screen.Area
+		main, below = main.SplitY(main.H - max(main.H*2/5, 4))
+		m.drawChart(below, tags[1], m.charts.selected == 1)
+	}
 	m.drawChart(main, tags[0], m.charts.selected == 0)
 	if m.run == nil {
 		m.drawLegend(side)
@@ -45,6 +61,11 @@ func (m *model) drawOverview(body screen.Area) {
 		var legend screen.Area
 		legend, side = side.SplitY(min(len(m.runs())+2, side.H/3))
 		m.drawLegend(legend)
+	}
+	if network := plain.Text(m.run.Network()); network.Text != "" && m.height >= tallWindow {
+		var box screen.Area
+		box, side = side.SplitY(min(side.Pad(2).Lines(network)+2, side.H/3))
+		box.Box(border, plain.Text("Network")).Pad(1).Wrap(0, network)
 	}
 	healthHeight := max(len(m.vitals(side.Pad(2)))+3, 5)
 	if findings := len(m.run.Status.Health); findings > 0 {
@@ -131,7 +152,7 @@ func (m *model) vitals(inside screen.Area) (lines [][]screen.Span) {
 		lines = append(lines, []screen.Span{muted.Text("gpu "), percent(g.Busy), plain.Text("  " + format.Number(g.Used/(1<<30))), muted.Text(" / " + format.Bytes(g.Total))})
 	}
 	// A low window leaves this to the header and the journal.
-	if s.DeviceReason != "" && m.height >= 30 {
+	if s.DeviceReason != "" && m.height >= tallWindow {
 		for _, line := range inside.Wrapped(muted.Text(s.Device + ": " + s.DeviceReason)) {
 			lines = append(lines, []screen.Span{muted.Text(line)})
 		}

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"strings"
+
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/tui/chart"
@@ -38,5 +40,12 @@ func (m *model) drawPolicy(body screen.Area) {
 		chart.DrawPicture(inside, f.Picture)
 	} else {
 		chart.DrawScene(inside, &f.Scene)
+	}
+	if edge, network := body.Row(body.H-1).Pad(1), m.run.Network(); network != "" {
+		layers, _, _ := strings.Cut(network, ";")
+		if edge.Width(muted.Text(network))+2 > edge.W {
+			network = edge.Shorten(layers, edge.W-2)
+		}
+		edge.Print(0, 0, muted.Text(" "+network+" "))
 	}
 }

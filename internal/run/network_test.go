@@ -1,0 +1,25 @@
+package run
+
+import (
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/testenv"
+)
+
+func TestOutline(t *testing.T) {
+	for words, want := range map[string]string{
+		// 2 × 3×8 in the hidden layers, 9×3 and 9 in the heads, and a log-std.
+		".agents=1": "2 inputs → heads 8 tanh; 85 parameters",
+		// 3×4 in the encoder, 2 × 5×16 in the LSTM, 5×3 and 5 in the heads, and a log-std.
+		"encoder-size=4 lstm-hidden-size=4 hidden=none share-policy=true": "2 inputs → dense 4 → LSTM 4 → linear heads; 193 parameters shared by 2 agents",
+		// 193×2 in the convolution, 3×2 in the encoder, (5+2+2+2) × 4 in the LSTM, 2×3 and 2, and a log-std.
+		".image=8 channels=2 encoder-size=2 lstm-hidden-size=1 lstm-layers=2 hidden=none": "8×8×3 image → conv 2 → dense 2 + 2 inputs → LSTM 2×1 → linear heads; 445 parameters for each of 2 agents",
+	} {
+		c := testenv.Config(t, "env="+testenv.Relay+" "+words)
+		spec, err := policy.Describe(&c)
+		if testenv.Must(t, err); outline(&c, spec) != want {
+			t.Errorf("got %q, want %q", outline(&c, spec), want)
+		}
+	}
+}
