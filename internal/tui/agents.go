@@ -11,14 +11,17 @@ import (
 	"github.com/ppotui/ppotui/internal/tui/screen"
 )
 
+// agentColors start with those that agents have in the built-in tasks' scenes.
+var agentColors = [...]screen.Color{screen.Blue, screen.Purple, screen.Red, screen.Green, screen.Amber, screen.Teal, screen.Pink, screen.Olive}
+
 // agents returns those that have their own curve on a team's chart. There are
 // none where colours tell runs apart, or would not go round.
 func (m *model) agents(tag string) (agents []int) {
 	runs := m.runs()
-	if len(runs) != 1 || runs[0].Curves[protocol.AgentTag(len(runColors), protocol.TagReturn)] != nil {
+	if len(runs) != 1 || runs[0].Curves[protocol.AgentTag(len(agentColors), protocol.TagReturn)] != nil {
 		return nil
 	}
-	for agent := range runColors {
+	for agent := range agentColors {
 		if runs[0].Curves[protocol.AgentTag(agent, tag)] != nil {
 			agents = append(agents, agent)
 		}
@@ -26,14 +29,14 @@ func (m *model) agents(tag string) (agents []int) {
 	return agents
 }
 
-func agentStyle(agent int) screen.Style { return screen.Style{Color: runColors[agent]} }
+func agentStyle(agent int) screen.Style { return screen.Style{Color: agentColors[agent]} }
 
 // agentCurves returns the agents' curves, with the first agent's on top.
 func (m *model) agentCurves(tag string) (curves []chart.Curve) {
 	for _, agent := range slices.Backward(m.agents(tag)) {
 		curves = append(curves, chart.Curve{
 			Points: m.charts.points(m.runs()[0], protocol.AgentTag(agent, tag)),
-			Color:  runColors[agent], Label: strconv.Itoa(agent), Spread: m.charts.smoothing() == 0,
+			Color:  agentColors[agent], Label: "#" + strconv.Itoa(agent), Spread: true,
 		})
 	}
 	return curves
@@ -52,7 +55,7 @@ func agentLegend(line screen.Area, agents []int, values []screen.Span) (legend [
 	for _, form := range []struct {
 		name   string
 		values bool
-	}{{" ━ agent %d", true}, {" ━ %d", true}, {" ━ agent %d", false}, {" ━ %d", false}} {
+	}{{" ━ agent %d", true}, {" ━ #%d", true}, {" ━ agent %d", false}, {" ━#%d", false}} {
 		legend = nil
 		for i, agent := range agents {
 			if legend = append(legend, agentStyle(agent).Text(fmt.Sprintf(form.name, agent))); form.values && values != nil {

@@ -34,7 +34,7 @@ func TestEachAgentHasItsOwnCurveOnTheOverview(t *testing.T) {
 	d := teamDriver(t, 2, Options{})
 	d.shows("Return 90", "Success rate 0.25", "━ agent 0: 109  ━ agent 1: 209", "KL 1,090", "Clipfrac", "Expl. var", "SPS")
 	for agent := range 2 {
-		colour := ansi.Style{}.Reset().ForegroundColor(ansi.IndexedColor(runColors[agent])).String()
+		colour := ansi.Style{}.Reset().ForegroundColor(ansi.IndexedColor(agentColors[agent])).String()
 		drawn := false
 		for _, after := range strings.Split(d.draw(), colour)[1:] {
 			first := []rune(after)[0]
@@ -46,8 +46,8 @@ func TestEachAgentHasItsOwnCurveOnTheOverview(t *testing.T) {
 	}
 	d.keys("left shift+left shift+left shift+left").shows("agent 0: 104", "agent 1: 204")
 
-	teamDriver(t, 8, Options{}).shows("━ 0  ━ 1", "━ 7")
-	teamDriver(t, 9, Options{}).shows("!━ 0", "!agent 0")
+	teamDriver(t, 8, Options{}).shows("━#0  ━#1", "━#7")
+	teamDriver(t, 9, Options{}).shows("!#0", "!agent 0")
 	teamDriver(t, 2, Options{Compared: []*history.Run{sampleRun(t)}}).shows("!agent 0")
 }
 
