@@ -16,7 +16,6 @@ import (
 	"github.com/ppotui/ppotui/internal/device/cuda"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/sysinfo"
 )
 
@@ -32,9 +31,8 @@ func (a app) doctor(c command, args []string) error {
 	report := func(subject, text string) { fmt.Fprintf(a.stdout, "%-8s %s\n", subject, format.Printable(text)) }
 	healthy := true
 	check := func(dev device.Device) {
-		// Odd sizes and every kind of action reach every kernel's edges.
-		verdict, shape := "right", model.Spec{Inputs: 11, Hidden: []int{67, 40}, Activation: device.Tanh, Continuous: 3, Choices: []int{4}}
-		if err := compute.Check(dev, shape); err != nil {
+		verdict := "right"
+		if err := compute.CheckEveryKernel(dev); err != nil {
 			verdict, healthy = "FAILED: "+err.Error(), false
 		}
 		report("check", dev.Name()+": "+verdict)

@@ -126,6 +126,39 @@ func TestCheckpointsAndEditsCrossBetweenDevices(t *testing.T) {
 	}
 }
 
+func TestARecurrentPixelTeamResumesBitForBit(t *testing.T) {
+	onDouble(t)
+	const flags = "--env Landmarks-v0 --env-arg obs=pixels --env-arg agent_resolution=24 --share-policy=false --channels 4,5 --encoder-size 8 " +
+		"--lstm-hidden-size 8 --hidden 8 --use-last-action-reward --time-limit 11 --num-envs 2 --num-steps 16 --seq-len 8 --num-minibatches 2 " +
+		"--update-epochs 2 --total-timesteps 128 --save-interval 2 --eval-interval off --num-eval-runs 1 "
+	// tensors returns a run's last weights, moments and states: all of its checkpoint after the header.
+	tensors := func(run string) []byte {
+		data, err := os.ReadFile(run + "/checkpoints/final.safetensors")
+		must(t, err)
+		return data[8+int(data[0])+int(data[1])<<8+int(data[2])<<16:]
+	}
+	norms := func(words string) (all []float64) {
+		for _, l := range decode[line](t, ppotui(t, words+" --ui json")) {
+			if l.Event == "update" {
+				all = append(all, l.Metrics["losses/unclipped_grad_norm"])
+			}
+		}
+		return all
+	}
+	onCPU := norms(flags + "--device cpu")
+	t.Setenv("CUDA_DOUBLE_TRACE", "trace")
+	if onGPU := norms(flags + "--device cuda --run-dir whole"); len(onGPU) != 4 || !(math.Abs(onGPU[3]/onCPU[3]-1) < 1e-3) {
+		t.Errorf("the gradients' norms are %v, and on the CPU %v", onGPU, onCPU)
+	}
+	// The check records two epochs, and each learner one.
+	if trace, _ := os.ReadFile("trace"); bytes.Count(trace, []byte("capture\n")) != 4 {
+		t.Errorf("%d graphs were recorded", bytes.Count(trace, []byte("capture\n")))
+	}
+	if again := norms("resume whole/checkpoints/step-64.safetensors --run-dir resumed"); len(again) != 2 || !bytes.Equal(tensors("resumed"), tensors("whole")) {
+		t.Errorf("after %d more updates, the resumed run's tensors differ", len(again))
+	}
+}
+
 // large is enough work for auto to want a GPU, in one update.
 const large = "--env Hopper-v5 --hidden 64,64 --num-envs 1 --num-steps 4096 --num-minibatches 1 --update-epochs 1 --total-timesteps 1 --num-eval-runs 1 --ui plain "
 

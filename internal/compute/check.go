@@ -57,6 +57,17 @@ func Check(dev device.Device, shape model.Spec) error {
 	return err
 }
 
+// CheckEveryKernel is [Check] on networks whose layers, odd sizes and kinds of
+// action reach every kernel and its edges.
+func CheckEveryKernel(dev device.Device) error {
+	if err := Check(dev, model.Spec{Inputs: 11, Hidden: []int{67, 40}, Activation: device.Tanh, Continuous: 3, Choices: []int{4}}); err != nil {
+		return err
+	}
+	return Check(dev, model.Spec{
+		Inputs: 2, Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3}, Encoder: 7, Memory: 19, Layers: 1, Choices: []int{3},
+	})
+}
+
 // quantity is something that came out of a problem.
 type quantity struct {
 	name   string

@@ -135,6 +135,106 @@ func TestAnEpochTooLongForAGraph(t *testing.T) {
 	})
 }
 
+// Two learners take turns on a device, as a team's do, so each must replay its own epoch.
+func TestLearnersShareADevice(t *testing.T) {
+	problems := []*problem{newProblem(whole, 4, 3), newProblem(small, 20, 1)}
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		var turns []*attempt
+		for _, p := range problems {
+			a, err := p.on(Engine{Device: dev})
+			testenv.Must(t, err)
+			turns = append(turns, a)
+		}
+		const rounds = 3
+		for i := range 2 * rounds {
+			_, err := turns[i%2].Epoch(problems[i%2].plan)
+			testenv.Must(t, err)
+		}
+		for i, p := range problems {
+			alone, err := p.on(Engine{Device: dev})
+			for range rounds {
+				testenv.Must(t, err)
+				_, err = alone.Epoch(p.plan)
+			}
+			testenv.Must(t, errors.Join(err, alone.Download(), turns[i].Download()))
+			if !slices.Equal(turns[i].net.Params, alone.net.Params) || slices.Equal(alone.net.Params, p.net.Params) {
+				t.Errorf("learner %d ends elsewhere than alone, or learns nothing", i)
+			}
+		}
+	})
+}
+
+// An epoch of one minibatch fits a CUDA graph, and one of five does not.
+func TestChunksOfAThousandSteps(t *testing.T) {
+	p := newProblem(model.Spec{Inputs: 2, Memory: 3, Layers: 1, Continuous: 1}, 5, 1000)
+	apart := p.plan
+	apart.Minibatches = 5
+	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, apart)
+	testenv.Must(t, err)
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		got, err := p.solve(Engine{Device: dev}, p.plan, apart)
+		testenv.Must(t, err)
+		testenv.Must(t, compare(got, want, 1e-4, "the CPU"))
+	})
+}
+
+// meter is a device, with memory like a GPU's, that counts what is asked of it and
+// hands out the same bytes every time.
+type meter struct {
+	*cpu.Device
+	room      []byte
+	allocated int
+}
+
+func (*meter) Local() bool    { return false }
+func (*meter) SliceRows() int { return new(cuda.Device).SliceRows() }
+func (m *meter) Alloc(size int) []byte {
+	m.allocated += size
+	return m.room[:size]
+}
+
+func TestAGPUsWorkingMemoryIsBounded(t *testing.T) {
+	teams := model.Spec{
+		Inputs: 5, Image: model.Image{Height: 64, Width: 64, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 256, Memory: 256, Layers: 1,
+		Hidden: []int{64, 64}, Continuous: 4,
+	}
+	const chunks, length = 128, 1000
+	m := &meter{Device: cpu.New(), room: make([]byte, 256<<20)}
+	// The rollout has its shape and no data, so that it takes no memory itself.
+	samples := &device.Samples{Inputs: device.Inputs{
+		Obs: device.Matrix{Rows: chunks * length}, States: device.Matrix{Rows: chunks, Cols: teams.StateSize()},
+	}}
+	model.NewLearner(model.NewNetwork(teams, cpu.New()).On(m), samples)
+	if mebibytes := m.allocated >> 20; mebibytes < 256 || mebibytes > 1024 {
+		t.Errorf("the learner takes %d MiB", mebibytes)
+	}
+}
+
+func TestAnEpochAndAStepAllocateNothing(t *testing.T) {
+	for name, shape := range map[string]model.Spec{
+		"perceptron":    small,
+		"recurrent":     {Inputs: 2, Encoder: 64, Memory: 80, Layers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}},
+		"convolutional": {Image: whole.Image, Channels: whole.Channels, Encoder: 7, Choices: []int{2}},
+		"whole":         whole,
+	} {
+		for _, dev := range cpu.All() {
+			p := newProblem(shape, 20, 1+min(shape.StateSize(), 2))
+			p.pad()
+			a, err := p.on(Engine{Device: dev})
+			testenv.Must(t, err)
+			actor, values, in := a.replica.NewActor(true), make([]float32, 20), shape.NewInputs(20)
+			if n := testing.AllocsPerRun(3, func() {
+				_, errAct := actor.Act(values, in)
+				a.TakeRollout()
+				_, err := a.Epoch(p.plan)
+				testenv.Must(t, errors.Join(errAct, err, a.Download()))
+			}); n != 0 {
+				t.Errorf("%s on %s: %v allocations", name, dev.Name(), n)
+			}
+		}
+	}
+}
+
 func TestActorsShareADeviceAndARowIgnoresItsBatch(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev device.Device) {
 		p := newProblem(whole, 70, 1)
@@ -197,7 +297,7 @@ func (d slightlyWrong) AddRows(sum []float32, a device.Matrix) {
 
 func TestTheCheckPassesARightDeviceAndCatchesAWrongOne(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev device.Device) {
-		testenv.Must(t, errors.Join(Check(dev, small), Check(dev, whole)))
+		testenv.Must(t, errors.Join(Check(dev, small), Check(dev, whole), CheckEveryKernel(dev)))
 	})
 	if err := Check(slightlyWrong{cpu.New()}, model.Spec{Inputs: 3, Continuous: 1}); !errors.Is(err, ErrWrong) {
 		t.Errorf("got %v", err)

@@ -68,8 +68,8 @@ type Device interface {
 	// finite change nothing. Either way it zeroes them and keeps the tally.
 	Step(p *Parameters, control []Control)
 
-	// Replay does what queue does. A device may record that once, and repeat the
-	// record for as long as the key stays the same.
+	// Replay does what queue does. A device may keep a record of that for each
+	// key.Of, and repeat it for as long as the rest of the key stays the same.
 	Replay(key Recipe, queue func())
 }
 

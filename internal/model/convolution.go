@@ -20,7 +20,7 @@ type convolutions struct {
 }
 
 func newConvolutions(p *pass, rows int) *convolutions {
-	group := min(rows, max(p.device.SliceRows()/16, 1))
+	group := min(rows, max(p.device.SliceRows()/32, 1))
 	c := &convolutions{pass: p, layers: p.net.Convolutions, pixels: p.matrix(group, p.net.Image.Size()), inputGrads: make([]device.Matrix, 1)}
 	unfolded := 0
 	for i, layer := range c.layers {

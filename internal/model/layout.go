@@ -138,7 +138,7 @@ func (l *Layout) Multiplications() int {
 
 // SampleBytes returns about how much working memory a sample takes in a training pass.
 func (l *Layout) SampleBytes() int {
-	floats := l.Actor[0].In
+	floats := max(l.Products[0].In, l.Actor[0].In)
 	for _, d := range l.Products {
 		floats += d.Out
 	}

@@ -100,10 +100,21 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 }
 
 // SliceChunks returns how many chunks of some length go through a network at once.
-// An LSTM's step is a product with a row for each, so it wants several.
+// An LSTM's step is a product with a row for each, so it wants several, and best a
+// multiple of the rows of a kernel's tile.
 func SliceChunks(dev device.Device, layout *Layout, length int) int {
-	const least, mostBytes = 16, 256 << 20
-	return max(1, min(max(dev.SliceRows()/length, least), mostBytes/(layout.SampleBytes()*length)))
+	const least, tileRows = 16, 4
+	rows, mostBytes := dev.SliceRows(), 256<<20
+	if !dev.Local() {
+		mostBytes = 1 << 30
+	} else if len(layout.Convolutions) > 0 {
+		rows *= 4 // The encoder's weights come from far away, once for each slice.
+	}
+	chunks := min(max(rows/length, least), mostBytes/(layout.SampleBytes()*length))
+	if chunks > tileRows {
+		chunks -= chunks % tileRows
+	}
+	return max(chunks, 1)
 }
 
 // Upload takes up the weights and the moments as the host has them.

@@ -37,8 +37,8 @@ type Device struct {
 	flushes, waitedAt int
 	memory
 
-	graph  handle // 0 if there is none
-	recipe device.Recipe
+	// recordings has the last graph of each learner, which goes by its parameters.
+	recordings map[*device.Parameters]recording
 	// parts takes the partial sums of one kernel at a time, and step the plan of one.
 	parts, step address
 }
@@ -51,7 +51,7 @@ func Open(ordinal int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{Info: info, calls: make(chan func())}
+	d := &Device{Info: info, calls: make(chan func()), recordings: map[*device.Parameters]recording{}}
 	if d.api, err = newDriver(); err != nil {
 		return nil, err
 	}
@@ -101,7 +101,9 @@ func (d *Device) Close() {
 			_ = d.api.wait() // Nothing may be freed under work that is still running.
 			d.api.freePinned(d.staging)
 		}
-		d.dropGraph()
+		for _, r := range d.recordings {
+			d.api.destroyGraph(r.graph)
+		}
 		for _, at := range d.allocations {
 			d.api.free(at)
 		}
@@ -128,6 +130,8 @@ type operation struct {
 	// A copy has these.
 	at   address
 	host []byte
+	// A replay has this.
+	graph handle
 }
 
 type operationKind int
@@ -165,7 +169,7 @@ func (d *Device) submit() (err error) {
 		case launchKernel:
 			err = d.api.launch(op.kernel, op.blocks, op.args[:op.arity])
 		case launchGraph:
-			err = d.api.launchGraph(d.graph)
+			err = d.api.launchGraph(op.graph)
 		case upload:
 			err = d.api.upload(op.at, op.host)
 		case download:
@@ -193,37 +197,42 @@ func (d *Device) finish() {
 	d.waitedAt = d.flushes
 }
 
+// recording is an epoch as a CUDA graph.
+type recording struct {
+	recipe device.Recipe
+	graph  handle
+}
+
 // Replay implements [device.Device], with a CUDA graph. Nothing else may use the
 // device meanwhile.
 func (d *Device) Replay(recipe device.Recipe, queue func()) {
-	if d.graph == 0 || recipe != d.recipe {
-		if d.graph != 0 {
+	r, recorded := d.recordings[recipe.Of]
+	if !recorded || recipe != r.recipe {
+		if recorded {
 			d.finish()
-			d.onThread(d.dropGraph)
+			d.onThread(func() { d.api.destroyGraph(r.graph) })
+			delete(d.recordings, recipe.Of)
 		}
 		d.flush(false)
 		before := d.flushes
 		if queue(); d.flushes != before {
 			return
 		}
-		d.call(d.capture)
-		d.queue, d.recipe = d.queue[:0], recipe
+		d.call(func() error { return d.capture(recipe) })
+		d.queue = d.queue[:0]
 	}
-	d.enqueue(operation{kind: launchGraph})
+	d.enqueue(operation{kind: launchGraph, graph: d.recordings[recipe.Of].graph})
 }
 
-func (d *Device) capture() (err error) {
+// capture records the queue.
+func (d *Device) capture(recipe device.Recipe) error {
 	if err := d.api.beginCapture(); err != nil {
 		return err
 	}
 	submitErr := d.submit()
-	d.graph, err = d.api.endCapture()
-	return errors.Join(submitErr, err)
-}
-
-func (d *Device) dropGraph() {
-	if d.graph != 0 {
-		d.api.destroyGraph(d.graph)
-		d.graph = 0
+	graph, err := d.api.endCapture()
+	if graph != 0 {
+		d.recordings[recipe.Of] = recording{recipe, graph}
 	}
+	return errors.Join(submitErr, err)
 }
