@@ -73,7 +73,8 @@ fuzz:
 	done
 
 bench: build
-	$(WITH_TOOLS) python bench/speed.py && python bench/physics.py && python bench/cockpit.py && python bench/bridge.py && python bench/returns.py
+	$(WITH_TOOLS) python bench/speed.py && python bench/networks.py && python bench/physics.py && \
+		python bench/cockpit.py && python bench/bridge.py && python bench/returns.py
 
 # It needs protoc.
 generate:

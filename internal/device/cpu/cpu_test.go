@@ -101,6 +101,27 @@ func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 	})
 }
 
+func TestBlocksOfDepthKeepTheBits(t *testing.T) {
+	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
+		for _, shape := range [][3]int{{1, 300, 70}, {7, 130, 129}, {16, 128, 192}, {37, 385, 165}, {21, 1100, 17}} {
+			m, k, n := shape[0], shape[1], shape[2]
+			a, at, b, bias := random(rng, m, k), random(rng, k, m), random(rng, k, n), random(rng, 1, n).Data
+			want, got := device.NewMatrix(m, n), random(rng, m, n)
+			wanted := func(i int) float64 { return float64(want.Data[i]) }
+			whole := product{c: want.Data, start: bias, a: a.Data, b: b.Data, cols: n, depth: k, aStride: k, aStep: 1}
+			whole.cover(d.tiles, 0, m, 0, n)
+			d.matMul(got, a, b, bias)
+			expect(t, fmt.Sprint("MatMul ", shape), got.Data, 0, wanted)
+
+			whole.start, whole.startStride = want.Data, n
+			whole.cover(d.tiles, 0, m, 0, n)
+			d.Transpose(at, a)
+			d.AddTransposedMatMul(got, at, b)
+			expect(t, fmt.Sprint("AddTransposedMatMul ", shape), got.Data, 0, wanted)
+		}
+	})
+}
+
 func TestActivations(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for act, f := range map[device.Activation]struct{ value, slope func(float64) float64 }{
