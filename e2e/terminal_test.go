@@ -141,8 +141,14 @@ func TestPickingFinishingAndExtending(t *testing.T) {
 	sandbox(t)
 	s := newTerminal(t, 120, 40)
 	s.enter("ppotui --total-timesteps 20480 --run-dir run")
-	s.shows("Pick an environment", "▸ CartPole-v1")
-	s.press("Down", "Down", "Enter")
+	s.shows("Pick an environment", "▸ Acrobot-v1")
+	for _, env := range decode[struct{ ID string }](t, ppotui(t, "envs --json")) {
+		if env.ID == "Hopper-v5" {
+			break
+		}
+		s.press("Down")
+	}
+	s.press("Enter")
 	s.shows("Hopper-v5", "✓ finished", "the final evaluation's return is")
 	if status(t, "run").PID == 0 {
 		t.Error("the trainer left its viewer")
