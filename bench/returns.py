@@ -1,36 +1,79 @@
-"""Train each task on seeds 1 to 5, and print a Markdown table of the final returns."""
+"""Train tasks on several seeds, and print Markdown tables of the final returns."""
 
+import argparse
 import statistics
+import sys
+from typing import NamedTuple
 
 from harness import last_report, scratch
 
+
+class Row(NamedTuple):
+    env: str
+    flags: str = ""
+    seeds: int = 3
+
+
 ROBOTS = ["Hopper-v5", "Walker2d-v5", "HalfCheetah-v5"]
-RUNS = [
-    *((env, preset, "--total-timesteps 1M") for env in ROBOTS for preset in ("cleanrl", "tuned")),
-    ("Hopper-v5", "tuned", ""),
-    ("CartPole-v1", "cleanrl", ""),
-    ("CartPole-v1", "tuned", ""),
+OTHERS = [
+    *("Ant-v5", "Humanoid-v5", "Swimmer-v5", "Reacher-v5", "Pusher-v5", "InvertedPendulum-v5"),
+    *("InvertedDoublePendulum-v5", "Acrobot-v1", "Pendulum-v1", "MountainCar-v0"),
+    *("MountainCarContinuous-v0", "gym:LunarLander-v3"),
 ]
+PRESETS = ["--preset cleanrl", "--preset tuned"]
+TABLES = {
+    "presets": [
+        *(Row(env, f"{preset} --total-timesteps 1M", 5) for env in ROBOTS for preset in PRESETS),
+        Row("Hopper-v5", "", 5),
+        *(Row("CartPole-v1", preset, 5) for preset in PRESETS),
+    ],
+    "tuned": [Row(env) for env in OTHERS],
+    "memory": [
+        Row("CartPoleNoVel-v1", "", 5),
+        Row("CartPoleNoVel-v1", "--lstm-hidden-size off", 5),
+        Row("PendulumNoVel-v1"),
+        Row("PendulumNoVel-v1", "--lstm-hidden-size off"),
+    ],
+    "teams": [
+        Row("Signal-v0"),
+        Row("Signal-v0", "--env-arg message_length=0"),
+        Row("Landmarks-v0"),
+        Row("Landmarks-v0", "--env-arg obs=pixels"),
+    ],
+}
+TAGS = {
+    "Training return": "charts/episodic_return_last100",
+    "Evaluation return": "eval/avg_return",
+    "Evaluation success": "eval/env/success_rate",
+}
 
 
 def spread(values: list[float]) -> str:
-    return f"{statistics.mean(values):,.0f} ± {statistics.stdev(values):,.0f}"
+    mean = statistics.mean(values)
+    places = 0 if abs(mean) >= 100 else 1 if abs(mean) >= 2 else 2
+    return f"{mean:,.{places}f} ± {statistics.stdev(values):,.{places}f}"
+
+
+def measure(row: Row, tags: list[str], flags: str) -> list[str]:
+    with scratch():
+        words = f"--env {row.env} {row.flags} {flags} --python {sys.executable} --ui json --seed"
+        runs = [last_report(f"{words} {seed + 1}") for seed in range(row.seeds)]
+    columns = [[run["metrics"][tag] for run in runs] for tag in tags]
+    cells = [row.env, row.flags and f"`{row.flags}`", f"{runs[0]['step'] / 1e6:.1f}M"]
+    return [*cells, *map(spread, columns), f"{min(columns[-1]):,.2f}"]
 
 
 def main() -> None:
-    print("| Task | Preset | Steps | Training return | Evaluation return |")
-    print("|---|---|--:|--:|--:|")
-    for env, preset, flags in RUNS:
-        with scratch():
-            words = f"--env {env} --preset {preset} {flags} --ui json --seed"
-            runs = [last_report(f"{words} {seed}") for seed in range(1, 6)]
-        training, evaluation = (
-            [run["metrics"][tag] for run in runs]
-            for tag in ("charts/episodic_return_last100", "eval/avg_return")
-        )
-        steps = runs[0]["step"]
-        cells = [env, f"`{preset}`", f"{steps / 1e6:.1f}M", spread(training), spread(evaluation)]
-        print("|", " | ".join(cells), "|", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    for name in parser.parse_args().tables:
+        titles, flags = list(TAGS)[:2], "--eval-interval off"
+        if name == "teams":
+            titles, flags = list(TAGS), flags + " --num-eval-runs 500"
+        print("\n| Task | Flags | Steps |", " | ".join(titles), "| Its lowest |")
+        print("|---|---|" + "--:|" * (len(titles) + 2))
+        for row in TABLES[name]:
+            print("|", " | ".join(measure(row, [TAGS[t] for t in titles], flags)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -52,6 +52,8 @@ func BenchmarkNetworks(b *testing.B) {
 			p := newProblem(n.shape, n.chunks, n.length)
 			p.plan.LearningRate = 0
 			a, err := p.on(Engine{Device: cpu.New()})
+			testenv.Must(b, err)
+			_, err = a.Epoch(p.plan) // It touches the memory for the first time.
 			fastest := time.Duration(math.MaxInt64)
 			for b.Loop() && err == nil {
 				start := threadTime(b)

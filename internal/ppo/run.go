@@ -108,6 +108,7 @@ func (t *Trainer) begin() string {
 	}
 	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Settings: t.timeline.At(t.step())})
 	t.note(start)
+	t.note(protocol.Note{Kind: protocol.NoteNetwork, Text: t.policy.Outline()})
 	for _, warning := range t.Warnings {
 		t.warn(warning)
 	}

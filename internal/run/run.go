@@ -101,7 +101,7 @@ type Mode struct {
 // saves and stops it. It may be called once.
 func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	o := r.options
-	o.Store, o.Publish, o.RunDir = store{r}, r.publisher(), r.dir.Path
+	o.Store, o.Publish, o.RunDir = store{r}, r.Hub.Publish, r.dir.Path
 	o.Linger, o.BestReturn = mode.Linger, r.dir.BestReturn()
 	o.Paused = mode.Paused || mode.Errand && !r.trainer.Complete()
 	_ = os.Remove(filepath.Join(r.dir.Path, rundir.HistoryFile)) // It is about to be out of date, if it is there.

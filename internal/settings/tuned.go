@@ -25,13 +25,14 @@ func tune(c *Config, spec envs.Spec) {
 	}
 	switch c.Env {
 	case "CartPoleNoVel-v1":
-		c.UpdateEpochs, c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 4, 32, 32, []int{32}, 16
+		c.TotalTimesteps, c.UpdateEpochs = 1_000_000, 4
+		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 32, 32, []int{32}, 16
 	case "PendulumNoVel-v1":
 		c.Gamma, c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.RecomputeAdv, c.LogStdInit = 0.95, 2e-3, 6, 8, false, 0
 		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen, c.UseLastActionReward = 32, 32, []int{32}, 16, true
 	case "Signal-v0":
 		tuneTeam(c, spec)
-		c.NumSteps, c.UpdateEpochs, c.NumMinibatches, c.NumEvalRuns = 128, 4, 4, 100
+		c.TotalTimesteps, c.NumSteps, c.UpdateEpochs, c.NumMinibatches, c.EntCoef, c.NumEvalRuns = 2_000_000, 128, 4, 4, 0.03, 100
 	case "Landmarks-v0", "CoopCrafting-v0":
 		tuneTeam(c, spec)
 		if c.NumEvalRuns = 50; !hasImage(spec) {

@@ -1,37 +1,16 @@
-package run
+package policy
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/policy"
-	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/settings"
 )
 
-// publisher returns what publishes the trainer's events, and follows the note of
-// its start with one of its network.
-func (r *Run) publisher() func(protocol.Event) {
-	c := r.trainer.Config()
-	spec, err := policy.Describe(&c)
-	if err != nil { // The trainer has its instances, and can do without the note.
-		return r.Hub.Publish
-	}
-	text := outline(&c, spec)
-	return func(event protocol.Event) {
-		r.Hub.Publish(event)
-		if start, ok := event.(*protocol.Note); ok && start.Kind == protocol.NoteStart {
-			r.Hub.Publish(&protocol.Note{Kind: protocol.NoteNetwork, Step: start.Step, Time: start.Time, Trained: start.Trained, Text: text})
-		}
-	}
-}
-
-// outline describes a network in a line, from its inputs to its heads.
-func outline(c *settings.Config, spec envs.Spec) string {
-	shape := policy.Shape(c, spec)
+// Outline describes the networks in a line, from their inputs to their heads.
+func (p *Policy) Outline() string {
+	shape := p.Members[0].Net.Spec
 	layout, seeing := shape.Layout(), shape.Image.Size() > 0
 	stages := []string{fmt.Sprint(shape.Inputs, " inputs")}
 	if seeing {
@@ -62,10 +41,10 @@ func outline(c *settings.Config, spec envs.Spec) string {
 	}
 	text := fmt.Sprintf("%s; %s parameters", strings.Join(append(stages, heads), " → "), format.Compact(float64(params)))
 	switch {
-	case spec.Agents > 1 && c.SharePolicy:
-		text += fmt.Sprintf(" shared by %d agents", spec.Agents)
-	case spec.Agents > 1:
-		text += fmt.Sprintf(" for each of %d agents", spec.Agents)
+	case p.Spec.Agents > 1 && p.Config.SharePolicy:
+		text += fmt.Sprintf(" shared by %d agents", p.Spec.Agents)
+	case p.Spec.Agents > 1:
+		text += fmt.Sprintf(" for each of %d agents", p.Spec.Agents)
 	}
 	return text
 }

@@ -1,9 +1,8 @@
-package run
+package policy
 
 import (
 	"testing"
 
-	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
 
@@ -16,10 +15,8 @@ func TestOutline(t *testing.T) {
 		// 193×2 in the convolution, 3×2 in the encoder, (5+2+2+2) × 4 in the LSTM, 2×3 and 2, and a log-std.
 		".image=8 channels=2 encoder-size=2 lstm-hidden-size=1 lstm-layers=2 hidden=none": "8×8×3 image → conv 2 → dense 2 + 2 inputs → LSTM 2×1 → linear heads; 445 parameters for each of 2 agents",
 	} {
-		c := testenv.Config(t, "env="+testenv.Relay+" "+words)
-		spec, err := policy.Describe(&c)
-		if testenv.Must(t, err); outline(&c, spec) != want {
-			t.Errorf("got %q, want %q", outline(&c, spec), want)
+		if got := newPolicy(t, "env="+testenv.Relay+" "+words).Outline(); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
