@@ -66,7 +66,7 @@ func (a *appraiser) estimateBootstraps() error {
 func (a *appraiser) estimateSteps() error {
 	length := a.ChunkLength()
 	if length == 1 {
-		return a.actor.Values(a.Values[a.firstRow:a.endRow], a.Inputs.Slice(a.firstRow, a.endRow))
+		return a.actor.Values(a.Values[a.firstRow:a.endRow], a.Slice(a.firstRow, a.endRow))
 	}
 	for chunk, end := a.firstRow/length, a.endRow/length; chunk < end; chunk += a.actor.MaxRows() {
 		if err := a.replay(chunk, min(chunk+a.actor.MaxRows(), end), length); err != nil {
