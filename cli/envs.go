@@ -23,12 +23,8 @@ the two. The options other than --json are for it.
 type envsOptions struct {
 	Action string `arg:"positional"`
 	ID     string `arg:"positional"`
-	envArgOption
-	Policy string  `arg:"--policy" placeholder:"RUN|CHECKPOINT" help:"Play a trained policy, instead of acting at random"`
-	Steps  integer `arg:"--steps" placeholder:"N" default:"10000" help:"Steps to compare; by default 10,000"`
-	Seed   integer `arg:"--seed" placeholder:"N" help:"The source of the episodes' starts and of random actions"`
-	Python string  `arg:"--python" placeholder:"PATH" help:"The Python that has Gymnasium; by default PPOTUI_PYTHON, or else python3"`
-	JSON   bool    `arg:"--json" help:"Print JSON: an object for each environment, or one for the comparison"`
+	verifyOptions
+	JSON bool `arg:"--json" help:"Print JSON: an object for each environment, or one for the comparison"`
 }
 
 func (a app) envs(c command, args []string) error {
@@ -36,6 +32,8 @@ func (a app) envs(c command, args []string) error {
 	switch err := parse(a, c, args, &o, nil); {
 	case err != nil:
 		return err
+	case o.Action == "" && o.firstGiven() != "":
+		return usage.Errorf("%s is for verify, as in: ppotui envs verify Hopper-v5", o.firstGiven())
 	case o.Action == "":
 		return a.listEnvs(o.JSON)
 	case o.Action != "verify":

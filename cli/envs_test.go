@@ -22,6 +22,12 @@ func TestEnvsRefusesBadInput(t *testing.T) {
 	sandbox(t)
 	for words, want := range map[string]string{
 		"check Hopper-v5":                         `unknown action "check"`,
+		"--steps 5":                               "--steps is for verify",
+		"--json --seed 0":                         "--seed is for verify",
+		"--env-arg obs=pixels":                    "--env-arg is for verify",
+		"--policy run":                            "--policy is for verify",
+		"--python python3":                        "--python is for verify",
+		"verify Hopper-v5 --seed -1":              "--seed: -1 is out of range",
 		"verify":                                  "needs a task's id",
 		"verify Hoper-v5":                         "did you mean Hopper-v5",
 		"verify Racing-v0":                        "not one of Gymnasium's tasks",

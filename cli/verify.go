@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,14 +18,56 @@ import (
 	"github.com/ppotui/ppotui/internal/verify"
 )
 
+// verifyOptions are the options of envs that only verify takes.
+type verifyOptions struct {
+	envArgOption
+	Policy string   `arg:"--policy" placeholder:"RUN|CHECKPOINT" help:"Play a trained policy, instead of acting at random"`
+	Steps  *integer `arg:"--steps" placeholder:"N" help:"Steps to compare; by default 10,000"`
+	Seed   *integer `arg:"--seed" placeholder:"N" help:"The source of the episodes' starts and of random actions"`
+	Python string   `arg:"--python" placeholder:"PATH" help:"The Python that has Gymnasium; by default PPOTUI_PYTHON, or else python3"`
+}
+
+// firstGiven returns the flag of one that was given, or "".
+func (o *verifyOptions) firstGiven() string {
+	switch {
+	case o.EnvArgs != nil:
+		return "--env-arg"
+	case o.Policy != "":
+		return "--policy"
+	case o.Steps != nil:
+		return "--steps"
+	case o.Seed != nil:
+		return "--seed"
+	case o.Python != "":
+		return "--python"
+	}
+	return ""
+}
+
+func (o *verifyOptions) replay() (verify.Options, error) {
+	const usualSteps, mostSteps = 10_000, 10_000_000
+	steps, seed := *cmp.Or(o.Steps, new(integer(usualSteps))), *cmp.Or(o.Seed, new(integer))
+	switch {
+	case steps < 1 || steps > mostSteps:
+		return verify.Options{}, usage.Errorf("--steps: %d is out of range (1 to %d)", steps, mostSteps)
+	case seed < 0:
+		return verify.Options{}, usage.Errorf("--seed: %d is out of range (0 or more)", seed)
+	}
+	return verify.Options{Steps: int(steps), Seed: int64(seed), Stochastic: o.Policy == ""}, nil
+}
+
 func (a app) verifyEnv(o *envsOptions) error {
+	options, err := o.replay()
+	if err != nil {
+		return err
+	}
 	p, err := o.policy()
 	if err != nil {
 		return err
 	}
 	ctx, stop := stopOnSignals()
 	defer stop()
-	report, err := verify.Replay(ctx, p, verify.Options{Steps: int(o.Steps), Seed: int64(o.Seed), Stochastic: o.Policy == ""})
+	report, err := verify.Replay(ctx, p, options)
 	if ctx.Err() != nil {
 		return errors.New("the comparison was interrupted")
 	}
@@ -45,13 +88,7 @@ func (a app) verifyEnv(o *envsOptions) error {
 
 // policy returns the policy to play. One whose weights are zero acts at random.
 func (o *envsOptions) policy() (*policy.Policy, error) {
-	const mostSteps = 10_000_000
-	switch {
-	case o.Steps < 1 || o.Steps > mostSteps:
-		return nil, usage.Errorf("--steps: %d is out of range (1 to %d)", o.Steps, mostSteps)
-	case o.Seed < 0:
-		return nil, usage.Errorf("--seed: %d is out of range (0 or more)", o.Seed)
-	case gym.Runs(o.ID):
+	if gym.Runs(o.ID) {
 		return nil, usage.Errorf("%s runs in Gymnasium itself; verify takes a built-in task's id", literal.Quote(o.ID))
 	}
 	c, err := settings.Resolve(settings.Layer{Values: []settings.Assignment{{Name: settings.Env, Value: o.ID}}, EnvArgs: o.list()})
