@@ -18,7 +18,7 @@ import (
 
 type exportOptions struct {
 	Target string   `arg:"positional,required" placeholder:"RUN|CHECKPOINT"`
-	ONNX   string   `arg:"--onnx,required" placeholder:"FILE" help:"The file to write. It replaces an ONNX model, but no other file"`
+	ONNX   string   `arg:"--onnx" placeholder:"FILE" help:"The file to write. It replaces an ONNX model, but no other file"`
 	Agent  *integer `arg:"--agent" placeholder:"N" help:"The one agent of a team to export, from 0; by default each gets a file, such as team.agent_0.onnx"`
 	Python string   `arg:"--python" placeholder:"PATH" help:"The Python that describes a gym: environment; by default the run's"`
 	envArgOption
@@ -29,7 +29,10 @@ func (a app) export(c command, args []string) error {
 	if err := parse(a, c, args, &o, nil); err != nil {
 		return err
 	}
-	if o.ONNX == "-" {
+	switch o.ONNX {
+	case "":
+		return usage.Errorf("--onnx is required; the usage is: ppotui %s", c.synopsis)
+	case "-":
 		return usage.Errorf("--onnx needs a file's name")
 	}
 	found, err := rundir.Load(o.Target)

@@ -30,7 +30,7 @@ func TestExport(t *testing.T) {
 	}
 
 	for words, want := range map[string]string{
-		"run":                   "the usage is: ppotui export RUN|CHECKPOINT --onnx FILE",
+		"run":                   "--onnx is required; the usage is: ppotui export RUN|CHECKPOINT --onnx FILE",
 		"run --onnx -":          "needs a file's name",
 		"nothing --onnx b.onnx": "there is no run or checkpoint at nothing",
 		"run --onnx run/checkpoints/final.safetensors":                                 "is not an ONNX model",
