@@ -118,7 +118,7 @@ func (n *normalizer) flag(word string) error {
 		return usage.Errorf("--%s needs a value", name)
 	default:
 		value = n.take()
-		for name == "hidden" && len(n.args) > 0 && isNumber(strings.TrimSuffix(n.args[0], ",")) {
+		for (name == "hidden" || name == "channels") && len(n.args) > 0 && isNumber(strings.TrimSuffix(n.args[0], ",")) {
 			value += " " + n.take()
 		}
 	}
