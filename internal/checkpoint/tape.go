@@ -28,6 +28,12 @@ func (c *Checkpoint) Loading() *Tape {
 	return &Tape{tensors: c.tensors, loading: true}
 }
 
+// Has reports whether the checkpoint holds a tensor.
+func (c *Checkpoint) Has(name string) bool {
+	_, ok := c.tensors[name]
+	return ok
+}
+
 // Err returns the first mismatch between the checkpoint and what was listed.
 func (t *Tape) Err() error { return t.err }
 

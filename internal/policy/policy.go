@@ -99,10 +99,31 @@ func Load(saved *checkpoint.Checkpoint, c settings.Config, dev device.Device) (*
 		return nil, err
 	}
 	p, tape := New(c, spec, dev), saved.Loading()
-	if p.State(tape); tape.Err() != nil {
-		return nil, fmt.Errorf("a policy for %s does not fit %s: %w", saved.Timeline.Now.Env, c.Env, tape.Err())
+	p.State(tape)
+	if err := cmp.Or(p.checkParts(saved), tape.Err()); err != nil {
+		return nil, fmt.Errorf("a policy for %s does not fit %s: %w", saved.Timeline.Now.Env, c.Env, err)
 	}
 	return p, nil
+}
+
+// checkParts refuses a checkpoint with other networks than the policy's. A tape
+// would only name a missing tensor, and pass over any that are left.
+func (p *Policy) checkParts(saved *checkpoint.Checkpoint) error {
+	networks := 1
+	for saved.Has(AgentPrefix(networks, ".actor.0.weight")) {
+		networks++
+	}
+	if networks != len(p.Members) {
+		return usage.Errorf("the number of agents is %d, and was %d in training; only a run with share-policy can change it", p.Spec.Agents, networks)
+	}
+	first := p.Members[0]
+	switch saw, sees := saved.Has(first.Prefix+"conv.0.weight"), len(first.Net.Convolutions) > 0; {
+	case saw && !sees:
+		return usage.Errorf("it was trained on images, and this environment has none")
+	case sees && !saw:
+		return usage.Errorf("it was trained without images, and this environment has them")
+	}
+	return nil
 }
 
 // State saves or loads the weights and the normalisers.

@@ -15,9 +15,11 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
 func newPolicy(t *testing.T, words string) *Policy {
@@ -142,5 +144,27 @@ func TestARecordingHoldsEveryStepRaw(t *testing.T) {
 	}
 	if len(lines) != 8 {
 		t.Errorf("%d lines, want 8", len(lines))
+	}
+}
+
+func TestLoadNamesAChangeOfAgentsOrImages(t *testing.T) {
+	const relay = "env=" + testenv.Relay + " channels=2 encoder-size=4 "
+	for _, c := range []struct{ trained, played, want string }{
+		{".agents=3", ".agents=2", "the number of agents is 2, and was 3 in training"},
+		{".agents=2", ".agents=3", "the number of agents is 3, and was 2 in training"},
+		{".agents=2", ".agents=1", "the number of agents is 1, and was 2 in training"},
+		{".agents=1", ".agents=2", "the number of agents is 2, and was 1 in training"},
+		// The convolution gives as many features as the vector has, so every shape fits.
+		{".image=8 .blind=true", "", "it was trained on images"},
+		{"", ".image=8 .blind=true", "it was trained without images"},
+		{"share-policy=true .agents=2", "share-policy=true .agents=5", ""},
+		{".image=8", ".image=9", ""},
+	} {
+		var saved checkpoint.Checkpoint
+		newPolicy(t, relay+c.trained).State(saved.Saving())
+		_, err := Load(&saved, testenv.Config(t, relay+c.played), cpu.New())
+		if (err == nil) != (c.want == "") || err != nil && (!usage.Is(err) || !strings.Contains(err.Error(), c.want)) {
+			t.Errorf("%+v: got %v", c, err)
+		}
 	}
 }
