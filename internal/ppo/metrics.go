@@ -19,6 +19,22 @@ type updateStats struct {
 	stoppedEarly, actionStd float64
 }
 
+// pooled returns the figures of the learners that had any steps, together.
+func pooled(learners []*learner) updateStats {
+	all, active := updateStats{plan: learners[0].last.plan}, 0
+	for _, l := range learners {
+		if all.actionStd += l.last.actionStd / float64(len(learners)); !l.last.idle {
+			active++
+		}
+	}
+	for _, l := range learners {
+		if !l.last.idle {
+			all.pool(&l.last, active)
+		}
+	}
+	return all
+}
+
 // pool adds one of n learners' figures: to the sums, and otherwise to the means.
 func (s *updateStats) pool(own *updateStats, n int) {
 	s.Add(own.Tally)
@@ -26,12 +42,13 @@ func (s *updateStats) pool(own *updateStats, n int) {
 	s.absAdvantage += own.absAdvantage / float64(n)
 	s.absReturn += own.absReturn / float64(n)
 	s.stoppedEarly += own.stoppedEarly / float64(n)
-	s.actionStd += own.actionStd / float64(n)
 }
 
 // rolloutStats describe a rollout before it is trained on.
 type rolloutStats struct {
 	explainedVariance, absAdvantage, absReturn float64
+	// idle says that it is all padding, which leaves nothing to describe.
+	idle bool
 }
 
 func describeRollout(s *device.Samples) (stats rolloutStats) {
@@ -42,6 +59,9 @@ func describeRollout(s *device.Samples) (stats rolloutStats) {
 			stats.absReturn += math.Abs(float64(r))
 			stats.absAdvantage += math.Abs(a)
 		}
+	}
+	if n == 0 {
+		return rolloutStats{idle: true}
 	}
 	meanReturn, meanAdvantage, stats.absReturn, stats.absAdvantage = meanReturn/n, meanAdvantage/n, stats.absReturn/n, stats.absAdvantage/n
 	for i, r := range s.Returns {
@@ -101,7 +121,7 @@ func (t *Trainer) metrics() protocol.Metrics {
 
 	for agent, own := range t.rollout.Agents {
 		prefix := policy.AgentPrefix(agent, "/")
-		if addEpisodes(&m, prefix, own); len(t.learners) > 1 {
+		if addEpisodes(&m, prefix, own); len(t.learners) > 1 && !t.learners[agent].last.idle {
 			addLosses(&m, prefix, &t.learners[agent].last)
 		}
 		own.Stats.Report(&m, prefix+"env/", t.policy.Spec.Stats)

@@ -100,14 +100,13 @@ func (t *Trainer) settleUpdate() error {
 		return fmt.Errorf("training diverged: every gradient of the last %d updates was NaN or infinite; "+
 			"the checkpoints are intact, so resume from an earlier one with a lower learning rate", t.barren)
 	}
-	t.last = updateStats{plan: t.learners[0].last.plan}
 	for _, l := range t.learners {
 		if err := l.Download(); err != nil {
 			return err
 		}
 		l.last.actionStd = l.Net.MeanStd()
-		t.last.pool(&l.last, len(t.learners))
 	}
+	t.last = pooled(t.learners)
 	return nil
 }
 

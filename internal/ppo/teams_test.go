@@ -92,6 +92,23 @@ func TestEachAgentHasItsOwnCurves(t *testing.T) {
 	}
 }
 
+func TestAnAgentThatWaitsOutARolloutLeavesTheTeamsCurvesWhole(t *testing.T) {
+	// Agent 0 ends with the first rollout, and agent 1 with the second.
+	h := newHarness(t, relay+".length=2 num-steps=2 total-timesteps=16")
+	h.finished()
+	second := eventsOf[*protocol.Update](h)[1].Metrics
+	for _, m := range second {
+		if math.IsNaN(m.Value) || strings.HasPrefix(m.Tag, "agent_0/losses/") {
+			t.Errorf("%s is %v", m.Tag, m.Value)
+		}
+	}
+	for _, tag := range []string{protocol.TagExplainedVariance, "losses/unclipped_grad_norm"} {
+		if second.Get(tag) != second.Get("agent_1/"+tag) {
+			t.Errorf("the team's %s is %v, and its one player's %v", tag, second.Get(tag), second.Get("agent_1/"+tag))
+		}
+	}
+}
+
 func TestImpossibleNetworksAreRefusedWithTheNumbers(t *testing.T) {
 	for words, want := range map[string]string{
 		"lstm-hidden-size=8 num-steps=100 seq-len=16":                  "seq-len 16 does not divide num-steps (100); try --seq-len 10",
