@@ -3,6 +3,7 @@ package ppo
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"runtime"
 
 	"github.com/ppotui/ppotui/envs"
@@ -39,7 +40,7 @@ func checkMemory(c *settings.Config, spec envs.Spec, available int64) error {
 	chunks := networks * float64(layout.SampleBytes()) * float64(slice)
 	needed := batch + weights + chunks
 	if needed <= float64(available) {
-		return nil
+		return checkSamples(c, spec)
 	}
 	cause, remedy := fmt.Sprintf("a batch of %d × %d steps", c.NumEnvs, c.NumSteps), "num-envs or num-steps"
 	if image := shape.Image; image.Size() > 0 {
@@ -56,4 +57,14 @@ func checkMemory(c *settings.Config, spec envs.Spec, available int64) error {
 	}
 	return usage.Errorf("%s is too large: the run needs %s of memory, and %s is available; lower %s",
 		cause, format.Bytes(needed), format.Bytes(float64(available)), remedy)
+}
+
+// checkSamples refuses a network more samples than an int32 can index. The
+// settings' own limit on a batch does not know how many agents share one.
+func checkSamples(c *settings.Config, spec envs.Spec) error {
+	if agents := spec.Agents / policy.Networks(c, spec); c.BatchSize()*int64(agents) > math.MaxInt32 {
+		return usage.Errorf("a batch of %d × %d steps for %d agents is too large: a network takes at most %s samples; lower num-envs or num-steps",
+			c.NumEnvs, c.NumSteps, agents, format.Count(math.MaxInt32))
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
@@ -122,6 +123,17 @@ func TestImpossibleNetworksAreRefusedWithTheNumbers(t *testing.T) {
 			_, err = New(c)
 		}
 		if err == nil || !usage.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", words, err)
+		}
+	}
+}
+
+func TestASharedNetworksSamplesMustFitAnIndex(t *testing.T) {
+	for words, refused := range map[string]bool{"share-policy=true .agents=3": true, "share-policy=true .agents=2": false, ".agents=3": false} {
+		c := testenv.Config(t, relay+"num-envs=1000 num-steps=1M "+words)
+		spec, err := policy.Describe(&c)
+		testenv.Must(t, err)
+		if err := checkMemory(&c, spec, math.MaxInt64); (err != nil) != refused {
 			t.Errorf("%s: got %v", words, err)
 		}
 	}
