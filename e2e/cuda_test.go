@@ -45,8 +45,8 @@ func TestCartPoleLearnsThroughBothDrivers(t *testing.T) {
 		if returns = append(returns, done.Metrics["charts/episodic_return_last100"]); done.Metrics["eval/avg_return"] < 475 {
 			t.Errorf("%s ends with %v", program, done.Metrics)
 		}
-		if !strings.Contains(journal(t, done.RunDir)[2].Text, "training on cuda:0 test double") {
-			t.Errorf("the journal has %v", journal(t, done.RunDir)[:3])
+		if notes := journal(t, done.RunDir)[:4]; !strings.Contains(notes[3].Text, "training on cuda:0 test double") {
+			t.Errorf("the journal has %v", notes)
 		}
 	}
 	if returns[0] != returns[1] {

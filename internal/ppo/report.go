@@ -18,7 +18,9 @@ import (
 const (
 	pointsPerRun     = 10_000
 	histogramsPerRun = 100
-	statusPeriod     = 100 * time.Millisecond
+	// leastEpisodes is how many Health waits for, since the mean of fewer is mostly luck.
+	leastEpisodes = 50
+	statusPeriod  = 100 * time.Millisecond
 )
 
 // span is some updates, and the time that they took.
@@ -131,6 +133,9 @@ func (t *Trainer) checkHealth() {
 		ExplainedVariance: t.last.explainedVariance, Return: t.rollout.Episodes.RecentReturn(),
 		ActionStd: t.last.actionStd, SkippedSteps: int(t.last.Skipped),
 		EntropyShare: losses.Entropy / losses.Samples / net.MostEntropy(),
+	}
+	if t.rollout.Episodes.Ended() < leastEpisodes {
+		vitals.Return = math.NaN()
 	}
 	for _, f := range t.health.Observe(vitals, &t.timeline, t.step()) {
 		t.warn(fmt.Sprintf("%s; try %s=%s", f.Problem, f.Fix.Name, f.Fix.Value))

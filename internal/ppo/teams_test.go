@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -106,6 +107,19 @@ func TestAnAgentThatWaitsOutARolloutLeavesTheTeamsCurvesWhole(t *testing.T) {
 	for _, tag := range []string{protocol.TagExplainedVariance, "losses/unclipped_grad_norm"} {
 		if second.Get(tag) != second.Get("agent_1/"+tag) {
 			t.Errorf("the team's %s is %v, and its one player's %v", tag, second.Get(tag), second.Get("agent_1/"+tag))
+		}
+	}
+}
+
+func TestHealthWaitsForEnoughEpisodes(t *testing.T) {
+	// Whether an episode pays is a coin's toss, so the first returns are all or nothing.
+	for seed := range 60 {
+		h := newHarness(t, fmt.Sprint(relay, ".agents=1 .length=8 .recall=1000 lr=0 num-envs=1 num-steps=8 total-timesteps=400 seed=", seed))
+		h.finished()
+		for _, note := range h.notes(protocol.NoteWarning) {
+			if strings.Contains(note.Text, "the return fell") {
+				t.Errorf("seed %d: %s", seed, note.Text)
+			}
 		}
 	}
 }

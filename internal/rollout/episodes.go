@@ -101,6 +101,9 @@ func (e *Episodes) clear() {
 	e.Stats.Clear()
 }
 
+// Ended returns how many episodes have ever ended.
+func (e *Episodes) Ended() int64 { return e.ended }
+
 // RecentReturn returns the mean return of the last 100 episodes, or NaN before
 // any has ended.
 func (e *Episodes) RecentReturn() float64 {

@@ -69,12 +69,15 @@ func Resolve(layers ...Layer) (Config, error) {
 
 // fitSeqLen changes a preset's seq-len to suit layers that turn its LSTM on or off.
 func (c *Config) fitSeqLen(layers []Layer) {
-	const usual = 16
+	const usual, shortest = 16, 4
 	wanted := *c
 	if _, err := wanted.apply(layers); err != nil || wanted.LSTMSize == 0 {
 		c.SeqLen = 0
 	} else if c.LSTMSize == 0 {
-		c.SeqLen = divisorBelow(wanted.NumSteps, usual)
+		// Chunks of a step or two would train no memory, so the user must choose them.
+		if c.SeqLen = divisorBelow(wanted.NumSteps, usual); c.SeqLen < min(shortest, wanted.NumSteps) {
+			c.SeqLen = usual
+		}
 	}
 }
 

@@ -142,6 +142,9 @@ func TestSeqLenFollowsTheLSTM(t *testing.T) {
 			t.Errorf("%s: got %d, want %d; %v", words, c.ChunkLength(), want, err)
 		}
 	}
+	if _, err := settings.Resolve(testenv.Layer("env=Hopper-v5 lstm-hidden-size=64 num-steps=101")); err == nil {
+		t.Error("chunks of one step were chosen silently")
+	}
 }
 
 func expectRoundTrip(t *testing.T, want settings.Config) {
