@@ -16,7 +16,7 @@ POINTS = 120
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", type=Path)
-    parser.add_argument("--steps", default="100M")
+    parser.add_argument("--steps", default="90M")
     args = parser.parse_args()
 
     with scratch():
