@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/tui"
 )
@@ -31,14 +32,14 @@ func (a app) train(c command, args []string) error {
 	for _, name := range file.Unschedule(flags) {
 		a.warn(fmt.Sprintf("--%s overrides the edits of %s in the schedule of %s", name, name, o.Config))
 	}
-	config, err := settings.Resolve(file, flags)
+	config, err := run.Resolve(file, flags)
 	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(&o.launchOptions) && a.onTerminal() {
 		var id string
 		if id, err = tui.Pick(choices(), o.terminal(a)); id == "" {
 			return err
 		}
 		flags.Values = append(flags.Values, settings.Assignment{Name: settings.Env, Value: id})
-		config, err = settings.Resolve(file, flags)
+		config, err = run.Resolve(file, flags)
 	}
 	if err != nil {
 		return err

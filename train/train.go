@@ -54,7 +54,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 		}
 		layer.Values = append(layer.Values, a)
 	}
-	config, err := settings.Resolve(layer)
+	config, err := run.Resolve(layer)
 	if err != nil {
 		return Result{}, err
 	}

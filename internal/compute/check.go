@@ -43,6 +43,7 @@ func Check(dev device.Device, shape model.Spec) error {
 	}
 	p := newProblem(shape, rows/length, length)
 	p.pad()
+	p.fineTune()
 	// Small minibatches take another path. They go first and move nothing.
 	inParts := p.plan
 	inParts.Minibatches, inParts.Accumulation, inParts.LearningRate = 3, 3, 0
@@ -105,8 +106,8 @@ func (p *problem) solve(e Engine, plans ...model.Plan) (results []quantity, err 
 		add("the count of steps", float32(t.Applied), float32(t.Skipped), float32(a.Steps))
 		add("the count of samples", float32(l.Samples), float32(l.Clipped))
 		// A sum whose terms cancel is held to a floor beside it.
-		for i, sum := range []float64{l.Policy, l.Value, l.Entropy, l.KL, l.OldKL} {
-			add([...]string{"the policy loss", "the value loss", "the entropy", "the KL", "the old KL"}[i], float32(sum), float32(l.Samples/50))
+		for i, sum := range []float64{l.Policy, l.Value, l.Entropy, l.KL, l.OldKL, l.Divergence} {
+			add([...]string{"the policy loss", "the value loss", "the entropy", "the KL", "the old KL", "the divergence"}[i], float32(sum), float32(l.Samples/50))
 		}
 		for i, value := range a.net.Params {
 			before[i] = value - before[i]

@@ -100,6 +100,24 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 	}
 }
 
+func TestEveryDeviceFineTunesAsGorgoniaDoes(t *testing.T) {
+	for name, shape := range map[string]model.Spec{"perceptrons": small, "trunk": whole, "one choice": {Inputs: 2, Choices: []int{4}}} {
+		t.Run(name, func(t *testing.T) {
+			p := newProblem(shape, 30, 1+shape.Layers)
+			p.fineTune()
+			warmUp := p.plan
+			warmUp.HoldActor = true
+			want, err := p.solve(Gorgonia(), warmUp, p.plan, warmUp)
+			testenv.Must(t, err)
+			eachDevice(t, func(t *testing.T, dev device.Device) {
+				got, err := p.solve(Engine{Device: dev}, warmUp, p.plan, warmUp)
+				testenv.Must(t, err)
+				testenv.Must(t, compare(got, want, 1e-4, "gorgonia"))
+			})
+		})
+	}
+}
+
 var small = model.Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3}}
 
 // whole has every kind of layer.

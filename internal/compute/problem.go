@@ -96,6 +96,19 @@ func (p *problem) pad() {
 	}
 }
 
+// fineTune adds a frozen policy to stay near, and normalises the values.
+func (p *problem) fineTune() {
+	rng := rand.New(rand.NewPCG(5, 6))
+	p.samples.Frozen = device.NewMatrix(p.samples.Obs.Rows, p.net.PolicySize()+p.net.Continuous)
+	for i := range p.samples.Frozen.Data {
+		p.samples.Frozen.Data[i] = float32(0.5 * rng.NormFloat64())
+	}
+	p.plan.DivergenceCoef, p.plan.ValueMean, p.plan.ValueStd = 0.3, 1, 2
+	for i, value := range p.samples.Values {
+		p.samples.Values[i] = 1 + 2*value
+	}
+}
+
 // attempt is a copy of a problem's network, ready to learn on a device.
 type attempt struct {
 	*model.Learner

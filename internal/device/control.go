@@ -12,6 +12,8 @@ type StepConfig struct {
 	// MaxGradNorm is 0 for no clipping.
 	MaxGradNorm          float64
 	LogStdMin, LogStdMax float64
+	// HoldActor leaves the actor's own parameters, and their moments, as they are.
+	HoldActor bool
 }
 
 // Tally is what some optimiser steps came to.
@@ -39,6 +41,8 @@ type Control struct {
 	StepConfig
 	// An advantage A counts as (A − AdvantageShift)·AdvantageScale.
 	AdvantageShift, AdvantageScale float64
+	// The critic learns a return y as (y − ValueShift)·ValueScale.
+	ValueShift, ValueScale float64
 	// Pending sums the losses since the last step.
 	Pending LossSums
 	Tally   Tally
@@ -52,4 +56,6 @@ type Parameters struct {
 	Values, Grads, M, V []float32
 	// LogStd is a part of Values.
 	LogStd []float32
+	// The actor's own parameters, the log-std among them, lie between these.
+	ActorStart, ActorEnd int
 }

@@ -13,6 +13,9 @@ type Samples struct {
 	// Actions holds the continuous values, unclipped, and then the index of
 	// each discrete choice.
 	Actions Matrix
+	// Frozen has no columns unless there is a frozen policy. A row is then its
+	// distribution, laid out as [Heads.Policy], and its log-std.
+	Frozen Matrix
 	// LogProbs and Values are from before the update.
 	LogProbs, Values    []float32
 	Advantages, Returns []float32
@@ -31,9 +34,9 @@ func (s *Samples) Padding(row int) bool { return s.Shares != nil && s.Shares[row
 
 // Objective holds the coefficients of the loss,
 //
-//	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy.
+//	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy + DivergenceCoef·divergence.
 type Objective struct {
-	PolicyCoef, ValueCoef, EntropyCoef float64
+	PolicyCoef, ValueCoef, EntropyCoef, DivergenceCoef float64
 	// Clip bounds the ratio to 1 ± Clip and, if ClipValue is set, the value to
 	// its old one ± Clip.
 	Clip      float64
@@ -72,6 +75,8 @@ type LossSums struct {
 	KL, OldKL float64
 	// Clipped counts the ratios outside the clip range.
 	Clipped float64
+	// Divergence sums KL(policy ‖ frozen policy).
+	Divergence float64
 }
 
 // Add adds other to s.
@@ -83,9 +88,10 @@ func (s *LossSums) Add(other LossSums) {
 	s.KL += other.KL
 	s.OldKL += other.OldKL
 	s.Clipped += other.Clipped
+	s.Divergence += other.Divergence
 }
 
 // Total returns the sum of the samples' losses.
 func (s LossSums) Total(o Objective) float64 {
-	return o.PolicyCoef*s.Policy + o.ValueCoef*s.Value - o.EntropyCoef*s.Entropy
+	return o.PolicyCoef*s.Policy + o.ValueCoef*s.Value - o.EntropyCoef*s.Entropy + o.DivergenceCoef*s.Divergence
 }

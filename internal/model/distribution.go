@@ -51,6 +51,12 @@ func (a *Actor) Mode(action, distribution []float32) {
 	}
 }
 
+// WriteFrozen writes a distribution as a row of [device.Samples.Frozen].
+func (a *Actor) WriteFrozen(dst, distribution []float32) {
+	net := a.acting.net
+	copy(dst[copy(dst, distribution):], net.LogStd.Of(net.Params))
+}
+
 // Encode lays an action out like the actor's output: values, then one-hot choices.
 func (s Spec) Encode(dst, action []float32) {
 	dst = dst[copy(dst, action[:s.Continuous]):]

@@ -24,6 +24,8 @@ type Plan struct {
 	// The rollout is split into Minibatches, of which Accumulation make a step.
 	Minibatches, Accumulation int
 	Advantages                Scope
+	// The critic learns a return y as (y − ValueMean)/ValueStd. A ValueStd of 0 means 1.
+	ValueMean, ValueStd float64
 }
 
 // Learner improves a network on a rollout, with all the work of an epoch on one
@@ -85,7 +87,7 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 		}
 		return mirrors
 	}
-	l.experience = place(&placed.Obs.Data, &placed.States.Data, &placed.Continues, &placed.Actions.Data, &placed.LogProbs)
+	l.experience = place(&placed.Obs.Data, &placed.States.Data, &placed.Continues, &placed.Actions.Data, &placed.Frozen.Data, &placed.LogProbs)
 	l.estimates = place(&placed.Values, &placed.Advantages, &placed.Returns)
 	if placed.Images.Data = l.images.Device; samples.Shares != nil {
 		l.shares = place(&placed.Shares)[0]
@@ -93,7 +95,7 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 	l.batch = device.Minibatch{Samples: &placed, Control: l.control.Device}
 	l.params = device.Parameters{
 		Values: r.params.Device, Grads: device.Make[float32](dev, net.Size), M: l.M.Device, V: l.V.Device,
-		LogStd: net.LogStd.Of(r.params.Device),
+		LogStd: net.LogStd.Of(r.params.Device), ActorStart: net.Actor[0].Weight.Offset, ActorEnd: net.Critic[0].Weight.Offset,
 	}
 	l.queue = l.queueEpoch
 	return l
@@ -157,7 +159,10 @@ func (l *Learner) TakeEstimates() {
 // Epoch goes through the rollout once.
 func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	dev, control := l.replica.device, &l.control.Host[0]
-	*control = device.Control{Objective: plan.Objective, StepConfig: plan.StepConfig, AdvantageScale: 1, Steps: l.Steps}
+	*control = device.Control{
+		Objective: plan.Objective, StepConfig: plan.StepConfig, Steps: l.Steps,
+		AdvantageScale: 1, ValueShift: plan.ValueMean, ValueScale: 1 / cmp.Or(plan.ValueStd, 1),
+	}
 	l.control.Upload()
 	l.Order.Upload()
 

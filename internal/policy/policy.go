@@ -98,12 +98,21 @@ func Load(saved *checkpoint.Checkpoint, c settings.Config, dev device.Device) (*
 	if err != nil {
 		return nil, err
 	}
-	p, tape := New(c, spec, dev), saved.Loading()
-	p.State(tape)
-	if err := cmp.Or(p.checkParts(saved), tape.Err()); err != nil {
-		return nil, fmt.Errorf("a policy for %s does not fit %s: %w", saved.Timeline.Now.Env, c.Env, err)
+	p := New(c, spec, dev)
+	if err := p.Adopt(saved); err != nil {
+		return nil, err
 	}
 	return p, nil
+}
+
+// Adopt takes a checkpoint's weights and observation normalisers, if they fit.
+func (p *Policy) Adopt(saved *checkpoint.Checkpoint) error {
+	tape := saved.Loading()
+	p.State(tape)
+	if err := cmp.Or(p.checkParts(saved), tape.Err()); err != nil {
+		return fmt.Errorf("a policy for %s does not fit %s: %w", saved.Timeline.Now.Env, p.Config.Env, err)
+	}
+	return nil
 }
 
 // checkParts refuses a checkpoint with other networks than the policy's. A tape
@@ -129,14 +138,19 @@ func (p *Policy) checkParts(saved *checkpoint.Checkpoint) error {
 // State saves or loads the weights and the normalisers.
 func (p *Policy) State(tape *checkpoint.Tape) {
 	for _, m := range p.Members {
-		for _, t := range m.Net.Tensors {
-			checkpoint.Tensor(tape, m.Prefix+t.Name, t.Of(m.Net.Params), t.Shape...)
-		}
-		m.Net.Refresh()
+		Weights(tape, m.Prefix, m.Net)
 		if m.ObsNorm != nil {
 			m.ObsNorm.State(tape, m.Prefix+"obs_norm")
 		}
 	}
+}
+
+// Weights saves or loads a network's parameters, under a prefix.
+func Weights(tape *checkpoint.Tape, prefix string, net *model.Network) {
+	for _, t := range net.Tensors {
+		checkpoint.Tensor(tape, prefix+t.Name, t.Of(net.Params), t.Shape...)
+	}
+	net.Refresh()
 }
 
 // Clone returns a copy that later training leaves alone.

@@ -13,10 +13,12 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/stream"
 	"github.com/ppotui/ppotui/internal/sysinfo"
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// New returns a trainer at step 0. It writes nothing, and must be closed.
-func New(c settings.Config) (*Trainer, error) {
+// New returns a trainer at step 0. source is the checkpoint that init-from names,
+// or nil without one. It writes nothing, and must be closed.
+func New(c settings.Config, source *checkpoint.Checkpoint) (*Trainer, error) {
 	timeline, err := settings.NewTimeline(c, 0)
 	if err != nil {
 		return nil, err
@@ -25,14 +27,34 @@ func New(c settings.Config) (*Trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, m := range t.policy.Members {
-		m.Net.Initialize(stream.New().Open(c.Seed, stream.Weights, i, 0), c.LogStdInit)
+	if err = t.initialize(source); err == nil {
+		err = cmp.Or(t.upload(), t.rollout.Start())
 	}
-	if err := cmp.Or(t.upload(), t.rollout.Start()); err != nil {
+	if err != nil {
 		t.Close()
 		return nil, err
 	}
 	return t, nil
+}
+
+// initialize gives the networks their first weights.
+func (t *Trainer) initialize(source *checkpoint.Checkpoint) error {
+	c := &t.timeline.Now
+	if source == nil {
+		for i, m := range t.policy.Members {
+			m.Net.Initialize(stream.New().Open(c.Seed, stream.Weights, i, 0), c.LogStdInit)
+		}
+	} else if err := cmp.Or(t.policy.Adopt(source), t.rollout.Inherit(source)); err != nil {
+		return usage.Errorf("%s: %w", settings.InitFrom, err)
+	}
+	for _, m := range t.policy.Members {
+		if head := m.Net.Critic[len(m.Net.Critic)-1]; c.ZeroInitialVF {
+			clear(head.Weight.Of(m.Net.Params))
+			clear(head.Bias.Of(m.Net.Params))
+			m.Net.Refresh()
+		}
+	}
+	return nil
 }
 
 // Restore returns a trainer that goes on from a checkpoint, as its timeline

@@ -27,7 +27,7 @@ type harness struct {
 
 func newHarness(t *testing.T, words string) *harness {
 	t.Helper()
-	trainer, err := New(testenv.Config(t, words))
+	trainer, err := New(testenv.Config(t, words), nil)
 	testenv.Must(t, err)
 	t.Cleanup(trainer.Close)
 	return &harness{Trainer: trainer, t: t}

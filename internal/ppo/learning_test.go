@@ -212,7 +212,7 @@ func TestARunTooLargeForMemoryIsRefused(t *testing.T) {
 }
 
 func BenchmarkUpdate(b *testing.B) {
-	trainer, err := New(testenv.Config(b, "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64 total-timesteps=1B"))
+	trainer, err := New(testenv.Config(b, "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64 total-timesteps=1B"), nil)
 	testenv.Must(b, err)
 	defer trainer.Close()
 	b.ReportAllocs()

@@ -29,6 +29,9 @@ func checkMemory(c *settings.Config, spec envs.Spec, available int64) error {
 	shape, length, agents, networks := policy.Shape(c, spec), c.ChunkLength(), float64(spec.Agents), float64(policy.Networks(c, spec))
 	layout, input := shape.Layout(), float64(4*(shape.Inputs+shape.StateSize())+shape.Image.Size())
 	perStep := float64(rollout.BytesPerStep(shape, length) + 8)
+	if c.InitFrom != "" {
+		perStep += float64(4 * (shape.PolicySize() + shape.Continuous))
+	}
 	if spec.TimeLimit > 0 {
 		perStep += (input + 12) / float64(spec.TimeLimit)
 	}

@@ -109,7 +109,7 @@ func (t *Trainer) metrics() protocol.Metrics {
 	m.Add("charts/collection_time", timing.collect/timing.updates)
 	m.Add("charts/learning_time", timing.learning/timing.updates)
 
-	addLosses(&m, "", last)
+	t.addLosses(&m, "", last)
 	m.Add("debug/kl_early_stopped", last.stoppedEarly)
 	m.Add(protocol.TagSkippedSteps, float64(t.skipped))
 	m.Add("debug/abs_advantage", last.absAdvantage)
@@ -122,7 +122,7 @@ func (t *Trainer) metrics() protocol.Metrics {
 	for agent, own := range t.rollout.Agents {
 		prefix := policy.AgentPrefix(agent, "/")
 		if addEpisodes(&m, prefix, own); len(t.learners) > 1 && !t.learners[agent].last.idle {
-			addLosses(&m, prefix, &t.learners[agent].last)
+			t.addLosses(&m, prefix, &t.learners[agent].last)
 		}
 		own.Stats.Report(&m, prefix+"env/", t.policy.Spec.Stats)
 	}
@@ -140,7 +140,7 @@ func addEpisodes(m *protocol.Metrics, prefix string, episodes *rollout.Episodes)
 	return true
 }
 
-func addLosses(m *protocol.Metrics, prefix string, s *updateStats) {
+func (t *Trainer) addLosses(m *protocol.Metrics, prefix string, s *updateStats) {
 	losses, n := &s.Losses, s.Losses.Samples
 	m.Add(prefix+"losses/loss", losses.Total(s.plan.Objective)/n)
 	m.Add(prefix+"losses/policy_loss", losses.Policy/n)
@@ -148,6 +148,9 @@ func addLosses(m *protocol.Metrics, prefix string, s *updateStats) {
 	m.Add(prefix+protocol.TagEntropy, losses.Entropy/n)
 	m.Add(prefix+protocol.TagKL, losses.KL/n)
 	m.Add(prefix+"losses/old_approx_kl", losses.OldKL/n)
+	if t.timeline.Now.InitFrom != "" {
+		m.Add(prefix+protocol.TagDivergence, losses.Divergence/n)
+	}
 	m.Add(prefix+protocol.TagClipFraction, losses.Clipped/n)
 	m.Add(prefix+protocol.TagExplainedVariance, s.explainedVariance)
 	m.Add(prefix+"losses/unclipped_grad_norm", s.GradNorms/float64(s.Applied))

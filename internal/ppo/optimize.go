@@ -35,6 +35,8 @@ func (t *Trainer) optimize() error {
 	c, plan := &t.timeline.Now, t.plan()
 	for _, l := range t.learners {
 		l.last, l.settled = updateStats{rolloutStats: describeRollout(&l.Samples), plan: plan}, false
+		l.ObserveReturns()
+		l.last.plan.ValueMean, l.last.plan.ValueStd = l.ValueScale()
 		l.TakeRollout()
 	}
 	for epoch := 0; epoch < c.UpdateEpochs && slices.ContainsFunc(t.learners, func(l *learner) bool { return !l.settled }); epoch++ {
@@ -117,9 +119,9 @@ var advantageScopes = map[settings.AdvantageScope]model.Scope{
 // plan returns how the settings in force have an epoch go.
 func (t *Trainer) plan() model.Plan {
 	c := &t.timeline.Now
-	return model.Plan{
+	plan := model.Plan{
 		Objective: device.Objective{
-			PolicyCoef: c.PolicyCoef, ValueCoef: c.VFCoef, EntropyCoef: c.EntCoef,
+			PolicyCoef: c.PolicyCoef, ValueCoef: c.VFCoef, EntropyCoef: c.EntCoef, DivergenceCoef: t.timeline.KLCoef(t.step()),
 			Clip: c.ClipCoef, ClipValue: c.ClipVLoss, LogRatioRange: c.LogRatioRange,
 		},
 		StepConfig: device.StepConfig{
@@ -128,4 +130,8 @@ func (t *Trainer) plan() model.Plan {
 		},
 		Minibatches: c.NumMinibatches, Accumulation: c.GradientAccumulation, Advantages: advantageScopes[c.NormAdv],
 	}
+	if t.updates < c.VFWarmup { // Only the critic learns, and the KL keeps a shared trunk from moving the policy.
+		plan.PolicyCoef, plan.EntropyCoef, plan.DivergenceCoef, plan.HoldActor = 0, 0, 1, true
+	}
+	return plan
 }

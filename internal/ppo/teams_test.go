@@ -134,7 +134,7 @@ func TestImpossibleNetworksAreRefusedWithTheNumbers(t *testing.T) {
 	} {
 		c, err := settings.Resolve(testenv.Layer(relay + "preset=cleanrl " + words))
 		if err == nil {
-			_, err = New(c)
+			_, err = New(c, nil)
 		}
 		if err == nil || !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", words, err)

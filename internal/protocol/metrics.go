@@ -15,6 +15,7 @@ const (
 	TagLength            = "charts/episodic_length"
 	TagSPS               = "charts/SPS"
 	TagKL                = "losses/approx_kl"
+	TagDivergence        = "losses/kl_divergence"
 	TagClipFraction      = "losses/clipfrac"
 	TagExplainedVariance = "losses/explained_variance"
 	TagEntropy           = "losses/entropy"

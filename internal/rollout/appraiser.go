@@ -10,7 +10,8 @@ import (
 // appraiser estimates the values in one worker's part of a cohort's buffer.
 type appraiser struct {
 	*Cohort
-	actor *model.Actor
+	// frozenActor is nil without a frozen policy.
+	actor, frozenActor *model.Actor
 	// firstRow and endRow bound its part.
 	firstRow, endRow int
 
@@ -32,6 +33,9 @@ func newAppraiser(c *Cohort, actor *model.Actor, firstEnv, endEnv, timeLimit int
 	a := &appraiser{
 		Cohort: c, actor: actor, firstRow: firstEnv * c.perEnv * c.steps, endRow: endEnv * c.perEnv * c.steps,
 		cutRows: make([]int, 0, cuts), cuts: c.Net.NewInputs(cuts), results: make([]float32, max(cuts, actor.MaxRows())),
+	}
+	if c.frozen != nil {
+		a.frozenActor = model.NewActor(c.frozen.net)
 	}
 	if c.ChunkLength() > 1 {
 		a.replayed = c.Net.NewInputs(actor.MaxRows())

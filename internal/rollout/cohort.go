@@ -17,6 +17,9 @@ type Cohort struct {
 	steps   int
 	scaler  *rewardScaler // nil if rewards go in as they are
 	moments policy.Moments
+	// frozen is nil unless the run fine-tunes, which also keeps ObsNorm as it is.
+	frozen    *frozenPolicy
+	valueNorm *valueNormalizer // nil if the critic predicts values as they are
 
 	// These have a row for each seat, at the step in hand. values is nil without a
 	// trunk, since the critic is then far cheaper in batches, after the rollout.
@@ -45,6 +48,13 @@ func newCohort(p *policy.Policy, m *policy.Member) *Cohort {
 	if config.NormReward {
 		c.scaler = newRewardScaler(seats)
 	}
+	if config.NormValue {
+		c.valueNorm = new(valueNormalizer)
+	}
+	if config.InitFrom != "" {
+		c.frozen = &frozenPolicy{m.Net.Clone(), shape.NewInputs(seats)}
+		c.Frozen = device.NewMatrix(c.Obs.Rows, shape.PolicySize()+shape.Continuous)
+	}
 	if shape.HasTrunk() {
 		c.values = make([]float32, seats)
 	}
@@ -56,6 +66,8 @@ func (c *Cohort) newSeat(p *policy.Policy) *seat {
 	c.seats = append(c.seats, s)
 	return s
 }
+
+func (c *Cohort) learnsObsNorm() bool { return c.ObsNorm != nil && c.frozen == nil }
 
 func (s *seat) row(t int) int { return s.index*s.cohort.steps + t }
 
@@ -74,7 +86,7 @@ func (s *seat) observe(t int) {
 	if length := c.ChunkLength(); length == 1 || t%length == 0 {
 		copy(c.States.Row(row/length), c.inputs.States.Row(s.index))
 	}
-	if c.ObsNorm != nil && !s.Done {
+	if c.learnsObsNorm() && !s.Done {
 		c.ObsNorm.Observe(&s.moments, s.Obs)
 	}
 }

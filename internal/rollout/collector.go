@@ -82,7 +82,7 @@ func (c *Collector) Close() {
 // Start primes the observation normaliser, with steps that are neither counted
 // nor trained on, and begins each environment's first episode.
 func (c *Collector) Start() error {
-	if c.Cohorts[0].ObsNorm != nil {
+	if c.Cohorts[0].learnsObsNorm() {
 		if err := c.warmUp(); err != nil {
 			return fmt.Errorf("warming up %s: %w", c.policy.Config.Env, err)
 		}
@@ -134,6 +134,9 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 		if cohort.scaler != nil {
 			clear(cohort.scaler.returns)
 		}
+		if cohort.frozen != nil {
+			clear(cohort.frozen.inputs.States.Data)
+		}
 	}
 	return c.markBoundary()
 }
@@ -147,10 +150,15 @@ func (c *Collector) Collect(update int64, gamma float64) error {
 	if err := c.markBoundary(); err != nil {
 		return err
 	}
+	if c.Cohorts[0].frozen != nil {
+		if err := c.crew.run(job{task: consultFrozen}); err != nil {
+			return err
+		}
+	}
 	c.countEpisodes()
 	for _, cohort := range c.Cohorts {
 		cohort.scoreRewards(gamma, cmp.Or(c.policy.Config.ClipReward, math.Inf(1)))
-		if cohort.ObsNorm != nil {
+		if cohort.learnsObsNorm() {
 			for _, s := range cohort.seats {
 				cohort.moments.Absorb(&s.moments)
 			}

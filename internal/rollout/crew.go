@@ -19,6 +19,8 @@ const (
 	// finishValues estimates the values that such a rollout lacks, and revalue all of them.
 	finishValues
 	revalue
+	// consultFrozen has the frozen policy go through a rollout.
+	consultFrozen
 )
 
 // job is a task for every worker.

@@ -76,6 +76,12 @@ func (c *Collector) State(tape *checkpoint.Tape) {
 			r.norm.State(tape, cohort.Prefix+"reward_norm")
 			checkpoint.Tensor(tape, cohort.Prefix+"envs.discounted_return", r.returns, len(r.returns))
 		}
+		if cohort.valueNorm != nil {
+			cohort.valueNorm.state(tape, cohort.Prefix)
+		}
+		if cohort.frozen != nil {
+			cohort.frozen.state(tape, cohort.Prefix)
+		}
 	}
 }
 

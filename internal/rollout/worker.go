@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -53,6 +54,11 @@ func (w *worker) do(j job) (err error) {
 				return err
 			}
 		}
+	case consultFrozen:
+		for _, a := range w.appraisers {
+			err = cmp.Or(err, a.consult(a.frozenActor, a.firstRow/w.steps, a.endRow/w.steps))
+		}
+		return err
 	case finishValues, revalue:
 	}
 	for _, a := range w.appraisers {
@@ -63,6 +69,9 @@ func (w *worker) do(j job) (err error) {
 		}
 		if err := a.estimateBootstraps(); err != nil {
 			return err
+		}
+		if a.valueNorm != nil {
+			a.denormalize()
 		}
 	}
 	return nil

@@ -141,7 +141,7 @@ func (r *Run) restart(changes settings.Layer) error {
 		return err
 	}
 	r.options = ppo.Options{Fresh: true, Warnings: []string{r.dir.Path + " has no checkpoint, so it starts again from step 0"}}
-	r.trainer, err = ppo.New(timeline.Start)
+	r.trainer, err = newTrainer(timeline.Start)
 	return err
 }
 

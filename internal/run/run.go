@@ -41,7 +41,7 @@ type Run struct {
 // New prepares a new run in dir, or in a directory named for it if dir is "".
 // Bad settings create nothing.
 func New(c settings.Config, dir string) (*Run, error) {
-	trainer, err := ppo.New(c)
+	trainer, err := newTrainer(c)
 	if err != nil {
 		return nil, err
 	}

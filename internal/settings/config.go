@@ -50,6 +50,11 @@ type Config struct {
 	EncoderSize, LSTMSize, LSTMLayers, SeqLen int
 	UseLastActionReward, SharePolicy          bool
 
+	InitFrom                 string // a checkpoint, or "" to start from scratch
+	KLCoef, KLCoefDecay      float64
+	VFWarmup                 int64
+	ZeroInitialVF, NormValue bool
+
 	SaveInterval                        Interval
 	KeepLast, KeepInterval, LogInterval int
 

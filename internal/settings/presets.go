@@ -12,9 +12,10 @@ const (
 	atariPreset     = "atari"
 	racingPreset    = "racing"
 	teamsPreset     = "teams"
+	finetunePreset  = "finetune"
 )
 
-var presetNames = []string{tunedPreset, cleanRLPreset, recurrentPreset, atariPreset, racingPreset, teamsPreset}
+var presetNames = []string{tunedPreset, cleanRLPreset, recurrentPreset, atariPreset, racingPreset, teamsPreset, finetunePreset}
 
 // defaults are CleanRL's settings for continuous actions. A stored config that
 // lacks a setting gets it from here, so a new setting's value here must leave
@@ -28,7 +29,7 @@ func defaults() Config {
 		Gamma: 0.99, GAELambda: 0.95, ClipCoef: 0.2, ClipVLoss: true, VFCoef: 0.5, PolicyCoef: 1,
 		NormAdv: NormMinibatch, LogRatioRange: 20,
 		Hidden: []int{64, 64}, Activation: device.Tanh, LogStdMin: -20, LogStdMax: 2,
-		Channels: []int{32, 64, 64}, LSTMLayers: 1,
+		Channels: []int{32, 64, 64}, LSTMLayers: 1, KLCoefDecay: 1,
 		KeepLast: 20, NumEvalRuns: 10, VideoInterval: 1, VideoMaxSteps: 1000,
 		Backend: Native,
 	}
@@ -59,6 +60,10 @@ func preset(name, env string, spec envs.Spec) Config {
 		recurrent(&c)
 	case atariPreset:
 		atari(&c)
+	case finetunePreset:
+		c.TotalTimesteps, c.UpdateEpochs, c.LearningRate, c.AnnealLR, c.AdamEps, c.WeightDecay = 1_000_000, 1, 2e-5, false, 1e-8, 0.04
+		c.Gamma, c.ClipVLoss, c.EntCoef, c.MaxGradNorm, c.NormAdv = 0.999, false, 0, 5, NormBatch
+		c.KLCoef, c.KLCoefDecay, c.VFWarmup, c.NormValue = 0.2, 0.9995, 5, true
 	case teamsPreset:
 		c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.NumMinibatches, c.UpdateEpochs = 250_000_000, 128, 1000, 4, 4
 		c.LearningRate, c.GAELambda, c.ClipCoef, c.EntCoef, c.VFCoef = 2.5e-4, 1, 0.1, 0.001, 1

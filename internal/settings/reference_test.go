@@ -37,14 +37,18 @@ func reference(t *testing.T) string {
 	}
 
 	b.WriteString("\n### Where the presets differ from that\n\n| Preset | Environment | Settings |\n|---|---|---|\n")
-	rows := [][2]string{{"cleanrl", "CartPole-v1"}, {"recurrent", "CartPoleNoVel-v1"}, {"atari", "CartPoleNoVel-v1"}, {"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}}
+	rows := [][2]string{{"cleanrl", "CartPole-v1"}, {"recurrent", "CartPoleNoVel-v1"}, {"atari", "CartPoleNoVel-v1"}, {"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}, {"finetune", "Hopper-v5"}}
 	for _, id := range envs.IDs() {
 		if id != testenv.ID && id != testenv.Relay {
 			rows = append(rows, [2]string{"tuned", id})
 		}
 	}
 	for _, row := range rows {
-		c := resolve("preset=" + row[0] + " env=" + row[1])
+		words := "preset=" + row[0] + " env=" + row[1]
+		if row[0] == "finetune" {
+			words += " init-from=RUN"
+		}
+		c := resolve(words)
 		var differences []string
 		for _, s := range settings.All() {
 			if s.Get(c) != s.Get(base) && !slices.Contains([]string{settings.Env, settings.Preset}, s.Name) {

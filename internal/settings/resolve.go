@@ -196,6 +196,10 @@ func (c *Config) validate() error {
 	case int64(c.NumMinibatches) > c.BatchSize()/int64(c.ChunkLength()):
 		return usage.Errorf("num-minibatches is %d, but a batch of %d × %d steps has only %d chunks of %d steps; lower it or seq-len",
 			c.NumMinibatches, c.NumEnvs, c.NumSteps, c.BatchSize()/int64(c.ChunkLength()), c.ChunkLength())
+	case c.InitFrom == "" && c.Preset == finetunePreset:
+		return usage.Errorf("the finetune preset needs a policy to start from; add --init-from RUN")
+	case c.InitFrom == "" && (c.KLCoef > 0 || c.VFWarmup > 0):
+		return usage.Errorf("kl-coef and vf-warmup need a policy to stay near; start a run with --init-from RUN")
 	case c.Device.CUDA && c.Backend == Gorgonia:
 		return usage.Errorf("the gorgonia backend runs on the CPU; leave out device cuda, or backend gorgonia")
 	case c.LogStdInit < c.LogStdMin || c.LogStdInit > c.LogStdMax:

@@ -168,6 +168,7 @@ func TestAStoredConfigReadsBackExactly(t *testing.T) {
 				}
 			}
 		}
+		c.InitFrom = "final.safetensors"
 		c.NumEnvs, c.NumSteps = max(c.NumEnvs, c.NumMinibatches), c.NumSteps*max(c.SeqLen, 1) // Chunks must fit.
 		c.Gamma, c.LearningRate, c.ExpName = rng.Float64(), rng.Float64()*1e-7, texts[rng.IntN(len(texts))]
 		c.SetEnvArg(envs.Arg{Key: "fail", Value: texts[rng.IntN(len(texts))]})

@@ -8,6 +8,8 @@ const (
 	Preset         = "preset"
 	TotalTimesteps = "total-timesteps"
 	LearningRate   = "learning-rate"
+	InitFrom       = "init-from"
+	KLCoef         = "kl-coef"
 	numEnvs        = "num-envs"
 	numMinibatches = "num-minibatches"
 
@@ -125,6 +127,20 @@ var groups = []Group{
 			boolean(func(c *Config) *bool { return &c.UseLastActionReward })},
 		{"share-policy", nil, Fixed, "Train one network for all of a team's agents, instead of one each",
 			boolean(func(c *Config) *bool { return &c.SharePolicy })},
+	}},
+	{"Fine-tuning", []*Setting{
+		{InitFrom, aka("pretrained"), Fixed, "A run or a checkpoint whose policy and normalisers this run starts from",
+			text(func(c *Config) *string { return &c.InitFrom }, "a path")},
+		{KLCoef, nil, Live, "The weight of the KL from that starting policy. An edit sets it now, and it decays from there",
+			number(func(c *Config) *float64 { return &c.KLCoef }, 0, 1000, 0.001)},
+		{"kl-coef-decay", nil, Fixed, "What kl-coef is multiplied by after each update",
+			number(func(c *Config) *float64 { return &c.KLCoefDecay }, 0, 1, 0)},
+		{"vf-warmup", nil, Fixed, "Updates at the start in which only the critic learns",
+			count(func(c *Config) *int64 { return &c.VFWarmup }, 0, 1e9)},
+		{"zero-initial-vf", nil, Fixed, "Start the critic's last layer at zero, instead of where it was",
+			boolean(func(c *Config) *bool { return &c.ZeroInitialVF })},
+		{"norm-value", nil, Fixed, "Have the critic predict returns less their running mean, over their running deviation",
+			boolean(func(c *Config) *bool { return &c.NormValue })},
 	}},
 	{"Saving", []*Setting{
 		{"save-interval", nil, Live, "How often to checkpoint; auto is 20 times a run and at least every 5 minutes",

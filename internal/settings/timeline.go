@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -30,9 +31,9 @@ type Timeline struct {
 	Start   Config
 	Applied int
 	// Now holds the settings in force. Its learning rate is the one at
-	// RateStep, from which annealing starts.
-	Now      Config
-	RateStep int64
+	// RateStep, from which annealing starts, and its kl-coef the one at KLStep.
+	Now              Config
+	RateStep, KLStep int64
 }
 
 // NewTimeline returns the timeline after the first edits of start's schedule.
@@ -62,10 +63,19 @@ func (t *Timeline) Rate(step int64) float64 {
 	return c.LearningRate * (1 - float64(step-t.RateStep)/float64(c.TotalTimesteps-t.RateStep))
 }
 
-// At returns the settings in force, with the learning rate as it is at step.
+// KLCoef returns the kl-coef of the update that starts at step.
+func (t *Timeline) KLCoef(step int64) float64 {
+	c := &t.Now
+	if c.KLCoef == 0 || step <= t.KLStep {
+		return c.KLCoef
+	}
+	return c.KLCoef * math.Pow(c.KLCoefDecay, float64((step-t.KLStep)/c.BatchSize()))
+}
+
+// At returns the settings in force, with the learning rate and kl-coef as they are at step.
 func (t *Timeline) At(step int64) Config {
 	c := t.Now
-	c.LearningRate = t.Rate(step)
+	c.LearningRate, c.KLCoef = t.Rate(step), t.KLCoef(step)
 	return c
 }
 
@@ -116,6 +126,8 @@ func (t *Timeline) applyNext() (Change, error) {
 	switch {
 	case setting.Name == LearningRate:
 		t.RateStep = edit.Step
+	case setting.Name == KLCoef:
+		t.KLStep = edit.Step
 	case t.Now.AnnealLR != before.AnnealLR:
 		// The rate carries on from where it is, unless that is the end of the slope.
 		t.Now.LearningRate, t.RateStep = cmp.Or(before.LearningRate, t.Now.LearningRate), edit.Step
@@ -181,12 +193,12 @@ func (t *Timeline) Resume(step int64, layer Layer) ([]Change, error) {
 		return nil, usage.Errorf("the checkpoint is of %s with other env-args, which cannot change on resume", t.Now.Env)
 	}
 
-	resumed := *t
+	resumed, decayed := *t, t.At(step)
 	var live []Assignment
 	for _, s := range All() {
 		value, was := s.Get(&wanted), s.Get(&t.Now)
 		switch {
-		case value == was && (s.Name != LearningRate || !layer.Sets(LearningRate) || wanted.LearningRate == t.Rate(step)):
+		case value == was && (!layer.Sets(s.Name) || value == s.Get(&decayed)):
 		case s.Name == Env:
 			return nil, usage.Errorf("the checkpoint is of %s, not %s; start a new run for another environment", was, value)
 		case s.Change == Fixed:
@@ -242,7 +254,7 @@ func (t *Timeline) Inherit(from *Timeline) error {
 
 // Present returns a timeline with the same settings and rate, and no schedule.
 func (t *Timeline) Present() Timeline {
-	return Timeline{Now: t.Now, RateStep: t.RateStep}
+	return Timeline{Now: t.Now, RateStep: t.RateStep, KLStep: t.KLStep}
 }
 
 // Edited returns the names of the settings that edits have touched.

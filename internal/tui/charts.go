@@ -152,6 +152,7 @@ var looks = map[string]look{
 	protocol.TagReturn:            {"Return", screen.Blue},
 	successTag:                    {"Success rate", screen.Green},
 	protocol.TagKL:                {"KL", screen.Purple},
+	protocol.TagDivergence:        {"KL to the start", screen.Purple},
 	protocol.TagClipFraction:      {"Clipfrac", screen.Pink},
 	protocol.TagExplainedVariance: {"Expl. var", screen.Teal},
 	protocol.TagSPS:               {"SPS", screen.Green},
@@ -203,7 +204,7 @@ func (m *model) drawChart(area screen.Area, tag string, chosen bool) {
 
 // isLarge reports whether a tag's chart is one that the page is about.
 func (m *model) isLarge(tag string) bool {
-	return m.charts.zoomed || m.page == overviewPage && (tag == protocol.TagReturn || tag == successTag)
+	return m.charts.zoomed || m.page == overviewPage && (tag == protocol.TagReturn || slices.Contains(headlineTags, tag))
 }
 
 // frameWidth is the columns of a box's top that its title cannot have.

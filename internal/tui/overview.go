@@ -18,6 +18,9 @@ const (
 	tallWindow = 30
 )
 
+// headlineTags are those that only some runs have, and that then go under the return.
+var headlineTags = []string{successTag, protocol.TagDivergence}
+
 // overviewTags returns the large charts' tags, and then each row of small ones'.
 func (m *model) overviewTags() []string {
 	const heightForTwoRows = 48
@@ -25,8 +28,14 @@ func (m *model) overviewTags() []string {
 	if m.height >= heightForTwoRows {
 		tags = append(tags, protocol.TagLength, protocol.TagEntropy, "losses/value_loss", "charts/learning_rate")
 	}
-	if slices.ContainsFunc(m.runs(), func(run *history.Run) bool { return run.Curves[successTag] != nil }) {
-		return slices.Insert(tags, 1, successTag)
+	logged := slices.DeleteFunc(slices.Clone(headlineTags), func(tag string) bool {
+		return !slices.ContainsFunc(m.runs(), func(run *history.Run) bool { return run.Curves[tag] != nil })
+	})
+	if len(logged) > 1 { // Only one fits under the return.
+		tags[slices.Index(tags, protocol.TagClipFraction)] = logged[1]
+	}
+	if len(logged) > 0 {
+		return slices.Insert(tags, 1, logged[0])
 	}
 	// Another trainer's logs may have none of our tags, and then show their own.
 	if all := m.allTags(); m.run == nil && len(all) > 0 && !slices.ContainsFunc(tags, func(tag string) bool { return slices.Contains(all, tag) }) {
@@ -37,7 +46,7 @@ func (m *model) overviewTags() []string {
 
 func (m *model) drawOverview(body screen.Area) {
 	tags, large := m.tags(), 1
-	if slices.Index(tags, successTag) == 1 {
+	if len(tags) > 1 && slices.Contains(headlineTags, tags[1]) {
 		large = 2
 	}
 	rows := (len(tags) - large + chartsPerRow - 1) / chartsPerRow

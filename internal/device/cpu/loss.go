@@ -88,8 +88,12 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 			s.logStdGrad[j] += logProbGrad*(z*z-1) + entropyGrad
 		}
 		s.chooseBackward(grad[n:], action[n:], outputs.Choices, logProbGrad, entropyGrad)
+		if batch.Frozen.Cols > 0 {
+			sums.Divergence += s.diverge(grad, head, batch.Frozen.Row(int(row)), outputs, control.DivergenceCoef*weight)
+		}
 
-		valueGrad := valueError(&sums, &control.Objective, outputs.Values[i], batch.Values[row], batch.Returns[row])
+		old, target := (float64(batch.Values[row])-control.ValueShift)*control.ValueScale, (float64(batch.Returns[row])-control.ValueShift)*control.ValueScale
+		valueGrad := valueError(&sums, &control.Objective, float64(outputs.Values[i]), old, target)
 		grads.Values[i] = float32(valueGrad * control.ValueCoef * weight)
 	}
 	for j, grad := range s.logStdGrad {
@@ -125,10 +129,10 @@ func surrogate(sums *device.LossSums, o *device.Objective, logRatio, advantage f
 
 // valueError adds half the squared error of the value, or of the clipped value
 // if that is worse, and returns its derivative by the value.
-func valueError(sums *device.LossSums, o *device.Objective, value, old, target float32) float64 {
-	miss := float64(value) - float64(target)
-	if move := float64(value) - float64(old); o.ClipValue && math.Abs(move) > o.Clip {
-		if clipped := float64(old) + math.Copysign(o.Clip, move) - float64(target); clipped*clipped > miss*miss {
+func valueError(sums *device.LossSums, o *device.Objective, value, old, target float64) float64 {
+	miss := value - target
+	if move := value - old; o.ClipValue && math.Abs(move) > o.Clip {
+		if clipped := old + math.Copysign(o.Clip, move) - target; clipped*clipped > miss*miss {
 			sums.Value += clipped * clipped / 2
 			return 0
 		}

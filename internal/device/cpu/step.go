@@ -41,7 +41,18 @@ func (d *Device) Step(p *device.Parameters, control []device.Control) {
 		float32(1 / math.Sqrt(debias(device.Beta2, c.Steps))), float32(c.Epsilon),
 		momentFlush, varianceFloor,
 	}
-	d.adamW(p.Values, p.Grads, p.M, p.V, &d.adam)
+	apply := func(start, end int) {
+		if start < end {
+			d.adamW(p.Values[start:end], p.Grads[start:end], p.M[start:end], p.V[start:end], &d.adam)
+		}
+	}
+	if c.HoldActor {
+		apply(0, p.ActorStart)
+		clear(p.Grads[p.ActorStart:p.ActorEnd])
+		apply(p.ActorEnd, len(p.Values))
+		return
+	}
+	apply(0, len(p.Values))
 
 	// Clamping in the forward pass would leave the log-std no gradient to come back by.
 	for i, logStd := range p.LogStd {

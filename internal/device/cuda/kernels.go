@@ -13,9 +13,9 @@ const (
 	threads       = 256
 	tileSide      = 64
 	transposeSide = 32
-	lossTerms     = 7
+	lossTerms     = 8
 	stepSize      = 32
-	mostArgs      = 20
+	mostArgs      = 21
 )
 
 const (
@@ -198,10 +198,14 @@ func (d *Device) StandardizeAdvantages(batch *device.Minibatch) {
 func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	blocks, continuous := each(len(batch.Rows)), len(outputs.LogStd)
 	d.needParts(8 * blocks[0] * (lossTerms + continuous))
+	var frozen uint64 // An empty matrix may have an address too.
+	if batch.Frozen.Cols > 0 {
+		frozen = ptr(batch.Frozen.Data)
+	}
 	d.launch(loss, blocks, ptr(grads.Policy.Data), ptr(grads.Values), uint64(d.parts), ptr(batch.Control),
 		ptr(outputs.Policy.Data), ptr(outputs.Values), ptr(outputs.LogStd), ptr(outputs.Choices),
 		ptr(batch.Actions.Data), ptr(batch.LogProbs), ptr(batch.Values), ptr(batch.Advantages), ptr(batch.Returns),
-		ptr(batch.Shares), ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
+		ptr(batch.Shares), frozen, ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
 	d.launch(addLossParts, each(lossTerms+continuous), ptr(batch.Control), ptr(grads.LogStd), uint64(d.parts), num(continuous), num(blocks[0]))
 }
 
@@ -212,5 +216,6 @@ func (d *Device) Step(p *device.Parameters, control []device.Control) {
 	blocks := each(min(ceilDiv(size, perThread), threads*threads))
 	d.launch(squareParts, blocks, uint64(d.parts), ptr(p.Grads), num(size))
 	d.launch(planStep, each(1), uint64(d.step), ptr(control), uint64(d.parts), num(blocks[0]))
-	d.launch(adamW, each(size), ptr(p.Values), ptr(p.Grads), ptr(p.M), ptr(p.V), uint64(d.step), num(size), ptr(p.LogStd), num(len(p.LogStd)))
+	d.launch(adamW, each(size), ptr(p.Values), ptr(p.Grads), ptr(p.M), ptr(p.V), uint64(d.step), num(size), ptr(p.LogStd), num(len(p.LogStd)),
+		num(p.ActorStart), num(p.ActorEnd))
 }

@@ -31,7 +31,7 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err erro
 	control := &batch.Control[0]
 	if b.graph == nil || b.graph.objective != control.Objective {
 		length := batch.ChunkLength()
-		if b.graph, err = newGraph(b.net, control.Objective, max(graphSamples/length, minSide), length); err != nil {
+		if b.graph, err = newGraph(b.net, control.Objective, max(graphSamples/length, minSide), length, batch.Frozen.Cols > 0); err != nil {
 			return fmt.Errorf("building gorgonia's graph: %w", err)
 		}
 	}
@@ -77,8 +77,8 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 		}
 		s.weight.fillRow(i, weight)
 		s.oldLogProb.fillRow(i, float64(batch.LogProbs[row]))
-		s.oldValue.fillRow(i, float64(batch.Values[row]))
-		s.target.fillRow(i, float64(batch.Returns[row]))
+		s.oldValue.fillRow(i, (float64(batch.Values[row])-control.ValueShift)*control.ValueScale)
+		s.target.fillRow(i, (float64(batch.Returns[row])-control.ValueShift)*control.ValueScale)
 		s.advantage.fillRow(i, (float64(batch.Advantages[row])-control.AdvantageShift)*control.AdvantageScale)
 		if batch.Continues != nil {
 			s.continues.fillRow(i, float64(batch.Continues[row]))
@@ -90,6 +90,11 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 				j = channelsFirst(j, image.Height*image.Width, image.Channels)
 			}
 			s.image.row(i)[j] = float64(value) / 255
+		}
+		if g.hasFrozen {
+			frozen := batch.Frozen.Row(row)
+			widen(s.frozen.row(i), frozen[:len(b.encoded)])
+			widen(s.frozenLogStd.row(i), frozen[len(b.encoded):])
 		}
 		b.net.Encode(b.encoded, batch.Actions.Row(row))
 		widen(s.action.row(i), b.encoded)

@@ -14,6 +14,7 @@ import (
 type graph struct {
 	builder
 	objective device.Objective
+	hasFrozen bool
 	machine   G.VM
 
 	net    *model.Network
@@ -25,19 +26,20 @@ type graph struct {
 
 // step is the inputs and the results of one time step.
 type step struct {
+	frozen, frozenLogStd                            leaf
 	obs, image, action, continues                   leaf
 	weight, oldLogProb, oldValue, target, advantage leaf
 
-	policyLoss, valueLoss, entropy, logRatio G.Value
+	policyLoss, valueLoss, entropy, divergence, logRatio G.Value
 }
 
-func newGraph(net *model.Network, o device.Objective, rows, length int) (g *graph, err error) {
+func newGraph(net *model.Network, o device.Objective, rows, length int, hasFrozen bool) (g *graph, err error) {
 	defer func() {
 		if r := recover(); r != nil { // gorgonia.Must panics.
 			g, err = nil, fmt.Errorf("%v", r)
 		}
 	}()
-	g = &graph{builder: builder{graph: G.NewGraph(), rows: rows}, objective: o, net: net}
+	g = &graph{builder: builder{graph: G.NewGraph(), rows: rows}, objective: o, hasFrozen: hasFrozen, net: net}
 	g.state = g.leaf(rows, net.StateSize())
 	states, total := g.splitState(), g.constant(rows, 1, 0)
 	for range length {
@@ -67,7 +69,8 @@ func newGraph(net *model.Network, o device.Objective, rows, length int) (g *grap
 // loss returns each sample's, given the trunk's features.
 func (g *graph) loss(s *step, features *G.Node) *G.Node {
 	o := &g.objective
-	logProb, entropy := g.distribution(g.perceptron(features, g.net.Actor), s.action.Node)
+	head := g.perceptron(features, g.net.Actor)
+	logProb, entropy := g.distribution(head, s.action.Node)
 	logRatio := g.clamp(sub(logProb, s.oldLogProb.Node), -o.LogRatioRange, o.LogRatioRange)
 	ratio := must(G.Exp(logRatio))
 	gain := func(ratio *G.Node) *G.Node { return must(G.Neg(mul(s.advantage.Node, ratio))) }
@@ -84,7 +87,32 @@ func (g *graph) loss(s *step, features *G.Node) *G.Node {
 	G.Read(valueLoss, &s.valueLoss)
 	G.Read(entropy, &s.entropy)
 	G.Read(logRatio, &s.logRatio)
-	return sub(add(g.scale(policyLoss, o.PolicyCoef), g.scale(valueLoss, o.ValueCoef)), g.scale(entropy, o.EntropyCoef))
+	loss := sub(add(g.scale(policyLoss, o.PolicyCoef), g.scale(valueLoss, o.ValueCoef)), g.scale(entropy, o.EntropyCoef))
+	if !g.hasFrozen {
+		return loss
+	}
+	divergence := sub(g.crossEntropy(s, head), entropy)
+	G.Read(divergence, &s.divergence)
+	return add(loss, g.scale(divergence, o.DivergenceCoef))
+}
+
+// crossEntropy gives the step its frozen policy q, and returns the policy's mean of −log q.
+func (g *graph) crossEntropy(s *step, head *G.Node) *G.Node {
+	net, sum := g.net, g.constant(g.rows, 1, 0)
+	s.frozen, s.frozenLogStd = g.leaf(g.rows, net.PolicySize()), g.leaf(g.rows, net.Continuous)
+	if n := net.Continuous; n > 0 {
+		variance := must(G.Exp(g.scale(g.repeatRow(g.param(net.LogStd), g.rows), 2)))
+		moment := add(variance, must(G.Square(g.columns(sub(head, s.frozen.Node), 0, n))))
+		misfit := g.scale(mul(moment, must(G.Exp(g.scale(s.frozenLogStd.Node, -2)))), 0.5)
+		sum = g.sumColumns(add(misfit, g.shift(s.frozenLogStd.Node, math.Log(2*math.Pi)/2)), 0, n)
+	}
+	start := net.Continuous
+	for _, options := range net.Choices {
+		weights, logits := must(G.Exp(g.columns(head, start, start+options))), g.columns(s.frozen.Node, start, start+options)
+		mean := must(G.HadamardDiv(g.sumColumns(mul(weights, logits), 0, options), g.sumColumns(weights, 0, options)))
+		sum, start = add(sum, sub(must(G.Log(g.sumColumns(must(G.Exp(logits)), 0, options))), mean)), start+options
+	}
+	return sum
 }
 
 // distribution returns each action's log-probability and each policy's entropy.
@@ -132,6 +160,9 @@ func (g *graph) sums() (sums device.LossSums) {
 				Samples: 1, Policy: at(s.policyLoss), Value: at(s.valueLoss), Entropy: at(s.entropy),
 				KL: math.Expm1(logRatio) - logRatio, OldKL: -logRatio,
 			})
+			if g.hasFrozen {
+				sums.Divergence += at(s.divergence)
+			}
 			if math.Abs(math.Expm1(logRatio)) > g.objective.Clip {
 				sums.Clipped++
 			}

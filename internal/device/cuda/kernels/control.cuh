@@ -11,22 +11,23 @@ constexpr int kThreads = 256;
 #define KERNEL extern "C" __global__ void __launch_bounds__(kThreads)
 
 // These mirror the Go types of the same names in package device.
-enum Term { kSamples, kPolicy, kValue, kEntropy, kKL, kOldKL, kClipped, kTerms };
+enum Term { kSamples, kPolicy, kValue, kEntropy, kKL, kOldKL, kClipped, kDivergence, kTerms };
 
 struct Control {
-  double policyCoef, valueCoef, entropyCoef, clip;
+  double policyCoef, valueCoef, entropyCoef, divergenceCoef, clip;
   bool clipValue;
   double logRatioRange;
 
   double learningRate, epsilon, weightDecay, maxGradNorm, logStdMin, logStdMax;
-  double advantageShift, advantageScale;
+  bool holdActor;
+  double advantageShift, advantageScale, valueShift, valueScale;
   double pending[kTerms];
 
   double losses[kTerms], gradNorms;
   Int applied, skipped;
   Int steps;
 };
-static_assert(sizeof(Control) == 256, "Control must match device.Control");
+static_assert(sizeof(Control) == 304, "Control must match device.Control");
 
 // The index of this thread among all of a one-dimensional grid's.
 __device__ inline Int threadIndex() { return Int(blockIdx.x) * kThreads + threadIdx.x; }

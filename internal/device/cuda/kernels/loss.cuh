@@ -69,11 +69,22 @@ __device__ inline double valueError(double* terms, const Control& c, double valu
   return worse ? 0 : miss;
 }
 
+// Returns one choice's KL from the frozen policy's, and adds weight times its gradient.
+__device__ inline double diverge(float* grad, const float* logits, Softmax s, const float* frozen, Int options, double weight) {
+  const double shift = softmax(frozen, options).logTotal - s.logTotal;
+  double divergence = 0;
+  for (Int j = 0; j < options; j++) divergence += exp(logits[j] - s.logTotal) * (double(logits[j]) - frozen[j] + shift);
+  for (Int j = 0; j < options; j++) {
+    grad[j] += float(weight * exp(logits[j] - s.logTotal) * (double(logits[j]) - frozen[j] + shift - divergence));
+  }
+  return divergence;
+}
+
 // Each block leaves in parts its sums of the terms, and then of the log-std's gradients.
 KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* control,
             const float* policy, const float* values, const float* logStd, const Int* choices,
             const float* actions, const float* oldLogProbs, const float* oldValues, const float* advantages, const float* returns,
-            const float* shares, const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
+            const float* shares, const float* frozen, const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
   constexpr double kLogSqrt2Pi = 0.918938533204672741780329736406;
   const Control& c = *control;
   const Int i = threadIndex();
@@ -82,7 +93,8 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
   weight *= shareOf(shares, row);
   const float* head = policy + (live ? i : 0) * policySize;
   const float* action = actions + row * (continuous + discrete);
-  const double entropyGrad = -c.entropyCoef * weight;
+  const double entropyGrad = -c.entropyCoef * weight, divergenceGrad = c.divergenceCoef * weight;
+  if (frozen) frozen += row * (policySize + continuous);
 
   double terms[kTerms] = {}, logProbGrad = 0;
   if (live) {
@@ -100,7 +112,8 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
 
     const double advantage = (advantages[row] - c.advantageShift) * c.advantageScale;
     logProbGrad = surrogate(terms, c, logProb - oldLogProbs[row], advantage) * c.policyCoef * weight;
-    valueGrad[i] = valueError(terms, c, values[i], oldValues[row], returns[row]) * c.valueCoef * weight;
+    const double old = (oldValues[row] - c.valueShift) * c.valueScale, target = (returns[row] - c.valueShift) * c.valueScale;
+    valueGrad[i] = valueError(terms, c, values[i], old, target) * c.valueCoef * weight;
     terms[kSamples] = 1;
 
     for (Int k = 0, start = continuous; k < discrete; start += choices[k++]) {
@@ -110,6 +123,9 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
         const double chosen = j == Int(action[continuous + k]) ? logProbGrad : 0;
         policyGrad[i * policySize + start + j] = chosen - exp(logP) * (logProbGrad + entropyGrad * (logP + s.entropy));
       }
+      if (frozen) {
+        terms[kDivergence] += diverge(policyGrad + i * policySize + start, head + start, s, frozen + start, choices[k], divergenceGrad);
+      }
     }
   } else if (i < count) {
     valueGrad[i] = 0;
@@ -117,16 +133,24 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
   }
 
   double* part = parts + blockIdx.x * (kTerms + continuous);
+  for (Int j = 0; j < continuous; j++) {
+    const double invStd = exp(-double(logStd[j])), z = (double(action[j]) - head[j]) * invStd;
+    double meanGrad = logProbGrad * z * invStd, logStdGrad = logProbGrad * (z * z - 1) + entropyGrad;
+    if (live && frozen) {
+      const double frozenLogStd = frozen[policySize + j], frozenInvStd = exp(-frozenLogStd);
+      const double spread = frozenInvStd / invStd, apart = (double(head[j]) - frozen[j]) * frozenInvStd;
+      terms[kDivergence] += frozenLogStd - logStd[j] + (spread * spread + apart * apart - 1) / 2;
+      meanGrad += divergenceGrad * apart * frozenInvStd;
+      logStdGrad += divergenceGrad * (spread * spread - 1);
+    }
+    if (live) policyGrad[i * policySize + j] = meanGrad;
+    const double sum = blockSum(live ? logStdGrad : 0);
+    if (threadIdx.x == 0) part[kTerms + j] = sum;
+  }
 #pragma unroll
   for (int t = 0; t < kTerms; t++) {
     const double sum = blockSum(terms[t]);
     if (threadIdx.x == 0) part[t] = sum;
-  }
-  for (Int j = 0; j < continuous; j++) {
-    const double invStd = exp(-double(logStd[j])), z = (double(action[j]) - head[j]) * invStd;
-    if (live) policyGrad[i * policySize + j] = logProbGrad * z * invStd;
-    const double sum = blockSum(live ? logProbGrad * (z * z - 1) + entropyGrad : 0);
-    if (threadIdx.x == 0) part[kTerms + j] = sum;
   }
 }
 

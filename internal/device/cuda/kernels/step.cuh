@@ -7,7 +7,7 @@ constexpr double kBeta1 = 0.9, kBeta2 = 0.999;
 
 // What one step does to every parameter.
 struct Step {
-  bool applies;
+  bool applies, holdsActor;
   float gradScale, decay, stepSize, varianceScale, epsilon, logStdMin, logStdMax;
 };
 
@@ -40,16 +40,18 @@ KERNEL planStep(Step* step, Control* control, const double* parts, Int count) {
   step->decay = 1 - c.learningRate * c.weightDecay;
   step->stepSize = c.learningRate / -expm1(c.steps * log(kBeta1));
   step->varianceScale = 1 / sqrt(-expm1(c.steps * log(kBeta2)));
+  step->holdsActor = c.holdActor;
   step->epsilon = c.epsilon;
   step->logStdMin = c.logStdMin;
   step->logStdMax = c.logStdMax;
 }
 
-KERNEL adamW(float* params, float* grads, float* m, float* v, const Step* step, Int size, const float* logStd, Int continuous) {
+KERNEL adamW(float* params, float* grads, float* m, float* v, const Step* step, Int size, const float* logStd, Int continuous,
+             Int actorStart, Int actorEnd) {
   const Int n = threadIndex();
   if (n >= size) return;
   const Step s = *step;
-  if (s.applies) {
+  if (s.applies && !(s.holdsActor && n >= actorStart && n < actorEnd)) {
     const float g = s.gradScale * grads[n];
     // The fusing is spelled out as the CPU does it, so the driver's compiler has no choice.
     m[n] = fmaf(float(1 - kBeta1), g, float(kBeta1) * m[n]);

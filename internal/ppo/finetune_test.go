@@ -1,0 +1,107 @@
+package ppo
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/testenv"
+)
+
+// pretrained returns the last checkpoint of a short run.
+func pretrained(t *testing.T, words string) *checkpoint.Checkpoint {
+	t.Helper()
+	h := newHarness(t, "lr=0.01 total-timesteps=320 "+words)
+	h.finished()
+	return h.saved(checkpoint.Final)[0]
+}
+
+func fineTuning(t *testing.T, source *checkpoint.Checkpoint, words string) *harness {
+	t.Helper()
+	trainer, err := New(testenv.Config(t, "init-from=source seed=2 "+words), source)
+	testenv.Must(t, err)
+	t.Cleanup(trainer.Close)
+	return &harness{Trainer: trainer, t: t}
+}
+
+func TestAnUnmovedPolicyHasNoKLFromItsStart(t *testing.T) {
+	for name, words := range networks { // The frozen policy's memory must last through chunks and rollouts.
+		words = relay + ".recall=1 " + words
+		h := fineTuning(t, pretrained(t, words), words+" lr=0 total-timesteps=320")
+		h.finished()
+		if kl := h.curve(protocol.TagDivergence); !(max(slices.Max(kl), -slices.Min(kl)) < 1e-12) {
+			t.Errorf("%s: the KL is %v", name, kl)
+		}
+	}
+}
+
+func TestALargerKLCoefKeepsThePolicyNearer(t *testing.T) {
+	source, last := pretrained(t, ".choices=true"), math.Inf(1)
+	for _, coef := range []string{"0", "1", "10"} {
+		h := fineTuning(t, source, ".choices=true .aim=1 lr=0.01 kl-coef="+coef)
+		h.finished()
+		kl := slices.Max(h.curve(protocol.TagDivergence))
+		if !(kl > 0 && kl < last/2) {
+			t.Errorf("kl-coef %s lets the KL reach %v, after %v", coef, kl, last)
+		}
+		last = kl
+	}
+}
+
+func TestOnlyTheCriticLearnsDuringWarmUp(t *testing.T) {
+	source := pretrained(t, ".aim=1")
+	const words = ".aim=1 vf-warmup=3 weight-decay=0.1 ent-coef=0.1 "
+	start := fineTuning(t, source, words).policy.Members[0]
+	for steps, actorMoves := range map[string]bool{"192": false, "256": true} {
+		h := fineTuning(t, source, words+"total-timesteps="+steps)
+		weights := h.finished()
+		for _, tensor := range start.Net.Tensors {
+			want := actorMoves || strings.HasPrefix(tensor.Name, "critic")
+			if moved := !slices.Equal(tensor.Of(weights), tensor.Of(start.Net.Params)); moved != want {
+				t.Errorf("after %s steps, whether %s has moved is %v", steps, tensor.Name, moved)
+			}
+		}
+		if norm := h.policy.Members[0].ObsNorm; norm.Count < 1000 || norm.Count != start.ObsNorm.Count || !slices.Equal(norm.Mean, start.ObsNorm.Mean) {
+			t.Errorf("the normaliser went from %+v to %+v", start.ObsNorm, norm)
+		}
+	}
+}
+
+func TestZeroInitialVF(t *testing.T) {
+	h := fineTuning(t, pretrained(t, ""), "zero-initial-vf=true total-timesteps=64")
+	if h.finished(); slices.ContainsFunc(h.learners[0].Values, func(v float32) bool { return v != 0 }) {
+		t.Errorf("the first values are %v", h.learners[0].Values)
+	}
+}
+
+func TestANormalizedCriticLearnsHugeValues(t *testing.T) {
+	// Step t of 5 is worth (5 − t)·1e5, which a critic could never reach by steps of 0.01.
+	h := newHarness(t, ".reward=1e5 norm-reward=false norm-value=true gamma=1 gae-lambda=1 clip-vloss=false lr=0.01 num-steps=15 total-timesteps=40k")
+	h.finished()
+	for step, value := range h.learners[0].Values[:5] {
+		if want := float64(5-step) * 1e5; math.Abs(float64(value)-want) > 1e4 {
+			t.Errorf("step %d is valued at %v, want %v", step, value, want)
+		}
+	}
+}
+
+func TestFineTuningResumesExactlyWithoutItsSource(t *testing.T) {
+	for name, words := range networks {
+		words = relay + ".recall=1 " + words
+		source := pretrained(t, words)
+		words += " kl-coef=0.5 kl-coef-decay=0.8 vf-warmup=2 norm-value=true lr=0.01 total-timesteps=320 save-interval=1 "
+		whole := fineTuning(t, source, words+"workers=1")
+		want := whole.finished()
+		if !slices.Equal(fineTuning(t, source, words+"workers=3").finished(), want) {
+			t.Errorf("%s: three workers give other weights", name)
+		}
+		for _, saved := range whole.saved(checkpoint.Scheduled) {
+			if !slices.Equal(restored(t, saved).finished(), want) {
+				t.Errorf("%s: resuming from step %d gives another run", name, saved.Step)
+			}
+		}
+	}
+}

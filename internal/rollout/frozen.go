@@ -1,0 +1,62 @@
+package rollout
+
+import (
+	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/policy"
+)
+
+// frozenPolicy is the network that a fine-tuned one started as. It never acts: it
+// watches each rollout afterwards, and says what it would have done.
+type frozenPolicy struct {
+	net *model.Network
+	// inputs has a row for each seat. Its states carry on from rollout to rollout.
+	inputs device.Inputs
+}
+
+func (f *frozenPolicy) state(tape *checkpoint.Tape, prefix string) {
+	policy.Weights(tape, prefix+"frozen.", f.net)
+	table(tape, prefix+"envs.frozen_state", f.inputs.States)
+}
+
+// consult fills in the frozen policy's distributions for the seats from first up to end.
+func (c *Cohort) consult(actor *model.Actor, first, end int) error {
+	for ; first < end; first += actor.MaxRows() {
+		in := c.frozen.inputs.Slice(first, min(first+actor.MaxRows(), end))
+		for t := range c.steps {
+			for i := range in.Obs.Rows {
+				copy(in.Obs.Row(i), c.Obs.Row(c.seats[first+i].row(t)))
+				copy(in.Images.Row(i), c.Images.Row(c.seats[first+i].row(t)))
+			}
+			distributions, err := actor.Act(nil, in)
+			if err != nil {
+				return err
+			}
+			for i := range in.Obs.Rows {
+				row := c.seats[first+i].row(t)
+				if actor.WriteFrozen(c.Frozen.Row(row), distributions.Row(i)); c.endings[row].endsEpisode() || c.endings[row] == padding {
+					clear(in.States.Row(i))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Inherit readies the collector to fine-tune a policy that has just adopted a
+// checkpoint. It freezes a copy, and takes over the normalisers of rewards and values.
+func (c *Collector) Inherit(source *checkpoint.Checkpoint) error {
+	tape := source.Loading()
+	for _, cohort := range c.Cohorts {
+		copy(cohort.frozen.net.Params, cohort.Net.Params)
+		cohort.frozen.net.Refresh()
+		if cohort.scaler != nil && source.Timeline.Now.NormReward {
+			cohort.scaler.norm.State(tape, cohort.Prefix+"reward_norm")
+		}
+		if cohort.valueNorm != nil && source.Timeline.Now.NormValue {
+			cohort.valueNorm.state(tape, cohort.Prefix)
+		}
+	}
+	return tape.Err()
+}

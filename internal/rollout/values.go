@@ -1,0 +1,59 @@
+package rollout
+
+import (
+	"math"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+)
+
+// valueNormalizer holds moving averages of the returns y, of y², and of 1. The last
+// takes away the others' bias towards their start at zero.
+type valueNormalizer struct{ sum, squares, weight float64 }
+
+func (n *valueNormalizer) observe(b *Buffer) {
+	const beta = 0.99999
+	var sum, squares, count float64
+	for row, y := range b.Returns {
+		if !b.Padding(row) {
+			sum, squares, count = sum+float64(y), squares+float64(y)*float64(y), count+1
+		}
+	}
+	if count > 0 && !math.IsNaN(squares) && !math.IsInf(squares, 0) {
+		*n = valueNormalizer{beta*n.sum + (1-beta)*sum/count, beta*n.squares + (1-beta)*squares/count, beta*n.weight + (1 - beta)}
+	}
+}
+
+func (n *valueNormalizer) state(tape *checkpoint.Tape, prefix string) {
+	checkpoint.Scalar(tape, prefix+"value_norm.sum", &n.sum)
+	checkpoint.Scalar(tape, prefix+"value_norm.squares", &n.squares)
+	checkpoint.Scalar(tape, prefix+"value_norm.weight", &n.weight)
+}
+
+// ValueScale returns the mean and the deviation by which the critic's output is normalised.
+func (c *Cohort) ValueScale() (mean, std float64) {
+	const leastVariance = 0.01
+	n := c.valueNorm
+	if n == nil || n.weight == 0 {
+		return 0, 1
+	}
+	mean = n.sum / n.weight
+	return mean, math.Sqrt(max(n.squares/n.weight-mean*mean, leastVariance))
+}
+
+// ObserveReturns moves that scale towards the rollout's returns, if values are normalised.
+func (c *Cohort) ObserveReturns() {
+	if c.valueNorm != nil {
+		c.valueNorm.observe(c.Buffer)
+	}
+}
+
+// denormalize turns the critic's outputs for the appraiser's rows into values.
+func (a *appraiser) denormalize() {
+	mean, std := a.ValueScale()
+	for row := a.firstRow; row < a.endRow; row++ {
+		a.Values[row] = float32(mean + std*float64(a.Values[row]))
+	}
+	for _, row := range a.cutRows {
+		a.bootstraps[row] = float32(mean + std*float64(a.bootstraps[row]))
+	}
+}

@@ -1,0 +1,51 @@
+package settings
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// Source finds the checkpoint that a user means by init-from, and returns its
+// path and its settings.
+type Source func(typed string) (path string, trained Config, err error)
+
+// ResolveFrom is [Resolve] for layers that may have init-from. What the run takes
+// over from that checkpoint lies between the preset and the layers.
+func ResolveFrom(source Source, layers ...Layer) (Config, error) {
+	given := defaults()
+	if _, err := given.apply(layers); err != nil || given.InitFrom == "" {
+		return Resolve(layers...)
+	}
+	path, trained, err := source(expandHome(given.InitFrom))
+	if err != nil {
+		return Config{}, usage.Errorf("%s: %w", InitFrom, err)
+	}
+
+	// The weights mean nothing without these.
+	binding := []string{"hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers", "use-last-action-reward", "share-policy", "norm-obs"}
+	names := append([]string{Env, "python", "norm-reward", "clip-actions", "log-std-init", "log-std-min", "log-std-max"}, binding...)
+	var inherited Layer
+	if cmp.Or(given.Env, trained.Env) == trained.Env {
+		names, inherited.EnvArgs = append(names, "time-limit", "clip-reward"), trained.EnvArgs
+	}
+	if given.Preset == finetunePreset {
+		names = append(names, numEnvs, "num-steps", numMinibatches, "seq-len")
+	}
+	for _, name := range names {
+		inherited.Values = append(inherited.Values, Assignment{Name: name, Value: Find(name).Get(&trained)})
+	}
+
+	exact := Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}}
+	c, err := Resolve(slices.Concat([]Layer{inherited}, layers, []Layer{exact})...)
+	if err != nil {
+		return c, err
+	}
+	for _, name := range binding {
+		if has, wants := Find(name).Get(&trained), Find(name).Get(&c); has != wants {
+			return c, usage.Errorf("%s: the policy in %s has %s %s, not %s; leave that setting out", InitFrom, path, name, has, wants)
+		}
+	}
+	return c, nil
+}
