@@ -35,7 +35,7 @@ TABLES = {
         Row("PendulumNoVel-v1", "--lstm-hidden-size off"),
     ],
     "teams": [
-        Row("Signal-v0"),
+        Row("Signal-v0", "", 5),
         Row("Signal-v0", "--env-arg message_length=0"),
         Row("Landmarks-v0"),
         Row("Landmarks-v0", "--env-arg obs=pixels"),

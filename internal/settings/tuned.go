@@ -28,11 +28,13 @@ func tune(c *Config, spec envs.Spec) {
 		c.TotalTimesteps, c.UpdateEpochs = 1_000_000, 4
 		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 32, 32, []int{32}, 16
 	case "PendulumNoVel-v1":
-		c.Gamma, c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.RecomputeAdv, c.LogStdInit = 0.95, 2e-3, 6, 8, false, 0
-		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen, c.UseLastActionReward = 32, 32, []int{32}, 16, true
+		c.TotalTimesteps, c.Gamma, c.LearningRate, c.EntCoef, c.LogStdInit = 500_000, 0.95, 1e-3, 0.005, 0
+		c.UpdateEpochs, c.NumMinibatches, c.RecomputeAdv = 6, 8, false
+		c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen, c.UseLastActionReward = 64, 64, []int{64}, 16, true
 	case "Signal-v0":
 		tuneTeam(c, spec)
 		c.TotalTimesteps, c.NumSteps, c.UpdateEpochs, c.NumMinibatches, c.EntCoef, c.NumEvalRuns = 2_000_000, 128, 4, 4, 0.03, 100
+		c.LearningRate = 3e-3 // It must get out of a language with one word for two goals.
 	case "Landmarks-v0", "CoopCrafting-v0":
 		tuneTeam(c, spec)
 		if c.NumEvalRuns = 50; !hasImage(spec) {
