@@ -135,6 +135,15 @@ func (l *Learner) Download() error {
 	return l.replica.device.Wait()
 }
 
+// RestartOptimizer has Adam forget its moments and its count of steps.
+func (l *Learner) RestartOptimizer() {
+	clear(l.M.Host)
+	clear(l.V.Host)
+	l.M.Upload()
+	l.V.Upload()
+	l.Steps = 0
+}
+
 // TakeRollout takes up a new rollout, and puts its chunks in order.
 func (l *Learner) TakeRollout() {
 	for i := range l.experience {

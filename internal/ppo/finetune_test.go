@@ -70,6 +70,17 @@ func TestOnlyTheCriticLearnsDuringWarmUp(t *testing.T) {
 	}
 }
 
+func TestTheActorsFirstStepAfterWarmUpIsNoLongerThanTheRate(t *testing.T) {
+	const words = ".aim=1 vf-warmup=600 lr=1e-3 anneal-lr=false update-epochs=1 num-minibatches=1 total-timesteps=38464"
+	h := fineTuning(t, pretrained(t, ".aim=1"), words)
+	net := h.policy.Members[0].Net
+	before := slices.Clone(net.LogStd.Of(net.Params))
+	h.finished()
+	if step := math.Abs(float64(net.LogStd.Of(net.Params)[0] - before[0])); step < 0.9e-3 || step > 1.01e-3 {
+		t.Errorf("it is %v", step)
+	}
+}
+
 func TestZeroInitialVF(t *testing.T) {
 	h := fineTuning(t, pretrained(t, ""), "zero-initial-vf=true total-timesteps=64")
 	if h.finished(); slices.ContainsFunc(h.learners[0].Values, func(v float32) bool { return v != 0 }) {

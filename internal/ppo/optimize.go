@@ -35,6 +35,10 @@ func (t *Trainer) optimize() error {
 	c, plan := &t.timeline.Now, t.plan()
 	for _, l := range t.learners {
 		l.last, l.settled = updateStats{rolloutStats: describeRollout(&l.Samples), plan: plan}, false
+		if c.VFWarmup > 0 && t.updates == c.VFWarmup {
+			// Adam would take the actor's empty moments for old ones, and overshoot.
+			l.RestartOptimizer()
+		}
 		l.ObserveReturns()
 		l.last.plan.ValueMean, l.last.plan.ValueStd = l.ValueScale()
 		l.TakeRollout()

@@ -127,6 +127,10 @@ func (m *model) drawSettings(area screen.Area) {
 	}
 	inside, status := area.Box(border, plain.Text("Hyperparameters")).Pad(1), m.run.Status
 	config, shown := status.Settings(), liveSettings()
+	klCoef := settings.Find(settings.KLCoef)
+	if shown = slices.DeleteFunc(shown, func(s *settings.Setting) bool { return s == klCoef }); config.InitFrom != "" {
+		shown = slices.Insert(shown, 1, klCoef)
+	}
 	// Where not all fit, the edited ones stay.
 	for i := len(shown) - 1; i > 0 && len(shown) > inside.H; i-- {
 		if !slices.Contains(status.Edited, shown[i].Name) {
