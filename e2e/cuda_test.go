@@ -232,9 +232,12 @@ func TestEverySpoiledKernelIsCaught(t *testing.T) {
 	must(t, err)
 	kernels := regexp.MustCompile(`\.entry (\w+)\(`).FindAllSubmatch(ptx, -1)
 	for _, kernel := range kernels {
-		if status, report, _ := attempt("CUDA_DOUBLE_SPOIL="+string(kernel[1]), "doctor"); status != 1 || !strings.Contains(report, "test double: FAILED") {
-			t.Errorf("without %s, doctor gives status %d:\n%s", kernel[1], status, report)
-		}
+		t.Run(string(kernel[1]), func(t *testing.T) {
+			t.Parallel()
+			if status, report, _ := attempt("CUDA_DOUBLE_SPOIL="+string(kernel[1]), "doctor"); status != 1 || !strings.Contains(report, "test double: FAILED") {
+				t.Errorf("without it, doctor gives status %d:\n%s", status, report)
+			}
+		})
 	}
 	if report := ppotui(t, "doctor"); len(kernels) == 0 || !strings.Contains(report, "cuda:0 test double: right") || !strings.Contains(report, "8 GiB, 42% busy") {
 		t.Errorf("doctor says\n%s", report)

@@ -92,7 +92,7 @@ func TestARunOutlivesItsSSHConnection(t *testing.T) {
 			events = append(events, note.Event)
 		}
 	}
-	if got := strings.Join(events, " "); got != "start info edit" {
+	if got := strings.Join(events, " "); got != "start network info edit" {
 		t.Errorf("the journal has: %s", got)
 	}
 }

@@ -145,12 +145,15 @@ func TestTensorBoardShowsALiveRunAndOneCurveAfterACrash(t *testing.T) {
 func TestHealthIsSilentOnHealthyRuns(t *testing.T) {
 	sandbox(t)
 	for seed := 1; seed <= 5; seed++ {
-		run := train(t, fmt.Sprint("--env Hopper-v5 --total-timesteps 1M --seed ", seed)).RunDir
-		for _, note := range journal(t, run) {
-			if note.Event == "warning" {
-				t.Errorf("seed %d, step %d: %s", seed, note.Step, note.Text)
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			run := train(t, fmt.Sprint("--env Hopper-v5 --total-timesteps 1M --workers 1 --seed ", seed)).RunDir
+			for _, note := range journal(t, run) {
+				if note.Event == "warning" {
+					t.Errorf("step %d: %s", note.Step, note.Text)
+				}
 			}
-		}
+		})
 	}
 }
 
