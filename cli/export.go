@@ -101,7 +101,7 @@ func (o *exportOptions) files(p *policy.Policy) (files []modelFile, err error) {
 	}
 	extension := filepath.Ext(o.ONNX)
 	for i := range p.Members {
-		path := strings.TrimSuffix(o.ONNX, extension) + "." + policy.AgentPrefix(i, extension)
+		path := strings.TrimSuffix(o.ONNX, extension) + "." + policy.AgentName(i) + extension
 		if err := onnx.CheckPath(path); err != nil {
 			return nil, err
 		}
@@ -110,16 +110,12 @@ func (o *exportOptions) files(p *policy.Policy) (files []modelFile, err error) {
 	return files, nil
 }
 
-// optionStarts returns the value of each choice's first option, or nil if the
-// environment counts from 0, as all but Gymnasium's do.
+// optionStarts returns [policy.Instance.Starts] for a policy's environment.
 func optionStarts(p *policy.Policy) ([]int, error) {
 	instance, err := p.NewInstance()
 	if err != nil {
 		return nil, err
 	}
 	defer instance.Close()
-	if offset, ok := instance.Env.(interface{ Starts() []int }); ok {
-		return offset.Starts(), nil
-	}
-	return nil, nil
+	return instance.Starts(), nil
 }

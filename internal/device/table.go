@@ -46,6 +46,12 @@ type Inputs struct {
 	States Matrix
 }
 
+// CopyObservation copies a row of src's vectors and images to a row of in's.
+func (in *Inputs) CopyObservation(to int, src *Inputs, from int) {
+	copy(in.Obs.Row(to), src.Obs.Row(from))
+	copy(in.Images.Row(to), src.Images.Row(from))
+}
+
 // Slice returns the samples from start up to end.
 func (in *Inputs) Slice(start, end int) Inputs {
 	return Inputs{in.Obs.Slice(start, end), in.Images.Slice(start, end), in.States.Slice(start, end)}

@@ -37,14 +37,14 @@ func (m Model) Save(path string) error {
 	file, err := renameio.NewPendingFile(target,
 		renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if err != nil {
-		return usage.Errorf("creating %s: %w", path, cause(err))
+		return usage.Errorf("creating %s: %w", path, usage.Cause(err))
 	}
 	defer func() { _ = file.Cleanup() }() // The write's error is the one to report.
 	if _, err = file.Write(data); err == nil {
 		err = file.CloseAtomicallyReplace()
 	}
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, cause(err))
+		return fmt.Errorf("writing %s: %w", path, usage.Cause(err))
 	}
 	return nil
 }
@@ -55,14 +55,6 @@ func CheckPath(path string) error {
 	return err
 }
 
-// cause drops the file's name from an error, since it may be the temporary one's.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
-}
-
 // destination returns the file that path leads to, if a model may take its place.
 func destination(path string) (string, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
@@ -70,7 +62,7 @@ func destination(path string) (string, error) {
 	}
 	switch replaceable, err := isModelOrEmpty(path); {
 	case err != nil:
-		return "", usage.Errorf("opening %s: %w", path, cause(err))
+		return "", usage.Errorf("opening %s: %w", path, usage.Cause(err))
 	case !replaceable:
 		return "", usage.Errorf("%s exists and is not an ONNX model; choose another name for --onnx", path)
 	}

@@ -71,7 +71,7 @@ func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err
 	team := NewStatSums(p.Spec)
 	for i := range stats {
 		if team.Merge(&stats[i]); len(stats) > 1 {
-			prefix := "eval/" + AgentPrefix(i, "/")
+			prefix := protocol.AgentTag(i, "eval/")
 			e.Agents.Add(prefix+"avg_return", returns[i]/float64(o.Episodes))
 			stats[i].Report(&e.Agents, prefix+"env/", p.Spec.Stats)
 		}

@@ -190,6 +190,15 @@ func (in *Instance) check(agent int) (err error) {
 	return err
 }
 
+// Starts returns the value of each choice's first option, or nil if the
+// environment counts from 0, as all but Gymnasium's do.
+func (in *Instance) Starts() []int {
+	if offset, ok := in.Env.(interface{ Starts() []int }); ok {
+		return offset.Starts()
+	}
+	return nil
+}
+
 // Close releases the environment.
 func (in *Instance) Close() { closeEnv(in.Env) }
 

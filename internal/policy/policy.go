@@ -32,9 +32,8 @@ type Member struct {
 	Prefix string
 }
 
-// AgentPrefix returns what starts the tags, or with another separator the
-// tensors' names, that are one agent's of several.
-func AgentPrefix(agent int, separator string) string { return fmt.Sprint("agent_", agent, separator) }
+// AgentName returns what sets apart the tensors and the files of one agent of several.
+func AgentName(agent int) string { return fmt.Sprint("agent_", agent) }
 
 // MemberOf returns the index of the member that plays an agent.
 func (p *Policy) MemberOf(agent int) int { return agent % len(p.Members) }
@@ -86,7 +85,7 @@ func New(c settings.Config, spec envs.Spec, dev device.Device) *Policy {
 			m.ObsNorm = NewNormalizer(spec.Observation.Size)
 		}
 		if p.Members[i] = m; len(p.Members) > 1 {
-			m.Prefix = AgentPrefix(i, ".")
+			m.Prefix = AgentName(i) + "."
 		}
 	}
 	return p
@@ -119,7 +118,7 @@ func (p *Policy) Adopt(saved *checkpoint.Checkpoint) error {
 // would only name a missing tensor, and pass over any that are left.
 func (p *Policy) checkParts(saved *checkpoint.Checkpoint) error {
 	networks := 1
-	for saved.Has(AgentPrefix(networks, ".actor.0.weight")) {
+	for saved.Has(AgentName(networks) + ".actor.0.weight") {
 		networks++
 	}
 	if networks != len(p.Members) {

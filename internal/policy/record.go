@@ -123,10 +123,7 @@ func (r *Recorder) Step(episode int, player *Player) error {
 			continue
 		}
 		l := &r.lines[i]
-		l.Action, l.Reward, l.NextObs = recordedAction{Action: a.Action}, a.Reward, a.Obs
-		if offset, ok := player.Env.(interface{ Starts() []int }); ok {
-			l.Action.starts = offset.Starts()
-		}
+		l.Action, l.Reward, l.NextObs = recordedAction{a.Action, player.Starts()}, a.Reward, a.Obs
 		l.Terminated, l.Truncated = a.Terminated, a.Truncated
 		if err := r.encoder.Encode(l); err != nil {
 			return fmt.Errorf("recording: %w", err)

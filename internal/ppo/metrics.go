@@ -5,7 +5,6 @@ import (
 
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
-	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rollout"
 )
@@ -120,7 +119,7 @@ func (t *Trainer) metrics() protocol.Metrics {
 	episodes.Stats.Report(&m, "env/", t.policy.Spec.Stats)
 
 	for agent, own := range t.rollout.Agents {
-		prefix := policy.AgentPrefix(agent, "/")
+		prefix := protocol.AgentTag(agent, "")
 		if addEpisodes(&m, prefix, own); len(t.learners) > 1 && !t.learners[agent].last.idle {
 			t.addLosses(&m, prefix, &t.learners[agent].last)
 		}

@@ -86,8 +86,7 @@ func (a *appraiser) replay(first, end, length int) error {
 	copy(in.States.Data, a.States.Slice(first, end).Data)
 	for t := range length {
 		for i := range values {
-			copy(in.Obs.Row(i), a.Obs.Row((first+i)*length+t))
-			copy(in.Images.Row(i), a.Images.Row((first+i)*length+t))
+			in.CopyObservation(i, &a.Inputs, (first+i)*length+t)
 		}
 		if _, err := a.actor.Act(values, in); err != nil {
 			return err

@@ -81,9 +81,8 @@ func (s *seat) observe(t int) {
 	} else {
 		c.Input(&c.inputs, s.index, s.Agent)
 	}
-	copy(c.Obs.Row(row), c.inputs.Obs.Row(s.index))
-	copy(c.Images.Row(row), c.inputs.Images.Row(s.index))
-	if length := c.ChunkLength(); length == 1 || t%length == 0 {
+	c.CopyObservation(row, &c.inputs, s.index)
+	if length := c.ChunkLength(); t%length == 0 {
 		copy(c.States.Row(row/length), c.inputs.States.Row(s.index))
 	}
 	if c.learnsObsNorm() && !s.Done {

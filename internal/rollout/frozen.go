@@ -26,8 +26,7 @@ func (c *Cohort) consult(actor *model.Actor, first, end int) error {
 		in := c.frozen.inputs.Slice(first, min(first+actor.MaxRows(), end))
 		for t := range c.steps {
 			for i := range in.Obs.Rows {
-				copy(in.Obs.Row(i), c.Obs.Row(c.seats[first+i].row(t)))
-				copy(in.Images.Row(i), c.Images.Row(c.seats[first+i].row(t)))
+				in.CopyObservation(i, &c.Inputs, c.seats[first+i].row(t))
 			}
 			distributions, err := actor.Act(nil, in)
 			if err != nil {

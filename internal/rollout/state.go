@@ -69,7 +69,7 @@ func (c *Collector) State(tape *checkpoint.Tape) {
 		checkpoint.Tensor(tape, "envs.done", b.done, len(b.done))
 	}
 	for agent, episodes := range c.Agents {
-		episodes.state(tape, policy.AgentPrefix(agent, "."))
+		episodes.state(tape, policy.AgentName(agent)+".")
 	}
 	for _, cohort := range c.Cohorts {
 		if r := cohort.scaler; r != nil {

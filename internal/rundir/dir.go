@@ -233,10 +233,7 @@ func replaceFile(path string, fill func(*os.File) error) error {
 	}
 	if err != nil {
 		_ = os.Remove(temp) // The write's error is the one to report.
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
-		return fmt.Errorf("writing %s: %w", path, err)
+		return fmt.Errorf("writing %s: %w", path, usage.Cause(err))
 	}
 	if parent, err := os.Open(dir); err == nil {
 		_ = parent.Sync() // Not every file system can sync a directory.

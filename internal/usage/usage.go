@@ -5,6 +5,7 @@ package usage
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -22,6 +23,15 @@ func Errorf(format string, args ...any) error {
 // Is reports whether err, or an error that it wraps, came from [Errorf].
 func Is(err error) bool {
 	return errors.As(err, new(badInput))
+}
+
+// Cause drops the operation and the path from a file's error, for a message that
+// names the file as the user knows it.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
 }
 
 // Nearest returns the known name that typed is most likely a slip for, or ""

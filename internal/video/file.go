@@ -43,13 +43,13 @@ func Create(path string) (*File, error) {
 	if stat, err := os.Stat(path); err == nil && !stat.Mode().IsRegular() {
 		return nil, usage.Errorf("%s exists and is not a file; choose another name for the video", path)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, usage.Errorf("creating %s: %w", path, cause(err))
+		return nil, usage.Errorf("creating %s: %w", path, usage.Cause(err))
 	}
 
 	// os.CreateTemp would keep the video from other users, whatever the umask.
 	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tmp-video-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return nil, usage.Errorf("creating %s: %w", path, cause(err))
+		return nil, usage.Errorf("creating %s: %w", path, usage.Cause(err))
 	}
 	if ffmpeg != "" {
 		return &File{path, temp, &mp4{program: ffmpeg, path: temp.Name()}}, nil
@@ -57,17 +57,9 @@ func Create(path string) (*File, error) {
 	return &File{path, temp, NewGIF(temp)}, nil
 }
 
-// cause leaves the temporary name out of an error.
-func cause(err error) error {
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		return inner.Err
-	}
-	return err
-}
-
 func (f *File) writing(err error) error {
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", f.path, cause(err))
+		return fmt.Errorf("writing %s: %w", f.path, usage.Cause(err))
 	}
 	return nil
 }

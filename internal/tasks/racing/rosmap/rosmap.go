@@ -10,6 +10,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
 // MaxSide is the most pixels that an image may have along a side.
@@ -102,8 +104,5 @@ func open(path string) (*os.File, fs.FileInfo, error) {
 	default:
 		f, err = os.Open(path)
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return f, info, err
+	return f, info, usage.Cause(err)
 }
