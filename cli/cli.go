@@ -15,13 +15,14 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/mpi"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
 // Main runs the command in [os.Args] and exits: with status 0 when it is done,
 // 2 after bad input, and 1 after any other failure.
 func Main() {
-	os.Exit(app{os.Stdin, os.Stdout, os.Stderr}.main(os.Args[1:]))
+	mpi.Exit(app{os.Stdin, os.Stdout, os.Stderr}.main(os.Args[1:]))
 }
 
 // app is the command line's view of the world.
@@ -54,7 +55,7 @@ func commands() []command {
 	}
 }
 
-// errHelped ends a command that has printed its help.
+// errHelped ends a command that has printed its help, or whose picker was left.
 var errHelped = errors.New("help was asked for")
 
 func (a app) main(args []string) (status int) {

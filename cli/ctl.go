@@ -153,12 +153,14 @@ type statusObject struct {
 	Health   []protocol.Finding `json:"health"`
 	// Device is where a live run trains.
 	Device string `json:"device,omitempty"`
+	// Ranks is how many processes train it.
+	Ranks int `json:"ranks,omitempty"`
 }
 
 func newStatusObject(dir string, run *history.Run) statusObject {
 	s := run.Status
 	object := statusObject{
-		State: s.State, Step: s.Step, RunDir: dir, Device: s.Device, Settings: s.Settings(),
+		State: s.State, Step: s.Step, RunDir: dir, Device: s.Device, Ranks: s.Ranks, Settings: s.Settings(),
 		Metrics: slices.Clone(run.Metrics), Health: append([]protocol.Finding{}, s.Health...),
 	}
 	if run.Done == nil {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -37,11 +38,11 @@ type job struct {
 	Paused, Errand bool
 }
 
-func (j *job) open() (*run.Run, error) {
+func (j *job) open(group *ranks.Group) (*run.Run, error) {
 	if j.Resume != "" {
-		return run.Resume(j.Resume, j.Changes, j.RunDir)
+		return run.Resume(j.Resume, j.Changes, j.RunDir, group)
 	}
-	return run.New(j.Config, j.RunDir)
+	return run.New(j.Config, j.RunDir, group)
 }
 
 // ready is a detached trainer's answer: it serves RunDir, or it could not start.
@@ -107,7 +108,7 @@ func serveDetached() error {
 	if err := gob.NewDecoder(jobs).Decode(&j); err != nil {
 		return fmt.Errorf("%s is for ppotui's own use; unset it: %w", trainerVariable, err)
 	}
-	r, err := j.open()
+	r, err := j.open(nil)
 	if err == nil {
 		defer r.Close()
 		err = r.Serve()

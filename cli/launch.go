@@ -15,6 +15,8 @@ import (
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/logging"
+	"github.com/ppotui/ppotui/internal/mpi"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/tui"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -52,6 +54,22 @@ func (a app) wantsScreen(o *launchOptions) bool {
 	return !o.Detach && (o.UI == tuiUI || cmp.Or(o.UI, autoUI) == autoUI && a.onTerminal() && os.Getenv("TERM") != "dumb")
 }
 
+// jobReader reads a command line's job, and how to launch it.
+type jobReader func(app, *launchOptions) (job, error)
+
+// start trains the job, with the other ranks if there are any.
+func (a app) start(read jobReader) error {
+	if launch, launched := mpi.Launched(); launched {
+		return a.startRank(launch, read)
+	}
+	var o launchOptions
+	j, err := read(a, &o)
+	if err != nil {
+		return err
+	}
+	return a.launch(&o, j)
+}
+
 // launch trains a run: under a screen or with none in a detached process, and
 // otherwise in this one.
 func (a app) launch(o *launchOptions, j job) error {
@@ -63,7 +81,7 @@ func (a app) launch(o *launchOptions, j job) error {
 	case !screen && len(o.Compare) > 0:
 		return usage.Errorf("--compare needs the screen; give it to `ppotui attach` instead")
 	case !screen && !o.Detach:
-		return a.trainHere(o.UI, j)
+		return a.trainHere(o.UI, j, nil)
 	}
 	compared, err := o.compared()
 	if err != nil {
@@ -90,10 +108,10 @@ func (a app) launch(o *launchOptions, j job) error {
 	return err
 }
 
-func (a app) trainHere(mode ui, j job) error {
+func (a app) trainHere(mode ui, j job, group *ranks.Group) error {
 	ctx, stop := stopOnSignals()
 	defer stop()
-	r, err := j.open()
+	r, err := j.open(group)
 	if err != nil {
 		return err
 	}

@@ -12,11 +12,11 @@ type resumeOptions struct {
 }
 
 func (a app) resume(c command, args []string) error {
-	var o resumeOptions
-	var flags settings.Layer
-	if err := parse(a, c, args, &o, &flags); err != nil {
-		return err
-	}
-	flags.EnvArgs = o.list()
-	return a.launch(&o.launchOptions, job{Resume: o.Target, Changes: flags, RunDir: o.RunDir})
+	return a.start(func(a app, launch *launchOptions) (job, error) {
+		var o resumeOptions
+		var flags settings.Layer
+		err := parse(a, c, args, &o, &flags)
+		*launch, flags.EnvArgs = o.launchOptions, o.list()
+		return job{Resume: o.Target, Changes: flags, RunDir: o.RunDir}, err
+	})
 }

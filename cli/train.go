@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -17,34 +18,35 @@ type trainOptions struct {
 }
 
 func (a app) train(c command, args []string) error {
+	return a.start(func(a app, o *launchOptions) (job, error) { return a.newJob(c, args, o) })
+}
+
+func (a app) newJob(c command, args []string, launch *launchOptions) (job, error) {
 	var o trainOptions
 	var file, flags settings.Layer
 	err := parse(a, c, args, &o, &flags)
 	if err != nil {
-		return err
+		return job{}, err
 	}
-	flags.EnvArgs = o.list()
+	*launch, flags.EnvArgs = o.launchOptions, o.list()
 	if o.Config != "" {
 		if file, err = settings.ReadFile(o.Config); err != nil {
-			return err
+			return job{}, err
 		}
 	}
 	for _, name := range file.Unschedule(flags) {
 		a.warn(fmt.Sprintf("--%s overrides the edits of %s in the schedule of %s", name, name, o.Config))
 	}
 	config, err := run.Resolve(file, flags)
-	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(&o.launchOptions) && a.onTerminal() {
+	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(launch) && a.onTerminal() {
 		var id string
 		if id, err = tui.Pick(choices(), o.terminal(a)); id == "" {
-			return err
+			return job{}, cmp.Or(err, errHelped)
 		}
 		flags.Values = append(flags.Values, settings.Assignment{Name: settings.Env, Value: id})
 		config, err = run.Resolve(file, flags)
 	}
-	if err != nil {
-		return err
-	}
-	return a.launch(&o.launchOptions, job{Config: config, RunDir: o.RunDir})
+	return job{Config: config, RunDir: o.RunDir}, err
 }
 
 // choices describes each environment by its spaces, if it can be made without arguments.

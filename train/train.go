@@ -58,7 +58,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r, err := run.New(config, o.RunDir)
+	r, err := run.New(config, o.RunDir, nil)
 	if err != nil {
 		return Result{}, err
 	}

@@ -3,6 +3,7 @@
 package compute
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -37,17 +39,21 @@ type Placement struct {
 	// Name and Reason are for the user. FellBack says that a GPU was wanted.
 	Name, Reason string
 	FellBack     bool
-	// Acts says that actions are chosen on the device too.
-	Acts bool
+	// Acting is nil unless actions are chosen on the GPU too. With the async setting
+	// it has a queue of its own there, beside the learner's.
+	Acting device.Device
 
-	gpu *cuda.Device // nil on the CPU
+	gpu, beside *cuda.Device // nil if they are not used
 }
 
 // Place chooses a device, and calls settle to put the run on it. If a GPU turns
 // out not to do, and the settings allow, it calls settle again for the CPU.
-func Place(c *settings.Config, shape model.Spec, settle func(*Placement) error) (*Placement, error) {
-	work := Work(shape, float64(c.BatchSize())/float64(c.NumMinibatches))
+func Place(c *settings.Config, shape model.Spec, group *ranks.Group, settle func(*Placement) error) (*Placement, error) {
+	work := Work(shape, float64(c.BatchSize())/float64(c.NumMinibatches*group.Size()))
 	workText := "a minibatch is " + format.Number(work/1e6) + " MFLOP"
+	if group.Size() > 1 {
+		workText += " a rank"
+	}
 
 	host := cpu.New()
 	p := &Placement{Device: host, Name: host.Name()}
@@ -59,28 +65,39 @@ func Place(c *settings.Config, shape model.Spec, settle func(*Placement) error) 
 	case !c.Device.CUDA && work < leastMinibatchWork:
 		p.Reason = workText + ", too little for a GPU"
 	default:
-		gpu := &Placement{Reason: workText, Acts: Work(shape, float64(c.NumEnvs))/6 >= leastActingWork} // forwards, for the actor alone
+		gpu, ordinal := &Placement{Reason: workText}, ownGPU(c.Device.Ordinal, group.Host())
 		if c.Device.CUDA {
 			gpu.Reason = "as asked"
 		}
-		err, settleErr := gpu.takeGPU(c.Device.Ordinal, shape, settle)
+		acts := Work(shape, float64(c.NumEnvs)/float64(group.Size()))/6 >= leastActingWork // forwards, for the actor alone
+		err, settleErr := gpu.takeGPU(ordinal, shape, acts, c.Async, settle)
 		switch {
 		case err == nil && settleErr == nil:
 			return gpu, nil
 		case err == nil:
 			return nil, settleErr
 		case c.Device.CUDA && errors.Is(err, ErrWrong):
-			return nil, fmt.Errorf("cannot train on cuda:%d: %w; use --device cpu", c.Device.Ordinal, err)
+			return nil, fmt.Errorf("cannot train on cuda:%d: %w; use --device cpu", ordinal, err)
 		case c.Device.CUDA:
-			return nil, usage.Errorf("cannot train on cuda:%d: %w; use --device cpu, or see ppotui doctor", c.Device.Ordinal, err)
+			return nil, usage.Errorf("cannot train on cuda:%d: %w; use --device cpu, or see ppotui doctor", ordinal, err)
 		}
 		p.Reason, p.FellBack = "a GPU would pay, but "+err.Error(), true
 	}
 	return p, settle(p)
 }
 
+// ownGPU deals the GPUs from the first on round a machine's ranks. A scheduler may
+// instead show each rank only its own.
+func ownGPU(first int, host ranks.Host) int {
+	if host.Rank == 0 {
+		return first
+	}
+	system, _ := cuda.Discover() // Opening it will say what is wrong.
+	return first + host.Rank%max(1, len(system.GPUs)-first)
+}
+
 // takeGPU returns what is wrong with the GPU apart from what settle refused.
-func (p *Placement) takeGPU(ordinal int, shape model.Spec, settle func(*Placement) error) (gpuErr, settleErr error) {
+func (p *Placement) takeGPU(ordinal int, shape model.Spec, acts, async bool, settle func(*Placement) error) (gpuErr, settleErr error) {
 	// The check has a device of its own, which takes its memory with it. That
 	// closes last, so that the context need not be made twice.
 	trial, err := cuda.Open(ordinal)
@@ -90,13 +107,20 @@ func (p *Placement) takeGPU(ordinal int, shape model.Spec, settle func(*Placemen
 	if err = Check(trial, shape); err == nil {
 		p.gpu, err = cuda.Open(ordinal)
 	}
+	if err == nil && acts && async {
+		p.beside, err = cuda.Open(ordinal)
+	}
 	if trial.Close(); err != nil {
+		p.Close()
 		return err, nil
 	}
 
-	p.Device, p.Name = p.gpu, p.gpu.Name()
+	acting := cmp.Or(p.beside, p.gpu)
+	if p.Device, p.Name = p.gpu, p.gpu.Name(); acts {
+		p.Acting = acting
+	}
 	settleErr = settle(p)
-	if gpuErr = p.gpu.Wait(); gpuErr != nil || settleErr != nil {
+	if gpuErr = cmp.Or(p.gpu.Wait(), acting.Wait()); gpuErr != nil || settleErr != nil {
 		p.Close()
 	}
 	return gpuErr, settleErr
@@ -125,8 +149,10 @@ func (p *Placement) Load() *protocol.GPULoad {
 
 // Close releases the device.
 func (p *Placement) Close() {
-	if p.gpu != nil {
-		p.gpu.Close()
-		p.gpu = nil
+	for _, gpu := range []*cuda.Device{p.beside, p.gpu} {
+		if gpu != nil {
+			gpu.Close()
+		}
 	}
+	p.gpu, p.beside = nil, nil
 }

@@ -1,5 +1,7 @@
 package device
 
+import "unsafe"
+
 // Adam's decay rates.
 const (
 	Beta1 = 0.9
@@ -48,6 +50,14 @@ type Control struct {
 	Tally   Tally
 	// Steps counts the steps that Adam has ever applied.
 	Steps int64
+}
+
+// AdvantageEpsilon is added to the advantages' deviation before dividing by it.
+const AdvantageEpsilon = 1e-8
+
+// AdvantageBytes returns the memory of a control block's AdvantageShift and AdvantageScale.
+func AdvantageBytes(control []Control) []byte {
+	return Bytes(control)[unsafe.Offsetof(Control{}.AdvantageShift):unsafe.Offsetof(Control{}.ValueShift)]
 }
 
 // Parameters are the vectors that an optimiser step works on.

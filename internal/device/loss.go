@@ -1,5 +1,7 @@
 package device
 
+import "unsafe"
+
 // Samples is a rollout as the loss reads it, one row a step.
 type Samples struct {
 	// States has a row for each chunk of steps: the state that it starts from.
@@ -89,6 +91,11 @@ func (s *LossSums) Add(other LossSums) {
 	s.OldKL += other.OldKL
 	s.Clipped += other.Clipped
 	s.Divergence += other.Divergence
+}
+
+// Terms returns the memory of the sums, as a slice.
+func (s *LossSums) Terms() []float64 {
+	return unsafe.Slice(&s.Samples, unsafe.Sizeof(*s)/unsafe.Sizeof(s.Samples))
 }
 
 // Total returns the sum of the samples' losses.

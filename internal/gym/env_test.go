@@ -61,7 +61,7 @@ func TestAWorkersEnvironmentsShareEachRoundTrip(t *testing.T) {
 	spec, err := policy.Describe(&config)
 	testenv.Must(t, err)
 	p := policy.New(config, spec, cpu.New())
-	collector, err := rollout.New(p, func(int) *model.Actor { return model.NewActor(p.Members[0].Net) }, nil)
+	collector, err := rollout.New(p, nil, []*model.Replica{p.Members[0].Net.On(cpu.New())}, nil)
 	testenv.Must(t, err)
 	defer collector.Close()
 	testenv.Must(t, errors.Join(collector.Start(), collector.Collect(0, 1)))

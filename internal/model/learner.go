@@ -54,6 +54,7 @@ type Learner struct {
 	// rows is Order spelt out, slice by slice. Both it and shares follow the plan.
 	rows   device.Mirror[int32]
 	shares device.Mirror[float32]
+	division
 
 	// These are of the epoch under way. queue is l.queueEpoch, bound only once.
 	plan  Plan
@@ -72,6 +73,7 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 		replica: r, control: device.NewMirror(dev, make([]device.Control, 1)),
 		images: device.NewMirror(dev, samples.Images.Data),
 		width:  min(chunks, SliceChunks(dev, &net.Layout, length)), length: length,
+		division: division{samples: samples, own: 1, envs: 1, total: chunks},
 	}
 	if l.Backend, l.rows = newNative(r, l.width, length), l.Order; length > 1 {
 		l.rows = device.NewMirror(dev, make([]int32, samples.Obs.Rows))
@@ -179,20 +181,22 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	if l.length > 1 {
 		l.spellOut()
 	}
+	if l.shares.Host != nil || l.ranks != nil && plan.Advantages != Raw {
+		l.takeCensus()
+	}
 	if l.shares.Host != nil {
 		l.share()
 	}
-	dev.Replay(device.Recipe{Of: &l.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
+	if l.ranks != nil {
+		l.queueEpoch() // The host has a part in every step, so there is nothing to record.
+	} else {
+		dev.Replay(device.Recipe{Of: &l.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
+	}
 
 	l.control.Download()
 	l.Steps = control.Steps
+	l.ranks.SumFloat64(control.Tally.Losses.Terms())
 	return control.Tally, cmp.Or(l.err, dev.Wait())
-}
-
-// edge returns where a minibatch begins in the order. The edges spread any
-// remainder, so sizes differ by one chunk at most.
-func (l *Learner) edge(minibatch int) int {
-	return min(minibatch, l.plan.Minibatches) * len(l.Order.Host) / l.plan.Minibatches
 }
 
 // spellOut lists each slice's rows, step by step.
@@ -214,15 +218,11 @@ func (l *Learner) spellOut() {
 func (l *Learner) share() {
 	shares := l.shares.Host
 	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
-		rows, live := l.rows.Host[l.edge(first)*l.length:l.edge(first+l.plan.Accumulation)*l.length], 0
-		for _, row := range rows {
+		last := min(first+l.plan.Accumulation, l.plan.Minibatches)
+		share := float32(l.rowsOfAll(first, last)) / float32(l.counted(first, last).live)
+		for _, row := range l.rows.Host[l.edge(first)*l.length : l.edge(last)*l.length] {
 			if shares[row] != 0 {
-				live++
-			}
-		}
-		for _, row := range rows {
-			if shares[row] != 0 {
-				shares[row] = float32(len(rows)) / float32(live)
+				shares[row] = share
 			}
 		}
 	}
@@ -238,15 +238,15 @@ func (l *Learner) take(start, end int) *device.Minibatch {
 func (l *Learner) queueEpoch() {
 	dev, plan := l.replica.device, &l.plan
 	if plan.Advantages == PerBatch {
-		dev.StandardizeAdvantages(l.take(0, len(l.Order.Host)))
+		l.standardize(0, plan.Minibatches)
 	}
 	for first := 0; first < plan.Minibatches; first += plan.Accumulation {
 		last := min(first+plan.Accumulation, plan.Minibatches)
-		l.batch.Weight = 1 / float64((l.edge(last)-l.edge(first))*l.length)
+		l.batch.Weight = 1 / float64(l.rowsOfAll(first, last))
 		for i := first; i < last; i++ {
 			start, end := l.edge(i), l.edge(i+1)
 			if plan.Advantages == PerMinibatch {
-				dev.StandardizeAdvantages(l.take(start, end))
+				l.standardize(i, i+1)
 			}
 			for ; start < end; start += l.width {
 				if l.err = l.Backend.Accumulate(l.params.Grads, l.take(start, min(start+l.width, end))); l.err != nil {
@@ -254,6 +254,7 @@ func (l *Learner) queueEpoch() {
 				}
 			}
 		}
+		l.sumGradients()
 		dev.Step(&l.params, l.batch.Control)
 		l.replica.transpose()
 	}

@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/ranks"
 )
 
 const (
@@ -68,18 +71,19 @@ func bound(x float64) float32 {
 // of their squares. Summing deviations keeps the variance exact where the mean
 // is large.
 type Moments struct {
-	count        float64
-	sum, squares []float64
+	// all is the count, and then sum and squares.
+	all, sum, squares []float64
 }
 
 // NewMoments returns the moments of nothing.
 func NewMoments(size int) Moments {
-	return Moments{sum: make([]float64, size), squares: make([]float64, size)}
+	all := make([]float64, 1+2*size)
+	return Moments{all, all[1 : 1+size], all[1+size:]}
 }
 
 // Observe adds x to m. It leaves the normaliser as it is.
 func (n *Normalizer) Observe(m *Moments, x []float64) {
-	m.count++
+	m.all[0]++
 	mean, sum, squares := n.Mean[:len(x)], m.sum[:len(x)], m.squares[:len(x)]
 	for i, value := range x {
 		deviation := value - mean[i]
@@ -90,23 +94,19 @@ func (n *Normalizer) Observe(m *Moments, x []float64) {
 
 // Absorb moves other's observations into m.
 func (m *Moments) Absorb(other *Moments) {
-	m.count += other.count
-	for i := range m.sum {
-		m.sum[i] += other.sum[i]
-		m.squares[i] += other.squares[i]
-	}
-	other.clear()
+	floats.Add(m.all, other.all)
+	other.Clear()
 }
 
-func (m *Moments) clear() {
-	m.count = 0
-	clear(m.sum)
-	clear(m.squares)
-}
+// Pool adds the other ranks' observations.
+func (m *Moments) Pool(group *ranks.Group) { group.SumFloat64(m.all) }
+
+// Clear forgets every observation.
+func (m *Moments) Clear() { clear(m.all) }
 
 // Merge moves observations, made since the last merge, into the normaliser.
 func (n *Normalizer) Merge(m *Moments) {
-	total := n.Count + m.count
+	total := n.Count + m.all[0]
 	for i := range n.Mean {
 		shift := m.sum[i] / total
 		n.Mean[i] += shift
@@ -114,7 +114,7 @@ func (n *Normalizer) Merge(m *Moments) {
 	}
 	n.Count = total
 	n.refresh()
-	m.clear()
+	m.Clear()
 }
 
 // State saves or loads the normaliser under a name.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 )
 
 // StatSums pools the statistics of episodes.
@@ -33,6 +34,12 @@ func (s *StatSums) Merge(other *StatSums) {
 		s.sums[i] += other.sums[i]
 		s.counts[i] += other.counts[i]
 	}
+}
+
+// Pool counts the other ranks' episodes too.
+func (s *StatSums) Pool(group *ranks.Group) {
+	group.SumFloat64(s.sums)
+	group.SumFloat64(s.counts)
 }
 
 // Clear forgets every episode.

@@ -9,6 +9,7 @@ import (
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/model/autodiff"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/stream"
@@ -17,18 +18,31 @@ import (
 )
 
 // New returns a trainer at step 0. source is the checkpoint that init-from names,
-// or nil without one. It writes nothing, and must be closed.
-func New(c settings.Config, source *checkpoint.Checkpoint) (*Trainer, error) {
+// or nil without one. It writes nothing, and must be closed. The group's other
+// ranks must be in [Follow].
+func New(c settings.Config, source *checkpoint.Checkpoint, group *ranks.Group) (*Trainer, error) {
 	timeline, err := settings.NewTimeline(c, 0)
 	if err != nil {
 		return nil, err
 	}
-	t, err := build(timeline)
-	if err != nil {
-		return nil, err
-	}
-	if err = t.initialize(source); err == nil {
-		err = cmp.Or(t.upload(), t.rollout.Start())
+	return open(timeline, group, func(t *Trainer) error {
+		if err := t.initialize(source); err != nil {
+			return err
+		}
+		return t.command(order{Task: startTask})
+	})
+}
+
+// Restore is [New] for a trainer that goes on from a checkpoint, as its timeline says.
+func Restore(saved *checkpoint.Checkpoint, group *ranks.Group) (*Trainer, error) {
+	return open(saved.Timeline, group, func(t *Trainer) error { return t.command(order{Task: loadTask, saved: saved}) })
+}
+
+func open(timeline settings.Timeline, group *ranks.Group, fill func(*Trainer) error) (*Trainer, error) {
+	t := &Trainer{timeline: timeline, leadership: leadership{ranks: group}, controls: newControls()}
+	err := t.command(order{Task: buildTask})
+	if err == nil {
+		err = fill(t)
 	}
 	if err != nil {
 		t.Close()
@@ -37,7 +51,7 @@ func New(c settings.Config, source *checkpoint.Checkpoint) (*Trainer, error) {
 	return t, nil
 }
 
-// initialize gives the networks their first weights.
+// initialize gives the networks their first weights, and primes their normalisers.
 func (t *Trainer) initialize(source *checkpoint.Checkpoint) error {
 	c := &t.timeline.Now
 	if source == nil {
@@ -54,65 +68,48 @@ func (t *Trainer) initialize(source *checkpoint.Checkpoint) error {
 			m.Net.Refresh()
 		}
 	}
-	return nil
+	return t.rollout.Prime()
 }
 
-// Restore returns a trainer that goes on from a checkpoint, as its timeline
-// says. It writes nothing, and must be closed.
-func Restore(saved *checkpoint.Checkpoint) (*Trainer, error) {
-	t, err := build(saved.Timeline)
-	if err != nil {
-		return nil, err
-	}
-	if err := t.load(saved); err != nil {
-		t.Close()
-		return nil, err
-	}
-	return t, nil
-}
-
-func build(timeline settings.Timeline) (_ *Trainer, err error) {
-	defer policy.Recover(&err)
-	c := timeline.Now
+// build makes the networks, with no weights yet, and the environments.
+func (t *Trainer) build() error {
+	c := t.timeline.Now
 	spec, err := policy.Describe(&c)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := checkMemory(&c, spec, sysinfo.Memory()); err != nil {
-		return nil, err
+	if err := cmp.Or(checkRanks(&c, spec, t.ranks.Size()), checkMemory(&c, spec, t.ranks, sysinfo.Memory())); err != nil {
+		return err
 	}
 
-	t := &Trainer{timeline: timeline, policy: policy.New(c, spec, cpu.New()), controls: newControls()}
+	t.policy, t.updates, t.barren = policy.New(c, spec, cpu.New()), 0, 0
 	// The choice goes by the settings at step 0, so that an edit and a resume cannot change it.
-	t.placement, err = compute.Place(&timeline.Start, policy.Shape(&c, spec), t.settle)
-	if err != nil {
-		t.Close()
-		return nil, err
+	if t.placement, err = compute.Place(&t.timeline.Start, policy.Shape(&c, spec), t.ranks, t.settle); err != nil {
+		return err
 	}
 	if c.Backend == settings.Gorgonia {
 		for _, l := range t.learners {
 			l.Backend = autodiff.New(l.Net)
 		}
 	}
-	return t, nil
+	return nil
 }
 
 // settle makes the collector and the learners for a device, in place of any others.
 func (t *Trainer) settle(p *compute.Placement) (err error) {
 	t.Close()
 	var replicas []*model.Replica
-	var central []*model.Actor
-	for i, m := range t.policy.Members {
-		if replicas = append(replicas, m.Net.On(p.ForLearner())); p.Acts {
-			central = append(central, replicas[i].NewActor(true))
-		}
+	for _, m := range t.policy.Members {
+		replicas = append(replicas, m.Net.On(p.ForLearner()))
 	}
-	if t.rollout, err = rollout.New(t.policy, func(member int) *model.Actor { return replicas[member].NewActor(false) }, central); err != nil {
+	if t.rollout, err = rollout.New(t.policy, t.ranks, replicas, p.Acting); err != nil {
 		return err
 	}
 	t.learners = nil
 	for i, cohort := range t.rollout.Cohorts {
-		t.learners = append(t.learners, &learner{Learner: model.NewLearner(replicas[i], &cohort.Samples), Cohort: cohort, index: i, shuffle: stream.New()})
+		l := &learner{Learner: model.NewLearner(replicas[i], &cohort.Samples), Cohort: cohort, index: i, shuffle: stream.New()}
+		l.Divide(t.ranks, t.timeline.Now.NumEnvs)
+		t.learners = append(t.learners, l)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/testenv"
 )
 
 // pretrained returns the last checkpoint of a short run.
@@ -21,10 +20,7 @@ func pretrained(t *testing.T, words string) *checkpoint.Checkpoint {
 
 func fineTuning(t *testing.T, source *checkpoint.Checkpoint, words string) *harness {
 	t.Helper()
-	trainer, err := New(testenv.Config(t, "init-from=source seed=2 "+words), source)
-	testenv.Must(t, err)
-	t.Cleanup(trainer.Close)
-	return &harness{Trainer: trainer, t: t}
+	return sharedHarness(t, "init-from=source seed=2 "+words, source, nil)
 }
 
 func TestAnUnmovedPolicyHasNoKLFromItsStart(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
@@ -27,7 +28,12 @@ type harness struct {
 
 func newHarness(t *testing.T, words string) *harness {
 	t.Helper()
-	trainer, err := New(testenv.Config(t, words), nil)
+	return sharedHarness(t, words, nil, nil)
+}
+
+func sharedHarness(t *testing.T, words string, source *checkpoint.Checkpoint, group *ranks.Group) *harness {
+	t.Helper()
+	trainer, err := New(testenv.Config(t, words), source, group)
 	testenv.Must(t, err)
 	t.Cleanup(trainer.Close)
 	return &harness{Trainer: trainer, t: t}
@@ -35,7 +41,12 @@ func newHarness(t *testing.T, words string) *harness {
 
 func restored(t *testing.T, saved *checkpoint.Checkpoint) *harness {
 	t.Helper()
-	trainer, err := Restore(saved)
+	return restoredOn(t, saved, nil)
+}
+
+func restoredOn(t *testing.T, saved *checkpoint.Checkpoint, group *ranks.Group) *harness {
+	t.Helper()
+	trainer, err := Restore(saved, group)
 	testenv.Must(t, err)
 	t.Cleanup(trainer.Close)
 	return &harness{Trainer: trainer, t: t}

@@ -183,7 +183,7 @@ func TestLastingNaNsEndTheRunWithItsCheckpointsIntact(t *testing.T) {
 }
 
 func TestUpdatesAllocateNothing(t *testing.T) {
-	for _, words := range []string{"env=Hopper-v5 workers=2 time-limit=7 recompute-adv=true", "env=CartPole-v1 workers=1"} {
+	for _, words := range []string{"env=Hopper-v5 workers=2 time-limit=7 recompute-adv=true", "env=CartPole-v1 workers=1", "env=Hopper-v5 async=true"} {
 		h := newHarness(t, words)
 		update := func() {
 			testenv.Must(t, h.update())
@@ -205,14 +205,14 @@ func TestARunTooLargeForMemoryIsRefused(t *testing.T) {
 		c := testenv.Config(t, "env=Hopper-v5 "+words)
 		spec, err := policy.Describe(&c)
 		testenv.Must(t, err)
-		if err := checkMemory(&c, spec, 1<<30); (err != nil) != (want != "") || err != nil && (!usage.Is(err) || !strings.Contains(err.Error(), want)) {
+		if err := checkMemory(&c, spec, nil, 1<<30); (err != nil) != (want != "") || err != nil && (!usage.Is(err) || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: got %v", words, err)
 		}
 	}
 }
 
 func BenchmarkUpdate(b *testing.B) {
-	trainer, err := New(testenv.Config(b, "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64 total-timesteps=1B"), nil)
+	trainer, err := New(testenv.Config(b, "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64 total-timesteps=1B"), nil, nil)
 	testenv.Must(b, err)
 	defer trainer.Close()
 	b.ReportAllocs()

@@ -50,7 +50,7 @@ type rolloutStats struct {
 	idle bool
 }
 
-func describeRollout(s *device.Samples) (stats rolloutStats) {
+func describeRollout(s *rollout.Ledger) (stats rolloutStats) {
 	var n, meanReturn, meanAdvantage, returnSquares, advantageSquares float64
 	for i, r := range s.Returns {
 		if a := float64(s.Advantages[i]); !s.Padding(i) {
@@ -77,13 +77,13 @@ func describeRollout(s *device.Samples) (stats rolloutStats) {
 }
 
 // histogram pools a column of every cohort's real steps.
-func (t *Trainer) histogram(tag string, column func(*device.Samples) []float32) protocol.Histogram {
-	values := column(&t.learners[0].Samples)
+func (t *Trainer) histogram(tag string, column func(*rollout.Ledger) []float32) protocol.Histogram {
+	values := column(t.learners[0].Ledger)
 	if t.policy.Spec.Agents > 1 {
 		values = nil
 		for _, l := range t.learners {
-			for row, value := range column(&l.Samples) {
-				if !l.Padding(row) {
+			for row, value := range column(l.Ledger) {
+				if !l.Ledger.Padding(row) {
 					values = append(values, value)
 				}
 			}

@@ -33,8 +33,9 @@ type learner struct {
 // optimize makes several passes over the rollout, each in a new order.
 func (t *Trainer) optimize() error {
 	c, plan := &t.timeline.Now, t.plan()
+	t.rollout.PoolEstimates()
 	for _, l := range t.learners {
-		l.last, l.settled = updateStats{rolloutStats: describeRollout(&l.Samples), plan: plan}, false
+		l.last, l.settled = updateStats{rolloutStats: describeRollout(l.Ledger), plan: plan}, false
 		if c.VFWarmup > 0 && t.updates == c.VFWarmup {
 			// Adam would take the actor's empty moments for old ones, and overshoot.
 			l.RestartOptimizer()
@@ -67,7 +68,7 @@ func (t *Trainer) pass(l *learner, epoch int) (err error) {
 	if c.RecomputeAdv && epoch > 0 {
 		l.TakeEstimates()
 	}
-	l.shuffle.Open(c.Seed, stream.Shuffle, l.index<<16+epoch, t.updates).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	l.shuffle.Open(c.Seed, stream.Shuffle, t.ranks.Rank()<<32+l.index<<16+epoch, t.updates).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	tally, err := l.Epoch(l.last.plan)
 	l.last.Add(tally)
 	if l.settled = c.TargetKL > 0 && tally.Losses.KL/tally.Losses.Samples > 1.5*c.TargetKL; l.settled && epoch < c.UpdateEpochs-1 {
@@ -76,9 +77,10 @@ func (t *Trainer) pass(l *learner, epoch int) (err error) {
 	return err
 }
 
-// passAll has every learner make a pass: side by side on the CPU, if there are workers for that.
+// passAll has every learner make a pass: side by side on the CPU, if there are
+// workers for that. Ranks must all take their learners in the same order.
 func (t *Trainer) passAll(epoch int) error {
-	if len(t.learners) > 1 && t.placement.Device.Local() && t.rollout.Workers() > 1 {
+	if len(t.learners) > 1 && t.placement.Device.Local() && t.rollout.Workers() > 1 && t.ranks == nil {
 		var busy sync.WaitGroup
 		for _, l := range t.learners {
 			busy.Go(func() { l.err = t.pass(l, epoch) })
@@ -86,7 +88,9 @@ func (t *Trainer) passAll(epoch int) error {
 		busy.Wait()
 	} else {
 		for _, l := range t.learners {
-			l.err = t.pass(l, epoch)
+			if l.err = t.pass(l, epoch); l.err != nil {
+				return l.err
+			}
 		}
 	}
 	for _, l := range t.learners {

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/compute"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/health"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/sysinfo"
 )
 
@@ -117,8 +117,8 @@ func (t *Trainer) report() {
 	if !t.reported || t.updates*histogramsPerRun/c.Updates() > t.histogramsAt*histogramsPerRun/c.Updates() {
 		t.histogramsAt = t.updates
 		update.Histograms = []protocol.Histogram{
-			t.histogram("debug/returns", func(s *device.Samples) []float32 { return s.Returns }),
-			t.histogram("debug/advantages", func(s *device.Samples) []float32 { return s.Advantages }),
+			t.histogram("debug/returns", func(s *rollout.Ledger) []float32 { return s.Returns }),
+			t.histogram("debug/advantages", func(s *rollout.Ledger) []float32 { return s.Advantages }),
 		}
 	}
 	t.Publish(update)
@@ -151,7 +151,7 @@ func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
 		SPS: recent.sps(), CollectShare: recent.collect / (recent.collect + recent.learning), CPU: t.cpu.read(t.statusAt),
 		Return: t.rollout.Episodes.RecentReturn(), BestEval: t.best, Evaluating: t.pending > 0,
 		Timeline: t.timeline.Present(), Edited: t.timeline.Edited(), Health: t.health.Findings(),
-		RunDir: t.RunDir, Device: t.placement.Name, DeviceReason: t.placement.Reason, GPU: t.gpu.read(t.statusAt, t.placement), Workers: t.rollout.Workers(), PID: os.Getpid(),
+		RunDir: t.RunDir, Device: t.placement.Name, DeviceReason: t.placement.Reason, GPU: t.gpu.read(t.statusAt, t.placement), Workers: t.rollout.Workers(), Ranks: t.ranks.Size(), PID: os.Getpid(),
 	}
 	if t.latest != nil {
 		s.Evaluation = t.latest.Metrics
@@ -162,7 +162,11 @@ func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
 
 // announcePlacement says where the network trains, and why.
 func (t *Trainer) announcePlacement() {
-	note := protocol.Note{Kind: protocol.NoteInfo, Text: fmt.Sprintf("training on %s: %s", t.placement.Name, t.placement.Reason)}
+	where := t.placement.Name
+	if t.ranks != nil {
+		where += fmt.Sprintf(", as the first of %d ranks", t.ranks.Size())
+	}
+	note := protocol.Note{Kind: protocol.NoteInfo, Text: fmt.Sprintf("training on %s: %s", where, t.placement.Reason)}
 	if t.placement.FellBack {
 		note.Kind = protocol.NoteWarning
 	}

@@ -32,11 +32,11 @@ func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
 
 	wasComplete, saver, reporter := t.Complete(), t.saver, t.reporter
 	var rewound *Rewound
-	if err = t.load(target); err == nil {
+	if err = t.command(order{Task: loadTask, saved: target}); err == nil {
 		rewound, err = t.Store.Rewind(target, path, present)
 	}
 	if err != nil {
-		t.broken = t.load(present) // Only a device that has failed can refuse it.
+		t.broken = t.command(order{Task: loadTask, saved: present}) // Only a device that has failed can refuse it.
 		// The present's checkpoint may already have moved to a branch.
 		t.saver, t.reporter, t.savedUpdate = saver, reporter, -1
 		return "", err

@@ -52,7 +52,16 @@ func (t *Trainer) state(tape *checkpoint.Tape) {
 	t.rollout.State(tape)
 }
 
+// snapshot returns the present as a checkpoint.
 func (t *Trainer) snapshot(reason checkpoint.Reason) (*checkpoint.Checkpoint, error) {
+	if err := t.command(order{Task: poolTask}); err != nil {
+		return nil, err
+	}
+	return t.describe(reason)
+}
+
+// describe is snapshot for what this rank knows.
+func (t *Trainer) describe(reason checkpoint.Reason) (*checkpoint.Checkpoint, error) {
 	c := &checkpoint.Checkpoint{
 		Info:     checkpoint.Info{Step: t.step(), Update: t.updates, Reason: reason, Time: time.Now(), Trained: t.clock.trained},
 		Timeline: t.timeline,

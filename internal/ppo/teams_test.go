@@ -28,6 +28,7 @@ var networks = map[string]string{
 	"pixels alone":  ".agents=1 .blind=true" + sees,
 	"team":          "",
 	"everything":    ".limit=4 .agents=3 recompute-adv=true" + remembers + sees,
+	"async":         ".limit=4 async=true norm-value=true recompute-adv=true" + remembers + sees,
 	"shared":        "share-policy=true" + remembers + sees,
 }
 
@@ -42,6 +43,7 @@ func TestTheRatioIsOneBeforeTheFirstStep(t *testing.T) {
 			}
 			m.Net.Refresh()
 		}
+		h.rollout.Hand()
 		if h.finished(); slices.Max(h.curve(protocol.TagClipFraction)) != 0 {
 			t.Errorf("%s: the shares of ratios that are off are %v", name, h.curve(protocol.TagClipFraction))
 		}
@@ -134,7 +136,7 @@ func TestImpossibleNetworksAreRefusedWithTheNumbers(t *testing.T) {
 	} {
 		c, err := settings.Resolve(testenv.Layer(relay + "preset=cleanrl " + words))
 		if err == nil {
-			_, err = New(c, nil)
+			_, err = New(c, nil, nil)
 		}
 		if err == nil || !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", words, err)
@@ -147,7 +149,7 @@ func TestASharedNetworksSamplesMustFitAnIndex(t *testing.T) {
 		c := testenv.Config(t, relay+"num-envs=1000 num-steps=1M "+words)
 		spec, err := policy.Describe(&c)
 		testenv.Must(t, err)
-		if err := checkMemory(&c, spec, math.MaxInt64); (err != nil) != refused {
+		if err := checkMemory(&c, spec, nil, math.MaxInt64); (err != nil) != refused {
 			t.Errorf("%s: got %v", words, err)
 		}
 	}

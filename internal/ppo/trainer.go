@@ -2,7 +2,7 @@
 //
 // One goroutine runs the loop and owns all of its state. Others reach it only
 // through commands, which it takes between updates, and hear from it only
-// through events.
+// through events. Under MPI that is rank 0, and the other ranks follow its orders.
 package ppo
 
 import (
@@ -18,7 +18,7 @@ import (
 // train is the algorithm.
 func (t *Trainer) train(ctx context.Context) error {
 	for t.awaitTurn(ctx) {
-		if err := t.update(); err != nil {
+		if err := t.command(order{Task: updateTask}); err != nil {
 			return err
 		}
 		t.report()
@@ -35,15 +35,31 @@ func (t *Trainer) update() error {
 	if err := t.rollout.Collect(t.updates, c.Gamma); err != nil {
 		return &collectionError{err}
 	}
+	if c.Async {
+		defer t.rollout.Rest()
+		if err := t.overlap(); err != nil {
+			return err
+		}
+	}
 	t.rollout.EstimateAdvantages(c.Gamma, c.GAELambda)
 	collected := time.Now()
 
 	if err := t.optimize(); err != nil {
 		return err
 	}
+	learning := time.Since(collected)
+	t.rollout.Rest()
 	t.updates++
-	t.clock.add(c.BatchSize(), collected.Sub(start), time.Since(collected))
+	t.clock.add(c.BatchSize(), time.Since(start)-learning, learning)
 	return nil
+}
+
+// overlap sets the workers on the next rollout, and values this one with the present critic.
+func (t *Trainer) overlap() error {
+	if t.rollout.Hand(); t.updates+1 < t.timeline.Now.Updates() {
+		t.rollout.GatherAhead(t.updates + 1)
+	}
+	return t.rollout.Revalue()
 }
 
 // Trainer trains one run.
@@ -61,6 +77,7 @@ type Trainer struct {
 	last   updateStats
 	barren int
 
+	leadership
 	reporter
 	controls
 	saver

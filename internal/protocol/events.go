@@ -94,7 +94,7 @@ type Status struct {
 	Device, DeviceReason string
 	GPU                  *GPULoad
 	RunDir               string
-	Workers, PID         int
+	Workers, Ranks, PID  int
 }
 
 // Settings returns the settings in force, with the learning rate as it is now.

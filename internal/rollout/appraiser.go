@@ -15,25 +15,16 @@ type appraiser struct {
 	// firstRow and endRow bound its part.
 	firstRow, endRow int
 
-	// cutRows lists the rows that need a bootstrap, and cuts holds the network's
-	// input for the observation after each.
-	cutRows []int
-	cuts    device.Inputs
+	cuts *cuts
 	// replayed has room for one step of some chunks.
 	replayed device.Inputs
 	results  []float32
 }
 
 func newAppraiser(c *Cohort, actor *model.Actor, firstEnv, endEnv, timeLimit int) *appraiser {
-	cuts := 2
-	if timeLimit > 0 {
-		cuts += c.steps / timeLimit
-	}
-	cuts *= (endEnv - firstEnv) * c.perEnv
-	a := &appraiser{
-		Cohort: c, actor: actor, firstRow: firstEnv * c.perEnv * c.steps, endRow: endEnv * c.perEnv * c.steps,
-		cutRows: make([]int, 0, cuts), cuts: c.Net.NewInputs(cuts), results: make([]float32, max(cuts, actor.MaxRows())),
-	}
+	a := &appraiser{Cohort: c, actor: actor, firstRow: firstEnv * c.perEnv * c.steps, endRow: endEnv * c.perEnv * c.steps}
+	a.cuts = newCuts(c, endEnv-firstEnv, timeLimit)
+	a.results = make([]float32, max(cap(a.cuts.rows), actor.MaxRows()))
 	if c.frozen != nil {
 		a.frozenActor = model.NewActor(c.frozen.net)
 	}
@@ -43,26 +34,21 @@ func newAppraiser(c *Cohort, actor *model.Actor, firstEnv, endEnv, timeLimit int
 	return a
 }
 
-func (a *appraiser) forgetCuts() { a.cutRows, a.cuts = a.cutRows[:0], a.cuts.Slice(0, 0) }
-
-// cut keeps what a seat now sees, whose value will stand for all that follows a row.
-func (a *appraiser) cut(row int, s *seat) {
-	a.cuts = device.Inputs{Obs: longer(a.cuts.Obs), Images: longer(a.cuts.Images), States: longer(a.cuts.States)}
-	a.Input(&a.cuts, len(a.cutRows), s.Agent)
-	a.cutRows = append(a.cutRows, row)
-}
-
-func longer[T device.Plain](t device.Table[T]) device.Table[T] {
-	t.Rows, t.Data = t.Rows+1, slices.Grow(t.Data, t.Cols)[:len(t.Data)+t.Cols]
-	return t
-}
-
-func (a *appraiser) estimateBootstraps() error {
-	a.results = slices.Grow(a.results[:0], cap(a.cutRows))
-	values := a.results[:len(a.cutRows)]
-	err := a.actor.Values(values, a.cuts)
-	for i, row := range a.cutRows {
+// estimate fills in the bootstraps, and the steps' values too if they are asked for.
+func (a *appraiser) estimate(steps bool) error {
+	if steps {
+		if err := a.estimateSteps(); err != nil {
+			return err
+		}
+	}
+	a.results = slices.Grow(a.results[:0], cap(a.cuts.rows))
+	values := a.results[:len(a.cuts.rows)]
+	err := a.actor.Values(values, a.cuts.inputs)
+	for i, row := range a.cuts.rows {
 		a.bootstraps[row] = values[i]
+	}
+	if a.valueNorm != nil {
+		a.denormalize()
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package rollout
 import (
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/internal/ranks"
 )
 
 // ending is what follows a step.
@@ -23,12 +24,38 @@ const (
 
 func (e ending) endsEpisode() bool { return e == terminated || e == truncated }
 
-// Buffer is one network's rollout. Seat s's step t is row s·steps + t, so each
-// worker writes a region of its own.
+// Ledger is the narrow columns of one network's rollout, over all the environments.
+// Every rank keeps the whole of it. So each one scales rewards and counts episodes
+// exactly as one process would.
+type Ledger struct {
+	rawRewards          []float64
+	rewards             []float32 // as the critic learns them
+	endings             []ending
+	Advantages, Returns []float32
+}
+
+func newLedger(rows int) *Ledger {
+	return &Ledger{make([]float64, rows), make([]float32, rows), make([]ending, rows), make([]float32, rows), make([]float32, rows)}
+}
+
+// Padding reports whether a row stands for no step.
+func (l *Ledger) Padding(row int) bool { return l.endings[row] == padding }
+
+// own returns this rank's rows, of those of some environments.
+func (l *Ledger) own(g *ranks.Group, envs int) *Ledger {
+	return &Ledger{
+		ranks.Own(g, l.rawRewards, envs), ranks.Own(g, l.rewards, envs), ranks.Own(g, l.endings, envs),
+		ranks.Own(g, l.Advantages, envs), ranks.Own(g, l.Returns, envs),
+	}
+}
+
+// Buffer is one network's rollout on this rank. Seat s's step t is row s·steps + t,
+// so each worker writes a region of its own.
 type Buffer struct {
 	device.Samples
+	// These, and the samples' advantages and returns, are a stretch of a ledger.
 	rawRewards []float64
-	rewards    []float32 // as the critic learns them
+	rewards    []float32
 	endings    []ending
 	// bootstraps holds, for a truncated or unfinished step, the value of the
 	// observation after it.
@@ -36,7 +63,8 @@ type Buffer struct {
 }
 
 // newBuffer returns a buffer whose chunks have some length. Only a team's is padded.
-func newBuffer(rows, length int, shape model.Spec, padded bool) *Buffer {
+func newBuffer(l *Ledger, length int, shape model.Spec, padded bool) *Buffer {
+	rows := len(l.endings)
 	column := func() []float32 { return make([]float32, rows) }
 	b := &Buffer{
 		Samples: device.Samples{
@@ -45,9 +73,9 @@ func newBuffer(rows, length int, shape model.Spec, padded bool) *Buffer {
 				States: device.NewMatrix(rows/length, shape.StateSize()),
 			},
 			Actions:  device.NewMatrix(rows, shape.ActionSize()),
-			LogProbs: column(), Values: column(), Advantages: column(), Returns: column(),
+			LogProbs: column(), Values: column(), Advantages: l.Advantages, Returns: l.Returns,
 		},
-		rawRewards: make([]float64, rows), rewards: column(), endings: make([]ending, rows), bootstraps: column(),
+		rawRewards: l.rawRewards, rewards: l.rewards, endings: l.endings, bootstraps: column(),
 	}
 	if shape.StateSize() > 0 {
 		b.Continues = column()
@@ -76,6 +104,19 @@ func (b *Buffer) end(row int, reward float64, e ending) {
 			b.Shares[row] = 0
 		}
 	}
+}
+
+// copySteps copies all that the workers record as they act.
+func (b *Buffer) copySteps(from *Buffer) {
+	copy(b.Obs.Data, from.Obs.Data)
+	copy(b.Images.Data, from.Images.Data)
+	copy(b.States.Data, from.States.Data)
+	copy(b.Actions.Data, from.Actions.Data)
+	copy(b.LogProbs, from.LogProbs)
+	copy(b.Continues, from.Continues)
+	copy(b.Shares, from.Shares)
+	copy(b.rawRewards, from.rawRewards)
+	copy(b.endings, from.endings)
 }
 
 // EstimateAdvantages fills in the advantages and the returns by generalised

@@ -4,13 +4,20 @@ import (
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/ranks"
 )
 
-// Cohort is the agents that one network plays, in all the environments, and
+// Cohort is the agents that one network plays, in this rank's environments, and
 // their experience.
 type Cohort struct {
 	*Buffer
 	*policy.Member
+	Ledger *Ledger
+	// draft is where the workers record steps. It is the Buffer, unless they run ahead.
+	draft *Buffer
+	// lagging is nil unless they do.
+	lagging *laggingPolicy
+
 	// seats is in the order of the environments, with perEnv for each.
 	seats   []*seat
 	perEnv  int
@@ -21,8 +28,8 @@ type Cohort struct {
 	frozen    *frozenPolicy
 	valueNorm *valueNormalizer // nil if the critic predicts values as they are
 
-	// These have a row for each seat, at the step in hand. values is nil without a
-	// trunk, since the critic is then far cheaper in batches, after the rollout.
+	// These have a row for each seat, at the step in hand. values is nil unless the
+	// critic shares the actor's trunk: it is far cheaper in batches, after the rollout.
 	inputs        device.Inputs
 	distributions device.Matrix
 	values        []float32
@@ -37,26 +44,32 @@ type seat struct {
 	stats   policy.StatSums
 }
 
-func newCohort(p *policy.Policy, m *policy.Member) *Cohort {
+func newCohort(p *policy.Policy, m *policy.Member, group *ranks.Group) *Cohort {
 	config, shape, perEnv := &p.Config, m.Net.Spec, p.Spec.Agents/len(p.Members)
-	seats := config.NumEnvs * perEnv
+	first, end := group.Share(config.NumEnvs)
+	seats, allSeats := (end-first)*perEnv, config.NumEnvs*perEnv
 	c := &Cohort{
-		Buffer: newBuffer(seats*config.NumSteps, config.ChunkLength(), shape, p.Spec.Agents > 1), Member: m,
+		Member: m, Ledger: newLedger(allSeats * config.NumSteps),
 		perEnv: perEnv, steps: config.NumSteps, moments: policy.NewMoments(p.Spec.Observation.Size),
 		inputs: shape.NewInputs(seats), distributions: device.NewMatrix(seats, shape.PolicySize()),
 	}
+	c.Buffer = newBuffer(c.Ledger.own(group, config.NumEnvs), config.ChunkLength(), shape, p.Spec.Agents > 1)
+	if c.draft = c.Buffer; config.Async {
+		c.draft = newBuffer(newLedger(c.Obs.Rows), config.ChunkLength(), shape, p.Spec.Agents > 1)
+		c.lagging = &laggingPolicy{net: m.Net.Clone()}
+	} else if shape.HasTrunk() {
+		c.values = make([]float32, seats)
+	}
 	if config.NormReward {
-		c.scaler = newRewardScaler(seats)
+		c.scaler = newRewardScaler(allSeats)
 	}
 	if config.NormValue {
 		c.valueNorm = new(valueNormalizer)
 	}
 	if config.InitFrom != "" {
-		c.frozen = &frozenPolicy{m.Net.Clone(), shape.NewInputs(seats)}
+		c.frozen = &frozenPolicy{m.Net.Clone(), shape.NewInputs(seats), device.NewMatrix(allSeats, shape.StateSize())}
+		c.frozen.inputs.States = c.frozen.states.Slice(first*perEnv, end*perEnv)
 		c.Frozen = device.NewMatrix(c.Obs.Rows, shape.PolicySize()+shape.Continuous)
-	}
-	if shape.HasTrunk() {
-		c.values = make([]float32, seats)
 	}
 	return c
 }
@@ -71,7 +84,7 @@ func (c *Cohort) learnsObsNorm() bool { return c.ObsNorm != nil && c.frozen == n
 
 func (s *seat) row(t int) int { return s.index*s.cohort.steps + t }
 
-// observe writes the network's inputs for a step, and keeps them in the buffer.
+// observe writes the network's inputs for a step, and keeps them in the draft.
 func (s *seat) observe(t int) {
 	c, row := s.cohort, s.row(t)
 	if s.Done { // Whatever the environment still writes is not checked.
@@ -81,9 +94,9 @@ func (s *seat) observe(t int) {
 	} else {
 		c.Input(&c.inputs, s.index, s.Agent)
 	}
-	c.CopyObservation(row, &c.inputs, s.index)
+	c.draft.CopyObservation(row, &c.inputs, s.index)
 	if length := c.ChunkLength(); t%length == 0 {
-		copy(c.States.Row(row/length), c.inputs.States.Row(s.index))
+		copy(c.draft.States.Row(row/length), c.inputs.States.Row(s.index))
 	}
 	if c.learnsObsNorm() && !s.Done {
 		c.ObsNorm.Observe(&s.moments, s.Obs)

@@ -4,16 +4,19 @@
 // The normalisers stay fixed during a rollout, each environment has its own
 // random stream, and all sums run in the order of the environments. So workers
 // need not wait for each other within a rollout, and their number changes nothing.
+// Each rank steps a share of the environments, and keeps the statistics of all.
 package rollout
 
 import (
 	"cmp"
 	"fmt"
 	"math"
-	"runtime"
 
+	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/ranks"
+	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/stream"
 )
 
@@ -30,35 +33,62 @@ type Collector struct {
 	Agents   []*Episodes
 
 	policy  *policy.Policy
+	ranks   *ranks.Group
 	steps   int
 	slots   []*slot
 	crew    *crew
 	central []*model.Actor // nil unless they act for all workers
+	ahead   *ahead         // nil without the async setting
 	// boundary is the environments as the last whole rollout left them.
 	boundary boundary
+	// stats has room for each agent's statistics of one rollout.
+	stats []policy.StatSums
 }
 
-// New returns a collector, which the caller must start or load, and close.
-// Each worker gets an actor of its own for each member. If central has one for
-// each member too, those choose the actions for all the workers at once instead.
-func New(p *policy.Policy, newActor func(member int) *model.Actor, central []*model.Actor) (_ *Collector, err error) {
+// Workers returns how many threads step a rank's environments.
+func Workers(c *settings.Config, group *ranks.Group) int {
+	first, end := group.Share(c.NumEnvs)
+	cores := group.Host().Cores
+	if c.Async {
+		cores = max(1, cores-1) // One is the learner's.
+	}
+	return min(cmp.Or(c.Workers, cores), end-first)
+}
+
+// New returns a collector, which the caller must start or load, and close. There is a
+// replica for each member, which estimates values. If central is not nil, that device
+// chooses the actions for all the workers at once. Without the async setting it must
+// be the replicas' own.
+func New(p *policy.Policy, group *ranks.Group, replicas []*model.Replica, central device.Device) (_ *Collector, err error) {
 	defer policy.Recover(&err)
 	config := &p.Config
-	c := &Collector{Episodes: newEpisodes(config.NumEnvs, p.Spec), policy: p, steps: config.NumSteps, central: central, boundary: newBoundary(p)}
-	for _, m := range p.Members {
-		c.Cohorts = append(c.Cohorts, newCohort(p, m))
+	c := &Collector{Episodes: newEpisodes(config.NumEnvs, p.Spec), policy: p, ranks: group, steps: config.NumSteps, boundary: newBoundary(p)}
+	for i, m := range p.Members {
+		cohort, acting := newCohort(p, m, group), replicas[i]
+		if c.Cohorts = append(c.Cohorts, cohort); central == nil {
+			continue
+		}
+		if l := cohort.lagging; l != nil {
+			l.central = l.net.On(central)
+			acting = l.central
+		}
+		c.central = append(c.central, acting.NewActor(true))
 	}
-	for agent := 0; agent < p.Spec.Agents && p.Spec.Agents > 1; agent++ {
-		c.Agents = append(c.Agents, newEpisodes(config.NumEnvs, p.Spec))
+	for range p.Spec.Agents {
+		if c.stats = append(c.stats, policy.NewStatSums(p.Spec)); p.Spec.Agents > 1 {
+			c.Agents = append(c.Agents, newEpisodes(config.NumEnvs, p.Spec))
+		}
 	}
-	for i := range config.NumEnvs {
-		s := &slot{index: i, stream: stream.New()}
+	for number, end := group.Share(config.NumEnvs); number < end; number++ {
+		s := &slot{index: len(c.slots), number: number, stream: stream.New()}
 		for agent := range p.Spec.Agents {
 			s.seats = append(s.seats, c.Cohorts[p.MemberOf(agent)].newSeat(p))
 		}
 		c.slots = append(c.slots, s)
 	}
-	c.crew = newCrew(c, min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), config.NumEnvs), newActor)
+	if c.crew = newCrew(c, Workers(config, group), replicas); config.Async {
+		c.startAhead()
+	}
 	if err := c.crew.run(job{task: makeEnvs}); err != nil {
 		c.Close()
 		return nil, err
@@ -71,6 +101,9 @@ func (c *Collector) Workers() int { return len(c.crew.workers) }
 
 // Close stops the workers and releases the environments.
 func (c *Collector) Close() {
+	if c.Rest(); c.ahead != nil {
+		close(c.ahead.updates)
+	}
 	c.crew.dismiss()
 	for _, s := range c.slots {
 		if s.Instance != nil {
@@ -79,14 +112,20 @@ func (c *Collector) Close() {
 	}
 }
 
-// Start primes the observation normaliser, with steps that are neither counted
-// nor trained on, and begins each environment's first episode.
-func (c *Collector) Start() error {
+// Prime gives the observation normaliser its start, with steps that are neither
+// counted nor trained on.
+func (c *Collector) Prime() error {
 	if c.Cohorts[0].learnsObsNorm() {
 		if err := c.warmUp(); err != nil {
 			return fmt.Errorf("warming up %s: %w", c.policy.Config.Env, err)
 		}
 	}
+	return nil
+}
+
+// Start begins each environment's first episode.
+func (c *Collector) Start() error {
+	c.Hand()
 	return c.restartEpisodes(0)
 }
 
@@ -121,7 +160,7 @@ func (c *Collector) warmUp() (err error) {
 func (c *Collector) restartEpisodes(update int64) (err error) {
 	defer policy.Recover(&err)
 	for _, s := range c.slots {
-		seed := s.stream.Open(c.policy.Config.Seed, stream.Start, s.index, update).Uint64()
+		seed := s.stream.Open(c.policy.Config.Seed, stream.Start, s.number, update).Uint64()
 		if err := s.Reset(seed); err != nil {
 			return s.blame(c.policy, err)
 		}
@@ -135,35 +174,48 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 			clear(cohort.scaler.returns)
 		}
 		if cohort.frozen != nil {
-			clear(cohort.frozen.inputs.States.Data)
+			clear(cohort.frozen.states.Data)
 		}
 	}
-	return c.markBoundary()
+	if err := c.saveEnvs(); err != nil {
+		return err
+	}
+	c.markBoundary()
+	return nil
 }
 
-// Collect fills the buffer with the rollout of an update, counted from 0. After
-// an error the collector can only be saved, as it was before the call.
-func (c *Collector) Collect(update int64, gamma float64) error {
-	if err := c.gather(update); err != nil {
+// Collect fills the buffer with the rollout of an update, counted from 0. With the async
+// setting that lacks its values, until [Collector.Revalue]. After an error, which every
+// rank gets, the collector can only be saved, as it was before the call.
+func (c *Collector) Collect(update int64, gamma float64) (err error) {
+	if c.ahead != nil {
+		err = c.takeDraft(update)
+	} else {
+		err = c.gather(update)
+	}
+	if err == nil {
+		err = c.saveEnvs()
+	}
+	if err := c.ranks.Agree(err); err != nil {
 		return err
 	}
-	if err := c.markBoundary(); err != nil {
-		return err
-	}
-	if c.Cohorts[0].frozen != nil {
-		if err := c.crew.run(job{task: consultFrozen}); err != nil {
-			return err
-		}
-	}
-	c.countEpisodes()
+
+	c.markBoundary()
 	for _, cohort := range c.Cohorts {
+		ranks.Pool(c.ranks, cohort.Ledger.rawRewards, c.policy.Config.NumEnvs)
+		ranks.Pool(c.ranks, cohort.Ledger.endings, c.policy.Config.NumEnvs)
 		cohort.scoreRewards(gamma, cmp.Or(c.policy.Config.ClipReward, math.Inf(1)))
 		if cohort.learnsObsNorm() {
 			for _, s := range cohort.seats {
 				cohort.moments.Absorb(&s.moments)
 			}
+			cohort.moments.Pool(c.ranks)
 			cohort.ObsNorm.Merge(&cohort.moments)
 		}
+	}
+	c.countEpisodes()
+	if c.Cohorts[0].frozen != nil {
+		return c.crew.run(job{task: consultFrozen})
 	}
 	return nil
 }
@@ -182,5 +234,18 @@ func (c *Collector) EstimateAdvantages(gamma, lambda float64) {
 	}
 }
 
+// PoolEstimates fills in the other ranks' advantages and returns, in the ledgers.
+func (c *Collector) PoolEstimates() {
+	for _, cohort := range c.Cohorts {
+		ranks.Pool(c.ranks, cohort.Ledger.Advantages, c.policy.Config.NumEnvs)
+		ranks.Pool(c.ranks, cohort.Ledger.Returns, c.policy.Config.NumEnvs)
+	}
+}
+
 // Revalue estimates the buffers' values afresh, with the critics as they are now.
-func (c *Collector) Revalue() error { return c.crew.run(job{task: revalue}) }
+func (c *Collector) Revalue() error {
+	if c.ahead != nil {
+		return c.revalueAlone()
+	}
+	return c.crew.run(job{task: revalue})
+}

@@ -39,11 +39,11 @@ type crew struct {
 	busy    sync.WaitGroup
 }
 
-func newCrew(c *Collector, size int, newActor func(member int) *model.Actor) *crew {
+func newCrew(c *Collector, size int, replicas []*model.Replica) *crew {
 	team := &crew{errs: make([]error, size)}
 	for i := range size {
 		own := c.slots[i*len(c.slots)/size : (i+1)*len(c.slots)/size]
-		w := newWorker(c, own, newActor)
+		w := newWorker(c, own, replicas)
 		team.workers = append(team.workers, w)
 		if i == 0 {
 			continue

@@ -45,27 +45,36 @@ func newEpisodes(count int, spec envs.Spec) *Episodes {
 
 // countEpisodes goes through the rollout in order of time, adding up episodes.
 func (c *Collector) countEpisodes() {
+	agents, members := c.policy.Spec.Agents, len(c.Cohorts)
 	for t := range c.steps {
-		for env, s := range c.slots {
+		for env := range c.policy.Config.NumEnvs {
 			mean, ended := 0.0, true
-			for agent, seat := range s.seats {
-				reward, end := seat.cohort.rawRewards[seat.row(t)], seat.cohort.endings[seat.row(t)]
+			for agent := range agents {
+				cohort, seat := c.Cohorts[0], env*agents+agent
+				if members > 1 {
+					cohort, seat = c.Cohorts[agent], env
+				}
+				reward, end := cohort.Ledger.rawRewards[seat*c.steps+t], cohort.Ledger.endings[seat*c.steps+t]
 				if end == padding {
 					continue
 				}
-				if mean, ended = mean+reward/float64(len(s.seats)), ended && end.endsEpisode(); c.Agents != nil {
+				if mean, ended = mean+reward/float64(agents), ended && end.endsEpisode(); c.Agents != nil {
 					c.Agents[agent].step(env, reward, end.endsEpisode())
 				}
 			}
 			c.Episodes.step(env, mean, ended)
 		}
 	}
-	for _, s := range c.slots {
-		for agent, seat := range s.seats {
-			if c.Episodes.Stats.Merge(&seat.stats); c.Agents != nil {
-				c.Agents[agent].Stats.Merge(&seat.stats)
-			}
-			seat.stats.Clear()
+	for agent := range c.stats {
+		stats := &c.stats[agent]
+		stats.Clear()
+		for _, s := range c.slots {
+			stats.Merge(&s.seats[agent].stats)
+			s.seats[agent].stats.Clear()
+		}
+		stats.Pool(c.ranks)
+		if c.Episodes.Stats.Merge(stats); c.Agents != nil {
+			c.Agents[agent].Stats.Merge(stats)
 		}
 	}
 }

@@ -11,13 +11,15 @@ import (
 // watches each rollout afterwards, and says what it would have done.
 type frozenPolicy struct {
 	net *model.Network
-	// inputs has a row for each seat. Its states carry on from rollout to rollout.
+	// inputs has a row for each seat. Its states carry on from rollout to rollout,
+	// and are this rank's stretch of all the seats' states.
 	inputs device.Inputs
+	states device.Matrix
 }
 
 func (f *frozenPolicy) state(tape *checkpoint.Tape, prefix string) {
 	policy.Weights(tape, prefix+"frozen.", f.net)
-	table(tape, prefix+"envs.frozen_state", f.inputs.States)
+	table(tape, prefix+"envs.frozen_state", f.states)
 }
 
 // consult fills in the frozen policy's distributions for the seats from first up to end.

@@ -14,10 +14,10 @@ func newRewardScaler(seats int) *rewardScaler {
 	return &rewardScaler{policy.NewNormalizer(1), policy.NewMoments(1), make([]float64, seats)}
 }
 
-// scale replaces the rewards of one step of a buffer with scaled ones, having first
+// scale replaces the rewards of one step of a ledger with scaled ones, having first
 // counted all of them. An episode's last reward counts towards that episode's
 // return, and leaves nothing for the next.
-func (r *rewardScaler) scale(b *Buffer, t, steps int, gamma, bound float64) {
+func (r *rewardScaler) scale(b *Ledger, t, steps int, gamma, bound float64) {
 	for s := range r.returns {
 		if row := s*steps + t; b.endings[row] != padding {
 			r.returns[s] = gamma*r.returns[s] + clip(b.rawRewards[row], bound)
@@ -38,12 +38,12 @@ func clip(reward, bound float64) float64 { return min(max(reward, -bound), bound
 // scoreRewards works out the rewards that the critic learns, within ±bound.
 func (c *Cohort) scoreRewards(gamma, bound float64) {
 	if c.scaler == nil {
-		for row, reward := range c.rawRewards {
-			c.rewards[row] = float32(clip(reward, bound))
+		for row, reward := range c.Ledger.rawRewards {
+			c.Ledger.rewards[row] = float32(clip(reward, bound))
 		}
 		return
 	}
 	for t := range c.steps {
-		c.scaler.scale(c.Buffer, t, c.steps, gamma, bound)
+		c.scaler.scale(c.Ledger, t, c.steps, gamma, bound)
 	}
 }

@@ -28,12 +28,19 @@ func collect(t *testing.T, words string, gamma float64) *Collector {
 	p.Members[0].Net.Critic[0].Weight.Of(p.Members[0].Net.Params)[0] = 10
 	p.Members[0].Net.Refresh()
 
-	c, err := New(p, func(int) *model.Actor { return model.NewActor(p.Members[0].Net) }, nil)
+	c, err := New(p, nil, replicas(p), nil)
 	testenv.Must(t, err)
 	t.Cleanup(c.Close)
-	testenv.Must(t, c.Start())
+	testenv.Must(t, errors.Join(c.Prime(), c.Start()))
 	testenv.Must(t, c.Collect(0, gamma))
 	return c
+}
+
+func replicas(p *policy.Policy) (all []*model.Replica) {
+	for _, m := range p.Members {
+		all = append(all, m.Net.On(cpu.New()))
+	}
+	return all
 }
 
 func expectClose(t *testing.T, what string, got []float32, want ...float64) {
@@ -171,7 +178,7 @@ func TestTheNormalizerIsPrimedAndThenFixedDuringARollout(t *testing.T) {
 
 func TestLockstepCollectsTheSameRollout(t *testing.T) {
 	free := collect(t, ".vary=true .limit=9 .aim=1 num-envs=70 num-steps=20 workers=3", 0.9)
-	together, err := New(free.policy, func(int) *model.Actor { return model.NewActor(free.policy.Members[0].Net) }, []*model.Actor{model.NewActor(free.policy.Members[0].Net)})
+	together, err := New(free.policy, nil, replicas(free.policy), cpu.New())
 	testenv.Must(t, err)
 	defer together.Close()
 	testenv.Must(t, errors.Join(together.Start(), together.Collect(0, 0.9)))

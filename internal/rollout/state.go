@@ -7,11 +7,13 @@ import (
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
 // boundary is a copy of the environments between two rollouts. Checkpoints are
 // made from it, so one can still be made after a rollout has failed half way.
+// It has room for all the environments, and a rank keeps its own up to date.
 type boundary struct {
 	// These have a row for each agent of each environment.
 	obs     device.Table[float64]
@@ -33,20 +35,26 @@ func newBoundary(p *policy.Policy) boundary {
 	}
 }
 
-func (c *Collector) markBoundary() (err error) {
+// saveEnvs is the part of marking a boundary that can fail.
+func (c *Collector) saveEnvs() (err error) {
 	defer policy.Recover(&err)
 	b := &c.boundary
-	for i, s := range c.slots {
+	for _, s := range c.slots {
 		if saver, ok := s.Env.(envs.Saver); ok {
-			if b.spare[i], err = saver.AppendBinary(b.spare[i][:0]); err != nil {
+			if b.spare[s.number], err = saver.AppendBinary(b.spare[s.number][:0]); err != nil {
 				return s.blame(c.policy, err)
 			}
 		}
 	}
+	return nil
+}
+
+func (c *Collector) markBoundary() {
+	b := &c.boundary
 	b.states, b.spare = b.spare, b.states
-	for i, s := range c.slots {
+	for _, s := range c.slots {
 		for k, a := range s.Agents {
-			row := i*len(s.Agents) + k
+			row := s.number*len(s.Agents) + k
 			copy(b.obs.Row(row), a.Obs)
 			copy(b.images.Row(row), a.Image)
 			copy(b.carried.Row(row), a.Carried)
@@ -55,10 +63,25 @@ func (c *Collector) markBoundary() (err error) {
 			}
 		}
 	}
-	return nil
 }
 
-// State saves or loads the collector. After loading, call [Collector.Resume].
+// PoolState fetches the other ranks' parts of what [Collector.State] saves.
+func (c *Collector) PoolState() {
+	b, envs := &c.boundary, c.policy.Config.NumEnvs
+	ranks.Pool(c.ranks, b.obs.Data, envs)
+	ranks.Pool(c.ranks, b.images.Data, envs)
+	ranks.Pool(c.ranks, b.carried.Data, envs)
+	ranks.Pool(c.ranks, b.done, envs)
+	c.ranks.PoolBlobs(b.states)
+	for _, cohort := range c.Cohorts {
+		if cohort.frozen != nil {
+			ranks.Pool(c.ranks, cohort.frozen.states.Data, envs)
+		}
+	}
+}
+
+// State saves or loads the collector, in a form that does not depend on the number
+// of ranks. After loading, call [Collector.Resume].
 func (c *Collector) State(tape *checkpoint.Tape) {
 	b := &c.boundary
 	table(tape, "envs.obs", b.obs)
@@ -81,6 +104,9 @@ func (c *Collector) State(tape *checkpoint.Tape) {
 		}
 		if cohort.frozen != nil {
 			cohort.frozen.state(tape, cohort.Prefix)
+		}
+		if cohort.lagging != nil {
+			policy.Weights(tape, cohort.Prefix+"lagging.", cohort.lagging.net)
 		}
 	}
 }
@@ -109,8 +135,10 @@ func (c *Collector) Resume(update int64) (exact bool, err error) {
 	if c.Episodes.negative() || slices.ContainsFunc(c.Agents, (*Episodes).negative) {
 		return false, usage.Errorf("the checkpoint's episode counts are negative")
 	}
+	c.discardDraft()
 	b := &c.boundary
-	for i, s := range c.slots {
+	for _, s := range c.slots {
+		i := s.number
 		saver, ok := s.Env.(envs.Saver)
 		if !ok {
 			return update == 0, c.restartEpisodes(update)
@@ -128,4 +156,20 @@ func (c *Collector) Resume(update int64) (exact bool, err error) {
 		s.Length = int(c.Episodes.openLengths[i])
 	}
 	return true, nil
+}
+
+// discardDraft forgets whatever was gathered past the boundary, by other weights.
+func (c *Collector) discardDraft() {
+	if c.ahead != nil {
+		c.ahead.gathered = false
+	}
+	for _, cohort := range c.Cohorts {
+		for _, s := range cohort.seats {
+			s.moments.Clear()
+			s.stats.Clear()
+		}
+		if cohort.lagging != nil {
+			cohort.lagging.upload()
+		}
+	}
 }

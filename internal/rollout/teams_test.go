@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/device/cpu"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
@@ -24,13 +24,13 @@ func relay(t *testing.T, words string, lockstep bool) *Collector {
 	spec, err := policy.Describe(&config)
 	testenv.Must(t, err)
 	p := policy.New(config, spec, cpu.New())
-	var central []*model.Actor
+	var central device.Device
 	for i, m := range p.Members {
 		if m.Net.Initialize(rand.New(rand.NewPCG(uint64(i), 2)), 0.5); lockstep {
-			central = append(central, model.NewActor(m.Net))
+			central = cpu.New()
 		}
 	}
-	c, err := New(p, func(member int) *model.Actor { return model.NewActor(p.Members[member].Net) }, central)
+	c, err := New(p, nil, replicas(p), central)
 	testenv.Must(t, err)
 	t.Cleanup(c.Close)
 	testenv.Must(t, c.Start())

@@ -10,7 +10,7 @@ import (
 // takes away the others' bias towards their start at zero.
 type valueNormalizer struct{ sum, squares, weight float64 }
 
-func (n *valueNormalizer) observe(b *Buffer) {
+func (n *valueNormalizer) observe(b *Ledger) {
 	const beta = 0.99999
 	var sum, squares, count float64
 	for row, y := range b.Returns {
@@ -43,7 +43,7 @@ func (c *Cohort) ValueScale() (mean, std float64) {
 // ObserveReturns moves that scale towards the rollout's returns, if values are normalised.
 func (c *Cohort) ObserveReturns() {
 	if c.valueNorm != nil {
-		c.valueNorm.observe(c.Buffer)
+		c.valueNorm.observe(c.Ledger)
 	}
 }
 
@@ -53,7 +53,7 @@ func (a *appraiser) denormalize() {
 	for row := a.firstRow; row < a.endRow; row++ {
 		a.Values[row] = float32(mean + std*float64(a.Values[row]))
 	}
-	for _, row := range a.cutRows {
+	for _, row := range a.cuts.rows {
 		a.bootstraps[row] = float32(mean + std*float64(a.bootstraps[row]))
 	}
 }

@@ -14,28 +14,41 @@ import (
 // slot is one environment, with a seat for each of its agents.
 type slot struct {
 	*policy.Instance
-	index  int
-	seats  []*seat
-	stream *stream.Stream
-	rng    *rand.Rand
+	// index counts on this rank, and number over all ranks.
+	index, number int
+	seats         []*seat
+	stream        *stream.Stream
+	rng           *rand.Rand
 }
 
 func (s *slot) blame(p *policy.Policy, err error) error {
-	return fmt.Errorf("%s (environment %d): %w", p.Config.Env, s.index, err)
+	return fmt.Errorf("%s (environment %d): %w", p.Config.Env, s.number, err)
 }
 
 // worker steps some of the environments.
 type worker struct {
 	*Collector
 	own []*slot
-	// appraisers has one for each cohort, whose actor also acts.
+	// These have one for each cohort.
+	recorders  []recorder
 	appraisers []*appraiser
 }
 
-func newWorker(c *Collector, own []*slot, newActor func(member int) *model.Actor) *worker {
-	w := &worker{Collector: c, own: own}
+// recorder is what a worker acts with. Unless it runs ahead, that is its appraiser's.
+type recorder struct {
+	actor *model.Actor
+	cuts  *cuts
+}
+
+func newWorker(c *Collector, own []*slot, replicas []*model.Replica) *worker {
+	w, limit := &worker{Collector: c, own: own}, c.policy.Spec.TimeLimit
 	for i, cohort := range c.Cohorts {
-		w.appraisers = append(w.appraisers, newAppraiser(cohort, newActor(i), own[0].index, own[0].index+len(own), c.policy.Spec.TimeLimit))
+		a := newAppraiser(cohort, replicas[i].NewActor(false), own[0].index, own[0].index+len(own), limit)
+		r := recorder{a.actor, a.cuts}
+		if cohort.lagging != nil {
+			r = recorder{model.NewActor(cohort.lagging.net), newCuts(cohort, len(own), limit)}
+		}
+		w.appraisers, w.recorders = append(w.appraisers, a), append(w.recorders, r)
 	}
 	return w
 }
@@ -49,7 +62,7 @@ func (w *worker) do(j job) (err error) {
 		return w.advance(j)
 	case collectAlone:
 		w.begin(j.update)
-		for group := range slices.Chunk(w.own, w.appraisers[0].actor.MaxRows()) {
+		for group := range slices.Chunk(w.own, w.recorders[0].actor.MaxRows()) {
 			if err := w.collect(group); err != nil {
 				return err
 			}
@@ -61,20 +74,13 @@ func (w *worker) do(j job) (err error) {
 		return err
 	case finishValues, revalue:
 	}
-	for _, a := range w.appraisers {
-		if j.task == revalue || a.values == nil {
-			if err := a.estimateSteps(); err != nil {
-				return err
-			}
-		}
-		if err := a.estimateBootstraps(); err != nil {
-			return err
-		}
-		if a.valueNorm != nil {
-			a.denormalize()
-		}
+	if w.ahead != nil && j.task != revalue { // The critic is being trained meanwhile.
+		return nil
 	}
-	return nil
+	for _, a := range w.appraisers {
+		err = cmp.Or(err, a.estimate(j.task == revalue || a.values == nil))
+	}
+	return err
 }
 
 func (w *worker) makeEnvs() (err error) {
@@ -96,11 +102,11 @@ func (w *worker) makeEnvs() (err error) {
 }
 
 func (w *worker) begin(update int64) {
-	for _, a := range w.appraisers {
-		a.forgetCuts()
+	for _, r := range w.recorders {
+		r.cuts.forget()
 	}
 	for _, s := range w.own {
-		s.rng = s.stream.Open(w.policy.Config.Seed, stream.Rollout, s.index, update)
+		s.rng = s.stream.Open(w.policy.Config.Seed, stream.Rollout, s.number, update)
 	}
 }
 
@@ -109,8 +115,8 @@ func (w *worker) begin(update int64) {
 func (w *worker) collect(group []*slot) error {
 	for t := range w.steps {
 		observe(group, t)
-		for _, a := range w.appraisers {
-			if err := a.think(a.actor, group[0].index, group[0].index+len(group)); err != nil {
+		for i, cohort := range w.Cohorts {
+			if err := cohort.think(w.recorders[i].actor, group[0].index, group[0].index+len(group)); err != nil {
 				return err
 			}
 		}
@@ -148,18 +154,19 @@ func (w *worker) act(group []*slot, t int) error {
 
 func (w *worker) sample(s *slot, t int) error {
 	for agent, seat := range s.seats {
-		a, row := w.appraisers[w.policy.MemberOf(agent)], seat.row(t)
-		if a.values != nil {
-			a.Values[row] = a.values[seat.index]
+		c, row := seat.cohort, seat.row(t)
+		action := c.draft.Actions.Row(row)
+		if c.values != nil {
+			c.Values[row] = c.values[seat.index]
 		}
 		if seat.Done {
-			clear(a.Actions.Row(row))
-			a.LogProbs[row] = 0
+			clear(action)
+			c.draft.LogProbs[row] = 0
 			continue
 		}
-		copy(seat.State, a.inputs.States.Row(seat.index))
-		a.LogProbs[row] = a.actor.Sample(a.Actions.Row(row), a.distributions.Row(seat.index), s.rng)
-		if err := s.Choose(agent, a.Actions.Row(row)); err != nil {
+		copy(seat.State, c.inputs.States.Row(seat.index))
+		c.draft.LogProbs[row] = w.recorders[w.policy.MemberOf(agent)].actor.Sample(action, c.distributions.Row(seat.index), s.rng)
+		if err := s.Choose(agent, action); err != nil {
 			return err
 		}
 	}
@@ -173,7 +180,7 @@ func (w *worker) step(s *slot, t int) error {
 		return err
 	}
 	for agent, seat := range s.seats {
-		a, row, reward, end := w.appraisers[w.policy.MemberOf(agent)], seat.row(t), seat.Reward, continues
+		row, reward, end := seat.row(t), seat.Reward, continues
 		switch {
 		case !seat.Acted:
 			reward, end = 0, padding
@@ -184,8 +191,8 @@ func (w *worker) step(s *slot, t int) error {
 		case t == w.steps-1:
 			end = unfinished
 		}
-		if a.end(row, reward, end); end == truncated || end == unfinished {
-			a.cut(row, seat)
+		if seat.cohort.draft.end(row, reward, end); end == truncated || end == unfinished {
+			w.recorders[w.policy.MemberOf(agent)].cuts.add(row, seat)
 		}
 		if end.endsEpisode() {
 			seat.stats.Add(seat.Stats)

@@ -10,27 +10,29 @@ import (
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
 // Resume prepares to go on from a run or a checkpoint, with some settings
 // changed. It forks a new run if forkDir names another directory, or if the
-// checkpoint belongs to no run. Bad input changes nothing on disk.
-func Resume(target string, changes settings.Layer, forkDir string) (*Run, error) {
+// checkpoint belongs to no run. Bad input changes nothing on disk. The group is as
+// for [New], and need not be of the size that it was.
+func Resume(target string, changes settings.Layer, forkDir string, group *ranks.Group) (*Run, error) {
 	path, file, err := rundir.Locate(target)
 	if err != nil {
 		return nil, err
 	}
 	if path == "" || forkDir != "" && !sameFile(path, forkDir) {
-		return fork(target, path, file != "", changes, forkDir)
+		return fork(target, path, file != "", changes, forkDir, group)
 	}
 	dir, err := rundir.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	r := &Run{dir: dir}
-	if err := r.resume(target, file != "", changes); err != nil {
+	if err := r.resume(target, file != "", changes, group); err != nil {
 		if r.trainer != nil {
 			r.trainer.Close()
 		}
@@ -46,7 +48,7 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(statA, statB)
 }
 
-func fork(target, source string, named bool, changes settings.Layer, dir string) (*Run, error) {
+func fork(target, source string, named bool, changes settings.Layer, dir string, group *ranks.Group) (*Run, error) {
 	found, err := rundir.Load(target)
 	if err != nil {
 		return nil, err
@@ -54,7 +56,7 @@ func fork(target, source string, named bool, changes settings.Layer, dir string)
 	if !named {
 		adoptEdits(found, readJournal(source), changes)
 	}
-	trainer, applied, err := restore(found, changes)
+	trainer, applied, err := restore(found, changes, group)
 	if err != nil {
 		return nil, err
 	}
@@ -69,10 +71,10 @@ func fork(target, source string, named bool, changes settings.Layer, dir string)
 	return r, nil
 }
 
-func (r *Run) resume(target string, named bool, changes settings.Layer) error {
+func (r *Run) resume(target string, named bool, changes settings.Layer, group *ranks.Group) error {
 	found, err := rundir.Load(target)
 	if errors.Is(err, rundir.ErrNoCheckpoint) {
-		return r.restart(changes)
+		return r.restart(changes, group)
 	}
 	if err != nil {
 		return err
@@ -98,7 +100,7 @@ func (r *Run) resume(target string, named bool, changes settings.Layer) error {
 			found.Timeline = inherited
 		}
 	}
-	if r.trainer, r.options.Changes, err = restore(found, changes); err != nil {
+	if r.trainer, r.options.Changes, err = restore(found, changes, group); err != nil {
 		return err
 	}
 
@@ -125,7 +127,7 @@ func adoptEdits(found *rundir.Found, notes []protocol.Note, given settings.Layer
 }
 
 // restart begins a run again that was killed before its first checkpoint.
-func (r *Run) restart(changes settings.Layer) error {
+func (r *Run) restart(changes settings.Layer, group *ranks.Group) error {
 	c, err := rundir.ReadConfig(r.dir.Path)
 	if err != nil {
 		return err
@@ -141,12 +143,12 @@ func (r *Run) restart(changes settings.Layer) error {
 		return err
 	}
 	r.options = ppo.Options{Fresh: true, Warnings: []string{r.dir.Path + " has no checkpoint, so it starts again from step 0"}}
-	r.trainer, err = newTrainer(timeline.Start)
+	r.trainer, err = newTrainer(timeline.Start, group)
 	return err
 }
 
 // restore makes a trainer from a checkpoint and the changes to its settings.
-func restore(found *rundir.Found, changes settings.Layer) (*ppo.Trainer, []settings.Change, error) {
+func restore(found *rundir.Found, changes settings.Layer, group *ranks.Group) (*ppo.Trainer, []settings.Change, error) {
 	amended := *found.Checkpoint
 	due, err := amended.Timeline.Advance(found.Step)
 	if err != nil {
@@ -156,7 +158,7 @@ func restore(found *rundir.Found, changes settings.Layer) (*ppo.Trainer, []setti
 	if err != nil {
 		return nil, nil, err
 	}
-	trainer, err := ppo.Restore(&amended)
+	trainer, err := ppo.Restore(&amended, group)
 	return trainer, append(due, given...), err
 }
 

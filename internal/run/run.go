@@ -12,6 +12,7 @@ import (
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/remote"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -39,9 +40,9 @@ type Run struct {
 }
 
 // New prepares a new run in dir, or in a directory named for it if dir is "".
-// Bad settings create nothing.
-func New(c settings.Config, dir string) (*Run, error) {
-	trainer, err := newTrainer(c)
+// Bad settings create nothing. Unless group is nil, its other ranks must be in [ppo.Follow].
+func New(c settings.Config, dir string, group *ranks.Group) (*Run, error) {
+	trainer, err := newTrainer(c, group)
 	if err != nil {
 		return nil, err
 	}

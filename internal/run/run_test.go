@@ -30,14 +30,14 @@ const tiny = "env=Hopper-v5 time-limit=12 save-interval=4 eval-interval=5 "
 
 func fresh(t *testing.T, words string) *Run {
 	t.Helper()
-	r, err := New(testenv.Config(t, tiny+words), filepath.Join(t.TempDir(), "run"))
+	r, err := New(testenv.Config(t, tiny+words), filepath.Join(t.TempDir(), "run"), nil)
 	testenv.Must(t, err)
 	return r
 }
 
 func resumed(t *testing.T, target, words string) *Run {
 	t.Helper()
-	r, err := Resume(target, testenv.Layer(words), "")
+	r, err := Resume(target, testenv.Layer(words), "", nil)
 	testenv.Must(t, err)
 	return r
 }
@@ -190,7 +190,7 @@ func TestACrashedRunMakesItsEditsAgain(t *testing.T) {
 		testenv.Must(t, err)
 		config, err := settings.Resolve(layer)
 		testenv.Must(t, err)
-		again, err := New(config, t.TempDir())
+		again, err := New(config, t.TempDir(), nil)
 		testenv.Must(t, err)
 		expectSameEnd(t, finish(t, again), r.Dir())
 	})
@@ -273,9 +273,9 @@ func TestBadInputCostsNothingStored(t *testing.T) {
 		}
 	}
 	resume := func(target, words string) func() (*Run, error) {
-		return func() (*Run, error) { return Resume(filepath.Join(dir, target), testenv.Layer(words), "") }
+		return func() (*Run, error) { return Resume(filepath.Join(dir, target), testenv.Layer(words), "", nil) }
 	}
-	expect("already holds a run", func() (*Run, error) { return New(testenv.Config(t, ""), dir) })
+	expect("already holds a run", func() (*Run, error) { return New(testenv.Config(t, ""), dir, nil) })
 	expect("is of Hopper-v5, not CartPole-v1", resume("checkpoints/step-256.safetensors", "env=CartPole-v1"))
 	expect("out of range", resume("", "gamma=7"))
 	expect("already at step", resume("", "total-timesteps=64"))
@@ -284,7 +284,7 @@ func TestBadInputCostsNothingStored(t *testing.T) {
 
 	holder := resumed(t, dir, "")
 	expect("in use", resume("", ""))
-	expect("in use", func() (*Run, error) { return New(testenv.Config(t, ""), dir) })
+	expect("in use", func() (*Run, error) { return New(testenv.Config(t, ""), dir, nil) })
 	holder.Close()
 
 	final := filepath.Join(dir, "checkpoints/final.safetensors")
@@ -322,6 +322,12 @@ func TestRollingBackUndoesAWreck(t *testing.T) {
 	if a, b := contents(t, r.Dir()), contents(t, untouched); a[rundir.ConfigFile] != b[rundir.ConfigFile] {
 		t.Errorf("the config is\n%s", a[rundir.ConfigFile])
 	}
+}
+
+func TestARollbackDropsTheRolloutGatheredAhead(t *testing.T) {
+	r := fresh(t, "async=true")
+	steer(t, r, updates(8), "set lr=0.5", updates(6), "rollback step-512", updates(12))
+	expectSameEnd(t, r.Dir(), finish(t, fresh(t, "async=true")))
 }
 
 func TestARollbackCanBeUndone(t *testing.T) {
@@ -389,7 +395,7 @@ func TestResumingAnOlderCheckpointKeepsTheRestAsABranch(t *testing.T) {
 func TestAForkHasThePastAndLeavesItsSourceAlone(t *testing.T) {
 	source := finish(t, fresh(t, ""))
 	before := contents(t, source)
-	r, err := Resume(filepath.Join(source, "checkpoints/step-512.safetensors"), settings.Layer{}, filepath.Join(t.TempDir(), "fork"))
+	r, err := Resume(filepath.Join(source, "checkpoints/step-512.safetensors"), settings.Layer{}, filepath.Join(t.TempDir(), "fork"), nil)
 	testenv.Must(t, err)
 	expectSameEnd(t, finish(t, r), source)
 	if !maps.Equal(contents(t, source), before) {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"github.com/ppotui/ppotui/internal/ppo"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -20,13 +21,13 @@ func Resolve(layers ...settings.Layer) (settings.Config, error) {
 }
 
 // newTrainer returns a trainer at step 0.
-func newTrainer(c settings.Config) (*ppo.Trainer, error) {
+func newTrainer(c settings.Config, group *ranks.Group) (*ppo.Trainer, error) {
 	if c.InitFrom == "" {
-		return ppo.New(c, nil)
+		return ppo.New(c, nil, group)
 	}
 	found, err := rundir.Load(c.InitFrom)
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", settings.InitFrom, err)
 	}
-	return ppo.New(c, found.Checkpoint)
+	return ppo.New(c, found.Checkpoint, group)
 }

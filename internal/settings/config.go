@@ -27,6 +27,7 @@ type Config struct {
 
 	NumEnvs, NumSteps                int
 	Workers                          int // 0 for one a core
+	Async                            bool
 	NormObs, NormReward, ClipActions bool
 	ClipReward                       float64 // 0 for no bound
 

@@ -39,6 +39,9 @@ func (m *model) drawIdentity(line screen.Area) {
 	if strings.HasPrefix(s.Device, "cuda") {
 		device.Text = s.Device // The workers are not the GPU's.
 	}
+	if s.Ranks > 1 {
+		device.Text = fmt.Sprintf("%d ranks · %s", s.Ranks, device.Text)
+	}
 	if s.Device != "" && x+3 < line.W-8 {
 		x = line.Sub(0, 0, line.W-1, 1).Print(x+3, 0, device)
 	}

@@ -41,7 +41,7 @@ func (*Device) StandardizeAdvantages(batch *device.Minibatch) {
 			squares += deviation * deviation
 		}
 	}
-	control.AdvantageShift, control.AdvantageScale = mean, 1/(math.Sqrt(squares/(n-1))+1e-8)
+	control.AdvantageShift, control.AdvantageScale = mean, 1/(math.Sqrt(squares/(n-1))+device.AdvantageEpsilon)
 }
 
 // Loss implements [device.Device].

@@ -1,0 +1,70 @@
+"""Time two MPI ranks against one, and --async against the usual order, on two cores.
+
+With "returns", instead compare what --async learns, over five seeds.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import BINARY, Report, last_report, ppotui, scratch, summarize
+from returns import spread
+
+QUIET = "--eval-interval off --save-interval off --num-eval-runs 1 --device cpu --ui json"
+HUMANOID = f"--env Humanoid-v5 --total-timesteps 100k --workers 1 {QUIET}"
+# With these, collecting and learning take about equally long.
+ANT = "--env Ant-v5 --workers 1 --update-epochs 8 --num-minibatches 8 --recompute-adv=false"
+ROUNDS = 5
+
+
+def ranks(count: int) -> Report:
+    """Train Humanoid on some ranks of one core each."""
+    tools = Path(BINARY).parent / ".ci" / "tools"
+    mpirun = Path(subprocess.check_output([tools, "openmpi"], text=True).strip()) / "mpirun"
+    lines = subprocess.check_output(
+        [mpirun, "--bind-to", "core", "-n", str(count), BINARY, *HUMANOID.split()],
+        env=os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"},
+    )
+    report: Report = json.loads(lines.splitlines()[-1])
+    return report
+
+
+def collecting_share() -> float:
+    lines = ppotui(f"{ANT} {QUIET} --total-timesteps 100k").splitlines()
+    updates = [e["metrics"] for e in map(json.loads, lines) if e["event"] == "update"]
+    collecting = sum(float(u["charts/collection_time"]) for u in updates)
+    return collecting / (collecting + sum(float(u["charts/learning_time"]) for u in updates))
+
+
+def speeds() -> dict[str, float]:
+    one, two = (ranks(count)["metrics"]["charts/SPS"] for count in (1, 2))
+    usual, overlapped = (
+        last_report(f"{ANT} {QUIET} --total-timesteps 100k {flag}")["metrics"]["charts/SPS"]
+        for flag in ("", "--async")
+    )
+    return {
+        "Humanoid, one rank": one,
+        "Humanoid, two ranks": two,
+        "two ranks / one": two / one,
+        "Ant, share of collecting": collecting_share(),
+        "Ant": usual,
+        "Ant, async": overlapped,
+        "async / usual": overlapped / usual,
+    }
+
+
+def main() -> None:
+    with scratch():
+        if "returns" not in sys.argv:
+            summarize([speeds() for _ in range(ROUNDS)])
+            return
+        for flag in ("", "--async"):
+            words = f"{ANT} {flag} --total-timesteps 1M --eval-interval off --num-eval-runs 30"
+            reports = [last_report(f"{words} --seed {seed} --ui json") for seed in range(1, 6)]
+            print(flag or "usual", spread([r["metrics"]["eval/avg_return"] for r in reports]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,222 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// eachMPI runs a test under the mpirun of each library.
+func eachMPI(t *testing.T, test func(t *testing.T, mpirun launcher)) {
+	for _, name := range []string{"openmpi", "mpich"} {
+		t.Run(name, func(t *testing.T) { test(t, newLauncher(t, name)) })
+	}
+}
+
+// launcher is the path of an mpirun.
+type launcher string
+
+func newLauncher(t *testing.T, name string) launcher {
+	t.Helper()
+	bin := strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "..", ".ci", "tools"), name))
+	sandbox(t)
+	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
+	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+	t.Setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+	return launcher(filepath.Join(bin, "mpirun"))
+}
+
+// mpiJob is an mpirun at work.
+type mpiJob struct {
+	*exec.Cmd
+	stdout, stderr bytes.Buffer
+}
+
+func (l launcher) start(t *testing.T, words string) *mpiJob {
+	t.Helper()
+	// A launcher listens on every interface, so it gets a network that has only loopback.
+	isolated := []string{"--net", "sh", "-c", `ip link set lo up && exec "$0" "$@"`, string(l)}
+	j := &mpiJob{Cmd: exec.CommandContext(t.Context(), "unshare", append(isolated, strings.Fields(words)...)...)}
+	j.Stdout, j.Stderr, j.WaitDelay = &j.stdout, &j.stderr, 10*time.Second
+	j.Cancel = func() error { return j.Process.Signal(syscall.SIGTERM) }
+	must(t, j.Start())
+	return j
+}
+
+// finish returns the lines of a job that must succeed.
+func (j *mpiJob) finish(t *testing.T) []line {
+	t.Helper()
+	if err := j.Wait(); err != nil {
+		t.Fatalf("%v\n%s%s", err, &j.stdout, &j.stderr)
+	}
+	return decode[line](t, j.stdout.String())
+}
+
+// follower waits until a run of two ranks is served, and returns the process that is not rank 0.
+func follower(t *testing.T, run string) (pid int) {
+	t.Helper()
+	eventually(t, func() string {
+		_, stdout, stderr := attempt("", "ctl "+run+" status")
+		if !strings.Contains(stdout, `"ranks":2`) {
+			return stdout + stderr
+		}
+		return ""
+	})
+	leader := strconv.Itoa(status(t, run).PID)
+	for sibling := range strings.FieldsSeq(output(t, "pgrep", "-P", strings.TrimSpace(output(t, "ps", "-o", "ppid=", "-p", leader)))) {
+		if sibling != leader {
+			pid, _ = strconv.Atoi(sibling)
+		}
+	}
+	if pid == 0 {
+		t.Fatal("rank 1 cannot be found")
+	}
+	return pid
+}
+
+// processorTime returns what a process has used.
+func processorTime(t *testing.T, pid int) (used time.Duration) {
+	t.Helper()
+	threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
+	must(t, err)
+	for _, thread := range threads {
+		stat, err := os.ReadFile(thread)
+		must(t, err)
+		for _, ticks := range strings.Fields(string(stat[bytes.LastIndexByte(stat, ')'):]))[12:14] {
+			n, err := strconv.Atoi(ticks)
+			must(t, err)
+			used += time.Duration(n) * 10 * time.Millisecond
+		}
+	}
+	return used
+}
+
+func TestTheTrainersTestsPassUnderMPI(t *testing.T) {
+	tests := filepath.Join(t.TempDir(), "ppo.test")
+	output(t, "go", "test", "-c", "-o", tests, filepath.Join(scripts, "..", "internal", "ppo"))
+	eachMPI(t, func(t *testing.T, mpirun launcher) {
+		j := mpirun.start(t, "-n 2 "+tests+" -test.run ^TestRanks -test.v -test.timeout 2m")
+		if err := j.Wait(); err != nil || strings.Count(j.stdout.String(), "--- PASS: TestRanksHoldTheSameWeights") != 2 {
+			t.Errorf("%v\n%s%s", err, &j.stdout, &j.stderr)
+		}
+	})
+}
+
+func TestRanksLearnCartPoleAndAreSteered(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpirun launcher) {
+		j := mpirun.start(t, "-n 2 ppotui --env CartPole-v1 --hidden 32 --lr 5e-3 --update-epochs 4 --total-timesteps 120k --paused --run-dir run --ui json")
+		other := follower(t, "run")
+		before := processorTime(t, other)
+		if time.Sleep(2 * time.Second); processorTime(t, other)-before > 200*time.Millisecond {
+			t.Errorf("a paused rank used %v in 2 s", processorTime(t, other)-before)
+		}
+		// Ranks that disagreed on an edit or a rollback would no longer have the same weights, which fails a run.
+		for _, action := range []string{"step", "checkpoint", "set lr=0.5 update-epochs=3", "step", "rollback step-2048", "set num-minibatches=4", "step", "eval", "stop"} {
+			ppotui(t, "ctl run "+action)
+		}
+		if lines := j.finish(t); lines[len(lines)-1].Step != 4096 {
+			t.Errorf("it stopped at %+v", lines[len(lines)-1])
+		}
+
+		lines := mpirun.start(t, "-n 2 ppotui resume run --ui json").finish(t)
+		if done := lines[len(lines)-1]; done.Step < 120_000 || done.Metrics["eval/avg_return"] < 475 {
+			t.Errorf("it ends with %+v", done)
+		}
+		// config.yaml has the edit, so it repeats the run.
+		again := mpirun.start(t, "-n 2 ppotui --config run/config.yaml --ui json").finish(t)
+		if got, want := again[len(again)-1].Metrics, lines[len(lines)-1].Metrics; got["charts/episodic_return_last100"] != want["charts/episodic_return_last100"] {
+			t.Errorf("without the pauses it ends with %v, and not %v", got, want)
+		}
+	})
+}
+
+func TestAKilledRankEndsTheJob(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpirun launcher) {
+		j := mpirun.start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --save-interval 3 --run-dir run --ui json")
+		other := follower(t, "run")
+		awaitProgress(t, "run", 3000)
+		must(t, syscall.Kill(other, syscall.SIGKILL))
+		late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
+		if err := j.Wait(); !late.Stop() || err == nil {
+			t.Fatalf("the job did not fail within 30 s: %v\n%s", err, &j.stderr)
+		}
+
+		step := awaitExit(t, "run").Step
+		for _, size := range []int{3, 1} {
+			step += 512
+			j = mpirun.start(t, fmt.Sprintf("-n %d ppotui resume run --update-epochs 1 --total-timesteps %d --ui json", size, step))
+			if lines := j.finish(t); step < 2000 || lines[len(lines)-1].Step != step || strings.Contains(j.stderr.String(), "corrupt") {
+				t.Errorf("%d ranks end at %+v, and not step %d\n%s", size, lines[len(lines)-1], step, &j.stderr)
+			}
+		}
+	})
+}
+
+func TestMistakesUnderALauncherAreNamed(t *testing.T) {
+	mpirun := newLauncher(t, "openmpi")
+	for words, want := range map[string]string{
+		"-n 1 ppotui --env CartPole-v1 : -n 1 ppotui --env CartPole-v1 --seed 2": "ppotui: rank 1: its settings differ from rank 0's (seed: 2, against seed: 1)",
+		"-n 1 ppotui --env CartPole-v1 : -n 1 ppotui --config absent.yaml":       "ppotui: rank 1: ",
+		"-n 2 ppotui --env CartPole-v1 --preset nothing":                         "ppotui: preset",
+		"-n 2 ppotui --env CartPole-v1 --detach":                                 "ppotui: ranks train in the foreground",
+		"-n 2 ppotui resume absent":                                              "ppotui: ",
+	} {
+		j := mpirun.start(t, words)
+		if _ = j.Wait(); j.ProcessState.ExitCode() != 2 || !strings.HasPrefix(j.stderr.String(), want) || strings.Count(j.stderr.String(), "ppotui: ") != 1 {
+			t.Errorf("%s: status %d\n%s", words, j.ProcessState.ExitCode(), &j.stderr)
+		}
+	}
+	j := mpirun.start(t, "-n 2 -x PPOTUI_MPI=libabsent.so ppotui --env CartPole-v1")
+	if _ = j.Wait(); j.ProcessState.ExitCode() != 2 || !strings.Contains(j.stderr.String(), "its MPI library cannot be loaded (libabsent.so") {
+		t.Errorf("status %d\n%s", j.ProcessState.ExitCode(), &j.stderr)
+	}
+	if _, err := os.Stat("runs"); err == nil {
+		t.Error("bad input made a run directory")
+	}
+}
+
+func TestEachRankTakesItsOwnGPU(t *testing.T) {
+	mpirun := newLauncher(t, "openmpi")
+	t.Setenv("LD_LIBRARY_PATH", filepath.Join(buildDir(), "double"))
+	t.Setenv("CUDA_DOUBLE_DEVICES", "2")
+	const run = "ppotui " + small + "--total-timesteps 512 --async --ui json --device "
+	onGPU, onCPU := mpirun.start(t, "-n 2 "+run+"cuda").finish(t), mpirun.start(t, "-n 2 "+run+"cpu").finish(t)
+	for _, tag := range []string{"losses/value_loss", "losses/policy_loss", "losses/unclipped_grad_norm"} {
+		if got, want := lastUpdate(onGPU).Metrics[tag], lastUpdate(onCPU).Metrics[tag]; !(max(got-want, want-got) < 1e-3*max(want, -want)) {
+			t.Errorf("%s is %v on GPUs, and %v on the CPU", tag, got, want)
+		}
+	}
+
+	j := mpirun.start(t, "-n 1 "+run+"cuda : -n 1 -x CUDA_DOUBLE_CAPABILITY=61 "+run+"cuda")
+	if _ = j.Wait(); !strings.Contains(j.stderr.String(), "rank 1: cannot train on cuda:1") {
+		t.Errorf("got %s", &j.stderr)
+	}
+}
+
+func lastUpdate(lines []line) (last line) {
+	for _, l := range lines {
+		if l.Event == "update" {
+			last = l
+		}
+	}
+	return last
+}
+
+func TestASilentRankEndsTheJobWithoutTheLauncher(t *testing.T) {
+	// To mpirun a stopped process is alive, as a dead one can be to srun.
+	j := newLauncher(t, "openmpi").start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --paused --run-dir run --ui json")
+	must(t, syscall.Kill(follower(t, "run"), syscall.SIGSTOP))
+	late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
+	if err := j.Wait(); !late.Stop() || err == nil || !strings.Contains(j.stderr.String(), "ppotui: rank 1 has been silent") {
+		t.Errorf("got %v\n%s", err, &j.stderr)
+	}
+}

@@ -1,0 +1,102 @@
+package mpi
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// family is the libraries that share a binary interface. Intel MPI, MVAPICH and
+// Cray's MPI have MPICH's.
+type family struct {
+	name      string
+	libraries []string
+	version   int
+}
+
+var (
+	openMPI = &family{"Open MPI", []string{"libmpi"}, 40}
+	mpich   = &family{"MPICH", []string{"libmpi", "libmpich"}, 12}
+)
+
+// library is the addresses of MPI's functions, and the values of its constants.
+type library struct {
+	file string
+
+	initThread, finalize, abort, commRank, commSize uintptr
+	allreduce, iallreduce, test, allgatherv         uintptr
+	send, iprobe, recv                              uintptr
+
+	world, byte, float, double, sum, inPlace, ignoreStatus uintptr
+}
+
+// load opens the first library that it finds.
+func (l Launch) load() (*library, error) {
+	// These libraries take over signals as they load, where Go needs its own handlers.
+	for _, quiet := range [][2]string{{"UCX_ERROR_SIGNALS", ""}, {"UCX_DEBUG_SIGNO", "0"}, {"IPATH_NO_BACKTRACE", "1"}, {"HFI_NO_BACKTRACE", "1"}} {
+		_ = os.Setenv(quiet[0], quiet[1]) // The names are valid.
+	}
+	problem, named := "", os.Getenv(Variable) != ""
+	for _, file := range l.candidates() {
+		handle, err := purego.Dlopen(file, purego.RTLD_NOW|purego.RTLD_GLOBAL) // Its plug-ins need its symbols.
+		if err == nil {
+			return bind(file, handle)
+		}
+		if _, statErr := os.Stat(file); named || statErr == nil {
+			problem = cmp.Or(problem, fmt.Sprintf("its MPI library cannot be loaded (%v)", err))
+		}
+	}
+	var wanted []string
+	for _, f := range l.families {
+		wanted = append(wanted, f.name+"'s "+fileName(f.libraries[0], f.version))
+	}
+	problem = cmp.Or(problem, "it cannot find "+strings.Join(wanted, " or "))
+	return nil, usage.Errorf("ppotui was started as %d ranks, but %s; load your MPI module, or set %s to the library's path, or to %s for separate runs",
+		l.Size, problem, Variable, Off)
+}
+
+func bind(file string, handle uintptr) (*library, error) {
+	var missing string
+	find := func(name string) uintptr {
+		address, err := purego.Dlsym(handle, name)
+		if err != nil {
+			missing = cmp.Or(missing, name)
+		}
+		return address
+	}
+	lib := &library{
+		file: file,
+
+		initThread: find("MPI_Init_thread"), finalize: find("MPI_Finalize"), abort: find("MPI_Abort"),
+		commRank: find("MPI_Comm_rank"), commSize: find("MPI_Comm_size"),
+		allreduce: find("MPI_Allreduce"), iallreduce: find("MPI_Iallreduce"), test: find("MPI_Test"), allgatherv: find("MPI_Allgatherv"),
+		send: find("MPI_Send"), iprobe: find("MPI_Iprobe"), recv: find("MPI_Recv"),
+
+		// MPICH's handles are numbers, and Open MPI's are the addresses of objects.
+		world: 0x44000000, byte: 0x4c00010d, float: 0x4c00040a, double: 0x4c00080b, sum: 0x58000003, inPlace: ^uintptr(0), ignoreStatus: 1,
+	}
+	if world, err := purego.Dlsym(handle, "ompi_mpi_comm_world"); err == nil {
+		lib.world, lib.byte, lib.float, lib.double = world, find("ompi_mpi_byte"), find("ompi_mpi_float"), find("ompi_mpi_double")
+		lib.sum, lib.inPlace, lib.ignoreStatus = find("ompi_mpi_op_sum"), 1, 0
+	}
+	if missing != "" {
+		return nil, usage.Errorf("%s is not a library of Open MPI or MPICH: it has no %s; set %s to one that is", file, missing, Variable)
+	}
+	return lib, nil
+}
+
+// Exit ends the process. A rank goes through C's exit, since MPICH takes leave of
+// its launcher only there, and a launcher that hears nothing kills the other ranks.
+func Exit(status int) {
+	if _, launched := Launched(); launched {
+		if exit, err := purego.Dlsym(purego.RTLD_DEFAULT, "exit"); err == nil {
+			purego.SyscallN(exit, uintptr(status))
+		}
+	}
+	os.Exit(status)
+}

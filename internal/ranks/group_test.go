@@ -1,0 +1,63 @@
+package ranks_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/ranks"
+	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/internal/traceback"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+func TestPoolingFillsInEveryUnit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		size := 1 + rng.IntN(5)
+		units := size + rng.IntN(9)
+		values, blobs := make([]float64, units*rng.IntN(4)), make([][]byte, units)
+		for i := range values {
+			values[i] = rng.Float64()
+		}
+		for i := range blobs {
+			blobs[i] = slices.Repeat([]byte{byte(i)}, rng.IntN(3))
+		}
+		testenv.Ranks(size, func(g *ranks.Group) {
+			ownValues, ownBlobs := make([]float64, len(values)), make([][]byte, units)
+			copy(ranks.Own(g, ownValues, units), ranks.Own(g, values, units))
+			copy(ranks.Own(g, ownBlobs, units), ranks.Own(g, blobs, units))
+			ranks.Pool(g, ownValues, units)
+			if g.PoolBlobs(ownBlobs); !slices.Equal(ownValues, values) || !slices.EqualFunc(ownBlobs, blobs, slices.Equal) {
+				t.Errorf("rank %d of %d has %v and %v", g.Rank(), size, ownValues, ownBlobs)
+			}
+		})
+	}
+}
+
+func TestAnErrorReachesRanksThatAreMidExchange(t *testing.T) {
+	testenv.Ranks(3, func(g *ranks.Group) {
+		var err error
+		if g.Rank() == 2 {
+			err = traceback.Attach(usage.Errorf("reading: %w", io.EOF), "line 1")
+		} else {
+			g.SumFloat32(make([]float32, 3))
+			g.Gather(nil)
+		}
+		err = g.Agree(g.Agree(err))
+		if traceback.Text(err) != "rank 2: reading: EOF\nin Python:\nline 1" || !usage.Is(err) || !errors.Is(err, io.EOF) {
+			t.Errorf("rank %d got %v", g.Rank(), err)
+		}
+
+		sum := []float64{1}
+		if g.SumFloat64(sum); sum[0] != 3 || fmt.Sprint(g.Agree(io.EOF)) != "EOF" || g.Agree(nil) != nil {
+			t.Errorf("rank %d is out of step afterwards", g.Rank())
+		}
+		if host := g.Host(); host.Rank != g.Rank() || host.Ranks != 3 {
+			t.Errorf("rank %d is %+v", g.Rank(), host)
+		}
+	})
+}
