@@ -13,9 +13,9 @@ from harness import BINARY, Report, last_report, ppotui, scratch, summarize
 from returns import spread
 
 QUIET = "--eval-interval off --save-interval off --num-eval-runs 1 --device cpu --ui json"
-HUMANOID = f"--env Humanoid-v5 --total-timesteps 100k --workers 1 {QUIET}"
+HUMANOID = f"--env Humanoid-v5 --num-envs 256 --total-timesteps 65536 --workers 1 {QUIET}"
 # With these, collecting and learning take about equally long.
-ANT = "--env Ant-v5 --workers 1 --update-epochs 8 --num-minibatches 8 --recompute-adv=false"
+ANT = "--env Ant-v5 --workers 1 --hidden 256,256 --update-epochs 6 --recompute-adv=false"
 ROUNDS = 5
 
 
@@ -31,24 +31,24 @@ def ranks(count: int) -> Report:
     return report
 
 
-def collecting_share() -> float:
-    lines = ppotui(f"{ANT} {QUIET} --total-timesteps 100k").splitlines()
-    updates = [e["metrics"] for e in map(json.loads, lines) if e["event"] == "update"]
+def ant(flag: str) -> tuple[float, float]:
+    """Return the steps a second, and the share of the time that learning waits for rollouts."""
+    lines = ppotui(f"{ANT} {QUIET} --total-timesteps 30k {flag}").splitlines()
+    *earlier, done = map(json.loads, lines)
+    updates = [e["metrics"] for e in earlier if e["event"] == "update"]
     collecting = sum(float(u["charts/collection_time"]) for u in updates)
-    return collecting / (collecting + sum(float(u["charts/learning_time"]) for u in updates))
+    learning = sum(float(u["charts/learning_time"]) for u in updates)
+    return done["metrics"]["charts/SPS"], collecting / (collecting + learning)
 
 
 def speeds() -> dict[str, float]:
     one, two = (ranks(count)["metrics"]["charts/SPS"] for count in (1, 2))
-    usual, overlapped = (
-        last_report(f"{ANT} {QUIET} --total-timesteps 100k {flag}")["metrics"]["charts/SPS"]
-        for flag in ("", "--async")
-    )
+    (usual, share), (overlapped, _) = ant(""), ant("--async")
     return {
         "Humanoid, one rank": one,
         "Humanoid, two ranks": two,
         "two ranks / one": two / one,
-        "Ant, share of collecting": collecting_share(),
+        "Ant, share of collecting": share,
         "Ant": usual,
         "Ant, async": overlapped,
         "async / usual": overlapped / usual,
@@ -61,7 +61,7 @@ def main() -> None:
             summarize([speeds() for _ in range(ROUNDS)])
             return
         for flag in ("", "--async"):
-            words = f"{ANT} {flag} --total-timesteps 1M --eval-interval off --num-eval-runs 30"
+            words = f"{ANT} {flag} --total-timesteps 400k --eval-interval off --num-eval-runs 20"
             reports = [last_report(f"{words} --seed {seed} --ui json") for seed in range(1, 6)]
             print(flag or "usual", spread([r["metrics"]["eval/avg_return"] for r in reports]))
 
