@@ -6,7 +6,7 @@ ON_DOUBLE = LD_LIBRARY_PATH="$(CURDIR)/build/double"
 CUDA = internal/device/cuda
 COMPILE_KERNELS = nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o
 PYTHON = python3
-CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging policy ppo protocol ranks remote rollout run)
+CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging partner policy ppo protocol ranks remote rollout run)
 FUZZTIME = 20s
 
 # A cache shared between checkouts holds the paths of others, and then misreports.

@@ -73,6 +73,21 @@ type Device interface {
 	Replay(key Recipe, queue func())
 }
 
+// Divisible is a local device whose loss and step can be taken in parts, so that two
+// such devices can train an actor and a critic at once. The parts give the same bits
+// as the whole.
+type Divisible interface {
+	Device
+	// PolicyLoss and ValueLoss together are Loss. Each reads only its own outputs.
+	PolicyLoss(grads, outputs *Heads, batch *Minibatch)
+	ValueLoss(grads, outputs *Heads, batch *Minibatch)
+	// SquaredNorm sums some gradients' squares.
+	SquaredNorm(grads []float32) float64
+	// StepBy is Step, given that sum for the gradients up to the actor's end plus that
+	// for the rest. p may be a part of the parameters.
+	StepBy(p *Parameters, control []Control, squaredNorm float64)
+}
+
 // Recipe is all that decides which kernels an epoch queues, and on what.
 type Recipe struct {
 	Of                               *Parameters

@@ -31,8 +31,8 @@ func (l *Learner) Divide(group *ranks.Group, envs int) {
 	}
 	first, end := group.Share(envs)
 	l.ranks, l.own, l.envs, l.total = group, end-first, envs, len(l.Order.Host)/(end-first)*envs
-	l.grads = device.NewMirror(l.replica.device, make([]float32, len(l.params.Grads)))
-	l.params.Grads = l.grads.Device
+	l.grads = device.NewMirror(l.replica.device, make([]float32, len(l.whole.params.Grads)))
+	l.whole.params.Grads = l.grads.Device
 }
 
 // edgeOfAll returns how many chunks come before a minibatch, over all ranks. The edges
@@ -81,10 +81,10 @@ func (l *Learner) counted(first, last int) (h headcount) {
 
 // standardize is [device.Device.StandardizeAdvantages] for the minibatches from
 // first up to last, over all ranks.
-func (l *Learner) standardize(first, last int) {
+func (l *Learner) standardize(own *lane, first, last int) {
 	dev := l.replica.device
 	if l.ranks == nil {
-		dev.StandardizeAdvantages(l.take(l.edge(first), l.edge(last)))
+		dev.StandardizeAdvantages(l.take(own, l.edge(first), l.edge(last)))
 		return
 	}
 	l.standard = [2]float64{0, 1}

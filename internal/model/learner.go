@@ -41,12 +41,13 @@ type Learner struct {
 	Order device.Mirror[int32]
 
 	replica *Replica
-	params  device.Parameters
 	control device.Mirror[device.Control]
+	// whole trains all of the network. halves is nil unless two cores can train it.
+	whole  lane
+	halves *halves
 	// experience and images stay as they were collected, and estimates may be made afresh.
 	experience, estimates []device.Mirror[float32]
 	images                device.Mirror[uint8]
-	batch                 device.Minibatch
 
 	// A minibatch goes through the network in slices of width chunks, which bounds
 	// the working memory. A chunk has length steps.
@@ -94,8 +95,8 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 	if placed.Images.Data = l.images.Device; samples.Shares != nil {
 		l.shares = place(&placed.Shares)[0]
 	}
-	l.batch = device.Minibatch{Samples: &placed, Control: l.control.Device}
-	l.params = device.Parameters{
+	l.whole.batch = device.Minibatch{Samples: &placed, Control: l.control.Device}
+	l.whole.params = device.Parameters{
 		Values: r.params.Device, Grads: device.Make[float32](dev, net.Size), M: l.M.Device, V: l.V.Device,
 		LogStd: net.LogStd.Of(r.params.Device), ActorStart: net.Actor[0].Weight.Offset, ActorEnd: net.Critic[0].Weight.Offset,
 	}
@@ -187,10 +188,13 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	if l.shares.Host != nil {
 		l.share()
 	}
-	if l.ranks != nil {
+	switch {
+	case l.halves != nil && l.Backend == l.halves.replaces:
+		l.halves.epoch(control)
+	case l.ranks != nil:
 		l.queueEpoch() // The host has a part in every step, so there is nothing to record.
-	} else {
-		dev.Replay(device.Recipe{Of: &l.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
+	default:
+		dev.Replay(device.Recipe{Of: &l.whole.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
 	}
 
 	l.control.Download()
@@ -229,33 +233,48 @@ func (l *Learner) share() {
 	l.shares.Upload()
 }
 
-// take makes the batch a stretch of the order.
-func (l *Learner) take(start, end int) *device.Minibatch {
-	l.batch.Chunks, l.batch.Rows = l.Order.Device[start:end], l.rows.Device[start*l.length:end*l.length]
-	return &l.batch
+// lane is some of the parameters, and the samples in hand for them.
+type lane struct {
+	params device.Parameters
+	batch  device.Minibatch
+	// valuesOnly says that its loss reads no advantages.
+	valuesOnly bool
+}
+
+// take makes a lane's batch a stretch of the order.
+func (l *Learner) take(own *lane, start, end int) *device.Minibatch {
+	own.batch.Chunks, own.batch.Rows = l.Order.Device[start:end], l.rows.Device[start*l.length:end*l.length]
+	return &own.batch
 }
 
 func (l *Learner) queueEpoch() {
-	dev, plan := l.replica.device, &l.plan
-	if plan.Advantages == PerBatch {
-		l.standardize(0, plan.Minibatches)
-	}
-	for first := 0; first < plan.Minibatches; first += plan.Accumulation {
-		last := min(first+plan.Accumulation, plan.Minibatches)
-		l.batch.Weight = 1 / float64(l.rowsOfAll(first, last))
-		for i := first; i < last; i++ {
-			start, end := l.edge(i), l.edge(i+1)
-			if plan.Advantages == PerMinibatch {
-				l.standardize(i, i+1)
-			}
-			for ; start < end; start += l.width {
-				if l.err = l.Backend.Accumulate(l.params.Grads, l.take(start, min(start+l.width, end))); l.err != nil {
-					return
-				}
-			}
+	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
+		if l.err = l.differentiate(&l.whole, l.Backend, l.whole.params.Grads, first); l.err != nil {
+			return
 		}
 		l.sumGradients()
-		dev.Step(&l.params, l.batch.Control)
-		l.replica.transpose()
+		l.replica.device.Step(&l.whole.params, l.whole.batch.Control)
+		l.replica.transpose(l.replica.net.Products)
 	}
+}
+
+// differentiate adds the gradient of the step whose minibatches begin with first.
+func (l *Learner) differentiate(own *lane, backend Backend, grads []float32, first int) error {
+	plan := &l.plan
+	if plan.Advantages == PerBatch && first == 0 && !own.valuesOnly {
+		l.standardize(own, 0, plan.Minibatches)
+	}
+	last := min(first+plan.Accumulation, plan.Minibatches)
+	own.batch.Weight = 1 / float64(l.rowsOfAll(first, last))
+	for i := first; i < last; i++ {
+		if plan.Advantages == PerMinibatch && !own.valuesOnly {
+			l.standardize(own, i, i+1)
+		}
+		for start, end := l.edge(i), l.edge(i+1); start < end; start += l.width {
+			if err := backend.Accumulate(grads, l.take(own, start, min(start+l.width, end))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

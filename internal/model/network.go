@@ -39,7 +39,7 @@ func (n *Network) Clone() *Network {
 }
 
 // Refresh makes changes to Params take effect on the host.
-func (n *Network) Refresh() { n.host.transpose() }
+func (n *Network) Refresh() { n.host.transpose(n.Products) }
 
 // Initialize gives the network orthogonal weights (Saxe et al., 2014) and zero
 // biases.

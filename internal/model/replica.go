@@ -27,7 +27,7 @@ func (n *Network) On(dev device.Device) *Replica {
 // Upload makes the replica follow the network's parameters.
 func (r *Replica) Upload() {
 	r.params.Upload()
-	r.transpose()
+	r.transpose(r.net.Products)
 }
 
 // download makes the network follow the replica.
@@ -38,9 +38,9 @@ func (r *Replica) download() {
 	}
 }
 
-func (r *Replica) transpose() {
-	for i := range r.net.Products {
-		layer := &r.net.Products[i]
+func (r *Replica) transpose(layers []Dense) {
+	for i := range layers {
+		layer := &layers[i]
 		r.device.Transpose(layer.transposed(r.transposed), layer.weights(r.params.Device))
 	}
 }

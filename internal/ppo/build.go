@@ -111,7 +111,19 @@ func (t *Trainer) settle(p *compute.Placement) (err error) {
 		l.Divide(t.ranks, t.timeline.Now.NumEnvs)
 		t.learners = append(t.learners, l)
 	}
+	if len(t.learners) == 1 && t.learningCores() > 1 {
+		t.learners[0].Split(cpu.New())
+	}
 	return nil
+}
+
+// learningCores returns how many cores the run may use while it learns.
+func (t *Trainer) learningCores() int {
+	c, cores := &t.timeline.Now, t.ranks.Host().Cores
+	if c.Async {
+		return cores - t.rollout.Workers()
+	}
+	return min(cores, cmp.Or(c.Workers, cores))
 }
 
 // upload has the device take up the weights and the optimisers' state.
@@ -128,6 +140,9 @@ func (t *Trainer) upload() error {
 func (t *Trainer) Close() {
 	if t.rollout != nil {
 		t.rollout.Close()
+	}
+	for _, l := range t.learners {
+		l.Learner.Close()
 	}
 	if t.placement != nil {
 		t.placement.Close()

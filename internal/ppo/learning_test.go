@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -179,6 +180,21 @@ func TestLastingNaNsEndTheRunWithItsCheckpointsIntact(t *testing.T) {
 	saved := h.saved(checkpoint.Scheduled, checkpoint.Stopped, checkpoint.Final)
 	if err == nil || !strings.Contains(err.Error(), "diverged") || done.State != protocol.Failed || saved[len(saved)-1].Update != 4 {
 		t.Errorf("got %v, with the last checkpoint at update %d", err, saved[len(saved)-1].Update)
+	}
+}
+
+func TestTwoCoresLearnTheSameBitsAsOne(t *testing.T) {
+	for _, words := range []string{
+		"env=Hopper-v5 hidden=24,16 num-steps=50 num-minibatches=3 max-grad-norm=0.1",
+		".choices=true .aim=1 num-minibatches=5 gradient-accumulation=2 norm-adv=batch norm-value=true ent-coef=0.1",
+		relay + "share-policy=true recompute-adv=true",
+		".reward=1e38 norm-reward=false total-timesteps=128",
+	} {
+		one, two := newHarness(t, "workers=1 "+words), newHarness(t, "workers=1 "+words)
+		two.learners[0].Split(cpu.New())
+		if !slices.Equal(two.finished(), one.finished()) || !slices.Equal(two.learners[0].V.Host, one.learners[0].V.Host) || two.last.Tally != one.last.Tally {
+			t.Errorf("%s: two cores end with %+v, and one with %+v", words, two.last.Tally, one.last.Tally)
+		}
 	}
 }
 

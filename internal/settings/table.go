@@ -49,7 +49,7 @@ var groups = []Group{
 			count(func(c *Config) *int { return &c.NumEnvs }, 1, 1e6)},
 		{"num-steps", aka("num-rollout-steps"), Fixed, "Steps that each environment takes in one update",
 			count(func(c *Config) *int { return &c.NumSteps }, 1, mostBatch)},
-		{"workers", aka("num-workers"), OnResume, "Threads that step the environments; auto is one a core. It never changes the result",
+		{"workers", aka("num-workers"), OnResume, "Threads that step the environments, of which two also learn; auto is one a core. It never changes the result",
 			count(func(c *Config) *int { return &c.Workers }, 0, 4096).orZero("auto")},
 		{"async", nil, Fixed, "Collect the next rollout while training on the last, with a policy one update behind",
 			boolean(func(c *Config) *bool { return &c.Async })},

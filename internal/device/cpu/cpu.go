@@ -45,7 +45,7 @@ type Device struct {
 	scratch lossScratch
 }
 
-var _ device.Device = (*Device)(nil)
+var _ device.Divisible = (*Device)(nil)
 
 // New returns the fastest device that this processor supports.
 func New() *Device { return All()[0] }

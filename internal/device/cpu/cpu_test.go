@@ -164,7 +164,7 @@ func TestSumSquaresAndAdamW(t *testing.T) {
 				wantV = append(wantV, 0.99*float64(v[i])+0.01*0.25*grad*grad)
 				wantP = append(wantP, 0.98*float64(p[i])-0.1*wantM[i]/(3*math.Sqrt(wantV[i])+0.01))
 			}
-			if got := d.squaredNorm(g); math.Abs(got/squares-1) > 1e-6 {
+			if got := d.SquaredNorm(g); math.Abs(got/squares-1) > 1e-6 {
 				t.Errorf("SumSquares = %v, want %v", got, squares)
 			}
 			d.adamW(p, g, m, v, step)

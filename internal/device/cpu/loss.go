@@ -46,6 +46,36 @@ func (*Device) StandardizeAdvantages(batch *device.Minibatch) {
 
 // Loss implements [device.Device].
 func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
+	d.PolicyLoss(grads, outputs, batch)
+	d.ValueLoss(grads, outputs, batch)
+}
+
+// weightOf returns a row's share in the gradient, which is 0 for padding.
+func weightOf(batch *device.Minibatch, row int32) float64 {
+	if batch.Shares == nil {
+		return batch.Weight
+	}
+	return batch.Weight * float64(batch.Shares[row])
+}
+
+// ValueLoss implements [device.Divisible].
+func (*Device) ValueLoss(grads, outputs *device.Heads, batch *device.Minibatch) {
+	var sums device.LossSums
+	control := &batch.Control[0]
+	for i, row := range batch.Rows {
+		if batch.Padding(int(row)) {
+			grads.Values[i] = 0
+			continue
+		}
+		old, target := (float64(batch.Values[row])-control.ValueShift)*control.ValueScale, (float64(batch.Returns[row])-control.ValueShift)*control.ValueScale
+		valueGrad := valueError(&sums, &control.Objective, float64(outputs.Values[i]), old, target)
+		grads.Values[i] = float32(valueGrad * control.ValueCoef * weightOf(batch, row))
+	}
+	control.Pending.Value += sums.Value
+}
+
+// PolicyLoss implements [device.Divisible].
+func (d *Device) PolicyLoss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	s, control := &d.scratch, &batch.Control[0]
 	s.fit(outputs)
 	n := len(outputs.LogStd)
@@ -62,17 +92,17 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	var sums device.LossSums
 	for i, row := range batch.Rows {
 		head, grad, action := outputs.Policy.Row(i), grads.Policy.Row(i), batch.Actions.Row(int(row))
-		weight := batch.Weight
 		if batch.Padding(int(row)) {
 			clear(grad)
-			grads.Values[i] = 0
 			continue
-		} else if batch.Shares != nil {
-			weight *= float64(batch.Shares[row])
 		}
+		weight := weightOf(batch, row)
 		sums.Samples++
 		entropyGrad := -control.EntropyCoef * weight
-		logProb, entropy := s.choose(head[n:], action[n:], outputs.Choices)
+		var logProb, entropy float64
+		if len(outputs.Choices) > 0 {
+			logProb, entropy = s.choose(head[n:], action[n:], outputs.Choices)
+		}
 		for j, invStd := range s.invStd {
 			z := (float64(action[j]) - float64(head[j])) * invStd
 			s.z[j] = z
@@ -87,14 +117,12 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 			grad[j] = float32(logProbGrad * z * s.invStd[j])
 			s.logStdGrad[j] += logProbGrad*(z*z-1) + entropyGrad
 		}
-		s.chooseBackward(grad[n:], action[n:], outputs.Choices, logProbGrad, entropyGrad)
+		if len(outputs.Choices) > 0 {
+			s.chooseBackward(grad[n:], action[n:], outputs.Choices, logProbGrad, entropyGrad)
+		}
 		if batch.Frozen.Cols > 0 {
 			sums.Divergence += s.diverge(grad, head, batch.Frozen.Row(int(row)), outputs, control.DivergenceCoef*weight)
 		}
-
-		old, target := (float64(batch.Values[row])-control.ValueShift)*control.ValueScale, (float64(batch.Returns[row])-control.ValueShift)*control.ValueScale
-		valueGrad := valueError(&sums, &control.Objective, float64(outputs.Values[i]), old, target)
-		grads.Values[i] = float32(valueGrad * control.ValueCoef * weight)
 	}
 	for j, grad := range s.logStdGrad {
 		grads.LogStd[j] += float32(grad)

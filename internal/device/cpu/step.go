@@ -19,8 +19,13 @@ const (
 
 // Step implements [device.Device].
 func (d *Device) Step(p *device.Parameters, control []device.Control) {
+	d.StepBy(p, control, d.SquaredNorm(p.Grads[:p.ActorEnd])+d.SquaredNorm(p.Grads[p.ActorEnd:]))
+}
+
+// StepBy implements [device.Divisible].
+func (d *Device) StepBy(p *device.Parameters, control []device.Control, squaredNorm float64) {
 	mustAgree(len(p.Grads) == len(p.Values) && len(p.M) == len(p.Values) && len(p.V) == len(p.Values))
-	c, norm := &control[0], math.Sqrt(d.squaredNorm(p.Grads))
+	c, norm := &control[0], math.Sqrt(squaredNorm)
 	losses := c.Pending
 	c.Pending = device.LossSums{}
 	if math.IsNaN(norm) || math.IsInf(norm, 0) {
@@ -65,7 +70,8 @@ func debias(beta float64, t int64) float64 {
 	return -math.Expm1(float64(t) * math.Log(beta))
 }
 
-func (d *Device) squaredNorm(x []float32) float64 {
+// SquaredNorm implements [device.Divisible].
+func (d *Device) SquaredNorm(x []float32) float64 {
 	whole := len(x) &^ (sumLanes - 1)
 	clear(d.lanes[:])
 	d.sumSquares(&d.lanes, x[:whole])

@@ -1,0 +1,51 @@
+package partner
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+)
+
+func TestEachJobIsDoneOnceWhoeverIsSlow(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var theirs, own int
+	var delays [3]time.Duration
+	p := New(func() { time.Sleep(delays[0]); theirs++ })
+	defer p.Close()
+	for round := 1; round <= 600; round++ {
+		for i := range delays {
+			delays[i] = time.Duration(rng.IntN(4)/3) * 2 * longestSpin
+		}
+		time.Sleep(delays[2])
+		p.aloneUntil = time.Time{}
+		if p.Beside(func() { time.Sleep(delays[1]); own++ }); theirs != round || own != round {
+			t.Fatalf("after %d rounds the jobs were done %d and %d times", round, theirs, own)
+		}
+	}
+}
+
+func TestThePartnersPanicIsTheCallers(t *testing.T) {
+	started := make(chan struct{})
+	p := New(func() { close(started); panic("broken") })
+	defer p.Close()
+	defer func() {
+		if got := recover(); got != "broken" {
+			t.Errorf("got %v", got)
+		}
+	}()
+	p.Beside(func() { <-started })
+}
+
+func TestOnlyWaitingMoreThanItSavesSendsThePartnerAway(t *testing.T) {
+	p, now := new(Partner), time.Now()
+	for range 100 {
+		p.account(50*time.Microsecond, 10*time.Microsecond, now)
+	}
+	if p.account(50*time.Microsecond, 3*time.Millisecond, now); p.aloneUntil.After(now) {
+		t.Error("a stall of 3 ms outweighed 4 ms saved")
+	}
+	// The caller's own stall is no saving.
+	if p.account(time.Second, 3*time.Millisecond, now); !p.aloneUntil.After(now) {
+		t.Error("6 ms of stalls did not outweigh it")
+	}
+}
