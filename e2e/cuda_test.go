@@ -283,7 +283,7 @@ func TestAsyncActsOnTheGPUBesideTheLearner(t *testing.T) {
 	const run = "--env Hopper-v5 --async --hidden 256,256 --num-envs 256 --num-steps 1 --num-minibatches 1 --update-epochs 1 --recompute-adv=false " +
 		"--total-timesteps 768 --eval-interval off --num-eval-runs 1 --ui json --device "
 	onGPU, onCPU := lastUpdate(decode[line](t, ppotui(t, run+"cuda"))), lastUpdate(decode[line](t, ppotui(t, run+"cpu")))
-	for _, tag := range []string{"losses/value_loss", "losses/approx_kl"} {
+	for _, tag := range []string{"losses/value_loss", "losses/unclipped_grad_norm"} {
 		if got, want := onGPU.Metrics[tag], onCPU.Metrics[tag]; !(math.Abs(got-want) < 1e-3*want) {
 			t.Errorf("%s is %v on the GPU, and %v on the CPU", tag, got, want)
 		}

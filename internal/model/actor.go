@@ -11,6 +11,9 @@ import (
 type Actor struct {
 	acting, valuing *visit
 	weights         []float64 // one choice's unnormalised probabilities
+	// stds is the exponential of logStds.
+	logStds []float32
+	stds    []float64
 }
 
 // NewActor returns an actor that follows net on the host as it changes.
@@ -20,6 +23,7 @@ func NewActor(net *Network) *Actor { return net.host.NewActor(false) }
 // actions there too if acts is set, and otherwise on the host.
 func (r *Replica) NewActor(acts bool) *Actor {
 	a := &Actor{valuing: newVisit(r), weights: make([]float64, r.net.PolicySize())}
+	a.logStds, a.stds = make([]float32, r.net.Continuous), slices.Repeat([]float64{1}, r.net.Continuous)
 	if a.acting = a.valuing; !acts && !r.device.Local() {
 		a.acting = newVisit(r.net.host)
 	}

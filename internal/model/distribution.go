@@ -6,25 +6,17 @@ import (
 	"slices"
 )
 
+const logSqrt2Pi = 0.918938533204672741780329736406
+
 // Sample draws an action from a distribution, and returns its log-probability.
 func (a *Actor) Sample(action, distribution []float32, rng *rand.Rand) float32 {
-	const logSqrt2Pi = 0.918938533204672741780329736406
-	net, logProb := a.acting.net, 0.0
-	for i, logStd := range net.LogStd.Of(net.Params) {
-		mean, std := float64(distribution[i]), math.Exp(float64(logStd))
-		action[i] = float32(mean + std*rng.NormFloat64())
-		z := (float64(action[i]) - mean) / std // of the action as rounded, which is what the loss sees
-		logProb -= z*z/2 + float64(logStd) + logSqrt2Pi
+	net := a.acting.net
+	for i, std := range a.deviations() {
+		action[i] = float32(float64(distribution[i]) + std*rng.NormFloat64())
 	}
-
-	logits := distribution[net.Continuous:]
+	logProb, logits := a.logDensity(action, distribution), distribution[net.Continuous:] // of the action as rounded, which is what the loss sees
 	for c, options := range net.Choices {
-		highest, total := slices.Max(logits[:options]), 0.0
-		for j, logit := range logits[:options] {
-			a.weights[j] = math.Exp(float64(logit) - float64(highest))
-			total += a.weights[j]
-		}
-		chosen := 0
+		total, chosen := a.weigh(logits[:options]), 0
 		for left := total * rng.Float64(); chosen < options-1 && left >= a.weights[chosen]; chosen++ {
 			left -= a.weights[chosen]
 		}
@@ -33,6 +25,47 @@ func (a *Actor) Sample(action, distribution []float32, rng *rand.Rand) float32 {
 		logits = logits[options:]
 	}
 	return float32(logProb)
+}
+
+// LogProb returns the log-probability of an action that was drawn elsewhere.
+func (a *Actor) LogProb(action, distribution []float32) float32 {
+	net := a.acting.net
+	logProb, logits := a.logDensity(action, distribution), distribution[net.Continuous:]
+	for c, options := range net.Choices {
+		own := logits[:options]
+		logProb += float64(own[int(action[net.Continuous+c])]) - float64(slices.Max(own)) - math.Log(a.weigh(own))
+		logits = logits[options:]
+	}
+	return float32(logProb)
+}
+
+// deviations returns the continuous actions' standard deviations, which seldom change.
+func (a *Actor) deviations() []float64 {
+	net := a.acting.net
+	for i, logStd := range net.LogStd.Of(net.Params) {
+		if logStd != a.logStds[i] {
+			a.logStds[i], a.stds[i] = logStd, math.Exp(float64(logStd))
+		}
+	}
+	return a.stds
+}
+
+func (a *Actor) logDensity(action, means []float32) (sum float64) {
+	for i, std := range a.deviations() {
+		z := (float64(action[i]) - float64(means[i])) / std
+		sum -= z*z/2 + float64(a.logStds[i]) + logSqrt2Pi
+	}
+	return sum
+}
+
+// weigh sets the weights of a choice's options, and returns their total.
+func (a *Actor) weigh(logits []float32) (total float64) {
+	highest := slices.Max(logits)
+	for j, logit := range logits {
+		a.weights[j] = math.Exp(float64(logit) - float64(highest))
+		total += a.weights[j]
+	}
+	return total
 }
 
 // Mode writes a distribution's most likely action.

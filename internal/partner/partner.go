@@ -45,7 +45,7 @@ type Partner struct {
 	// credit is the time saved less the time spent waiting, lately. usual is what the
 	// caller's own job takes when it is not held up, which stands for the time saved.
 	credit, usual time.Duration
-	aloneUntil       time.Time
+	aloneUntil    time.Time
 }
 
 // New returns a partner for a job.

@@ -1,27 +1,46 @@
 package ppo
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
 
-func TestAsyncActsWithThePolicyOfOneUpdateBefore(t *testing.T) {
+func TestAsyncWeighsStepsByThePolicyOfOneUpdateBefore(t *testing.T) {
 	// Only the first update moves the policy. So the second one's rollout is the only one
-	// whose log-probabilities are not the learner's own.
-	h := newHarness(t, "async=true .choices=true .aim=1 update-epochs=1 num-minibatches=1 lr=0.05 total-timesteps=256")
+	// that another policy than the learner's has gathered.
+	h := newHarness(t, "async=true .choices=true .aim=1 num-envs=60 update-epochs=1 num-minibatches=1 lr=0.05 total-timesteps=3840")
+	var means, deviations []float64
+	watch(h.Trainer, func(_ []float32, batch *device.Minibatch) {
+		if batch.Rows[0] == h.learners[0].Order.Host[0] {
+			var shares []float64
+			for _, share := range batch.Shares {
+				shares = append(shares, float64(share))
+			}
+			mean, deviation := stat.MeanStdDev(shares, nil)
+			means, deviations = append(means, mean), append(deviations, deviation)
+		}
+	})
 	_, err := h.steer(Options{}, func() {
 		h.must(protocol.Step)
 		testenv.Must(t, h.do(protocol.Set, "lr=0").Err())
 		h.must(protocol.Continue)
 	})
 	testenv.Must(t, err)
-	if kl := h.curve(protocol.TagKL); kl[1] < 1e-3 || max(kl[0], kl[2], kl[3]) > 1e-10 {
-		t.Errorf("the KLs are %v", kl)
+	// A true ratio of probabilities has a mean of 1, and its inverse a larger one.
+	if deviations[1] < 0.2 || math.Abs(means[1]-1) > 3*deviations[1]/math.Sqrt(960) || max(deviations[0], deviations[2], deviations[3]) > 1e-5 {
+		t.Errorf("the weights are %v ± %v", means, deviations)
+	}
+	if kl := h.curve(protocol.TagKL); slices.Max(kl) > 1e-10 {
+		t.Errorf("before any step, the KLs are %v", kl)
 	}
 }
 

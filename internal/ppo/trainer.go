@@ -54,12 +54,12 @@ func (t *Trainer) update() error {
 	return nil
 }
 
-// overlap sets the workers on the next rollout, and values this one with the present critic.
+// overlap sets the workers on the next rollout, and readies this one for the present policy.
 func (t *Trainer) overlap() error {
 	if t.rollout.Hand(); t.updates+1 < t.timeline.Now.Updates() {
 		t.rollout.GatherAhead(t.updates + 1)
 	}
-	return t.rollout.Revalue()
+	return t.rollout.Adopt()
 }
 
 // Trainer trains one run.

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
@@ -61,7 +62,7 @@ func (c *Collector) Hand() {
 }
 
 // GatherAhead starts on an update's rollout in the background. Until [Collector.Rest],
-// the caller may only estimate values and advantages, and train on them. An error
+// the caller may only adopt the last one, estimate its advantages and train on it. An error
 // is kept for that update's [Collector.Collect].
 func (c *Collector) GatherAhead(update int64) {
 	c.ahead.busy = true
@@ -93,10 +94,24 @@ func (c *Collector) takeDraft(update int64) error {
 	return c.ahead.err
 }
 
-// revalueAlone does the workers' estimates for them, since they may be gathering.
-func (c *Collector) revalueAlone() (err error) {
+// Adopt readies the lagging policy's rollout for the present one to learn from. It gives
+// the steps the present policy's values and log-probabilities, and weighs each by how much
+// likelier that policy is to take its action. The loss's gradient is then that of the ratio
+// to the policy that acted, but the clip is around the present one. A clip around the old
+// would have been used up by the last update (Hilton, Cobbe and Schulman, 2021).
+func (c *Collector) Adopt() error { return c.estimateAlone(adopt) }
+
+func (b *Buffer) reweigh(row int, logProb float32) {
+	// The least keeps a step from counting as padding, and the most from swamping the others.
+	const least, most = 1e-6, 10
+	b.Shares[row] = float32(min(max(math.Exp(float64(logProb-b.LogProbs[row])), least), most))
+	b.LogProbs[row] = logProb
+}
+
+// estimateAlone does the workers' estimates for them, since they may be gathering.
+func (c *Collector) estimateAlone(t task) (err error) {
 	for _, w := range c.crew.workers {
-		err = cmp.Or(err, w.do(job{task: revalue}))
+		err = cmp.Or(err, w.do(job{task: t}))
 	}
 	return err
 }

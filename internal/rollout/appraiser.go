@@ -28,16 +28,16 @@ func newAppraiser(c *Cohort, actor *model.Actor, firstEnv, endEnv, timeLimit int
 	if c.frozen != nil {
 		a.frozenActor = model.NewActor(c.frozen.net)
 	}
-	if c.ChunkLength() > 1 {
+	if c.ChunkLength() > 1 || c.lagging != nil {
 		a.replayed = c.Net.NewInputs(actor.MaxRows())
 	}
 	return a
 }
 
-// estimate fills in the bootstraps, and the steps' values too if they are asked for.
-func (a *appraiser) estimate(steps bool) error {
-	if steps {
-		if err := a.estimateSteps(); err != nil {
+// estimate fills in the bootstraps, and what else a task needs.
+func (a *appraiser) estimate(t task) error {
+	if t == revalue || t == adopt || a.values == nil {
+		if err := a.estimateSteps(t == adopt); err != nil {
 			return err
 		}
 	}
@@ -53,13 +53,13 @@ func (a *appraiser) estimate(steps bool) error {
 	return err
 }
 
-func (a *appraiser) estimateSteps() error {
+func (a *appraiser) estimateSteps(adopts bool) error {
 	length := a.ChunkLength()
-	if length == 1 {
+	if length == 1 && !adopts {
 		return a.actor.Values(a.Values[a.firstRow:a.endRow], a.Slice(a.firstRow, a.endRow))
 	}
 	for chunk, end := a.firstRow/length, a.endRow/length; chunk < end; chunk += a.actor.MaxRows() {
-		if err := a.replay(chunk, min(chunk+a.actor.MaxRows(), end), length); err != nil {
+		if err := a.replay(chunk, min(chunk+a.actor.MaxRows(), end), length, adopts); err != nil {
 			return err
 		}
 	}
@@ -67,20 +67,24 @@ func (a *appraiser) estimateSteps() error {
 }
 
 // replay takes some chunks through the network again, each from its stored state.
-func (a *appraiser) replay(first, end, length int) error {
+func (a *appraiser) replay(first, end, length int, adopts bool) error {
 	in, values := a.replayed.Slice(0, end-first), a.results[:end-first]
 	copy(in.States.Data, a.States.Slice(first, end).Data)
 	for t := range length {
 		for i := range values {
 			in.CopyObservation(i, &a.Inputs, (first+i)*length+t)
 		}
-		if _, err := a.actor.Act(values, in); err != nil {
+		distributions, err := a.actor.Act(values, in)
+		if err != nil {
 			return err
 		}
 		for i, value := range values {
 			row := (first+i)*length + t
-			if a.Values[row] = value; a.Continues[row] == 0 {
+			if a.Values[row] = value; a.endings[row] != continues {
 				clear(in.States.Row(i))
+			}
+			if adopts && a.endings[row] != padding {
+				a.reweigh(row, a.actor.LogProb(a.Actions.Row(row), distributions.Row(i)))
 			}
 		}
 	}

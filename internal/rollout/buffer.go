@@ -62,8 +62,9 @@ type Buffer struct {
 	bootstraps []float32
 }
 
-// newBuffer returns a buffer whose chunks have some length. Only a team's is padded.
-func newBuffer(l *Ledger, length int, shape model.Spec, padded bool) *Buffer {
+// newBuffer returns a buffer whose chunks have some length. Only a team's steps, and
+// those of a lagging policy, have shares.
+func newBuffer(l *Ledger, length int, shape model.Spec, shares bool) *Buffer {
 	rows := len(l.endings)
 	column := func() []float32 { return make([]float32, rows) }
 	b := &Buffer{
@@ -80,7 +81,7 @@ func newBuffer(l *Ledger, length int, shape model.Spec, padded bool) *Buffer {
 	if shape.StateSize() > 0 {
 		b.Continues = column()
 	}
-	if padded {
+	if shares {
 		b.Shares = column()
 	}
 	return b

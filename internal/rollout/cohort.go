@@ -53,9 +53,9 @@ func newCohort(p *policy.Policy, m *policy.Member, group *ranks.Group) *Cohort {
 		perEnv: perEnv, steps: config.NumSteps, moments: policy.NewMoments(p.Spec.Observation.Size),
 		inputs: shape.NewInputs(seats), distributions: device.NewMatrix(seats, shape.PolicySize()),
 	}
-	c.Buffer = newBuffer(c.Ledger.own(group, config.NumEnvs), config.ChunkLength(), shape, p.Spec.Agents > 1)
+	c.Buffer = newBuffer(c.Ledger.own(group, config.NumEnvs), config.ChunkLength(), shape, p.Spec.Agents > 1 || config.Async)
 	if c.draft = c.Buffer; config.Async {
-		c.draft = newBuffer(newLedger(c.Obs.Rows), config.ChunkLength(), shape, p.Spec.Agents > 1)
+		c.draft = newBuffer(newLedger(c.Obs.Rows), config.ChunkLength(), shape, true)
 		c.lagging = &laggingPolicy{net: m.Net.Clone()}
 	} else if shape.HasTrunk() {
 		c.values = make([]float32, seats)

@@ -185,7 +185,7 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 }
 
 // Collect fills the buffer with the rollout of an update, counted from 0. With the async
-// setting that lacks its values, until [Collector.Revalue]. After an error, which every
+// setting it then needs [Collector.Adopt]. After an error, which every
 // rank gets, the collector can only be saved, as it was before the call.
 func (c *Collector) Collect(update int64, gamma float64) (err error) {
 	if c.ahead != nil {
@@ -245,7 +245,7 @@ func (c *Collector) PoolEstimates() {
 // Revalue estimates the buffers' values afresh, with the critics as they are now.
 func (c *Collector) Revalue() error {
 	if c.ahead != nil {
-		return c.revalueAlone()
+		return c.estimateAlone(revalue)
 	}
 	return c.crew.run(job{task: revalue})
 }

@@ -19,6 +19,8 @@ const (
 	// finishValues estimates the values that such a rollout lacks, and revalue all of them.
 	finishValues
 	revalue
+	// adopt is revalue, and makes a lagging policy's rollout the present one's.
+	adopt
 	// consultFrozen has the frozen policy go through a rollout.
 	consultFrozen
 )

@@ -43,7 +43,7 @@ type recorder struct {
 func newWorker(c *Collector, own []*slot, replicas []*model.Replica) *worker {
 	w, limit := &worker{Collector: c, own: own}, c.policy.Spec.TimeLimit
 	for i, cohort := range c.Cohorts {
-		a := newAppraiser(cohort, replicas[i].NewActor(false), own[0].index, own[0].index+len(own), limit)
+		a := newAppraiser(cohort, replicas[i].NewActor(cohort.lagging != nil), own[0].index, own[0].index+len(own), limit)
 		r := recorder{a.actor, a.cuts}
 		if cohort.lagging != nil {
 			r = recorder{model.NewActor(cohort.lagging.net), newCuts(cohort, len(own), limit)}
@@ -72,13 +72,19 @@ func (w *worker) do(j job) (err error) {
 			err = cmp.Or(err, a.consult(a.frozenActor, a.firstRow/w.steps, a.endRow/w.steps))
 		}
 		return err
-	case finishValues, revalue:
+	case finishValues:
+	case revalue, adopt:
+		return w.estimate(j.task)
 	}
-	if w.ahead != nil && j.task != revalue { // The critic is being trained meanwhile.
+	if w.ahead != nil { // The critic is being trained meanwhile.
 		return nil
 	}
+	return w.estimate(j.task)
+}
+
+func (w *worker) estimate(t task) (err error) {
 	for _, a := range w.appraisers {
-		err = cmp.Or(err, a.estimate(j.task == revalue || a.values == nil))
+		err = cmp.Or(err, a.estimate(t))
 	}
 	return err
 }
