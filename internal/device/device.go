@@ -83,8 +83,7 @@ type Divisible interface {
 	ValueLoss(grads, outputs *Heads, batch *Minibatch)
 	// SquaredNorm sums some gradients' squares.
 	SquaredNorm(grads []float32) float64
-	// StepBy is Step, given that sum for the gradients up to the actor's end plus that
-	// for the rest. p may be a part of the parameters.
+	// StepBy is Step, given that sum for all the gradients. p may be a part of the parameters.
 	StepBy(p *Parameters, control []Control, squaredNorm float64)
 }
 

@@ -26,10 +26,9 @@ type halves struct {
 type half struct {
 	lane
 	*native
-	device      device.Divisible
-	layers      []Dense
-	control     [1]device.Control
-	squaredNorm float64
+	device  device.Divisible
+	layers  []Dense
+	control [1]device.Control
 }
 
 // Split has a second device train the critic, if the network has no trunk and the learner
@@ -65,7 +64,7 @@ func (h *halves) epoch(control *device.Control) {
 	h.actor.control[0], h.critic.control[0] = *control, *control
 	for h.first = 0; h.first < plan.Minibatches+plan.Accumulation; h.first += plan.Accumulation {
 		h.partner.Beside(h.own)
-		h.squaredNorm = h.actor.squaredNorm + h.critic.squaredNorm
+		h.squaredNorm = h.actor.device.SquaredNorm(h.learner.whole.params.Grads)
 	}
 	*control = h.actor.control[0]
 	control.Tally.Losses.Value = h.critic.control[0].Tally.Losses.Value
@@ -79,7 +78,6 @@ func (h *halves) turn(own *half) {
 	}
 	if h.first < l.plan.Minibatches {
 		_ = l.differentiate(&own.lane, own, l.whole.params.Grads, h.first) // A half has no errors.
-		own.squaredNorm = own.device.SquaredNorm(own.lane.params.Grads)
 	}
 }
 

@@ -82,6 +82,17 @@ func orthogonal(w device.Matrix, gain float64, rng *rand.Rand) {
 	}
 }
 
+// RescaleValues makes the critic put out scale·v + shift where it put out v.
+func (n *Network) RescaleValues(scale, shift float64) {
+	head := n.Critic[len(n.Critic)-1]
+	weights, bias := head.Weight.Of(n.Params), &head.Bias.Of(n.Params)[0]
+	for i, w := range weights {
+		weights[i] = float32(scale * float64(w))
+	}
+	*bias = float32(scale*float64(*bias) + shift)
+	n.Refresh()
+}
+
 // MeanStd returns the mean standard deviation of the continuous actions, or NaN
 // if there are none.
 func (n *Network) MeanStd() float64 {

@@ -46,16 +46,20 @@ const (
 	leave
 )
 
-// Join starts MPI. If a rank dies later, and the launcher does not end the job, the
-// others call lost with the cause and exit.
-func (l Launch) Join(lost func(error)) (*World, error) {
+// Join starts MPI, and calls report if the other ranks are long in coming. If a rank dies
+// later, and the launcher does not end the job, the others report that and exit.
+func (l Launch) Join(report func(error)) (*World, error) {
 	lib, err := l.load()
 	if err != nil {
 		return nil, err
 	}
-	w := &World{lib: lib, calls: make(chan operation), done: make(chan struct{}), pulse: pulse{lost: lost}}
+	w := &World{lib: lib, calls: make(chan operation), done: make(chan struct{}), pulse: pulse{lost: report}}
+	overdue := time.AfterFunc(longestStall*time.Second, func() {
+		report(fmt.Errorf("still waiting for all %d ranks to start ppotui; if this is the only one, set %s=%s", l.Size, Variable, Off))
+	})
 	go w.serve()
 	<-w.done
+	overdue.Stop()
 	if w.Size() != l.Size {
 		w.Leave()
 		return nil, usage.Errorf("ppotui was started as %d ranks, but %s finds %d; use the mpirun that came with it, "+

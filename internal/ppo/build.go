@@ -62,10 +62,8 @@ func (t *Trainer) initialize(source *checkpoint.Checkpoint) error {
 		return usage.Errorf("%s: %w", settings.InitFrom, err)
 	}
 	for _, m := range t.policy.Members {
-		if head := m.Net.Critic[len(m.Net.Critic)-1]; c.ZeroInitialVF {
-			clear(head.Weight.Of(m.Net.Params))
-			clear(head.Bias.Of(m.Net.Params))
-			m.Net.Refresh()
+		if c.ZeroInitialVF {
+			m.Net.RescaleValues(0, 0)
 		}
 	}
 	return t.rollout.Prime()

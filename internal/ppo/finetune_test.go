@@ -112,3 +112,20 @@ func TestFineTuningResumesExactlyWithoutItsSource(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesSurviveAChangeOfNormValue(t *testing.T) {
+	const words = ".length=0 .limit=9 .reward=3 norm-reward=false "
+	for _, was := range []string{"norm-value=false", "norm-value=true"} {
+		source := pretrained(t, words+was)
+		var values [][]float32
+		for _, is := range []string{"norm-value=false", "norm-value=true"} {
+			h := fineTuning(t, source, words+is+" lr=0 total-timesteps=128")
+			h.finished()
+			values = append(values, h.learners[0].Values)
+		}
+		// An inherited scale moves a little with the first rollout.
+		if apart, size := largestDifference(values[0], values[1]), float64(slices.Max(values[0])); !(apart < 0.3*size) || was == "norm-value=false" && apart > 1e-4 {
+			t.Errorf("from %s, values of up to %v are %v apart", was, size, apart)
+		}
+	}
+}

@@ -40,8 +40,15 @@ func (t *Trainer) optimize() error {
 			// Adam would take the actor's empty moments for old ones, and overshoot.
 			l.RestartOptimizer()
 		}
-		l.ObserveReturns()
-		l.last.plan.ValueMean, l.last.plan.ValueStd = l.ValueScale()
+		first := l.ObserveReturns()
+		mean, std := l.ValueScale()
+		if l.last.plan.ValueMean, l.last.plan.ValueStd = mean, std; first && c.InitFrom != "" && !c.ZeroInitialVF {
+			// The source's critic puts out values as they are, and must keep its meaning.
+			l.Net.RescaleValues(1/std, -mean/std)
+			if err := l.Upload(); err != nil {
+				return err
+			}
+		}
 		l.TakeRollout()
 	}
 	for epoch := 0; epoch < c.UpdateEpochs && slices.ContainsFunc(t.learners, func(l *learner) bool { return !l.settled }); epoch++ {

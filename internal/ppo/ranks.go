@@ -148,7 +148,7 @@ func (t *Trainer) callRoll() error {
 	}
 	if uint32(t.roll[0]) != checksum {
 		return fmt.Errorf("its weights differ from rank 0's, so its device (%s) computes differently; "+
-			"give all ranks the same kind, with --device", t.placement.Name)
+			"give all ranks a GPU or none, and the same processor features and GODEBUG", t.placement.Name)
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package rollout
 
 import (
+	"cmp"
+
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
@@ -55,8 +57,12 @@ func (c *Collector) Inherit(source *checkpoint.Checkpoint) error {
 		if cohort.scaler != nil && source.Timeline.Now.NormReward {
 			cohort.scaler.norm.State(tape, cohort.Prefix+"reward_norm")
 		}
-		if cohort.valueNorm != nil && source.Timeline.Now.NormValue {
-			cohort.valueNorm.state(tape, cohort.Prefix)
+		if source.Timeline.Now.NormValue {
+			values := cmp.Or(cohort.valueNorm, new(valueNormalizer))
+			if values.state(tape, cohort.Prefix); cohort.valueNorm == nil { // The critic must now put out values as they are.
+				mean, std := values.scale()
+				cohort.Net.RescaleValues(std, mean)
+			}
 		}
 	}
 	return tape.Err()

@@ -29,10 +29,8 @@ func (n *valueNormalizer) state(tape *checkpoint.Tape, prefix string) {
 	checkpoint.Scalar(tape, prefix+"value_norm.weight", &n.weight)
 }
 
-// ValueScale returns the mean and the deviation by which the critic's output is normalised.
-func (c *Cohort) ValueScale() (mean, std float64) {
+func (n *valueNormalizer) scale() (mean, std float64) {
 	const leastVariance = 0.01
-	n := c.valueNorm
 	if n == nil || n.weight == 0 {
 		return 0, 1
 	}
@@ -40,11 +38,18 @@ func (c *Cohort) ValueScale() (mean, std float64) {
 	return mean, math.Sqrt(max(n.squares/n.weight-mean*mean, leastVariance))
 }
 
-// ObserveReturns moves that scale towards the rollout's returns, if values are normalised.
-func (c *Cohort) ObserveReturns() {
-	if c.valueNorm != nil {
-		c.valueNorm.observe(c.Ledger)
+// ValueScale returns the mean and the deviation by which the critic's output is normalised.
+func (c *Cohort) ValueScale() (mean, std float64) { return c.valueNorm.scale() }
+
+// ObserveReturns moves that scale towards the rollout's returns, if values are
+// normalised. It reports whether they have had no scale until now.
+func (c *Cohort) ObserveReturns() (first bool) {
+	if c.valueNorm == nil {
+		return false
 	}
+	first = c.valueNorm.weight == 0
+	c.valueNorm.observe(c.Ledger)
+	return first
 }
 
 // denormalize turns the critic's outputs for the appraiser's rows into values.

@@ -202,7 +202,9 @@ func (c *Config) validate() error {
 		return usage.Errorf("kl-coef and vf-warmup need a policy to stay near; start a run with --init-from RUN")
 	case c.Device.CUDA && c.Backend == Gorgonia:
 		return usage.Errorf("the gorgonia backend runs on the CPU; leave out device cuda, or backend gorgonia")
-	case c.LogStdInit < c.LogStdMin || c.LogStdInit > c.LogStdMax:
+	case c.LogStdMin > c.LogStdMax:
+		return usage.Errorf("log-std-min (%v) is above log-std-max (%v)", c.LogStdMin, c.LogStdMax)
+	case c.InitFrom == "" && (c.LogStdInit < c.LogStdMin || c.LogStdInit > c.LogStdMax):
 		return usage.Errorf("log-std-init (%v) must lie between log-std-min (%v) and log-std-max (%v)", c.LogStdInit, c.LogStdMin, c.LogStdMax)
 	}
 	return nil

@@ -19,7 +19,7 @@ const (
 
 // Step implements [device.Device].
 func (d *Device) Step(p *device.Parameters, control []device.Control) {
-	d.StepBy(p, control, d.SquaredNorm(p.Grads[:p.ActorEnd])+d.SquaredNorm(p.Grads[p.ActorEnd:]))
+	d.StepBy(p, control, d.SquaredNorm(p.Grads))
 }
 
 // StepBy implements [device.Divisible].
