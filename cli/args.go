@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -19,13 +20,26 @@ import (
 type option struct {
 	name, placeholder, help string
 	isSwitch                bool
+	// choices are its values, if they are few.
+	choices []string
+}
+
+// enumerated is the type of an option that has few values.
+type enumerated interface{ choices() []string }
+
+func optionOf(name string, field reflect.StructField) option {
+	o := option{name: name, placeholder: field.Tag.Get("placeholder"), help: field.Tag.Get("help"), isSwitch: field.Type.Kind() == reflect.Bool}
+	if values, ok := reflect.TypeAssert[enumerated](reflect.New(field.Type)); ok {
+		o.choices = values.choices()
+	}
+	return o
 }
 
 func optionsOf(dest reflect.Type) (options []option) {
 	for _, field := range reflect.VisibleFields(dest) {
 		name, _, _ := strings.Cut(field.Tag.Get("arg"), ",")
 		if name, isFlag := strings.CutPrefix(name, "--"); isFlag {
-			options = append(options, option{name, field.Tag.Get("placeholder"), field.Tag.Get("help"), field.Type.Kind() == reflect.Bool})
+			options = append(options, optionOf(name, field))
 		}
 	}
 	return options
@@ -98,9 +112,14 @@ func (n *normalizer) lookUp(name string) (own, known, isSwitch bool) {
 	return false, slices.Contains(settings.Names(), name), setting != nil && setting.Switch
 }
 
+// flagName folds the spellings of a flag into one.
+func flagName(typed string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimLeft(typed, "-")), "_", "-")
+}
+
 func (n *normalizer) flag(word string) error {
 	typed, value, hasValue := strings.Cut(word, "=")
-	name := strings.ReplaceAll(strings.ToLower(strings.TrimLeft(typed, "-")), "_", "-")
+	name := flagName(typed)
 	own, known, isSwitch := n.lookUp(name)
 	if positive, negated := strings.CutPrefix(name, "no-"); !known && negated && !hasValue {
 		if own, _, known = n.lookUp(positive); known {
@@ -172,6 +191,20 @@ func (n *normalizer) unknown(typed, name string) error {
 		hint = "did you mean --" + nearest + "?"
 	}
 	return usage.Errorf("unknown flag %s; %s", literal.Quote(typed), hint)
+}
+
+// choose sets an enumerated option.
+func choose[T interface {
+	~string
+	enumerated
+}](dest *T, text string) error {
+	known := (*dest).choices()
+	if last := len(known) - 1; !slices.Contains(known, text) {
+		otherwise := "choose " + strings.Join(known[:last], ", ") + " or " + known[last]
+		return fmt.Errorf("%s is not known; %s", literal.Quote(text), usage.Hint(text, known, otherwise))
+	}
+	*dest = T(text)
+	return nil
 }
 
 // integer is a flag's whole number, which may be typed 1e3 or 1k.

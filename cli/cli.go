@@ -33,26 +33,83 @@ type app struct {
 
 type command struct {
 	name, synopsis, about string
+	group                 group
 	run                   func(a app, c command, args []string) error
+	// syntax is what run parses, so that completion can know it without running.
+	syntax syntax
 	// more is help that the options do not give.
 	more string
+	// examples are command lines, less the program's name.
+	examples []string
 }
 
 // commands lists the subcommands. The first, training, needs no name.
 func commands() []command {
-	return []command{
-		{"train", "--env ID [settings]", "Train a policy", app.train, ""},
-		{"resume", "resume RUN|CHECKPOINT [settings]", "Go on with a run, or fork it", app.resume, ""},
-		{"eval", "eval RUN|CHECKPOINT", "Evaluate a policy", app.eval, ""},
-		{"export", "export RUN|CHECKPOINT --onnx FILE", "Write a policy as an ONNX model", app.export, ""},
-		{"ls", "ls [DIR...]", "List runs", app.ls, ""},
-		{"attach", "attach [RUN]", "Show a run; by default the latest", app.attach, ""},
-		{"ctl", "ctl RUN ACTION", "Steer a run from a script", app.ctl, ctlActions},
-		{"watch", "watch [LOGDIR...]", "Chart any TensorBoard logs, live", app.watch, ""},
-		{"envs", "envs [verify ID]", "List the environments, or compare one with Gymnasium", app.envs, envsHelp},
-		{"doctor", "doctor", "Check this machine's devices", app.doctor, ""},
-		{"bench", "bench", "Time an update on each device", app.bench, ""},
-	}
+	return []command{{
+		name: "train", synopsis: "--env ID [settings]", about: "Train a policy",
+		group: trainGroup, run: app.train, syntax: syntaxOf[trainOptions]().withSettings(),
+		examples: []string{
+			"--env Hopper-v5",
+			"--env Walker2d-v5 --preset cleanrl --seed 3 --lr 1e-4",
+			"--env gym:LunarLander-v3 --total-timesteps 2M --detach",
+			"--config runs/hopper/config.yaml --ui json",
+		},
+	}, {
+		name: "resume", synopsis: "resume RUN|CHECKPOINT [settings]", about: "Go on with a run, or fork it",
+		group: trainGroup, run: app.resume, syntax: syntaxOf[resumeOptions]().withSettings(),
+		examples: []string{
+			"resume runs/hopper --total-timesteps 5M",
+			"resume runs/hopper/checkpoints/best.safetensors --run-dir runs/fork",
+		},
+	}, {
+		name: "eval", synopsis: "eval RUN|CHECKPOINT", about: "Evaluate a policy",
+		group: policyGroup, run: app.eval, syntax: syntaxOf[evalOptions](),
+		examples: []string{
+			"eval runs/hopper --episodes 50 --json",
+			"eval runs/hopper --episodes 1 --video hopper.gif",
+			"eval runs/hopper --env-arg mass_scale=1.5",
+		},
+	}, {
+		name: "export", synopsis: "export RUN|CHECKPOINT --onnx FILE", about: "Write a policy as an ONNX model",
+		group: policyGroup, run: app.export, syntax: syntaxOf[exportOptions](),
+		examples: []string{"export runs/hopper --onnx hopper.onnx"},
+	}, {
+		name: "ls", synopsis: "ls [DIR...]", about: "List runs",
+		group: followGroup, run: app.ls, syntax: syntaxOf[lsOptions](),
+		examples: []string{"ls", "ls runs --json"},
+	}, {
+		name: "attach", synopsis: "attach [RUN]", about: "Show a run; by default the latest",
+		group: followGroup, run: app.attach, syntax: syntaxOf[attachOptions](),
+		examples: []string{"attach", "attach runs/hopper --read-only --compare runs/fork"},
+	}, {
+		name: "ctl", synopsis: "ctl RUN ACTION", about: "Steer a run from a script",
+		group: followGroup, run: app.ctl, syntax: syntaxOf[ctlOptions]().withArguments(ctlArguments), more: ctlHelp(),
+		examples: []string{
+			"ctl runs/hopper status",
+			"ctl runs/hopper set learning-rate=1e-4 ent-coef=0.01",
+			"ctl runs/hopper rollback best",
+		},
+	}, {
+		name: "watch", synopsis: "watch [LOGDIR...]", about: "Chart any TensorBoard logs, live",
+		group: followGroup, run: app.watch, syntax: syntaxOf[watchOptions](),
+		examples: []string{"watch runs ../cleanrl/runs", "watch runs/hopper --once"},
+	}, {
+		name: "envs", synopsis: "envs [verify ID]", about: "List the environments, or compare one with Gymnasium",
+		group: setUpGroup, run: app.envs, syntax: syntaxOf[envsOptions]().withArguments(envsArguments), more: envsHelp,
+		examples: []string{"envs", "envs verify Hopper-v5 --policy runs/hopper"},
+	}, {
+		name: "doctor", synopsis: "doctor", about: "Check this machine's devices",
+		group: setUpGroup, run: app.doctor, syntax: syntaxOf[doctorOptions](),
+		examples: []string{"doctor --python .venv/bin/python"},
+	}, {
+		name: "bench", synopsis: "bench", about: "Time an update on each device",
+		group: setUpGroup, run: app.bench, syntax: syntaxOf[benchOptions](),
+		examples: []string{"bench --sizes 2"},
+	}, {
+		name: "completion", synopsis: "completion bash|zsh|fish", about: "Print a shell's completions",
+		group: setUpGroup, run: app.completion, syntax: syntaxOf[completionOptions](), more: completionHelp,
+		examples: []string{"completion fish > ~/.config/fish/completions/ppotui.fish"},
+	}}
 }
 
 // errHelped ends a command that has printed its help, or whose picker was left.
@@ -81,8 +138,15 @@ func (a app) dispatch(args []string) (err error) {
 		return serveDetached()
 	}
 	all := commands()
-	if len(args) > 0 && args[0] == "help" {
-		args = append(args[1:len(args):len(args)], "--help")
+	if len(args) > 0 {
+		switch args[0] {
+		case "help":
+			args = append(args[1:len(args):len(args)], "--help")
+		case versionFlag, "version":
+			return a.printVersion()
+		case completeRequest:
+			return complete(args[1:]).write(a.stdout)
+		}
 	}
 	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return all[0].run(a, all[0], args)

@@ -17,22 +17,35 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-const ctlActions = `
-Actions:
-  status                  Print the state, the settings and the metrics as JSON
-  pause, continue         Pause at the end of the present update; go on
-  step                    Run one update, and pause
-  set KEY=VALUE...        Edit live settings, all or none; a higher
-                          total-timesteps extends a run, a finished one too
-  fix                     Apply the edit that the health check suggests
-  checkpoint              Save a checkpoint that retention leaves alone
-  eval [CHECKPOINT]       Evaluate the present policy, or a saved one
-  rollback CHECKPOINT     Go back, and keep the present as a branch
-  stop                    Save, and end the trainer
+// action is something that ctl does.
+type action struct{ name, operands, about string }
 
+func actions() []action {
+	return []action{
+		{statusAction, "", "Print the state, the settings and the metrics as JSON"},
+		{string(protocol.Pause), "", "Pause at the end of the present update"},
+		{string(protocol.Continue), "", "Go on"},
+		{string(protocol.Step), "", "Run one update, and pause"},
+		{string(protocol.Set), "KEY=VALUE...", "Edit live settings, all or none; a higher total-timesteps extends a run, a finished one too"},
+		{fixAction, "", "Apply the edit that the health check suggests"},
+		{string(protocol.Checkpoint), "", "Save a checkpoint that retention leaves alone"},
+		{string(protocol.Evaluate), "[CHECKPOINT]", "Evaluate the present policy, or a saved one"},
+		{string(protocol.Rollback), "CHECKPOINT", "Go back, and keep the present as a branch"},
+		{string(protocol.Stop), "", "Save, and end the trainer"},
+	}
+}
+
+func ctlHelp() string {
+	var help strings.Builder
+	help.WriteString("\nActions:\n")
+	for _, a := range actions() {
+		writeEntry(&help, a.name+" "+a.operands, a.about, 26)
+	}
+	return help.String() + `
 Each returns when it is done. A CHECKPOINT is a path, a step, or a name such as
 best or branch-1.
 `
+}
 
 const (
 	statusAction = "status"
@@ -104,9 +117,9 @@ func glance(dir string) (*history.Run, error) {
 
 func (o *ctlOptions) command() (protocol.Command, error) {
 	command := protocol.Command{Op: protocol.Op(o.Action)}
-	plain := []string{
-		statusAction, fixAction, string(protocol.Pause), string(protocol.Continue),
-		string(protocol.Step), string(protocol.Checkpoint), string(protocol.Stop),
+	var all []string
+	for _, a := range actions() {
+		all = append(all, a.name)
 	}
 	takesPath := command.Op == protocol.Rollback || command.Op == protocol.Evaluate
 	switch {
@@ -122,8 +135,7 @@ func (o *ctlOptions) command() (protocol.Command, error) {
 		}
 	case command.Op == protocol.Rollback && len(o.Args) == 0:
 		return command, usage.Errorf("rollback needs a checkpoint: a path, a step, or a name such as best")
-	case !takesPath && !slices.Contains(plain, o.Action):
-		all := slices.Concat(plain, []string{string(protocol.Set), string(protocol.Evaluate), string(protocol.Rollback)})
+	case !slices.Contains(all, o.Action):
 		return command, usage.Errorf("unknown action %s; %s", literal.Quote(o.Action), usage.Hint(o.Action, all, "after the run comes one of "+strings.Join(all, ", ")))
 	case takesPath && len(o.Args) == 1:
 		command.Path = o.Args[0]

@@ -38,7 +38,7 @@ func (a app) doctor(c command, args []string) error {
 		report("check", dev.Name()+": "+verdict)
 	}
 
-	report("build", fmt.Sprintf("%s, %s/%s, CUDA through %s", runtime.Version(), runtime.GOOS, runtime.GOARCH, cuda.Binding))
+	report("build", describeBuild()+", CUDA through "+cuda.Binding)
 	report("cpu", fmt.Sprintf("%d cores, %s of memory available, features: %s",
 		runtime.GOMAXPROCS(0), format.Bytes(float64(sysinfo.Memory())), cmp.Or(strings.Join(cpu.Features(), " "), "none that the kernels use")))
 	for _, dev := range cpu.All() {

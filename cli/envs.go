@@ -15,6 +15,8 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
+const verifyAction = "verify"
+
 const envsHelp = `
 verify plays a task, takes each step again in your own Gymnasium, and compares
 the two. The options other than --json are for it.
@@ -36,7 +38,7 @@ func (a app) envs(c command, args []string) error {
 		return usage.Errorf("%s is for verify, as in: ppotui envs verify Hopper-v5", o.firstGiven())
 	case o.Action == "":
 		return a.listEnvs(o.JSON)
-	case o.Action != "verify":
+	case o.Action != verifyAction:
 		return usage.Errorf("unknown action %s; the usage is: ppotui %s", literal.Quote(o.Action), c.synopsis)
 	case o.ID == "":
 		return usage.Errorf("verify needs a task's id, such as Hopper-v5; ppotui envs lists them")

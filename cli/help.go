@@ -11,19 +11,42 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
-func writeHelp(w io.Writer, c command, options []option, withSettings bool) {
-	if all := commands(); c.name == all[0].name {
-		fmt.Fprint(w, "ppotui trains reinforcement-learning policies with PPO, in the terminal.\n\nUsage:\n")
-		for _, c := range all {
-			writeEntry(w, "ppotui "+c.synopsis, c.about, 44)
+// group is the heading under which the main help lists a command.
+type group string
+
+const (
+	trainGroup  group = "Train"
+	followGroup group = "Follow and steer"
+	policyGroup group = "Use a policy"
+	setUpGroup  group = "Set up"
+)
+
+func writeOverview(w io.Writer) {
+	const column = 44
+	fmt.Fprint(w, "ppotui trains reinforcement-learning policies with PPO, in the terminal.\n")
+	for _, g := range []group{trainGroup, followGroup, policyGroup, setUpGroup} {
+		fmt.Fprintf(w, "\n%s:\n", g)
+		for _, c := range commands() {
+			if c.group == g {
+				writeEntry(w, "ppotui "+c.synopsis, c.about, column)
+			}
 		}
-		fmt.Fprint(w, "\nEnvironments:\n")
-		writeEntry(w, "", strings.Join(envs.IDs(), ", ")+", and any of Gymnasium's as gym:ID", 4)
+	}
+	writeEntry(w, "ppotui "+versionFlag, versionAbout, column)
+	fmt.Fprint(w, "\nEach command takes --help. The rest of this page is about training.\n\nEnvironments:\n")
+	writeEntry(w, "", strings.Join(envs.IDs(), ", ")+", and any of Gymnasium's as gym:ID", 4)
+}
+
+func writeHelp(w io.Writer, c command, options []option, withSettings bool) {
+	if c.name == commands()[0].name {
+		writeOverview(w)
 	} else {
 		fmt.Fprintf(w, "%s.\n\nUsage: ppotui %s\n", c.about, c.synopsis)
 	}
-
-	fmt.Fprint(w, c.more)
+	fmt.Fprint(w, c.more, "\nExamples:\n")
+	for _, example := range c.examples {
+		fmt.Fprintln(w, "  ppotui", example)
+	}
 
 	const column = 28
 	if len(options) > 0 {

@@ -8,12 +8,10 @@ import (
 	"math"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/mpi"
 	"github.com/ppotui/ppotui/internal/ranks"
@@ -32,14 +30,11 @@ const (
 	jsonUI  ui = "json"
 )
 
-func (u *ui) UnmarshalText(text []byte) error {
-	known := []string{string(autoUI), string(tuiUI), string(plainUI), string(jsonUI)}
-	if !slices.Contains(known, string(text)) {
-		return fmt.Errorf("%s is not known; %s", literal.Quote(string(text)), usage.Hint(string(text), known, "choose auto, tui, plain or json"))
-	}
-	*u = ui(text)
-	return nil
+func (ui) choices() []string {
+	return []string{string(autoUI), string(tuiUI), string(plainUI), string(jsonUI)}
 }
+
+func (u *ui) UnmarshalText(text []byte) error { return choose(u, string(text)) }
 
 // launchOptions are the flags of every command that starts a trainer.
 type launchOptions struct {

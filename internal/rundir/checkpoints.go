@@ -175,6 +175,9 @@ func Name(run, path string) string {
 	return strings.TrimPrefix(path, filepath.Join(run, checkpointsDir)+string(filepath.Separator))
 }
 
+// ShortName is [Name] as people type it, without the extension.
+func ShortName(run, path string) string { return strings.TrimSuffix(Name(run, path), extension) }
+
 // Find returns the run's checkpoint that a user means by a path, by a name such
 // as best or branch-1/step-4096, or by a step.
 func Find(run, typed string) (*Found, error) {
@@ -183,7 +186,7 @@ func Find(run, typed string) (*Found, error) {
 	step, notStep := literal.Int(short)
 	var names []string
 	for _, e := range slices.Concat(Checkpoints(run), Branches(run)) {
-		name := strings.TrimSuffix(Name(run, e.Path), extension)
+		name := ShortName(run, e.Path)
 		names = append(names, name)
 		stat, err := os.Stat(e.Path)
 		if name == short || notStep == nil && e.Step == step || strings.HasPrefix(name, short+"/") ||

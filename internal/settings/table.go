@@ -5,6 +5,7 @@ import "github.com/ppotui/ppotui/internal/device"
 // The names that other code refers to.
 const (
 	Env            = "env"
+	Python         = "python"
 	Preset         = "preset"
 	TotalTimesteps = "total-timesteps"
 	LearningRate   = "learning-rate"
@@ -31,7 +32,7 @@ var groups = []Group{
 	{"Run", []*Setting{
 		{Env, aka("env-id", "env-name"), Fixed, "The environment to train on",
 			text(func(c *Config) *string { return &c.Env }, "an environment's id")},
-		{"python", nil, OnResume, "The Python that runs a gym: environment; by default PPOTUI_PYTHON, or else python3",
+		{Python, nil, OnResume, "The Python that runs a gym: environment; by default PPOTUI_PYTHON, or else python3",
 			text(func(c *Config) *string { return &c.Python }, "a program's name or path")},
 		{Preset, nil, Fixed, "Where the settings that you leave out come from",
 			choice(func(c *Config) *string { return &c.Preset }, presetNames...)},

@@ -25,6 +25,8 @@ type value struct {
 	Switch bool
 	// Free says that the value is the user's own text.
 	Free bool
+	// Words are the values that have names, for a shell to complete.
+	Words []string
 
 	set    func(c *Config, text string) error
 	get    func(c *Config) string
@@ -150,7 +152,7 @@ func discount(field func(*Config) *float64) value {
 // orZero gives 0 a name, "off" or "auto".
 func (v value) orZero(word string) value {
 	plain := v
-	v.Accepts += ", or " + word
+	v.Accepts, v.Words = v.Accepts+", or "+word, []string{word}
 	v.set = func(c *Config, text string) error {
 		if text = strings.TrimSpace(text); text == "" || strings.EqualFold(text, word) || isNull(text) || word == "off" && literal.IsOff(text) {
 			text = "0"
@@ -172,7 +174,7 @@ func isNull(text string) bool {
 
 func boolean(field func(*Config) *bool) value {
 	return value{
-		Type: Bool, Accepts: "true or false", Switch: true,
+		Type: Bool, Accepts: "true or false", Switch: true, Words: []string{"true", "false"},
 		set: func(c *Config, text string) error {
 			on, err := literal.Bool(text)
 			if err == nil {
@@ -198,7 +200,7 @@ func choice[T ~string](field func(*Config) *T, options ...T) value {
 	}
 	accepts := strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
 	return value{
-		Accepts: accepts,
+		Accepts: accepts, Words: names,
 		set: func(c *Config, text string) error {
 			i := slices.Index(names, canonical(text))
 			if i < 0 {
@@ -262,7 +264,7 @@ func checkText(text string) error {
 func processor(field func(*Config) *Device) value {
 	const accepts, mostDevices = "auto, cpu, cuda or cuda:N", 1024
 	return value{
-		Accepts: accepts,
+		Accepts: accepts, Words: []string{"auto", "cpu", "cuda"},
 		set: func(c *Config, text string) error {
 			kind, number, numbered := strings.Cut(canonical(text), ":")
 			ordinal, err := strconv.Atoi(number)
@@ -326,7 +328,7 @@ func widths(field func(*Config) *[]int) value {
 func interval(field func(*Config) *Interval) value {
 	const accepts = "a number of updates, a time such as 30s, auto or off"
 	return value{
-		Accepts: accepts,
+		Accepts: accepts, Words: []string{"auto", "off"},
 		set: func(c *Config, text string) error {
 			// A time is tried first, so 5m is five minutes and 5M five million updates.
 			if every, err := time.ParseDuration(strings.TrimSpace(text)); err == nil && every > 0 {
