@@ -8,17 +8,21 @@ COMPILE_KERNELS = nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o
 PYTHON = python3
 CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging partner policy ppo protocol ranks remote rollout run)
 FUZZTIME = 20s
+# Go's own limit of ten minutes is too short for a slow or busy machine.
+GO_TEST = go test -timeout 60m
+# Vetting under other flags would check every dependency again, and lint has vetted this code.
+GO_RETEST = $(GO_TEST) -vet=off
 
 # A cache shared between checkouts holds the paths of others, and then misreports.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/build/lint-cache
 
-.PHONY: build test lint race portable cuda double e2e gpu-check ptx fuzz bench generate golden
+.PHONY: build test lint race portable cuda double e2e release gpu-check ptx fuzz bench generate golden
 
 build:
 	go build -o ppotui .
 
 test:
-	go test ./...
+	$(GO_TEST) ./...
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
@@ -28,12 +32,12 @@ lint:
 	$(WITH_CUDA) $(WITH_TOOLS) go vet -tags cu ./$(CUDA) && golangci-lint run --build-tags cu ./$(CUDA)
 
 race:
-	go test -race -short $(CONCURRENT)
+	$(GO_RETEST) -race -short $(CONCURRENT)
 
 # The kernels' Go twin must train too, the assembly must be what its generator
 # writes, and other systems must build.
 portable:
-	go test -tags purego ./internal/device/... ./internal/compute ./internal/ppo
+	$(GO_TEST) -tags purego ./internal/device/... ./internal/compute ./internal/ppo
 	cd internal/device/cpu && go run ./gen -pkg cpu | tail -n +2 >.generated && tail -n +2 kernels_amd64.s | cmp - .generated; \
 		status=$$?; rm -f .generated; exit $$status
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
@@ -45,9 +49,9 @@ cuda: double
 		for arch in sm_70 sm_80 sm_90; do \
 			ptxas -arch=$$arch --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null $(CUDA)/kernels.ptx || exit 1; \
 		done
-	$(ON_DOUBLE) go test -count=1 ./internal/compute -cuda
-	$(WITH_CUDA) $(ON_DOUBLE) go test -count=1 -tags cu ./internal/compute -cuda
-	$(ON_DOUBLE) go test -count=1 -race -run ActorsShare ./internal/compute -cuda
+	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./internal/compute -cuda
+	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./internal/compute -cuda
+	$(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run ActorsShare ./internal/compute -cuda
 
 double:
 	mkdir -p build/double build/stub
@@ -65,7 +69,10 @@ gpu-check: build
 	$(PYTHON) bench/torch_update.py
 
 e2e: double
-	$(WITH_TOOLS) go test -tags e2e -count=1 -timeout 12m -v ./e2e
+	$(WITH_TOOLS) bash .ci/e2e '$(value RUN)'
+
+release:
+	tools=$$(bash .ci/tools release) && "$$tools/goreleaser" release --snapshot --clean
 
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file name; do \

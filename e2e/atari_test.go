@@ -17,7 +17,7 @@ const tetris = "gym:ALE/Tetris-v5"
 
 func atariPython(t *testing.T) string {
 	t.Helper()
-	return filepath.Join(strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "../.ci/tools"), "atari")), "python")
+	return filepath.Join(tools(t, "atari"), "python")
 }
 
 func TestAtariPreprocessingOfAScriptedGame(t *testing.T) {

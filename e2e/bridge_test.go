@@ -54,8 +54,7 @@ func bridgeSandbox(t *testing.T) {
 // pythons returns the newest and the oldest that are tested.
 func pythons(t *testing.T) map[string]string {
 	t.Helper()
-	old := strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "../.ci/tools"), "old"))
-	return map[string]string{"new": "python", "old": filepath.Join(old, "python")}
+	return map[string]string{"new": "python", "old": filepath.Join(tools(t, "old"), "python")}
 }
 
 func makeBridged(t *testing.T, python, id string, args ...envs.Arg) (envs.Env, []envs.Outcome) {

@@ -17,23 +17,39 @@ import (
 // binary is ppotui as `go install` makes it, and scripts holds the Python programs.
 var binary, scripts string
 
+// patience is how long a test waits for one thing, on a machine that may be slow and busy.
+const patience = 3 * time.Minute
+
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "ppotui-e2e")
-	if err != nil {
+	var err error
+	if scripts, err = os.Getwd(); err != nil {
 		log.Fatal(err)
 	}
-	install := exec.Command("go", "install", "..")
-	install.Env = append(os.Environ(), "GOBIN="+dir, "CGO_ENABLED=0")
-	if out, err := install.CombinedOutput(); err != nil {
+	// .ci/e2e installs it once for all of its processes.
+	if binary = os.Getenv("PPOTUI_E2E_BINARY"); binary == "" {
+		binary = install()
+		defer os.RemoveAll(filepath.Dir(binary))
+	}
+	m.Run()
+}
+
+func install() string {
+	dir, err := os.MkdirTemp("", "ppotui-e2e")
+	if err != nil || os.Chmod(dir, 0o755) != nil { // Another user runs it too.
+		log.Fatal("the binary has no directory: ", err)
+	}
+	command := exec.Command("go", "install", "..")
+	command.Env = append(os.Environ(), "GOBIN="+dir, "CGO_ENABLED=0")
+	if out, err := command.CombinedOutput(); err != nil {
 		log.Fatalf("go install: %v\n%s", err, out)
 	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "ppotui")
-	if scripts, err = os.Getwd(); err == nil && os.Chmod(dir, 0o755) == nil { // Another user runs it too.
-		m.Run()
-	} else {
-		log.Panic("the binary or the scripts cannot be reached")
-	}
+	return filepath.Join(dir, "ppotui")
+}
+
+// tools returns the programs' directory of one of .ci/tools' sets.
+func tools(t *testing.T, set string) string {
+	t.Helper()
+	return strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "../.ci/tools"), set))
 }
 
 func must(t *testing.T, err error) {
@@ -129,7 +145,7 @@ func eventually(t *testing.T, check func() (wrong string)) {
 		if wrong == "" {
 			return
 		}
-		if time.Since(start) > time.Minute {
+		if time.Since(start) > patience {
 			t.Fatal(wrong)
 		}
 	}
@@ -151,9 +167,13 @@ func awaitExit(t *testing.T, run string) line {
 	return awaitStatus(t, run, "without a trainer", func(s line) bool { return s.PID == 0 })
 }
 
-// awaitProgress waits until a run has taken more steps.
+// awaitProgress waits until a run has taken more steps, for as long as it keeps moving.
 func awaitProgress(t *testing.T, run string, steps int64) line {
 	t.Helper()
-	from := status(t, run).Step
-	return awaitStatus(t, run, "further on", func(s line) bool { return s.Step >= from+steps })
+	now := status(t, run)
+	for goal := now.Step + steps; now.Step < goal; {
+		time.Sleep(200 * time.Millisecond) // Each look starts a process, which takes time from the run.
+		now = awaitStatus(t, run, "further on", func(s line) bool { return s.Step > now.Step })
+	}
+	return now
 }

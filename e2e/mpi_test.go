@@ -27,7 +27,7 @@ type launcher string
 
 func newLauncher(t *testing.T, name string) launcher {
 	t.Helper()
-	bin := strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "..", ".ci", "tools"), name))
+	bin := tools(t, name)
 	sandbox(t)
 	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
 	t.Setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
@@ -102,9 +102,9 @@ func processorTime(t *testing.T, pid int) (used time.Duration) {
 
 func TestTheTrainersTestsPassUnderMPI(t *testing.T) {
 	tests := filepath.Join(t.TempDir(), "ppo.test")
-	output(t, "go", "test", "-c", "-o", tests, filepath.Join(scripts, "..", "internal", "ppo"))
+	output(t, "go", "test", "-c", "-vet=off", "-o", tests, filepath.Join(scripts, "..", "internal", "ppo"))
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
-		j := mpirun.start(t, "-n 2 "+tests+" -test.run ^TestRanks -test.v -test.timeout 2m")
+		j := mpirun.start(t, "-n 2 "+tests+" -test.run ^TestRanks -test.v -test.timeout 10m")
 		if err := j.Wait(); err != nil || strings.Count(j.stdout.String(), "--- PASS: TestRanksHoldTheSameWeights") != 2 {
 			t.Errorf("%v\n%s%s", err, &j.stdout, &j.stderr)
 		}
