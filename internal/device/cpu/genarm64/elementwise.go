@@ -1,0 +1,137 @@
+package main
+
+import "slices"
+
+// cursor is the floats that a loop has reached in each of its slices.
+type cursor struct {
+	s      *assembler
+	floats int
+}
+
+func (c cursor) get(slice scalar) vector    { return c.s.load(slice, 0, c.floats) }
+func (c cursor) set(slice scalar, v vector) { c.s.store(v, slice, c.floats) }
+
+// sweep moves some pointers over count floats. It emits body for several registers
+// at a time, for one, and for a single float, so a result does not depend on its place.
+func (s *assembler) sweep(registers int, count scalar, pointers []scalar, body func(c cursor)) {
+	for _, floats := range slices.Compact([]int{registers * lanes, lanes, 1}) {
+		s.every(floats, count, func() {
+			body(cursor{s, floats})
+			for _, pointer := range pointers {
+				s.skip(pointer, floats)
+			}
+		})
+	}
+}
+
+// coefficients broadcasts each float of parameter c.
+func (s *assembler) coefficients(count int) []vector {
+	c, all := s.param("c"), make([]vector, count)
+	for i := range all {
+		all[i] = s.vector(1)
+		s.emit("VLD1R.P %d(%s), [V%d.S4]", floatSize, c, all[i][0])
+	}
+	return all
+}
+
+// rational loads the tanhCoefficients, and returns what replaces a vector with its tanh.
+func (s *assembler) rational() (tanh func(x vector)) {
+	c := s.coefficients(12)
+	high, low, p, q := c[0], s.do(fneg, s.vector(1), c[0]), c[1:8], c[8:]
+	return func(x vector) {
+		s.scope(func() {
+			s.do(fmin, x, x, high)
+			s.do(fmax, x, x, low)
+			square, inTurn := s.times(x, x), [2]vector{s.vector(len(x)), s.vector(len(x))}
+			horner := func(terms []vector) vector {
+				sum := terms[0]
+				for i, term := range terms[1:] {
+					sum = s.fused(inTurn[i%2], sum, square, term)
+				}
+				return sum
+			}
+			s.do(fmul, x, x, horner(p))
+			s.do(fdiv, x, x, horner(q))
+		})
+	}
+}
+
+// inPlace emits the loop of a kernel that changes each element of parameter x.
+func (s *assembler) inPlace(change func(x vector)) {
+	xs := s.base("x")
+	s.sweep(4, s.length("x"), []scalar{xs}, func(c cursor) {
+		x := c.get(xs)
+		change(x)
+		c.set(xs, x)
+	})
+}
+
+func (s *assembler) tanh() {
+	s.function("tanh", "x []float32, c *[12]float32", 0, func() { s.inPlace(s.rational()) })
+}
+
+// relu masks, because fmax would turn −0 into 0, and AVX2 does not.
+func (s *assembler) relu() {
+	s.function("relu", "x []float32", 0, func() {
+		s.inPlace(func(x vector) { s.do(bic, x, x, s.do(negative, s.vector(len(x)), x)) })
+	})
+}
+
+// backward emits a kernel that changes each gradient, given the activation's output.
+func (s *assembler) backward(name string, change func(grad, y vector)) {
+	s.function(name, "grad, y []float32", 0, func() {
+		grads, ys := s.base("grad"), s.base("y")
+		s.sweep(4, s.length("grad"), []scalar{grads, ys}, func(c cursor) {
+			grad := c.get(grads)
+			change(grad, c.get(ys))
+			c.set(grads, grad)
+		})
+	})
+}
+
+func (s *assembler) tanhBackward() {
+	s.backward("tanhBackward", func(grad, y vector) { s.do(fmls, grad, s.times(grad, y), y) })
+}
+
+func (s *assembler) reluBackward() {
+	s.backward("reluBackward", func(grad, y vector) { s.do(bic, grad, grad, s.do(notPositive, y, y)) })
+}
+
+func (s *assembler) sumSquares() {
+	const sumLanes = 64
+	s.function("sumSquares", "lanes *[64]float32, x []float32", 0, func() {
+		out, xs := s.param("lanes"), s.base("x")
+		sums := s.load(out, 0, sumLanes)
+		s.every(sumLanes, s.length("x"), func() {
+			x := s.load(xs, 0, sumLanes)
+			s.do(fmla, sums, x, x)
+			s.skip(xs, sumLanes)
+		})
+		s.store(sums, out, sumLanes)
+	})
+}
+
+func (s *assembler) adamW() {
+	s.function("adamW", "params, grads, m, v []float32, c *[11]float32", 0, func() {
+		k, zero := s.coefficients(11), s.constant(0)
+		gradScale, beta1, rest1, beta2, rest2 := k[0], k[1], k[2], k[3], k[4]
+		decay, stepSize, varianceScale, epsilon, flush, floor := k[5], k[6], k[7], k[8], k[9], k[10]
+		params, grads, ms, vs := s.base("params"), s.base("grads"), s.base("m"), s.base("v")
+
+		s.sweep(2, s.length("params"), []scalar{params, grads, ms, vs}, func(c cursor) {
+			g := c.get(grads)
+			s.do(fmul, g, g, gradScale)
+			c.set(grads, zero)
+
+			m := s.fused(s.vector(len(g)), c.get(ms), beta1, flush)
+			s.do(fmla, m, g, rest1)
+			c.set(ms, s.do(fsub, m, m, flush))
+
+			v := s.fused(s.vector(len(g)), c.get(vs), beta2, floor)
+			c.set(vs, s.do(fmla, v, s.times(g, g), rest2))
+
+			s.do(fdiv, m, m, s.fused(g, s.do(fsqrt, v, v), varianceScale, epsilon))
+			c.set(params, s.do(fmls, s.times(c.get(params), decay), m, stepSize))
+		})
+	})
+}
