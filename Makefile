@@ -3,6 +3,9 @@ WITH_TOOLS = tools=$$(bash .ci/tools) && export PATH="$$tools:$$PATH" &&
 WITH_CUDA = cuda=$$(bash .ci/tools cuda) && export PATH="$$cuda:$$PATH" && kit="$$cuda/../targets/x86_64-linux" && \
 	export CGO_CFLAGS="-O2 -I$$kit/include" CGO_LDFLAGS="-L$$kit/lib/stubs -Wl,-z,lazy" &&
 ON_DOUBLE = LD_LIBRARY_PATH="$(CURDIR)/build/double"
+ON_ARM64 = CGO_ENABLED=0 GOOS=linux GOARCH=arm64
+# purego links a binary dynamically, so it needs arm64's C library.
+QEMU = qemu-aarch64 -L /usr/aarch64-linux-gnu
 CUDA = internal/device/cuda
 COMPILE_KERNELS = nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o
 PYTHON = python3
@@ -35,11 +38,17 @@ race:
 	$(GO_RETEST) -race -short $(CONCURRENT)
 
 # The kernels' Go twin must train too, the assembly must be what its generator
-# writes, and other systems must build.
+# writes, NEON's must work under emulation, and other systems must build.
 portable:
 	$(GO_TEST) -tags purego ./internal/device/... ./internal/compute ./internal/ppo
 	cd internal/device/cpu && go run ./gen -pkg cpu | tail -n +2 >.generated && tail -n +2 kernels_amd64.s | cmp - .generated; \
 		status=$$?; rm -f .generated; exit $$status
+	mkdir -p build/neon && go run ./internal/device/cpu/genarm64 build/neon
+	for file in kernels_arm64.s kernels_arm64.go; do cmp build/neon/$$file internal/device/cpu/$$file || exit 1; done
+	$(ON_ARM64) go vet ./internal/device/cpu
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./internal/device/cpu
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./internal/compute \
+		-run 'MatchesGorgonia/(hopper|mixed|chunks_of_a_step|one_convolution)|NotFinite|AllocateNothing|ActorsShare'
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
 
 # The PTX must be what the source compiles to, and spill no register. The kernels

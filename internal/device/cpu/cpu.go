@@ -1,7 +1,7 @@
 // Package cpu implements [device.Device] on the processor: in generated
 // assembly where there is some for it, and otherwise in portable Go.
 //
-// The AVX2 and AVX-512 kernels give the same bits. The portable ones round
+// The AVX2, AVX-512 and NEON kernels give the same bits. The portable ones round
 // differently, since they do not fuse multiplication and addition everywhere.
 package cpu
 
