@@ -62,6 +62,15 @@ func commands() []command {
 			"resume runs/hopper/checkpoints/best.safetensors --run-dir runs/fork",
 		},
 	}, {
+		name: "sweep", synopsis: "sweep --env ID [settings] | DIR", about: "Rank settings over many seeds",
+		group: trainGroup, run: app.sweep, syntax: syntaxOf[sweepOptions]().withSettings(), more: sweepHelp,
+		examples: []string{
+			"sweep --env Hopper-v5 --seeds 5",
+			"sweep --env Hopper-v5 --vary lr=1e-4,3e-4 --vary 'hidden=[64,64],[256]'",
+			"sweep --env Hopper-v5 --vary lr=log:1e-5:1e-3 --trials 20",
+			"sweep runs/sweep__Hopper-v5__20261225-141500 --jobs 4",
+		},
+	}, {
 		name: "eval", synopsis: "eval RUN|CHECKPOINT", about: "Evaluate a policy",
 		group: policyGroup, run: app.eval, syntax: syntaxOf[evalOptions](),
 		examples: []string{

@@ -36,9 +36,13 @@ func (ui) choices() []string {
 
 func (u *ui) UnmarshalText(text []byte) error { return choose(u, string(text)) }
 
+type uiOption struct {
+	UI ui `arg:"--ui" placeholder:"MODE" help:"auto, tui, plain (lines of text) or json (an object a line); auto is tui on a terminal and plain elsewhere"`
+}
+
 // launchOptions are the flags of every command that starts a trainer.
 type launchOptions struct {
-	UI     ui   `arg:"--ui" placeholder:"MODE" help:"auto, tui, plain (lines of text) or json (an object a line); auto is tui on a terminal and plain elsewhere"`
+	uiOption
 	Paused bool `arg:"--paused" help:"Start paused"`
 	Detach bool `arg:"--detach" help:"Train in the background with no screen, and print the run's directory"`
 	screenOptions

@@ -10,8 +10,23 @@ import (
 	"github.com/ppotui/ppotui/internal/tui"
 )
 
-type trainOptions struct {
+type configOption struct {
 	Config string `arg:"--config" placeholder:"FILE" help:"A YAML file of settings, such as an earlier run's config.yaml"`
+}
+
+// layerUnder reads the file, if there is one, for some flags to override.
+func (o configOption) layerUnder(a app, flags settings.Layer) (file settings.Layer, err error) {
+	if o.Config != "" {
+		file, err = settings.ReadFile(o.Config)
+	}
+	for _, name := range file.Unschedule(flags) {
+		a.warn(fmt.Sprintf("--%s overrides the edits of %s in the schedule of %s", name, name, o.Config))
+	}
+	return file, err
+}
+
+type trainOptions struct {
+	configOption
 	envArgOption
 	RunDir string `arg:"--run-dir" placeholder:"DIR" help:"Where the run goes; by default a new directory under runs/"`
 	launchOptions
@@ -23,19 +38,15 @@ func (a app) train(c command, args []string) error {
 
 func (a app) newJob(c command, args []string, launch *launchOptions) (job, error) {
 	var o trainOptions
-	var file, flags settings.Layer
+	var flags settings.Layer
 	err := parse(a, c, args, &o, &flags)
 	if err != nil {
 		return job{}, err
 	}
 	*launch, flags.EnvArgs = o.launchOptions, o.list()
-	if o.Config != "" {
-		if file, err = settings.ReadFile(o.Config); err != nil {
-			return job{}, err
-		}
-	}
-	for _, name := range file.Unschedule(flags) {
-		a.warn(fmt.Sprintf("--%s overrides the edits of %s in the schedule of %s", name, name, o.Config))
+	file, err := o.layerUnder(a, flags)
+	if err != nil {
+		return job{}, err
 	}
 	config, err := run.Resolve(file, flags)
 	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(launch) && a.onTerminal() {

@@ -84,6 +84,14 @@ func Inspect(dir string, whole bool) (*history.Run, error) {
 	return run, nil
 }
 
+// EvaluationAt returns the metrics of a run's evaluation at exactly a step, or nil.
+func EvaluationAt(dir string, step int64) protocol.Metrics {
+	if note := lastEvaluation(readJournal(dir), step); note != nil && note.Step == step {
+		return note.Metrics
+	}
+	return nil
+}
+
 // describeNewest fills in what a run's checkpoints say, or failing that its config.
 func describeNewest(status *protocol.Status, dir string, notes []protocol.Note) error {
 	found, err := rundir.Newest(dir)

@@ -20,6 +20,15 @@ func Resolve(layers ...settings.Layer) (settings.Config, error) {
 	}, layers...)
 }
 
+// Check returns the error that [New] would for some settings, and creates nothing.
+func Check(c settings.Config) error {
+	trainer, err := newTrainer(c, nil)
+	if err == nil {
+		trainer.Close()
+	}
+	return err
+}
+
 // newTrainer returns a trainer at step 0.
 func newTrainer(c settings.Config, group *ranks.Group) (*ppo.Trainer, error) {
 	if c.InitFrom == "" {

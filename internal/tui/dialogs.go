@@ -27,6 +27,10 @@ func drawQuestion(body screen.Area, title, text string, answers []hint) {
 type quitQuestion struct{}
 
 func (m *model) askQuit() tea.Cmd {
+	if m.sweep != nil {
+		m.dialog = stopSweepQuestion{}
+		return nil
+	}
 	if m.run == nil || m.readOnly || m.stopping || m.run.Done != nil || m.run.Status.State == protocol.Finished {
 		return tea.Quit
 	}

@@ -45,8 +45,13 @@ func (m *model) drawIdentity(line screen.Area) {
 	if s.Device != "" && x+3 < line.W-8 {
 		x = line.Sub(0, 0, line.W-1, 1).Print(x+3, 0, device)
 	}
+	drawPath(line, x, s.RunDir)
+}
+
+// drawPath draws as much of a path as fits to the right of a column.
+func drawPath(line screen.Area, x int, path string) {
 	if room := line.W - x - 4; room >= 12 {
-		line.Pad(1).PrintRight(0, muted.Text(line.Tail(s.RunDir, room)))
+		line.Pad(1).PrintRight(0, muted.Text(line.Tail(path, room)))
 	}
 }
 
@@ -63,10 +68,13 @@ func (m *model) drawProgress(line screen.Area) {
 	} else if !m.complete() {
 		figures = append(figures, muted.Text("  eta -:--"))
 	}
-	bar, _ := line.SplitX(line.PrintRight(0, figures...) - 1)
+	drawBar(line, float64(s.Step)/float64(last), stateSpan(s.State).Style, figures)
+}
 
-	style := stateSpan(s.State).Style
-	halves := int(min(float64(s.Step)/float64(last), 1) * float64(2*bar.W))
+// drawBar fills a share of what some figures leave of a line.
+func drawBar(line screen.Area, share float64, style screen.Style, figures []screen.Span) {
+	bar, _ := line.SplitX(line.PrintRight(0, figures...) - 1)
+	halves := int(min(share, 1) * float64(2*bar.W))
 	bar.Fill('─', border)
 	bar.Sub(0, 0, halves/2, 1).Fill('━', style)
 	if halves%2 == 1 {

@@ -66,6 +66,8 @@ func bindings() []binding {
 		{keys("r", "enter"), hint{"r", "on page 4, roll back to one"}, on(checkpointsPage), true, do((*model).askRollback)},
 		{keys("d"), hint{"d", "detach and leave it training"}, inCockpit, false,
 			func(*model, string) tea.Cmd { return tea.Quit }},
+		{keys("t"), hint{"t", "the table so far"}, inSweep, false, do(func(m *model) { m.dialog = new(standings) })},
+		{keys("g"), hint{"g", "single runs, or seeds' means"}, inSweep, false, do((*model).toggleGrouping)},
 		{keys("q", "ctrl+c"), hint{"q", "quit"}, anywhere, false,
 			func(m *model, _ string) tea.Cmd { return m.askQuit() }},
 
@@ -125,7 +127,7 @@ func (m *model) press(msg tea.Msg) tea.Cmd {
 		return tea.Batch(m.press(tea.KeyPressMsg{Code: tea.KeyEscape}), m.press(next))
 	}
 	key := keyOf(msg)
-	if _, asking := m.dialog.(quitQuestion); m.dialog != nil && (key != "ctrl+c" || asking) {
+	if asking := m.dialog == (quitQuestion{}) || m.dialog == (stopSweepQuestion{}); m.dialog != nil && (key != "ctrl+c" || asking) {
 		return m.dialog.update(m, msg)
 	}
 	for _, b := range bindings() {

@@ -48,10 +48,13 @@ func (m *model) draw() string {
 	}
 
 	header, rest := area.SplitY(headerHeight)
-	if m.run == nil {
+	switch {
+	case m.sweep != nil:
+		m.drawSweepHeader(header)
+	case m.run == nil:
 		header, rest = area.SplitY(1)
 		m.drawTabs(header.Pad(1), header.Print(0, 0, selected.Text(" ppotui "), strong.Text(" watch ")))
-	} else {
+	default:
 		m.drawIdentity(header.Row(0))
 		m.drawProgress(header.Row(1).Pad(1))
 		m.drawTabs(header.Row(2).Pad(1), 0)
@@ -122,6 +125,8 @@ func (m *model) hints() []hint {
 	}
 	var steering, viewing []hint
 	switch {
+	case m.sweep != nil:
+		steering = []hint{{"t", "table"}, {"g", "runs or means"}}
 	case m.run == nil:
 	case m.readOnly:
 		steering = []hint{{"d", "detach"}}

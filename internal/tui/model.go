@@ -54,6 +54,9 @@ type model struct {
 	others   []*history.Run
 	problems []string
 	remote
+	// sweep is nil unless the others are a sweep's. grouped shows its means.
+	sweep   *Sweep
+	grouped bool
 
 	page   page
 	dialog dialog // nil if none is open
@@ -120,6 +123,9 @@ func (m *model) View() tea.View {
 func (m *model) receive(u Update) tea.Cmd {
 	if u.Watched != nil {
 		m.others, m.problems = u.Watched, u.Problems
+	}
+	if u.Sweep != nil {
+		m.showSweep(u.Sweep)
 	}
 	if m.run == nil {
 		return nil

@@ -55,7 +55,11 @@ func (m *model) drawOverview(body screen.Area) {
 		m.drawChart(bottom.Tile(i%chartsPerRow, i/chartsPerRow, chartsPerRow, rows), tag, m.charts.selected == i+large)
 	}
 
-	main, side := top.SplitX(top.W - clamp(top.W*3/10, 30, 50))
+	sideWidth := clamp(top.W*3/10, 30, 50)
+	if m.sweep != nil { // Its curves are named by their settings.
+		sideWidth = clamp(top.W*2/5, 30, 70)
+	}
+	main, side := top.SplitX(top.W - sideWidth)
 	if large == 2 {
 		var below screen.Area
 		main, below = main.SplitY(main.H - max(main.H*2/5, 4))
@@ -86,7 +90,11 @@ func (m *model) drawOverview(body screen.Area) {
 }
 
 func (m *model) drawLegend(area screen.Area) {
-	inside, runs := area.Box(border, plain.Text("Runs")).Pad(1), m.runs()
+	title := plain.Text("Runs")
+	if m.grouped {
+		title.Text = "Means over seeds"
+	}
+	inside, runs := area.Box(border, title).Pad(1), m.runs()
 	if len(runs) == 0 {
 		inside.Print(0, 0, muted.Text("reading…"))
 	}

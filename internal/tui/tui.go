@@ -45,6 +45,8 @@ type Update struct {
 	// what could not be read of them.
 	Watched  []*history.Run
 	Problems []string
+	// Sweep, if not nil, replaces the sweep being shown.
+	Sweep *Sweep
 }
 
 // Link reaches a run.

@@ -1,0 +1,234 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// Variable is something that a sweep varies: a setting, or an environment's argument.
+type Variable struct {
+	Name   string `json:"name"`
+	EnvArg bool   `json:"env_arg,omitempty"`
+}
+
+func fold(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+// key is the same for all spellings and aliases of a variable, and differs from any other's.
+func (v Variable) key() string {
+	if v.EnvArg {
+		return "env-arg:" + strings.ReplaceAll(v.Name, "-", "_")
+	}
+	if s := settings.Find(v.Name); s != nil {
+		return s.Name
+	}
+	return fold(v.Name)
+}
+
+// set gives the variable a value in a layer.
+func (v Variable) set(layer *settings.Layer, value string) {
+	if v.EnvArg {
+		layer.EnvArgs = append(slices.Clip(layer.EnvArgs), envs.Arg{Key: v.Name, Value: value})
+	} else {
+		layer.Values = append(slices.Clip(layer.Values), settings.Assignment{Name: v.Name, Value: value})
+	}
+}
+
+// spell checks a value, and returns the one spelling that its equals share. A
+// list is in brackets, so that no spreadsheet takes 256,256 for a number.
+func (v Variable) spell(value string) (string, error) {
+	s := settings.Find(v.Name)
+	switch {
+	case v.EnvArg:
+		return value, nil // Only the environment knows.
+	case s == nil: // a shorthand for a size
+		n, err := literal.Int(value)
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", v.Name, err)
+		}
+		return strconv.FormatInt(n, 10), nil
+	}
+	var c settings.Config
+	if err := s.Set(&c, value); err != nil {
+		return "", err
+	}
+	if value = s.Get(&c); v.takesList() && !literal.IsOff(value) {
+		return "[" + value + "]", nil
+	}
+	return value, nil
+}
+
+func (v Variable) takesList() bool {
+	s := settings.Find(v.Name)
+	return !v.EnvArg && s != nil && !s.Free && s.Set(new(settings.Config), "[1,2]") == nil
+}
+
+// Axis is a variable with the values to try, or a range to draw them from.
+type Axis struct {
+	Variable
+	values []string
+	span   *span // nil if the values are listed
+}
+
+// ParseAxis reads NAME=A,B,C or NAME=KIND:LOW:HIGH.
+func ParseAxis(text string, envArg bool) (Axis, error) {
+	name, values, ok := strings.Cut(text, "=")
+	a := Axis{Variable: Variable{strings.TrimLeft(strings.TrimSpace(name), "-"), envArg}}
+	switch known := settings.Names(); {
+	case !ok || a.Name == "":
+		return a, usage.Errorf("%s is not of the form NAME=VALUES, such as lr=1e-4,3e-4", literal.Quote(text))
+	case envArg:
+	case !slices.Contains(known, fold(a.Name)):
+		return a, usage.Errorf("unknown setting %s; %s", literal.Quote(a.Name), usage.Hint(a.Name, known, "for an environment's argument, use --vary-arg"))
+	case a.key() == seedSetting:
+		return a, usage.Errorf("seed is not an axis, since the table averages over it; use --seeds")
+	}
+	if err := a.read(strings.TrimSpace(values)); err != nil {
+		return a, usage.Errorf("varying %s: %w", literal.Quote(text), err)
+	}
+	return a, nil
+}
+
+func (a *Axis) read(text string) (err error) {
+	if a.span, err = parseSpan(text); err != nil {
+		return err
+	}
+	if a.span != nil {
+		_, lowErr := a.spell(literal.FormatFloat(a.span.low))
+		_, highErr := a.spell(literal.FormatFloat(a.span.high))
+		if lowErr != nil {
+			return lowErr
+		}
+		return highErr
+	}
+
+	items, err := splitValues(text)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		if a.takesList() && !literal.IsOff(item) && !strings.ContainsAny(item, "[(") {
+			return fmt.Errorf("each value is a list, so put it in brackets, as in '%s=[64,64],[256]'", a.Name)
+		}
+		value, err := a.spell(item)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(a.values, value) {
+			return fmt.Errorf("%s comes twice; a value that is itself a list goes in brackets", literal.Quote(item))
+		}
+		a.values = append(a.values, value)
+	}
+	return nil
+}
+
+// splitValues splits at the commas that are outside all brackets.
+func splitValues(text string) (items []string, err error) {
+	depth, start := 0, 0
+	for i, r := range text + "," {
+		switch {
+		case strings.ContainsRune("[({", r):
+			depth++
+		case strings.ContainsRune("])}", r):
+			depth--
+		case r == ',' && depth == 0:
+			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
+		}
+		if depth < 0 {
+			break
+		}
+	}
+	switch {
+	case depth != 0:
+		return nil, errors.New("its brackets do not match")
+	case slices.Contains(items, ""):
+		return nil, errors.New("a value is missing; list them with commas between")
+	case len(items) > MostRuns:
+		return nil, errTooMany
+	}
+	return items, nil
+}
+
+// draw returns one of the axis's values at random.
+func (a *Axis) draw(rng *rand.Rand) (string, error) {
+	if a.span == nil {
+		return a.values[rng.IntN(len(a.values))], nil
+	}
+	value, err := a.spell(a.span.at(rng.Float64()))
+	if err != nil { // Both ends are allowed, so a fraction is what is not.
+		return "", usage.Errorf("%w; draw whole numbers with int:LOW:HIGH or log-int:LOW:HIGH", err)
+	}
+	return value, nil
+}
+
+// span is a range of numbers, with both of its ends.
+type span struct {
+	low, high  float64
+	log, whole bool
+}
+
+var spanKinds = map[string]span{
+	"uniform": {}, "log": {log: true}, "log-uniform": {log: true}, "loguniform": {log: true},
+	"int": {whole: true}, "log-int": {log: true, whole: true},
+}
+
+// parseSpan returns nil for text that is not meant as a range.
+func parseSpan(text string) (*span, error) {
+	const largest, forms = 1e15, "a range is uniform:LOW:HIGH, log:LOW:HIGH, int:LOW:HIGH or log-int:LOW:HIGH"
+	parts := strings.Split(text, ":")
+	s, known := spanKinds[fold(parts[0])]
+	known = known && len(parts) > 1
+	wellFormed := len(parts) == 3
+	if wellFormed {
+		var lowErr, highErr error
+		s.low, lowErr = literal.Float(parts[1])
+		s.high, highErr = literal.Float(parts[2])
+		wellFormed = lowErr == nil && highErr == nil
+	}
+	switch {
+	case !known && !wellFormed:
+		return nil, nil
+	case !known || !wellFormed:
+		return nil, errors.New(forms)
+	case s.low >= s.high:
+		return nil, errors.New("a range's low end must be below its high end")
+	case s.low < -largest || s.high > largest:
+		return nil, errors.New("a range must lie within -1e15 and 1e15")
+	case s.log && s.low <= 0:
+		return nil, errors.New("a logarithmic range must start above 0")
+	case s.whole && (s.low != math.Trunc(s.low) || s.high != math.Trunc(s.high)):
+		return nil, errors.New("a range of whole numbers needs whole ends")
+	}
+	return &s, nil
+}
+
+// at returns the value a share of the way along the range. A fraction keeps
+// about three digits of what tells it from the others, so that it can be typed.
+func (s *span) at(share float64) string {
+	high := s.high
+	if s.whole {
+		high++ // The last number gets as wide a stretch as the rest.
+	}
+	x := s.low + share*(high-s.low)
+	scale := s.high - s.low
+	if s.log {
+		x = math.Exp(math.Log(s.low) + share*(math.Log(high)-math.Log(s.low)))
+		scale = min(scale, x)
+	}
+	if s.whole {
+		x = math.Floor(x)
+	} else {
+		decimals := max(2-int(math.Floor(math.Log10(scale))), 0)
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'f', decimals, 64), 64) // It was a number.
+	}
+	return literal.FormatFloat(min(max(x, s.low), s.high) + 0) // Adding 0 drops the sign of -0.
+}

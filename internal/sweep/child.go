@@ -1,0 +1,161 @@
+package sweep
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/mpi"
+	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// A child is this program again, run as `sweep RUN` with childVariable set. It
+// reads an order from its standard input, and trains it with --ui json. A further
+// message there asks it to stop, and the input's end says that the sweep is gone,
+// however it went.
+const (
+	childVariable = "PPOTUI_SWEEP_CHILD"
+	// orphanGrace is how long a child has to save once its sweep is gone.
+	orphanGrace = time.Minute
+)
+
+// Order is a run for a child to train: a new one, unless Dir already holds it.
+type Order struct {
+	Config settings.Config
+	Dir    string
+}
+
+// IsChild reports whether a sweep has started this process to train a run.
+func IsChild() bool { return os.Getenv(childVariable) != "" }
+
+// TakeOrder reads a child's order. From then on the process gets SIGTERM when it
+// is to save and stop, and does not long outlive its sweep.
+func TakeOrder(input io.Reader) (Order, error) {
+	_ = os.Unsetenv(childVariable) // The name is valid.
+	var order Order
+	messages := gob.NewDecoder(input)
+	if err := messages.Decode(&order); err != nil {
+		return order, fmt.Errorf("%s is for ppotui's own use; unset it: %w", childVariable, err)
+	}
+	go func() {
+		asked := messages.Decode(new(bool)) == nil
+		_ = syscall.Kill(os.Getpid(), syscall.SIGTERM) // A process may signal itself.
+		if asked {
+			_ = messages.Decode(new(bool)) // A sweep that ends before its children was told not to wait.
+		} else {
+			time.Sleep(orphanGrace)
+		}
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+	}()
+	return order, nil
+}
+
+// delegate has a child train the order, and reports each step that it reaches.
+// A child that was stopped is no error.
+func (o *Order) delegate(ctx context.Context, reached func(step int64)) error {
+	self, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("starting the trainer: %w", err)
+	}
+	var printed tail
+	child := exec.Command(self, "sweep", o.Dir)
+	child.Env = append(os.Environ(), childVariable+"=1", mpi.Variable+"="+mpi.Off)
+	// The terminal's signals reach only the sweep, and what an environment leaves
+	// running cannot hold it up through a pipe.
+	child.SysProcAttr, child.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, 2*time.Second
+	events, eventsEnd := io.Pipe()
+	child.Stdout, child.Stderr = eventsEnd, &printed
+	input, err := child.StdinPipe()
+	if err == nil {
+		err = child.Start()
+	}
+	if err != nil {
+		return fmt.Errorf("starting the trainer: %w", err)
+	}
+
+	messages := gob.NewEncoder(input)
+	_ = messages.Encode(o) // If the child has died, Wait says how.
+	defer context.AfterFunc(ctx, func() { _ = messages.Encode(true) })()
+	exited := make(chan error, 1)
+	go func() {
+		exited <- child.Wait()
+		_ = eventsEnd.Close() // It cannot fail.
+	}()
+	followSteps(events, reached)
+	err = <-exited
+	printed.appendTo(o.Dir)
+
+	status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
+	switch message := printed.lastError(); {
+	case child.ProcessState.Success(), status.Signal() == syscall.SIGTERM: // It had yet to catch the signal, and to begin.
+		return nil
+	case message != "" && !status.Signaled():
+		return errors.New(message)
+	}
+	return fmt.Errorf("the trainer died (%w)", err)
+}
+
+// followSteps reads JSON lines to their end, past whatever an environment prints among them.
+func followSteps(events io.Reader, reached func(step int64)) {
+	const longestLine = 1 << 20
+	lines := bufio.NewReaderSize(events, longestLine)
+	for {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		var event struct {
+			Event string
+			Step  int64
+		}
+		if json.Unmarshal(line, &event) == nil && event.Event == "update" {
+			reached(event.Step)
+		}
+	}
+}
+
+// tail keeps the end of what a child prints on standard error.
+type tail struct{ data []byte }
+
+func (t *tail) Write(b []byte) (int, error) {
+	const kept = 256 << 10
+	if t.data = append(t.data, b...); len(t.data) > 2*kept {
+		t.data = bytes.Clone(t.data[len(t.data)-kept:])
+	}
+	return len(b), nil
+}
+
+// lastError returns the error that the child ended with, or "".
+func (t *tail) lastError() string {
+	for _, line := range slices.Backward(strings.Split(string(t.data), "\n")) {
+		if message, ok := strings.CutPrefix(line, "ppotui: "); ok && !strings.HasPrefix(message, "warning: ") {
+			return message
+		}
+	}
+	return ""
+}
+
+// appendTo adds the text to a run's log, if there is a run. A log on its own
+// would keep the next try out of the directory.
+func (t *tail) appendTo(dir string) {
+	if len(t.data) == 0 || !rundir.IsRun(dir) {
+		return
+	}
+	if file, err := os.OpenFile(filepath.Join(dir, rundir.LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
+		_, _ = file.Write(t.data) // The sweep matters more.
+		_ = file.Close()
+	}
+}

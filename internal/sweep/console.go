@@ -1,0 +1,110 @@
+package sweep
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/format"
+)
+
+// Console prints a sweep's course, as lines for people or as JSON lines. Each
+// method returns the writer's error.
+type Console struct {
+	Out  io.Writer
+	JSON bool
+
+	// last is what has been told so far, and toldAt when the progress last was.
+	last   *Progress
+	toldAt time.Duration
+}
+
+// emit writes text, or an object in its place.
+func emit[Object progressObject | runObject | doneObject | combinationObject](c *Console, text string, object Object) error {
+	if c.JSON {
+		return json.NewEncoder(c.Out).Encode(object)
+	}
+	_, err := io.WriteString(c.Out, text)
+	return err
+}
+
+// Preview lists a plan's combinations.
+func (c *Console) Preview(p *Plan) error {
+	for i := range p.Combinations {
+		combination := &p.Combinations[i]
+		if err := emit(c, combination.Command()+"\n", p.object(combination)); err != nil {
+			return err
+		}
+	}
+	if c.JSON {
+		return nil
+	}
+	_, err := fmt.Fprintf(c.Out, "# %s%s\n", p, someSeeds("seeds", p.Seeds))
+	return err
+}
+
+// Start tells what is about to be trained.
+func (c *Console) Start(p *Progress, jobs int) error {
+	c.last = p
+	text := fmt.Sprintf("writing to %s\n%s, %d at a time", format.Printable(p.Dir), p.Plan, jobs)
+	if finished := p.Count(Finished); finished > 0 {
+		text += fmt.Sprintf("; %d already finished", finished)
+	}
+	return emit(c, text+"\n", p.object("start"))
+}
+
+// Update tells of the runs that have ended since the last call, and now and then of the progress.
+func (c *Console) Update(p *Progress) error {
+	ended := 0
+	for _, r := range c.last.Runs {
+		if r.State.Ended() {
+			ended++
+		}
+	}
+	for i := range p.Runs {
+		if r := &p.Runs[i]; r.State.Ended() && !c.last.Runs[i].State.Ended() {
+			ended++
+			object := runObject{"run", r.Dir, r.Combination.config.Env, p.Plan.values(r.Combination), r.Seed, r.State, r.Step, number(r.Score), r.Error}
+			if err := emit(c, fmt.Sprintf("[%d/%d] %s\n", ended, len(p.Runs), r), object); err != nil {
+				return err
+			}
+		}
+	}
+	c.last = p
+
+	// A long sweep's log gets about a line for each hundredth.
+	if every := max(10*time.Second, (p.Elapsed+p.Left)/100); p.Elapsed-c.toldAt < min(every, 10*time.Minute) {
+		return nil
+	}
+	c.toldAt = p.Elapsed
+	text := fmt.Sprintf("%.0f%% after %s; %d running, %d waiting", math.Floor(100*p.Share), format.Clock(p.Elapsed), p.Count(Running), p.Count(Waiting))
+	if p.Left > 0 {
+		text += "; eta " + format.Clock(p.Left)
+	}
+	return emit(c, text+"\n", p.object("progress"))
+}
+
+// Done tells the results.
+func (c *Console) Done(p *Progress) error {
+	object := doneObject{progressObject: p.object("done"), State: p.State()}
+	for _, r := range slices.Concat(p.rankings()...) {
+		row := rowObject{
+			combinationObject: p.Plan.object(r.Combination), Dir: filepath.Join(p.Dir, r.Name),
+			Mean: number(r.mean), IQM: number(r.iqm), Std: number(r.std), Low: number(r.low), High: number(r.high),
+			Finished: r.n, Failed: append([]int64{}, r.failed...), Missing: append([]int64{}, r.missing...),
+		}
+		if r.rank > 0 {
+			row.Rank = &r.rank
+		}
+		object.Table = append(object.Table, row)
+	}
+	text := p.Report()
+	if c.last != nil {
+		text = "\n" + text
+	}
+	return emit(c, text, object)
+}

@@ -1,0 +1,104 @@
+package sweep
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+const (
+	summaryFile = "summary.csv"
+	runsFile    = "runs.csv"
+)
+
+// WriteCSV writes the results so far: a file of combinations, and one of runs.
+func (s *Sweep) WriteCSV(p *Progress) error {
+	if err := s.dir.Verify(); err != nil {
+		return err
+	}
+	if err := rundir.WriteFile(filepath.Join(s.Dir(), summaryFile), encodeCSV(p.summaryRecords())); err != nil {
+		return err
+	}
+	return rundir.WriteFile(filepath.Join(s.Dir(), runsFile), encodeCSV(p.runRecords()))
+}
+
+// leading returns a record's first fields: the environment, which is always
+// there, and then the other variables.
+func (p *Plan) leading(env string, values []string) []string {
+	fields := []string{env}
+	for i, v := range p.Variables {
+		if v.key() != settings.Env {
+			fields = append(fields, values[i])
+		}
+	}
+	return fields
+}
+
+func (p *Plan) heading(rest ...string) []string {
+	var keys []string
+	for _, v := range p.Variables {
+		keys = append(keys, v.key())
+	}
+	return append(p.leading(settings.Env, keys), rest...)
+}
+
+func (p *Progress) summaryRecords() [][]string {
+	records := [][]string{p.Plan.heading("rank", "mean", "iqm", "std", "ci95_low", "ci95_high", "finished", "failed_seeds", "missing_seeds", "dir", "command")}
+	for _, r := range slices.Concat(p.rankings()...) {
+		rank := ""
+		if r.rank > 0 {
+			rank = strconv.Itoa(r.rank)
+		}
+		records = append(records, append(p.Plan.leading(r.config.Env, r.Values),
+			rank, figure(r.mean), figure(r.iqm), figure(r.std), figure(r.low), figure(r.high),
+			strconv.Itoa(r.n), joinSeeds(r.failed), joinSeeds(r.missing), r.Name, r.Command()))
+	}
+	return records
+}
+
+func (p *Progress) runRecords() [][]string {
+	records := [][]string{p.Plan.heading("seed", "state", "return", "step", "train_seconds", "dir", "error")}
+	for i, c := range p.Plan.Combinations {
+		for _, r := range p.runsOf(i) {
+			records = append(records, append(p.Plan.leading(c.config.Env, c.Values),
+				fmt.Sprint(r.Seed), string(r.State), figure(r.Score), fmt.Sprint(r.Step), fmt.Sprintf("%.3f", r.Trained.Seconds()), r.Name, r.Error))
+		}
+	}
+	return records
+}
+
+// figure writes a number in full, and nothing for one that is not finite.
+func figure(x float64) string {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return ""
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}
+
+var plainNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+
+// encodeCSV puts an apostrophe before any text that a spreadsheet would run as a formula.
+func encodeCSV(records [][]string) []byte {
+	for _, record := range records {
+		for i, field := range record {
+			field = strings.TrimSpace(format.Printable(field))
+			if strings.IndexAny(field, "=+-@") == 0 && !plainNumber.MatchString(field) {
+				field = "'" + field
+			}
+			record[i] = field
+		}
+	}
+	var b bytes.Buffer
+	_ = csv.NewWriter(&b).WriteAll(records) // A buffer takes everything.
+	return b.Bytes()
+}

@@ -1,0 +1,74 @@
+package sweep
+
+import "cmp"
+
+// number is null in JSON unless it is finite.
+type number float64
+
+// MarshalJSON implements [json.Marshaler].
+func (n number) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(figure(float64(n)), "null")), nil }
+
+type progressObject struct {
+	Event    string `json:"event"`
+	Dir      string `json:"sweep_dir"`
+	Runs     int    `json:"runs"`
+	Finished int    `json:"finished"`
+	Failed   int    `json:"failed"`
+	Running  int    `json:"running"`
+	Progress number `json:"progress"`
+}
+
+func (p *Progress) object(event string) progressObject {
+	return progressObject{event, p.Dir, len(p.Runs), p.Count(Finished), p.Count(Failed), p.Count(Running), number(p.Share)}
+}
+
+type runObject struct {
+	Event  string            `json:"event"`
+	Dir    string            `json:"run_dir"`
+	Env    string            `json:"env"`
+	Values map[string]string `json:"values"`
+	Seed   int64             `json:"seed"`
+	State  State             `json:"state"`
+	Step   int64             `json:"step"`
+	Return number            `json:"return"`
+	Error  string            `json:"error,omitempty"`
+}
+
+type combinationObject struct {
+	Env     string            `json:"env"`
+	Values  map[string]string `json:"values"`
+	Command string            `json:"command"`
+}
+
+func (p *Plan) object(c *Combination) combinationObject {
+	return combinationObject{c.config.Env, p.values(c), c.Command()}
+}
+
+// values returns a combination's values by their variables' keys.
+func (p *Plan) values(c *Combination) map[string]string {
+	values := map[string]string{}
+	for i, v := range p.Variables {
+		values[v.key()] = c.Values[i]
+	}
+	return values
+}
+
+type rowObject struct {
+	Rank *int `json:"rank"`
+	combinationObject
+	Dir      string  `json:"dir"`
+	Mean     number  `json:"mean"`
+	IQM      number  `json:"iqm"`
+	Std      number  `json:"std"`
+	Low      number  `json:"ci95_low"`
+	High     number  `json:"ci95_high"`
+	Finished int     `json:"finished"`
+	Failed   []int64 `json:"failed_seeds"`
+	Missing  []int64 `json:"missing_seeds"`
+}
+
+type doneObject struct {
+	progressObject
+	State State       `json:"state"`
+	Table []rowObject `json:"table"`
+}

@@ -1,0 +1,94 @@
+package sweep
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+func fixture(tb testing.TB) []byte {
+	tb.Helper()
+	data, err := os.ReadFile("testdata/format1/" + planFile)
+	testenv.Must(tb, err)
+	return data
+}
+
+func TestFormat1StillOpens(t *testing.T) {
+	p, err := decodePlan(fixture(t))
+	testenv.Must(t, err)
+	c := p.Combinations[0]
+	if !slices.Equal(p.Seeds, []int64{4, 9}) || !slices.Equal(labels(p), []string{"hidden=[8,8] sutton_barto_reward=true", "hidden=none sutton_barto_reward=true"}) ||
+		c.Name != "1_hidden=8,8_sutton_barto_reward=true" || !strings.HasSuffix(c.Command(), "--hidden '[8,8]' --env-arg sutton_barto_reward=true") {
+		t.Errorf("the plan is %+v", p)
+	}
+	if s := c.config; s.Env != "CartPole-v1" || s.TotalTimesteps != 256 || !slices.Equal(s.Hidden, []int{8, 8}) || s.EnvArgsText() != "sutton_barto_reward=true" {
+		t.Errorf("the settings are\n%s", s.YAML())
+	}
+}
+
+func TestDamagedPlansAreRefused(t *testing.T) {
+	for _, test := range []struct{ old, new, want string }{
+		{`"format": 1`, `"format": 2`, "newer"},
+		{`"format": 1,`, ``, "damaged"},
+		{`"seeds": [`, `"seeds": [4,`, "damaged"},
+		{`"1_hidden`, `"../1_hidden`, "bad name"},
+		{`"[8,8]",`, ``, "number of values"},
+		{`total-timesteps: 256`, `total-timesteps: x`, "not a number"},
+		{`}`, ``, "damaged"},
+	} {
+		if _, err := decodePlan(bytes.Replace(fixture(t), []byte(test.old), []byte(test.new), 1)); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%+v gave %v", test, err)
+		}
+	}
+}
+
+func TestADirectoryHoldsOneSweep(t *testing.T) {
+	dir, p := t.TempDir(), mustPlan(t, "exp-name=a\"b", "lr=0.1,0.2", "", 0)
+	refused := func(s *Sweep, err error) string {
+		t.Helper()
+		if !usage.Is(err) {
+			t.Fatalf("got %v, %v", s, err)
+		}
+		return err.Error()
+	}
+	s, err := Create(p, dir)
+	testenv.Must(t, err)
+	if text := refused(Open(dir)); !strings.Contains(text, "in use") {
+		t.Error(text)
+	}
+	s.Close()
+	if text := refused(Create(mustPlan(t, "", "lr=0.1,0.3", "", 0), dir)); !strings.Contains(text, "another sweep") {
+		t.Error(text)
+	}
+	s, err = Create(p, dir)
+	testenv.Must(t, err)
+	defer s.Close()
+	if got := s.Plan.Combinations[1].config; !bytes.Equal(got.YAML(), p.Combinations[1].config.YAML()) {
+		t.Errorf("the stored settings came back as\n%s", got.YAML())
+	}
+
+	taken := t.TempDir()
+	testenv.Must(t, os.WriteFile(filepath.Join(taken, runsFile), nil, 0o666))
+	if text := refused(Create(p, taken)); !strings.Contains(text, runsFile) {
+		t.Error(text)
+	}
+}
+
+func FuzzPlan(f *testing.F) {
+	f.Add(fixture(f))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := decodePlan(data)
+		if err != nil {
+			return
+		}
+		if _, err := decodePlan(p.encode()); err != nil || len(labels(p)) == 0 {
+			t.Errorf("a plan that was read cannot be read again: %v", err)
+		}
+	})
+}
