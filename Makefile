@@ -9,7 +9,7 @@ QEMU = qemu-aarch64 -L /usr/aarch64-linux-gnu
 CUDA = internal/device/cuda
 COMPILE_KERNELS = nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o
 PYTHON = python3
-CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging partner policy ppo protocol ranks remote rollout run)
+CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging partner policy ppo protocol ranks remote rollout run wandb)
 FUZZTIME = 20s
 # Go's own limit of ten minutes is too short for a slow or busy machine.
 GO_TEST = go test -timeout 60m

@@ -42,7 +42,7 @@ type process struct {
 }
 
 // start starts a command, whose extra files follow descriptor 3. What it prints
-// is passed on under a name, apart from a standard output that the command has.
+// is passed on under a name, apart from the outputs that the command has.
 func start(cmd *exec.Cmd, name string) (*process, error) {
 	guard := exec.Command("/bin/sh", "-c", guardScript)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -63,8 +63,11 @@ func start(cmd *exec.Cmd, name string) (*process, error) {
 		_ = guard.Wait()
 	}
 
-	if cmd.Stderr = printedEnd; cmd.Stdout == nil {
+	if cmd.Stdout == nil {
 		cmd.Stdout = printedEnd
+	}
+	if cmd.Stderr == nil {
+		cmd.Stderr = printedEnd
 	}
 	cmd.ExtraFiles = append([]*os.File{wordsEnd}, cmd.ExtraFiles...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}

@@ -79,6 +79,23 @@ func Run(ctx context.Context, python, program string, args []string, stdin io.Re
 	}
 	cmd := command(path, []module{{"__main__", program}}, args...)
 	cmd.Stdin, cmd.Stdout = stdin, stdout
+	return runToEnd(ctx, cmd)
+}
+
+// RunUsing is [Run] for a program that needs another package instead of Gymnasium.
+// All that it prints goes to output, and none of it to ppotui's standard error.
+func RunUsing(ctx context.Context, python, pkg, program string, args []string, input, output *os.File) error {
+	path, err := findInterpreter(python)
+	if err != nil {
+		return err
+	}
+	cmd := command(path, []module{{"__main__", program}}, args...)
+	cmd.Env = append(cmd.Env, "PPOTUI_NEEDS="+pkg)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, output, output
+	return runToEnd(ctx, cmd)
+}
+
+func runToEnd(ctx context.Context, cmd *exec.Cmd) error {
 	p, err := start(cmd, "Python")
 	if err != nil {
 		return err

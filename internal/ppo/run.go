@@ -27,6 +27,9 @@ type Options struct {
 	// Publish must not block.
 	Publish func(protocol.Event)
 	RunDir  string
+	// Ending, if not nil, is called when all is saved and evaluated, with the
+	// run's error. What it publishes comes before the last events.
+	Ending func(step int64, err error)
 
 	// Changes are the edits that were applied to the checkpoint's timeline in
 	// order to resume it, which the trainer announces.
@@ -76,6 +79,9 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 	t.awaitEvaluations()
 	if t.Complete() {
 		err = cmp.Or(err, t.latestErr)
+	}
+	if o.Ending != nil {
+		o.Ending(t.step(), err)
 	}
 	return t.end(err), err
 }

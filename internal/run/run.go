@@ -17,6 +17,7 @@ import (
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	_ "github.com/ppotui/ppotui/internal/tasks" // Any run may be of a built-in task.
+	"github.com/ppotui/ppotui/internal/wandb"
 )
 
 const (
@@ -117,6 +118,9 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	r.pump(board, err, &o)
 	journal, err := logging.OpenJournal(filepath.Join(r.dir.Path, rundir.JournalFile))
 	r.pump(journal, err, &o)
+	if c := r.trainer.Config(); c.TrackWandB {
+		o.Ending = wandb.Start(&r.Hub, r.dir.Path, c.Python).End
+	}
 
 	done, err := r.trainer.Run(ctx, o)
 	for _, pump := range r.pumps {

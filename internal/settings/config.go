@@ -66,6 +66,9 @@ type Config struct {
 	CaptureVideo                 bool
 	VideoInterval, VideoMaxSteps int
 
+	TrackWandB                bool
+	WandBProject, WandBEntity string // "" leaves each to the environment
+
 	Device  Device
 	Backend Backend
 

@@ -202,6 +202,8 @@ func (c *Config) validate() error {
 		return usage.Errorf("kl-coef and vf-warmup need a policy to stay near; start a run with --init-from RUN")
 	case c.Device.CUDA && c.Backend == Gorgonia:
 		return usage.Errorf("the gorgonia backend runs on the CPU; leave out device cuda, or backend gorgonia")
+	case strings.ContainsAny(c.WandBProject, `/\#?%:`):
+		return usage.Errorf(`wandb-project %s cannot hold any of / \ # ? %% :; a team goes in wandb-entity`, literal.Quote(c.WandBProject))
 	case c.LogStdMin > c.LogStdMax:
 		return usage.Errorf("log-std-min (%v) is above log-std-max (%v)", c.LogStdMin, c.LogStdMax)
 	case c.InitFrom == "" && (c.LogStdInit < c.LogStdMin || c.LogStdInit > c.LogStdMax):

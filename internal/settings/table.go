@@ -32,7 +32,7 @@ var groups = []Group{
 	{"Run", []*Setting{
 		{Env, aka("env-id", "env-name"), Fixed, "The environment to train on",
 			text(func(c *Config) *string { return &c.Env }, "an environment's id")},
-		{Python, nil, OnResume, "The Python that runs a gym: environment; by default PPOTUI_PYTHON, or else python3",
+		{Python, nil, OnResume, "The Python that runs a gym: environment, and wandb; by default PPOTUI_PYTHON, or else python3",
 			text(func(c *Config) *string { return &c.Python }, "a program's name or path")},
 		{Preset, nil, Fixed, "Where the settings that you leave out come from",
 			choice(func(c *Config) *string { return &c.Preset }, presetNames...)},
@@ -168,6 +168,14 @@ var groups = []Group{
 			count(func(c *Config) *int { return &c.VideoInterval }, 1, 1e9)},
 		{"video-max-steps", nil, OnResume, "The most steps that a video shows, of the evaluation's episodes one after another",
 			count(func(c *Config) *int { return &c.VideoMaxSteps }, 1, 1e9)},
+	}},
+	{"Weights & Biases", []*Setting{
+		{"track-wandb", aka("track"), OnResume, "Pass metrics, settings and videos to the wandb package of your Python",
+			boolean(func(c *Config) *bool { return &c.TrackWandB })},
+		{"wandb-project", aka("wandb-project-name"), OnResume, "The project that the run goes into; by default WANDB_PROJECT, or else ppotui",
+			text(func(c *Config) *string { return &c.WandBProject }, "a name")},
+		{"wandb-entity", nil, OnResume, "The team or user that owns the project; by default WANDB_ENTITY, or else your own",
+			text(func(c *Config) *string { return &c.WandBEntity }, "a name")},
 	}},
 	{"Compute", []*Setting{
 		{"device", nil, OnResume, "Where the network trains; auto takes a GPU when a minibatch is enough work to pay for it",

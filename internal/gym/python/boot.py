@@ -1,7 +1,8 @@
-"""Check that this Python has Gymnasium, and run a program that ppotui carries.
+"""Check that this Python has the package that a program needs, and run the program.
 
-PPOTUI_MODULES holds the program's modules as JSON, the main one last. File descriptor 3
-takes the last words: why this Python will not do, or where the program was when it ended.
+PPOTUI_MODULES holds the program's modules as JSON, the main one last. PPOTUI_NEEDS names the
+package, unless that is Gymnasium. File descriptor 3 takes the last words: why this Python
+will not do, or where the program was when it ended.
 """
 
 from __future__ import annotations
@@ -24,13 +25,14 @@ def leave(status: int, words: str) -> None:
     sys.exit(status)
 
 
-def check_gymnasium() -> None:
+def check_package(title: str) -> None:
+    name = title.lower()
     try:
-        importlib.import_module("gymnasium")
+        importlib.import_module(name)
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and error.name == "gymnasium":
-            leave(UNFIT, "has no Gymnasium; install it with `pip install gymnasium`")
-        leave(UNFIT, f"cannot import Gymnasium ({type(error).__name__}: {error}); repair it")
+        if isinstance(error, ModuleNotFoundError) and error.name == name:
+            leave(UNFIT, f"has no {title}; install it with `pip install {name}`")
+        leave(UNFIT, f"cannot import {title} ({type(error).__name__}: {error}); repair it")
 
 
 def main() -> None:
@@ -39,7 +41,7 @@ def main() -> None:
     # The signal shows where a program hangs, and then ends it.
     faulthandler.register(signal.SIGUSR1, LAST_WORDS, all_threads=False, chain=True)
     modules = json.loads(os.environ.pop("PPOTUI_MODULES"))
-    check_gymnasium()
+    check_package(os.environ.pop("PPOTUI_NEEDS", "Gymnasium"))
     try:
         for source in modules:
             name = source["name"]
