@@ -82,6 +82,13 @@ func (s *Server) RetireIf(idle func() bool) bool {
 	return s.retired
 }
 
+// Readmit undoes [Server.RetireIf], for a trainer that is slow to end.
+func (s *Server) Readmit() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retired = false
+}
+
 func (s *Server) count(change int) (open bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

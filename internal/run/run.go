@@ -119,7 +119,7 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	journal, err := logging.OpenJournal(filepath.Join(r.dir.Path, rundir.JournalFile))
 	r.pump(journal, err, &o)
 	if c := r.trainer.Config(); c.TrackWandB {
-		o.Ending = wandb.Start(&r.Hub, r.dir.Path, c.Python).End
+		o.Ending = r.track(c.Python)
 	}
 
 	done, err := r.trainer.Run(ctx, o)
@@ -138,4 +138,16 @@ func (r *Run) pump(sink logging.Sink, err error, o *ppo.Options) {
 		return
 	}
 	r.pumps = append(r.pumps, logging.StartPump(&r.Hub, sink))
+}
+
+// track starts to pass the run to Weights & Biases, and returns what ends that.
+func (r *Run) track(python string) func(step int64, err error) {
+	tracker := wandb.Start(&r.Hub, r.dir.Path, python)
+	return func(step int64, err error) {
+		if r.server != nil {
+			// A client that is turned away waits only a moment for the trainer to go.
+			defer time.AfterFunc(500*time.Millisecond, r.server.Readmit).Stop()
+		}
+		tracker.End(step, err)
+	}
 }

@@ -52,6 +52,7 @@ func (r *Run) attend(ctx context.Context, server *remote.Server, mode Mode, stop
 		}
 		if idle() && mode.Linger && mode.Keep == nil && server.RetireIf(idle) {
 			stop()
+			return
 		}
 	}
 }

@@ -204,3 +204,29 @@ func BenchmarkNew(b *testing.B) {
 		})
 	}
 }
+
+// FuzzNew takes a map on from where its readers leave it: a ring with pixels
+// flipped, at any resolution that they accept.
+func FuzzNew(f *testing.F) {
+	f.Add(uint16(400), int8(0), []byte{})
+	f.Add(uint16(9999), int8(-100), []byte{15, 4, 15, 5, 15, 6, 0, 0})
+	f.Fuzz(func(t *testing.T, millimetres uint16, shift int8, flips []byte) {
+		const side = 30
+		m := paint(side, 0.4, ring)
+		m.Resolution, m.Origin.X = float64(millimetres%10_000+1)/1000, float64(shift)
+		for ; len(flips) >= 2; flips = flips[2:] {
+			i := int(flips[0])%side*side + int(flips[1])%side
+			m.Free[i] = !m.Free[i]
+		}
+		track, err := New(m, carWidth)
+		if err != nil {
+			return
+		}
+		track.Outline()
+		for _, pose := range track.Centreline {
+			if track.Touches(pose, carWidth, carWidth); math.IsNaN(r2.Norm(pose.At)) || !(math.Abs(r2.Norm(pose.Facing)-1) < 1e-6) {
+				t.Fatalf("the centreline has %+v", pose)
+			}
+		}
+	})
+}
