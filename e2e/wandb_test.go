@@ -21,7 +21,7 @@ const tracked = "--env CartPole-v1 --num-envs 2 --num-steps 32 --num-eval-runs 1
 // Python that has it.
 func wandbSandbox(t *testing.T) string {
 	t.Helper()
-	python := filepath.Join(strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "../.ci/tools"), "wandb")), "python")
+	python := filepath.Join(tools(t, "wandb"), "python")
 	bridgeSandbox(t)
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "WANDB_") || name == "NETRC" {
