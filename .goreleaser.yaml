@@ -16,7 +16,6 @@ builds:
       - -trimpath={{ envOrDefault "TRIMPATH" "true" }}
     ldflags:
       - -s -w -X github.com/ppotui/ppotui/cli.version={{ .Version }}
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - wrap_in_directory: true
@@ -53,7 +52,8 @@ nfpms:
       - { src: build/extras/completions/ppotui.fish, dst: /usr/share/fish/vendor_completions.d/ppotui.fish }
 
 snapshot:
-  version_template: "{{ incpatch .Version }}-dev.{{ .CommitTimestamp }}.{{ .ShortCommit }}"
+  # GoReleaser reads nothing from a repository with no remote, so make release names the commit.
+  version_template: '{{ incpatch .Version }}-dev.{{ envOrDefault "REVISION" "0" }}'
 
 release:
   disable: true

@@ -81,7 +81,8 @@ e2e: double
 	$(WITH_TOOLS) bash .ci/e2e '$(value RUN)'
 
 release:
-	tools=$$(bash .ci/tools release) && "$$tools/goreleaser" release --snapshot --clean
+	tools=$$(bash .ci/tools release) && revision=$$(TZ=UTC git log -1 --format=%cd.g%h --date=format-local:%Y%m%d%H%M%S) && \
+		REVISION=$$revision "$$tools/goreleaser" release --snapshot --clean
 
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file name; do \

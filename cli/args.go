@@ -61,7 +61,11 @@ func parse[Options any](a app, c command, args []string, dest *Options, layer *s
 		return err
 	}
 	if err := parser.Parse(slices.Concat(n.flags, []string{"--"}, n.positionals)); err != nil {
-		return usage.Errorf("%s; the usage is: ppotui %s", strings.TrimPrefix(err.Error(), "error processing "), c.synopsis)
+		problem := strings.TrimPrefix(err.Error(), "error processing ")
+		if strings.HasSuffix(problem, "?") { // It names the way out itself.
+			return usage.Errorf("%s", problem)
+		}
+		return usage.Errorf("%s; the usage is: ppotui %s", problem, c.synopsis)
 	}
 	return nil
 }

@@ -151,7 +151,7 @@ func (a app) dispatch(args []string) (err error) {
 		switch args[0] {
 		case "help":
 			args = append(args[1:len(args):len(args)], "--help")
-		case versionFlag, "version":
+		case versionFlag:
 			return a.printVersion()
 		case completeRequest:
 			return complete(args[1:]).write(a.stdout)
@@ -168,7 +168,7 @@ func (a app) dispatch(args []string) (err error) {
 		names = append(names, c.name)
 	}
 	otherwise := "train with --env " + cmp.Or(usage.Nearest(args[0], envs.IDs()), "ID") + ", or see ppotui --help"
-	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), usage.Hint(args[0], names, otherwise))
+	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), usage.Hint(args[0], append(names, versionFlag), otherwise))
 }
 
 func (a app) onTerminal() bool {

@@ -23,7 +23,7 @@ func snapshot(t *testing.T) (dist string) {
 	must(t, os.WriteFile(work+"/config.yaml", []byte(strings.ReplaceAll(string(config), "build/dist", work+"/dist")), 0o600))
 
 	goreleaser := exec.CommandContext(t.Context(), filepath.Join(tools(t, "release"), "goreleaser"), "release", "--snapshot", "--config", work+"/config.yaml")
-	goreleaser.Dir, goreleaser.Env = checkout, append(os.Environ(), "TRIMPATH=false")
+	goreleaser.Dir, goreleaser.Env = checkout, append(os.Environ(), "TRIMPATH=false", "REVISION=7.gabc")
 	if out, err := goreleaser.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -66,7 +66,7 @@ func TestTheDebTrainsHopperForAnOrdinaryUser(t *testing.T) {
 
 	// Debian writes a pre-release with a tilde.
 	version := strings.ReplaceAll(strings.TrimSpace(output(t, "dpkg-deb", "--field", deb, "Version")), "~", "-")
-	if got := installed("--version"); !strings.HasPrefix(got, "ppotui "+version+", go") {
+	if got := installed("--version"); !strings.HasPrefix(got, "ppotui "+version+", go") || !strings.HasSuffix(version, "-dev.7.gabc") {
 		t.Errorf("the package is %s, and the binary says %s", version, got)
 	}
 
