@@ -70,6 +70,9 @@ func FuzzRestore(f *testing.F) {
 			f.Add(uint8(i), uint8(0), uint16(8), binary.LittleEndian.AppendUint64(nil, extreme))
 		}
 	}
+	f.Add(uint8(0), uint8(0x4f), uint16(0), binary.LittleEndian.AppendUint64(nil, math.MaxInt64)) // the count of episodes
+	f.Add(uint8(9), uint8(0), uint16(480), bytes.Repeat([]byte{255}, 8))                          // a stage's kind
+	f.Add(uint8(11), uint8(0), uint16(476), bytes.Repeat([]byte{255}, 8))                         // the goal
 	f.Fuzz(func(t *testing.T, run, tensor uint8, at uint16, patch []byte) {
 		saved, err := checkpoint.Decode(specimens[int(run)%len(specimens)].patched(t, int(tensor), int(at), patch))
 		testenv.Must(t, err)

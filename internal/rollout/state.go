@@ -125,15 +125,19 @@ func (e *Episodes) state(tape *checkpoint.Tape, prefix string) {
 	checkpoint.Scalar(tape, prefix+"episodes.count", &e.ended)
 }
 
-func (e *Episodes) negative() bool { return e.ended < 0 || slices.Min(e.openLengths) < 0 }
+// impossible reports whether a loaded count is negative, or could overflow and become so.
+func (e *Episodes) impossible() bool {
+	const most = 1 << 62
+	return min(e.ended, slices.Min(e.openLengths)) < 0 || max(e.ended, slices.Max(e.openLengths)) > most
+}
 
 // Resume puts the environments in the state that was loaded. If they keep none,
 // it starts new episodes and reports that the run is not exactly the saved one.
 func (c *Collector) Resume(update int64) (exact bool, err error) {
 	defer policy.Recover(&err)
 	c.ClearEpisodes()
-	if c.Episodes.negative() || slices.ContainsFunc(c.Agents, (*Episodes).negative) {
-		return false, usage.Errorf("the checkpoint's episode counts are negative")
+	if c.Episodes.impossible() || slices.ContainsFunc(c.Agents, (*Episodes).impossible) {
+		return false, usage.Errorf("the checkpoint's episode counts are negative, or too large")
 	}
 	c.discardDraft()
 	b := &c.boundary

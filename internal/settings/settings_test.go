@@ -104,6 +104,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		"num-minibatches: 1M":                      "has only",
 		"num-envs: 1M\nnum-steps: 1M":              "too large for memory",
 		"log-std-init: 3":                          "between log-std-min",
+		"wandb-project: team/project":              "a team goes in wandb-entity",
 		"eval-interval: soon":                      "a time such as 30s",
 		"schedule: 5":                              "must be a list",
 		"schedule: [{lr: 0}]":                      "needs a step",

@@ -50,7 +50,20 @@ func NewCoopCrafting(args *envs.Args) (envs.Env, error) {
 		floor: rooms, sight: craftingSight,
 		listed: workshopSize, continuous: activate + 1, timeLimit: craftingSteps, stats: stats,
 	})
+	c.possible = c.inRange
 	return c, nil
+}
+
+// inRange reports whether all of a workshop's indices are.
+func (c *coopCrafting) inRange(w *workshop) bool {
+	highest := max(w.Objects[0].Look, w.Objects[1].Look)
+	for _, s := range &w.Tree {
+		if s.Kind >= subtaskCount {
+			return false
+		}
+		highest = max(highest, s.Inputs[0], s.Inputs[1], s.Outputs[0], s.Outputs[1], s.Lemon)
+	}
+	return int(highest) <= lookCount && int(w.Done) <= c.stages
 }
 
 func (c *coopCrafting) Reset(seed uint64, out []envs.Outcome) error {

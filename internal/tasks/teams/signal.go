@@ -50,6 +50,7 @@ func NewSignal(args *envs.Args) (envs.Env, error) {
 	}
 	s := &signal{task: newTask[secret](o, zoneOutline(count, signalSteps, "success_rate"))}
 	s.drift = walkerDrift
+	s.possible = func(w *secret) bool { return int(w.Goal) < count }
 	sector := arcAngle / float64(count)
 	for k := range count {
 		at := r2.Scale(arcRadius, direction(math.Pi/2+arcAngle/2-sector*(float64(k)+0.5)))

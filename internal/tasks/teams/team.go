@@ -8,6 +8,7 @@ package teams
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -87,6 +88,8 @@ type team struct {
 type task[W any] struct {
 	*team
 	worlds []W
+	// possible, if not nil, reports whether a world from a checkpoint can be played.
+	possible func(*W) bool
 }
 
 // outline is what a task settles for its team.
@@ -120,7 +123,7 @@ func newTask[W any](o options, shape outline) task[W] {
 	} else {
 		t.spec.Observation.Size += shape.listed + (o.agents-1)*sightingSize + len(rays)
 	}
-	return task[W]{t, make([]W, o.agents)}
+	return task[W]{team: t, worlds: make([]W, o.agents)}
 }
 
 func (t *team) Spec() envs.Spec { return t.spec }
@@ -243,8 +246,15 @@ func (t task[W]) UnmarshalBinary(b []byte) error {
 	if _, err := binary.Decode(b, binary.LittleEndian, &t.episode); err != nil {
 		return err
 	}
-	_, err = binary.Decode(b[worldsAt:], binary.LittleEndian, t.worlds)
-	return err
+	if _, err := binary.Decode(b[worldsAt:], binary.LittleEndian, t.worlds); err != nil {
+		return err
+	}
+	for i := range t.worlds { // There is one for each agent.
+		if int(slices.Max(t.Agents[i].Said[:])) > t.vocab || t.possible != nil && !t.possible(&t.worlds[i]) {
+			return errors.New("the team's state holds a value that is out of range")
+		}
+	}
+	return nil
 }
 
 func clip(value float32) float64 { return float64(min(max(value, -1), 1)) }
