@@ -90,7 +90,7 @@ fuzz:
 	done
 
 bench: build
-	$(WITH_TOOLS) python bench/speed.py && python bench/networks.py && python bench/physics.py && \
+	$(WITH_TOOLS) python bench/speed.py && python bench/cores.py && python bench/soak.py && python bench/networks.py && python bench/physics.py && \
 		python bench/cockpit.py && python bench/bridge.py && python bench/parallel.py && python bench/returns.py
 
 # It needs protoc.
