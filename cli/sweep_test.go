@@ -59,7 +59,8 @@ func TestSweepRanksOrdinaryRuns(t *testing.T) {
 	// One run loses its last evaluation, as if it had been killed during it.
 	kept, cut := best.Dir+"/seed-4/"+rundir.JournalFile, best.Dir+"/seed-6/"+rundir.JournalFile
 	before, journal := readFile(t, kept), readFile(t, cut)
-	testenv.Must(t, os.WriteFile(cut, journal[:bytes.Index(journal, []byte(`{"event":"eval","step":128`))], 0o666))
+	journal, _, _ = bytes.Cut(journal, []byte(`{"event":"eval","step":128`))
+	testenv.Must(t, os.WriteFile(cut, journal, 0o666))
 	if got := ppotui(t, command); !strings.Contains(got, "3 already finished\n[4/4] 2_reward=3/seed-6 finished with a return of 15\n") {
 		t.Errorf("going on printed\n%s", got)
 	}

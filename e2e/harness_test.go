@@ -167,9 +167,10 @@ func awaitExit(t *testing.T, run string) line {
 	return awaitStatus(t, run, "without a trainer", func(s line) bool { return s.PID == 0 })
 }
 
-// awaitProgress waits until a run has taken more steps, for as long as it keeps moving.
-func awaitProgress(t *testing.T, run string, steps int64) line {
+// awaitProgress waits until the run in the directory "run" has taken more steps, for as long as it keeps moving.
+func awaitProgress(t *testing.T, steps int64) line {
 	t.Helper()
+	const run = "run"
 	now := status(t, run)
 	for goal := now.Step + steps; now.Step < goal; {
 		time.Sleep(200 * time.Millisecond) // Each look starts a process, which takes time from the run.

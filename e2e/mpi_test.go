@@ -143,7 +143,7 @@ func TestAKilledRankEndsTheJob(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
 		j := mpirun.start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --save-interval 3 --run-dir run --ui json")
 		other := follower(t, "run")
-		awaitProgress(t, "run", 3000)
+		awaitProgress(t, 3000)
 		must(t, syscall.Kill(other, syscall.SIGKILL))
 		late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
 		if err := j.Wait(); !late.Stop() || err == nil {

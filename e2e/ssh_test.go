@@ -69,13 +69,13 @@ func TestARunOutlivesItsSSHConnection(t *testing.T) {
 
 	// A frozen viewer holds nothing up, long after its socket has filled.
 	must(t, syscall.Kill(viewer, syscall.SIGSTOP))
-	awaitProgress(t, "run", 1_000_000)
+	awaitProgress(t, 1_000_000)
 	must(t, syscall.Kill(viewer, syscall.SIGCONT))
 	s.shows(`1\.\d+M / 1B`)
 
 	must(t, syscall.Kill(s.foreground(), syscall.SIGKILL))
 	awaitDeath(t, viewer)
-	awaitProgress(t, "run", 50_000)
+	awaitProgress(t, 50_000)
 
 	s = newTerminal(t, 120, 40)
 	s.enter(ssh("attach"))

@@ -200,7 +200,7 @@ func TestARunOutlivesItsViewers(t *testing.T) {
 	viewer := s.foreground()
 	s.tmux("kill-server")
 	awaitDeath(t, viewer)
-	if got := awaitProgress(t, "run", 20_000); got.PID != trainer {
+	if got := awaitProgress(t, 20_000); got.PID != trainer {
 		t.Errorf("the trainer is now %d", got.PID)
 	}
 

@@ -41,12 +41,12 @@ func (l *Learner) Split(second device.Divisible) {
 	}
 	newHalf := func(dev device.Divisible, layers []Dense, start, end int) *half {
 		h := &half{native: newNative(net.On(dev), l.width, 1), device: dev, layers: layers}
-		h.lane.params = device.Parameters{Values: all.Values[start:end], Grads: all.Grads[start:end], M: all.M[start:end], V: all.V[start:end]}
+		h.params = device.Parameters{Values: all.Values[start:end], Grads: all.Grads[start:end], M: all.M[start:end], V: all.V[start:end]}
 		h.batch = device.Minibatch{Samples: l.whole.batch.Samples, Control: h.control[:]}
 		return h
 	}
 	h := &halves{learner: l, replaces: l.Backend, actor: newHalf(first, net.Actor, 0, all.ActorEnd), critic: newHalf(second, net.Critic, all.ActorEnd, net.Size)}
-	h.actor.lane.params.LogStd, h.actor.lane.params.ActorEnd, h.critic.valuesOnly = all.LogStd, all.ActorEnd, true
+	h.actor.params.LogStd, h.actor.params.ActorEnd, h.critic.valuesOnly = all.LogStd, all.ActorEnd, true
 	h.own, h.partner = func() { h.turn(h.actor) }, partner.New(func() { h.turn(h.critic) })
 	l.halves = h
 }
@@ -73,7 +73,7 @@ func (h *halves) epoch(control *device.Control) {
 func (h *halves) turn(own *half) {
 	l := h.learner
 	if h.first > 0 {
-		own.device.StepBy(&own.lane.params, own.batch.Control, h.squaredNorm)
+		own.device.StepBy(&own.params, own.batch.Control, h.squaredNorm)
 		own.transpose(own.layers)
 	}
 	if h.first < l.plan.Minibatches {

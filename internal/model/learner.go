@@ -55,8 +55,6 @@ type Learner struct {
 	// rows is Order spelt out, slice by slice. Both it and shares follow the plan.
 	rows   device.Mirror[int32]
 	shares device.Mirror[float32]
-	// given is the shares that the rollout came with.
-	given []float32
 	division
 
 	// These are of the epoch under way. queue is l.queueEpoch, bound only once.
@@ -95,7 +93,8 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 	l.experience = place(&placed.Obs.Data, &placed.States.Data, &placed.Continues, &placed.Actions.Data, &placed.Frozen.Data, &placed.LogProbs)
 	l.estimates = place(&placed.Values, &placed.Advantages, &placed.Returns)
 	if placed.Images.Data = l.images.Device; samples.Shares != nil {
-		l.shares, l.given = place(&placed.Shares)[0], make([]float32, len(samples.Shares))
+		placed.Shares = make([]float32, len(samples.Shares))
+		l.shares = place(&placed.Shares)[0]
 	}
 	l.whole.batch = device.Minibatch{Samples: &placed, Control: l.control.Device}
 	l.whole.params = device.Parameters{
@@ -158,7 +157,6 @@ func (l *Learner) TakeRollout() {
 		l.images.Upload()
 	}
 	l.TakeEstimates()
-	copy(l.given, l.shares.Host)
 	for i := range l.Order.Host {
 		l.Order.Host[i] = int32(i)
 	}
@@ -228,8 +226,8 @@ func (l *Learner) share() {
 		last := min(first+l.plan.Accumulation, l.plan.Minibatches)
 		share := float32(l.rowsOfAll(first, last)) / float32(l.counted(first, last).live)
 		for _, row := range l.rows.Host[l.edge(first)*l.length : l.edge(last)*l.length] {
-			if l.given[row] != 0 {
-				shares[row] = share * l.given[row]
+			if shares[row] = 0; !l.samples.Padding(int(row)) {
+				shares[row] = share * l.samples.Shares[row]
 			}
 		}
 	}

@@ -58,8 +58,8 @@ func (l Launch) candidates() (files []string) {
 	onPath, _ := exec.LookPath("mpirun") // srun may have none.
 	var dirs []string
 	for _, program := range []string{parent, onPath} {
-		if real, err := filepath.EvalSymlinks(program); err == nil && program != "" {
-			prefix := filepath.Dir(filepath.Dir(real))
+		if file, err := filepath.EvalSymlinks(program); err == nil && program != "" {
+			prefix := filepath.Dir(filepath.Dir(file))
 			dirs = append(dirs, filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"))
 		}
 	}

@@ -140,7 +140,7 @@ func (t *Trainer) Close() {
 		t.rollout.Close()
 	}
 	for _, l := range t.learners {
-		l.Learner.Close()
+		l.Close()
 	}
 	if t.placement != nil {
 		t.placement.Close()

@@ -49,7 +49,8 @@ func (s specimen) patched(tb testing.TB, choice, at int, patch []byte) []byte {
 	tensor := data[8+size:][span[0]:span[1]]
 	copy(tensor[at%len(tensor):], patch)
 
-	stated := data[bytes.Index(data, []byte(header.Metadata()["checksum"])):][:2*sha256.Size]
+	before, _, _ := bytes.Cut(data, []byte(header.Metadata()["checksum"]))
+	stated := data[len(before):][:2*sha256.Size]
 	copy(stated, strings.Repeat("0", len(stated)))
 	sum := sha256.Sum256(data)
 	hex.Encode(stated, sum[:])

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -26,6 +28,9 @@ import (
 var world *ranks.Group
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() { // The race detector is slow, and these two have every part.
+		maps.DeleteFunc(networks, func(name, _ string) bool { return name != "everything" && name != "async" })
+	}
 	if launch, launched := mpi.Launched(); launched {
 		joined, err := launch.Join(func(err error) { log.Print(err) })
 		if err != nil {
@@ -245,17 +250,17 @@ func TestRanksResumeBitForBitAndOnAnyNumber(t *testing.T) {
 	leading(t, func(group *ranks.Group) {
 		for name, words := range networks {
 			words = relay + ".recall=1 num-envs=7 total-timesteps=448 save-interval=2 " + words
-			for more, source := range map[string]*checkpoint.Checkpoint{"": nil, " async=true init-from=source kl-coef=0.5": pretrained(t, words)} {
-				whole := sharedHarness(t, words+more, source, group)
+			for more, source := range map[string]*checkpoint.Checkpoint{"": nil, "async=true init-from=source kl-coef=0.5": pretrained(t, words)} {
+				whole := sharedHarness(t, words+" "+more, source, group)
 				want, middle := whole.finished(), whole.saved(checkpoint.Scheduled)[1]
 				if !slices.Equal(restoredOn(t, middle, group).finished(), want) {
-					t.Errorf("%s%s: resuming gives another run", name, more)
+					t.Errorf("%s %s: resuming gives another run", name, more)
 				}
 				// The next rollout is the same on one process, so its episodes are too.
 				alone := restored(t, middle)
 				alone.finished()
 				if got, want := alone.curve(protocol.TagReturn100)[0], whole.curve(protocol.TagReturn100)[2]; got != want {
-					t.Errorf("%s%s: one process goes on with a return of %v, and the ranks with %v", name, more, got, want)
+					t.Errorf("%s %s: one process goes on with a return of %v, and the ranks with %v", name, more, got, want)
 				}
 			}
 		}

@@ -99,7 +99,7 @@ func TestBadSearchesAreRefused(t *testing.T) {
 		{"", "hidden=[64,64", "", 0, "do not match"},
 		{"", "lr=0.1 learning_rate=0.2", "", 0, "varied twice"},
 		{"learning-rate=0.1", "lr=0.2", "", 0, "both set and varied"},
-		{"", ".lenght=1,2", "", 0, "did you mean length?"},
+		{"", ".lemgth=1,2", "", 0, "did you mean length?"},
 		{"", "num-minibatches=2,64", "", 0, "with num-minibatches=64: "},
 		{"", "env=CartPole-v1,Hoper-v5", "", 0, "did you mean Hopper-v5?"},
 		{"num-steps=1000 lstm-hidden-size=4096 lstm-layers=16 seq-len=1", "num-envs=1M", "", 0, "too large"},
