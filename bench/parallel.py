@@ -13,18 +13,20 @@ from harness import BINARY, Report, last_report, ppotui, scratch, summarize
 from returns import spread
 
 QUIET = "--eval-interval off --save-interval off --num-eval-runs 1 --device cpu --ui json"
-HUMANOID = f"--env Humanoid-v5 --num-envs 256 --total-timesteps 65536 --workers 1 {QUIET}"
+HUMANOID = f"--env Humanoid-v5 --workers 1 {QUIET}"
+BATCHES = {256: "--num-envs 256 --total-timesteps 65536", 32: "--total-timesteps 40k"}
 # With these, collecting and learning take about equally long.
 ANT = "--env Ant-v5 --workers 1 --hidden 256,256 --update-epochs 6 --recompute-adv=false"
 ROUNDS = 5
 
 
-def ranks(count: int) -> Report:
+def ranks(count: int, flags: str) -> Report:
     """Train Humanoid on some ranks of one core each."""
     tools = Path(BINARY).parent / ".ci" / "tools"
     mpirun = Path(subprocess.check_output([tools, "openmpi"], text=True).strip()) / "mpirun"
+    words = f"{HUMANOID} {flags}".split()
     lines = subprocess.check_output(
-        [mpirun, "--bind-to", "core", "-n", str(count), BINARY, *HUMANOID.split()],
+        [mpirun, "--bind-to", "core", "-n", str(count), BINARY, *words],
         env=os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"},
     )
     report: Report = json.loads(lines.splitlines()[-1])
@@ -42,12 +44,16 @@ def ant(flag: str) -> tuple[float, float]:
 
 
 def speeds() -> dict[str, float]:
-    one, two = (ranks(count)["metrics"]["charts/SPS"] for count in (1, 2))
+    figures = {}
+    for envs, flags in BATCHES.items():
+        one, two = (ranks(count, flags)["metrics"]["charts/SPS"] for count in (1, 2))
+        figures |= {
+            f"Humanoid {envs}, one rank": one,
+            f"Humanoid {envs}, two ranks": two,
+            f"Humanoid {envs}, two / one": two / one,
+        }
     (usual, share), (overlapped, _) = ant(""), ant("--async")
-    return {
-        "Humanoid, one rank": one,
-        "Humanoid, two ranks": two,
-        "two ranks / one": two / one,
+    return figures | {
         "Ant, share of collecting": share,
         "Ant": usual,
         "Ant, async": overlapped,

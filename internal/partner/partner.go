@@ -1,8 +1,8 @@
 // Package partner lends a goroutine a second core, for jobs of some microseconds.
 //
 // That is too short to wake a thread for, so the partner spins between jobs. A job that it
-// has not started by the time it is needed is done by the caller, and if other programs keep
-// the partner from finishing, the caller works alone for a while. So a partner costs a busy
+// has not started by the time it is needed is done by the caller, and if other programs hold
+// either side up, the caller works alone for a while. So a partner costs a busy
 // machine little.
 package partner
 
@@ -19,7 +19,7 @@ const (
 	mostCredit = 20 * time.Millisecond
 	// A loss is followed by this many times as long alone, and at least by shortestRest.
 	restPerLoss  = 20
-	shortestRest = 50 * time.Millisecond
+	shortestRest = 200 * time.Millisecond
 )
 
 // The states of the job.
@@ -42,7 +42,7 @@ type Partner struct {
 	failure                     any // what the job panicked with
 	_                           [64]byte
 
-	// credit is the time saved less the time spent waiting, lately. usual is what the
+	// credit is the time saved less the time lost, lately. usual is what the
 	// caller's own job takes when it is not held up, which stands for the time saved.
 	credit, usual time.Duration
 	aloneUntil    time.Time
@@ -88,8 +88,10 @@ func (p *Partner) Beside(own func()) {
 
 func (p *Partner) account(worked, waited time.Duration, now time.Time) {
 	p.usual = cmp.Or(p.usual, worked)
+	// The caller's own stalls count too, since the partner may have cost it its core.
+	lost := waited + max(0, worked-2*p.usual)
 	p.usual += (min(worked, 2*p.usual) - p.usual) / 16
-	if p.credit = min(p.credit+p.usual-waited, mostCredit); p.credit < -longestSpin {
+	if p.credit = min(p.credit+p.usual-lost, mostCredit); p.credit < -longestSpin {
 		p.aloneUntil, p.credit = now.Add(min(max(-restPerLoss*p.credit, shortestRest), time.Second)), 0
 	}
 }

@@ -36,7 +36,7 @@ func TestThePartnersPanicIsTheCallers(t *testing.T) {
 	p.Beside(func() { <-started })
 }
 
-func TestOnlyWaitingMoreThanItSavesSendsThePartnerAway(t *testing.T) {
+func TestOnlyLosingMoreThanItSavesSendsThePartnerAway(t *testing.T) {
 	p, now := new(Partner), time.Now()
 	for range 100 {
 		p.account(50*time.Microsecond, 10*time.Microsecond, now)
@@ -44,8 +44,7 @@ func TestOnlyWaitingMoreThanItSavesSendsThePartnerAway(t *testing.T) {
 	if p.account(50*time.Microsecond, 3*time.Millisecond, now); p.aloneUntil.After(now) {
 		t.Error("a stall of 3 ms outweighed 4 ms saved")
 	}
-	// The caller's own stall is no saving.
-	if p.account(time.Second, 3*time.Millisecond, now); !p.aloneUntil.After(now) {
-		t.Error("6 ms of stalls did not outweigh it")
+	if p.account(3*time.Millisecond, 0, now); !p.aloneUntil.After(now) {
+		t.Error("3 ms more, on the caller's side, did not outweigh it")
 	}
 }

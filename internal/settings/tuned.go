@@ -52,7 +52,8 @@ func tune(c *Config, spec envs.Spec) {
 	case "Pendulum-v1":
 		c.TotalTimesteps, c.Gamma, c.LearningRate, c.LogStdInit = 200_000, 0.95, 1e-3, 0
 	case "InvertedDoublePendulum-v5":
-		c.TotalTimesteps, c.Gamma, c.LogStdInit = 500_000, 0.98, -1.5
+		// A policy that has stopped wobbling forgets how to recover from an episode's first tilt.
+		c.TotalTimesteps, c.Gamma, c.LogStdInit, c.EntCoef, c.NormObs = 500_000, 0.98, 0, 0.02, false
 	case "Reacher-v5":
 		c.TotalTimesteps, c.Gamma, c.LogStdInit = 500_000, 0.95, -1
 	case "Pusher-v5":
