@@ -44,7 +44,7 @@ def ant(flag: str) -> tuple[float, float]:
 
 
 def speeds() -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     for envs, flags in BATCHES.items():
         one, two = (ranks(count, flags)["metrics"]["charts/SPS"] for count in (1, 2))
         figures |= {
