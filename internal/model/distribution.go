@@ -10,11 +10,11 @@ const logSqrt2Pi = 0.918938533204672741780329736406
 
 // Sample draws an action from a distribution, and returns its log-probability.
 func (a *Actor) Sample(action, distribution []float32, rng *rand.Rand) float32 {
-	net := a.acting.net
-	for i, std := range a.deviations() {
+	net, stds := a.acting.net, a.deviations()
+	for i, std := range stds {
 		action[i] = float32(float64(distribution[i]) + std*rng.NormFloat64())
 	}
-	logProb, logits := a.logDensity(action, distribution), distribution[net.Continuous:] // of the action as rounded, which is what the loss sees
+	logProb, logits := a.logDensity(action, distribution, stds), distribution[net.Continuous:] // of the action as rounded, which is what the loss sees
 	for c, options := range net.Choices {
 		total, chosen := a.weigh(logits[:options]), 0
 		for left := total * rng.Float64(); chosen < options-1 && left >= a.weights[chosen]; chosen++ {
@@ -30,7 +30,7 @@ func (a *Actor) Sample(action, distribution []float32, rng *rand.Rand) float32 {
 // LogProb returns the log-probability of an action that was drawn elsewhere.
 func (a *Actor) LogProb(action, distribution []float32) float32 {
 	net := a.acting.net
-	logProb, logits := a.logDensity(action, distribution), distribution[net.Continuous:]
+	logProb, logits := a.logDensity(action, distribution, a.deviations()), distribution[net.Continuous:]
 	for c, options := range net.Choices {
 		own := logits[:options]
 		logProb += float64(own[int(action[net.Continuous+c])]) - float64(slices.Max(own)) - math.Log(a.weigh(own))
@@ -50,8 +50,8 @@ func (a *Actor) deviations() []float64 {
 	return a.stds
 }
 
-func (a *Actor) logDensity(action, means []float32) (sum float64) {
-	for i, std := range a.deviations() {
+func (a *Actor) logDensity(action, means []float32, stds []float64) (sum float64) {
+	for i, std := range stds {
 		z := (float64(action[i]) - float64(means[i])) / std
 		sum -= z*z/2 + float64(a.logStds[i]) + logSqrt2Pi
 	}

@@ -61,8 +61,8 @@ func (t *Trainer) initialize(source *checkpoint.Checkpoint) error {
 	} else if err := cmp.Or(t.policy.Adopt(source), t.rollout.Inherit(source)); err != nil {
 		return usage.Errorf("%s: %w", settings.InitFrom, err)
 	}
-	for _, m := range t.policy.Members {
-		if c.ZeroInitialVF {
+	if c.ZeroInitialVF {
+		for _, m := range t.policy.Members {
 			m.Net.RescaleValues(0, 0)
 		}
 	}

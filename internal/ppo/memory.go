@@ -24,7 +24,6 @@ func checkMemory(c *settings.Config, spec envs.Spec, group *ranks.Group, availab
 		// Weights, their transposes, gradients, two moments, and snapshots for
 		// evaluations and checkpoints.
 		copiesOfWeights = 24
-		ledgerBytes     = 21
 	)
 	shape, length, agents, networks := policy.Shape(c, spec), c.ChunkLength(), float64(spec.Agents), float64(policy.Networks(c, spec))
 	layout, input := shape.Layout(), float64(4*(shape.Inputs+shape.StateSize())+shape.Image.Size())
@@ -45,7 +44,7 @@ func checkMemory(c *settings.Config, spec envs.Spec, group *ranks.Group, availab
 	weights := networks * (4*float64(layout.Size)*copiesOfWeights + float64(layout.SampleBytes())*float64(host.SliceRows()*(workers+1)))
 	chunks := networks * float64(layout.SampleBytes()) * float64(slice)
 	if group != nil { // Each rank has its share of the batch, and the whole of the ledger and the boundary.
-		batch = batch/float64(group.Size()) + agents*(float64(c.BatchSize())*ledgerBytes+2*float64(c.NumEnvs)*input)
+		batch = batch/float64(group.Size()) + agents*(float64(c.BatchSize())*rollout.LedgerBytes+2*float64(c.NumEnvs)*input)
 	}
 	needed := (batch + weights + chunks) * float64(group.Host().Ranks)
 	if needed <= float64(available) {
@@ -68,10 +67,17 @@ func checkMemory(c *settings.Config, spec envs.Spec, group *ranks.Group, availab
 		cause, format.Bytes(needed), format.Bytes(float64(available)), remedy)
 }
 
+// networkBatch returns how many of an environment's agents share a network, and the
+// samples that it gets in an update.
+func networkBatch(c *settings.Config, spec envs.Spec) (agents int, samples int64) {
+	agents = spec.Agents / policy.Networks(c, spec)
+	return agents, c.BatchSize() * int64(agents)
+}
+
 // checkSamples refuses a network more samples than an int32 can index. The
 // settings' own limit on a batch does not know how many agents share one.
 func checkSamples(c *settings.Config, spec envs.Spec) error {
-	if agents := spec.Agents / policy.Networks(c, spec); c.BatchSize()*int64(agents) > math.MaxInt32 {
+	if agents, samples := networkBatch(c, spec); samples > math.MaxInt32 {
 		return usage.Errorf("a batch of %d × %d steps for %d agents is too large: a network takes at most %s samples; lower num-envs or num-steps",
 			c.NumEnvs, c.NumSteps, agents, format.Count(math.MaxInt32))
 	}
@@ -81,7 +87,7 @@ func checkSamples(c *settings.Config, spec envs.Spec) error {
 // checkRanks refuses a run that some ranks cannot share.
 func checkRanks(c *settings.Config, spec envs.Spec, size int) error {
 	const mostSamples = ranks.MostBytes / 8 // They exchange a float64 for each.
-	switch samples := c.BatchSize() * int64(spec.Agents/policy.Networks(c, spec)); {
+	switch _, samples := networkBatch(c, spec); {
 	case c.NumEnvs < size:
 		return usage.Errorf("num-envs is %d, which is the total for all %d ranks, and each needs one; raise --num-envs or start fewer ranks", c.NumEnvs, size)
 	case size > 1 && samples > mostSamples:

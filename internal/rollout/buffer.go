@@ -34,6 +34,9 @@ type Ledger struct {
 	Advantages, Returns []float32
 }
 
+// LedgerBytes is the memory that a ledger takes for each step.
+const LedgerBytes = 8 + 4 + 1 + 4 + 4
+
 func newLedger(rows int) *Ledger {
 	return &Ledger{make([]float64, rows), make([]float32, rows), make([]ending, rows), make([]float32, rows), make([]float32, rows)}
 }
