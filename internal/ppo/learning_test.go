@@ -227,13 +227,23 @@ func TestARunTooLargeForMemoryIsRefused(t *testing.T) {
 	}
 }
 
+// BenchmarkUpdate is for profiling whole updates, from the start of training.
 func BenchmarkUpdate(b *testing.B) {
-	trainer, err := New(testenv.Config(b, "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64 total-timesteps=1B"), nil, nil)
-	testenv.Must(b, err)
-	defer trainer.Close()
-	b.ReportAllocs()
-	for b.Loop() {
-		testenv.Must(b, trainer.update())
+	for _, c := range []struct{ name, settings string }{
+		{"Hopper", "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64"},
+		{"Ant", "env=Ant-v5 num-envs=8 num-steps=256 num-minibatches=8 update-epochs=5 hidden=64,64"},
+		{"Humanoid", "env=Humanoid-v5 num-envs=32 num-steps=256 num-minibatches=16 update-epochs=5 hidden=128,128"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			config := testenv.Config(b, c.settings+" total-timesteps=1B")
+			trainer, err := New(config, nil, nil)
+			testenv.Must(b, err)
+			defer trainer.Close()
+			b.ReportAllocs()
+			for b.Loop() {
+				testenv.Must(b, trainer.update())
+			}
+			b.ReportMetric(float64(config.NumEnvs*config.NumSteps*b.N)/b.Elapsed().Seconds(), "steps/s")
+		})
 	}
-	b.ReportMetric(2048*float64(b.N)/b.Elapsed().Seconds(), "steps/s")
 }

@@ -106,20 +106,24 @@ func (d *Device) Add(sum, x []float32) { d.AddRows(sum, device.Matrix{Rows: 1, C
 func (d *Device) Transpose(dst, src device.Matrix) {
 	const block = 8
 	mustAgree(dst.Rows == src.Cols && dst.Cols == src.Rows, dst, src)
-	doneRows, doneCols := 0, 0
-	if d.transposeBlock != nil && src.Cols >= block {
-		doneRows, doneCols = src.Rows&^(block-1), src.Cols&^(block-1)
-		for i := 0; i < doneRows; i += block {
-			d.transposeBlock(&dst.Data[i], &src.Data[i*src.Cols], dst.Cols, src.Cols, doneCols/block)
+	switch {
+	case src.Rows == 1 || src.Cols <= 1:
+		copy(dst.Data, src.Data)
+	case d.transposeBlock != nil && src.Rows >= block && src.Cols >= block:
+		// A ragged edge gets a whole block, which overlaps the one before.
+		for i := 0; i < src.Rows; i += block {
+			top, edge := min(i, src.Rows-block), src.Cols-block
+			d.transposeBlock(&dst.Data[top], &src.Data[top*src.Cols], dst.Cols, src.Cols, src.Cols/block)
+			if src.Cols%block != 0 {
+				d.transposeBlock(&dst.Data[edge*dst.Cols+top], &src.Data[top*src.Cols+edge], dst.Cols, src.Cols, 1)
+			}
 		}
-	}
-	for j := range src.Cols {
-		start, out := 0, dst.Row(j)
-		if j < doneCols {
-			start = doneRows
-		}
-		for i := start; i < len(out); i++ {
-			out[i] = src.Data[i*src.Cols+j]
+	default:
+		for i := range src.Rows {
+			column := dst.Data[i:]
+			for j, value := range src.Row(i) {
+				column[j*src.Rows] = value
+			}
 		}
 	}
 }

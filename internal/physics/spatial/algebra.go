@@ -13,8 +13,14 @@ type frame struct{ x, y, z vec }
 
 var identity = frame{vec{X: 1}, vec{Y: 1}, vec{Z: 1}}
 
-// apply takes v from the frame to the world.
-func (f *frame) apply(v vec) vec { return f.x.Scale(v.X).Plus(v.Y, f.y).Plus(v.Z, f.z) }
+// apply takes v from the frame to the world. It is spelt out so that it is inlined.
+func (f *frame) apply(v vec) vec {
+	return vec{
+		X: f.x.X*v.X + f.y.X*v.Y + f.z.X*v.Z,
+		Y: f.x.Y*v.X + f.y.Y*v.Y + f.z.Y*v.Z,
+		Z: f.x.Z*v.X + f.y.Z*v.Y + f.z.Z*v.Z,
+	}
+}
 
 // invert takes v from the world to the frame.
 func (f *frame) invert(v vec) vec { return vec{X: f.x.Dot(v), Y: f.y.Dot(v), Z: f.z.Dot(v)} }
@@ -70,8 +76,12 @@ func (m *symmetric) times(v vec) vec {
 
 // addOuter adds a·bᵀ, for parallel a and b.
 func (m *symmetric) addOuter(a, b vec) {
-	m.diagonal = m.diagonal.Add(vec{X: a.X * b.X, Y: a.Y * b.Y, Z: a.Z * b.Z})
-	m.off = m.off.Add(vec{X: a.X * b.Y, Y: a.X * b.Z, Z: a.Y * b.Z})
+	m.diagonal.X += a.X * b.X
+	m.diagonal.Y += a.Y * b.Y
+	m.diagonal.Z += a.Z * b.Z
+	m.off.X += a.X * b.Y
+	m.off.Y += a.X * b.Z
+	m.off.Z += a.Y * b.Z
 }
 
 func (m *symmetric) add(other *symmetric) {
@@ -142,7 +152,9 @@ func (m *inertia) addOuter(weight float64, v *twist) {
 	angular, linear := v.angular.Scale(weight), v.linear
 	m.angular.addOuter(angular, v.angular)
 	c := &m.coupling
-	c.x, c.y, c.z = c.x.Plus(linear.X, angular), c.y.Plus(linear.Y, angular), c.z.Plus(linear.Z, angular)
+	c.x = c.x.Plus(linear.X, angular)
+	c.y = c.y.Plus(linear.Y, angular)
+	c.z = c.z.Plus(linear.Z, angular)
 	m.linear.addOuter(linear.Scale(weight), linear)
 }
 
