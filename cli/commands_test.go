@@ -216,3 +216,18 @@ func TestAForegroundRunCanBeSteeredToo(t *testing.T) {
 		t.Error("ctl stop returned before the trainer had ended well")
 	}
 }
+
+func TestLsLinesUpWideNames(t *testing.T) {
+	sandbox(t)
+	// Each takes four columns of a terminal.
+	names := []string{"実験", "e\u0301te\u0301s", "🙂ok"}
+	for _, name := range names {
+		ppotui(t, tiny+"--total-timesteps 128 --run-dir runs/"+name)
+	}
+	listed := ppotui(t, "ls")
+	for _, name := range names {
+		if !strings.HasPrefix(listed, "RUN          ENV  ") || !strings.Contains(listed, "\n'runs/"+name+"'  Hopper-v5  ") {
+			t.Errorf("%s is out of line in\n%s", name, listed)
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
@@ -40,9 +39,9 @@ func (a app) ls(c command, args []string) error {
 	}
 	slices.SortStableFunc(runs, func(a, b string) int { return rundir.Modified(a).Compare(rundir.Modified(b)) })
 
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	if !o.JSON {
-		fmt.Fprintln(table, "RUN\tENV\tSTATE\tPROGRESS\tRETURN\tAGE")
+		rows = append(rows, []string{"RUN", "ENV", "STATE", "PROGRESS", "RETURN", "AGE"})
 	}
 	for _, dir := range runs {
 		run, err := glance(dir)
@@ -56,11 +55,13 @@ func (a app) ls(c command, args []string) error {
 		default:
 			s := run.Status
 			last := s.Timeline.Now.LastStep()
-			fmt.Fprintf(table, "%s\t%s\t%s\t%.0f%% of %s\t%s\t%s\n", format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), listedState(s.State),
-				format.Percent(s.Step, last), format.Compact(float64(last)), format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir))))
+			progress := fmt.Sprintf("%.0f%% of %s", format.Percent(s.Step, last), format.Compact(float64(last)))
+			rows = append(rows, []string{format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), listedState(s.State),
+				progress, format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir)))})
 		}
 	}
-	return table.Flush()
+	_, err := fmt.Fprint(a.stdout, format.Table(rows))
+	return err
 }
 
 func listedState(state protocol.State) string {
