@@ -34,6 +34,28 @@ func TestFineTuningTakesOverWhatTheSourceHad(t *testing.T) {
 	ppotui(t, "resume run --total-timesteps 2560 --kl-coef 1")
 }
 
+func TestAResumeMayRepeatItsSource(t *testing.T) {
+	sandbox(t)
+	const short = tiny + "--total-timesteps 128 "
+	ppotui(t, short+"--run-dir runs/source")
+	ppotui(t, short+"--run-dir other")
+	ppotui(t, short+"--init-from runs/source --run-dir run")
+	testenv.Must(t, os.Symlink("runs/source", "link"))
+	for _, same := range []string{"runs/source", "./runs/source/", "source", "link", "runs/source/checkpoints/final.safetensors"} {
+		ppotui(t, "resume run --init-from "+same)
+	}
+	for _, another := range []string{"other", "nowhere", "runs", "runs/source/checkpoints/step-0.safetensors"} {
+		if o := try("resume run --init-from " + another); o.status != 2 || !strings.Contains(o.stderr, "init-from cannot change on resume") {
+			t.Errorf("%s: %+v", another, o)
+		}
+	}
+	if o := try("resume other --init-from runs/source"); o.status != 2 {
+		t.Errorf("a run from scratch took a source: %+v", o)
+	}
+	testenv.Must(t, os.RemoveAll("runs"))
+	ppotui(t, "resume run --pretrained runs/source --total-timesteps 256")
+}
+
 func TestFineTuningRefusesBadInput(t *testing.T) {
 	sandbox(t)
 	ppotui(t, tiny+"--total-timesteps 128 --run-dir source")

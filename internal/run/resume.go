@@ -137,7 +137,7 @@ func (r *Run) restart(changes settings.Layer, group *ranks.Group) error {
 		return err
 	}
 	if _, err = timeline.Advance(0); err == nil {
-		_, err = timeline.Resume(0, changes)
+		_, err = timeline.Resume(0, withoutRepeatedSource(changes, c.InitFrom))
 	}
 	if err != nil {
 		return err
@@ -154,7 +154,7 @@ func restore(found *rundir.Found, changes settings.Layer, group *ranks.Group) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	given, err := amended.Timeline.Resume(found.Step, changes)
+	given, err := amended.Timeline.Resume(found.Step, withoutRepeatedSource(changes, amended.Timeline.Now.InitFrom))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"path/filepath"
+
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
@@ -18,6 +20,24 @@ func Resolve(layers ...settings.Layer) (settings.Config, error) {
 		}
 		return found.Path, found.Timeline.Now, nil
 	}, layers...)
+}
+
+// withoutRepeatedSource drops an init-from that names what a run started from. The
+// run stores a checkpoint's full path, which is seldom what the user typed.
+func withoutRepeatedSource(changes settings.Layer, source string) settings.Layer {
+	return changes.WithoutSource(func(typed string) bool { return typed != "" && source != "" && names(typed, source) })
+}
+
+// names reports whether what a user typed is a checkpoint or the run that has it,
+// even if that run has since gone on or been deleted.
+func names(typed, checkpoint string) bool {
+	if run, file, err := rundir.Locate(typed); err == nil && file == "" {
+		typed = run
+	}
+	full, _ := filepath.Abs(typed) // Without it, only files that exist can match.
+	is := func(path string) bool { return full == path || sameFile(typed, path) }
+	run := filepath.Dir(filepath.Dir(checkpoint))
+	return is(checkpoint) || is(run) && rundir.Name(run, checkpoint) != checkpoint
 }
 
 // Check returns the error that [New] would for some settings, and creates nothing.

@@ -49,3 +49,12 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	}
 	return c, nil
 }
+
+// WithoutSource returns the layer less any init-from whose path the function accepts.
+func (l *Layer) WithoutSource(accepts func(typed string) bool) Layer {
+	rest := *l
+	rest.Values = slices.DeleteFunc(slices.Clone(l.Values), func(a Assignment) bool {
+		return Find(a.Name) == Find(InitFrom) && accepts(expandHome(a.Value))
+	})
+	return rest
+}
