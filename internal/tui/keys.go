@@ -59,7 +59,7 @@ func bindings() []binding {
 		{keys("+", "="), hint{"+", "train for longer"}, inCockpit, true,
 			do(func(m *model) { m.dialog = newExtender(m.run.Status) })},
 		{keys("c"), hint{"c", "checkpoint now"}, inCockpit, true, command(protocol.Checkpoint, "saving a checkpoint…")},
-		{keys("e"), hint{"e", "on page 4, evaluate a checkpoint"}, on(checkpointsPage), true,
+		{keys("e"), hint{"e", "on page 4, evaluate one"}, on(checkpointsPage), true,
 			func(m *model, _ string) tea.Cmd { return m.evaluateSelected() }},
 		{keys("e"), hint{"e", "evaluate now"}, func(m *model) bool { return m.run != nil && m.page != checkpointsPage }, true,
 			command(protocol.Evaluate, "evaluating…")},

@@ -175,6 +175,16 @@ func TestTheDeviceIsShownWithItsReasonAndLoad(t *testing.T) {
 	d.shows("cuda:0 Some GPU: as asked")
 }
 
+func TestTheHelpKeepsItsColumnsApart(t *testing.T) {
+	d := newDriver(t, Options{})
+	d.keys("?")
+	for _, b := range bindings() {
+		if b.steers {
+			d.shows(b.does + "  ")
+		}
+	}
+}
+
 func TestNoLineOverflows(t *testing.T) {
 	sizes := [][2]int{{1, 1}, {63, 30}, {64, 18}, {65, 19}, {79, 23}, {80, 24}, {97, 31}, {120, 40}, {133, 48}, {250, 70}, {400, 18}, {64, 90}}
 	views := []string{"", "2", "2 end enter", "3", "4", "4 r", "5", "h", "h 12345678901234567890123456789 enter", "+", "?", "q", "/ zzz", "left x l s s s"}
