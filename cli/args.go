@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -194,7 +195,23 @@ func (n *normalizer) unknown(typed, name string) error {
 	if nearest := usage.Nearest(name, names); nearest != "" {
 		hint = "did you mean --" + nearest + "?"
 	}
+	if n.layer != nil {
+		hint = cmp.Or(insteadOfCleanRL(strings.TrimPrefix(name, "no-")), hint)
+	}
 	return usage.Errorf("unknown flag %s; %s", literal.Quote(typed), hint)
+}
+
+// insteadOfCleanRL says what to do about a flag that only CleanRL has, or is "".
+func insteadOfCleanRL(name string) string {
+	switch name {
+	case "cuda":
+		return "use --device cuda or --device cpu"
+	case "save-model":
+		return "leave it out, since every run saves checkpoints"
+	case "torch-deterministic":
+		return "leave it out, since the seed alone repeats a run"
+	}
+	return ""
 }
 
 // choose sets an enumerated option.
