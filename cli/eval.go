@@ -75,9 +75,10 @@ func (a app) eval(c command, args []string) error {
 	if o.Stochastic {
 		actions = "sampled"
 	}
-	_, err = fmt.Fprintf(a.stdout, "%s on %s, step %s\nreturn %s +/- %s over %d episodes (lowest %s, highest %s), mean length %s, %s actions\n",
+	_, err = fmt.Fprintf(a.stdout, "%s on %s, step %s\nreturn %s +/- %s over %s (lowest %s, highest %s), mean length %s, %s actions\n",
 		format.Printable(found.Path), format.Printable(config.Env), format.Count(found.Step),
-		format.Number(mean), format.Number(std), options.Episodes, format.Number(slices.Min(result.Returns)), format.Number(slices.Max(result.Returns)),
+		format.Number(mean), format.Number(std), format.Plural(options.Episodes, "episode"),
+		format.Number(slices.Min(result.Returns)), format.Number(slices.Max(result.Returns)),
 		format.Number(result.Metrics().Get(protocol.TagEvalLength)), actions)
 	return cmp.Or(err, a.printBreakdown(&result, p.Spec.Agents))
 }

@@ -55,6 +55,14 @@ func Count(n int64) string {
 	return s
 }
 
+// Plural writes a count before a noun whose plural ends in s: 1 episode, 2 episodes.
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(int64(n)) + " " + noun
+}
+
 // Clock writes a duration as 0:31, 1:02:03 or 2d 03:04.
 func Clock(d time.Duration) string {
 	s := int64(max(d, 0).Round(time.Second) / time.Second)

@@ -91,7 +91,7 @@ func (e *Evaluation) MeanStd() (mean, std float64) {
 // String describes the returns in a few words.
 func (e *Evaluation) String() string {
 	mean, std := e.MeanStd()
-	return fmt.Sprintf("return %s ± %s over %d episodes", format.Number(mean), format.Number(std), len(e.Returns))
+	return fmt.Sprintf("return %s ± %s over %s", format.Number(mean), format.Number(std), format.Plural(len(e.Returns), "episode"))
 }
 
 // Metrics returns the evaluation under its eval/ tags.
