@@ -33,6 +33,20 @@ func New(c settings.Config, source *checkpoint.Checkpoint, group *ranks.Group) (
 	})
 }
 
+// Check returns the bad input that [New] would refuse. It skips what takes the
+// time and refuses none: drawing the weights, and warming up.
+func Check(c settings.Config, source *checkpoint.Checkpoint) error {
+	timeline, err := settings.NewTimeline(c, 0)
+	if err != nil {
+		return err
+	}
+	t, err := open(timeline, nil, func(t *Trainer) error { return t.inherit(source) })
+	if err == nil {
+		t.Close()
+	}
+	return err
+}
+
 // Restore is [New] for a trainer that goes on from a checkpoint, as its timeline says.
 func Restore(saved *checkpoint.Checkpoint, group *ranks.Group) (*Trainer, error) {
 	return open(saved.Timeline, group, func(t *Trainer) error { return t.command(order{Task: loadTask, saved: saved}) })
@@ -58,8 +72,9 @@ func (t *Trainer) initialize(source *checkpoint.Checkpoint) error {
 		for i, m := range t.policy.Members {
 			m.Net.Initialize(stream.New().Open(c.Seed, stream.Weights, i, 0), c.LogStdInit)
 		}
-	} else if err := cmp.Or(t.policy.Adopt(source), t.rollout.Inherit(source)); err != nil {
-		return usage.Errorf("%s: %w", settings.InitFrom, err)
+	}
+	if err := t.inherit(source); err != nil {
+		return err
 	}
 	if c.ZeroInitialVF {
 		for _, m := range t.policy.Members {
@@ -67,6 +82,17 @@ func (t *Trainer) initialize(source *checkpoint.Checkpoint) error {
 		}
 	}
 	return t.rollout.Prime()
+}
+
+// inherit takes the weights and the normalisers of a source, unless it is nil.
+func (t *Trainer) inherit(source *checkpoint.Checkpoint) error {
+	if source == nil {
+		return nil
+	}
+	if err := cmp.Or(t.policy.Adopt(source), t.rollout.Inherit(source)); err != nil {
+		return usage.Errorf("%s: %w", settings.InitFrom, err)
+	}
+	return nil
 }
 
 // build makes the networks, with no weights yet, and the environments.

@@ -3,6 +3,7 @@ package run
 import (
 	"path/filepath"
 
+	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
@@ -40,23 +41,32 @@ func names(typed, checkpoint string) bool {
 	return is(checkpoint) || is(run) && rundir.Name(run, checkpoint) != checkpoint
 }
 
-// Check returns the error that [New] would for some settings, and creates nothing.
+// Check returns the bad input that [New] would refuse in some settings, and creates nothing.
 func Check(c settings.Config) error {
-	trainer, err := newTrainer(c, nil)
-	if err == nil {
-		trainer.Close()
+	source, err := loadSource(&c)
+	if err != nil {
+		return err
 	}
-	return err
+	return ppo.Check(c, source)
 }
 
 // newTrainer returns a trainer at step 0.
 func newTrainer(c settings.Config, group *ranks.Group) (*ppo.Trainer, error) {
+	source, err := loadSource(&c)
+	if err != nil {
+		return nil, err
+	}
+	return ppo.New(c, source, group)
+}
+
+// loadSource returns the checkpoint that init-from names, or nil if it names none.
+func loadSource(c *settings.Config) (*checkpoint.Checkpoint, error) {
 	if c.InitFrom == "" {
-		return ppo.New(c, nil, group)
+		return nil, nil
 	}
 	found, err := rundir.Load(c.InitFrom)
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", settings.InitFrom, err)
 	}
-	return ppo.New(c, found.Checkpoint, group)
+	return found.Checkpoint, nil
 }
