@@ -84,6 +84,8 @@ func (o option) values(word string) offer {
 		return runsOr(offerDirectories, word)
 	case "RUN|CHECKPOINT":
 		return runsOr(offerFiles, word)
+	case "NAME=VALUES":
+		return settingAssignments(word, func(s *settings.Setting) bool { return s.Name != "seed" })
 	case "DIR", "LOGDIR":
 		return offer{kind: offerDirectories}
 	case "FILE", "PATH":
@@ -136,21 +138,22 @@ func ctlArguments(earlier []string, word string) (o offer) {
 	}
 	switch op := protocol.Op(earlier[1]); {
 	case op == protocol.Set:
-		return liveSettings(word)
+		return settingAssignments(word, func(s *settings.Setting) bool { return s.Change == settings.Live })
 	case (op == protocol.Rollback || op == protocol.Evaluate) && len(earlier) == 2:
 		return checkpointsOf(earlier[0], word)
 	}
 	return o
 }
 
-func liveSettings(word string) offer {
+// settingAssignments completes NAME=VALUE, with the names of the settings that fit.
+func settingAssignments(word string, fits func(*settings.Setting) bool) offer {
 	name, value, hasValue := strings.Cut(word, "=")
 	if s := settings.Find(name); hasValue && s != nil {
 		return settingValues(s, value).after(name + "=")
 	}
 	o := offer{kind: offerStems}
 	for _, s := range settings.All() {
-		if s.Change == settings.Live {
+		if fits(s) {
 			o.add(word, s.Name+"=", s.Help)
 		}
 	}

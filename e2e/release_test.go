@@ -94,6 +94,7 @@ func TestTabCompletesInRealShells(t *testing.T) {
 	sandbox(t)
 	train(t, small+"--total-timesteps 256 --run-dir runs/hopper")
 	must(t, os.CopyFS("runs/two words", os.DirFS("runs/hopper")))
+	must(t, os.CopyFS("grid/1_lr=0.1/seed-1", os.DirFS("runs/hopper")))
 	home := t.TempDir()
 	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
 		t.Setenv(variable, home)
@@ -123,6 +124,8 @@ func TestTabCompletesInRealShells(t *testing.T) {
 				{"--config runs/hopper/co", "--config runs/hopper/config.yaml "},
 				{"--config=runs/hopper/co", "--config=runs/hopper/config.yaml "},
 				{"ls runs/hopper/c", "ls runs/hopper/checkpoints/"},
+				{"--config grid/1_lr=0.1/seed-1/co", "--config grid/1_lr=0.1/seed-1/config.yaml "},
+				{"watch grid/1_lr=0.1/s", "watch grid/1_lr=0.1/seed-1/"},
 				{"attach runs/h", "attach runs/hopper "},
 				{"attach runs/t", `attach runs/two\ words/`},
 				{`ctl runs/two\ words roll`, `ctl runs/two\ words rollback `},

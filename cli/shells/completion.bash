@@ -23,6 +23,23 @@ _IDENTIFIER() {
 		done
 	} < <("${words[0]/#\~/$HOME}" __complete "${words[@]:1}" 2>/dev/null)
 
+	# Bash would look for a file by that piece alone, and a sweep's directories have an =.
+	local path=${words[last]#-*=} match
+	local start=${path%"${2//[\\\"\']/}"}
+	if [[ $start && ($kind == files || $kind == directories) ]]; then
+		start=${start/#\~/$HOME}
+		for match in "${path/#\~/$HOME}"*; do
+			if [[ -d $match ]]; then
+				match+=/
+			elif [[ $kind == directories || ! -e $match ]]; then
+				continue
+			fi
+			printf -v word %q "${match#"$start"}"
+			COMPREPLY+=("${word#\'\'}")
+		done
+		[[ ${COMPREPLY[0]-} == */ ]] && kind=stems || kind=words
+	fi
+
 	# Bash 3 has no compopt, and offers files whenever there is nothing else.
 	case $kind in
 	stems) compopt +o default -o nospace ;;
