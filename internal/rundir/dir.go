@@ -39,6 +39,9 @@ const (
 // Root is where runs go unless the user names a directory.
 const Root = "runs"
 
+// SweepFile marks a sweep's directory, which has its runs two levels down.
+const SweepFile = "sweep.json"
+
 // ErrInUse is the cause when another trainer holds a run.
 var ErrInUse = errors.New("is in use by another trainer")
 

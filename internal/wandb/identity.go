@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/rundir"
 )
 
 // idFile, in the run directory, holds the id of the W&B run that a resume continues.
@@ -23,6 +24,11 @@ func identify(dir string, start *protocol.Started) (*identity, error) {
 	who := &identity{
 		ID: strings.TrimSpace(string(stored)), Name: filepath.Base(dir),
 		Project: start.Settings.WandBProject, Entity: start.Settings.WandBEntity,
+	}
+	combination := filepath.Dir(dir)
+	sweep := filepath.Dir(combination)
+	if _, err := os.Stat(filepath.Join(sweep, rundir.SweepFile)); err == nil { // Its own name tells only its seed.
+		who.Name, who.Group = filepath.Base(combination)+"/"+who.Name, filepath.Base(sweep)
 	}
 	if !start.Fresh && validID.MatchString(who.ID) {
 		return who, nil

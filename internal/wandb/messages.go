@@ -22,6 +22,7 @@ type message struct {
 type identity struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
+	Group   string `json:"group,omitempty"`
 	Project string `json:"project,omitempty"`
 	Entity  string `json:"entity,omitempty"`
 }

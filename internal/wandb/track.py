@@ -41,6 +41,8 @@ def start(run_dir: str, identity: dict[str, str]) -> wandb.Run:
         "WANDB__DISABLE_META": "true",
         "WANDB__DISABLE_MACHINE_INFO": "true",
     }
+    if "group" in identity:
+        defaults["WANDB_RUN_GROUP"] = identity["group"]
     for name, value in defaults.items():
         os.environ[name] = os.environ.get(name) or value
     run = wandb.init(
