@@ -156,6 +156,9 @@ func (a app) runSweep(s *sweep.Sweep, o *sweepOptions, console *sweep.Console, s
 	if err := cmp.Or(s.WriteCSV(last), shown, console.Done(last)); err != nil {
 		return err
 	}
+	for _, warning := range last.Warnings() {
+		a.warn(warning)
+	}
 	if failed := last.Count(sweep.Failed); failed > 0 {
 		return fmt.Errorf("%d of %d runs failed; `ppotui sweep %s` tries them again", failed, len(last.Runs), format.ShellPath(s.Dir()))
 	}

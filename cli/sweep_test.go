@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -82,6 +84,67 @@ func TestSweepOutlivesAFailedRunAndRetriesIt(t *testing.T) {
 	try("sweep s")
 	if journal := readFile(t, "s/1_fail_at=60/seed-1/"+rundir.JournalFile); !bytes.Contains(journal, []byte("resumed Script-v0 at step 96")) {
 		t.Errorf("the failed run was not tried again:\n%s", journal)
+	}
+}
+
+func TestSweepWarnsOfWhatHasLeftThePlan(t *testing.T) {
+	sandbox(t)
+	const schedule = "schedule: [{step: 32, ent_coef: 0.1}, {step: 64, lr: 0.1}]\n"
+	testenv.Must(t, os.WriteFile("base.yaml", []byte(schedule+"gamma: 0.9"), 0o666))
+	o := try("sweep " + scripted + "--config base.yaml --seeds 4-4 --vary lr=0.01 --vary-arg reward=2 --run-dir s")
+	if o.status != 0 || strings.Count(o.stderr, "\n") != 1 || !strings.Contains(o.stderr, "overrides the edits") {
+		t.Fatalf("an untouched sweep gave %+v", o)
+	}
+
+	const run = "s/1_lr=0.01_reward=2/seed-4"
+	testenv.Must(t, os.WriteFile("base.yaml", []byte(schedule+"gamma: 0.8"), 0o666))
+	ppotui(t, "resume "+run+" --total-timesteps 160 --workers 2")
+	o = try("sweep s")
+	for _, want := range []string{"1 of 1; edited: 4", "seed-4: not as planned in total-timesteps, yet", "base.yaml has changed", "--config " + run + "/config.yaml"} {
+		if !strings.Contains(o.stdout+o.stderr, want) {
+			t.Errorf("%q is not in %+v", want, o)
+		}
+	}
+}
+
+func TestSweepNamesItsRunsForWandBAndTellsOfItsFailure(t *testing.T) {
+	sandbox(t)
+	testenv.Must(t, os.WriteFile("python", []byte("#!/bin/sh\nhead -n 1; exit 1"), 0o777))
+	o := try("sweep " + scripted + "--seeds 2 --vary lr=0.01 --track-wandb --python ./python --run-dir s")
+	if o.status != 0 || !strings.Contains(o.stderr, "1_lr=0.01/seed-1 and 1 other run: gave up on Weights & Biases") {
+		t.Errorf("the sweep gave %+v", o)
+	}
+	if got := string(readFile(t, "s/1_lr=0.01/seed-2/wandb.log")); !strings.Contains(got, `"name":"1_lr=0.01/seed-2","group":"s"`) {
+		t.Errorf("wandb was given %q", got)
+	}
+}
+
+func TestSweepOutlivesItsProgramsFile(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can run a program that has been removed")
+	}
+	sandbox(t)
+	self, err := os.Executable()
+	testenv.Must(t, err)
+	if os.Link(self, "copy") != nil {
+		testenv.Must(t, os.WriteFile("copy", readFile(t, self), 0o777))
+	}
+	var printed bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "./copy", strings.Fields("sweep "+scripted+"--seeds 2 --jobs 1")...)
+	cmd.Stdout = &printed
+	testenv.Must(t, cmd.Start())
+	testenv.Must(t, os.Remove("copy"))
+	if err := cmd.Wait(); err != nil {
+		t.Errorf("%v:\n%s", err, &printed)
+	}
+}
+
+func TestSweepChecksWhatItStartsFrom(t *testing.T) {
+	sandbox(t)
+	ppotui(t, scripted+"--run-dir source")
+	o := try("sweep --init-from source --vary-arg choices=false,true --dry-run")
+	if o.status != 2 || !strings.Contains(o.stderr, "with choices=true: init-from: ") {
+		t.Errorf("the sweep gave %+v", o)
 	}
 }
 

@@ -63,15 +63,32 @@ func TakeOrder(input io.Reader) (Order, error) {
 	return order, nil
 }
 
+// again returns a command that runs this very program. Its file may be rebuilt or
+// removed during a long sweep, and Linux can still run the one that was started.
+func again(args ...string) (*exec.Cmd, error) {
+	const running = "/proc/self/exe"
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(path, args...)
+	if started, err := os.Stat(running); err == nil {
+		// The path is better while it holds, since top names a process by it.
+		if now, err := os.Stat(path); err != nil || !os.SameFile(started, now) {
+			cmd.Path = running
+		}
+	}
+	return cmd, nil
+}
+
 // delegate has a child train the order, and reports each step that it reaches.
 // A child that was stopped is no error.
-func (o *Order) delegate(ctx context.Context, reached func(step int64)) error {
-	self, err := os.Executable()
+func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warnings []string, err error) {
+	child, err := again("sweep", o.Dir)
 	if err != nil {
-		return fmt.Errorf("starting the trainer: %w", err)
+		return nil, fmt.Errorf("starting the trainer: %w", err)
 	}
 	var printed tail
-	child := exec.Command(self, "sweep", o.Dir)
 	child.Env = append(os.Environ(), childVariable+"=1", mpi.Variable+"="+mpi.Off)
 	// The terminal's signals reach only the sweep, and what an environment leaves
 	// running cannot hold it up through a pipe.
@@ -83,7 +100,7 @@ func (o *Order) delegate(ctx context.Context, reached func(step int64)) error {
 		err = child.Start()
 	}
 	if err != nil {
-		return fmt.Errorf("starting the trainer: %w", err)
+		return nil, fmt.Errorf("starting the trainer: %w", err)
 	}
 
 	messages := gob.NewEncoder(input)
@@ -99,13 +116,14 @@ func (o *Order) delegate(ctx context.Context, reached func(step int64)) error {
 	printed.appendTo(o.Dir)
 
 	status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
-	switch message := printed.lastError(); {
+	warnings, message := printed.messages()
+	switch {
 	case child.ProcessState.Success(), status.Signal() == syscall.SIGTERM: // It had yet to catch the signal, and to begin.
-		return nil
+		return warnings, nil
 	case message != "" && !status.Signaled():
-		return errors.New(message)
+		return warnings, errors.New(message)
 	}
-	return fmt.Errorf("the trainer died (%w)", err)
+	return warnings, fmt.Errorf("the trainer died (%w)", err)
 }
 
 // followSteps reads JSON lines to their end, past whatever an environment prints among them.
@@ -138,14 +156,20 @@ func (t *tail) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// lastError returns the error that the child ended with, or "".
-func (t *tail) lastError() string {
-	for _, line := range slices.Backward(strings.Split(string(t.data), "\n")) {
-		if message, ok := strings.CutPrefix(line, "ppotui: "); ok && !strings.HasPrefix(message, "warning: ") {
-			return message
+// messages returns the child's first few different warnings, and the error that it ended with, or "".
+func (t *tail) messages() (warnings []string, lastError string) {
+	const mostKept = 16
+	for line := range strings.SplitSeq(string(t.data), "\n") {
+		message, ours := strings.CutPrefix(line, "ppotui: ")
+		switch warning, warns := strings.CutPrefix(message, "warning: "); {
+		case !ours:
+		case !warns:
+			lastError = strings.Clone(message)
+		case len(warnings) < mostKept && !slices.Contains(warnings, warning):
+			warnings = append(warnings, strings.Clone(warning))
 		}
 	}
-	return ""
+	return warnings, lastError
 }
 
 // appendTo adds the text to a run's log, if there is a run. A log on its own

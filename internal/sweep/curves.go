@@ -42,7 +42,7 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 		}
 		r, tail := &p.Runs[i], c.tails[i]
 		if tail == nil {
-			tail = history.NewTail(r.Dir, strings.TrimSpace(fmt.Sprintf("%s seed %d", p.Plan.label(r.Combination.Values), r.Seed)))
+			tail = history.NewTail(r.Dir, strings.TrimSpace(fmt.Sprintf("%s seed %d", p.Plan.caption(r.Combination.Values), r.Seed)))
 		}
 		tail.Poll() // A run that has no files yet has no curves yet.
 		run := tail.Run()
@@ -76,7 +76,7 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 		for _, run := range live {
 			all.add(run)
 		}
-		means = append(means, all.run(fmt.Sprintf("%s ×%d", cmp.Or(p.Plan.label(combination.Values), combination.config.Env), all.runs)))
+		means = append(means, all.run(fmt.Sprintf("%s ×%d", cmp.Or(p.Plan.caption(combination.Values), combination.config.Env), all.runs)))
 	}
 	c.tails, c.ended = tails, ended
 	return runs, means

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,12 +13,13 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
 const (
-	planFile = "sweep.json"
+	planFile = rundir.SweepFile
 	// planFormat rises with any change that an older ppotui would misread.
 	planFormat = 1
 )
@@ -66,6 +68,15 @@ func (p *Plan) label(values []string) string {
 	return strings.Join(pairs, " ")
 }
 
+// caption is a label for a legend, which has no room for the names of many variables.
+func (p *Plan) caption(values []string) string {
+	const mostNamed = 2
+	if len(values) > mostNamed {
+		return strings.Join(values, " ")
+	}
+	return p.label(values)
+}
+
 // Command returns the shell command that trains the combination.
 func (c *Combination) Command() string {
 	command := "ppotui"
@@ -100,6 +111,18 @@ func directoryName(number, of int, label string) string {
 func (p *Plan) encode() []byte {
 	data, _ := json.MarshalIndent(p, "", "  ") // It is all strings and integers.
 	return append(data, '\n')
+}
+
+// equal goes by what the settings mean, since another release may have stored them in other words.
+func (p *Plan) equal(other *Plan) bool {
+	respelt := func(p Plan) []byte {
+		p.Combinations = slices.Clone(p.Combinations)
+		for i := range p.Combinations {
+			p.Combinations[i].Settings = string(p.Combinations[i].config.YAML())
+		}
+		return p.encode()
+	}
+	return bytes.Equal(respelt(*p), respelt(*other))
 }
 
 // holdsPlan reports whether a directory is a sweep's.
@@ -156,6 +179,9 @@ func (p *Plan) restore() error {
 		}
 		if c.config, err = settings.Restore(layer); err != nil {
 			return err
+		}
+		if c.config.Env == "" {
+			return fmt.Errorf("combination %d has no environment", i+1)
 		}
 	}
 	return nil

@@ -40,6 +40,8 @@ func TestDamagedPlansAreRefused(t *testing.T) {
 		{`"1_hidden`, `"../1_hidden`, "bad name"},
 		{`"[8,8]",`, ``, "number of values"},
 		{`total-timesteps: 256`, `total-timesteps: x`, "not a number"},
+		{`env: CartPole-v1`, ``, "damaged"},
+		{`"settings": "`, `"settings": "seed: 1", "old": "`, "no environment"},
 		{`}`, ``, "damaged"},
 	} {
 		if _, err := decodePlan(bytes.Replace(fixture(t), []byte(test.old), []byte(test.new), 1)); err == nil || !strings.Contains(err.Error(), test.want) {
@@ -65,6 +67,12 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 	s.Close()
 	if text := refused(Create(mustPlan(t, "", "lr=0.1,0.3", "", 0), dir)); !strings.Contains(text, "another sweep") {
 		t.Error(text)
+	}
+	// An earlier release knew one setting fewer.
+	path := filepath.Join(dir, planFile)
+	older := bytes.ReplaceAll(p.encode(), []byte(`async: false\n`), nil)
+	if testenv.Must(t, os.WriteFile(path, older, 0o666)); len(older) == len(p.encode()) {
+		t.Fatal("the plan has no such line")
 	}
 	s, err = Create(p, dir)
 	testenv.Must(t, err)

@@ -9,6 +9,8 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/run"
+	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/settings"
 )
 
 // State is how a run stands in this process's pass over the sweep.
@@ -41,6 +43,16 @@ type Run struct {
 	Trained time.Duration
 	// Error says why it failed.
 	Error string
+
+	// warnings are its trainer's in this pass, and edited names the settings that are not as planned.
+	warnings, edited []string
+}
+
+// config returns the settings that the plan gives the run.
+func (r *Run) config() settings.Config {
+	c := r.Combination.config
+	c.Seed = r.Seed
+	return c
 }
 
 // inspect reads how far the run has got from its directory. It has finished
@@ -51,6 +63,9 @@ func (r *Run) inspect() {
 		return // It has not begun, or its trainer will say what is wrong.
 	}
 	r.Step, r.Trained = found.Status.Step, found.Status.Trained
+	if actual, err := rundir.ReadConfig(r.Dir); err == nil {
+		r.edited = differences(r.config(), actual)
+	}
 	if r.Step < found.Status.Timeline.Now.LastStep() {
 		return
 	}
@@ -81,7 +96,7 @@ type Progress struct {
 	Plan *Plan
 	Dir  string
 	Runs []Run
-	// Share is how much of the steps needs no more work in this pass.
+	// Share is how much of the steps is trained, or lost to a failure.
 	Share float64
 	// Elapsed is how long this pass has taken. Left estimates the rest, and is 0 until it can.
 	Elapsed, Left time.Duration
@@ -92,14 +107,16 @@ func (s *Sweep) Progress() *Progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := &Progress{Plan: s.Plan, Dir: s.Dir(), Runs: slices.Clone(s.runs), Elapsed: time.Since(s.began)}
-	var total, left float64
+	var total, left, putOff float64
 	for _, r := range p.Runs {
 		last := r.Combination.config.LastStep()
 		if total += float64(last); !r.State.Ended() {
 			left += float64(max(last-r.Step, 0))
+		} else if r.State == Stopped {
+			putOff += float64(max(last-r.Step, 0))
 		}
 	}
-	if p.Share = 1 - left/total; s.trained > 0 {
+	if p.Share = 1 - (left+putOff)/total; s.trained > 0 {
 		p.Left = time.Duration(min(float64(p.Elapsed)*left/float64(s.trained), math.MaxInt64/2))
 	}
 	return p

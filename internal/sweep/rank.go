@@ -41,6 +41,8 @@ type row struct {
 	rank int
 	// These are the seeds without a score.
 	failed, missing []int64
+	// edited are the seeds whose settings are not as planned.
+	edited []int64
 }
 
 func (r *row) complete() bool { return len(r.failed)+len(r.missing) == 0 }
@@ -83,6 +85,9 @@ func (p *Progress) row(combination int) row {
 	r := row{Combination: &p.Plan.Combinations[combination]}
 	var scores []float64
 	for _, run := range p.runsOf(combination) {
+		if run.edited != nil {
+			r.edited = append(r.edited, run.Seed)
+		}
 		switch run.State {
 		case Finished:
 			scores = append(scores, run.Score)

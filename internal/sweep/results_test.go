@@ -9,6 +9,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/rundir"
 )
 
 func TestSummary(t *testing.T) {
@@ -68,6 +69,51 @@ func TestEnvironmentsAreRankedApart(t *testing.T) {
 		if !strings.Contains(report, want) {
 			t.Errorf("%q is not in\n%s", want, report)
 		}
+	}
+}
+
+func TestTableForAScreen(t *testing.T) {
+	p := scored(mustPlan(t, "", "lr=0.1,0.2,0.3", "1", 0), absence, 5, absence)
+	want := `Script-v0
+RANK  MEAN  IQM  95% INTERVAL  lr   SEEDS
+1     5     5    -             0.2  1 of 1
+no result yet for 2 combinations
+`
+	if got := p.Table(); got != want {
+		t.Errorf("the table is\n%s", got)
+	}
+}
+
+func TestLegendsHaveRoomForTheValues(t *testing.T) {
+	for axes, want := range map[string]string{"lr=0.1 gamma=0.9": "lr=0.1 gamma=0.9 ×0", "lr=0.1 gamma=0.9 hidden=none": "0.1 0.9 none ×0"} {
+		p := scored(mustPlan(t, "", axes, "1", 0), 5)
+		p.Runs[0].Dir = t.TempDir()
+		if _, means := new(Curves).Poll(p); means[0].Name != want {
+			t.Errorf("%s is called %s", axes, means[0].Name)
+		}
+	}
+}
+
+func TestAStoppedRunIsNotDone(t *testing.T) {
+	p := mustPlan(t, "", "", "4", 0)
+	s := Sweep{Plan: p, dir: new(rundir.Dir), runs: scored(p, 5, failure, absence, absence).Runs}
+	s.runs[2].State, s.runs[2].Step = Stopped, 32 // of 64
+	if got := s.Progress().Share; got != 2.5/4 {
+		t.Errorf("the share is %v", got)
+	}
+}
+
+func TestWarningsAreTheCommonestFew(t *testing.T) {
+	p := scored(mustPlan(t, "", "", "3", 0), 1, 2, 3)
+	for i, text := range []string{"a b", "c d c", "c e"} {
+		var printed tail
+		for word := range strings.FieldsSeq(text) {
+			fmt.Fprintf(&printed, "ppotui: warning: %s\nwarning: an environment's own\n", word)
+		}
+		p.Runs[i].warnings, _ = printed.messages()
+	}
+	if got := p.Warnings(); !slices.Equal(got, []string{"r1 and 1 other run: c", "r0: a", "r0: b", "and 2 more, which the runs' journals have"}) {
+		t.Errorf("the warnings are %q", got)
 	}
 }
 

@@ -23,6 +23,12 @@ import (
 // MostRuns is the size of the largest sweep, in combinations times seeds.
 const MostRuns = 10_000
 
+const (
+	workersSetting = "workers"
+	// These flags of a combination's command are not settings.
+	configFlag, envArgFlag = "config", "env-arg"
+)
+
 var errTooMany = usage.Errorf("a sweep may have %s runs at most; list fewer values or seeds, or draw some with --trials", format.Count(MostRuns))
 
 // Search is what the user has asked for.
@@ -164,7 +170,6 @@ func (s *Search) draw(crossed func(Axis) bool) (points [][]string, err error) {
 
 // combine resolves the settings just as training would, given the values as flags.
 func (s *Search) combine(values []string) (Combination, error) {
-	const workers = "workers"
 	flags := s.Flags
 	for i, a := range s.Axes {
 		a.set(&flags, values[i])
@@ -173,17 +178,17 @@ func (s *Search) combine(values []string) (Combination, error) {
 	if err != nil {
 		return Combination{}, err
 	}
-	if config.Workers == 0 && !flags.Sets(workers) { // An earlier run's config.yaml says auto without meaning it.
+	if config.Workers == 0 && !flags.Sets(workersSetting) { // An earlier run's config.yaml says auto without meaning it.
 		config.Workers = 1
 	}
 
 	c := Combination{Values: values, Settings: string(config.YAML()), config: config}
 	if s.ConfigPath != "" {
-		c.Flags = append(c.Flags, settings.Assignment{Name: "config", Value: s.ConfigPath})
+		c.Flags = append(c.Flags, settings.Assignment{Name: configFlag, Value: s.ConfigPath})
 	}
 	c.Flags = append(c.Flags, flags.Values...)
 	for _, arg := range flags.EnvArgs {
-		c.Flags = append(c.Flags, settings.Assignment{Name: "env-arg", Value: arg.Key + "=" + arg.Value})
+		c.Flags = append(c.Flags, settings.Assignment{Name: envArgFlag, Value: arg.Key + "=" + arg.Value})
 	}
 	return c, nil
 }

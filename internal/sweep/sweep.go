@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -42,7 +41,7 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !bytes.Equal(stored.encode(), p.encode()) {
+		if !stored.equal(p) {
 			return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir", dir, format.ShellPath(dir))
 		}
 		return Open(dir)

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/settings"
 )
 
 const method = `A run's score is its final policy's mean evaluation return. Ranks go by the mean
@@ -18,34 +18,43 @@ IQM is the mean without the lowest and the highest quarter. The interval is
 Student's t for the mean.
 `
 
-// Table returns the ranked combinations, under a heading for each environment.
-func (p *Progress) Table() string {
+// Table returns the ranked combinations for a screen, under a heading for each
+// environment. The scores come before the values, which a narrow one may cut off.
+func (p *Progress) Table() string { return p.tables(true) }
+
+func (p *Progress) tables(scoresFirst bool) string {
 	var tables []string
 	for _, rows := range p.rankings() {
-		tables = append(tables, p.table(rows))
+		tables = append(tables, p.table(rows, scoresFirst))
 	}
 	return strings.Join(tables, "\n")
 }
 
-func (p *Progress) table(rows []row) string {
+func (p *Progress) table(rows []row, scoresFirst bool) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, format.Printable(rows[0].config.Env))
 	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	line := func(rank string, values []string, figures ...string) {
-		fmt.Fprint(columns, rank, "\t")
-		for i, value := range values {
-			if p.Plan.Variables[i].key() != settings.Env {
-				fmt.Fprint(columns, format.Printable(value), "\t")
-			}
+	line := func(rank string, values, scores []string, seeds string) {
+		left, right := p.Plan.leading("", values)[1:], scores
+		if scoresFirst {
+			left, right = right, left
 		}
-		fmt.Fprintln(columns, strings.Join(figures, "\t"))
+		for _, cell := range slices.Concat([]string{rank}, left, right) {
+			fmt.Fprint(columns, format.Printable(cell), "\t")
+		}
+		fmt.Fprintln(columns, seeds)
 	}
 	var names []string
 	for _, v := range p.Plan.Variables {
 		names = append(names, v.Name)
 	}
-	line("RANK", names, "MEAN", "IQM", "95% INTERVAL", "SEEDS")
+	line("RANK", names, []string{"MEAN", "IQM", "95% INTERVAL"}, "SEEDS")
+	untold := 0 // A large sweep that stops early has thousands.
 	for _, r := range rows {
+		if len(r.missing) == len(p.Plan.Seeds) {
+			untold++
+			continue
+		}
 		rank, interval := "-", "-"
 		if r.rank > 0 {
 			rank = strconv.Itoa(r.rank)
@@ -53,10 +62,13 @@ func (p *Progress) table(rows []row) string {
 		if !math.IsNaN(r.low) {
 			interval = format.Number(r.low) + " to " + format.Number(r.high)
 		}
-		seeds := fmt.Sprintf("%d of %d%s%s", r.n, len(p.Plan.Seeds), someSeeds("failed", r.failed), someSeeds("missing", r.missing))
-		line(rank, r.Values, format.Number(r.mean), format.Number(r.iqm), interval, seeds)
+		seeds := fmt.Sprintf("%d of %d", r.n, len(p.Plan.Seeds)) + someSeeds("failed", r.failed) + someSeeds("missing", r.missing) + someSeeds("edited", r.edited)
+		line(rank, r.Values, []string{format.Number(r.mean), format.Number(r.iqm), interval}, seeds)
 	}
 	_ = columns.Flush() // A builder takes everything.
+	if untold > 0 {
+		fmt.Fprintf(&b, "no result yet for %s\n", plural(untold, "combination"))
+	}
 	return b.String()
 }
 
@@ -78,7 +90,7 @@ func joinSeeds(seeds []int64) string { return strings.Trim(fmt.Sprint(seeds), "[
 func (p *Progress) Report() string {
 	const mostFailures = 10
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n%s", p.Table(), method)
+	fmt.Fprintf(&b, "%s\n%s", p.tables(false), method)
 
 	failures := 0
 	for i := range p.Runs {

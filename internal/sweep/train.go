@@ -48,11 +48,11 @@ func (s *Sweep) train(ctx context.Context, r *Run) {
 	s.mu.Unlock()
 
 	awaitOrphan(ctx, r.Dir)
-	order := Order{Config: r.Combination.config, Dir: r.Dir}
-	order.Config.Seed = r.Seed
+	order := Order{Config: r.config(), Dir: r.Dir}
+	var warnings []string
 	err := s.dir.Verify()
 	if err == nil && ctx.Err() == nil {
-		err = order.delegate(ctx, func(step int64) {
+		warnings, err = order.delegate(ctx, func(step int64) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.trained, r.Step = s.trained+max(step-r.Step, 0), step
@@ -60,7 +60,7 @@ func (s *Sweep) train(ctx context.Context, r *Run) {
 	}
 
 	ended := *r
-	if ended.State = Stopped; err != nil {
+	if ended.State, ended.warnings = Stopped, warnings; err != nil {
 		ended.State, ended.Error = Failed, err.Error()
 	}
 	if ended.inspect(); ended.State == Finished { // Whatever went wrong came too late to matter.

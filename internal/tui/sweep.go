@@ -8,6 +8,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/history"
@@ -77,12 +78,16 @@ func (m *model) drawSweepHeader(header screen.Area) {
 type standings struct{ top, left int }
 
 func (s *standings) update(m *model, msg tea.Msg) tea.Cmd {
-	const stride = 8
+	const stride, sides = 8, 4 // The sides are the box and its padding.
 	switch key := keyOf(msg); key {
 	case "up", "down", "k", "j", "pgup", "pgdown", "home", "end":
 		s.top = clamp(s.top+direction(key), 0, strings.Count(m.sweep.Table, "\n")-(m.height-headerHeight-footerHeight-2))
 	case "left", "right":
-		s.left = max(s.left+stride*direction(key), 0)
+		widest := 0
+		for line := range strings.SplitSeq(m.sweep.Table, "\n") {
+			widest = max(widest, ansi.StringWidth(line))
+		}
+		s.left = clamp(s.left+stride*direction(key), 0, widest-(m.width-sides))
 	case "t", "esc", "q":
 		m.dialog = nil
 	}

@@ -17,7 +17,7 @@ func TestSweepScreen(t *testing.T) {
 	d.receive(Update{Sweep: &Sweep{
 		Dir: hostile, Total: 6, Finished: 2, Running: 1, Failed: 1, Share: 0.559, Elapsed: time.Minute, Left: 45 * time.Second,
 		Runs: []*history.Run{single}, Means: []*history.Run{mean}, Failure: "seed-1 failed",
-		Table: "first row\n" + strings.Repeat("row\n", 40) + "last row\n",
+		Table: "first row" + strings.Repeat(" ", 300) + "far end\n" + strings.Repeat("row\n", 40) + "last row\n",
 	}})
 	for _, step := range []struct{ keys, shows, hides string }{
 		{"", "2 of 6 finished · 1 running · 1 failed", single.Name},
@@ -25,6 +25,8 @@ func TestSweepScreen(t *testing.T) {
 		{"", mean.Name, "first row"},
 		{"g", single.Name, mean.Name},
 		{"t", "first row", "last row"},
+		{strings.Repeat("right ", 50), "far end", "first row"},
+		{strings.Repeat("left ", 40), "first row", "far end"},
 		{"end", "last row", "first row"},
 		{"esc", "! seed-1 failed", "last row"},
 		{"q", "Stop the sweep?", "detach"},
