@@ -50,14 +50,7 @@ func (p *Plan) Runs() int { return len(p.Combinations) * len(p.Seeds) }
 
 // String says how large the plan is.
 func (p *Plan) String() string {
-	return fmt.Sprintf("%s (%s x %s)", plural(p.Runs(), "run"), plural(len(p.Combinations), "combination"), plural(len(p.Seeds), "seed"))
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return format.Count(int64(n)) + " " + noun
+	return fmt.Sprintf("%s (%s x %s)", format.Plural(p.Runs(), "run"), format.Plural(len(p.Combinations), "combination"), format.Plural(len(p.Seeds), "seed"))
 }
 
 func (p *Plan) label(values []string) string {

@@ -73,10 +73,10 @@ func TestEnvironmentsAreRankedApart(t *testing.T) {
 }
 
 func TestTableForAScreen(t *testing.T) {
-	p := scored(mustPlan(t, "", "lr=0.1,0.2,0.3", "1", 0), absence, 5, absence)
+	p := scored(mustPlan(t, "", "exp-name=a,広い名前です,c", "1", 0), absence, 5, absence)
 	want := `Script-v0
-RANK  MEAN  IQM  95% INTERVAL  lr   SEEDS
-1     5     5    -             0.2  1 of 1
+RANK  MEAN  IQM  95% INTERVAL  exp-name      SEEDS
+1     5     5    -             広い名前です  1 of 1
 no result yet for 2 combinations
 `
 	if got := p.Table(); got != want {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/ppotui/ppotui/internal/format"
 )
@@ -31,18 +30,17 @@ func (p *Progress) tables(scoresFirst bool) string {
 }
 
 func (p *Progress) table(rows []row, scoresFirst bool) string {
-	var b strings.Builder
-	fmt.Fprintln(&b, format.Printable(rows[0].config.Env))
-	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	var lines [][]string
 	line := func(rank string, values, scores []string, seeds string) {
 		left, right := p.Plan.leading("", values)[1:], scores
 		if scoresFirst {
 			left, right = right, left
 		}
-		for _, cell := range slices.Concat([]string{rank}, left, right) {
-			fmt.Fprint(columns, format.Printable(cell), "\t")
+		cells := slices.Concat([]string{rank}, left, right, []string{seeds})
+		for i, cell := range cells {
+			cells[i] = format.Printable(cell)
 		}
-		fmt.Fprintln(columns, seeds)
+		lines = append(lines, cells)
 	}
 	var names []string
 	for _, v := range p.Plan.Variables {
@@ -65,11 +63,11 @@ func (p *Progress) table(rows []row, scoresFirst bool) string {
 		seeds := fmt.Sprintf("%d of %d", r.n, len(p.Plan.Seeds)) + someSeeds("failed", r.failed) + someSeeds("missing", r.missing) + someSeeds("edited", r.edited)
 		line(rank, r.Values, []string{format.Number(r.mean), format.Number(r.iqm), interval}, seeds)
 	}
-	_ = columns.Flush() // A builder takes everything.
+	text := format.Printable(rows[0].config.Env) + "\n" + format.Table(lines)
 	if untold > 0 {
-		fmt.Fprintf(&b, "no result yet for %s\n", plural(untold, "combination"))
+		text += "no result yet for " + format.Plural(untold, "combination") + "\n"
 	}
-	return b.String()
+	return text
 }
 
 // someSeeds lists the first few seeds under a title, or is "" if there are none.
@@ -117,7 +115,7 @@ func (p *Progress) Report() string {
 
 	dir := format.ShellPath(p.Dir)
 	fmt.Fprintf(&b, "\n%d of %s finished; the results are in %s and %s\n\n  ppotui watch %s\n",
-		p.Count(Finished), plural(len(p.Runs), "run"), format.ShellPath(filepath.Join(p.Dir, summaryFile)), runsFile, dir)
+		p.Count(Finished), format.Plural(len(p.Runs), "run"), format.ShellPath(filepath.Join(p.Dir, summaryFile)), runsFile, dir)
 	if p.State() != Finished {
 		fmt.Fprintf(&b, "  ppotui sweep %s    # go on with the rest\n", dir)
 	}

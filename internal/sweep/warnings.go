@@ -43,7 +43,7 @@ func (p *Progress) commonest(remarksOn func(*Run) []string) (lines []string) {
 	for _, remark := range remarks[:min(len(remarks), most)] {
 		who := runs[remark][0]
 		if others := len(runs[remark]) - 1; others > 0 {
-			who += " and " + plural(others, "other run")
+			who += " and " + format.Plural(others, "other run")
 		}
 		lines = append(lines, who+": "+remark)
 	}
