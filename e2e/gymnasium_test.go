@@ -39,7 +39,7 @@ func TestTasksAgreeWithGymnasium(t *testing.T) {
 		t.Run(tt.env, func(t *testing.T) {
 			t.Parallel()
 			run := filepath.Join(t.TempDir(), "run")
-			done := train(t, "--workers 1 --keep-last off --run-dir "+run+" --env "+tt.env+" --total-timesteps "+tt.steps)
+			done := train(t, "--workers 1 --keep-last off --eval-interval off --run-dir "+run+" --env "+tt.env+" --total-timesteps "+tt.steps)
 			if got := done.Metrics["eval/avg_return"]; got < tt.trainedReturn {
 				t.Errorf("the trained policy returns only %v", got)
 			}
