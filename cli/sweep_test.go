@@ -57,6 +57,9 @@ func TestSweepRanksOrdinaryRuns(t *testing.T) {
 	if !slices.Equal(weights(t, "alone"), weights(t, best.Dir+"/seed-6")) {
 		t.Error("the best command does not repeat the sweep's run")
 	}
+	if o := try("resume s"); o.status != 2 || !strings.Contains(o.stderr, "ppotui sweep s\n") {
+		t.Errorf("resuming the sweep as a run: got %+v", o)
+	}
 
 	// One run loses its last evaluation, as if it had been killed during it.
 	kept, cut := best.Dir+"/seed-4/"+rundir.JournalFile, best.Dir+"/seed-6/"+rundir.JournalFile
