@@ -6,7 +6,7 @@ import (
 	"github.com/ppotui/ppotui/internal/gym"
 )
 
-// tune turns CleanRL's settings into ours. docs/results.md has what they score.
+// tune turns CleanRL's settings into ours. docs/benchmarks.md has what they score.
 func tune(c *Config, spec envs.Spec) {
 	if gym.IsAtari(c.Env) && hasImage(spec) {
 		atari(c)
@@ -53,7 +53,8 @@ func tune(c *Config, spec envs.Spec) {
 		c.TotalTimesteps, c.Gamma, c.LearningRate, c.LogStdInit = 200_000, 0.95, 1e-3, 0
 	case "InvertedDoublePendulum-v5":
 		// A policy that has stopped wobbling forgets how to recover from an episode's first tilt.
-		c.TotalTimesteps, c.Gamma, c.LogStdInit, c.EntCoef, c.NormObs = 500_000, 0.98, 0, 0.02, false
+		c.TotalTimesteps, c.Gamma, c.LogStdInit, c.EntCoef, c.NormObs = 500_000, 0.98, 0, 0.05, false
+		c.LearningRate, c.NumMinibatches = 1e-3, 8
 	case "Reacher-v5":
 		c.TotalTimesteps, c.Gamma, c.LogStdInit = 500_000, 0.95, -1
 	case "Pusher-v5":
@@ -77,7 +78,8 @@ func tune(c *Config, spec envs.Spec) {
 		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
 		c.LogStdInit, c.ClipVLoss, c.RecomputeAdv = 0, true, false
 	case "Walker2d-v5":
-		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
+		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 2_000_000, 4, 512
+		c.VFCoef, c.GAELambda, c.LogStdInit = 0.25, 0.9, 0
 	case "HalfCheetah-v5":
 		c.TotalTimesteps, c.LearningRate, c.NumMinibatches, c.LogStdInit = 2_000_000, 5e-4, 16, -1
 	}
