@@ -13,6 +13,10 @@ func tune(c *Config, spec envs.Spec) {
 		c.NumEnvs = 16
 		return
 	}
+	if c.Env == "Walker2d-v5" { // No search has beaten CleanRL's settings here.
+		c.TotalTimesteps = 2_000_000
+		return
+	}
 	c.NumEnvs, c.NumSteps = 8, 256
 	c.NormObs, c.NormReward, c.ClipVLoss = true, true, false
 	if len(spec.Action.Low) == 0 {
@@ -77,9 +81,6 @@ func tune(c *Config, spec envs.Spec) {
 	case "Hopper-v5":
 		c.TotalTimesteps, c.VFCoef, c.NormAdv = 2_000_000, 0.25, NormOff
 		c.LogStdInit, c.ClipVLoss, c.RecomputeAdv = 0, true, false
-	case "Walker2d-v5":
-		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 2_000_000, 4, 512
-		c.VFCoef, c.GAELambda, c.LogStdInit = 0.25, 0.9, 0
 	case "HalfCheetah-v5":
 		c.TotalTimesteps, c.LearningRate, c.NumMinibatches, c.LogStdInit = 2_000_000, 5e-4, 16, -1
 	}
