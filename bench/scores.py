@@ -58,7 +58,7 @@ def read_csv(path: Path) -> list[dict[str, str]]:
 
 def read_curve(run: Path, steps: NDArray[np.float64]) -> NDArray[np.float64]:
     points = EventAccumulator(str(run), size_guidance={"scalars": 0}).Reload().Scalars(TAG)
-    return np.interp(steps, [p.step for p in points], [p.value for p in points])
+    return np.asarray(np.interp(steps, [p.step for p in points], [p.value for p in points]))
 
 
 def score(directory: Path, task: str, preset: str, steps: str = "1M", seeds: int = 5) -> Score:
