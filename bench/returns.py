@@ -14,20 +14,13 @@ class Row(NamedTuple):
     seeds: int = 3
 
 
-ROBOTS = ["Hopper-v5", "Walker2d-v5", "HalfCheetah-v5"]
-OTHERS = [
-    *("Ant-v5", "Humanoid-v5", "Swimmer-v5", "Reacher-v5", "Pusher-v5", "InvertedPendulum-v5"),
-    *("InvertedDoublePendulum-v5", "Acrobot-v1", "Pendulum-v1", "MountainCar-v0"),
+TUNED = [
+    *("Ant-v5", "Humanoid-v5", "Reacher-v5", "Pusher-v5", "InvertedPendulum-v5"),
+    *("InvertedDoublePendulum-v5", "Acrobot-v1", "Pendulum-v1"),
     *("MountainCarContinuous-v0", "gym:LunarLander-v3"),
 ]
-PRESETS = ["--preset cleanrl", "--preset tuned"]
 TABLES = {
-    "presets": [
-        *(Row(env, f"{preset} --total-timesteps 1M", 5) for env in ROBOTS for preset in PRESETS),
-        Row("Hopper-v5", "", 5),
-        *(Row("CartPole-v1", preset, 5) for preset in PRESETS),
-    ],
-    "tuned": [Row(env) for env in OTHERS],
+    "tuned": [Row(env) for env in TUNED],
     "memory": [
         Row("CartPoleNoVel-v1", "", 5),
         Row("CartPoleNoVel-v1", "--lstm-hidden-size off", 5),
