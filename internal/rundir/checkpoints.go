@@ -136,8 +136,7 @@ func Locate(target string) (run, file string, err error) {
 		return target, "", nil
 	case filepath.Base(target) == checkpointsDir && holder(target) != "":
 		return holder(target), "", nil
-	}
-	if _, err := os.Stat(filepath.Join(target, SweepFile)); err == nil {
+	case IsSweep(target):
 		return "", "", usage.Errorf("%s is a sweep; name one of the runs in it, or go on with it by ppotui sweep %s", target, format.ShellPath(target))
 	}
 	return "", "", usage.Errorf("%s is not a run directory: it has no %s and no %s", target, ConfigFile, checkpointsDir)

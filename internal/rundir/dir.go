@@ -42,6 +42,12 @@ const Root = "runs"
 // SweepFile marks a sweep's directory, which has its runs two levels down.
 const SweepFile = "sweep.json"
 
+// IsSweep reports whether a directory is a sweep's.
+func IsSweep(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, SweepFile))
+	return err == nil
+}
+
 // ErrInUse is the cause when another trainer holds a run.
 var ErrInUse = errors.New("is in use by another trainer")
 

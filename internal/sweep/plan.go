@@ -118,12 +118,6 @@ func (p *Plan) equal(other *Plan) bool {
 	return bytes.Equal(respelt(*p), respelt(*other))
 }
 
-// holdsPlan reports whether a directory is a sweep's.
-func holdsPlan(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, planFile))
-	return err == nil
-}
-
 func readPlan(dir string) (*Plan, error) {
 	path := filepath.Join(dir, planFile)
 	data, err := os.ReadFile(path)

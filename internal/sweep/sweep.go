@@ -36,7 +36,7 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 		dir = freeName(p, time.Now())
 	}
 	dir = filepath.Clean(dir)
-	if holdsPlan(dir) {
+	if rundir.IsSweep(dir) {
 		stored, err := readPlan(dir)
 		if err != nil {
 			return nil, err
@@ -99,9 +99,9 @@ func freeName(p *Plan, now time.Time) string {
 // Open takes the sweep in a directory, or in the one of that name under runs/.
 func Open(dir string) (*Sweep, error) {
 	switch inRoot := filepath.Join(rundir.Root, dir); {
-	case holdsPlan(dir):
+	case rundir.IsSweep(dir):
 		dir = filepath.Clean(dir)
-	case holdsPlan(inRoot):
+	case rundir.IsSweep(inRoot):
 		dir = inRoot
 	case rundir.IsRun(dir):
 		return nil, usage.Errorf("%s is a run, not a sweep; go on with `ppotui resume %s`", dir, format.ShellPath(dir))

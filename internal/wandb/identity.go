@@ -27,7 +27,7 @@ func identify(dir string, start *protocol.Started) (*identity, error) {
 	}
 	combination := filepath.Dir(dir)
 	sweep := filepath.Dir(combination)
-	if _, err := os.Stat(filepath.Join(sweep, rundir.SweepFile)); err == nil { // Its own name tells only its seed.
+	if rundir.IsSweep(sweep) { // Its own name tells only its seed.
 		who.Name, who.Group = filepath.Base(combination)+"/"+who.Name, filepath.Base(sweep)
 	}
 	if !start.Fresh && validID.MatchString(who.ID) {
