@@ -12,6 +12,7 @@ import (
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/sweep"
 )
 
 // offerKind tells a shell's script what to do with an offer.
@@ -86,12 +87,24 @@ func (o option) values(word string) offer {
 		return runsOr(offerFiles, word)
 	case "NAME=VALUES":
 		return settingAssignments(word, func(s *settings.Setting) bool { return s.Name != "seed" })
+	case "TAG":
+		return measures(word)
 	case "DIR", "LOGDIR":
 		return offer{kind: offerDirectories}
 	case "FILE", "PATH":
 		return offer{kind: offerFiles}
 	}
 	return among(o.choices, word)
+}
+
+// measures completes what a sweep ranks by. Only an environment knows its own statistics.
+func measures(word string) offer {
+	if o := among(sweep.GeneralMeasures(), word); !o.isEmpty() {
+		return o
+	}
+	o := among([]string{sweep.StatPrefix}, word)
+	o.kind = offerStems
+	return o
 }
 
 func settingValues(s *settings.Setting, word string) offer {

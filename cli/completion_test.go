@@ -58,6 +58,8 @@ func TestCompletions(t *testing.T) {
 		"sweep --vary hid":              "stems hidden=",
 		"sweep --vary see":              "stems",
 		"sweep --vary=activation=r":     "words --vary=activation=relu",
+		"sweep --rank-by eval/a":        "words eval/avg_return eval/avg_length",
+		"sweep --rank-by en":            "stems env/",
 		"ls a b":                        "directories",
 		"eval --json ":                  "words runs/hopper",
 		"eval --seed 3 h":               "words hopper",

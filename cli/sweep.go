@@ -23,17 +23,21 @@ Given a sweep's DIR, it goes on with that sweep, and prints its table.
 VALUES are A,B,C, with a value that is itself a list in brackets. With --trials
 they may be a range: uniform:LOW:HIGH, log:LOW:HIGH, int:LOW:HIGH or
 log-int:LOW:HIGH. A sweep may have 10,000 runs.
+
+Returns do not compare across environments, their arguments or time limits, so
+combinations that differ in those are ranked apart. See --rank-by.
 `
 
 type sweepOptions struct {
-	Dir        string      `arg:"positional" placeholder:"DIR"`
-	Seeds      sweep.Seeds `arg:"--seeds" placeholder:"SEEDS" help:"A count from --seed on (3 by default), a list such as 1,4,7, or a range such as 101-105"`
-	Vary       []string    `arg:"--vary,separate" placeholder:"NAME=VALUES" help:"A setting to vary; repeat it for more"`
-	VaryArg    []string    `arg:"--vary-arg,separate" placeholder:"KEY=VALUES" help:"An argument of the environment to vary; repeat it for more"`
-	Trials     *integer    `arg:"--trials" placeholder:"N" help:"Draw this many combinations at random, instead of trying all"`
-	SearchSeed *integer    `arg:"--search-seed" placeholder:"N" help:"The source of those draws; 1 by default"`
-	Jobs       *integer    `arg:"--jobs" placeholder:"N" help:"Runs that train at a time; by default one a core, each with one worker"`
-	DryRun     bool        `arg:"--dry-run" help:"Check and list the combinations, and train none"`
+	Dir        string         `arg:"positional" placeholder:"DIR"`
+	Seeds      sweep.Seeds    `arg:"--seeds" placeholder:"SEEDS" help:"A count from --seed on (3 by default), a list such as 1,4,7, or a range such as 101-105"`
+	Vary       []string       `arg:"--vary,separate" placeholder:"NAME=VALUES" help:"A setting to vary; repeat it for more"`
+	VaryArg    []string       `arg:"--vary-arg,separate" placeholder:"KEY=VALUES" help:"An argument of the environment to vary; repeat it for more"`
+	Trials     *integer       `arg:"--trials" placeholder:"N" help:"Draw this many combinations at random, instead of trying all"`
+	SearchSeed *integer       `arg:"--search-seed" placeholder:"N" help:"The source of those draws; 1 by default"`
+	RankBy     *sweep.Measure `arg:"--rank-by" placeholder:"TAG" help:"A figure of the final evaluation to rank by, across the environment's arguments too: env/x_position, or min:env/distance where less is better"`
+	Jobs       *integer       `arg:"--jobs" placeholder:"N" help:"Runs that train at a time; by default one a core, each with one worker"`
+	DryRun     bool           `arg:"--dry-run" help:"Check and list the combinations, and train none"`
 	configOption
 	envArgOption
 	RunDir string `arg:"--run-dir" placeholder:"DIR" help:"Where the sweep goes; by default a new directory under runs/. The same command with the same DIR goes on with it"`
@@ -76,6 +80,11 @@ func (a app) sweep(c command, args []string) error {
 		return err
 	}
 	defer s.Close()
+	if o.RankBy != nil {
+		if err := s.RankBy(*o.RankBy); err != nil {
+			return err
+		}
+	}
 	gym.CloseIdle() // The trainers start processes of their own.
 	return a.runSweep(s, &o, console, screen)
 }
@@ -86,7 +95,7 @@ func (o *sweepOptions) check(flags settings.Layer) error {
 		!o.Seeds.IsZero() || o.Trials != nil || o.SearchSeed != nil || o.DryRun || o.Config != "" || o.RunDir != ""
 	switch {
 	case o.Dir != "" && plans:
-		return usage.Errorf("%s would be a sweep to go on with, which takes only --jobs, --ui and --ascii; "+
+		return usage.Errorf("%s would be a sweep to go on with, which takes only --jobs, --rank-by, --ui and --ascii; "+
 			"for a new one, join values with commas and name its directory with --run-dir", format.ShellPath(o.Dir))
 	case o.Jobs != nil && (*o.Jobs < 1 || *o.Jobs > mostJobs):
 		return usage.Errorf("--jobs: %d is out of range (1 to %d)", *o.Jobs, mostJobs)
@@ -105,6 +114,9 @@ func (a app) planSweep(o *sweepOptions, flags settings.Layer) (_ *sweep.Plan, er
 	}
 	if o.SearchSeed != nil {
 		search.Seed = int64(*o.SearchSeed)
+	}
+	if o.RankBy != nil {
+		search.RankBy = *o.RankBy
 	}
 	for i, text := range slices.Concat(o.Vary, o.VaryArg) {
 		axis, err := sweep.ParseAxis(text, i >= len(o.Vary))
@@ -197,6 +209,7 @@ func describeSweep(p *sweep.Progress, curves *sweep.Curves) *tui.Sweep {
 	view := &tui.Sweep{
 		Dir: p.Dir, Total: len(p.Runs), Finished: p.Count(sweep.Finished), Running: p.Count(sweep.Running), Failed: p.Count(sweep.Failed),
 		Share: p.Share, Elapsed: p.Elapsed, Left: p.Left, Table: p.Table(),
+		Curve: p.Plan.RankBy.Curve(), Caution: p.Plan.Caution(),
 	}
 	view.Runs, view.Means = curves.Poll(p)
 	for i := range p.Runs {

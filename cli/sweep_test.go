@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
@@ -21,6 +23,7 @@ const scripted = "--env " + testenv.ID + " --preset cleanrl --num-envs 2 --num-s
 type sweepResult struct {
 	State string
 	Table []struct {
+		Rank         *int
 		Values       map[string]string
 		Command, Dir string
 		Mean         *float64
@@ -44,7 +47,7 @@ func readFile(t *testing.T, path string) []byte {
 
 func TestSweepRanksOrdinaryRuns(t *testing.T) {
 	sandbox(t)
-	const command = "sweep " + scripted + "--seeds 4,6 --vary-arg reward=1,3 --run-dir s"
+	const command = "sweep " + scripted + "--seeds 4,6 --vary-arg reward=1,3 --rank-by eval/avg_return --run-dir s"
 	result := lastOfSweep(t, ppotui(t, command+" --ui json"))
 	best := result.Table[0]
 	if result.State != "finished" || best.Values["env-arg:reward"] != "3" || *best.Mean != 15 || *result.Table[1].Mean != 5 {
@@ -74,11 +77,41 @@ func TestSweepRanksOrdinaryRuns(t *testing.T) {
 	}
 }
 
+func TestSweepNamesNoWinnerAcrossArgumentsWithoutAMeasure(t *testing.T) {
+	sandbox(t)
+	// The returns are 15 and 12, and the lengths 5 and 6.
+	report := ppotui(t, "sweep "+scripted+"--seeds 1 --env-arg reward=-3 --env-arg last_reward=30 --vary-arg length=5,6 --run-dir s")
+	if strings.Contains(report, "best") || !strings.Contains(report, "do not compare across length") {
+		t.Errorf("the sweep printed\n%s", report)
+	}
+	for _, row := range lastOfSweep(t, ppotui(t, "sweep s --ui json")).Table {
+		if row.Rank != nil {
+			t.Errorf("%v has rank %d", row.Values, *row.Rank)
+		}
+	}
+	picked := run.EvaluationAt("s/1_length=5/seed-1", 128).Get("eval/env/picked")
+	if got := string(readFile(t, "s/runs.csv")); !strings.Contains(got, ",env/picked\n") || !strings.Contains(got, fmt.Sprintf("seed-1,,15,%v\n", picked)) {
+		t.Errorf("the runs are\n%s", got)
+	}
+
+	if o := try("sweep s --rank-by env/pickd"); o.status != 2 || !strings.Contains(o.stderr, "env/picked") {
+		t.Errorf("an unknown tag gave %+v", o)
+	}
+	for _, words := range []string{"sweep s --rank-by eval/avg_length", "sweep s"} { // The sweep keeps its measure.
+		if report := ppotui(t, words); !strings.Contains(report, "best on Script-v0:") || !strings.Contains(report, "--env-arg length=6\n") {
+			t.Errorf("%s printed\n%s", words, report)
+		}
+	}
+	if report := ppotui(t, "sweep s --rank-by return"); strings.Contains(report, "best") {
+		t.Errorf("going back to the return printed\n%s", report)
+	}
+}
+
 func TestSweepOutlivesAFailedRunAndRetriesIt(t *testing.T) {
 	sandbox(t)
 	o := try("sweep " + scripted + "--no-norm-obs --seeds 1 --jobs 1 --vary-arg fail_at=60,0 --run-dir s --ui json")
 	result := lastOfSweep(t, o.stdout)
-	if failed := result.Table[1]; o.status != 1 || result.State != "failed" || *result.Table[0].Mean != 5 || failed.Mean != nil || !slices.Equal(failed.Failed, []int64{1}) {
+	if failed := result.Table[0]; o.status != 1 || result.State != "failed" || *result.Table[1].Mean != 5 || failed.Mean != nil || !slices.Equal(failed.Failed, []int64{1}) {
 		t.Fatalf("the sweep came to %+v", o)
 	}
 	if !strings.Contains(o.stdout, "the script failed") || !bytes.Contains(readFile(t, "s/1_fail_at=60/seed-1/"+rundir.LogFile), []byte("the script failed")) {
@@ -199,6 +232,8 @@ func TestSweepCreatesNothingUnlessItTrains(t *testing.T) {
 		"":                                     "no environment",
 		"nowhere":                              "no sweep at nowhere",
 		"s --lr 0.1":                           "takes only --jobs",
+		scripted + "--rank-by charts/SPS":      "choose among env/picked, return, eval/",
+		scripted + "--rank-by min:":            "name a tag",
 		scripted + "--jobs 0":                  "out of range",
 		scripted + "--search-seed 2":           "add --trials",
 		scripted + "--ui tui":                  "needs a terminal",

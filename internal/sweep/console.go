@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
 )
 
 // Console prints a sweep's course, as lines for people or as JSON lines. Each
@@ -68,8 +67,7 @@ func (c *Console) Update(p *Progress) error {
 	for i := range p.Runs {
 		if r := &p.Runs[i]; r.State.Ended() && !c.last.Runs[i].State.Ended() {
 			ended++
-			object := runObject{"run", r.Dir, r.Combination.config.Env, p.Plan.values(r.Combination), r.Seed, r.State, r.Step, number(r.Score), r.Error}
-			if err := emit(c, fmt.Sprintf("[%d/%d] %s\n", ended, len(p.Runs), r), object); err != nil {
+			if err := emit(c, fmt.Sprintf("[%d/%d] %s\n", ended, len(p.Runs), p.outcome(r)), p.runObject(r)); err != nil {
 				return err
 			}
 		}
@@ -88,19 +86,22 @@ func (c *Console) Update(p *Progress) error {
 	return emit(c, text+"\n", p.object("progress"))
 }
 
+// outcome says what has become of a run, with its score if that is not its return.
+func (p *Progress) outcome(r *Run) string {
+	if r.State != Finished || p.Plan.RankBy.tag() == protocol.TagEvalReturn {
+		return r.String()
+	}
+	return fmt.Sprintf("%s, and %s %s", r, format.Printable(p.Plan.RankBy.name), format.Number(p.score(r)))
+}
+
 // Done tells the results.
 func (c *Console) Done(p *Progress) error {
-	object := doneObject{progressObject: p.object("done"), State: p.State()}
-	for _, r := range slices.Concat(p.rankings()...) {
-		row := rowObject{
-			combinationObject: p.Plan.object(r.Combination), Dir: filepath.Join(p.Dir, r.Name),
-			Mean: number(r.mean), IQM: number(r.iqm), Std: number(r.std), Low: number(r.low), High: number(r.high),
-			Finished: r.n, Failed: append([]int64{}, r.failed...), Missing: append([]int64{}, r.missing...),
+	object := doneObject{progressObject: p.object("done"), State: p.State(), RankedBy: p.Plan.RankBy}
+	stats := p.stats()
+	for _, g := range p.groups() {
+		for i := range g.rows {
+			object.Table = append(object.Table, p.rowObject(&g.rows[i], g.name, stats))
 		}
-		if r.rank > 0 {
-			row.Rank = &r.rank
-		}
-		object.Table = append(object.Table, row)
 	}
 	text := p.Report()
 	if c.last != nil {

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
-	"math"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 )
@@ -53,25 +52,43 @@ func (p *Plan) heading(rest ...string) []string {
 }
 
 func (p *Progress) summaryRecords() [][]string {
-	records := [][]string{p.Plan.heading("rank", "mean", "iqm", "std", "ci95_low", "ci95_high", "finished", "failed_seeds", "missing_seeds", "dir", "command")}
-	for _, r := range slices.Concat(p.rankings()...) {
-		rank := ""
-		if r.rank > 0 {
-			rank = strconv.Itoa(r.rank)
+	stats := p.stats()
+	heading := p.Plan.heading(
+		"rank", "mean", "iqm", "std", "ci95_low", "ci95_high", "finished", "failed_seeds", "missing_seeds", "dir", "command",
+		"group", "ranked_by", "unscored_seeds", "return")
+	records := [][]string{append(heading, stats...)}
+	for _, g := range p.groups() {
+		for _, r := range g.rows {
+			rank := ""
+			if r.rank > 0 {
+				rank = strconv.Itoa(r.rank)
+			}
+			record := append(p.Plan.leading(g.env, r.Values),
+				rank, figure(r.mean), figure(r.iqm), figure(r.std), figure(r.low), figure(r.high),
+				strconv.Itoa(len(r.runs)), joinSeeds(r.failed), joinSeeds(r.missing), r.Name, r.Command(),
+				g.name, p.Plan.RankBy.String(), joinSeeds(r.unscored), figure(r.meanOf(protocol.TagEvalReturn)))
+			for _, name := range stats {
+				record = append(record, figure(r.meanOf(evalPrefix+name)))
+			}
+			records = append(records, record)
 		}
-		records = append(records, append(p.Plan.leading(r.config.Env, r.Values),
-			rank, figure(r.mean), figure(r.iqm), figure(r.std), figure(r.low), figure(r.high),
-			strconv.Itoa(r.n), joinSeeds(r.failed), joinSeeds(r.missing), r.Name, r.Command()))
 	}
 	return records
 }
 
 func (p *Progress) runRecords() [][]string {
-	records := [][]string{p.Plan.heading("seed", "state", "return", "step", "train_seconds", "dir", "error")}
+	stats := p.stats()
+	heading := p.Plan.heading("seed", "state", "return", "step", "train_seconds", "dir", "error", "score")
+	records := [][]string{append(heading, stats...)}
 	for i, c := range p.Plan.Combinations {
 		for _, r := range p.runsOf(i) {
-			records = append(records, append(p.Plan.leading(c.config.Env, c.Values),
-				fmt.Sprint(r.Seed), string(r.State), figure(r.Score), fmt.Sprint(r.Step), fmt.Sprintf("%.3f", r.Trained.Seconds()), r.Name, r.Error))
+			record := append(p.Plan.leading(c.config.Env, c.Values),
+				fmt.Sprint(r.Seed), string(r.State), figure(r.finalReturn()), fmt.Sprint(r.Step),
+				fmt.Sprintf("%.3f", r.Trained.Seconds()), r.Name, r.Error, figure(p.score(r)))
+			for _, name := range stats {
+				record = append(record, figure(r.evaluation.Get(evalPrefix+name)))
+			}
+			records = append(records, record)
 		}
 	}
 	return records
@@ -79,7 +96,7 @@ func (p *Progress) runRecords() [][]string {
 
 // figure writes a number in full, and nothing for one that is not finite.
 func figure(x float64) string {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if !isFinite(x) {
 		return ""
 	}
 	return strconv.FormatFloat(x, 'g', -1, 64)

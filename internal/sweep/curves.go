@@ -97,7 +97,10 @@ func (c *Curves) choose(p *Progress) {
 	slices.Reverse(latest)
 	c.runs = seat(c.runs, running, latest)
 
-	rows := slices.Concat(p.rankings()...)
+	var rows []row
+	for _, g := range p.groups() {
+		rows = append(rows, g.rows...)
+	}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(uint(a.rank-1), uint(b.rank-1)) }) // No rank wraps round to last.
 	for _, r := range rows[:min(len(rows), mostCurves)] {
 		if len(r.missing) < len(p.Plan.Seeds) {

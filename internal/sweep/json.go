@@ -1,6 +1,11 @@
 package sweep
 
-import "cmp"
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+)
 
 // number is null in JSON unless it is finite.
 type number float64
@@ -31,7 +36,15 @@ type runObject struct {
 	State  State             `json:"state"`
 	Step   int64             `json:"step"`
 	Return number            `json:"return"`
+	Score  number            `json:"score"`
 	Error  string            `json:"error,omitempty"`
+}
+
+func (p *Progress) runObject(r *Run) runObject {
+	return runObject{
+		Event: "run", Dir: r.Dir, Env: r.Combination.config.Env, Values: p.Plan.values(r.Combination), Seed: r.Seed,
+		State: r.State, Step: r.Step, Return: number(r.finalReturn()), Score: number(p.score(r)), Error: r.Error,
+	}
 }
 
 type combinationObject struct {
@@ -65,10 +78,33 @@ type rowObject struct {
 	Finished int     `json:"finished"`
 	Failed   []int64 `json:"failed_seeds"`
 	Missing  []int64 `json:"missing_seeds"`
+	Unscored []int64 `json:"unscored_seeds"`
+	Group    string  `json:"group"`
+	Return   number  `json:"return"`
+	// Stats holds the mean of each statistic, under env/NAME.
+	Stats map[string]number `json:"stats"`
+}
+
+func (p *Progress) rowObject(r *row, group string, stats []string) rowObject {
+	object := rowObject{
+		combinationObject: p.Plan.object(r.Combination), Dir: filepath.Join(p.Dir, r.Name), Group: group,
+		Mean: number(r.mean), IQM: number(r.iqm), Std: number(r.std), Low: number(r.low), High: number(r.high),
+		Finished: len(r.runs), Return: number(r.meanOf(protocol.TagEvalReturn)), Stats: map[string]number{},
+		// An empty list is not null.
+		Failed: append([]int64{}, r.failed...), Missing: append([]int64{}, r.missing...), Unscored: append([]int64{}, r.unscored...),
+	}
+	if r.rank > 0 {
+		object.Rank = &r.rank
+	}
+	for _, name := range stats {
+		object.Stats[name] = number(r.meanOf(evalPrefix + name))
+	}
+	return object
 }
 
 type doneObject struct {
 	progressObject
-	State State       `json:"state"`
-	Table []rowObject `json:"table"`
+	State    State       `json:"state"`
+	RankedBy Measure     `json:"ranked_by"`
+	Table    []rowObject `json:"table"`
 }

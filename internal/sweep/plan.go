@@ -21,7 +21,7 @@ import (
 const (
 	planFile = rundir.SweepFile
 	// planFormat rises with any change that an older ppotui would misread.
-	planFormat = 1
+	planFormat = 2
 )
 
 // Plan is the runs of a sweep: each combination with each seed.
@@ -30,6 +30,10 @@ type Plan struct {
 	Seeds        []int64       `json:"seeds"`
 	Variables    []Variable    `json:"variables"`
 	Combinations []Combination `json:"combinations"`
+	RankBy       Measure       `json:"rank_by,omitzero"`
+
+	// unlike names the conditions that give some environment more than one variant.
+	unlike []string
 }
 
 // Combination is one choice of a value for each variable.
@@ -43,10 +47,21 @@ type Combination struct {
 	// cannot change a sweep that is under way.
 	Settings string `json:"settings"`
 	config   settings.Config
+	// variant is the conditions that keep its return from comparing with those
+	// of its environment's other combinations, as NAME=VALUE. It is "" if all compare.
+	variant string
 }
 
 // Runs returns how many there are.
 func (p *Plan) Runs() int { return len(p.Combinations) * len(p.Seeds) }
+
+func (p *Plan) all() []*Combination {
+	all := make([]*Combination, len(p.Combinations))
+	for i := range all {
+		all[i] = &p.Combinations[i]
+	}
+	return all
+}
 
 // String says how large the plan is.
 func (p *Plan) String() string {
@@ -106,9 +121,17 @@ func (p *Plan) encode() []byte {
 	return append(data, '\n')
 }
 
-// equal goes by what the settings mean, since another release may have stored them in other words.
+// write stores the plan in a sweep's directory, in today's format.
+func (p *Plan) write(dir string) error {
+	p.Format = planFormat
+	return rundir.WriteFile(filepath.Join(dir, planFile), p.encode())
+}
+
+// equal reports whether two plans train the same runs. It goes by what the settings
+// mean, since another release may have stored them in other words.
 func (p *Plan) equal(other *Plan) bool {
 	respelt := func(p Plan) []byte {
+		p.Format, p.RankBy = planFormat, Measure{}
 		p.Combinations = slices.Clone(p.Combinations)
 		for i := range p.Combinations {
 			p.Combinations[i].Settings = string(p.Combinations[i].config.YAML())
@@ -171,5 +194,6 @@ func (p *Plan) restore() error {
 			return fmt.Errorf("combination %d has no environment", i+1)
 		}
 	}
+	p.findVariants()
 	return nil
 }

@@ -34,7 +34,7 @@ func TestFormat1StillOpens(t *testing.T) {
 
 func TestDamagedPlansAreRefused(t *testing.T) {
 	for _, test := range []struct{ old, new, want string }{
-		{`"format": 1`, `"format": 2`, "newer"},
+		{`"format": 1`, `"format": 3`, "newer"},
 		{`"format": 1,`, ``, "damaged"},
 		{`"seeds": [`, `"seeds": [4,`, "damaged"},
 		{`"1_hidden`, `"../1_hidden`, "bad name"},

@@ -37,8 +37,8 @@ type Run struct {
 
 	State State
 	Step  int64
-	// Score is the final policy's mean evaluation return, and NaN until the run has finished.
-	Score float64
+	// evaluation is the final policy's, and nil until the run has finished.
+	evaluation protocol.Metrics
 	// Trained is the time of training, as of the last checkpoint.
 	Trained time.Duration
 	// Error says why it failed.
@@ -70,20 +70,23 @@ func (r *Run) inspect() {
 		return
 	}
 	metrics := run.EvaluationAt(r.Dir, r.Step)
-	switch score := metrics.Get(protocol.TagEvalReturn); {
+	switch {
 	case metrics == nil:
-	case math.IsNaN(score) || math.IsInf(score, 0):
+	case !isFinite(metrics.Get(protocol.TagEvalReturn)):
 		r.State, r.Error = Failed, "the final evaluation's return is not finite"
 	default:
-		r.State, r.Score = Finished, score
+		r.State, r.evaluation = Finished, metrics
 	}
 }
+
+// finalReturn is the final policy's mean evaluation return, and NaN until the run has finished.
+func (r *Run) finalReturn() float64 { return r.evaluation.Get(protocol.TagEvalReturn) }
 
 // String says what has become of the run.
 func (r *Run) String() string {
 	switch r.State {
 	case Finished:
-		return fmt.Sprintf("%s finished with a return of %s", r.Name, format.Number(r.Score))
+		return fmt.Sprintf("%s finished with a return of %s", r.Name, format.Number(r.finalReturn()))
 	case Failed:
 		return fmt.Sprintf("%s failed: %s", r.Name, format.Printable(r.Error))
 	default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -36,41 +37,103 @@ func summarize(scores []float64) summary {
 // row is a combination's result.
 type row struct {
 	*Combination
+	// summary describes the seeds' scores by the plan's measure.
 	summary
-	// rank counts from 1 within the environment, and is 0 with no score.
+	// rank counts from 1 within the group. It is 0 with no score, or with no like to be ranked against.
 	rank int
-	// These are the seeds without a score.
-	failed, missing []int64
+	// runs are those that have finished.
+	runs []*Run
+	// These are the seeds without a score. Those that are unscored finished without the measure.
+	failed, missing, unscored []int64
 	// edited are the seeds whose settings are not as planned.
 	edited []int64
 }
 
-func (r *row) complete() bool { return len(r.failed)+len(r.missing) == 0 }
+func (r *row) complete() bool { return len(r.failed)+len(r.missing)+len(r.unscored) == 0 }
 
-// rankings returns each environment's combinations, the best first. Those that
-// lack a seed come after those that have all, since the seed that diverged
-// would seldom have been the best.
-func (p *Progress) rankings() (rankings [][]row) {
-	var names []string
+// meanOf returns an evaluation tag's mean over the runs that have it, or NaN.
+func (r *row) meanOf(tag string) float64 {
+	var sum, n float64
+	for _, run := range r.runs {
+		if value := run.evaluation.Get(tag); isFinite(value) {
+			sum += value
+			n++
+		}
+	}
+	return sum / n
+}
+
+// group is the combinations whose scores compare, the best first.
+type group struct {
+	env string
+	// name is the environment, with the variant if that sets the group apart.
+	name string
+	rows []row
+}
+
+// isLone reports whether the group is a variant with one combination, which has no rank.
+func (g *group) isLone() bool { return g.name != g.env && len(g.rows) == 1 }
+
+// groups returns the ranked groups, with each environment's together.
+func (p *Progress) groups() (groups []group) {
+	groupAt, envAt := map[string]int{}, map[string]int{}
 	for i := range p.Plan.Combinations {
 		r := p.row(i)
-		at := slices.Index(names, r.config.Env)
-		if at < 0 {
-			at, names, rankings = len(names), append(names, r.config.Env), append(rankings, nil)
+		env, name := r.config.Env, r.task()
+		if !p.Plan.RankBy.IsZero() {
+			name = env
 		}
-		rankings[at] = append(rankings[at], r)
+		if _, seen := envAt[env]; !seen {
+			envAt[env] = len(envAt)
+		}
+		if _, seen := groupAt[name]; !seen {
+			groupAt[name] = len(groups)
+			groups = append(groups, group{env: env, name: name})
+		}
+		g := &groups[groupAt[name]]
+		g.rows = append(g.rows, r)
 	}
-	lacking := func(r *row) int { return min(len(p.Plan.Seeds)-r.n, 1) }
-	for _, rows := range rankings {
-		// Compare puts NaN below every number.
-		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Or(lacking(&a)-lacking(&b), cmp.Compare(b.mean, a.mean)) })
-		for i := range rows {
-			if rows[i].n > 0 {
-				rows[i].rank = i + 1
+	slices.SortStableFunc(groups, func(a, b group) int { return envAt[a.env] - envAt[b.env] })
+	for i := range groups {
+		groups[i].rank(p.Plan.RankBy)
+	}
+	return groups
+}
+
+// rank sorts and numbers the rows. Those that lack a seed come after those that
+// have all, since the seed that diverged would seldom have been the best.
+func (g *group) rank(by Measure) {
+	if g.isLone() {
+		return
+	}
+	lacking := func(r *row) int {
+		if r.complete() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(g.rows, func(a, b row) int {
+		return cmp.Or(lacking(&a)-lacking(&b), by.compare(a.mean, b.mean))
+	})
+	for i := range g.rows {
+		if g.rows[i].n > 0 {
+			g.rows[i].rank = i + 1
+		}
+	}
+}
+
+// stats names the environments' statistics that any final evaluation has, as env/NAME.
+func (p *Progress) stats() (names []string) {
+	for i := range p.Runs {
+		for _, metric := range p.Runs[i].evaluation {
+			name := measureName(metric.Tag)
+			if strings.HasPrefix(name, StatPrefix) && !slices.Contains(names, name) {
+				names = append(names, name)
 			}
 		}
 	}
-	return rankings
+	slices.Sort(names)
+	return names
 }
 
 // runsOf returns the runs of the combination with an index.
@@ -81,6 +144,9 @@ func (p *Progress) runsOf(combination int) (runs []*Run) {
 	return runs
 }
 
+// score returns a run's figure by the plan's measure, or NaN.
+func (p *Progress) score(r *Run) float64 { return r.evaluation.Get(p.Plan.RankBy.tag()) }
+
 func (p *Progress) row(combination int) row {
 	r := row{Combination: &p.Plan.Combinations[combination]}
 	var scores []float64
@@ -90,7 +156,12 @@ func (p *Progress) row(combination int) row {
 		}
 		switch run.State {
 		case Finished:
-			scores = append(scores, run.Score)
+			r.runs = append(r.runs, run)
+			if score := p.score(run); isFinite(score) {
+				scores = append(scores, score)
+			} else {
+				r.unscored = append(r.unscored, run.Seed)
+			}
 		case Failed:
 			r.failed = append(r.failed, run.Seed)
 		default:

@@ -35,16 +35,18 @@ func TestSummary(t *testing.T) {
 
 const failure, absence = -1, -2
 
-// scored returns a plan's progress, given its runs' scores in the order of training.
+// scored returns a plan's progress, given its runs' returns in the order of training.
 func scored(p *Plan, scores ...float64) *Progress {
 	progress := &Progress{Plan: p, Dir: "my sweep"}
 	for i, score := range scores {
-		r := Run{Combination: &p.Combinations[i%len(p.Combinations)], Seed: p.Seeds[i/len(p.Combinations)], Name: fmt.Sprint("r", i), State: Finished, Score: score}
+		r := Run{Combination: &p.Combinations[i%len(p.Combinations)], Seed: p.Seeds[i/len(p.Combinations)], Name: fmt.Sprint("r", i)}
 		switch score {
 		case failure:
-			r.State, r.Score, r.Error = Failed, math.NaN(), "=1+1\x1b[2J"
+			r.State, r.Error = Failed, "=1+1\x1b[2J"
 		case absence:
-			r.State, r.Score = Waiting, math.NaN()
+			r.State = Waiting
+		default:
+			r.State, r.evaluation = Finished, protocol.Metrics{{Tag: protocol.TagEvalReturn, Value: score}}
 		}
 		progress.Runs = append(progress.Runs, r)
 	}
@@ -119,20 +121,20 @@ func TestWarningsAreTheCommonestFew(t *testing.T) {
 
 func TestCSVHoldsNoFormula(t *testing.T) {
 	p := scored(mustPlan(t, "", "exp-name==A1,-2+3,@x,-2.5", "1", 0), -7.5, failure, 3, absence)
-	want := `env,exp-name,seed,state,return,step,train_seconds,dir,error
-Script-v0,'=A1,1,finished,-7.5,0,0.000,r0,
-Script-v0,'-2+3,1,failed,,0,0.000,r1,'=1+1 [2J
-Script-v0,'@x,1,finished,3,0,0.000,r2,
-Script-v0,-2.5,1,waiting,,0,0.000,r3,
+	want := `env,exp-name,seed,state,return,step,train_seconds,dir,error,score
+Script-v0,'=A1,1,finished,-7.5,0,0.000,r0,,-7.5
+Script-v0,'-2+3,1,failed,,0,0.000,r1,'=1+1 [2J,
+Script-v0,'@x,1,finished,3,0,0.000,r2,,3
+Script-v0,-2.5,1,waiting,,0,0.000,r3,,
 `
 	if got := string(encodeCSV(p.runRecords())); got != want {
 		t.Errorf("the runs are\n%s", got)
 	}
-	want = `env,exp-name,rank,mean,iqm,std,ci95_low,ci95_high,finished,failed_seeds,missing_seeds,dir,command
-Script-v0,'@x,1,3,3,,,,1,,,3_exp-name=-x,ppotui --exp-name @x
-Script-v0,'=A1,2,-7.5,-7.5,,,,1,,,1_exp-name==A1,ppotui --exp-name =A1
-Script-v0,'-2+3,,,,,,,0,1,,2_exp-name=-2+3,ppotui --exp-name=-2+3
-Script-v0,-2.5,,,,,,,0,,1,4_exp-name=-2.5,ppotui --exp-name=-2.5
+	want = `env,exp-name,rank,mean,iqm,std,ci95_low,ci95_high,finished,failed_seeds,missing_seeds,dir,command,group,ranked_by,unscored_seeds,return
+Script-v0,'@x,1,3,3,,,,1,,,3_exp-name=-x,ppotui --exp-name @x,Script-v0,return,,3
+Script-v0,'=A1,2,-7.5,-7.5,,,,1,,,1_exp-name==A1,ppotui --exp-name =A1,Script-v0,return,,-7.5
+Script-v0,'-2+3,,,,,,,0,1,,2_exp-name=-2+3,ppotui --exp-name=-2+3,Script-v0,return,,
+Script-v0,-2.5,,,,,,,0,,1,4_exp-name=-2.5,ppotui --exp-name=-2.5,Script-v0,return,,
 `
 	if got := string(encodeCSV(p.summaryRecords())); got != want {
 		t.Errorf("the summary is\n%s", got)

@@ -40,6 +40,7 @@ type Search struct {
 	Seeds       Seeds
 	// Trials is how many combinations to draw from Seed, or 0 for the whole grid.
 	Trials, Seed int64
+	RankBy       Measure
 }
 
 // Given returns the flags and the axes' variables as one layer, to be asked what it sets.
@@ -61,7 +62,7 @@ func (s *Search) Plan() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Format: planFormat}
+	p := &Plan{Format: planFormat, RankBy: s.RankBy}
 	for _, a := range s.Axes {
 		p.Variables = append(p.Variables, a.Variable)
 	}
@@ -76,7 +77,11 @@ func (s *Search) Plan() (*Plan, error) {
 	if p.Seeds, err = s.Seeds.from(p.Combinations[0].config.Seed); err != nil {
 		return nil, err
 	}
-	return p, p.rehearse()
+	p.findVariants()
+	if err := p.rehearse(); err != nil {
+		return nil, err
+	}
+	return p, p.RankBy.check(p.all())
 }
 
 func (s *Search) checkAxes() error {

@@ -3,10 +3,8 @@ package sweep
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -67,7 +65,7 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 		return nil, inUse(dir, err)
 	}
 	if err = vacant(); err == nil { // Another sweep may have come and gone.
-		err = rundir.WriteFile(filepath.Join(dir, planFile), p.encode())
+		err = p.write(dir)
 	}
 	if err != nil {
 		locked.Close()
@@ -80,7 +78,7 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 func freeName(p *Plan, now time.Time) string {
 	const longestPart = 40
 	name, first := "sweep__", &p.Combinations[0].config
-	if !slices.ContainsFunc(p.Combinations, func(c Combination) bool { return c.config.Env != first.Env }) {
+	if !p.hasSeveralEnvs() {
 		name += safeName(first.Env, longestPart) + "__"
 	}
 	if first.ExpName != "" {
@@ -131,7 +129,7 @@ func newSweep(p *Plan, dir *rundir.Dir) *Sweep {
 	for _, seed := range p.Seeds {
 		for i := range p.Combinations {
 			c := &p.Combinations[i]
-			r := Run{Combination: c, Seed: seed, Name: filepath.Join(c.Name, fmt.Sprint("seed-", seed)), State: Waiting, Score: math.NaN()}
+			r := Run{Combination: c, Seed: seed, Name: filepath.Join(c.Name, fmt.Sprint("seed-", seed)), State: Waiting}
 			r.Dir = filepath.Join(dir.Path, r.Name)
 			r.inspect()
 			s.runs = append(s.runs, r)
@@ -139,6 +137,31 @@ func newSweep(p *Plan, dir *rundir.Dir) *Sweep {
 	}
 	s.began = time.Now()
 	return s
+}
+
+// RankBy changes the sweep's measure, for later passes too. It must come before [Sweep.Train].
+func (s *Sweep) RankBy(m Measure) error {
+	if m == s.Plan.RankBy {
+		return nil
+	}
+	// Results can be ranked where their environment cannot be made, as on a machine without its Python.
+	hasFigure := map[*Combination]bool{}
+	for _, r := range s.runs {
+		if isFinite(r.evaluation.Get(m.tag())) {
+			hasFigure[r.Combination] = true
+		}
+	}
+	var unproven []*Combination
+	for _, c := range s.Plan.all() {
+		if !hasFigure[c] {
+			unproven = append(unproven, c)
+		}
+	}
+	if err := m.check(unproven); err != nil {
+		return err
+	}
+	s.Plan.RankBy = m
+	return s.Plan.write(s.Dir())
 }
 
 // Dir returns the sweep's directory.

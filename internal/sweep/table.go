@@ -9,27 +9,86 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
 )
 
-const method = `A run's score is its final policy's mean evaluation return. Ranks go by the mean
-over seeds, and a combination that lacks a seed comes after those that have all.
-IQM is the mean without the lowest and the highest quarter. The interval is
-Student's t for the mean.
+const statistics = `Ranks go by the mean over seeds, and a combination that lacks a seed comes after
+those that have all. IQM is the mean without the lowest and the highest quarter.
+The interval is Student's t for the mean.
 `
 
-// Table returns the ranked combinations for a screen, under a heading for each
-// environment. The scores come before the values, which a narrow one may cut off.
-func (p *Progress) Table() string { return p.tables(true) }
+// mostStatColumns is how many of the environment's statistics a table has room for.
+const mostStatColumns = 4
 
-func (p *Progress) tables(scoresFirst bool) string {
+// Table returns the ranked combinations for a screen, under a heading for each
+// group. The scores come before the values, which a narrow one may cut off.
+func (p *Progress) Table() string { return p.tables(p.groups(), true) }
+
+// tables gives each group a table, except that an environment's lone variants
+// share one, in which nothing is ranked.
+func (p *Progress) tables(groups []group, scoresFirst bool) string {
+	var sections []group
+	for _, g := range groups {
+		if !g.isLone() {
+			sections = append(sections, g)
+			continue
+		}
+		title := g.env + ", not ranked"
+		at := slices.IndexFunc(sections, func(section group) bool { return section.name == title })
+		if at < 0 {
+			at = len(sections)
+			sections = append(sections, group{env: g.env, name: title})
+		}
+		sections[at].rows = append(sections[at].rows, g.rows[0])
+	}
+
 	var tables []string
-	for _, rows := range p.rankings() {
-		tables = append(tables, p.table(rows, scoresFirst))
+	stats := p.stats()
+	for _, section := range sections {
+		title := section.name
+		if !p.Plan.RankBy.IsZero() {
+			title += ", by " + p.Plan.RankBy.String()
+		}
+		tables = append(tables, format.Printable(title)+"\n"+p.table(section.rows, stats, scoresFirst))
+	}
+	if p.Plan.splitsEnvs() {
+		tables = append(tables, p.Plan.splitAdvice(stats))
 	}
 	return strings.Join(tables, "\n")
 }
 
-func (p *Progress) table(rows []row, scoresFirst bool) string {
+// splitAdvice says why an environment has no one winner, and how to get one.
+func (p *Plan) splitAdvice(stats []string) string {
+	unlike := format.Printable(strings.Join(p.unlike, ", "))
+	measures := format.Printable(strings.Join(slices.Concat(stats, []string{protocol.TagEvalLength}), ", "))
+	return "Returns do not compare across " + unlike + ", so there is no winner overall.\n" +
+		"For one, add --rank-by with a figure that means the same throughout:\n" +
+		"  " + measures + "\n" +
+		"  " + protocol.TagEvalReturn + ", only if the task and its reward are the same\n"
+}
+
+// column is a figure that a table shows beside the score.
+type column struct{ title, tag string }
+
+// otherFigures returns what helps to judge rows whose score is not the whole story.
+func (p *Progress) otherFigures(rows []row, stats []string) (columns []column) {
+	switch ranked := p.Plan.RankBy.tag(); {
+	case ranked != protocol.TagEvalReturn:
+		return []column{{"RETURN", protocol.TagEvalReturn}}
+	case rows[0].variant == "":
+		return nil
+	}
+	for _, name := range stats {
+		tag := evalPrefix + name
+		known := slices.ContainsFunc(rows, func(r row) bool { return isFinite(r.meanOf(tag)) })
+		if known && len(columns) < mostStatColumns {
+			columns = append(columns, column{name, tag})
+		}
+	}
+	return columns
+}
+
+func (p *Progress) table(rows []row, stats []string, scoresFirst bool) string {
 	var lines [][]string
 	line := func(rank string, values, scores []string, seeds string) {
 		left, right := p.Plan.leading("", values)[1:], scores
@@ -46,7 +105,13 @@ func (p *Progress) table(rows []row, scoresFirst bool) string {
 	for _, v := range p.Plan.Variables {
 		names = append(names, v.Name)
 	}
-	line("RANK", names, []string{"MEAN", "IQM", "95% INTERVAL"}, "SEEDS")
+	others := p.otherFigures(rows, stats)
+	titles := []string{"MEAN", "IQM", "95% INTERVAL"}
+	for _, other := range others {
+		titles = append(titles, other.title)
+	}
+	line("RANK", names, titles, "SEEDS")
+
 	untold := 0 // A large sweep that stops early has thousands.
 	for _, r := range rows {
 		if len(r.missing) == len(p.Plan.Seeds) {
@@ -60,14 +125,31 @@ func (p *Progress) table(rows []row, scoresFirst bool) string {
 		if !math.IsNaN(r.low) {
 			interval = format.Number(r.low) + " to " + format.Number(r.high)
 		}
-		seeds := fmt.Sprintf("%d of %d", r.n, len(p.Plan.Seeds)) + someSeeds("failed", r.failed) + someSeeds("missing", r.missing) + someSeeds("edited", r.edited)
-		line(rank, r.Values, []string{format.Number(r.mean), format.Number(r.iqm), interval}, seeds)
+		scores := []string{format.Number(r.mean), format.Number(r.iqm), interval}
+		for _, other := range others {
+			scores = append(scores, format.Number(r.meanOf(other.tag)))
+		}
+		seeds := fmt.Sprintf("%d of %d", r.n, len(p.Plan.Seeds))
+		seeds += someSeeds("failed", r.failed) + someSeeds("missing", r.missing)
+		seeds += someSeeds("unscored", r.unscored) + someSeeds("edited", r.edited)
+		line(rank, r.Values, scores, seeds)
 	}
-	text := format.Printable(rows[0].config.Env) + "\n" + format.Table(lines)
+	text := format.Table(lines)
 	if untold > 0 {
 		text += "no result yet for " + format.Plural(untold, "combination") + "\n"
 	}
 	return text
+}
+
+// method says what a run's score is, and what the table makes of the scores.
+func (m Measure) method() string {
+	switch {
+	case m.IsZero():
+		return "A run's score is its final policy's mean evaluation return.\n" + statistics
+	case m.lowestFirst:
+		return fmt.Sprintf("A run's score is %s in its final evaluation, and less is better.\n%s", format.Printable(m.name), statistics)
+	}
+	return fmt.Sprintf("A run's score is %s in its final evaluation, and more is better.\n%s", format.Printable(m.name), statistics)
 }
 
 // someSeeds lists the first few seeds under a title, or is "" if there are none.
@@ -88,7 +170,8 @@ func joinSeeds(seeds []int64) string { return strings.Trim(fmt.Sprint(seeds), "[
 func (p *Progress) Report() string {
 	const mostFailures = 10
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n%s", p.tables(false), method)
+	groups := p.groups()
+	fmt.Fprintf(&b, "%s\n%s", p.tables(groups, false), p.Plan.RankBy.method())
 
 	failures := 0
 	for i := range p.Runs {
@@ -103,13 +186,13 @@ func (p *Progress) Report() string {
 		fmt.Fprintf(&b, "and %d more, which %s lists\n", more, runsFile)
 	}
 
-	for _, rows := range p.rankings() {
-		if best := &rows[0]; best.n > 0 && len(rows) > 1 {
+	for _, g := range groups {
+		if best := &g.rows[0]; best.rank > 0 && len(g.rows) > 1 {
 			title := "best"
 			if p.State() == Stopped || !best.complete() {
 				title = "best so far"
 			}
-			fmt.Fprintf(&b, "\n%s on %s:\n  %s\n", title, format.Printable(best.config.Env), best.Command())
+			fmt.Fprintf(&b, "\n%s on %s:\n  %s\n", title, format.Printable(g.name), best.Command())
 		}
 	}
 

@@ -55,17 +55,16 @@ func (p *Progress) commonest(remarksOn func(*Run) []string) (lines []string) {
 
 // staleCommands tells of each best command whose config file no longer gives the stored settings.
 func (p *Progress) staleCommands() (lines []string) {
-	for _, rows := range p.rankings() {
-		best := &rows[0]
-		if best.n == 0 || len(best.Flags) == 0 || best.Flags[0].Name != configFlag {
+	for _, g := range p.groups() {
+		best := &g.rows[0]
+		if best.rank == 0 || len(best.Flags) == 0 || best.Flags[0].Name != configFlag {
 			continue
 		}
 		if now, err := best.resolveFlags(); err == nil && differences(best.config, now) == nil {
 			continue
 		}
-		at := slices.IndexFunc(p.Runs, func(r Run) bool { return r.Combination == best.Combination && r.State == Finished })
 		lines = append(lines, fmt.Sprintf("%s has changed or moved since the sweep began, so the best command no longer repeats its runs; use `ppotui --config %s`",
-			best.Flags[0].Value, format.ShellPath(filepath.Join(p.Runs[at].Dir, rundir.ConfigFile))))
+			best.Flags[0].Value, format.ShellPath(filepath.Join(best.runs[0].Dir, rundir.ConfigFile))))
 	}
 	return lines
 }

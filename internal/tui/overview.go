@@ -28,6 +28,9 @@ func (m *model) overviewTags() []string {
 	if m.height >= heightForTwoRows {
 		tags = append(tags, protocol.TagLength, protocol.TagEntropy, "losses/value_loss", "charts/learning_rate")
 	}
+	if m.sweep != nil && m.sweep.Curve != "" && m.sweep.Curve != protocol.TagReturn {
+		return slices.Insert(tags, 0, m.sweep.Curve) // The return goes under it.
+	}
 	logged := slices.DeleteFunc(slices.Clone(headlineTags), func(tag string) bool {
 		return !slices.ContainsFunc(m.runs(), func(run *history.Run) bool { return run.Curves[tag] != nil })
 	})
@@ -46,7 +49,7 @@ func (m *model) overviewTags() []string {
 
 func (m *model) drawOverview(body screen.Area) {
 	tags, large := m.tags(), 1
-	if len(tags) > 1 && slices.Contains(headlineTags, tags[1]) {
+	if len(tags) > 1 && (slices.Contains(headlineTags, tags[1]) || m.sweep != nil && tags[1] == protocol.TagReturn) {
 		large = 2
 	}
 	rows := (len(tags) - large + chartsPerRow - 1) / chartsPerRow

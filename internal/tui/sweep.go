@@ -26,6 +26,9 @@ type Sweep struct {
 	Runs, Means []*history.Run
 	// Table is the results so far, and Failure says why a run has failed, if one has.
 	Table, Failure string
+	// Curve is the tag that follows what the sweep ranks by, for the largest chart.
+	// Caution says across what the curves do not compare, if there is anything.
+	Curve, Caution string
 }
 
 // WatchSweep shows a sweep until the user asks to stop it, or ctx ends. grouped
@@ -43,8 +46,10 @@ func (m *model) showSweep(s *Sweep) {
 	if m.grouped {
 		m.others = s.Means
 	}
-	if s.Failure != "" {
-		m.problems = []string{s.Failure}
+	for _, problem := range []string{s.Caution, s.Failure} {
+		if problem != "" {
+			m.problems = append(m.problems, problem)
+		}
 	}
 }
 

@@ -40,3 +40,16 @@ func TestSweepScreen(t *testing.T) {
 		t.Error("Ctrl+C twice did not stop the sweep")
 	}
 }
+
+func TestSweepScreenLeadsWithItsMeasure(t *testing.T) {
+	d := &driver{model: newModel(nil, false), t: t}
+	run := sampleRun(t)
+	run.Add("env/x_position", run.LastStep(), 12.75)
+	const caution = "scores do not compare across environments"
+	d.receive(Update{Sweep: &Sweep{Runs: []*history.Run{run}, Curve: "env/x_position", Caution: caution}})
+	text := ansi.Strip(d.draw())
+	measure, returns := strings.Index(text, "x_position"), strings.Index(text, "Return")
+	if measure < 0 || returns < measure || !strings.Contains(text, "! "+caution) {
+		t.Errorf("the screen is\n%s", text)
+	}
+}

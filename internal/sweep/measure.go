@@ -1,0 +1,174 @@
+package sweep
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+const (
+	evalPrefix = "eval/"
+	// StatPrefix starts the name of an environment's own statistic.
+	StatPrefix = "env/"
+
+	lowestPrefix = "min:"
+	// usualMeasure is the name of the zero [Measure].
+	usualMeasure = "return"
+)
+
+// Measure is the figure of a run's final evaluation that a sweep ranks by. The
+// zero value is the return, which ranks only combinations that are scored alike.
+// Any other is the user's word that the figure means the same in all of an
+// environment's combinations.
+type Measure struct {
+	// name is an evaluation's tag, without eval/ if it is an environment's statistic.
+	name        string
+	lowestFirst bool
+}
+
+// measureForm is a direction, if any, and a name whose first part has no colon.
+var measureForm = regexp.MustCompile(`^(min:|max:)?\s*([^:/\s][^:/]*(?:/.+)?)$`)
+
+// GeneralMeasures names the measures that every environment has.
+func GeneralMeasures() []string {
+	return []string{usualMeasure, protocol.TagEvalReturn, protocol.TagEvalStd, protocol.TagEvalLength}
+}
+
+// UnmarshalText reads a tag, with min: before it if less is better. A statistic
+// may be written as NAME, env/NAME or eval/env/NAME.
+func (m *Measure) UnmarshalText(text []byte) error {
+	parts := measureForm.FindStringSubmatch(strings.TrimSpace(string(text)))
+	if parts == nil {
+		return errors.New("name a tag, such as env/x_position, or min:env/distance where less is better")
+	}
+	name, lowestFirst := parts[2], parts[1] == lowestPrefix
+	switch {
+	case name == usualMeasure && lowestFirst:
+		name = protocol.TagEvalReturn
+	case name == usualMeasure:
+		name = ""
+	case !strings.Contains(name, "/"):
+		name = StatPrefix + name
+	}
+	*m = Measure{name: measureName(name), lowestFirst: lowestFirst}
+	return nil
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (m Measure) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// String returns the measure as --rank-by takes it.
+func (m Measure) String() string {
+	if m.lowestFirst {
+		return lowestPrefix + m.name
+	}
+	return cmp.Or(m.name, usualMeasure)
+}
+
+// IsZero reports whether the measure is the usual one.
+func (m Measure) IsZero() bool { return m.name == "" }
+
+// measureName returns what a sweep calls an evaluation's tag.
+func measureName(tag string) string {
+	if strings.HasPrefix(tag, evalPrefix+StatPrefix) {
+		return strings.TrimPrefix(tag, evalPrefix)
+	}
+	return tag
+}
+
+// tag returns the measure's tag in an evaluation.
+func (m Measure) tag() string {
+	if m.IsZero() {
+		return protocol.TagEvalReturn
+	}
+	return evalPrefix + strings.TrimPrefix(m.name, evalPrefix)
+}
+
+// Curve returns the tag that follows the measure most closely while a run trains.
+func (m Measure) Curve() string {
+	switch tag := m.tag(); {
+	case tag == protocol.TagEvalReturn:
+		return protocol.TagReturn
+	case tag == protocol.TagEvalLength:
+		return protocol.TagLength
+	case strings.HasPrefix(m.name, StatPrefix):
+		return m.name
+	default:
+		return tag
+	}
+}
+
+// compare orders the better of two means first, and NaN last.
+func (m Measure) compare(a, b float64) int {
+	if m.lowestFirst {
+		a, b = -a, -b
+	}
+	return cmp.Compare(b, a) // It puts NaN below every number.
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// check refuses a measure that the evaluations of some combination cannot hold.
+func (m Measure) check(combinations []*Combination) error {
+	if slices.Contains(GeneralMeasures(), m.tag()) {
+		return nil
+	}
+	checked := map[[2]string]bool{}
+	for _, c := range combinations {
+		task := [2]string{c.config.Env, c.variant}
+		if checked[task] {
+			continue
+		}
+		checked[task] = true
+		env, err := c.config.MakeEnv()
+		if err != nil {
+			return err
+		}
+		tags := ownTags(env.Spec())
+		if closer, ok := env.(io.Closer); ok {
+			_ = closer.Close() // It was only asked for its statistics.
+		}
+		if !slices.Contains(tags, m.tag()) {
+			return m.missingFrom(c, tags)
+		}
+	}
+	return nil
+}
+
+// ownTags returns the tags that an environment adds to an evaluation.
+func ownTags(spec envs.Spec) (tags []string) {
+	for _, name := range spec.Stats {
+		tags = append(tags, evalPrefix+StatPrefix+name)
+	}
+	if spec.Agents <= 1 {
+		return tags
+	}
+	teamTags := append(slices.Clone(tags), protocol.TagEvalReturn)
+	for agent := range spec.Agents {
+		for _, tag := range teamTags {
+			tags = append(tags, protocol.AgentTag(agent, tag))
+		}
+	}
+	return tags
+}
+
+func (m Measure) missingFrom(c *Combination, tags []string) error {
+	var names []string
+	for _, tag := range slices.Concat(tags, GeneralMeasures()) {
+		if _, isAgents := protocol.TeamTag(tag); !isAgents {
+			names = append(names, measureName(tag))
+		}
+	}
+	return usage.Errorf("--rank-by: an evaluation of %s has no %s; choose among %s",
+		format.Printable(c.task()), literal.Quote(m.name), format.Printable(strings.Join(names, ", ")))
+}

@@ -1,0 +1,102 @@
+package sweep
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// scoringSettings change what an evaluation's return means, as the environment
+// and its arguments do. Every other setting changes only the policy that earns it.
+var scoringSettings = []string{settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
+
+// conditions returns what the combination's return depends on within its
+// environment, apart from the policy. It goes by the resolved settings, since a
+// preset or init-from may bring any of them.
+func (c *Combination) conditions() map[Variable]string {
+	conditions := map[Variable]string{}
+	for _, name := range scoringSettings {
+		conditions[Variable{Name: name}] = settings.Find(name).Get(&c.config)
+	}
+	for _, arg := range c.config.EnvArgs {
+		conditions[Variable{Name: strings.ReplaceAll(arg.Key, "-", "_"), EnvArg: true}] = arg.Value
+	}
+	return conditions
+}
+
+// findVariants notes, for each combination, the conditions that are not the same
+// in all of its environment's combinations.
+func (p *Plan) findVariants() {
+	firsts := map[string]map[Variable]string{}
+	unlike := map[string]map[Variable]bool{}
+	for i := range p.Combinations {
+		env, own := p.Combinations[i].config.Env, p.Combinations[i].conditions()
+		if firsts[env] == nil {
+			firsts[env], unlike[env] = own, map[Variable]bool{}
+		}
+		for _, v := range differingKeys(firsts[env], own) {
+			unlike[env][v] = true
+		}
+	}
+
+	p.unlike = nil
+	for i := range p.Combinations {
+		c := &p.Combinations[i]
+		own := c.conditions()
+		var pairs []string
+		for v := range unlike[c.config.Env] {
+			value, given := own[v]
+			if !given {
+				value = "(default)"
+			}
+			pairs = append(pairs, v.Name+"="+value)
+			if !slices.Contains(p.unlike, v.Name) {
+				p.unlike = append(p.unlike, v.Name)
+			}
+		}
+		slices.Sort(pairs)
+		c.variant = strings.Join(pairs, " ")
+	}
+	slices.Sort(p.unlike)
+}
+
+// differingKeys returns the keys that only one of two maps has, or that have other values in them.
+func differingKeys(a, b map[Variable]string) (keys []Variable) {
+	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)) {
+		inA, okA := a[key]
+		inB, okB := b[key]
+		if okA != okB || inA != inB {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// task names the combination's environment, with its variant if it has one.
+func (c *Combination) task() string {
+	if c.variant == "" {
+		return c.config.Env
+	}
+	return c.config.Env + " with " + c.variant
+}
+
+// Caution says across what the plan's scores do not compare, or is "" if they all do.
+func (p *Plan) Caution() string {
+	switch {
+	case p.splitsEnvs():
+		return "returns do not compare across " + strings.Join(p.unlike, ", ")
+	case p.hasSeveralEnvs():
+		return "scores do not compare across environments"
+	}
+	return ""
+}
+
+// splitsEnvs reports whether some environment's combinations are ranked in more than one group.
+func (p *Plan) splitsEnvs() bool { return p.RankBy.IsZero() && p.unlike != nil }
+
+func (p *Plan) hasSeveralEnvs() bool {
+	first := p.Combinations[0].config.Env
+	return slices.ContainsFunc(p.Combinations, func(c Combination) bool { return c.config.Env != first })
+}
