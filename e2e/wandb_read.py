@@ -23,7 +23,7 @@ def read(path: Path) -> dict[str, Any]:
             case "run":
                 run = record.run
                 log.update(id=run.run_id, project=run.project, entity=run.entity)
-                log.update(name=run.display_name)
+                log.update(name=run.display_name, group=run.run_group)
             case "config":
                 log["config"].update(values(record.config.update))
             case "metric":

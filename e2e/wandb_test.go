@@ -52,11 +52,11 @@ func unplugged(t *testing.T, words string) ([]line, string) {
 
 // wandbLog is what one trainer gave to wandb.
 type wandbLog struct {
-	ID, Name, Project, Entity string
-	Config                    map[string]json.RawMessage
-	Axes                      map[string]string
-	Exit                      int
-	Rows                      []struct {
+	ID, Name, Group, Project, Entity string
+	Config                           map[string]json.RawMessage
+	Axes                             map[string]string
+	Exit                             int
+	Rows                             []struct {
 		Numbers    map[string]float64
 		Histograms []string
 		Video      string
@@ -91,10 +91,14 @@ func TestWandBGetsARunAndItsResume(t *testing.T) {
 	}
 
 	logs := wandbLogs(t, python, "run")
-	if len(logs) != 2 || logs[0].ID != logs[1].ID {
-		t.Fatalf("want two logs of one run, got %+v", logs)
+	if len(logs) != 2 {
+		t.Fatalf("want two logs, got %+v", logs)
 	}
 	first, second := logs[0], logs[1]
+	// Uploading a log replaces the curves of any other with its id.
+	if first.ID == second.ID || first.Name != second.Name || first.Group != "run" || second.Group != "run" {
+		t.Errorf("the logs are %s of %s/%s, and %s of %s/%s", first.ID, first.Group, first.Name, second.ID, second.Group, second.Name)
+	}
 	if got := fmt.Sprintln(first.Name, first.Project, first.Entity, first.Axes["*"], first.Exit); got != "run poles team global_step 0\n" {
 		t.Errorf("the run is %s", got)
 	}

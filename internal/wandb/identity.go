@@ -1,7 +1,10 @@
 package wandb
 
 import (
+	"cmp"
 	"crypto/rand"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,18 +14,22 @@ import (
 	"github.com/ppotui/ppotui/internal/rundir"
 )
 
-// idFile, in the run directory, holds the id of the W&B run that a resume continues.
-const idFile = "wandb-id"
+// An offline log never shares its id with another trainer's. `wandb sync` writes
+// a log's rows from the start of its run, over any that are there. With --append
+// it keeps them, but adds the rows again at every sync, and their _step restarts at 0.
+const (
+	// idFile, in the run directory, holds the id of the latest trainer's W&B run.
+	idFile = "wandb-id"
+	// offlineFile, beside it, holds the latest id that was written offline.
+	offlineFile = "wandb-offline-id"
+)
 
 var validID = regexp.MustCompile(`^[\w-]{1,64}$`)
 
-// identify returns the W&B run of a run directory's absolute path. One that is
-// new, or has none on record, gets a new one.
+// identify returns the W&B runs that a trainer may write, given its run directory's absolute path.
 func identify(dir string, start *protocol.Started) (*identity, error) {
-	path := filepath.Join(dir, idFile)
-	stored, _ := os.ReadFile(path) // A run that has never been tracked has none.
 	who := &identity{
-		ID: strings.TrimSpace(string(stored)), Name: filepath.Base(dir),
+		NewID: strings.ToLower(rand.Text()[:12]), Name: filepath.Base(dir), Group: filepath.Base(dir),
 		Project: start.Settings.WandBProject, Entity: start.Settings.WandBEntity,
 	}
 	combination := filepath.Dir(dir)
@@ -30,9 +37,54 @@ func identify(dir string, start *protocol.Started) (*identity, error) {
 	if rundir.IsSweep(sweep) { // Its own name tells only its seed.
 		who.Name, who.Group = filepath.Base(combination)+"/"+who.Name, filepath.Base(sweep)
 	}
-	if !start.Fresh && validID.MatchString(who.ID) {
-		return who, nil
+	if start.Fresh {
+		return who, forget(dir)
 	}
-	who.ID = strings.ToLower(rand.Text()[:12])
-	return who, os.WriteFile(path, []byte(who.ID+"\n"), 0o666)
+	stored := readID(dir, idFile)
+	if validID.MatchString(stored) && !wasOffline(dir, stored) {
+		who.OnlineID = stored
+	}
+	return who, nil
+}
+
+// readID returns "" for a run that has no such file.
+func readID(dir, file string) string {
+	data, _ := os.ReadFile(filepath.Join(dir, file))
+	return strings.TrimSpace(string(data))
+}
+
+// wasOffline reports whether an offline log has the id. A run that was stored
+// without an offlineFile has only the log itself to tell.
+func wasOffline(dir, id string) bool {
+	if readID(dir, offlineFile) == id {
+		return true
+	}
+	for _, root := range []string{dir, cmp.Or(os.Getenv("WANDB_DIR"), dir)} {
+		logs, _ := fs.Glob(os.DirFS(root), "*wandb/offline-run-*-"+id) // A valid id makes a valid pattern.
+		if len(logs) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// forget keeps a new run from continuing the W&B run of one that was in its directory.
+func forget(dir string) error {
+	err := os.Remove(filepath.Join(dir, idFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// remember stores which W&B run a trainer has opened.
+func remember(dir string, place report) error {
+	line := []byte(place.ID + "\n")
+	if place.Offline != "" {
+		// This comes first, so that no crash leaves an offline id that seems to be online.
+		if err := os.WriteFile(filepath.Join(dir, offlineFile), line, 0o666); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(dir, idFile), line, 0o666)
 }

@@ -18,13 +18,16 @@ type message struct {
 	ExitCode *int            `json:"exit_code,omitempty"`
 }
 
-// identity says which W&B run to write.
+// identity says which W&B run to write. Only wandb knows whether it is offline.
 type identity struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	Group   string `json:"group,omitempty"`
-	Project string `json:"project,omitempty"`
-	Entity  string `json:"entity,omitempty"`
+	// OnlineID, if there is one, is the run to continue unless wandb is offline.
+	// NewID is for any other case.
+	OnlineID string `json:"online_id,omitempty"`
+	NewID    string `json:"new_id"`
+	Name     string `json:"name"`
+	Group    string `json:"group"`
+	Project  string `json:"project,omitempty"`
+	Entity   string `json:"entity,omitempty"`
 }
 
 // row is what is logged together. Rows come in any order of step.

@@ -31,6 +31,7 @@ var source string
 
 // report is what track.py has to say: where the run is, or why it gives up.
 type report struct {
+	ID      string `json:"id"`
 	URL     string `json:"url"`
 	Offline string `json:"offline"`
 	Error   string `json:"error"`

@@ -34,6 +34,7 @@ def start(run_dir: str, identity: dict[str, str]) -> wandb.Run:
     defaults = {
         "WANDB_PROJECT": "ppotui",
         "WANDB_NAME": identity["name"],
+        "WANDB_RUN_GROUP": identity["group"],
         "WANDB_DIR": run_dir,
         # These would describe this program, and not the trainer.
         "WANDB_CONSOLE": "off",
@@ -41,13 +42,14 @@ def start(run_dir: str, identity: dict[str, str]) -> wandb.Run:
         "WANDB__DISABLE_META": "true",
         "WANDB__DISABLE_MACHINE_INFO": "true",
     }
-    if "group" in identity:
-        defaults["WANDB_RUN_GROUP"] = identity["group"]
     for name, value in defaults.items():
         os.environ[name] = os.environ.get(name) or value
+    # The mode may come from wandb's settings files. identity.go says why it matters.
+    offline = wandb.setup().settings.mode in ("offline", "dryrun")
+    continued = None if offline else identity.get("online_id")
     run = wandb.init(
-        id=identity["id"],
-        resume="allow",
+        id=continued or identity["new_id"],
+        resume="allow" if continued else None,
         project=identity.get("project"),
         entity=identity.get("entity"),
     )
@@ -58,9 +60,9 @@ def start(run_dir: str, identity: dict[str, str]) -> wandb.Run:
         report(error="wandb is disabled; run `wandb enabled`, or unset WANDB_MODE")
         sys.exit(1)
     if run.offline:
-        report(offline=os.path.dirname(run.dir))
+        report(id=run.id, offline=os.path.dirname(run.dir))
     else:
-        report(url=run.url)
+        report(id=run.id, url=run.url)
     return run
 
 

@@ -111,10 +111,10 @@ func (t *Tracker) track(ctx context.Context) error {
 		case code := <-t.exitCode:
 			exitCode = &code
 		case place := <-s.places:
-			t.announce(place)
+			t.opened(place)
 		case <-s.ended:
 			if len(s.places) > 0 {
-				t.announce(<-s.places)
+				t.opened(<-s.places)
 			}
 			if !finishing {
 				return cmp.Or(s.err, errors.New("its Python ended before the run did"))
@@ -156,8 +156,12 @@ func (t *Tracker) send(s *session, lines []byte) {
 	}
 }
 
-func (t *Tracker) announce(place report) {
+// opened stores and tells where the W&B run is.
+func (t *Tracker) opened(place report) {
 	t.take() // for the step, which a wait for wandb has left behind
+	if err := remember(t.runDir, place); err != nil {
+		t.hub.Publish(protocol.Warning(t.step, "a resume may not continue this run in Weights & Biases: "+err.Error()))
+	}
 	if place.Offline == "" {
 		t.inform(t.step, "tracking in Weights & Biases at "+place.URL)
 	} else {

@@ -21,7 +21,7 @@ import (
 )
 
 // recorder stands in for Python, as a shell script whose $4 is the run directory.
-const recorder = `echo chatter; echo grumbling >&2; echo 'ppotui-report {"offline": "a b"}'; cat >"$4/input"`
+const recorder = `echo chatter; echo grumbling >&2; echo 'ppotui-report {"id": "abc", "offline": "a b"}'; cat >"$4/input"`
 
 var ample = patience{input: time.Minute, silent: time.Minute, end: time.Minute}
 
@@ -67,6 +67,14 @@ func (h *harness) read(name string) string {
 	return strings.TrimSpace(string(data))
 }
 
+// identity returns the first message that a script has recorded.
+func (h *harness) identity() *identity {
+	h.t.Helper()
+	var first message
+	testenv.Must(h.t, json.NewDecoder(strings.NewReader(h.read("input"))).Decode(&first))
+	return first.Identity
+}
+
 func TestEventsBecomeMessages(t *testing.T) {
 	h, timeline := begin(t, t.TempDir(), recorder, ample, true), testenv.Timeline(t)
 	changes, err := timeline.Edit(128, settings.Assignment{Name: "gamma", Value: "0.5"})
@@ -89,7 +97,7 @@ func TestEventsBecomeMessages(t *testing.T) {
 	config, err := json.Marshal(timeline.Now)
 	testenv.Must(t, err)
 	want := []string{
-		fmt.Sprintf(`{"identity":{"id":%q,"name":%q,"project":"p","entity":"e"}}`, h.read(idFile), filepath.Base(h.dir)),
+		fmt.Sprintf(`{"identity":{"new_id":%q,"name":%q,"group":%[2]q,"project":"p","entity":"e"}}`, h.identity().NewID, filepath.Base(h.dir)),
 		`{"row":{"step":128,"metrics":{"x":null}}}`,
 		`{"row":{"step":64,"metrics":{"eval/x":2},"histograms":[{"tag":"h","min":1,"max":3,"counts":[4,5]}]}}`,
 		`{"row":{"step":64,"video":"videos/step-64.gif"}}`,
@@ -109,18 +117,48 @@ func TestEventsBecomeMessages(t *testing.T) {
 	}
 }
 
-func TestOnlyANewRunGetsANewID(t *testing.T) {
+func TestOnlyAnOnlineRunIsContinued(t *testing.T) {
 	dir := t.TempDir()
-	track := func(fresh bool) string {
-		h := begin(t, dir, recorder, ample, fresh)
+	var newIDs []string
+	for i, trainer := range []struct {
+		fresh bool
+		// mayContinue is the id that wandb is offered, and opens is its report.
+		mayContinue, opens string
+	}{
+		{false, "", `{"id": "a", "url": "u"}`},
+		{false, "a", `{"id": "a", "url": "u"}`},
+		{false, "a", `{"id": "b", "offline": "d"}`},
+		{false, "", `{"id": "c", "offline": "d"}`},
+		{false, "", `{"id": "d", "url": "u"}`},
+		{false, "d", `{"error": "no network"}`},
+		{false, "d", `{"id": "d", "url": "u"}`},
+		{true, "", `{"error": "no network"}`},
+		{false, "", `{"id": "e", "url": "u"}`},
+	} {
+		h := begin(t, dir, `echo 'ppotui-report `+trainer.opens+`'; cat >"$4/input"`, ample, trainer.fresh)
 		h.update(64)
 		h.End(64, nil)
-		var first message
-		testenv.Must(t, json.NewDecoder(strings.NewReader(h.read("input"))).Decode(&first))
-		return first.Identity.ID
+		who := h.identity()
+		if who.OnlineID != trainer.mayContinue || !validID.MatchString(who.NewID) || slices.Contains(newIDs, who.NewID) {
+			t.Errorf("trainer %d was offered %+v, after the new ids %q", i, who, newIDs)
+		}
+		newIDs = append(newIDs, who.NewID)
 	}
-	if first, resumed, fresh := track(false), track(false), track(true); !validID.MatchString(first) || resumed != first || fresh == first {
-		t.Errorf("the ids are %q, then %q on resuming, and %q when new", first, resumed, fresh)
+}
+
+func TestAnOfflineLogIsKnownByItsDirectory(t *testing.T) {
+	dir, elsewhere := filepath.Join(t.TempDir(), "a[b"), t.TempDir()
+	t.Setenv("WANDB_DIR", elsewhere)
+	testenv.Must(t, os.MkdirAll(filepath.Join(dir, "wandb/offline-run-20260101_120000-here"), 0o777))
+	testenv.Must(t, os.MkdirAll(filepath.Join(dir, "wandb/run-20260101_120000-online"), 0o777))
+	testenv.Must(t, os.MkdirAll(filepath.Join(elsewhere, "wandb/offline-run-20260101_120000-there"), 0o777))
+	for stored, want := range map[string]string{"here": "", "there": "", "online": "online"} {
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, idFile), []byte(stored+"\n"), 0o666))
+		who, err := identify(dir, new(protocol.Started))
+		testenv.Must(t, err)
+		if who.OnlineID != want {
+			t.Errorf("with %s stored, wandb may continue %q", stored, who.OnlineID)
+		}
 	}
 }
 
