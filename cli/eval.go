@@ -128,9 +128,7 @@ func (o *evalOptions) apply(c settings.Config) (settings.Config, policy.EvalOpti
 		c.Env, c.EnvArgs = o.Env, nil
 	}
 	c.Python = cmp.Or(o.Python, c.Python)
-	for _, arg := range o.list() {
-		c.SetEnvArg(arg)
-	}
+	c.OverrideEnvArgs(o.list())
 	return c, options, nil
 }
 

@@ -41,9 +41,7 @@ func (a app) export(c command, args []string) error {
 	}
 	config := found.Timeline.Now
 	config.Python = cmp.Or(o.Python, config.Python)
-	for _, arg := range o.list() {
-		config.SetEnvArg(arg)
-	}
+	config.OverrideEnvArgs(o.list())
 	p, err := policy.Load(found.Checkpoint, config, cpu.New())
 	if err != nil {
 		return err

@@ -110,7 +110,8 @@ func (o *envsOptions) policy() (*policy.Policy, error) {
 		return nil, err
 	}
 	trained := found.Timeline.Now
-	trained.Env, trained.EnvArgs, trained.Python, trained.TimeLimit = c.Env, c.EnvArgs, c.Python, 0
+	trained.Env, trained.EnvArgs, trained.Local = c.Env, c.EnvArgs, c.Local
+	trained.Python, trained.TimeLimit = c.Python, 0
 	return policy.Load(found.Checkpoint, trained, cpu.New())
 }
 

@@ -96,7 +96,7 @@ func (r *Run) resume(target string, named bool, changes settings.Layer, group *r
 	}
 	// config.yaml has what an earlier resume changed, which no checkpoint may have yet.
 	if config, err := rundir.ReadConfig(r.dir.Path); err == nil {
-		if inherited := found.Timeline; inherited.Inherit(&settings.Timeline{Now: config}) == nil {
+		if inherited := found.Timeline; inherited.Inherit(&settings.Timeline{Start: config}) == nil {
 			found.Timeline = inherited
 		}
 	}

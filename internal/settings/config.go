@@ -5,8 +5,6 @@ package settings
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/ppotui/ppotui/envs"
@@ -74,6 +72,9 @@ type Config struct {
 
 	// Schedule lists edits in order of step. See [Timeline].
 	Schedule []Edit
+
+	// Local is not a setting, and is left out wherever settings are shown or stored.
+	Local Local
 }
 
 // AdvantageScope is the set of samples over which advantages are normalised.
@@ -125,26 +126,5 @@ func (c *Config) Updates() int64 { return ceilDiv(c.TotalTimesteps, c.BatchSize(
 
 // LastStep returns the step at which the run ends.
 func (c *Config) LastStep() int64 { return c.Updates() * c.BatchSize() }
-
-// MakeEnv returns a new instance of the environment.
-func (c *Config) MakeEnv() (envs.Env, error) {
-	return envs.MakeWithPython(c.Python, c.Env, c.EnvArgs...)
-}
-
-// SetEnvArg gives an environment argument a value, in place of any that it had.
-func (c *Config) SetEnvArg(arg envs.Arg) {
-	c.EnvArgs = slices.DeleteFunc(slices.Clone(c.EnvArgs), func(a envs.Arg) bool { return canonical(a.Key) == canonical(arg.Key) })
-	c.EnvArgs = append(c.EnvArgs, arg)
-}
-
-// EnvArgsText returns the environment's arguments as KEY=VALUE, in order of key.
-func (c *Config) EnvArgsText() string {
-	var pairs []string
-	for _, arg := range c.EnvArgs {
-		pairs = append(pairs, strings.ReplaceAll(arg.Key, "-", "_")+"="+arg.Value)
-	}
-	slices.Sort(pairs)
-	return strings.Join(pairs, " ")
-}
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

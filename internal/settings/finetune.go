@@ -18,7 +18,12 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	if _, err := given.apply(layers); err != nil || given.InitFrom == "" {
 		return Resolve(layers...)
 	}
-	path, trained, err := source(expandHome(given.InitFrom))
+	held, isHeld := given.Local.Copies[given.InitFrom]
+	if isHeld && !isFile(held) {
+		return Config{}, usage.Errorf("%s: the run's copy of its source, %s, is gone, and %s may have changed since; name a source with --%[1]s",
+			InitFrom, held, given.InitFrom)
+	}
+	path, trained, err := source(cmp.Or(held, expandHome(given.InitFrom)))
 	if err != nil {
 		return Config{}, usage.Errorf("%s: %w", InitFrom, err)
 	}
@@ -28,7 +33,9 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	names := append([]string{Env, "python", "norm-reward", "clip-actions", "log-std-init", "log-std-min", "log-std-max"}, binding...)
 	var inherited Layer
 	if cmp.Or(given.Env, trained.Env) == trained.Env {
-		names, inherited.EnvArgs = append(names, "time-limit", "clip-reward"), trained.EnvArgs
+		names = append(names, "time-limit", "clip-reward")
+		inherited.EnvArgs = withoutMapReading(trained.Env, trained.EnvArgs, given.EnvArgs)
+		inherited.Local = trained.Local
 	}
 	if given.Preset == finetunePreset {
 		names = append(names, numEnvs, "num-steps", numMinibatches, "seq-len")
@@ -38,6 +45,9 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	}
 
 	exact := Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}}
+	if isHeld {
+		exact = Layer{} // The config names its source exactly already.
+	}
 	c, err := Resolve(slices.Concat([]Layer{inherited}, layers, []Layer{exact})...)
 	if err != nil {
 		return c, err

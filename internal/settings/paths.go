@@ -32,9 +32,9 @@ func anchored(env string, layers []Layer) []Layer {
 		}
 		for j, arg := range l.EnvArgs {
 			// Only the arguments that are known to be paths may be touched.
-			key, path := canonical(arg.Key), expandHome(arg.Value)
-			namesFile := env == "Racing-v0" && key == "map" || gym.Runs(env) && key == "xml-file"
-			if namesFile && isFile(path) || gym.Runs(env) && key == canonical(gym.ModuleDirArg) {
+			path := expandHome(arg.Value)
+			namesFile := fileKind(env, arg.Key) != "" && isFile(path)
+			if namesFile || gym.Runs(env) && argName(arg.Key) == gym.ModuleDirArg {
 				l.EnvArgs[j].Value = absolute(path)
 			}
 		}

@@ -20,6 +20,7 @@ const (
 	envArgsKey  = "env-args"
 	scheduleKey = "schedule"
 	stepKey     = "step"
+	copiesKey   = "copies"
 )
 
 const largestFile = 4 << 20
@@ -44,7 +45,7 @@ func ReadFile(path string) (Layer, error) {
 // Restore returns the config that a run stored. No preset has a say, so that a
 // retuned preset cannot change an old run.
 func Restore(layer Layer) (Config, error) {
-	return defaults().overlay([]Layer{layer})
+	return defaults().overlay([]Layer{layer.AsStored()})
 }
 
 // ParseYAML reads a config. Errors call it by name.
@@ -141,6 +142,9 @@ func (f yamlFile) layer(root *yaml.Node) (layer Layer, err error) {
 		case name == scheduleKey:
 			layer.Schedule, err = f.schedule(value)
 			return err
+		case name == copiesKey:
+			layer.Local.Copies, err = f.copies(value)
+			return err
 		case Find(name) == nil && name != BatchSize && name != MinibatchSize:
 			hint := usage.Hint(name, append(Names(), envArgsKey, scheduleKey), "a file takes the settings that ppotui --help lists, but not its options")
 			return f.errorf(key, "unknown key %s; %s", literal.Quote(key.Value), hint)
@@ -173,6 +177,15 @@ func (f yamlFile) envArgs(node *yaml.Node) (args []envs.Arg, err error) {
 		args = append(args, envs.Arg{Key: a.Name, Value: a.Value})
 	}
 	return args, nil
+}
+
+// copies reads a mapping from the paths of files to those of their copies.
+func (f yamlFile) copies(node *yaml.Node) (map[string]string, error) {
+	copies := map[string]string{}
+	if node.Decode(&copies) != nil {
+		return nil, f.errorf(node, `%s must have lines of the form "FILE: COPY"`, copiesKey)
+	}
+	return copies, nil
 }
 
 // schedule reads a list of mappings, each with a step and what to set there.

@@ -31,7 +31,7 @@ func reference(t *testing.T) string {
 			if s.Free || s.Name == settings.Preset {
 				value = ""
 			}
-			changes := [...]string{settings.Fixed: "", settings.OnResume: "on resume", settings.Live: "live"}[s.Change]
+			changes := [...]string{settings.Fixed: "", settings.OnFork: "in a fork", settings.OnResume: "on resume", settings.Live: "live"}[s.Change]
 			fmt.Fprintf(&b, "| `%s` | %s | %s | %s | %s |\n", strings.Join(append([]string{s.Name}, s.Aliases...), "`, `"), changes, value, s.Accepts, s.Help)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -21,6 +22,8 @@ type Layer struct {
 	Values   []Assignment
 	EnvArgs  []envs.Arg
 	Schedule []Edit
+	// Local is that of the run that the settings come from, if they do.
+	Local Local
 }
 
 // Sets reports whether the layer gives a value to the setting of a name.
@@ -64,6 +67,7 @@ func Resolve(layers ...Layer) (Config, error) {
 	c.fitSeqLen(layers)
 	c, err = c.override(layers)
 	c.anchorModule()
+	c.pinMapReading(autoReading)
 	return c, err
 }
 
@@ -116,17 +120,32 @@ func (c *Config) apply(layers []Layer) (s sizes, err error) {
 		if own.minibatch > 0 || own.minibatchesGiven {
 			s.minibatch, s.minibatchesGiven = own.minibatch, own.minibatchesGiven
 		}
+		c.Local = c.Local.With(Local{Secrets: layer.Local.Secrets})
 		for _, arg := range layer.EnvArgs {
-			if err := cmp.Or(checkText(arg.Key), checkText(arg.Value)); err != nil {
+			if err := checkArg(arg); err != nil {
 				return s, usage.Errorf("env-arg: %w", err)
 			}
 			c.SetEnvArg(arg)
+			c.Local = c.Local.withoutCopy(arg.Value)
 		}
+		if layer.Sets(InitFrom) {
+			c.Local = c.Local.withoutCopy(c.InitFrom)
+		}
+		c.Local = c.Local.With(Local{Copies: layer.Local.Copies})
 		if layer.Schedule != nil {
 			c.Schedule = layer.Schedule
 		}
 	}
 	return s, nil
+}
+
+// checkArg refuses an argument that a config could not hold. A credential is not
+// stored there, so it may be as long as a signed token is.
+func checkArg(arg envs.Arg) error {
+	if secret.Is(arg.Key, arg.Value) {
+		return checkText(arg.Key)
+	}
+	return cmp.Or(checkText(arg.Key), checkText(arg.Value))
 }
 
 func (c *Config) assign(a Assignment, s *sizes) (err error) {

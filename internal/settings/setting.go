@@ -18,6 +18,8 @@ type Mutability int
 const (
 	// Fixed settings hold for the whole run.
 	Fixed Mutability = iota
+	// OnFork settings may change when a run goes on in a new directory.
+	OnFork
 	// OnResume settings may change when a run is resumed.
 	OnResume
 	// Live settings may also change while it trains.

@@ -7,6 +7,7 @@ const (
 	Env            = "env"
 	Python         = "python"
 	Preset         = "preset"
+	Seed           = "seed"
 	TotalTimesteps = "total-timesteps"
 	LearningRate   = "learning-rate"
 	InitFrom       = "init-from"
@@ -36,14 +37,14 @@ var groups = []Group{
 			text(func(c *Config) *string { return &c.Python }, "a program's name or path")},
 		{Preset, nil, Fixed, "Where the settings that you leave out come from",
 			choice(func(c *Config) *string { return &c.Preset }, presetNames...)},
-		{"exp-name", aka("run-name"), Fixed, "A label, which goes into the run directory's name",
+		{"exp-name", aka("run-name"), OnFork, "A label, which goes into the run directory's name",
 			text(func(c *Config) *string { return &c.ExpName }, "any text")},
-		{"seed", nil, Fixed, "The source of all of training's randomness",
+		{Seed, nil, OnFork, "The source of all of training's randomness",
 			count(func(c *Config) *int64 { return &c.Seed }, 0, 9e18)},
 		{TotalTimesteps, aka("total-steps"), Live, "Environment steps to train for, rounded up to whole updates",
 			count(func(c *Config) *int64 { return &c.TotalTimesteps }, 1, mostSteps)},
 		{"time-limit", aka("max-ep-steps"), Fixed, "Steps after which an episode is cut short; auto is the environment's own limit",
-			count(func(c *Config) *int { return &c.TimeLimit }, 0, 1e9).orZero("auto")},
+			count(func(c *Config) *int { return &c.TimeLimit }, 0, 1e9).counting("steps").orZero("auto")},
 	}},
 	{"Rollout", []*Setting{
 		{numEnvs, nil, Fixed, "Environments that run side by side, over all MPI ranks",
@@ -139,7 +140,7 @@ var groups = []Group{
 		{"kl-coef-decay", nil, Fixed, "What kl-coef is multiplied by after each update",
 			number(func(c *Config) *float64 { return &c.KLCoefDecay }, 0, 1, 0)},
 		{"vf-warmup", nil, Fixed, "Updates at the start in which only the critic learns",
-			count(func(c *Config) *int64 { return &c.VFWarmup }, 0, 1e9)},
+			count(func(c *Config) *int64 { return &c.VFWarmup }, 0, 1e9).counting("updates")},
 		{"zero-initial-vf", nil, Fixed, "Start the critic's last layer at zero, instead of where it was",
 			boolean(func(c *Config) *bool { return &c.ZeroInitialVF })},
 		{"norm-value", nil, Fixed, "Have the critic predict returns less their running mean, over their running deviation",
@@ -151,12 +152,12 @@ var groups = []Group{
 		{"keep-last", nil, OnResume, "How many of the newest checkpoints to keep, besides those you asked for; off keeps all",
 			count(func(c *Config) *int { return &c.KeepLast }, 0, 1e6).orZero("off")},
 		{"keep-interval", nil, OnResume, "Also keep the first checkpoint in each span of this many updates",
-			count(func(c *Config) *int { return &c.KeepInterval }, 0, 1e9).orZero("off")},
-		{"log-interval", nil, OnResume, "Updates between logged points; auto is the fewest that give at most 10,000 points",
-			count(func(c *Config) *int { return &c.LogInterval }, 0, 1e9).orZero("auto")},
+			count(func(c *Config) *int { return &c.KeepInterval }, 0, 1e9).counting("updates").orZero("off")},
+		{"log-interval", nil, OnResume, "Updates between logged points; auto logs each one at first, and thins out in a long run",
+			count(func(c *Config) *int { return &c.LogInterval }, 0, 1e9).counting("updates").orZero("auto")},
 	}},
 	{"Evaluation", []*Setting{
-		{"eval-interval", nil, Live, "How often to evaluate while training; auto is 10 times a run",
+		{"eval-interval", nil, Live, "How often to evaluate while training; auto is 10 times a run, and early in a long one",
 			interval(func(c *Config) *Interval { return &c.EvalInterval })},
 		{"num-eval-runs", nil, OnResume, "Episodes in an evaluation",
 			count(func(c *Config) *int { return &c.NumEvalRuns }, 1, MostEpisodes)},
@@ -165,7 +166,7 @@ var groups = []Group{
 		{"capture-video", nil, OnResume, "Save videos of evaluations, in the run's videos directory and in TensorBoard",
 			boolean(func(c *Config) *bool { return &c.CaptureVideo })},
 		{"video-interval", nil, OnResume, "Evaluations from one video to the next; the first and the final evaluation always have one",
-			count(func(c *Config) *int { return &c.VideoInterval }, 1, 1e9)},
+			count(func(c *Config) *int { return &c.VideoInterval }, 1, 1e9).counting("evaluations")},
 		{"video-max-steps", nil, OnResume, "The most steps that a video shows, of the evaluation's episodes one after another",
 			count(func(c *Config) *int { return &c.VideoMaxSteps }, 1, 1e9)},
 	}},

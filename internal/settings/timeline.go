@@ -96,8 +96,15 @@ func (t *Timeline) Advance(step int64) (changes []Change, err error) {
 func (t *Timeline) Edit(step int64, assignments ...Assignment) ([]Change, error) {
 	edits := make([]Edit, len(assignments))
 	for i, a := range assignments {
+		if Find(a.Name) == Find(Seed) {
+			return nil, usage.Errorf("%s cannot change while a run trains; fork it with `ppotui resume RUN --run-dir NEW --seed N`", Seed)
+		}
 		edits[i] = Edit{step, a}
 	}
+	return t.insert(step, edits)
+}
+
+func (t *Timeline) insert(step int64, edits []Edit) ([]Change, error) {
 	edits, err := normalize(t.Now, edits)
 	if err != nil {
 		return nil, err
@@ -168,7 +175,7 @@ func normalizeEdit(c Config, edit Edit) (Assignment, error) {
 	switch {
 	case setting == nil && canonical(a.Name) != BatchSize:
 		return a, unknown(a.Name)
-	case setting == nil || setting.Change != Live:
+	case setting == nil || setting.Change != Live && setting.Name != Seed: // A fork's new seed is an edit.
 		return a, usage.Errorf("%s cannot change while a run trains", canonical(a.Name))
 	case edit.Step < 0 || edit.Step > 2*mostSteps:
 		return a, usage.Errorf("step %d is out of range", edit.Step)
@@ -185,6 +192,17 @@ func normalizeEdit(c Config, edit Edit) (Assignment, error) {
 // Resume applies the settings given with a resume at step. A fixed setting may
 // only be repeated. It returns the live settings' changes.
 func (t *Timeline) Resume(step int64, layer Layer) ([]Change, error) {
+	return t.goOn(step, layer, OnResume)
+}
+
+// Fork is [Timeline.Resume] for a new run, which may also take a new seed and name.
+// The seed is an edit at step, so that the fork's config repeats it.
+func (t *Timeline) Fork(step int64, layer Layer) ([]Change, error) {
+	return t.goOn(step, layer, OnFork)
+}
+
+// goOn applies a layer at step, of which settings at least as free as least may change.
+func (t *Timeline) goOn(step int64, layer Layer, least Mutability) ([]Change, error) {
 	wanted, err := t.Now.override([]Layer{layer})
 	if err != nil {
 		return nil, err
@@ -194,7 +212,8 @@ func (t *Timeline) Resume(step int64, layer Layer) ([]Change, error) {
 	}
 
 	resumed, decayed := *t, t.At(step)
-	var live []Assignment
+	resumed.SetLocal(t.Now.Local.With(Local{Secrets: wanted.Local.Secrets}))
+	var edits []Edit
 	for _, s := range All() {
 		value, was := s.Get(&wanted), s.Get(&t.Now)
 		switch {
@@ -203,15 +222,17 @@ func (t *Timeline) Resume(step int64, layer Layer) ([]Change, error) {
 			return nil, usage.Errorf("the checkpoint is of %s, not %s; start a new run for another environment", was, value)
 		case s.Change == Fixed:
 			return nil, usage.Errorf("%s cannot change on resume: the run has %s, not %s", s.Name, cmp.Or(was, "none"), value)
-		case s.Change == Live:
-			live = append(live, Assignment{Name: s.Name, Value: value})
+		case s.Change < least:
+			return nil, usage.Errorf("%s cannot change on resume: the run has %s, not %s; add --run-dir NEW to fork it", s.Name, cmp.Or(was, "none"), value)
+		case s.Change == Live || s.Name == Seed:
+			edits = append(edits, Edit{step, Assignment{Name: s.Name, Value: value}})
 		default:
 			if err := cmp.Or(s.Set(&resumed.Start, value), s.Set(&resumed.Now, value)); err != nil {
 				return nil, err
 			}
 		}
 	}
-	changes, err := resumed.Edit(step, live...)
+	changes, err := resumed.insert(step, edits)
 	if err == nil {
 		*t = resumed
 	}
@@ -237,19 +258,36 @@ func (t *Timeline) Adopt(step int64, schedule []Edit) {
 // resume can change.
 func (t *Timeline) Inherit(from *Timeline) error {
 	for _, s := range All() {
-		switch value := s.Get(&from.Now); {
+		switch value := s.Get(&from.Start); {
 		case s.Change == OnResume:
 			if err := cmp.Or(s.Set(&t.Start, value), s.Set(&t.Now, value)); err != nil {
 				return err
 			}
-		case s.Change == Fixed && value != s.Get(&t.Now):
-			return usage.Errorf("the checkpoint is of another run: its %s is %s, not %s", s.Name, s.Get(&t.Now), value)
+		case s.Change != Live && value != s.Get(&t.Start):
+			return usage.Errorf("the checkpoint is of another run: its %s is %s, not %s", s.Name, s.Get(&t.Start), value)
 		}
 	}
-	if t.Now.EnvArgsText() != from.Now.EnvArgsText() {
+	if t.Start.EnvArgsText() != from.Start.EnvArgsText() {
 		return usage.Errorf("the checkpoint is of another run: its env-args differ")
 	}
+	t.SetLocal(t.Start.Local.With(Local{Secrets: from.Start.Local.Secrets}))
 	return nil
+}
+
+// SetLocal gives the timeline what its run holds beside the settings.
+func (t *Timeline) SetLocal(local Local) { t.Start.Local, t.Now.Local = local, local }
+
+// ReseedsBy reports whether the schedule changes the seed between now and step.
+func (t *Timeline) ReseedsBy(step int64) bool {
+	for _, edit := range t.Start.Schedule[t.Applied:] {
+		if edit.Step > step {
+			break
+		}
+		if edit.Name == Seed {
+			return true
+		}
+	}
+	return false
 }
 
 // Present returns a timeline with the same settings and rate, and no schedule.

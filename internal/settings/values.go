@@ -95,6 +95,25 @@ func count[T int | int64](field func(*Config) *T, low, high int64) value {
 	}
 }
 
+// counting makes a count refuse a time, for a setting whose name suggests one.
+// Otherwise 3m, meant as three minutes, would be three million.
+func (v value) counting(unit string) value {
+	plain := v.set
+	v.set = func(c *Config, text string) error {
+		text = strings.TrimSpace(text)
+		span, err := time.ParseDuration(text)
+		if err != nil || span == 0 {
+			return plain(c, text)
+		}
+		problem := fmt.Sprintf("%s is a time, but this counts %s", text, unit)
+		if _, err := literal.Int(text); err == nil {
+			problem = fmt.Sprintf("%s is ambiguous, since this counts %s and not minutes: write %s for millions", text, unit, strings.ToUpper(text))
+		}
+		return fmt.Errorf("%s; to save and stop after that much time, use --max-time %s", problem, text)
+	}
+	return v
+}
+
 // halving makes a count nudge by factors of two.
 func (v value) halving() value {
 	v.nudge = func(c *Config, up bool) string {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -35,6 +37,19 @@ func (c *Config) YAML() []byte {
 		for _, edit := range c.Schedule {
 			fmt.Fprintf(&b, "  - {%s: %d, %s: %s}\n", stepKey, edit.Step, edit.Name, edit.Value)
 		}
+	}
+	return b.Bytes()
+}
+
+// CopiesYAML returns the lines that lead a config to its run's copies of files.
+func (l Local) CopiesYAML() []byte {
+	if len(l.Copies) == 0 {
+		return nil
+	}
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "\n# The run's own copies, which are read in place of these files\n%s:\n", copiesKey)
+	for _, original := range slices.Sorted(maps.Keys(l.Copies)) {
+		fmt.Fprintf(&b, "  %s: %s\n", scalar(original), scalar(l.Copies[original]))
 	}
 	return b.Bytes()
 }
