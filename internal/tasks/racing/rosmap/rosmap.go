@@ -72,6 +72,11 @@ func Find(path string) (File, error) {
 	return File{d, info.Size(), info.ModTime().UnixNano()}, image.Close()
 }
 
+// Image returns the path of the map's image.
+func (f File) Image() string {
+	return f.image
+}
+
 // Read decodes the image.
 func (f File) Read() (*Map, error) {
 	file, _, err := open(f.image)

@@ -61,6 +61,21 @@ func parseYAML(text []byte) (description, error) {
 	return d, r.err
 }
 
+// WithImage returns the text of a map's YAML file with another path for its image.
+func WithImage(text []byte, image string) ([]byte, error) {
+	d, err := parseYAML(text)
+	if err != nil || d.image == image {
+		return text, err
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal(text, &root); err != nil {
+		return nil, err
+	}
+	r := reader{pairs: root.Content[0].Content}
+	r.find("image").SetString(image)
+	return yaml.Marshal(&root)
+}
+
 // reader looks up the keys of a mapping, and keeps the first error.
 type reader struct {
 	// pairs alternates keys and values.
