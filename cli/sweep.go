@@ -85,6 +85,12 @@ func (a app) sweep(c command, args []string) error {
 			return err
 		}
 	}
+	if err := s.CheckSecrets(); err != nil {
+		return err
+	}
+	if s.Warning != "" {
+		a.warn(s.Warning)
+	}
 	gym.CloseIdle() // The trainers start processes of their own.
 	return a.runSweep(s, &o, console, screen)
 }
@@ -229,6 +235,7 @@ func (a app) trainForSweep() error {
 	j := job{Config: order.Config, RunDir: order.Dir}
 	if rundir.IsRun(order.Dir) {
 		j = job{Resume: order.Dir}
+		j.Changes.Local.Secrets = order.Config.Secrets() // They may have been renewed.
 	}
 	return a.trainHere(jsonUI, j, nil)
 }

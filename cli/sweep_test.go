@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
 
@@ -153,6 +155,63 @@ func TestSweepNamesItsRunsForWandBAndTellsOfItsFailure(t *testing.T) {
 	if got := string(readFile(t, "s/1_lr=0.01/seed-2/wandb.log")); !strings.Contains(got, `"name":"1_lr=0.01/seed-2","group":"s"`) {
 		t.Errorf("wandb was given %q", got)
 	}
+}
+
+func TestSweepKeepsCredentialsToItsOwner(t *testing.T) {
+	// The script takes any text for fail, and a URL with a password is a credential.
+	const first, second = "db://me:hunter2-a@host", "db://me:hunter2-b@host"
+	for name, given := range map[string]string{
+		"argument": "--vary lr=0.01,0.02 --env-arg fail=" + first,
+		"config":   "--vary lr=0.01,0.02 --config base.yaml",
+		"varied":   "--vary-arg fail=" + first + "," + second,
+	} {
+		t.Run(name, func(t *testing.T) {
+			sandbox(t)
+			testenv.Must(t, os.WriteFile("base.yaml", []byte("env-args: {fail: '"+first+"'}"), 0o600))
+			// In place of wandb, this logs its input and its trainer's command line.
+			testenv.Must(t, os.WriteFile("python", []byte("#!/bin/sh\ncat /proc/$PPID/cmdline; cat"), 0o777))
+			command := "sweep " + scripted + "--seeds 1 --track-wandb --python ./python --run-dir s " + given
+			printed := ppotui(t, command+" --dry-run") + ppotui(t, command+" --ui json")
+
+			// One run has to begin again, with a credential that only the sweep has.
+			runs, _ := filepath.Glob("s/2_*")
+			testenv.Must(t, os.RemoveAll(runs[0]))
+			o := try("sweep s")
+			printed += o.stdout + o.stderr
+			if o.status != 0 || o.stderr != "" || strings.Contains(printed, "hunter2") || !strings.Contains(printed, "1 already finished") {
+				t.Errorf("the sweep printed\n%s", printed)
+			}
+			if log := readFile(t, runs[0]+"/seed-1/wandb.log"); !bytes.Contains(log, []byte("hidden")) {
+				t.Errorf("wandb was given %s", log)
+			}
+			if leaks := filesThatShow(t, "s", "hunter2"); len(leaks) > 0 {
+				t.Errorf("others can read a credential in %q", leaks)
+			}
+
+			testenv.Must(t, os.RemoveAll(runs[0]))
+			testenv.Must(t, os.Remove("s/"+secret.File))
+			if o := try("sweep s"); o.status != 2 || !strings.Contains(o.stderr, "first command with --run-dir s") {
+				t.Errorf("without its credentials, the sweep gave %+v", o)
+			}
+			ppotui(t, command)
+		})
+	}
+}
+
+// filesThatShow returns those under a directory that have a text in their names, or in contents that others may read.
+func filesThatShow(t *testing.T, dir, text string) (paths []string) {
+	t.Helper()
+	testenv.Must(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		readable := info.Mode().IsRegular() && info.Mode().Perm()&0o077 != 0
+		if strings.Contains(path, text) || readable && bytes.Contains(readFile(t, path), []byte(text)) {
+			paths = append(paths, path)
+		}
+		return nil
+	}))
+	return paths
 }
 
 func TestSweepOutlivesItsProgramsFile(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -92,10 +93,14 @@ func ParseAxis(text string, envArg bool) (Axis, error) {
 	case a.key() == seedSetting:
 		return a, usage.Errorf("seed is not an axis, since the table averages over it; use --seeds")
 	}
-	if err := a.read(strings.TrimSpace(values)); err != nil {
-		return a, usage.Errorf("varying %s: %w", literal.Quote(text), err)
+	err := a.read(strings.TrimSpace(values))
+	if err == nil {
+		return a, nil
 	}
-	return a, nil
+	if a.isSecret(values) {
+		text = a.Name + "=" + secret.Hidden
+	}
+	return a, usage.Errorf("varying %s: %w", literal.Quote(text), err)
 }
 
 func (a *Axis) read(text string) (err error) {
@@ -124,6 +129,9 @@ func (a *Axis) read(text string) (err error) {
 			return err
 		}
 		if slices.Contains(a.values, value) {
+			if a.isSecret(item) {
+				item = secret.Hidden
+			}
 			return fmt.Errorf("%s comes twice; a value that is itself a list goes in brackets", literal.Quote(item))
 		}
 		a.values = append(a.values, value)

@@ -113,6 +113,7 @@ func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warning
 	}()
 	followSteps(events, reached)
 	err = <-exited
+	printed.data = []byte(o.Config.Secrets().Scrub(string(printed.data))) // An environment may print its arguments.
 	printed.appendTo(o.Dir)
 
 	status, _ := child.ProcessState.Sys().(syscall.WaitStatus)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -39,7 +40,8 @@ type Plan struct {
 // Combination is one choice of a value for each variable.
 type Combination struct {
 	// Name is the directory of its runs.
-	Name   string   `json:"name"`
+	Name string `json:"name"`
+	// Values has a numbered stand-in for any credential.
 	Values []string `json:"values"`
 	// Flags train it outside the sweep.
 	Flags []settings.Assignment `json:"flags"`
@@ -50,6 +52,11 @@ type Combination struct {
 	// variant is the conditions that keep its return from comparing with those
 	// of its environment's other combinations, as NAME=VALUE. It is "" if all compare.
 	variant string
+}
+
+// storedSettings returns a config as a plan holds it, with no credential.
+func storedSettings(c *settings.Config) string {
+	return string(c.YAML()) + string(c.Local.CopiesYAML())
 }
 
 // Runs returns how many there are.
@@ -102,7 +109,7 @@ var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.,=+_-]+`)
 
 // safeName makes text fit for part of a file's name, and for a shell.
 func safeName(text string, longest int) string {
-	text = unsafeInName.ReplaceAllString(strings.NewReplacer("[", "", "]", "", " ", "_").Replace(text), "-")
+	text = unsafeInName.ReplaceAllString(strings.NewReplacer("[", "", "]", "", "<", "", ">", "", " ", "_").Replace(text), "-")
 	return text[:min(len(text), longest)]
 }
 
@@ -134,7 +141,8 @@ func (p *Plan) equal(other *Plan) bool {
 		p.Format, p.RankBy = planFormat, Measure{}
 		p.Combinations = slices.Clone(p.Combinations)
 		for i := range p.Combinations {
-			p.Combinations[i].Settings = string(p.Combinations[i].config.YAML())
+			c := &p.Combinations[i]
+			c.Name, c.Settings = "", string(c.config.YAML())
 		}
 		return p.encode()
 	}
@@ -151,6 +159,7 @@ func readPlan(dir string) (*Plan, error) {
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", path, err)
 	}
+	p.adoptSecrets(secret.Read(dir))
 	return p, nil
 }
 
@@ -193,6 +202,9 @@ func (p *Plan) restore() error {
 		if c.config.Env == "" {
 			return fmt.Errorf("combination %d has no environment", i+1)
 		}
+	}
+	if p.Format == 1 {
+		p.hideStored()
 	}
 	p.findVariants()
 	return nil

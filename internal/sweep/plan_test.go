@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,15 +13,15 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-func fixture(tb testing.TB) []byte {
+func fixture(tb testing.TB, format int) []byte {
 	tb.Helper()
-	data, err := os.ReadFile("testdata/format1/" + planFile)
+	data, err := os.ReadFile(fmt.Sprintf("testdata/format%d/%s", format, planFile))
 	testenv.Must(tb, err)
 	return data
 }
 
 func TestFormat1StillOpens(t *testing.T) {
-	p, err := decodePlan(fixture(t))
+	p, err := decodePlan(fixture(t, 1))
 	testenv.Must(t, err)
 	c := p.Combinations[0]
 	if !slices.Equal(p.Seeds, []int64{4, 9}) || !slices.Equal(labels(p), []string{"hidden=[8,8] sutton_barto_reward=true", "hidden=none sutton_barto_reward=true"}) ||
@@ -29,6 +30,17 @@ func TestFormat1StillOpens(t *testing.T) {
 	}
 	if s := c.config; s.Env != "CartPole-v1" || s.TotalTimesteps != 256 || !slices.Equal(s.Hidden, []int{8, 8}) || s.EnvArgsText() != "sutton_barto_reward=true" {
 		t.Errorf("the settings are\n%s", s.YAML())
+	}
+}
+
+func TestFormat2StillOpens(t *testing.T) {
+	p, err := readPlan("testdata/format2")
+	testenv.Must(t, err)
+	if p.RankBy.String() != "min:env/picked" || !slices.Equal(labels(p), []string{"fail=<hidden-1>", "fail=<hidden-2>"}) {
+		t.Errorf("the plan is %+v", p)
+	}
+	if got := credentials(p); !slices.Equal(got, []string{"token=example-a", "token=example-b"}) {
+		t.Errorf("the credentials are %q", got)
 	}
 }
 
@@ -44,7 +56,7 @@ func TestDamagedPlansAreRefused(t *testing.T) {
 		{`"settings": "`, `"settings": "seed: 1", "old": "`, "no environment"},
 		{`}`, ``, "damaged"},
 	} {
-		if _, err := decodePlan(bytes.Replace(fixture(t), []byte(test.old), []byte(test.new), 1)); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := decodePlan(bytes.Replace(fixture(t, 1), []byte(test.old), []byte(test.new), 1)); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%+v gave %v", test, err)
 		}
 	}
@@ -89,7 +101,8 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 }
 
 func FuzzPlan(f *testing.F) {
-	f.Add(fixture(f))
+	f.Add(fixture(f, 1))
+	f.Add(fixture(f, 2))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := decodePlan(data)
 		if err != nil {

@@ -66,12 +66,12 @@ func (s *Search) Plan() (*Plan, error) {
 	for _, a := range s.Axes {
 		p.Variables = append(p.Variables, a.Variable)
 	}
-	for i, values := range points {
-		c, err := s.combine(values)
+	for i, shown := range hideValues(p.Variables, points) {
+		c, err := s.combine(points[i])
 		if err != nil {
-			return nil, p.blame(values, err)
+			return nil, p.blame(shown, err)
 		}
-		c.Name = directoryName(i+1, len(points), p.label(values))
+		c.Name, c.Values = directoryName(i+1, len(points), p.label(shown)), shown
 		p.Combinations = append(p.Combinations, c)
 	}
 	if p.Seeds, err = s.Seeds.from(p.Combinations[0].config.Seed); err != nil {
@@ -187,7 +187,7 @@ func (s *Search) combine(values []string) (Combination, error) {
 		config.Workers = 1
 	}
 
-	c := Combination{Values: values, Settings: string(config.YAML()), config: config}
+	c := Combination{Settings: storedSettings(&config), config: config}
 	if s.ConfigPath != "" {
 		c.Flags = append(c.Flags, settings.Assignment{Name: configFlag, Value: s.ConfigPath})
 	}
@@ -195,6 +195,7 @@ func (s *Search) combine(values []string) (Combination, error) {
 	for _, arg := range flags.EnvArgs {
 		c.Flags = append(c.Flags, settings.Assignment{Name: envArgFlag, Value: arg.Key + "=" + arg.Value})
 	}
+	c.hideFlags()
 	return c, nil
 }
 
@@ -205,7 +206,7 @@ func (p *Plan) rehearse() error {
 	built := map[string]bool{}
 	for _, c := range p.Combinations {
 		// A trainer takes any value of a live setting, so one build stands for them all.
-		shape := c.config.EnvArgsText()
+		shape := c.config.EnvArgsText() + c.variant // Only the variant tells credentials apart.
 		for _, s := range settings.All() {
 			if s.Change != settings.Live {
 				shape += "\n" + s.Get(&c.config)
@@ -216,7 +217,7 @@ func (p *Plan) rehearse() error {
 		}
 		built[shape] = true
 		if err := run.Check(c.config); usage.Is(err) {
-			return p.blame(c.Values, err)
+			return p.blame(c.Values, c.config.Scrub(err))
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -17,6 +18,8 @@ import (
 type Sweep struct {
 	Plan *Plan
 	dir  *rundir.Dir
+	// Warning, if not empty, is what its user should know before it trains.
+	Warning string
 
 	mu sync.Mutex
 	// runs are in the order of training: every combination gets a seed before any
@@ -35,17 +38,13 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 	}
 	dir = filepath.Clean(dir)
 	if rundir.IsSweep(dir) {
-		stored, err := readPlan(dir)
-		if err != nil {
-			return nil, err
-		}
-		if !stored.equal(p) {
-			return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir", dir, format.ShellPath(dir))
-		}
-		return Open(dir)
+		return reopen(p, dir)
 	}
 
 	names := []string{planFile, summaryFile, runsFile}
+	if len(p.secrets()) > 0 {
+		names = append(names, secret.File)
+	}
 	for _, c := range p.Combinations {
 		names = append(names, c.Name)
 	}
@@ -64,14 +63,39 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 	if err != nil {
 		return nil, inUse(dir, err)
 	}
-	if err = vacant(); err == nil { // Another sweep may have come and gone.
+	s := newSweep(p, locked)
+	err = vacant() // Another sweep may have come and gone.
+	if err == nil {
 		err = p.write(dir)
 	}
+	if err == nil {
+		err = s.keepSecrets()
+	}
 	if err != nil {
-		locked.Close()
+		s.Close()
 		return nil, err
 	}
-	return newSweep(p, locked), nil
+	return s, nil
+}
+
+// reopen takes the sweep in a directory, if it has the plan that was just given.
+func reopen(given *Plan, dir string) (*Sweep, error) {
+	stored, err := readPlan(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !stored.equal(given) || stored.variesOtherSecrets(given) {
+		return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir", dir, format.ShellPath(dir))
+	}
+	s, err := Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.renewSecrets(given); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 // freeName returns a directory that is not there yet, named for a plan and the time.
@@ -158,6 +182,9 @@ func (s *Sweep) RankBy(m Measure) error {
 		}
 	}
 	if err := m.check(unproven); err != nil {
+		return err
+	}
+	if err := s.keepSecrets(); err != nil { // A plan of format 1 is about to lose its own.
 		return err
 	}
 	s.Plan.RankBy = m

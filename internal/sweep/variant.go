@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
@@ -12,16 +13,21 @@ import (
 // and its arguments do. Every other setting changes only the policy that earns it.
 var scoringSettings = []string{settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
 
-// conditions returns what the combination's return depends on within its
+// conditions returns what a combination's return depends on within its
 // environment, apart from the policy. It goes by the resolved settings, since a
 // preset or init-from may bring any of them.
-func (c *Combination) conditions() map[Variable]string {
+func (p *Plan) conditions(c *Combination) map[Variable]string {
 	conditions := map[Variable]string{}
 	for _, name := range scoringSettings {
 		conditions[Variable{Name: name}] = settings.Find(name).Get(&c.config)
 	}
 	for _, arg := range c.config.EnvArgs {
-		conditions[Variable{Name: strings.ReplaceAll(arg.Key, "-", "_"), EnvArg: true}] = arg.Value
+		conditions[Variable{Name: argName(arg.Key), EnvArg: true}] = arg.Value
+	}
+	for i, v := range p.Variables {
+		if v.EnvArg && c.config.EnvArg(v.Name) == secret.Hidden { // Its stand-in has a number.
+			conditions[Variable{Name: argName(v.Name), EnvArg: true}] = c.Values[i]
+		}
 	}
 	return conditions
 }
@@ -32,7 +38,7 @@ func (p *Plan) findVariants() {
 	firsts := map[string]map[Variable]string{}
 	unlike := map[string]map[Variable]bool{}
 	for i := range p.Combinations {
-		env, own := p.Combinations[i].config.Env, p.Combinations[i].conditions()
+		env, own := p.Combinations[i].config.Env, p.conditions(&p.Combinations[i])
 		if firsts[env] == nil {
 			firsts[env], unlike[env] = own, map[Variable]bool{}
 		}
@@ -44,7 +50,7 @@ func (p *Plan) findVariants() {
 	p.unlike = nil
 	for i := range p.Combinations {
 		c := &p.Combinations[i]
-		own := c.conditions()
+		own := p.conditions(c)
 		var pairs []string
 		for v := range unlike[c.config.Env] {
 			value, given := own[v]

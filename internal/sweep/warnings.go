@@ -85,6 +85,7 @@ func (c *Combination) resolveFlags() (_ settings.Config, err error) {
 			flags.Values = append(flags.Values, flag)
 		}
 	}
+	flags.Local.Secrets = c.config.Secrets()
 	file.Unschedule(flags)
 	return run.Resolve(file, flags)
 }
