@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/alexflint/go-arg"
 
@@ -237,6 +238,18 @@ func (i *integer) UnmarshalText(text []byte) error {
 	return err
 }
 
+// duration is a flag's length of time, which needs a unit.
+type duration time.Duration
+
+func (d *duration) UnmarshalText(text []byte) error {
+	length, err := time.ParseDuration(string(text))
+	if err != nil || length <= 0 {
+		return fmt.Errorf("%s is not a length of time such as 45s, 3m or 36h", literal.Quote(string(text)))
+	}
+	*d = duration(length)
+	return nil
+}
+
 // envArg is the value of --env-arg.
 type envArg envs.Arg
 
@@ -245,6 +258,8 @@ func (e *envArg) UnmarshalText(text []byte) error {
 	*e = envArg{Key: a.Name, Value: a.Value}
 	return err
 }
+
+const envArgFlag = "env-arg"
 
 // envArgOption is the flag that training and evaluation share.
 type envArgOption struct {

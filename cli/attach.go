@@ -128,7 +128,7 @@ func (a app) view(dir string, options tui.Options, started *detached) error {
 		}
 	}
 	l := &link{
-		dir: dir, role: remote.Role{Watch: true, ReadOnly: options.ReadOnly},
+		given: dir, role: remote.Role{Watch: true, ReadOnly: options.ReadOnly},
 		receive: func(delta history.Delta) { deliver(tui.Update{Delta: delta}) },
 		lost:    func(err error) { deliver(tui.Update{Lost: err}) },
 	}
@@ -139,6 +139,7 @@ func (a app) view(dir string, options tui.Options, started *detached) error {
 	if err != nil {
 		return err
 	}
+	options.ReadOnly = options.ReadOnly || first.Status.Host != ""
 	defer l.close()
 	defer leave() // before the link closes, since a delivery may hold it
 	go func() {
@@ -155,7 +156,7 @@ func (a app) view(dir string, options tui.Options, started *detached) error {
 	last, err := tui.Cockpit(ctx, first, updates, l, options)
 	leave()
 	l.close()
-	return a.sayGoodbye(dir, last, err, options.ASCII)
+	return a.sayGoodbye(l.dir(), last, err, options.ASCII)
 }
 
 // heed does what a signal to a viewer asks of its trainer. SIGINT saves and
@@ -196,6 +197,9 @@ func (a app) sayGoodbye(dir string, last *history.Run, err error, ascii bool) er
 		done = last.Status.Summary()
 	}
 	text := fmt.Sprintf("detached; the run is %s, at step %s\n\n%s", last.Status.State, format.Count(last.Status.Step), detachedHints(dir))
+	if host := last.Status.Host; host != "" {
+		text = fmt.Sprintf("detached; the run is %s on %s, at step %s; steer it from there\n", last.Status.State, format.Printable(host), format.Count(last.Status.Step))
+	}
 	if done != nil {
 		summary := *done
 		summary.RunDir = dir // The trainer's path is from its own working directory.

@@ -179,7 +179,7 @@ func TestACrashedTrainerIsReported(t *testing.T) {
 	ppotui(t, "resume "+here+"/run")
 }
 
-func TestAMovedRunNeverWritesIntoAnother(t *testing.T) {
+func TestAMovedRunGoesOnAndNeverWritesIntoAnother(t *testing.T) {
 	sandbox(t)
 	detachRun(t, tiny+"--paused", "run")
 	ppotui(t, "ctl run step")
@@ -190,6 +190,10 @@ func TestAMovedRunNeverWritesIntoAnother(t *testing.T) {
 	awaitExit(t, "moved")
 	if journal, _ := os.ReadFile("moved/journal.jsonl"); !slices.Equal(weights(t, "run"), want) || !strings.Contains(string(journal), "has been moved") {
 		t.Errorf("the other run changed, or nothing was said in\n%s", journal)
+	}
+	ppotui(t, tiny+"--run-dir unmoved")
+	if !slices.Equal(weights(t, "moved"), weights(t, "unmoved")) {
+		t.Error("the moved run has another end")
 	}
 }
 

@@ -105,7 +105,7 @@ func (a app) ctl(c command, args []string) error {
 
 // quietLink returns a link for a client that does not follow the run.
 func quietLink(dir string) *link {
-	return &link{dir: dir, receive: func(history.Delta) {}, lost: func(error) {}}
+	return &link{given: dir, receive: func(history.Delta) {}, lost: func(error) {}}
 }
 
 // glance returns a run's status and latest metrics, whether or not it is live.
@@ -163,6 +163,8 @@ type statusObject struct {
 	Settings settings.Config    `json:"settings"`
 	Metrics  protocol.Metrics   `json:"metrics"`
 	Health   []protocol.Finding `json:"health"`
+	// Host is where the trainer is, if not on this host.
+	Host string `json:"host,omitempty"`
 	// Device is where a live run trains.
 	Device string `json:"device,omitempty"`
 	// Ranks is how many processes train it.
@@ -172,7 +174,7 @@ type statusObject struct {
 func newStatusObject(dir string, run *history.Run) statusObject {
 	s := run.Status
 	object := statusObject{
-		State: s.State, Step: s.Step, RunDir: dir, Device: s.Device, Ranks: s.Ranks, Settings: s.Settings(),
+		State: s.State, Step: s.Step, RunDir: dir, Host: s.Host, Device: s.Device, Ranks: s.Ranks, Settings: s.Settings(),
 		Metrics: slices.Clone(run.Metrics), Health: append([]protocol.Finding{}, s.Health...),
 	}
 	if run.Done == nil {

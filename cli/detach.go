@@ -8,7 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -16,6 +19,7 @@ import (
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
@@ -36,6 +40,8 @@ type job struct {
 	RunDir  string
 
 	Paused, Errand bool
+	// Deadline, unless it is zero, is when to save and stop.
+	Deadline time.Time
 }
 
 func (j *job) open(group *ranks.Group) (*run.Run, error) {
@@ -74,7 +80,7 @@ func detach(j job) (*detached, error) {
 	}
 	defer readyOut.Close()
 
-	child := exec.Command(self, os.Args[1:]...)
+	child := exec.Command(self, withoutSecrets(os.Args[1:])...)
 	child.Env = append(os.Environ(), trainerVariable+"=1")
 	child.ExtraFiles = []*os.File{jobOut, readyIn}
 	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -93,6 +99,26 @@ func detach(j job) (*detached, error) {
 		return nil, err
 	}
 	return &detached{answer.RunDir, child.Process.Pid, jobIn}, nil
+}
+
+// withoutSecrets hides the credentials of a command line, which any user can read for
+// as long as its process lives.
+func withoutSecrets(args []string) []string {
+	args = slices.Clone(args)
+	for i, word := range args {
+		prefix, assignment := "", word
+		flag, value, _ := strings.Cut(word, "=")
+		switch {
+		case strings.HasPrefix(flag, "-") && flagName(flag) == envArgFlag:
+			prefix, assignment = flag+"=", value
+		case i == 0 || flagName(args[i-1]) != envArgFlag:
+			continue
+		}
+		if key, value, _ := strings.Cut(assignment, "="); secret.Is(key, value) {
+			args[i] = prefix + key + "=" + secret.Hidden
+		}
+	}
+	return args
 }
 
 // serveDetached is the detached trainer's main function.
@@ -116,7 +142,7 @@ func serveDetached() error {
 	if err != nil {
 		return errors.Join(err, gob.NewEncoder(answers).Encode(ready{Reply: protocol.Refusal(err)}))
 	}
-	tidy := redirectOutput(filepath.Join(r.Dir(), rundir.LogFile))
+	tidy := redirectOutput(r)
 	_ = gob.NewEncoder(answers).Encode(ready{RunDir: r.Dir()}) // The run goes on though its starter is gone.
 
 	keep := make(chan struct{})
@@ -124,24 +150,29 @@ func serveDetached() error {
 		_, _ = io.Copy(io.Discard, jobs) // It ends when the starter lets go.
 		close(keep)
 	}()
-	_, err = r.Train(ctx, run.Mode{Paused: j.Paused, Errand: j.Errand, Linger: true, Keep: keep})
+	_, err = r.Train(ctx, run.Mode{Paused: j.Paused, Errand: j.Errand, Linger: true, Keep: keep, Deadline: j.Deadline})
 	if err == nil { // An error is about to be printed there.
 		tidy()
 	}
 	return err
 }
 
-// redirectOutput sends what an environment or a crash prints to a file. It
-// returns a function that removes the file if nothing came.
-func redirectOutput(path string) (tidy func()) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+// redirectOutput sends what an environment or a crash prints to the run's log. It
+// returns a function that removes the log if nothing came.
+func redirectOutput(r *run.Run) (tidy func()) {
+	path := func() string { return filepath.Join(r.Dir(), rundir.LogFile) }
+	file, err := os.OpenFile(path(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return func() {}
 	}
-	_ = errors.Join(unix.Dup2(int(file.Fd()), syscall.Stdout), unix.Dup2(int(file.Fd()), syscall.Stderr), file.Close()) // The run matters more.
+	defer file.Close()
+	if r.HasSecrets() {
+		_ = file.Chmod(0o600) // An environment may print its arguments.
+	}
+	_ = errors.Join(unix.Dup2(int(file.Fd()), syscall.Stdout), unix.Dup2(int(file.Fd()), syscall.Stderr)) // The run matters more.
 	return func() {
-		if stat, err := os.Stat(path); err == nil && stat.Size() == 0 {
-			_ = os.Remove(path)
+		if stat, err := os.Stat(path()); err == nil && stat.Size() == 0 {
+			_ = os.Remove(path())
 		}
 	}
 }

@@ -20,7 +20,7 @@ import (
 // wake starts a trainer for a command. Since that writes to the run, it first
 // refuses what the trainer would, and what needs none.
 func (l *link) wake(command protocol.Command, notRunning error) (*remote.Client, error) {
-	dormant, err := run.Inspect(l.dir, false)
+	dormant, err := run.Inspect(l.dir(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (l *link) wake(command protocol.Command, notRunning error) (*remote.Client,
 	case protocol.Set:
 		_, err = s.Timeline.Edit(s.Step, command.Assignments...)
 	case protocol.Rollback:
-		_, err = rundir.Find(l.dir, command.Path)
+		_, err = rundir.Find(l.dir(), command.Path)
 	case protocol.Continue, protocol.Step:
 		if s.State == protocol.Finished {
 			err = usage.Errorf("the run has finished; raise total-timesteps to train for longer")
@@ -39,20 +39,20 @@ func (l *link) wake(command protocol.Command, notRunning error) (*remote.Client,
 	if err != nil {
 		return nil, err
 	}
-	trainer, err := detach(job{Resume: l.dir, Errand: true})
+	trainer, err := detach(job{Resume: l.dir(), Errand: true})
 	if err != nil {
 		return nil, err
 	}
 	defer trainer.keep.Close()
-	return remote.Dial(l.dir, l.role)
+	return remote.Dial(l.dir(), l.role)
 }
 
 // load returns the policy of a checkpoint, or of the newest if name is "".
 func (l *link) load(name string) (p *policy.Policy, found *rundir.Found, err error) {
 	if name == "" {
-		found, err = rundir.Newest(l.dir)
+		found, err = rundir.Newest(l.dir())
 	} else {
-		found, err = rundir.Find(l.dir, name)
+		found, err = rundir.Find(l.dir(), name)
 	}
 	if err == nil {
 		p, err = policy.Load(found.Checkpoint, found.Timeline.Now, cpu.New())
@@ -83,7 +83,7 @@ func (l *link) evaluateHere(name string) <-chan protocol.Reply {
 		}
 		note := &protocol.Note{
 			Kind: protocol.NoteEval, Step: found.Step, Time: time.Now(), Trained: found.Trained, Path: found.Path,
-			Text: fmt.Sprintf("evaluated %s: %s", rundir.Name(l.dir, found.Path), &result), Metrics: result.Metrics(),
+			Text: fmt.Sprintf("evaluated %s: %s", rundir.Name(l.dir(), found.Path), &result), Metrics: result.Metrics(),
 		}
 		l.receive(history.Delta{Events: []protocol.Event{note}})
 		reply <- protocol.Reply{Text: note.Text}

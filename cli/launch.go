@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
@@ -43,9 +44,18 @@ type uiOption struct {
 // launchOptions are the flags of every command that starts a trainer.
 type launchOptions struct {
 	uiOption
-	Paused bool `arg:"--paused" help:"Start paused"`
-	Detach bool `arg:"--detach" help:"Train in the background with no screen, and print the run's directory"`
+	Paused  bool     `arg:"--paused" help:"Start paused"`
+	Detach  bool     `arg:"--detach" help:"Train in the background with no screen, and print the run's directory"`
+	MaxTime duration `arg:"--max-time" placeholder:"TIME" help:"Save and stop after this much wall time, such as 3m or 1h30m; resume goes on from there"`
 	screenOptions
+}
+
+// apply gives a job the options that are the trainer's, for a command that began at a time.
+func (o *launchOptions) apply(j *job, began time.Time) {
+	j.Paused = o.Paused
+	if o.MaxTime > 0 {
+		j.Deadline = began.Add(time.Duration(o.MaxTime))
+	}
 }
 
 // wantsScreen reports whether the options and the terminal call for the TUI.
@@ -57,7 +67,13 @@ func (a app) wantsScreen(o *launchOptions) bool {
 type jobReader func(app, *launchOptions) (job, error)
 
 // start trains the job, with the other ranks if there are any.
-func (a app) start(read jobReader) error {
+func (a app) start(readLine jobReader) error {
+	began := time.Now()
+	read := func(a app, o *launchOptions) (job, error) {
+		j, err := readLine(a, o)
+		o.apply(&j, began)
+		return j, err
+	}
 	if launch, launched := mpi.Launched(); launched {
 		return a.startRank(launch, read)
 	}
@@ -72,7 +88,6 @@ func (a app) start(read jobReader) error {
 // launch trains a run: under a screen or with none in a detached process, and
 // otherwise in this one.
 func (a app) launch(o *launchOptions, j job) error {
-	j.Paused = o.Paused
 	screen := a.wantsScreen(o)
 	switch {
 	case screen && !a.onTerminal():
@@ -119,17 +134,26 @@ func (a app) trainHere(mode ui, j job, group *ranks.Group) error {
 		a.warn(err.Error() + "; training goes on, but attach and ctl cannot reach it")
 	}
 
-	var sink logging.Sink = logging.NewPlain(a.stdout, a.stderr, stop)
+	readerGone := func() {
+		if ctx.Err() == nil {
+			a.warn("nothing reads standard output any more, so the run is saved and stopped")
+		}
+		stop()
+	}
+	var sink logging.Sink = logging.NewPlain(a.stdout, a.stderr, readerGone)
 	if mode == jsonUI {
-		sink = logging.NewJSON(a.stdout, a.stderr, stop)
+		sink = logging.NewJSON(a.stdout, a.stderr, readerGone)
 	}
 	output := logging.StartPump(&r.Hub, sink)
-	_, err = r.Train(ctx, run.Mode{Paused: j.Paused})
+	done, err := r.Train(ctx, run.Mode{Paused: j.Paused, Deadline: j.Deadline})
 
 	// A slow reader still gets every line, but it holds up neither the run nor a signal.
 	r.Close()
 	signal.Reset(syscall.SIGINT, syscall.SIGTERM)
-	return cmp.Or(err, output.Close(math.MaxInt64))
+	if outputErr := output.Close(math.MaxInt64); err == nil && outputErr != nil {
+		return fmt.Errorf("the run has %s at step %s and is saved in %s, but %w", done.State, format.Count(done.Step), done.RunDir, outputErr)
+	}
+	return err
 }
 
 // stopOnSignals returns a context that SIGINT, SIGTERM or SIGHUP cancels. A

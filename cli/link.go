@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/policy"
@@ -15,9 +17,14 @@ import (
 
 // link is a client's hold on a run. While the run has a trainer it goes through
 // the socket. Otherwise it reads the files, so that looking leaves no trace, and
-// starts a trainer only for a command that needs one.
+// starts a trainer only for a command that needs one. A run that trains on another
+// host it can only read.
 type link struct {
-	dir  string
+	// given is the run's directory as the link was given it. moved, if set, is where
+	// its trainer has since found it.
+	given string
+	moved atomic.Pointer[string]
+
 	role remote.Role
 	// receive gets each change to the run, and lost the reason if the trainer vanishes.
 	receive func(history.Delta)
@@ -28,15 +35,28 @@ type link struct {
 	// playing says that frames are wanted, and stopLocal ends those made here.
 	playing   bool
 	stopLocal context.CancelFunc
+	// stopObserving, if not nil, ends the reading of a run on another host.
+	stopObserving context.CancelFunc
+}
+
+// dir returns the run's directory.
+func (l *link) dir() string {
+	if moved := l.moved.Load(); moved != nil {
+		return *moved
+	}
+	return l.given
 }
 
 // open returns the run as it stands. The link's callbacks may be called from then on.
 func (l *link) open() (*history.Run, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	client, err := remote.Dial(l.dir, l.role)
+	client, err := remote.Dial(l.dir(), l.role)
 	if errors.Is(err, remote.ErrNotRunning) {
-		return run.Inspect(l.dir, l.role.Watch)
+		return run.Inspect(l.dir(), l.role.Watch)
+	}
+	if errors.Is(err, remote.ErrElsewhere) {
+		return l.observe()
 	}
 	if err != nil {
 		return nil, err
@@ -45,10 +65,55 @@ func (l *link) open() (*history.Run, error) {
 	return client.First, nil
 }
 
+// observe returns a run that trains on another host, and keeps a viewer's copy of it current.
+func (l *link) observe() (*history.Run, error) {
+	observer := run.NewObserver(l.dir())
+	first, err := observer.Look()
+	if err != nil || !l.role.Watch || first.Done != nil {
+		return first, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	l.stopObserving = stop
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(time.Second):
+			}
+			now, err := observer.Look()
+			if err != nil {
+				l.lost(err)
+				return
+			}
+			ended := now.Done != nil
+			l.receive(history.Delta{Reset: now}) // The viewer owns it from here.
+			if ended {
+				return
+			}
+		}
+	}()
+	return first, nil
+}
+
+// followRename notes the new directory of a run, when its trainer's status names another
+// than it did at first.
+func (l *link) followRename(first string, delta history.Delta) {
+	for _, event := range delta.Events {
+		if status, ok := event.(*protocol.Status); ok && status.RunDir != first {
+			l.moved.Store(&status.RunDir)
+		}
+	}
+}
+
 func (l *link) adopt(client *remote.Client) {
 	l.client = client
+	first := client.First.Status.RunDir
 	go func() {
-		err := client.Listen(l.receive)
+		err := client.Listen(func(delta history.Delta) {
+			l.followRename(first, delta)
+			l.receive(delta)
+		})
 		l.mu.Lock()
 		current := l.client == client
 		if current {
@@ -65,7 +130,11 @@ func (l *link) adopt(client *remote.Client) {
 func (l *link) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.play(false); l.client != nil {
+	l.play(false)
+	if l.stopObserving != nil {
+		l.stopObserving()
+	}
+	if l.client != nil {
 		l.client.Close()
 		l.client = nil
 	}
@@ -96,13 +165,14 @@ func (l *link) send(command protocol.Command) (<-chan protocol.Reply, error) {
 	case l.role.ReadOnly:
 		return nil, usage.Errorf("this viewer is read-only")
 	case l.client == nil:
-		client, err := remote.Dial(l.dir, l.role) // Another client may have started one.
+		client, err := remote.Dial(l.dir(), l.role) // Another client may have started one.
 		if errors.Is(err, remote.ErrNotRunning) {
 			switch command.Op {
 			case protocol.Evaluate:
 				return l.evaluateHere(command.Path), nil
 			case protocol.Checkpoint:
-				return answered(protocol.Reply{Text: "the run is not training, and is already saved"}), nil
+				text, err := run.KeepNewest(l.dir())
+				return answered(protocol.Reply{Text: text}), err
 			default:
 				client, err = l.wake(command, err)
 			}
@@ -140,4 +210,4 @@ func (l *link) play(on bool) {
 }
 
 // Checkpoints lists the run's checkpoints.
-func (l *link) Checkpoints() []protocol.SavedCheckpoint { return run.Checkpoints(l.dir) }
+func (l *link) Checkpoints() []protocol.SavedCheckpoint { return run.Checkpoints(l.dir()) }

@@ -56,7 +56,7 @@ func (a app) ls(c command, args []string) error {
 			s := run.Status
 			last := s.Timeline.Now.LastStep()
 			progress := fmt.Sprintf("%.0f%% of %s", format.Percent(s.Step, last), format.Compact(float64(last)))
-			rows = append(rows, []string{format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), listedState(s.State),
+			rows = append(rows, []string{format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), listedState(s),
 				progress, format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir)))})
 		}
 	}
@@ -64,12 +64,16 @@ func (a app) ls(c command, args []string) error {
 	return err
 }
 
-func listedState(state protocol.State) string {
-	switch {
-	case state == protocol.Paused:
-		return "live, paused"
-	case state.Live():
-		return "live"
+func listedState(s *protocol.Status) string {
+	if !s.State.Live() {
+		return string(s.State)
 	}
-	return string(state)
+	state := "live"
+	if s.Host != "" {
+		state += " on " + format.Printable(s.Host)
+	}
+	if s.State == protocol.Paused {
+		state += ", paused"
+	}
+	return state
 }

@@ -33,6 +33,8 @@ type Options struct {
 
 // Result is what came of a run.
 type Result struct {
+	// RunDir holds the last checkpoint. It is not the directory that was asked for if
+	// that was renamed, or could not take the checkpoint; the latter is also an error.
 	RunDir string
 	// Steps is the number of environment steps taken.
 	Steps int64
@@ -70,9 +72,10 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	}
 	output := logging.StartPump(&r.Hub, logging.NewPlain(log, log, func() {}))
 	done, err := r.Train(ctx, run.Mode{})
-	r.Close() // before waiting for the log, which may be slow
+	r.Close()                       // before waiting for the log, which may be slow
+	_ = output.Close(math.MaxInt64) // A log that fails does not fail the run.
 	return Result{
-		RunDir: done.RunDir, Steps: done.Step, Finished: done.State == protocol.Finished,
+		RunDir: cmp.Or(done.Rescued, done.RunDir), Steps: done.Step, Finished: done.State == protocol.Finished,
 		TrainingReturn: done.Metrics.Get(protocol.TagReturn100), EvalReturn: done.Metrics.Get(protocol.TagEvalReturn),
-	}, cmp.Or(err, output.Close(math.MaxInt64))
+	}, err
 }

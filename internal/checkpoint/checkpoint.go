@@ -67,9 +67,20 @@ type Info struct {
 	// of an evaluation. Either may be missing.
 	Return     *float64 `json:"return,omitempty"`
 	EvalReturn *float64 `json:"eval_return,omitempty"`
+	// EvalEpisodes are those that EvalReturn is the mean of.
+	EvalEpisodes Episodes `json:"eval_episodes,omitzero"`
 	// EditsApplied counts the edits of the schedule that have taken effect.
 	EditsApplied int `json:"edits_applied"`
 }
+
+// Episodes says which episodes an evaluation plays. Only like ones compare.
+type Episodes struct {
+	Count int   `json:"count"`
+	Seed  int64 `json:"seed"`
+}
+
+// EpisodesOf returns the episodes of an evaluation under some settings.
+func EpisodesOf(c *settings.Config) Episodes { return Episodes{Count: c.NumEvalRuns, Seed: c.EvalSeed} }
 
 // OrNaN returns one of [Info]'s returns, or NaN if it is missing.
 func OrNaN(x *float64) float64 {
@@ -192,6 +203,9 @@ func Decode(data []byte) (*Checkpoint, error) {
 	}
 	if batch := c.Timeline.Now.BatchSize(); c.Step%batch != 0 || c.Step/batch != c.Update {
 		return nil, errors.New("is corrupt: its step is not that of its update")
+	}
+	if c.EvalReturn != nil && c.EvalEpisodes.Count < 1 {
+		c.EvalEpisodes = EpisodesOf(&c.Timeline.Now)
 	}
 	return c, nil
 }

@@ -1,12 +1,13 @@
 package logging
 
 import (
-	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
@@ -16,25 +17,41 @@ import (
 
 // console is what the sinks for standard output share. Warnings go to standard error.
 type console struct {
-	out      *bufio.Writer
+	appender
 	warnings io.Writer
-	// broken is called when the output can take no more, as after `| head`.
-	broken func()
+	// readerGone is called when nobody reads the output any more, as after `| head`.
+	readerGone func()
+	gone       bool
+}
+
+// stream is an output that has nothing to sync or to close.
+type stream struct{ io.Writer }
+
+func (stream) Sync() error  { return nil }
+func (stream) Close() error { return nil }
+
+func newConsole(out, warnings io.Writer, readerGone func()) console {
+	return console{appender: appender{file: stream{out}}, warnings: warnings, readerGone: readerGone}
 }
 
 // Name implements [Sink].
 func (*console) Name() string { return "standard output" }
 
-// Flush implements [Sink].
-func (c *console) Flush(bool) (int, error) {
-	if c.out.Flush() != nil {
-		c.broken()
+// Flush implements [Sink]. An output that is full holds lines back, as a log's disk does.
+func (c *console) Flush(durable bool) (int, error) {
+	dropped, err := c.appender.Flush(durable)
+	if !errors.Is(err, syscall.EPIPE) {
+		return dropped, err
+	}
+	c.backlog = nil
+	if !c.gone {
+		c.gone = true
+		c.readerGone()
 	}
 	return 0, nil
 }
 
-// Close implements [Sink].
-func (*console) Close() error { return nil }
+func (c *console) printf(format string, args ...any) { c.append(fmt.Appendf(nil, format, args...)) }
 
 func (c *console) warn(note *protocol.Note) {
 	message, lines := traceback.Split(note.Text)
@@ -47,9 +64,9 @@ func (c *console) warn(note *protocol.Note) {
 // JSON is the [Sink] that prints one object a line, for scripts.
 type JSON struct{ console }
 
-// NewJSON returns a sink that calls broken if out fails.
-func NewJSON(out, warnings io.Writer, broken func()) *JSON {
-	return &JSON{console{bufio.NewWriter(out), warnings, broken}}
+// NewJSON returns a sink that calls readerGone if out is a pipe that has been closed.
+func NewJSON(out, warnings io.Writer, readerGone func()) *JSON {
+	return &JSON{newConsole(out, warnings, readerGone)}
 }
 
 type jsonLine struct {
@@ -58,6 +75,7 @@ type jsonLine struct {
 	Metrics protocol.Metrics `json:"metrics"`
 	Path    string           `json:"path,omitempty"`
 	RunDir  string           `json:"run_dir,omitempty"`
+	Rescued string           `json:"rescued,omitempty"`
 	State   protocol.State   `json:"state,omitempty"`
 	Error   string           `json:"error,omitempty"`
 }
@@ -69,7 +87,7 @@ func (j *JSON) Handle(event protocol.Event) {
 	case *protocol.Update:
 		line = jsonLine{Event: "update", Step: e.Step, Metrics: e.Metrics}
 	case *protocol.Done:
-		line = jsonLine{Event: "done", Step: e.Step, Metrics: e.Metrics, RunDir: e.RunDir, State: e.State, Error: e.Error}
+		line = jsonLine{Event: "done", Step: e.Step, Metrics: e.Metrics, RunDir: e.RunDir, Rescued: e.Rescued, State: e.State, Error: e.Error}
 	case *protocol.Note:
 		if e.Kind == protocol.NoteWarning {
 			j.warn(e)
@@ -78,8 +96,11 @@ func (j *JSON) Handle(event protocol.Event) {
 			line = jsonLine{Event: string(e.Kind), Step: e.Step, Metrics: e.Metrics, Path: e.Path}
 		}
 	}
-	if line.Event != "" {
-		_ = json.NewEncoder(j.out).Encode(line) // Flush sees the writer's error.
+	if line.Event == "" {
+		return
+	}
+	if text, err := json.Marshal(line); err == nil {
+		j.printf("%s\n", text)
 	}
 }
 
@@ -93,9 +114,9 @@ type Plain struct {
 	lastStep    int64
 }
 
-// NewPlain returns a sink that calls broken if out fails.
-func NewPlain(out, warnings io.Writer, broken func()) *Plain {
-	return &Plain{console: console{bufio.NewWriter(out), warnings, broken}}
+// NewPlain returns a sink that calls readerGone if out is a pipe that has been closed.
+func NewPlain(out, warnings io.Writer, readerGone func()) *Plain {
+	return &Plain{console: newConsole(out, warnings, readerGone)}
 }
 
 // Handle implements [Sink].
@@ -105,10 +126,10 @@ func (p *Plain) Handle(event protocol.Event) {
 		p.printedStep, p.lastStep = -1, e.Settings.LastStep()
 	case *protocol.Status:
 		if p.status == nil {
-			fmt.Fprintf(p.out, "writing to %s\n", format.Printable(e.RunDir))
+			p.printf("writing to %s\n", format.Printable(e.RunDir))
 		}
 		if e.State == protocol.Paused && (p.status == nil || p.status.State != e.State) {
-			fmt.Fprintln(p.out, "paused at step", format.Count(e.Step))
+			p.printf("paused at step %s\n", format.Count(e.Step))
 		}
 		p.status, p.lastStep = e, e.Timeline.Now.LastStep()
 	case *protocol.Update:
@@ -118,13 +139,13 @@ func (p *Plain) Handle(event protocol.Event) {
 		case protocol.NoteWarning:
 			p.warn(e)
 		case protocol.NoteNetwork:
-			fmt.Fprintf(p.out, "step %-11s network: %s\n", format.Count(e.Step), format.ASCII(format.Printable(e.Text)))
+			p.printf("step %-11s network: %s\n", format.Count(e.Step), format.ASCII(format.Printable(e.Text)))
 		case protocol.NoteEnd: // The summary says it.
 		default:
-			fmt.Fprintf(p.out, "step %-11s %s\n", format.Count(e.Step), format.ASCII(format.Printable(e.Text)))
+			p.printf("step %-11s %s\n", format.Count(e.Step), format.ASCII(format.Printable(e.Text)))
 		}
 	case *protocol.Done:
-		fmt.Fprint(p.out, format.ASCII(Summary(e)))
+		p.printf("%s", format.ASCII(Summary(e)))
 	}
 }
 
@@ -143,7 +164,7 @@ func (p *Plain) update(u *protocol.Update) {
 		recent = p.status.Return
 	}
 	left := time.Duration(min(float64(p.lastStep-u.Step)/sps, 1e9) * float64(time.Second))
-	fmt.Fprintf(p.out, "step %-11s %3.0f%%  return %-7s kl %-8s clipfrac %-7s explained-var %-7s sps %-6s eta %s\n",
+	p.printf("step %-11s %3.0f%%  return %-7s kl %-8s clipfrac %-7s explained-var %-7s sps %-6s eta %s\n",
 		format.Count(u.Step), format.Percent(u.Step, p.lastStep), format.Number(recent),
 		get(protocol.TagKL), get(protocol.TagClipFraction), get(protocol.TagExplainedVariance), format.Compact(sps), format.Clock(left))
 }
@@ -166,6 +187,12 @@ func Summary(d *protocol.Done) string {
 	if d.State == protocol.Finished {
 		longer = fmt.Sprintf(" --total-timesteps %s", format.Compact(2*float64(d.Step)))
 	}
-	fmt.Fprintf(&b, "\n  tensorboard --logdir %s\n  ppotui eval %s\n  ppotui resume %s%s\n", dir, dir, dir, longer)
+	b.WriteByte('\n')
+	if d.Rescued == "" {
+		fmt.Fprintf(&b, "  tensorboard --logdir %s\n", dir)
+	} else {
+		dir = format.ShellPath(d.Rescued)
+	}
+	fmt.Fprintf(&b, "  ppotui eval %s\n  ppotui resume %s%s\n", dir, dir, longer)
 	return b.String()
 }

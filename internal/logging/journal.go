@@ -23,14 +23,46 @@ func OpenJournal(path string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{appender{file: file}}
-	if stat, err := file.Stat(); err == nil && stat.Size() > 0 {
-		var last [1]byte
-		if _, err := file.ReadAt(last[:], stat.Size()-1); err == nil && last[0] != '\n' {
-			j.append([]byte{'\n'}) // A crash tore the last line.
-		}
+	if err := dropTornLine(file); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
-	return j, nil
+	return &Journal{appender{file: wholeLines{file}}}, nil
+}
+
+// dropTornLine cuts off a last line that a crash has left without its end.
+func dropTornLine(file *os.File) error {
+	text, err := io.ReadAll(file)
+	if err != nil {
+		return err
+	}
+	if whole := bytes.LastIndexByte(text, '\n') + 1; whole < len(text) {
+		return file.Truncate(int64(whole))
+	}
+	return nil
+}
+
+// appendOnly is a file that is written at its end.
+type appendOnly interface {
+	File
+	Stat() (fs.FileInfo, error)
+	Truncate(size int64) error
+}
+
+// wholeLines is a file that takes back the part of a line that a full disk has cut
+// short, so that it is JSON Lines at any moment.
+type wholeLines struct{ appendOnly }
+
+func (w wholeLines) Write(lines []byte) (int, error) {
+	written, err := w.appendOnly.Write(lines)
+	whole := bytes.LastIndexByte(lines[:written], '\n') + 1
+	if err == nil || whole == written {
+		return written, err
+	}
+	stat, statErr := w.Stat()
+	if statErr != nil || w.Truncate(stat.Size()-int64(written-whole)) != nil {
+		return written, err // The next write goes on from the same byte.
+	}
+	return whole, err
 }
 
 // Name implements [Sink].

@@ -2,6 +2,7 @@ package logging
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -183,5 +184,49 @@ func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 	c := testenv.Config(t, "exp-name=a|*b*<img>[c](d)")
 	if got := table(&c); !strings.Contains(got, "|exp_name|a&#124;&#42;b&#42;&#60;img&#62;&#91;c&#93;(d)|\n") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+// quota is a real file that takes only so many more bytes.
+type quota struct {
+	*os.File
+	room int
+}
+
+func (q *quota) Write(p []byte) (int, error) {
+	n, err := q.File.Write(p[:min(len(p), q.room)])
+	q.room -= n
+	if err == nil && n < len(p) {
+		err = syscall.ENOSPC
+	}
+	return n, err
+}
+
+func TestAJournalIsWholeLinesAtAnyMoment(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "journal")
+	testenv.Must(t, os.WriteFile(path, []byte(`{"event":"edit","st`), 0o600))
+	journal, err := OpenJournal(path)
+	testenv.Must(t, err)
+	defer journal.Close()
+	file := &quota{File: journal.file.(wholeLines).appendOnly.(*os.File)}
+	journal.file = wholeLines{file}
+
+	rng := rand.New(rand.NewPCG(1, 2))
+	for step := range int64(100) {
+		file.room = rng.IntN(200)
+		journal.Handle(protocol.Warning(step, "careful"))
+		_, _ = journal.Flush(false)
+		text, err := os.ReadFile(path)
+		testenv.Must(t, err)
+		for line := range bytes.Lines(text) {
+			if !json.Valid(line) || !bytes.HasSuffix(line, []byte("\n")) {
+				t.Fatalf("after step %d it has the line %q", step, line)
+			}
+		}
+	}
+	file.room = math.MaxInt
+	_, err = journal.Flush(true)
+	if notes, _ := ReadJournal(path); err != nil || len(notes) != 100 {
+		t.Errorf("%d notes are left; %v", len(notes), err)
 	}
 }

@@ -26,6 +26,8 @@ type TensorBoard struct {
 	// floor is the first step that is free to log at. What happens at a restart's
 	// own step goes one step later, since that step may already have points.
 	floor, step, lastEval, lastVideo int64
+	// unlogged are the steps below the floor whose evaluations are still to come.
+	unlogged []int64
 	// Settings and journal lines wait for the step to move on, so that each step
 	// gets one point however much happens during a pause.
 	config  settings.Config
@@ -91,6 +93,7 @@ func (b *TensorBoard) Handle(event protocol.Event) {
 func (b *TensorBoard) start(e *protocol.Started) {
 	now := time.Now()
 	b.config, b.floor, b.lastEval, b.lastVideo = e.Settings, e.Step+1, -1, -1
+	b.unlogged = e.Unlogged
 	if e.Fresh {
 		b.write(tfevents.Restart(now, 0))
 		b.write(tfevents.Summary(now, 0, tfevents.Text("hyperparameters", table(&e.Settings))))
@@ -129,7 +132,11 @@ func (b *TensorBoard) note(n *protocol.Note) {
 			b.changed = append(b.changed, s)
 		}
 	}
-	switch step := max(n.Step, b.floor); {
+	step := n.Step
+	if !slices.Contains(b.unlogged, step) {
+		step = max(step, b.floor)
+	}
+	switch {
 	case n.Kind == protocol.NoteEval && n.Path == "" && step > b.lastEval:
 		b.lastEval = step
 		b.write(tfevents.Summary(n.Time, step, values(n.Metrics, n.Histograms)...))

@@ -64,7 +64,7 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 
 	properties := []*pb.Model_Property{
 		{Key: "env", Value: p.Config.Env},
-		{Key: "env_args", Value: p.Config.EnvArgsText()},
+		{Key: "env_args", Value: portableArgs(&p.Config)},
 		{Key: "step", Value: strconv.FormatInt(step, 10)},
 	}
 	if len(p.Members) > 1 {

@@ -124,7 +124,7 @@ func (t *Trainer) awaitTurn(ctx context.Context) bool {
 		case e := <-t.results:
 			t.conclude(e)
 		case reply := <-t.snapshots:
-			reply <- policy.Snapshot{Policy: t.policy.Clone(), Step: t.step()}
+			reply <- policy.Snapshot{Policy: t.clonePolicy(), Step: t.step()}
 		case <-idle:
 		}
 	}
@@ -229,6 +229,6 @@ func (t *Trainer) announce(changes []settings.Change, scheduled bool) string {
 func (t *Trainer) record() {
 	if err := t.Store.Record(t.timeline.Start); err != nil {
 		t.savedUpdate = -1 // A checkpoint will have to hold them.
-		t.warn("could not write the settings to disk: " + err.Error())
+		t.warn("could not write the settings to disk: " + err.Error() + "; they are written as soon as they can be")
 	}
 }

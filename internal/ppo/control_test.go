@@ -161,8 +161,9 @@ func TestTheDefaultIntervals(t *testing.T) {
 	updates := eventsOf[*protocol.Update](h)
 	histograms := slices.DeleteFunc(slices.Clone(updates), func(u *protocol.Update) bool { return u.Histograms == nil })
 	got := fmt.Sprint(len(updates), len(histograms), len(h.saved(checkpoint.Scheduled, checkpoint.Final)), len(h.notes(protocol.NoteEval)))
-	// Every third of 25,000 updates is logged, and the first and the last.
-	if got != "8335 101 21 10" {
+	// Of 25,000 updates, 499 are logged at intervals of 1, 250 each at 2 and at 4, and the
+	// 4,601 that remain at 5. Histograms also come at updates 2, 4, ... 128.
+	if got != "5600 108 21 10" {
 		t.Errorf("points, histograms, checkpoints and evaluations: %s", got)
 	}
 	if _, last := h.events[len(h.events)-1].(*protocol.Done); !last {
@@ -192,7 +193,74 @@ func TestAFullDiskIsReportedAndTrainingGoesOn(t *testing.T) {
 	if warnings := h.notes(protocol.NoteWarning); done.Step != 1280 || len(warnings) == 0 || !strings.Contains(warnings[0].Text, "no space left") {
 		t.Errorf("the run ended at step %d with the warnings %v", done.Step, warnings)
 	}
-	if err == nil {
-		t.Error("a run whose result could not be saved counts as done")
+	if err == nil || !strings.Contains(err.Error(), "safe in elsewhere") || done.Rescued != "elsewhere" {
+		t.Errorf("a run whose result could not be saved ends with %v", err)
+	}
+	if states := h.rescuedStates; len(states) != 2 || states[0].Step != 1280 || states[1].Reason != checkpoint.Best {
+		t.Errorf("%d checkpoints were rescued, want the end and the best", len(states))
+	}
+}
+
+func TestATrainerThatCanSaveNowhereKeepsItsWeights(t *testing.T) {
+	h := newHarness(t, "")
+	h.full, h.fullEverywhere = true, true
+	done, err := h.steer(Options{}, func() {
+		h.must(protocol.Step)
+		for _, op := range []protocol.Op{protocol.Stop, protocol.Continue, protocol.Stop} {
+			if reply := h.do(op, ""); !reply.Failed || !strings.Contains(reply.Text, "stay in the memory") {
+				t.Errorf("%s gives %+v", op, reply)
+			}
+		}
+		h.mu.Lock()
+		h.full = false
+		h.mu.Unlock()
+		h.must(protocol.Stop)
+	})
+	if saved := h.saved(checkpoint.Stopped); err != nil || done.State != protocol.Stopped || len(saved) != 1 || saved[0].Step != 64 {
+		t.Errorf("got %+v, %v and %d checkpoints", done, err, len(saved))
+	}
+}
+
+func TestALongRunIsLoggedFromItsFirstUpdateAndWithinBounds(t *testing.T) {
+	for _, total := range []string{"1280", "1M", "1e8", "1e10", "1e15"} {
+		c := testenv.Config(t, "total-timesteps="+total)
+		points := 0
+		for update := int64(1); update <= c.Updates(); points++ {
+			interval := logInterval(&c, update)
+			if interval > max(1, update/pointsPerDoubling) {
+				t.Fatalf("%s steps: update %d waits %d for a point", total, update, interval)
+			}
+			update += interval - update%interval
+		}
+		if points > 15_000 {
+			t.Errorf("%s steps give %d points", total, points)
+		}
+	}
+
+	h := newHarness(t, "total-timesteps=1e10")
+	_, err := h.steer(Options{}, func() {
+		h.must(protocol.Continue)
+		for len(eventsOf[*protocol.Update](h)) < 20 {
+			h.must(protocol.Continue)
+		}
+		h.must(protocol.Stop)
+	})
+	if updates := eventsOf[*protocol.Update](h); err != nil || updates[19].Step != 20*64 || updates[15].Histograms == nil {
+		t.Errorf("the 20th point is at step %d; %v", updates[19].Step, err)
+	}
+}
+
+func TestALongRunIsEvaluatedEarly(t *testing.T) {
+	for total, want := range map[string]string{"3M": "", "50M": "1 2", "1e10": "1 2 4 8 16 32 64 128 256"} {
+		h := newHarness(t, "num-envs=1 num-steps=1000 total-timesteps="+total)
+		var millions []string
+		for h.updates = 1; h.updates < h.timeline.Now.Updates()/evaluationsPerRun; h.updates++ {
+			if h.evaluationDue() {
+				millions = append(millions, fmt.Sprint(h.step()/1e6))
+			}
+		}
+		if got := strings.Join(millions, " "); got != want {
+			t.Errorf("%s steps are evaluated after %q million, want %q", total, got, want)
+		}
 	}
 }

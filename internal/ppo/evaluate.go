@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/traceback"
 )
 
@@ -17,27 +19,51 @@ import (
 // Skipping instead would make the curve depend on the machine's speed.
 const mostEvaluations = 4
 
+// Evaluations is what a store knows of a run's evaluations so far.
+type Evaluations struct {
+	// Best is the best checkpoint, and Latest the newest evaluation's note. Either may be nil.
+	Best   *checkpoint.Checkpoint
+	Latest *protocol.Note
+	// Unevaluated are the states whose evaluations a kill or a stop cut short, oldest first.
+	Unevaluated []*checkpoint.Checkpoint
+}
+
+// unlogged returns the steps of the unevaluated states that the logs have no evaluation after.
+func (e *Evaluations) unlogged() (steps []int64) {
+	for _, state := range e.Unevaluated {
+		if e.Latest == nil || state.Step > e.Latest.Step {
+			steps = append(steps, state.Step)
+		}
+	}
+	return steps
+}
+
 // evaluator plays copies of the policy on another goroutine, in order.
 type evaluator struct {
+	// evalCtx is cancelled shortly after the run is told to stop.
+	evalCtx       context.Context
 	jobs, results chan *evaluation
 	pending       int
 	evaluatedAt   time.Duration // of training time
+	// unevaluated are the run's states whose evaluations have not ended.
+	unevaluated []*checkpoint.Checkpoint
 
-	// latest is the newest evaluation's note, and latestErr says why there is
-	// no newer one. best is the highest mean so far, or NaN.
+	// latest is the newest evaluation's note, and latestErr says why there is no newer one.
 	latest    *protocol.Note
 	latestErr error
-	best      float64
+	// best is the state with the highest mean so far, or nil.
+	best        *checkpoint.Checkpoint
+	bestUnsaved bool
 
 	filming
 }
 
 type evaluation struct {
-	policy  *policy.Policy
-	options policy.EvalOptions
+	policy   *policy.Policy
+	episodes checkpoint.Episodes
 	// state becomes the best checkpoint if the policy earns it.
 	state *checkpoint.Checkpoint
-	// path is where state came from, if it is not the run's present.
+	// path is where state came from, if it is not the run's own evaluation.
 	path  string
 	reply chan<- protocol.Reply // may be nil
 	clip  *clip                 // may be nil
@@ -46,17 +72,21 @@ type evaluation struct {
 	err    error
 }
 
+func evalOptions(episodes checkpoint.Episodes) policy.EvalOptions {
+	return policy.EvalOptions{Episodes: episodes.Count, Seed: episodes.Seed}
+}
+
 // startEvaluator returns a function that stops it.
 func (t *Trainer) startEvaluator(ctx context.Context) (stop func()) {
 	jobs, results := make(chan *evaluation, mostEvaluations), make(chan *evaluation, mostEvaluations)
-	t.evaluator = evaluator{jobs: jobs, results: results, evaluatedAt: t.clock.trained, latest: t.LastEvaluation, best: checkpoint.OrNaN(t.BestReturn)}
+	t.evaluator = evaluator{evalCtx: ctx, jobs: jobs, results: results}
 	go func() {
 		for e := range jobs {
 			if e.err == nil {
-				e.result, e.err = e.policy.Evaluate(ctx, e.options)
+				e.result, e.err = e.policy.Evaluate(ctx, evalOptions(e.episodes))
 			}
 			if e.err == nil && e.clip != nil {
-				e.clip.err = e.clip.film(ctx, e.policy, e.options)
+				e.clip.err = e.clip.film(ctx, e.policy, evalOptions(e.episodes))
 			}
 			results <- e
 		}
@@ -64,10 +94,38 @@ func (t *Trainer) startEvaluator(ctx context.Context) (stop func()) {
 	return func() { close(jobs) }
 }
 
+// recallEvaluations takes up a line's evaluations where the store left them.
+func (t *Trainer) recallEvaluations(past Evaluations) {
+	t.best, t.bestUnsaved = past.Best, false
+	t.latest, t.latestErr = past.Latest, nil
+	t.evaluatedAt, t.evaluations, t.unevaluated = t.clock.trained, 0, nil
+}
+
+// evaluateAgain queues the evaluations that were cut short.
+func (t *Trainer) evaluateAgain(states []*checkpoint.Checkpoint) {
+	t.unevaluated = append(t.unevaluated, states...)
+	for _, state := range states {
+		e := &evaluation{state: state, clip: t.nextClip()}
+		e.policy, e.err = t.loadPolicy(state)
+		t.submit(e)
+	}
+}
+
+// isEvaluated reports whether the present step has had an evaluation.
+func (t *Trainer) isEvaluated() bool { return t.latest != nil && t.latest.Step == t.step() }
+
+// isEvaluating reports whether an evaluation of the present step is under way.
+func (t *Trainer) isEvaluating() bool {
+	return slices.ContainsFunc(t.unevaluated, func(state *checkpoint.Checkpoint) bool { return state.Step == t.step() })
+}
+
 // evaluate queues an evaluation of the present policy.
 func (t *Trainer) evaluate(reply chan<- protocol.Reply) {
-	e := &evaluation{policy: t.policy.Clone(), reply: reply, clip: t.nextClip()}
+	e := &evaluation{policy: t.clonePolicy(), reply: reply, clip: t.nextClip()}
 	e.state, e.err = t.snapshot(checkpoint.Best)
+	if e.err == nil {
+		t.unevaluated = append(t.unevaluated, e.state)
+	}
 	t.evaluatedAt = t.clock.trained
 	t.submit(e)
 }
@@ -75,8 +133,9 @@ func (t *Trainer) evaluate(reply chan<- protocol.Reply) {
 // evaluateSaved queues an evaluation of a checkpoint, for the journal only.
 func (t *Trainer) evaluateSaved(name string, reply chan<- protocol.Reply) {
 	e := &evaluation{reply: reply}
-	if e.state, e.path, e.err = t.Store.Load(name); e.err == nil {
-		e.policy, e.err = policy.Load(e.state, e.state.Timeline.Now, cpu.New())
+	e.state, e.path, e.err = t.Store.Load(name)
+	if e.err == nil {
+		e.policy, e.err = t.loadPolicy(e.state)
 	}
 	if e.err != nil {
 		answer(reply, "", e.err)
@@ -85,11 +144,32 @@ func (t *Trainer) evaluateSaved(name string, reply chan<- protocol.Reply) {
 	t.submit(e)
 }
 
+// local returns what new environments need: the credentials, and the run's copies of
+// files where they are now.
+func (t *Trainer) local() settings.Local {
+	start := &t.timeline.Start
+	return start.Local.With(settings.Local{Copies: t.Store.Copies(start)})
+}
+
+// clonePolicy returns a copy of the present policy, for another goroutine to play.
+func (t *Trainer) clonePolicy() *policy.Policy {
+	clone := t.policy.Clone()
+	clone.Config.Local = t.local()
+	return clone
+}
+
+// loadPolicy returns the policy of one of the run's checkpoints.
+func (t *Trainer) loadPolicy(saved *checkpoint.Checkpoint) (*policy.Policy, error) {
+	c := saved.Timeline.Now
+	c.Python, c.Local = t.timeline.Now.Python, t.local()
+	return policy.Load(saved, c, cpu.New())
+}
+
 func (t *Trainer) submit(e *evaluation) {
 	for t.pending == mostEvaluations {
 		t.conclude(<-t.results)
 	}
-	e.options = policy.EvalOptions{Episodes: t.timeline.Now.NumEvalRuns, Seed: t.timeline.Now.EvalSeed}
+	e.episodes = checkpoint.EpisodesOf(&t.timeline.Now)
 	t.pending++
 	t.jobs <- e
 	t.statusStale = true
@@ -105,10 +185,14 @@ func (t *Trainer) awaitEvaluations() {
 func (t *Trainer) conclude(e *evaluation) {
 	t.pending--
 	t.statusStale = true
+	if e.err == nil && e.path == "" {
+		e.err = t.keepIfBest(t.evalCtx, e)
+	}
 	if errors.Is(e.err, context.Canceled) {
 		answer(e.reply, "", errors.New("the trainer stopped before the evaluation ended"))
 		return
 	}
+	t.unevaluated = slices.DeleteFunc(t.unevaluated, func(state *checkpoint.Checkpoint) bool { return state == e.state })
 	if e.path == "" {
 		t.latestErr = e.err
 	}
@@ -118,7 +202,6 @@ func (t *Trainer) conclude(e *evaluation) {
 		return
 	}
 
-	mean, _ := e.result.MeanStd()
 	result := e.result.String()
 	note := &protocol.Note{
 		Kind: protocol.NoteEval, Step: e.state.Step, Trained: e.state.Trained, Path: e.path,
@@ -130,22 +213,11 @@ func (t *Trainer) conclude(e *evaluation) {
 		note.Text = fmt.Sprintf("evaluated %s: %s", t.shortPath(e.path), result)
 	} else {
 		t.latest = note
-		t.keepIfBest(e.state, mean)
 	}
 	t.publishNote(note)
 	t.keepClip(e)
 	if e.reply != nil {
 		t.publishStatus(t.currentState())
 		e.reply <- protocol.Reply{Text: note.Text}
-	}
-}
-
-func (t *Trainer) keepIfBest(state *checkpoint.Checkpoint, mean float64) {
-	if mean <= t.best {
-		return
-	}
-	state.EvalReturn = &mean
-	if _, err := t.write(state); err == nil {
-		t.best = mean
 	}
 }

@@ -23,7 +23,9 @@ type harness struct {
 	mu     sync.Mutex
 	events []protocol.Event
 	files  [][]byte
-	full   bool // whether saving fails
+	// full says that saving fails, and fullEverywhere that a rescue does too.
+	full, fullEverywhere bool
+	rescuedStates        []*checkpoint.Checkpoint
 }
 
 func newHarness(t *testing.T, words string) *harness {
@@ -61,6 +63,24 @@ func (h *harness) Save(c *checkpoint.Checkpoint) (string, error) {
 	data, err := c.Encode()
 	h.files = append(h.files, data)
 	return fmt.Sprint(c.Reason, c.Step), err
+}
+
+func (*harness) Path() string { return "" }
+
+func (*harness) Check() error { return nil }
+
+func (*harness) Copies(*settings.Config) map[string]string { return nil }
+
+func (*harness) KeepUnevaluated([]*checkpoint.Checkpoint) error { return nil }
+
+func (h *harness) Rescue(states []*checkpoint.Checkpoint) (string, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.fullEverywhere {
+		return "", errors.New("no space left on any device")
+	}
+	h.rescuedStates = states
+	return "elsewhere", nil
 }
 
 func (*harness) Record(settings.Config) error { return nil }

@@ -1,7 +1,6 @@
 package ppo
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -16,8 +15,6 @@ import (
 )
 
 const (
-	pointsPerRun     = 10_000
-	histogramsPerRun = 100
 	// leastEpisodes is how many Health waits for, since the mean of fewer is mostly luck.
 	leastEpisodes = 50
 	statusPeriod  = 100 * time.Millisecond
@@ -108,13 +105,12 @@ func (t *Trainer) report() {
 	t.checkHealth()
 	t.skipped += int(t.last.Skipped)
 	t.statusStale = t.statusStale || time.Since(t.statusAt) >= statusPeriod
-	interval := cmp.Or(int64(c.LogInterval), (c.Updates()+pointsPerRun-1)/pointsPerRun)
-	if t.updates%interval != 0 && t.reported && !t.Complete() && !t.paused {
+	if t.updates%logInterval(c, t.updates) != 0 && t.reported && !t.Complete() && !t.paused {
 		return
 	}
 
 	update := &protocol.Update{Step: t.step(), Time: time.Now(), Trained: t.clock.trained, Metrics: t.metrics()}
-	if !t.reported || t.updates*histogramsPerRun/c.Updates() > t.histogramsAt*histogramsPerRun/c.Updates() {
+	if t.histogramsDue() {
 		t.histogramsAt = t.updates
 		update.Histograms = []protocol.Histogram{
 			t.histogram("debug/returns", func(s *rollout.Ledger) []float32 { return s.Returns }),
@@ -149,9 +145,10 @@ func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
 	s := &protocol.Status{
 		State: state, Step: t.step(), Trained: t.clock.trained,
 		SPS: recent.sps(), CollectShare: recent.collect / (recent.collect + recent.learning), CPU: t.cpu.read(t.statusAt),
-		Return: t.rollout.Episodes.RecentReturn(), BestEval: t.best, Evaluating: t.pending > 0,
+		Return: t.rollout.Episodes.RecentReturn(), BestEval: t.bestReturn(), Evaluating: t.pending > 0,
 		Timeline: t.timeline.Present(), Edited: t.timeline.Edited(), Health: t.health.Findings(),
-		RunDir: t.RunDir, Device: t.placement.Name, DeviceReason: t.placement.Reason, GPU: t.gpu.read(t.statusAt, t.placement), Workers: t.rollout.Workers(), Ranks: t.ranks.Size(), PID: os.Getpid(),
+		Device: t.placement.Name, DeviceReason: t.placement.Reason, GPU: t.gpu.read(t.statusAt, t.placement),
+		RunDir: t.Store.Path(), Workers: t.rollout.Workers(), Ranks: t.ranks.Size(), PID: os.Getpid(),
 	}
 	if t.latest != nil {
 		s.Evaluation = t.latest.Metrics
@@ -183,12 +180,13 @@ func (t *Trainer) warn(text string) { t.note(protocol.Note{Kind: protocol.NoteWa
 
 func (t *Trainer) publishNote(n *protocol.Note) {
 	n.Time = time.Now()
+	n.Text = t.timeline.Now.Local.Secrets.Scrub(n.Text) // An environment's error may quote its arguments.
 	t.Publish(n)
 }
 
 // shortPath returns a path from the run directory.
 func (t *Trainer) shortPath(path string) string {
-	if short, err := filepath.Rel(t.RunDir, path); err == nil && filepath.IsLocal(short) {
+	if short, err := filepath.Rel(t.Store.Path(), path); err == nil && filepath.IsLocal(short) {
 		return short
 	}
 	return path

@@ -11,13 +11,17 @@ type Rewound struct {
 	// Restored is the branch that the target came from, if it did.
 	Restored string
 	// Curves is passed on in the event that starts the run again.
-	Curves     string
-	BestReturn *float64
+	Curves string
+	// Past is that of the line that the run is now on.
+	Past Evaluations
 }
 
 // rollBack returns to a checkpoint, or fails and leaves the run as it was.
 func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
 	t.awaitEvaluations() // They belong to the line that is being left.
+	if err := t.saveBest(); err != nil {
+		return "", err
+	}
 	target, path, err := t.Store.Load(name)
 	if err != nil {
 		return "", err
@@ -43,8 +47,6 @@ func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
 	}
 
 	t.paused = (t.paused || thenPause || wasComplete) && !t.Complete()
-	t.latest, t.latestErr, t.best, t.evaluatedAt = nil, nil, checkpoint.OrNaN(rewound.BestReturn), t.clock.trained
-	t.evaluations = 0
-	t.Options = Options{Store: t.Store, Publish: t.Publish, RunDir: t.RunDir, Linger: t.Linger, Rewound: rewound}
+	t.Options = Options{Store: t.Store, Publish: t.Publish, Ending: t.Ending, Linger: t.Linger, Rewound: rewound, Past: rewound.Past}
 	return t.begin(), nil
 }

@@ -26,7 +26,6 @@ type Options struct {
 	Store Store
 	// Publish must not block.
 	Publish func(protocol.Event)
-	RunDir  string
 	// Ending, if not nil, is called when all is saved and evaluated, with the
 	// run's error. What it publishes comes before the last events.
 	Ending func(step int64, err error)
@@ -45,11 +44,9 @@ type Options struct {
 	// Linger keeps the trainer taking commands after the run has finished.
 	Linger bool
 
-	// Fresh says that the store holds nothing yet. If it is not set, BestReturn
-	// and LastEvaluation are what it knows of earlier evaluations, or nil.
-	Fresh          bool
-	BestReturn     *float64
-	LastEvaluation *protocol.Note
+	// Fresh says that the store holds nothing yet. Otherwise Past is what it knows.
+	Fresh bool
+	Past  Evaluations
 }
 
 // Run trains until the run is finished, is stopped or fails. Cancelling ctx
@@ -72,14 +69,16 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 	}
 	t.stop()
 	var recoverable *collectionError
-	if (err == nil || errors.As(err, &recoverable)) && t.unsaved() && t.barren == 0 {
-		_, saveErr := t.save(t.reasonToSave(checkpoint.Stopped))
-		err = cmp.Or(err, saveErr)
+	sound := (err == nil || errors.As(err, &recoverable)) && t.barren == 0
+	saveErr := t.saveLast(sound)
+	if err != nil && saveErr != nil {
+		t.warn(saveErr.Error()) // The failure that came first is the run's.
 	}
-	t.awaitEvaluations()
+	err = cmp.Or(err, saveErr)
 	if t.Complete() {
 		err = cmp.Or(err, t.latestErr)
 	}
+	err = t.timeline.Now.Scrub(err)
 	if o.Ending != nil {
 		o.Ending(t.step(), err)
 	}
@@ -112,7 +111,8 @@ func (t *Trainer) begin() string {
 		_, start.Restored = filepath.Split(r.Restored)
 		curves = r.Curves
 	}
-	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Settings: t.timeline.At(t.step())})
+	t.recallEvaluations(t.Past)
+	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Unlogged: t.Past.unlogged(), Settings: t.timeline.At(t.step())})
 	t.note(start)
 	t.note(protocol.Note{Kind: protocol.NoteNetwork, Text: t.policy.Outline()})
 	for _, warning := range t.Warnings {
@@ -124,30 +124,47 @@ func (t *Trainer) begin() string {
 	t.announce(t.Changes, true)
 	t.publishStatus(t.currentState())
 
-	t.concludedAt = -1
-	switch {
-	case t.Fresh:
-		t.savedUpdate = -1
-		_, _ = t.save(t.reasonToSave(checkpoint.Scheduled)) // It has warned, and training goes on.
-	case t.Rewound != nil && !t.Complete():
-		// One of TensorBoard's loaders drops a tag's abandoned points only when
-		// the tag gets a new one.
-		t.evaluate(nil)
-	case t.Rewound == nil && t.origin.Reason == checkpoint.Final && t.latest != nil && t.latest.Step == t.step():
-		t.concludedAt = t.updates
-	}
+	t.settleStart()
 	t.record()
 	t.statusStale = true
 	return text
 }
 
+// settleStart makes the checkpoint and the evaluations that a start calls for.
+func (t *Trainer) settleStart() {
+	c := &t.timeline.Now
+	t.concludedAt = -1
+	t.evaluateAgain(t.Past.Unevaluated)
+	switch {
+	case t.Fresh:
+		// A fine-tuned run shows what it started from, and keeps that if nothing beats it.
+		if t.updates == 0 && c.InitFrom != "" && !c.EvalInterval.Off {
+			t.evaluate(nil)
+		}
+		t.savedUpdate = -1
+		_, _ = t.save(t.reasonToSave(checkpoint.Scheduled)) // It has warned, and training goes on.
+	case t.Rewound != nil:
+		// One of TensorBoard's loaders drops a tag's abandoned points only when the tag
+		// gets a new one. A line that is brought back has its own, and stays as it was.
+		broughtBack := t.Rewound.Restored != "" && t.best != nil
+		if !t.Complete() && !broughtBack && !t.isEvaluating() {
+			t.evaluate(nil)
+		}
+	case t.origin.Reason == checkpoint.Final && (t.isEvaluating() || t.isEvaluated()):
+		t.concludedAt = t.updates
+	}
+	t.keepUnevaluated()
+}
+
 // finish gives a complete run its last checkpoint and its last evaluation.
 func (t *Trainer) finish() {
 	t.concludedAt = t.updates
-	if _, err := t.save(checkpoint.Final); err != nil {
-		t.savedUpdate = -1 // The end of Run tries again, and fails the run if it cannot.
+	if !t.isEvaluating() {
+		t.evaluate(nil)
 	}
-	t.evaluate(nil)
+	if _, err := t.save(checkpoint.Final); err != nil {
+		t.savedUpdate = -1 // The end of Run tries again, and then saves elsewhere.
+	}
 	t.answerSteps()
 }
 
@@ -163,11 +180,12 @@ func (t *Trainer) end(err error) *protocol.Done {
 	switch {
 	case err != nil:
 		state, text = protocol.Failed, "failed: "+err.Error()
-	case t.Complete():
+	case t.Complete() && t.isEvaluated():
 		state, text = protocol.Finished, "finished at step "+format.Count(t.step())
 	}
 	t.note(protocol.Note{Kind: protocol.NoteEnd, Text: text, State: state})
 	done := t.publishStatus(state).Summary()
+	done.Rescued = t.rescued
 	if err != nil {
 		done.Error = traceback.Text(err)
 	}

@@ -11,21 +11,26 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
-const (
-	savesPerRun       = 20
-	longestUnsaved    = 5 * time.Minute
-	evaluationsPerRun = 10
-)
-
 // Store keeps a run on disk.
 type Store interface {
+	// Path returns the run directory, which may be renamed while the run trains.
+	Path() string
+	// Check returns an error if the directory is gone, and the checkpoints with it.
+	Check() error
+	// Copies returns where the run's copies of some settings' files are, by their originals.
+	Copies(c *settings.Config) map[string]string
 	// Save writes a checkpoint, after the events published so far.
 	Save(c *checkpoint.Checkpoint) (path string, err error)
+	// KeepUnevaluated holds some states, and no others, for [Evaluations.Unevaluated].
+	KeepUnevaluated(states []*checkpoint.Checkpoint) error
+	// Rescue writes checkpoints that Save has refused as a new run elsewhere, and returns that.
+	Rescue(states []*checkpoint.Checkpoint) (run string, err error)
 	// Load reads one of the run's checkpoints, by its path or its name.
 	Load(name string) (c *checkpoint.Checkpoint, path string, err error)
 	// Rewind makes a loaded checkpoint the end of the run, and keeps the present.
 	Rewind(target *checkpoint.Checkpoint, path string, present *checkpoint.Checkpoint) (*Rewound, error)
 	// Record writes the events published so far, and the config that repeats the run.
+	// After an error it keeps trying.
 	Record(start settings.Config) error
 }
 
@@ -37,6 +42,8 @@ type saver struct {
 	// says that the environments came back with it.
 	origin *checkpoint.Info
 	exact  bool
+	// rescued is the run that the last checkpoint went to, if not to this one.
+	rescued string
 }
 
 // state lists the run's tensors, for saving or for loading.
@@ -94,11 +101,24 @@ func (t *Trainer) save(reason checkpoint.Reason) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return t.savePresent(c)
+}
+
+func (t *Trainer) savePresent(c *checkpoint.Checkpoint) (string, error) {
+	t.keepUnevaluated()
 	text, err := t.write(c)
-	if err == nil {
-		t.savedUpdate = t.updates
+	if err != nil {
+		return "", err
 	}
-	return text, err
+	t.savedUpdate = t.updates
+	_ = t.saveBest() // It has warned, and the present is saved all the same.
+	return text, nil
+}
+
+// keepUnevaluated lets a resume make the evaluations that have not ended.
+func (t *Trainer) keepUnevaluated() {
+	// A disk that refuses them refuses the next checkpoint too, which warns.
+	_ = t.Store.KeepUnevaluated(t.unevaluated)
 }
 
 // write stores a checkpoint, and tells the subscribers how that went.
@@ -106,45 +126,18 @@ func (t *Trainer) write(c *checkpoint.Checkpoint) (string, error) {
 	path, err := t.Store.Save(c)
 	if err != nil {
 		err = fmt.Errorf("could not save a checkpoint at step %d: %w", c.Step, err)
-		t.warn(err.Error() + "; the earlier ones are whole")
+		t.warn(err.Error())
 		return "", err
 	}
+	return t.announceSaved(c, path), nil
+}
+
+func (t *Trainer) announceSaved(c *checkpoint.Checkpoint, path string) string {
 	note := &protocol.Note{Kind: protocol.NoteCheckpoint, Step: c.Step, Trained: c.Trained, Path: path, Text: "saved " + t.shortPath(path)}
 	t.publishNote(note)
-	return note.Text, nil
+	return note.Text
 }
 
 // unsaved reports whether the weights have moved since the last checkpoint. Edits
 // alone do not count: the journal has them, and the checkpoint stays a way back.
 func (t *Trainer) unsaved() bool { return t.savedUpdate != t.updates }
-
-func (t *Trainer) saveAndEvaluateIfDue() {
-	// The end of the run has its own checkpoint and evaluation, and a run that
-	// is diverging must not push out its good checkpoints.
-	if t.Complete() || t.barren > 0 {
-		return
-	}
-	c := &t.timeline.Now
-	waited := t.clock.trained - t.savedAt
-	if t.due(c.SaveInterval, savesPerRun, waited) || c.SaveInterval == (settings.Interval{}) && waited >= longestUnsaved {
-		_, _ = t.save(checkpoint.Scheduled) // It has warned, and training goes on.
-	}
-	if t.due(c.EvalInterval, evaluationsPerRun, t.clock.trained-t.evaluatedAt) {
-		t.evaluate(nil)
-	}
-}
-
-// due reports whether an interval ends with this update. Left to the trainer,
-// it ends perRun times in a run.
-func (t *Trainer) due(every settings.Interval, perRun int64, waited time.Duration) bool {
-	switch {
-	case every.Off:
-		return false
-	case every.Time > 0:
-		return waited >= every.Time
-	case every.Updates > 0:
-		return t.updates%every.Updates == 0
-	}
-	total := t.timeline.Now.Updates()
-	return t.updates*perRun/total > (t.updates-1)*perRun/total
-}

@@ -30,6 +30,7 @@ func (t *Trainer) train(ctx context.Context) error {
 // update collects a rollout with the present policy, and improves the policy on it.
 func (t *Trainer) update() error {
 	c := &t.timeline.Now
+	t.policy.Config.Seed = c.Seed // A fork's schedule may have changed it.
 
 	start := time.Now()
 	if err := t.rollout.Collect(t.updates, c.Gamma); err != nil {
@@ -56,7 +57,9 @@ func (t *Trainer) update() error {
 
 // overlap sets the workers on the next rollout, and readies this one for the present policy.
 func (t *Trainer) overlap() error {
-	if t.rollout.Hand(); t.updates+1 < t.timeline.Now.Updates() {
+	c := &t.timeline.Now
+	t.rollout.Hand()
+	if t.updates+1 < c.Updates() && !t.timeline.ReseedsBy(t.step()+c.BatchSize()) {
 		t.rollout.GatherAhead(t.updates + 1)
 	}
 	return t.rollout.Adopt()

@@ -31,7 +31,9 @@ type Started struct {
 	Fresh bool
 	// Curves, if not empty, is where the history up to Step is to be copied
 	// from, because the run directory holds none or another.
-	Curves   string
+	Curves string
+	// Unlogged are the steps up to Step whose evaluations are still to come.
+	Unlogged []int64
 	Settings settings.Config
 }
 
@@ -95,6 +97,8 @@ type Status struct {
 	GPU                  *GPULoad
 	RunDir               string
 	Workers, Ranks, PID  int
+	// Host is "" unless the trainer is on another host, and is known only by its files.
+	Host string
 }
 
 // Settings returns the settings in force, with the learning rate as it is now.
@@ -203,6 +207,8 @@ type Done struct {
 	Metrics Metrics
 	Trained time.Duration
 	RunDir  string
+	// Rescued is a new run that holds the last checkpoint, if RunDir could not take it.
+	Rescued string
 	// Error says what went wrong, if anything did.
 	Error string
 }

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -18,75 +17,69 @@ const (
 	socketName      = "socket"
 )
 
-// address says where a run's trainer listens.
-type address struct {
-	PID    int    `json:"pid"`
-	Host   string `json:"host"`
-	Socket string `json:"socket"`
-}
-
-func readAddress(run string) (a address, err error) {
-	data, err := os.ReadFile(filepath.Join(run, rundir.AddressFile))
-	if err == nil {
-		err = json.Unmarshal(data, &a)
-	}
-	return a, err
-}
-
-func hostname() string {
-	host, _ := os.Hostname() // Both sides then agree on "".
-	return host
-}
-
-// listen makes a socket in a new directory that only its owner can enter. That is
-// under /tmp because a socket's path must be short, and because XDG_RUNTIME_DIR
-// and a job's TMPDIR go away at logout.
-func listen(run string) (net.Listener, error) {
-	unlisten(run) // A crash leaves its socket behind.
+// listen makes a socket in a new directory that only its owner can enter, and announces
+// it. That is under /tmp because a socket's path must be short, and because
+// XDG_RUNTIME_DIR and a job's TMPDIR go away at logout.
+func listen(run *rundir.Dir) (net.Listener, error) {
+	removeStaleSocket(run.Path())
 	dir, err := os.MkdirTemp("/tmp", socketDirPrefix)
 	if err != nil {
-		if dir, err = os.MkdirTemp("", socketDirPrefix); err != nil {
-			return nil, err
-		}
-	}
-	a := address{os.Getpid(), hostname(), filepath.Join(dir, socketName)}
-	listener, err := net.Listen("unix", a.Socket)
-	if err == nil {
-		data, _ := json.Marshal(a) // Strings and a number cannot fail.
-		if err = cmp.Or(os.Chmod(a.Socket, 0o600), rundir.WriteFile(filepath.Join(run, rundir.AddressFile), data)); err != nil {
-			_ = listener.Close()
-		}
+		dir, err = os.MkdirTemp("", socketDirPrefix)
 	}
 	if err != nil {
+		return nil, err
+	}
+	socket := filepath.Join(dir, socketName)
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
 		_ = os.Remove(dir)
+		return nil, err
+	}
+	if err := cmp.Or(os.Chmod(socket, 0o600), run.Announce(socket)); err != nil {
+		unlisten(run, listener)
 		return nil, err
 	}
 	return listener, nil
 }
 
-// unlisten removes a run's address, and its socket if nothing answers there. A
-// copy of a live run has the original's address.
-func unlisten(run string) {
-	a, err := readAddress(run)
-	if dir := filepath.Dir(a.Socket); err == nil && filepath.Base(a.Socket) == socketName && strings.HasPrefix(filepath.Base(dir), socketDirPrefix) {
-		if conn, err := net.DialTimeout("unix", a.Socket, greetingTimeout); err == nil {
-			_ = conn.Close()
-		} else {
-			_, _ = os.Remove(a.Socket), os.Remove(dir) // Either may be gone already.
-		}
+// unlisten undoes listen.
+func unlisten(run *rundir.Dir, listener net.Listener) {
+	_ = listener.Close() // Nothing is buffered in it.
+	_ = os.Remove(filepath.Dir(listener.Addr().String()))
+	run.Withdraw()
+}
+
+// removeStaleSocket removes the socket that a crash has left behind. One that answers
+// is not the run's, since a copy of a live run has the original's address.
+func removeStaleSocket(run string) {
+	a, err := rundir.ReadAddress(run)
+	dir := filepath.Dir(a.Socket)
+	if err != nil || filepath.Base(a.Socket) != socketName || !strings.HasPrefix(filepath.Base(dir), socketDirPrefix) {
+		return
 	}
-	_ = os.Remove(filepath.Join(run, rundir.AddressFile))
+	if conn, err := net.DialTimeout("unix", a.Socket, greetingTimeout); err == nil {
+		_ = conn.Close()
+		return
+	}
+	_, _ = os.Remove(a.Socket), os.Remove(dir) // Either may be gone already.
+}
+
+// ErrElsewhere is the cause when a run's trainer is on another host, where its socket is.
+var ErrElsewhere = errors.New("is training on another host")
+
+func elsewhere(run string, a rundir.Address) error {
+	return fmt.Errorf("%s %w, %s; steer it from there", run, ErrElsewhere, a.Host)
 }
 
 // explain says what a failure to reach a trainer means, and the way out.
-func (a address) explain(run string, err error) error {
+func explain(run string, a rundir.Address, err error) error {
 	var other versionError
 	switch {
-	case a.Host != "" && a.Host != hostname():
-		return fmt.Errorf("%s is training on the host %s; connect from there, or use ppotui watch", run, a.Host)
+	case !a.IsHere():
+		return elsewhere(run, a)
 	case errors.Is(err, os.ErrPermission):
 		return fmt.Errorf("the trainer of %s belongs to another user; ppotui watch shows its curves", run)
-	case a.PID == 0:
+	case a.Socket == "":
 		return fmt.Errorf("the trainer of %s has no socket; ppotui watch shows its curves", run)
 	case errors.As(err, &other):
 		return fmt.Errorf("cannot talk to the trainer of %s: %w; use the ppotui that started it, or `kill %d`, which saves, and resume", run, err, a.PID)

@@ -39,8 +39,11 @@ type Client struct {
 func Dial(run string, role Role) (*Client, error) {
 	const patience, pause = 2 * time.Second, 10 * time.Millisecond
 	for start := time.Now(); ; time.Sleep(pause) {
+		if a, live := rundir.Elsewhere(run); live {
+			return nil, elsewhere(run, a)
+		}
 		held, sure := rundir.Held(run)
-		a, err := readAddress(run)
+		a, err := rundir.ReadAddress(run)
 		if err == nil && (held || !sure) {
 			var c *Client
 			if c, err = dial(a.Socket, role); err == nil {
@@ -53,7 +56,7 @@ func Dial(run string, role Role) (*Client, error) {
 		passing := errors.Is(err, io.EOF) || errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) ||
 			errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 		if !passing || time.Since(start) > patience {
-			return nil, a.explain(run, err)
+			return nil, explain(run, a, err)
 		}
 	}
 }

@@ -32,12 +32,12 @@ func (*echo) Policy(context.Context) (policy.Snapshot, error) {
 	return policy.Snapshot{}, errors.New("no policy")
 }
 
-func heldRun(t *testing.T) string {
+func heldRun(t *testing.T) *rundir.Dir {
 	t.Helper()
 	dir, err := rundir.Create(t.TempDir())
 	testenv.Must(t, err)
 	t.Cleanup(dir.Close)
-	return dir.Path
+	return dir
 }
 
 func serve(t *testing.T) (string, *echo, *Server) {
@@ -46,7 +46,7 @@ func serve(t *testing.T) (string, *echo, *Server) {
 	server, err := Serve(run, trainer, history.NewFeed(new(history.Run), &trainer.Hub))
 	testenv.Must(t, err)
 	trainer.Publish(&protocol.Status{State: protocol.Training})
-	return run, trainer, server
+	return run.Path(), trainer, server
 }
 
 // follower is a client that keeps a copy of the run.
@@ -127,7 +127,7 @@ func TestViewersSeeAllOfARunAndAFrozenOneHoldsNobodyUp(t *testing.T) {
 func TestOnlyTheOwnerCanReachTheSocket(t *testing.T) {
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), strings.Repeat("long", 30)))
 	run, _, server := serve(t)
-	a, err := readAddress(run)
+	a, err := rundir.ReadAddress(run)
 	testenv.Must(t, err)
 	if stat, err := os.Stat(filepath.Dir(a.Socket)); err != nil || stat.Mode().Perm() != 0o700 || len(a.Socket) > 100 {
 		t.Errorf("%s is in a directory of mode %v; %v", a.Socket, stat.Mode(), err)
@@ -141,7 +141,7 @@ func TestOnlyTheOwnerCanReachTheSocket(t *testing.T) {
 func TestGarbageCostsTheServerOnlyThatConnection(t *testing.T) {
 	run, _, server := serve(t)
 	defer server.Close()
-	a, err := readAddress(run)
+	a, err := rundir.ReadAddress(run)
 	testenv.Must(t, err)
 	noise := make([]byte, 10_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
@@ -174,17 +174,17 @@ func TestAClientSaysWhatIsWrong(t *testing.T) {
 				_, _ = io.Copy(io.Discard, conn)
 			}
 		}()
-		if _, err := Dial(run, Role{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Dial(run.Path(), Role{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v", answer, err)
 		}
-		testenv.Must(t, listener.Close())
-		unlisten(run)
+		unlisten(run, listener)
 	}
 }
 
 func TestAStaleAddressMeansNotRunning(t *testing.T) {
 	run := t.TempDir()
-	stale, _ := json.Marshal(address{PID: 1, Host: hostname(), Socket: filepath.Join(run, "socket")})
+	host, _ := os.Hostname()
+	stale, _ := json.Marshal(rundir.Address{PID: 1, Host: host, Socket: filepath.Join(run, "socket")})
 	testenv.Must(t, os.WriteFile(filepath.Join(run, rundir.AddressFile), stale, 0o600))
 	if _, err := Dial(run, Role{}); !errors.Is(err, ErrNotRunning) {
 		t.Errorf("got %v", err)

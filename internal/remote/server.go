@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/gob"
 	"net"
-	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -35,7 +34,7 @@ type Trainer interface {
 // Server serves one run to its clients. One that is slow or frozen costs a
 // bounded queue, and gets the history afresh when it wakes.
 type Server struct {
-	run      string
+	run      *rundir.Dir
 	trainer  Trainer
 	feed     *history.Feed
 	listener net.Listener
@@ -47,8 +46,8 @@ type Server struct {
 	retired bool
 }
 
-// Serve starts to serve a run directory, whose lock the caller holds.
-func Serve(run string, trainer Trainer, feed *history.Feed) (*Server, error) {
+// Serve starts to serve a run directory.
+func Serve(run *rundir.Dir, trainer Trainer, feed *history.Feed) (*Server, error) {
 	listener, err := listen(run)
 	if err != nil {
 		return nil, err
@@ -101,11 +100,7 @@ func (s *Server) Close() {
 	close(s.closing)
 	_ = s.listener.Close() // Nothing is buffered in it.
 	s.serving.Wait()
-	socket := s.listener.Addr().String()
-	_ = os.Remove(filepath.Dir(socket))
-	if a, _ := readAddress(s.run); a.Socket == socket { // The run may have been moved, and another put there.
-		unlisten(s.run)
-	}
+	unlisten(s.run, s.listener)
 }
 
 // peer is the server's side of one connection.

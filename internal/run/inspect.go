@@ -71,14 +71,17 @@ func Inspect(dir string, whole bool) (*history.Run, error) {
 			break
 		}
 	}
-	switch complete := status.Step >= status.Timeline.Now.LastStep(); {
-	case status.State == protocol.Crashed && complete: // Nothing was left to lose.
+	evaluation := lastEvaluation(notes, status.Step)
+	if evaluation != nil {
+		status.Evaluation = evaluation.Metrics
+	}
+	complete := status.Step >= status.Timeline.Now.LastStep()
+	evaluated := evaluation != nil && evaluation.Step == status.Step
+	switch {
+	case status.State == protocol.Crashed && complete && evaluated: // Nothing was left to lose.
 		status.State = protocol.Finished
 	case status.State == protocol.Finished && !complete: // Its last checkpoint is lost.
 		status.State = protocol.Stopped
-	}
-	if note := lastEvaluation(notes, status.Step); note != nil {
-		status.Evaluation = note.Metrics
 	}
 	run.Status, run.Done = status, status.Summary()
 	return run, nil

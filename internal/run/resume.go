@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
-	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -39,6 +37,7 @@ func Resume(target string, changes settings.Layer, forkDir string, group *ranks.
 		dir.Close()
 		return nil, err
 	}
+	r.hold(nil)
 	return r, nil
 }
 
@@ -53,22 +52,21 @@ func fork(target, source string, named bool, changes settings.Layer, dir string,
 	if err != nil {
 		return nil, err
 	}
+	c := continuation{found: found, given: changes, apply: (*settings.Timeline).Fork}
 	if !named {
-		adoptEdits(found, readJournal(source), changes)
+		if err := c.followRun(source, readJournal(source), found); err != nil {
+			return nil, err
+		}
 	}
-	trainer, applied, err := restore(found, changes, group)
+	trainer, options, err := c.restore(group)
 	if err != nil {
 		return nil, err
 	}
-	r, err := create(trainer, dir)
-	if err != nil {
-		return nil, err
-	}
-	r.options.Changes, r.options.Warnings = applied, found.Warnings()
+	options.Fresh = true
 	if source != "" {
-		r.options.Curves, _ = rundir.CurvesOf(source, found.Path)
+		options.Curves, _ = rundir.CurvesOf(source, found.Path)
 	}
-	return r, nil
+	return create(trainer, options, heldSource(&found.Timeline.Start), dir)
 }
 
 func (r *Run) resume(target string, named bool, changes settings.Layer, group *ranks.Group) error {
@@ -79,56 +77,50 @@ func (r *Run) resume(target string, named bool, changes settings.Layer, group *r
 	if err != nil {
 		return err
 	}
-	notes, err := logging.ReadJournal(filepath.Join(r.dir.Path, rundir.JournalFile))
+	notes, err := logging.ReadJournal(filepath.Join(r.Dir(), rundir.JournalFile))
 	if err != nil {
 		return fmt.Errorf("reading the journal: %w", err)
 	}
 
 	// From the newest checkpoint the run goes on as it was going, edits and
 	// all. From another, it takes a new path.
-	rewinding := false
+	newest := found
 	if named {
-		newest, err := rundir.Newest(r.dir.Path)
-		rewinding = err != nil || !sameFile(newest.Path, found.Path)
+		newest, _ = rundir.Newest(r.Dir()) // It is nil if no checkpoint of the current line is whole.
 	}
+	rewinding := newest == nil || !sameFile(newest.Path, found.Path)
 	if !rewinding {
-		adoptEdits(found, notes, changes)
+		newest = found
 	}
-	// config.yaml has what an earlier resume changed, which no checkpoint may have yet.
-	if config, err := rundir.ReadConfig(r.dir.Path); err == nil {
-		if inherited := found.Timeline; inherited.Inherit(&settings.Timeline{Start: config}) == nil {
-			found.Timeline = inherited
-		}
+	c := continuation{found: found, given: changes, apply: (*settings.Timeline).Resume}
+	if err := c.followRun(r.Dir(), notes, newest); err != nil {
+		return err
 	}
-	if r.trainer, r.options.Changes, err = restore(found, changes, group); err != nil {
+	r.trainer, r.options, err = c.restore(group)
+	if err != nil {
 		return err
 	}
 
-	r.options.Warnings, r.options.LastEvaluation = found.Warnings(), lastEvaluation(notes, found.Step)
 	if r.trainer.Complete() && len(r.options.Changes) > 0 {
-		r.options.Warnings = append(r.options.Warnings, "the run has no steps left; raise total-timesteps to train for longer")
+		r.warn("the run has no steps left; raise total-timesteps to train for longer")
 	}
 	r.dir.SetAside(found.Damaged)
-	if rewinding {
-		r.options.Rewound, err = store{r}.Rewind(found.Checkpoint, found.Path, nil)
-	} else {
+	if !rewinding {
 		r.dir.DropVideosAfter(found.Step)
+		r.options.Past = pastEvaluations(r.dir, notes, found.Step)
+		return nil
 	}
-	return err
-}
-
-// adoptEdits schedules the live edits that came after a checkpoint again, but not
-// those of a setting that the user has now given a value.
-func adoptEdits(found *rundir.Found, notes []protocol.Note, given settings.Layer) {
-	overridden := func(edit settings.Edit) bool {
-		return !slices.Contains(found.Timeline.Start.Schedule, edit) && given.Sets(edit.Name)
+	r.options.Rewound, err = store{r}.Rewind(found.Checkpoint, found.Path, nil)
+	if err != nil {
+		return err
 	}
-	found.Timeline.Adopt(found.Step, slices.DeleteFunc(logging.Schedule(notes), overridden))
+	r.options.Past = r.options.Rewound.Past
+	return nil
 }
 
 // restart begins a run again that was killed before its first checkpoint.
 func (r *Run) restart(changes settings.Layer, group *ranks.Group) error {
-	c, err := rundir.ReadConfig(r.dir.Path)
+	c, err := rundir.ReadConfig(r.Dir())
 	if err != nil {
 		return err
 	}
@@ -136,41 +128,14 @@ func (r *Run) restart(changes settings.Layer, group *ranks.Group) error {
 	if err != nil {
 		return err
 	}
-	if _, err = timeline.Advance(0); err == nil {
-		_, err = timeline.Resume(0, withoutRepeatedSource(changes, c.InitFrom))
-	}
-	if err != nil {
+	if _, err := timeline.Advance(0); err != nil {
 		return err
 	}
-	r.options = ppo.Options{Fresh: true, Warnings: []string{r.dir.Path + " has no checkpoint, so it starts again from step 0"}}
-	r.trainer, err = newTrainer(timeline.Start, group)
+	if _, err := timeline.Resume(0, withoutRepeatedSource(changes, c.InitFrom)); err != nil {
+		return err
+	}
+	r.options = ppo.Options{Fresh: true}
+	r.warn(r.Dir() + " has no checkpoint, so it starts again from step 0")
+	r.trainer, _, err = newTrainer(timeline.Start, group)
 	return err
-}
-
-// restore makes a trainer from a checkpoint and the changes to its settings.
-func restore(found *rundir.Found, changes settings.Layer, group *ranks.Group) (*ppo.Trainer, []settings.Change, error) {
-	amended := *found.Checkpoint
-	due, err := amended.Timeline.Advance(found.Step)
-	if err != nil {
-		return nil, nil, err
-	}
-	given, err := amended.Timeline.Resume(found.Step, withoutRepeatedSource(changes, amended.Timeline.Now.InitFrom))
-	if err != nil {
-		return nil, nil, err
-	}
-	trainer, err := ppo.Restore(&amended, group)
-	return trainer, append(due, given...), err
-}
-
-// lastEvaluation returns the latest evaluation of the run up to a step, or nil.
-func lastEvaluation(notes []protocol.Note, step int64) *protocol.Note {
-	for _, note := range slices.Backward(notes) {
-		if note.Kind == protocol.NoteStart {
-			step = min(step, note.Step)
-		}
-		if note.Kind == protocol.NoteEval && note.Path == "" && note.Step <= step {
-			return &note
-		}
-	}
-	return nil
 }

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
@@ -35,6 +38,10 @@ type Run struct {
 	options ppo.Options
 	dir     *rundir.Dir
 	pumps   []*logging.Pump
+	config  unwrittenConfig
+	// step and paused are from the trainer's latest status.
+	step   atomic.Int64
+	paused atomic.Bool
 	// These are nil unless the run is served.
 	feed   *history.Feed
 	server *remote.Server
@@ -43,15 +50,16 @@ type Run struct {
 // New prepares a new run in dir, or in a directory named for it if dir is "".
 // Bad settings create nothing. Unless group is nil, its other ranks must be in [ppo.Follow].
 func New(c settings.Config, dir string, group *ranks.Group) (*Run, error) {
-	trainer, err := newTrainer(c, group)
+	trainer, source, err := newTrainer(c, group)
 	if err != nil {
 		return nil, err
 	}
-	return create(trainer, dir)
+	return create(trainer, ppo.Options{Fresh: true}, source, dir)
 }
 
-func create(trainer *ppo.Trainer, path string) (_ *Run, err error) {
-	r, c := &Run{trainer: trainer, options: ppo.Options{Fresh: true}}, trainer.Config()
+// create gives a trainer a new directory. source is the checkpoint that init-from named, or nil.
+func create(trainer *ppo.Trainer, options ppo.Options, source *checkpoint.Checkpoint, path string) (_ *Run, err error) {
+	r, c := &Run{trainer: trainer, options: options}, trainer.Config()
 	if path == "" {
 		r.dir, err = rundir.CreateNamed(&c, time.Now())
 	} else {
@@ -61,15 +69,37 @@ func create(trainer *ppo.Trainer, path string) (_ *Run, err error) {
 		trainer.Close()
 		return nil, err
 	}
-	if err := r.dir.WriteConfig(&c); err != nil {
+	r.hold(source)
+	r.config.set(c)
+	if err := r.writeConfig(); err != nil {
 		r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-// Dir returns the run directory.
-func (r *Run) Dir() string { return r.dir.Path }
+// hold gives the directory the credentials and the files that the run needs in order to go on.
+func (r *Run) hold(source *checkpoint.Checkpoint) {
+	c := r.trainer.Config()
+	if err := r.dir.HoldSecrets(&c); err != nil {
+		r.warn(err.Error() + "; give the credentials again with --env-arg when you resume")
+	}
+	if err := r.dir.HoldFiles(&c, source); err != nil {
+		r.warn(err.Error() + "; leave that file as it is, since the run goes on reading it there")
+	}
+}
+
+// warn adds a warning for the trainer to give when it starts.
+func (r *Run) warn(text string) { r.options.Warnings = append(r.options.Warnings, text) }
+
+// HasSecrets reports whether the run's environment gets a credential. It must come before Train.
+func (r *Run) HasSecrets() bool {
+	c := r.trainer.Config()
+	return c.HasSecrets()
+}
+
+// Dir returns the run directory, where it is now.
+func (r *Run) Dir() string { return r.dir.Path() }
 
 // Close releases the run. It may be called again.
 func (r *Run) Close() {
@@ -97,16 +127,19 @@ type Mode struct {
 	// Errand says that the trainer was started only to take a command. Unless it
 	// is then told to train, it ends when its clients have gone.
 	Errand bool
+	// Deadline, unless it is zero, is when the run is saved and stopped.
+	Deadline time.Time
 }
 
 // Train trains until the run is finished, is stopped or fails. Cancelling ctx
 // saves and stops it. It may be called once.
 func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	o := r.options
-	o.Store, o.Publish, o.RunDir = store{r}, r.Hub.Publish, r.dir.Path
-	o.Linger, o.BestReturn = mode.Linger, r.dir.BestReturn()
+	o.Store, o.Publish, o.Linger = store{r}, r.observe, mode.Linger
 	o.Paused = mode.Paused || mode.Errand && !r.trainer.Complete()
-	_ = os.Remove(filepath.Join(r.dir.Path, rundir.HistoryFile)) // It is about to be out of date, if it is there.
+	r.dir.Claim()
+	r.dir.Beat(o.Paused)
+	_ = os.Remove(filepath.Join(r.Dir(), rundir.HistoryFile)) // It is about to be out of date, if it is there.
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -114,15 +147,25 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 		go r.attend(ctx, r.server, mode, stop)
 	}
 
-	board, err := logging.OpenTensorBoard(r.dir.Path)
+	board, err := logging.OpenTensorBoard(r.Dir())
 	r.pump(board, err, &o)
-	journal, err := logging.OpenJournal(filepath.Join(r.dir.Path, rundir.JournalFile))
+	journal, err := logging.OpenJournal(filepath.Join(r.Dir(), rundir.JournalFile))
 	r.pump(journal, err, &o)
 	if c := r.trainer.Config(); c.TrackWandB {
 		o.Ending = r.track(c.Python)
 	}
 
+	// The heartbeat outlasts a stop, for as long as the trainer saves.
+	upkeepCtx, endUpkeep := context.WithCancel(context.WithoutCancel(ctx))
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { r.upkeep(upkeepCtx, stop) })
+	cancelDeadline := r.stopAt(mode.Deadline, stop)
+
 	done, err := r.trainer.Run(ctx, o)
+	cancelDeadline()
+	endUpkeep()
+	upkeep.Wait()
+	_ = r.writeConfig() // The trainer has warned of the first failure, and a resume writes it.
 	for _, pump := range r.pumps {
 		if err := pump.Close(closeTimeout); err != nil {
 			r.Hub.Publish(protocol.Warning(done.Step, err.Error()))
@@ -142,7 +185,7 @@ func (r *Run) pump(sink logging.Sink, err error, o *ppo.Options) {
 
 // track starts to pass the run to Weights & Biases, and returns what ends that.
 func (r *Run) track(python string) func(step int64, err error) {
-	tracker := wandb.Start(&r.Hub, r.dir.Path, python)
+	tracker := wandb.Start(&r.Hub, r.Dir(), python)
 	return func(step int64, err error) {
 		if r.server != nil {
 			// A client that is turned away waits only a moment for the trainer to go.

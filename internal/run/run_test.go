@@ -67,15 +67,9 @@ func steer(t *testing.T, r *Run, script ...string) (crashed string) {
 	defer training.Wait()
 	defer stop()
 	for _, line := range script {
-		op, rest, _ := strings.Cut(line, " ")
-		command, times := protocol.Command{Op: protocol.Op(op), Path: rest, Assignments: testenv.Layer(rest).Values}, 1
-		if strings.Trim(line, ".") == "" {
-			command.Op, times = protocol.Step, len(line)
-		}
-		if op == "crash" {
-			crashed, times = filepath.Join(t.TempDir(), "crashed"), 0
-			testenv.Must(t, store{r}.flush())
-			testenv.Must(t, os.CopyFS(crashed, os.DirFS(r.Dir())))
+		command, times := parseCommand(line)
+		if line == "crash" {
+			crashed, times = crashCopy(t, r), 0
 		}
 		for range times {
 			testenv.Must(t, r.Do(ctx, command).Err())
@@ -316,7 +310,8 @@ func TestRollingBackUndoesAWreck(t *testing.T) {
 			}
 		}
 	}
-	if got := checkpointNames(r.Dir()); !slices.Equal(got[len(got)-2:], []string{"branch-1/step-896", "branch-1/step-768"}) {
+	branch := []string{"branch-1/step-896", "branch-1/step-768", "branch-1/step-512", "branch-1/step-256", "branch-1/step-0"}
+	if got := checkpointNames(r.Dir()); !slices.Equal(got[len(got)-len(branch):], branch) {
 		t.Errorf("the checkpoints are %v", got)
 	}
 	if a, b := contents(t, r.Dir()), contents(t, untouched); a[rundir.ConfigFile] != b[rundir.ConfigFile] {

@@ -18,14 +18,14 @@ import (
 func (r *Run) Serve() (err error) {
 	past := new(history.Run)
 	if !r.options.Fresh {
-		past = readHistory(r.dir.Path, readJournal(r.dir.Path))
+		past = readHistory(r.Dir(), readJournal(r.Dir()))
 	}
 	feed := history.NewFeed(past, &r.Hub)
-	if r.server, err = remote.Serve(r.dir.Path, r.trainer, feed); err != nil {
+	if r.server, err = remote.Serve(r.dir, r.trainer, feed); err != nil {
 		return fmt.Errorf("opening the socket that viewers attach to: %w", err)
 	}
 	r.feed = feed
-	rundir.Remember(r.dir.Path)
+	rundir.Remember(r.Dir())
 	return nil
 }
 
@@ -61,8 +61,8 @@ func (r *Run) attend(ctx context.Context, server *remote.Server, mode Mode, stop
 func (r *Run) stopServing() {
 	r.feed.Inspect(func(run *history.Run) {
 		var data bytes.Buffer
-		if run.Done != nil && r.dir.Verify() == nil && gob.NewEncoder(&data).Encode(curveCache{cacheVersion, run.Curves, run.Clock, run.Metrics}) == nil {
-			_ = rundir.WriteFile(filepath.Join(r.dir.Path, rundir.HistoryFile), data.Bytes()) // The event files can stand in for it.
+		if run.Done != nil && r.dir.Follow() == nil && gob.NewEncoder(&data).Encode(curveCache{cacheVersion, run.Curves, run.Clock, run.Metrics}) == nil {
+			_ = rundir.WriteFile(filepath.Join(r.Dir(), rundir.HistoryFile), data.Bytes()) // The event files can stand in for it.
 		}
 	})
 	r.server.Close()

@@ -50,13 +50,14 @@ func Check(c settings.Config) error {
 	return ppo.Check(c, source)
 }
 
-// newTrainer returns a trainer at step 0.
-func newTrainer(c settings.Config, group *ranks.Group) (*ppo.Trainer, error) {
+// newTrainer returns a trainer at step 0, and the checkpoint that it starts from, if any.
+func newTrainer(c settings.Config, group *ranks.Group) (*ppo.Trainer, *checkpoint.Checkpoint, error) {
 	source, err := loadSource(&c)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return ppo.New(c, source, group)
+	trainer, err := ppo.New(c, source, group)
+	return trainer, source, err
 }
 
 // loadSource returns the checkpoint that init-from names, or nil if it names none.
@@ -64,9 +65,15 @@ func loadSource(c *settings.Config) (*checkpoint.Checkpoint, error) {
 	if c.InitFrom == "" {
 		return nil, nil
 	}
-	found, err := rundir.Load(c.InitFrom)
+	found, err := rundir.Load(c.Local.Path(c.InitFrom))
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", settings.InitFrom, err)
 	}
 	return found.Checkpoint, nil
+}
+
+// heldSource returns a run's own copy of the checkpoint that it started from, or nil.
+func heldSource(c *settings.Config) *checkpoint.Checkpoint {
+	source, _ := checkpoint.Read(c.Local.Copies[c.InitFrom]) // A fork needs it only to be repeated.
+	return source
 }

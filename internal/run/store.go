@@ -2,11 +2,13 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/ppo"
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 )
@@ -21,20 +23,54 @@ func (s store) flush() (err error) {
 	return err
 }
 
+func (s store) Path() string { return s.dir.Path() }
+
+func (s store) Check() error { return lost(s.dir.Follow()) }
+
+// lost returns an error that says that a run directory is gone for good, and nil for any other.
+func lost(err error) error {
+	if errors.Is(err, rundir.ErrDeleted) || errors.Is(err, rundir.ErrTaken) {
+		return err
+	}
+	return nil
+}
+
+func (s store) Copies(c *settings.Config) map[string]string {
+	if len(c.Files()) == 0 {
+		return nil
+	}
+	_ = s.dir.Follow() // Without the directory, the originals are read.
+	return rundir.CopiesOf(s.dir.Path(), c)
+}
+
 func (s store) Save(c *checkpoint.Checkpoint) (string, error) {
 	_ = s.flush() // The pumps warn of their own failures, and the checkpoint matters more.
 	return s.dir.Save(c)
 }
 
+func (s store) KeepUnevaluated(states []*checkpoint.Checkpoint) error {
+	_ = s.flush() // An evaluation is logged before its state is let go.
+	return s.dir.KeepUnevaluated(states)
+}
+
+func (s store) Rescue(states []*checkpoint.Checkpoint) (string, error) {
+	return rundir.Rescue(s.dir.Path(), states...)
+}
+
 func (s store) SaveVideo(step int64, gif []byte) (string, error) { return s.dir.SaveVideo(step, gif) }
 
 func (s store) Record(start settings.Config) error {
-	return cmp.Or(s.flush(), s.dir.WriteConfig(&start))
+	flushErr := s.flush()
+	s.config.set(start)
+	return cmp.Or(flushErr, s.writeConfig())
 }
 
 func (s store) Load(name string) (*checkpoint.Checkpoint, string, error) {
-	found, err := rundir.Find(s.dir.Path, name)
-	if err := cmp.Or(s.dir.Verify(), err); err != nil {
+	if err := s.dir.Follow(); err != nil {
+		return nil, "", err
+	}
+	found, err := rundir.Find(s.dir.Path(), name)
+	if err != nil {
 		return nil, "", err
 	}
 	return found.Checkpoint, found.Path, nil
@@ -46,9 +82,14 @@ func (s store) Rewind(target *checkpoint.Checkpoint, path string, present *check
 	if err != nil {
 		return nil, fmt.Errorf("rolling back: %w", err)
 	}
-	rewound := &ppo.Rewound{Branch: branch, BestReturn: s.dir.BestReturn()}
-	if curves, inBranch := rundir.CurvesOf(s.dir.Path, path); inBranch {
+	rewound := &ppo.Rewound{Branch: branch}
+	start := protocol.Note{Kind: protocol.NoteStart, Step: target.Step}
+	if curves, inBranch := rundir.CurvesOf(s.dir.Path(), path); inBranch {
 		rewound.Curves, rewound.Restored = curves, filepath.Dir(curves)
+		start.Restored = filepath.Base(rewound.Restored)
 	}
+	// The trainer is about to add such a start to the journal.
+	notes := append(readJournal(s.dir.Path()), start)
+	rewound.Past = pastEvaluations(s.dir, notes, target.Step)
 	return rewound, nil
 }

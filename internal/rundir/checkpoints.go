@@ -34,6 +34,8 @@ type Entry struct {
 	Err error
 }
 
+func (e Entry) name() string { return filepath.Base(e.Path) }
+
 func stepName(step int64) string { return fmt.Sprintf("step-%d%s", step, extension) }
 
 // Checkpoints returns the checkpoints of a run's current line, newest first.
@@ -65,7 +67,7 @@ const unknownStep = 1 << 62
 
 func sortNewestFirst(entries []Entry) {
 	rank := func(e Entry) int { // among those of one step
-		switch filepath.Base(e.Path) {
+		switch e.name() {
 		case finalName:
 			return 0
 		case bestName:
@@ -98,7 +100,7 @@ func (f *Found) Warnings() (lines []string) {
 func Newest(run string) (*Found, error) {
 	var damaged []Entry
 	for _, e := range Checkpoints(run) {
-		c, err := checkpoint.Read(e.Path)
+		c, err := read(run, e.Path)
 		switch {
 		case err == nil:
 			return &Found{c, e.Path, damaged}, nil
@@ -166,7 +168,7 @@ func Load(target string) (*Found, error) {
 	if file == "" {
 		return Newest(run)
 	}
-	c, err := checkpoint.Read(file)
+	c, err := read(run, file)
 	if err != nil {
 		return nil, err
 	}
@@ -194,111 +196,10 @@ func Find(run, typed string) (*Found, error) {
 		stat, err := os.Stat(e.Path)
 		if name == short || notStep == nil && e.Step == step || strings.HasPrefix(name, short+"/") ||
 			err == nil && wanted != nil && os.SameFile(stat, wanted) {
-			c, err := checkpoint.Read(e.Path)
+			c, err := read(run, e.Path)
 			return &Found{Checkpoint: c, Path: e.Path}, err
 		}
 	}
 	hint := usage.Hint(filepath.Base(short), names, "they are in "+filepath.Join(run, checkpointsDir))
 	return nil, usage.Errorf("%s is not one of this run's checkpoints; %s", typed, hint)
-}
-
-// BestReturn returns the evaluation return of the best checkpoint, or nil.
-func (d *Dir) BestReturn() *float64 {
-	if e := d.entry(bestName); e != nil {
-		return e.EvalReturn
-	}
-	return nil
-}
-
-func (d *Dir) entry(name string) *Entry {
-	for i := range d.entries {
-		if filepath.Base(d.entries[i].Path) == name {
-			return &d.entries[i]
-		}
-	}
-	return nil
-}
-
-func (d *Dir) forget(path string) {
-	d.entries = slices.DeleteFunc(d.entries, func(e Entry) bool { return filepath.Base(e.Path) == filepath.Base(path) })
-}
-
-// SetAside renames damaged checkpoints, so that they are neither taken again nor overwritten.
-func (d *Dir) SetAside(damaged []Entry) {
-	for _, e := range damaged {
-		if os.Rename(e.Path, e.Path+".corrupt") == nil {
-			d.forget(e.Path)
-		}
-	}
-}
-
-// Save writes a checkpoint, and then removes those that retention lets go.
-func (d *Dir) Save(c *checkpoint.Checkpoint) (string, error) {
-	if err := d.Verify(); err != nil {
-		return "", err
-	}
-	dir := filepath.Join(d.Path, checkpointsDir)
-	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	name := stepName(c.Step)
-	switch old := d.entry(name); {
-	case c.Reason == checkpoint.Best:
-		name = bestName
-	case c.Reason == checkpoint.Final:
-		name = finalName
-	case old != nil && kept(old.Reason):
-		c.Reason = old.Reason
-	}
-	data, err := c.Encode()
-	if err != nil {
-		return "", err
-	}
-	if err := d.retireFinal(c.Step); err != nil {
-		return "", err
-	}
-	path := filepath.Join(dir, name)
-	if err := WriteFile(path, data); err != nil {
-		return "", err
-	}
-	d.forget(path)
-	d.entries = append(d.entries, Entry{Path: path, Info: c.Info})
-	sortNewestFirst(d.entries)
-	d.prune(c.Timeline.Now.KeepLast, int64(c.Timeline.Now.KeepInterval))
-	return path, nil
-}
-
-// retireFinal names a run's old end for its step, once the run has gone past it.
-func (d *Dir) retireFinal(step int64) error {
-	final := d.entry(finalName)
-	if final == nil || final.Err != nil || final.Step >= step {
-		return nil
-	}
-	retired := *final
-	retired.Path = filepath.Join(filepath.Dir(final.Path), stepName(final.Step))
-	if err := os.Rename(final.Path, retired.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	d.forget(finalName)
-	d.forget(retired.Path)
-	d.entries = append(d.entries, retired)
-	return nil
-}
-
-// kept reports whether retention leaves a checkpoint alone.
-func kept(reason checkpoint.Reason) bool {
-	return reason != checkpoint.Scheduled && reason != checkpoint.Stopped
-}
-
-func (d *Dir) prune(keepLast int, keepInterval int64) {
-	routine := slices.DeleteFunc(slices.Clone(d.entries), func(e Entry) bool { return kept(e.Reason) })
-	for i, e := range routine {
-		firstOfSpan := keepInterval > 0 && (i == len(routine)-1 || routine[i+1].Update/keepInterval < e.Update/keepInterval)
-		if keepLast == 0 || i < keepLast || firstOfSpan {
-			continue
-		}
-		if err := os.Remove(e.Path); err == nil || errors.Is(err, fs.ErrNotExist) {
-			d.forget(e.Path)
-		}
-	}
 }

@@ -2,8 +2,6 @@
 package rundir
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,12 +9,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/tfevents"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -27,13 +28,14 @@ const (
 	ConfigFile  = "config.yaml"
 	JournalFile = "journal.jsonl"
 	HistoryFile = "history.gob"
-	// AddressFile is there while a trainer serves the run.
+	// AddressFile is there while the run has a trainer.
 	AddressFile = "trainer.json"
 	// LogFile takes whatever a detached trainer prints.
 	LogFile        = "trainer.log"
 	checkpointsDir = "checkpoints"
 	lockFile       = ".lock"
-	tempPrefix     = ".tmp-"
+	// editedConfigFile keeps a user's edits of the config, if a trainer has had to write over them.
+	editedConfigFile = "config.edited.yaml"
 )
 
 // Root is where runs go unless the user names a directory.
@@ -43,21 +45,24 @@ const Root = "runs"
 const SweepFile = "sweep.json"
 
 // IsSweep reports whether a directory is a sweep's.
-func IsSweep(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, SweepFile))
-	return err == nil
-}
-
-// ErrInUse is the cause when another trainer holds a run.
-var ErrInUse = errors.New("is in use by another trainer")
+func IsSweep(dir string) bool { return exists(filepath.Join(dir, SweepFile)) }
 
 // Dir is a run directory that this process alone may write.
 type Dir struct {
-	Path string
+	path atomic.Pointer[string]
 	lock *flock.Flock
-	// identity is the directory that was locked.
+	// handle and identity are the directory that was locked, wherever it is now.
+	handle   *os.File
 	identity fs.FileInfo
-	// entries are the checkpoints of the current line.
+	// mark is what this trainer wrote in the lock file, if anything.
+	mark atomic.Pointer[string]
+
+	addressMu sync.Mutex
+	address   Address // as last written
+
+	// config is the config file as it was last read or written.
+	config []byte
+	// entries are the checkpoints of the current line. Only their names outlast a rename.
 	entries []Entry
 }
 
@@ -128,8 +133,14 @@ func Create(path string) (*Dir, error) {
 // ownNames returns the names in a directory that a run would write.
 func ownNames(path string) (names []string) {
 	entries, _ := os.ReadDir(path) // A directory that is not there holds nothing.
+	own := []string{ConfigFile, JournalFile, checkpointsDir, HistoryFile, AddressFile, LogFile, secret.File}
 	for _, entry := range entries {
-		if name := entry.Name(); slices.Contains([]string{ConfigFile, JournalFile, checkpointsDir, HistoryFile, AddressFile, LogFile}, name) || tfevents.IsEventFile(name) {
+		if name := entry.Name(); slices.Contains(own, name) || tfevents.IsEventFile(name) {
+			names = append(names, name)
+		}
+	}
+	for _, kind := range []settings.FileKind{settings.MapFile, settings.ModelFile, settings.SourceFile} {
+		if name := filepath.Join(filesDir, string(kind)); exists(filepath.Join(path, name)) {
 			names = append(names, name)
 		}
 	}
@@ -141,11 +152,8 @@ func ownNames(path string) (names []string) {
 
 // IsRun reports whether a path is a run directory.
 func IsRun(path string) bool {
-	exists := func(name string) bool {
-		_, err := os.Stat(filepath.Join(path, name))
-		return err == nil
-	}
-	return exists(lockFile) && exists(ConfigFile) || exists(checkpointsDir) && (exists(ConfigFile) || exists(JournalFile) || len(Checkpoints(path)) > 0)
+	has := func(name string) bool { return exists(filepath.Join(path, name)) }
+	return has(lockFile) && has(ConfigFile) || has(checkpointsDir) && (has(ConfigFile) || has(JournalFile) || len(Checkpoints(path)) > 0)
 }
 
 // Open takes an existing run directory.
@@ -153,100 +161,7 @@ func Open(path string) (*Dir, error) {
 	d, err := lock(path)
 	if err == nil {
 		d.entries = Checkpoints(path)
+		d.config, _ = os.ReadFile(filepath.Join(path, ConfigFile)) // A run may have lost it.
 	}
 	return d, err
-}
-
-func lock(path string) (*Dir, error) {
-	// The wait outlasts a look by Held, and the death of a trainer just killed.
-	const patience = 500 * time.Millisecond
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	d := &Dir{Path: path, lock: flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))}
-	switch _, err := d.lock.TryLockContext(ctx, patience/20); {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, usage.Errorf("%s %w; see it with `ppotui attach %s`", path, ErrInUse, format.ShellPath(path))
-	case lacksLocks(err):
-		// Some cluster file systems have no locks. The run goes on unguarded.
-	case err != nil:
-		return nil, usage.Errorf("cannot write the run directory: %w", err)
-	}
-	d.identity, _ = os.Stat(path) // Without it, Verify fails.
-	return d, nil
-}
-
-// Verify returns an error if the path no longer leads to the directory that was
-// locked. Writing there could then spoil another run.
-func (d *Dir) Verify() error {
-	if now, err := os.Stat(d.Path); err != nil || !os.SameFile(now, d.identity) {
-		return fmt.Errorf("the run directory %s has been moved or removed; put it back", d.Path)
-	}
-	return nil
-}
-
-// Held reports whether a trainer holds a run. It is not sure on a file system
-// without locks.
-func Held(path string) (held, sure bool) {
-	probe := flock.New(filepath.Join(path, lockFile), flock.SetFlag(os.O_RDONLY))
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	return err == nil && !free, !lacksLocks(err)
-}
-
-func lacksLocks(err error) bool {
-	return errors.Is(err, syscall.ENOSYS) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.ENOTSUP)
-}
-
-// Close lets another trainer take the run.
-func (d *Dir) Close() { _ = d.lock.Close() } // The process's end would release it too.
-
-// WriteConfig writes the config that repeats the run.
-func (d *Dir) WriteConfig(c *settings.Config) error {
-	const heading = "# `ppotui --config FILE` on this file repeats the run.\n\n"
-	if err := d.Verify(); err != nil {
-		return err
-	}
-	path, data := filepath.Join(d.Path, ConfigFile), append([]byte(heading), c.YAML()...)
-	if old, err := os.ReadFile(path); err == nil && slices.Equal(old, data) {
-		return nil
-	}
-	return WriteFile(path, data)
-}
-
-// ReadConfig reads a run's config.
-func ReadConfig(path string) (settings.Config, error) {
-	layer, err := settings.ReadFile(filepath.Join(path, ConfigFile))
-	if err != nil {
-		return settings.Config{}, err
-	}
-	return settings.Restore(layer)
-}
-
-// WriteFile replaces a file so that a crash or a full disk leaves the old one
-// or the new one, whole. Only the holder of the run's lock may call it.
-func WriteFile(path string, data []byte) error {
-	return replaceFile(path, func(file *os.File) error {
-		_, err := file.Write(data)
-		return err
-	})
-}
-
-func replaceFile(path string, fill func(*os.File) error) error {
-	dir := filepath.Dir(path)
-	temp := filepath.Join(dir, tempPrefix+filepath.Ext(path)[1:]) // What a crash leaves, the next write replaces.
-	file, err := os.Create(temp)
-	if err == nil {
-		if err = cmp.Or(fill(file), file.Sync(), file.Close()); err == nil {
-			err = os.Rename(temp, path)
-		}
-	}
-	if err != nil {
-		_ = os.Remove(temp) // The write's error is the one to report.
-		return fmt.Errorf("writing %s: %w", path, usage.Cause(err))
-	}
-	if parent, err := os.Open(dir); err == nil {
-		_ = parent.Sync() // Not every file system can sync a directory.
-		_ = parent.Close()
-	}
-	return nil
 }

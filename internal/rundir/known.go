@@ -13,9 +13,8 @@ import (
 // its journal was last written.
 const rememberFor = 7 * 24 * time.Hour
 
-// knownDir holds a link to each run that this user has started lately, so that
-// a new login finds them from any directory. It is "" without a home.
-func knownDir() string {
+// stateDir holds what ppotui keeps for a user outside any run. It is "" without a home.
+func stateDir() string {
 	state := os.Getenv("XDG_STATE_HOME")
 	if home, err := os.UserHomeDir(); !filepath.IsAbs(state) && err == nil {
 		state = filepath.Join(home, ".local", "state")
@@ -23,7 +22,16 @@ func knownDir() string {
 	if !filepath.IsAbs(state) {
 		return ""
 	}
-	return filepath.Join(state, "ppotui", "runs")
+	return filepath.Join(state, "ppotui")
+}
+
+// knownDir holds a link to each run that this user has started lately, so that
+// a new login finds them from any directory. It is "" without a home.
+func knownDir() string {
+	if state := stateDir(); state != "" {
+		return filepath.Join(state, "runs")
+	}
+	return ""
 }
 
 // Remember adds a run to those that [Known] returns, if it can.

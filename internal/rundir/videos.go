@@ -1,7 +1,6 @@
 package rundir
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,26 +25,23 @@ func videoSteps(line string) (steps []int64) {
 	return steps
 }
 
-func writeVideo(line string, step int64, gif []byte) error {
-	if err := os.MkdirAll(filepath.Join(line, videosDir), 0o777); err != nil {
-		return err
-	}
-	return WriteFile(videoPath(line, step), gif)
-}
-
 // SaveVideo writes the GIF of a step, in place of any that it had.
-func (d *Dir) SaveVideo(step int64, gif []byte) (string, error) {
-	if err := d.Verify(); err != nil {
-		return "", err
-	}
-	return videoPath(d.Path, step), writeVideo(d.Path, step, gif)
+func (d *Dir) SaveVideo(step int64, gif []byte) (path string, err error) {
+	err = d.write(func(run string) error {
+		path = videoPath(run, step)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		return WriteFile(path, gif)
+	})
+	return path, err
 }
 
 // DropVideosAfter removes the videos of steps that the run is to take again.
 func (d *Dir) DropVideosAfter(last int64) {
-	for _, step := range videoSteps(d.Path) {
+	for _, step := range videoSteps(d.Path()) {
 		if step > last {
-			_ = os.Remove(videoPath(d.Path, step)) // One that stays does no harm to training.
+			_ = os.Remove(videoPath(d.Path(), step)) // One that stays does no harm to training.
 		}
 	}
 }
@@ -53,15 +49,10 @@ func (d *Dir) DropVideosAfter(last int64) {
 // copyVideos gives a line another's videos, up to a step.
 func copyVideos(from, to string, last int64) error {
 	for _, step := range videoSteps(from) {
-		// A link takes no room, and a video is only ever replaced, never changed.
-		if step > last || cmp.Or(os.MkdirAll(filepath.Join(to, videosDir), 0o777), os.Link(videoPath(from, step), videoPath(to, step))) == nil {
+		if step > last {
 			continue
 		}
-		gif, err := os.ReadFile(videoPath(from, step))
-		if err == nil {
-			err = writeVideo(to, step, gif)
-		}
-		if err != nil {
+		if err := shareFile(videoPath(from, step), videoPath(to, step)); err != nil {
 			return err
 		}
 	}

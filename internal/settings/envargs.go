@@ -80,6 +80,11 @@ func (c *Config) ActualEnvArgs() ([]envs.Arg, error) {
 	return args, nil
 }
 
+// HasSecrets reports whether any of the environment's arguments is a credential.
+func (c *Config) HasSecrets() bool {
+	return slices.ContainsFunc(c.EnvArgs, func(arg envs.Arg) bool { return arg.Value == secret.Hidden })
+}
+
 // Secrets returns the credentials that the environment's arguments need.
 func (c *Config) Secrets() secret.Values {
 	needed := maps.Clone(c.Local.Secrets)

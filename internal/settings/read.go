@@ -27,19 +27,28 @@ const largestFile = 4 << 20
 
 // ReadFile reads a YAML config file.
 func ReadFile(path string) (Layer, error) {
+	data, err := ReadBytes(path)
+	if err != nil {
+		return Layer{}, err
+	}
+	return ParseYAML(path, data)
+}
+
+// ReadBytes reads a config file for [ParseYAML].
+func ReadBytes(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return Layer{}, usage.Errorf("reading the config: %w", err)
+		return nil, usage.Errorf("reading the config: %w", err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, largestFile+1))
 	if err != nil {
-		return Layer{}, usage.Errorf("reading the config: %w", err)
+		return nil, usage.Errorf("reading the config: %w", err)
 	}
 	if len(data) > largestFile {
-		return Layer{}, usage.Errorf("%s is larger than a config may be (%d MiB)", path, largestFile>>20)
+		return nil, usage.Errorf("%s is larger than a config may be (%d MiB)", path, largestFile>>20)
 	}
-	return ParseYAML(path, data)
+	return data, nil
 }
 
 // Restore returns the config that a run stored. No preset has a say, so that a

@@ -108,7 +108,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		"eval-interval: soon":                      "a time such as 30s",
 		"schedule: 5":                              "must be a list",
 		"schedule: [{lr: 0}]":                      "needs a step",
-		"schedule:\n- {step: 5, num-envs: 2}":          "c.yaml:3: num-envs cannot change",
+		"schedule:\n- {step: 5, num-envs: 2}":      "c.yaml:3: num-envs cannot change",
 		"schedule: [{step: 5, gama: 2}]":           "did you mean gamma?",
 		"schedule: [{step: 1M, total-steps: 100}]": "already at step",
 	} {

@@ -42,14 +42,14 @@ func (c *Config) YAML() []byte {
 }
 
 // CopiesYAML returns the lines that lead a config to its run's copies of files.
-func (l Local) CopiesYAML() []byte {
-	if len(l.Copies) == 0 {
+func CopiesYAML(copies map[string]string) []byte {
+	if len(copies) == 0 {
 		return nil
 	}
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "\n# The run's own copies, which are read in place of these files\n%s:\n", copiesKey)
-	for _, original := range slices.Sorted(maps.Keys(l.Copies)) {
-		fmt.Fprintf(&b, "  %s: %s\n", scalar(original), scalar(l.Copies[original]))
+	for _, original := range slices.Sorted(maps.Keys(copies)) {
+		fmt.Fprintf(&b, "  %s: %s\n", scalar(original), scalar(copies[original]))
 	}
 	return b.Bytes()
 }

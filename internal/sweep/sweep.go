@@ -132,7 +132,7 @@ func newSweep(p *Plan, dir *rundir.Dir) *Sweep {
 		for i := range p.Combinations {
 			c := &p.Combinations[i]
 			r := Run{Combination: c, Seed: seed, Name: filepath.Join(c.Name, fmt.Sprint("seed-", seed)), State: Waiting, Score: math.NaN()}
-			r.Dir = filepath.Join(dir.Path, r.Name)
+			r.Dir = filepath.Join(dir.Path(), r.Name)
 			r.inspect()
 			s.runs = append(s.runs, r)
 		}
@@ -142,7 +142,7 @@ func newSweep(p *Plan, dir *rundir.Dir) *Sweep {
 }
 
 // Dir returns the sweep's directory.
-func (s *Sweep) Dir() string { return s.dir.Path }
+func (s *Sweep) Dir() string { return s.dir.Path() }
 
 // Close lets another process take the sweep.
 func (s *Sweep) Close() { s.dir.Close() }

@@ -4,7 +4,7 @@ package testenv
 
 import (
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -26,15 +26,22 @@ import (
 //	choices       add two discrete choices to the two continuous values
 //	fail_at, fail the instance's step that fails, by error, panic or nan
 //	saves         whether it is an [envs.Saver]
+//	api_token     a credential: Token or RenewedToken, if it is given
 //	render        its own frames: none, steps, noise, error from step 2 on, or panic
 const ID = "Script-v0"
+
+// Token and RenewedToken are the credentials that the scripted environment accepts.
+const (
+	Token        = "open-sesame"
+	RenewedToken = "open-barley"
+)
 
 type script struct {
 	spec                    envs.Spec
 	length, failAt          int64
 	vary                    bool
 	reward, lastReward, aim float64
-	fail                    string
+	fail, quoted            string
 	state                   struct{ T, Picked, Lifetime int64 }
 }
 
@@ -48,6 +55,13 @@ func init() {
 			length: int64(a.Int("length", 5, 0, 1e6)), failAt: int64(a.Int("fail_at", 0, 0, 1e9)), vary: a.Bool("vary", false),
 			reward: a.Float("reward", 1, -1e38, 1e38), lastReward: a.Float("last_reward", 0, -1e9, 1e9), aim: a.Float("aim", 0, 0, 1e9),
 			fail: a.String("fail", "error"),
+		}
+		switch token := a.String("api_token", ""); token {
+		case "":
+		case Token, RenewedToken:
+			s.quoted = " with the token " + token
+		default:
+			return nil, fmt.Errorf("the token %s is refused", token)
 		}
 		if a.Bool("choices", false) {
 			s.spec.Action.Choices = []int{3, 2}
@@ -97,7 +111,7 @@ func (s *script) Step(actions []envs.Action, out []envs.Outcome) error {
 		o.Obs[1] = math.NaN()
 		return nil
 	}
-	return errors.New("the script failed")
+	return fmt.Errorf("the script failed%s", s.quoted)
 }
 
 func (s *script) AppendBinary(b []byte) ([]byte, error) {

@@ -28,6 +28,9 @@ func (m *model) drawIdentity(line screen.Area) {
 	s := m.run.Status
 	c := &s.Timeline.Now
 	state := []screen.Span{stateSpan(s.State)}
+	if s.Host != "" {
+		state = append(state, plain.Text(" on "+s.Host))
+	}
 	if m.readOnly {
 		state = append(state, caution.Text(" · read-only"))
 	}

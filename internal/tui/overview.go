@@ -188,6 +188,10 @@ func (m *model) drawHealth(area screen.Area) {
 		frame = caution
 	}
 	inside := area.Box(frame, plain.Text("Health")).Pad(1)
+	if s.Host != "" {
+		inside.Wrap(0, muted.Text("shown only on "+s.Host+"; the journal has its warnings"))
+		return
+	}
 	if s.PID == 0 {
 		inside.Wrap(0, muted.Text("not checked, since no trainer is running; the journal has its warnings"))
 		return

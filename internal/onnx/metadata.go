@@ -1,0 +1,33 @@
+package onnx
+
+import (
+	"path/filepath"
+	"regexp"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// directories matches what comes before a file's name in a path from the root, a home or
+// the working directory, even within a list or a dict. Its group is the character before that.
+var directories = regexp.MustCompile(`(^|[\s,;=\[({"'])(?:\w+://|~[\w.-]*|\.\.?)?/(?:[^,;"']*/)?`)
+
+// portableArgs returns the environment's arguments for a file that leaves this machine.
+// A path is cut down to its file's name.
+func portableArgs(c *settings.Config) string {
+	var portable settings.Config
+	for _, arg := range c.EnvArgs {
+		if arg.Key != gym.ModuleDirArg {
+			portable.EnvArgs = append(portable.EnvArgs, envs.Arg{Key: arg.Key, Value: withoutDirectories(arg.Value)})
+		}
+	}
+	return portable.EnvArgsText()
+}
+
+func withoutDirectories(value string) string {
+	if filepath.IsAbs(value) {
+		return filepath.Base(value)
+	}
+	return directories.ReplaceAllString(value, "$1")
+}

@@ -1,0 +1,99 @@
+package rundir
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// configHeading is the first line of every config that a run has written.
+const configHeading = "# `ppotui --config FILE` on this file repeats the run.\n"
+
+// sealLine is the second line. Its checksum is that of all that follows.
+const sealLine = "# `ppotui resume` takes up your edits of this file, which it tells by this checksum: %08x\n"
+
+func sealed(body []byte) []byte {
+	return slices.Concat([]byte(configHeading), fmt.Appendf(nil, sealLine, crc32.ChecksumIEEE(body)), body)
+}
+
+// isSealed reports whether a config is as a trainer wrote it.
+func isSealed(config []byte) bool {
+	start := len(sealed(nil))
+	return len(config) >= start && bytes.Equal(sealed(config[start:]), config)
+}
+
+// WriteConfig writes the config that repeats the run. If the user has edited the
+// file since this trainer read it, that version is kept, and its path is returned.
+// Only one goroutine at a time may call it.
+func (d *Dir) WriteConfig(c *settings.Config) (keptAs string, err error) {
+	err = d.write(func(dir string) error {
+		path := filepath.Join(dir, ConfigFile)
+		config := sealed(slices.Concat([]byte("\n"), c.YAML(), settings.CopiesYAML(CopiesOf(dir, c))))
+		present, readErr := os.ReadFile(path)
+		if readErr == nil && bytes.Equal(config, d.config) {
+			return nil // Any edit stays for the next resume.
+		}
+		if readErr == nil && !bytes.Equal(present, d.config) {
+			keptAs = filepath.Join(dir, editedConfigFile)
+			if err := WriteFile(keptAs, present); err != nil {
+				return err
+			}
+		}
+		if err := WriteFile(path, config); err != nil {
+			return err
+		}
+		d.config = config
+		return nil
+	})
+	return keptAs, err
+}
+
+// ReadConfig reads a run's config.
+func ReadConfig(run string) (settings.Config, error) {
+	layer, err := ReadLayer(filepath.Join(run, ConfigFile))
+	if err != nil {
+		return settings.Config{}, err
+	}
+	return settings.Restore(layer)
+}
+
+// ReadEditedConfig reads a run's config if the user may have edited it. It reports
+// false if the config is as a trainer wrote it, or is not there.
+func ReadEditedConfig(run string) (settings.Layer, bool, error) {
+	path := filepath.Join(run, ConfigFile)
+	config, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || isSealed(config) {
+		return settings.Layer{}, false, nil
+	}
+	layer, err := ReadLayer(path)
+	return layer.AsStored(), err == nil, err
+}
+
+// ReadLayer reads any config file. One that a run wrote comes with that run's
+// credentials and copies of files, if it still lies beside them.
+func ReadLayer(path string) (settings.Layer, error) {
+	data, err := settings.ReadBytes(path)
+	if err != nil {
+		return settings.Layer{}, err
+	}
+	layer, err := settings.ParseYAML(path, data)
+	if err != nil {
+		return layer, err
+	}
+	if bytes.Contains(data, bytes.TrimSpace([]byte(configHeading))) {
+		layer = layer.AsStored()
+	}
+
+	dir := filepath.Dir(path)
+	if IsRun(dir) {
+		layer.Local = localBeside(dir, layer.Local)
+	}
+	return layer, nil
+}

@@ -1,0 +1,69 @@
+package rundir
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/checkpoint"
+)
+
+// Rescue saves the checkpoints of a run whose own directory cannot take them, as a new
+// run in the first place that has room. The first is the newest. It returns that run.
+func Rescue(run string, checkpoints ...*checkpoint.Checkpoint) (string, error) {
+	var places []string
+	if state := stateDir(); state != "" {
+		places = append(places, filepath.Join(state, "rescued"))
+	}
+	// These go from the most lasting to the least. The last is in memory, which has room when no disk does.
+	for _, shared := range []string{"/var/tmp", os.TempDir(), "/dev/shm"} {
+		if exists(shared) {
+			places = append(places, shared)
+		}
+	}
+
+	var firstErr error
+	for _, place := range slices.Compact(places) {
+		rescued, err := rescueInto(place, filepath.Base(run), checkpoints)
+		if err == nil {
+			Remember(rescued)
+			return rescued, nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return "", firstErr
+}
+
+func rescueInto(place, name string, checkpoints []*checkpoint.Checkpoint) (string, error) {
+	if err := os.MkdirAll(place, 0o700); err != nil {
+		return "", err
+	}
+	path, err := os.MkdirTemp(place, "rescued-"+name+"-") // Only its owner can enter it.
+	if err != nil {
+		return "", err
+	}
+	if err := fillRescued(path, checkpoints); err != nil {
+		return "", errors.Join(err, os.RemoveAll(path))
+	}
+	return path, nil
+}
+
+func fillRescued(path string, checkpoints []*checkpoint.Checkpoint) error {
+	d, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	for _, c := range checkpoints {
+		if _, err := d.Save(c); err != nil {
+			return err
+		}
+	}
+	// The weights are what cannot be had again, so the rest may fail.
+	start := &checkpoints[0].Timeline.Start
+	_ = errors.Join(d.HoldSecrets(start), d.HoldFiles(start, nil))
+	_, err = d.WriteConfig(start)
+	return err
+}
