@@ -128,6 +128,13 @@ func TestAModelsCopyHasTheFilesThatMuJoCoWouldRead(t *testing.T) {
 				"a.stl":      "A", "b.stl": "B", "i.xml": "<i/>", "j.xml": "<j/>",
 			},
 		},
+		"an included height field looks by itself before meshdir": {
+			tree{
+				"m/main.xml": `<compiler meshdir="d"/><include file="s/i.xml"/>`,
+				"m/s/i.xml":  `<hfield file="h.png"/>`, "m/s/h.png": "H", "m/d/h.png": "wrong",
+			},
+			tree{"main.xml": `<compiler meshdir=""/><include file="i.xml"/>`, "i.xml": `<hfield file="h.png"/>`, "h.png": "H"},
+		},
 		"an attached model has its own compiler": {
 			tree{
 				"m/main.xml":  `<compiler meshdir="d"/><model file="s/arm.xml"/><mesh file="a.stl"/>`,

@@ -38,8 +38,8 @@ type model struct {
 	dir   string
 	parts []part
 
-	meshDir, textureDir string
-	stripPath           bool
+	assetDir, meshDir, textureDir string
+	stripPath                     bool
 	// discardsVisual means that MuJoCo does not open the files that are only for show.
 	discardsVisual bool
 	isURDF         bool
@@ -145,7 +145,7 @@ func (m *model) takeSettings(compiler element) {
 		}
 		a.value = ""
 	}
-	take("assetdir", &m.meshDir, &m.textureDir)
+	take("assetdir", &m.assetDir, &m.meshDir, &m.textureDir)
 	take("meshdir", &m.meshDir)
 	take("texturedir", &m.textureDir)
 	if a := compiler.find("strippath"); a != nil {
@@ -205,7 +205,11 @@ func (m *model) locate(p part, kind, name string) string {
 	case p.copy == m.parts[0].copy:
 		return written
 	}
-	return firstFile(written, resolve(filepath.Dir(p.path), name))
+	beside := resolve(filepath.Dir(p.path), name)
+	if kind == "hfield" && !exists(resolve(resolve(m.dir, m.assetDir), name)) {
+		return firstFile(beside, written) // MuJoCo overlooks meshdir when it chooses between these.
+	}
+	return firstFile(written, beside)
 }
 
 // resolve joins paths as MuJoCo does, which takes Windows's separators too.
@@ -219,10 +223,13 @@ func resolve(dir, name string) string {
 
 // firstFile returns the fallback if it alone exists, and otherwise the usual path.
 func firstFile(usual, fallback string) string {
-	_, usualErr := os.Stat(usual)
-	_, fallbackErr := os.Stat(fallback)
-	if usualErr != nil && fallbackErr == nil {
+	if !exists(usual) && exists(fallback) {
 		return fallback
 	}
 	return usual
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
