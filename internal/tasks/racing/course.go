@@ -22,14 +22,23 @@ type course struct {
 // source is a map, or else the seed of a generated track.
 type source struct {
 	file rosmap.File
-	seed uint64
+	// literal takes the map as it is written.
+	literal bool
+	seed    uint64
 }
 
-func (s source) read() (*rosmap.Map, error) {
+func (s source) build() (*track.Track, error) {
 	if s.file == (rosmap.File{}) {
-		return track.Generate(s.seed), nil
+		return track.New(track.Generate(s.seed), carWidth)
 	}
-	return s.file.Read()
+	m, err := s.file.Read()
+	if err != nil {
+		return nil, err
+	}
+	if s.literal {
+		return track.New(m, carWidth)
+	}
+	return track.Find(m, carWidth)
 }
 
 // recent has the courses that were last asked for, the latest first. A run makes
@@ -41,10 +50,10 @@ var recent struct {
 
 const coursesKept = 4
 
-func mapCourse(path string) (c *course, err error) {
+func mapCourse(path string, literal bool) (c *course, err error) {
 	file, err := rosmap.Find(path)
 	if err == nil {
-		c, err = sharedCourse(source{file: file})
+		c, err = sharedCourse(source{file: file, literal: literal})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("map %q: %w", path, err)
@@ -70,11 +79,7 @@ func sharedCourse(s source) (*course, error) {
 }
 
 func newCourse(s source) (*course, error) {
-	m, err := s.read()
-	if err != nil {
-		return nil, err
-	}
-	t, err := track.New(m, carWidth)
+	t, err := s.build()
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/literal"
 )
 
 const (
@@ -52,10 +53,14 @@ type state struct {
 // New makes Racing-v0.
 func New(args *envs.Args) (envs.Env, error) {
 	path, seed := args.String("map", ""), args.Int("track_seed", 0, 0, math.MaxInt)
+	reading := args.String("map_reading", "auto")
+	if reading != "auto" && reading != "literal" {
+		return nil, fmt.Errorf("env-arg map_reading: %s is not auto or literal", literal.Quote(reading))
+	}
 	var r race
 	var err error
 	if path != "" {
-		r.course, err = mapCourse(path)
+		r.course, err = mapCourse(path, reading == "literal")
 	} else {
 		r.course, err = sharedCourse(source{seed: uint64(seed)})
 	}

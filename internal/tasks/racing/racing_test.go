@@ -167,8 +167,9 @@ func TestCarsShareATrackAndFewAreKept(t *testing.T) {
 
 func TestBadMapsAreBadInput(t *testing.T) {
 	for want, arg := range map[string]envs.Arg{
-		`map "gone.yaml": no such file`: {Key: "map", Value: "gone.yaml"},
-		`map.yaml": it has no loop`:     writeMap(t, t.TempDir(), func(x, y float64) bool { return ring(x, y) && y > 0 }),
+		`map "gone.yaml": no such file`:               {Key: "map", Value: "gone.yaml"},
+		`map_reading: "exact" is not auto or literal`: {Key: "map_reading", Value: "exact"},
+		`map.yaml": it has no loop`:                   writeMap(t, t.TempDir(), func(x, y float64) bool { return ring(x, y) && y > 0 }),
 	} {
 		if _, err := envs.Make(id, arg); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -67,26 +67,38 @@ func (d description) decode(file io.Reader) (*Map, error) {
 	}
 
 	// The sum of three 16-bit colours finds its verdict in a table.
-	const full = 0xffff
+	const (
+		full     = 0xffff
+		perShade = 3 * full / 255
+	)
 	verdicts := make([]bool, 3*full+1)
 	for sum := range verdicts {
-		verdicts[sum] = d.isFree(float64(sum) / (3 * full / 255))
+		verdicts[sum] = d.isFree(float64(sum) / perShade)
 	}
 	size := img.Bounds().Size()
 	m := &Map{Width: size.X, Height: size.Y, Free: make([]bool, size.X*size.Y), Resolution: d.resolution, Origin: d.origin}
+	shades := make([]uint8, len(m.Free))
 	pixels := img.(image.RGBA64Image) // All of the standard library's images are.
 	for y := range size.Y {
-		row := m.Free[(size.Y-1-y)*size.X:][:size.X]
-		for x := range row {
+		for x := range size.X {
 			c := pixels.RGBA64At(x, y)
+			if c.A <= full/2 {
+				continue
+			}
 			sum := int(c.R) + int(c.G) + int(c.B)
-			switch {
-			case c.A == full:
-				row[x] = verdicts[sum]
-			case c.A > full/2: // The colours come multiplied by alpha.
-				row[x] = verdicts[sum*full/int(c.A)]
+			if c.A < full {
+				sum = sum * full / int(c.A) // The colours come multiplied by alpha.
+			}
+			i := (size.Y-1-y)*size.X + x
+			m.Free[i] = verdicts[sum]
+			shades[i] = uint8((sum + perShade/2) / perShade)
+			if d.negate {
+				shades[i] = 255 - shades[i]
 			}
 		}
+	}
+	if !d.raw {
+		m.Unseen = findUnseen(m.Free, shades)
 	}
 	return m, nil
 }

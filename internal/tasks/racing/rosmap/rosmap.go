@@ -17,11 +17,14 @@ import (
 // MaxSide is the most pixels that an image may have along a side.
 const MaxSide = 4096
 
-// Map says which pixels are free. Walls and unknown pixels are not told apart.
+// Map says which pixels are free.
 type Map struct {
 	Width, Height int
-	// Free has the rows from the bottom up.
+	// Free has the pixels that the thresholds call free, in rows from the bottom up.
 	Free []bool
+	// Unseen has those of them that are in the grey with which ROS's map savers
+	// mark unknown space. It is nil if there are none.
+	Unseen []bool
 	// Resolution is a pixel's side in metres.
 	Resolution float64
 	Origin     Pose

@@ -1,6 +1,11 @@
 package track
 
-import "image"
+import (
+	"bytes"
+	"image"
+	"iter"
+	"slices"
+)
 
 // grid holds rows from the bottom up. A cell is an index into cells.
 type grid[T any] struct {
@@ -13,6 +18,10 @@ func newGrid[T any](width, height int) grid[T] {
 }
 
 func (g grid[T]) row(y int) []T { return g.cells[y*g.width:][:g.width] }
+
+func (g grid[T]) point(cell int) image.Point { return image.Pt(cell%g.width, cell/g.width) }
+
+func (g grid[T]) clone() grid[T] { return grid[T]{g.width, g.height, slices.Clone(g.cells)} }
 
 // sides returns the steps to the cells that share a side, anticlockwise from the east.
 func (g grid[T]) sides() [4]int { return [4]int{1, g.width, -1, -g.width} }
@@ -74,6 +83,34 @@ func fill(g grid[mark], seed int, to mark, joined int) (area int, box image.Rect
 		}
 	}
 	return area, box
+}
+
+// seeds yields each cell that still has a mark when it is reached. So a loop
+// that fills from each gets one cell of each patch.
+func seeds(g grid[mark], of mark) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for cell := 0; ; cell++ {
+			skip := bytes.IndexByte(g.cells[cell:], of)
+			cell += skip
+			if skip < 0 || !yield(cell) {
+				return
+			}
+		}
+	}
+}
+
+// crop returns a part of a grid, with one mark as road and all others as wall.
+func crop(g grid[mark], box image.Rectangle, keep mark) grid[mark] {
+	part := newGrid[mark](box.Dx(), box.Dy())
+	for y := range part.height {
+		row := part.row(y)
+		for x, value := range g.row(box.Min.Y + y)[box.Min.X:box.Max.X] {
+			if value == keep {
+				row[x] = road
+			}
+		}
+	}
+	return part
 }
 
 // spread walks outwards from some cells, a side at a time. It goes on from each

@@ -1,9 +1,9 @@
 package track
 
 import (
-	"bytes"
 	"container/heap"
 	"fmt"
+	"image"
 	"math"
 	"slices"
 )
@@ -20,8 +20,8 @@ const (
 // between the walls. It overwrites g.
 func (t *Track) findLoop(g grid[mark], start int, width float64) ([]int, error) {
 	t.keepPassable(g, start, width)
-	island, area := largestIsland(g)
-	if float64(area)*t.resolution*t.resolution <= speckArea {
+	island, box := largestIsland(g, t.resolution)
+	if box.Empty() {
 		return nil, fmt.Errorf("it has no loop: in the free space nearest the world's (0, 0), no way as wide as the car (%v m) goes round an obstacle; check origin, resolution and negate", width)
 	}
 	thin(g, t.reach)
@@ -71,21 +71,20 @@ func (t *Track) keepPassable(g grid[mark], start int, width float64) {
 	}
 }
 
-// largestIsland returns a cell and the area of the largest obstacle that the road encloses.
-func largestIsland(g grid[mark]) (cell, area int) {
+// largestIsland returns a cell and the bounds of the largest obstacle that the
+// road encloses. The bounds are empty if there is none but specks.
+func largestIsland(g grid[mark], resolution float64) (cell int, box image.Rectangle) {
 	const counted = road + 1
-	g.cells = slices.Clone(g.cells)
+	g = g.clone()
 	fill(g, 0, counted, byCorners)
-	for seed := 0; ; {
-		skip := bytes.IndexByte(g.cells[seed:], wall)
-		if skip < 0 {
-			return cell, area
-		}
-		seed += skip
-		if size, _ := fill(g, seed, counted, byCorners); size > area {
-			cell, area = seed, size
+	largest := 0
+	for seed := range seeds(g, wall) {
+		area, bounds := fill(g, seed, counted, byCorners)
+		if area > largest && float64(area)*resolution*resolution > speckArea {
+			largest, cell, box = area, seed, bounds
 		}
 	}
+	return cell, box
 }
 
 // skeleton is the thinned road as a graph. A cut runs east from just above the

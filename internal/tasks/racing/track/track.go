@@ -37,15 +37,22 @@ type Pose struct {
 	At, Facing r2.Vec
 }
 
-// New builds the track that holds the free pixel nearest the world's (0, 0).
-// Its centreline passes no gap narrower than width metres.
+var errNothingFree = errors.New("no pixel is free; check negate, mode and free_thresh")
+
+// New takes a map as it is written, and builds the track that holds the free pixel
+// nearest the world's (0, 0). Its centreline passes no gap narrower than width metres.
 func New(m *rosmap.Map, width float64) (*Track, error) {
 	start, ok := nearestFree(m)
 	if !ok {
-		return nil, errors.New("no pixel is free; check negate, mode and free_thresh")
+		return nil, errNothingFree
 	}
-	free, start := freeSpace(m, start)
-	t := &Track{Fingerprint: fingerprint(free, m.Resolution), resolution: m.Resolution, reach: reaches(free)}
+	return buildFrom(bordered(m), start, m.Resolution, width)
+}
+
+// buildFrom builds the track that holds a cell of the whole map, which it overwrites.
+func buildFrom(whole grid[mark], start int, resolution, width float64) (*Track, error) {
+	free, start := freeSpace(whole, start)
+	t := &Track{Fingerprint: fingerprint(free, resolution), resolution: resolution, reach: reaches(free)}
 	loop, err := t.findLoop(free, start, width)
 	if err != nil {
 		return nil, err
@@ -71,51 +78,51 @@ func (t *Track) cellAt(p r2.Vec) int {
 
 // clearance returns a lower bound on the metres from a cell's centre to a wall.
 func (t *Track) clearance(cell int) float64 {
-	return (float64(t.reach.cells[cell]) - 0.5) * t.resolution
+	return clearance(t.reach.cells[cell], t.resolution)
 }
 
-// nearestFree returns the index of the free pixel nearest the world's (0, 0).
-func nearestFree(m *rosmap.Map) (index int, ok bool) {
+func clearance(reach uint16, resolution float64) float64 {
+	return (float64(reach) - 0.5) * resolution
+}
+
+// nearestFree returns the free pixel nearest the world's (0, 0), as a cell of the [bordered] map.
+func nearestFree(m *rosmap.Map) (cell int, ok bool) {
 	zeroX, zeroY := m.WorldZero()
 	least := math.Inf(1)
 	for y := range m.Height {
 		dy := float64(y) + 0.5 - zeroY
 		for x, free := range m.Free[y*m.Width:][:m.Width] {
 			if dx := float64(x) + 0.5 - zeroX; free && dx*dx+dy*dy < least {
-				index, ok, least = y*m.Width+x, true, dx*dx+dy*dy
+				cell, ok, least = (y+1)*(m.Width+2)+x+1, true, dx*dx+dy*dy
 			}
 		}
 	}
-	return index, ok
+	return cell, ok
 }
 
-// freeSpace marks the pixels that are joined to start, in the smallest grid that
-// has a border of walls. It returns start's cell in that grid.
-func freeSpace(m *rosmap.Map, start int) (grid[mark], int) {
-	const unjoined = road + 1
+// bordered returns a map's free pixels as road, with a wall one cell thick round them.
+func bordered(m *rosmap.Map) grid[mark] {
 	whole := newGrid[mark](m.Width+2, m.Height+2)
 	for y := range m.Height {
 		row := whole.row(y + 1)[1:]
 		for x, free := range m.Free[y*m.Width:][:m.Width] {
 			if free {
-				row[x] = unjoined
-			}
-		}
-	}
-	x, y := start%m.Width+1, start/m.Width+1
-	_, box := fill(whole, y*whole.width+x, road, bySides)
-
-	box = box.Inset(-1)
-	free := newGrid[mark](box.Dx(), box.Dy())
-	for y := range free.height {
-		row := free.row(y)
-		for x, value := range whole.row(box.Min.Y + y)[box.Min.X:box.Max.X] {
-			if value == road {
 				row[x] = road
 			}
 		}
 	}
-	return free, (y-box.Min.Y)*free.width + x - box.Min.X
+	return whole
+}
+
+// freeSpace returns the road that is joined to start, in the smallest grid that
+// has a border of walls, and start's cell in that grid. It overwrites whole.
+func freeSpace(whole grid[mark], start int) (grid[mark], int) {
+	const joined = road + 1
+	_, box := fill(whole, start, joined, bySides)
+	box = box.Inset(-1)
+	free := crop(whole, box, joined)
+	at := whole.point(start).Sub(box.Min)
+	return free, at.Y*free.width + at.X
 }
 
 func fingerprint(free grid[mark], resolution float64) uint64 {

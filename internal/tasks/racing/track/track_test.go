@@ -13,6 +13,8 @@ import (
 
 const carWidth = 0.31
 
+var readers = map[string]func(*rosmap.Map, float64) (*Track, error){"New": New, "Find": Find}
+
 // paint draws a square map, centred on the world's zero.
 func paint(side int, resolution float64, free func(x, y float64) bool) *rosmap.Map {
 	half := float64(side) * resolution / 2
@@ -114,8 +116,12 @@ func TestMapsWithoutALoop(t *testing.T) {
 		"a broken ring": {func(x, y float64) bool { return ring(x, y) && (x < 0 || math.Abs(y-x) > 0.03) }, "no loop"},
 		"a narrow gap":  {func(x, y float64) bool { return ring(x, y) && (math.Abs(y) > 0.2 || x < 3.2) }, "no loop"},
 	} {
-		if _, err := New(paint(240, 0.05, tt.free), carWidth); err == nil || !strings.Contains(err.Error(), tt.want) {
-			t.Errorf("%s: got %v, want %q", name, err, tt.want)
+		m := paint(240, 0.05, tt.free)
+		for reader, read := range readers {
+			_, err := read(m, carWidth)
+			if err == nil || !strings.Contains(err.Error(), tt.want) {
+				t.Errorf("%s, %s: got %v, want %q", name, reader, err, tt.want)
+			}
 		}
 	}
 }
@@ -160,17 +166,20 @@ func littered(rng *rand.Rand, resolution, share float64) *rosmap.Map {
 }
 
 func TestLitteredMapsGiveALapOrARefusal(t *testing.T) {
-	rng, built := rand.New(rand.NewPCG(1, 1)), 0
-	for range 400 {
-		share := rng.Float64()
-		if track, err := New(littered(rng, 0.03+0.6*rng.Float64(), 0.4*share*share), carWidth); err == nil {
-			checkLap(t, track)
-			track.Outline()
-			built++
+	for reader, read := range readers {
+		rng, built := rand.New(rand.NewPCG(1, 1)), 0
+		for range 400 {
+			share := rng.Float64()
+			track, err := read(littered(rng, 0.03+0.6*rng.Float64(), 0.4*share*share), carWidth)
+			if err == nil {
+				checkLap(t, track)
+				track.Outline()
+				built++
+			}
 		}
-	}
-	if built < 100 {
-		t.Errorf("only %d maps had a loop", built)
+		if built < 100 {
+			t.Errorf("%s found a loop in only %d maps", reader, built)
+		}
 	}
 }
 
@@ -218,14 +227,17 @@ func FuzzNew(f *testing.F) {
 			i := int(flips[0])%side*side + int(flips[1])%side
 			m.Free[i] = !m.Free[i]
 		}
-		track, err := New(m, carWidth)
-		if err != nil {
-			return
-		}
-		track.Outline()
-		for _, pose := range track.Centreline {
-			if track.Touches(pose, carWidth, carWidth); math.IsNaN(r2.Norm(pose.At)) || !(math.Abs(r2.Norm(pose.Facing)-1) < 1e-6) {
-				t.Fatalf("the centreline has %+v", pose)
+		for _, read := range readers {
+			track, err := read(m, carWidth)
+			if err != nil {
+				continue
+			}
+			track.Outline()
+			for _, pose := range track.Centreline {
+				track.Touches(pose, carWidth, carWidth)
+				if math.IsNaN(r2.Norm(pose.At)) || !(math.Abs(r2.Norm(pose.Facing)-1) < 1e-6) {
+					t.Fatalf("the centreline has %+v", pose)
+				}
 			}
 		}
 	})
