@@ -49,7 +49,9 @@ func IsSweep(dir string) bool { return exists(filepath.Join(dir, SweepFile)) }
 
 // Dir is a run directory that this process alone may write.
 type Dir struct {
-	path atomic.Pointer[string]
+	pathMu sync.Mutex
+	path   string
+
 	lock *flock.Flock
 	// handle and identity are the directory that was locked, wherever it is now.
 	handle   *os.File

@@ -23,8 +23,8 @@ func lock(path string) (*Dir, error) {
 	const patience = 500 * time.Millisecond
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	d := &Dir{lock: flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))}
-	d.path.Store(&path)
+	d := &Dir{path: path}
+	d.lock = flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	locked, err := d.lock.TryLockContext(ctx, patience/20)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):

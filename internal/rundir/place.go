@@ -15,7 +15,17 @@ var (
 )
 
 // Path returns where the directory was when it was last seen. Any goroutine may call it.
-func (d *Dir) Path() string { return *d.path.Load() }
+func (d *Dir) Path() string {
+	d.pathMu.Lock()
+	defer d.pathMu.Unlock()
+	return d.path
+}
+
+func (d *Dir) setPath(path string) {
+	d.pathMu.Lock()
+	defer d.pathMu.Unlock()
+	d.path = path
+}
 
 // isAt reports whether a path leads to the directory that was locked.
 func (d *Dir) isAt(path string) (bool, error) {
@@ -46,7 +56,7 @@ func (d *Dir) Follow() error {
 		here, _ = d.isAt(moved)
 		if here {
 			path = moved
-			d.path.Store(&moved)
+			d.setPath(moved)
 		}
 	}
 	switch {
