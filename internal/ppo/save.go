@@ -29,7 +29,7 @@ type Store interface {
 	Load(name string) (c *checkpoint.Checkpoint, path string, err error)
 	// Rewind makes a loaded checkpoint the end of the run, and keeps the present.
 	Rewind(target *checkpoint.Checkpoint, path string, present *checkpoint.Checkpoint) (*Rewound, error)
-	// Record writes the events published so far, and the config that repeats the run.
+	// Record writes the journal so far, and the config that repeats the run.
 	// After an error it keeps trying.
 	Record(start settings.Config) error
 }

@@ -38,6 +38,8 @@ type Run struct {
 	options ppo.Options
 	dir     *rundir.Dir
 	pumps   []*logging.Pump
+	// journal is the journal's pump, or nil if it could not be opened.
+	journal *logging.Pump
 	config  unwrittenConfig
 	// step and paused are from the trainer's latest status.
 	step   atomic.Int64
@@ -150,7 +152,7 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	board, err := logging.OpenTensorBoard(r.Dir())
 	r.pump(board, err, &o)
 	journal, err := logging.OpenJournal(filepath.Join(r.Dir(), rundir.JournalFile))
-	r.pump(journal, err, &o)
+	r.journal = r.pump(journal, err, &o)
 	if c := r.trainer.Config(); c.TrackWandB {
 		o.Ending = r.track(c.Python)
 	}
@@ -175,12 +177,14 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 }
 
 // pump starts to feed a sink. Training goes on without one that could not be opened.
-func (r *Run) pump(sink logging.Sink, err error, o *ppo.Options) {
+func (r *Run) pump(sink logging.Sink, err error, o *ppo.Options) *logging.Pump {
 	if err != nil {
 		o.Warnings = append(o.Warnings, fmt.Sprintf("training without %s: %v", sink.Name(), err))
-		return
+		return nil
 	}
-	r.pumps = append(r.pumps, logging.StartPump(&r.Hub, sink))
+	pump := logging.StartPump(&r.Hub, sink)
+	r.pumps = append(r.pumps, pump)
+	return pump
 }
 
 // track starts to pass the run to Weights & Biases, and returns what ends that.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/ppo"
@@ -54,15 +55,27 @@ func (s store) KeepUnevaluated(states []*checkpoint.Checkpoint) error {
 }
 
 func (s store) Rescue(states []*checkpoint.Checkpoint) (string, error) {
-	return rundir.Rescue(s.dir.Path(), states...)
+	rescued, err := rundir.Rescue(s.dir.Path(), states...)
+	if err != nil {
+		return "", err
+	}
+	end := &protocol.Note{
+		Kind: protocol.NoteEnd, State: protocol.Stopped, Step: states[0].Step, Time: time.Now(),
+		Text: "saved here, since " + s.dir.Path() + " could not take it",
+	}
+	_ = addToJournal(rescued, end) // Without it the run counts as crashed, and resumes all the same.
+	return rescued, nil
 }
 
 func (s store) SaveVideo(step int64, gif []byte) (string, error) { return s.dir.SaveVideo(step, gif) }
 
 func (s store) Record(start settings.Config) error {
-	flushErr := s.flush()
+	var journalErr error
+	if s.journal != nil {
+		journalErr = s.journal.Flush(flushTimeout)
+	}
 	s.config.set(start)
-	return cmp.Or(flushErr, s.writeConfig())
+	return cmp.Or(journalErr, s.writeConfig())
 }
 
 func (s store) Load(name string) (*checkpoint.Checkpoint, string, error) {

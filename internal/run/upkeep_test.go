@@ -54,6 +54,9 @@ func TestARunThatLosesItsDirectoryStopsAndSavesElsewhere(t *testing.T) {
 			if !errors.Is(l.err, c.want) || !strings.Contains(l.err.Error(), l.done.Rescued) || !slices.Contains(rundir.Known(), l.done.Rescued) {
 				t.Fatalf("it ends with %v, and ls knows %v", l.err, rundir.Known())
 			}
+			if run, err := Inspect(l.done.Rescued, false); err != nil || run.Status.State != protocol.Stopped || run.Status.Step != 512 {
+				t.Errorf("the rescued run is %+v; %v", run, err)
+			}
 			if best(t, l.done.Rescued).Step != 320 || !slices.Equal(weights(t, finish(t, resumed(t, l.done.Rescued, ""))), weights(t, unbroken)) {
 				t.Error("the rescued run is another")
 			}

@@ -40,7 +40,7 @@ func rescueInto(place, name string, checkpoints []*checkpoint.Checkpoint) (strin
 	if err := os.MkdirAll(place, 0o700); err != nil {
 		return "", err
 	}
-	path, err := os.MkdirTemp(place, "rescued-"+name+"-") // Only its owner can enter it.
+	path, err := os.MkdirTemp(place, name+"-rescued-") // Only its owner can enter it.
 	if err != nil {
 		return "", err
 	}
