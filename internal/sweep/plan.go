@@ -56,7 +56,7 @@ type Combination struct {
 
 // storedSettings returns a config as a plan holds it, with no credential.
 func storedSettings(c *settings.Config) string {
-	return string(c.YAML()) + string(c.Local.CopiesYAML())
+	return string(c.YAML()) + string(settings.CopiesYAML(c.Local.Copies))
 }
 
 // Runs returns how many there are.

@@ -154,7 +154,7 @@ func newSweep(p *Plan, dir *rundir.Dir) *Sweep {
 		for i := range p.Combinations {
 			c := &p.Combinations[i]
 			r := Run{Combination: c, Seed: seed, Name: filepath.Join(c.Name, fmt.Sprint("seed-", seed)), State: Waiting}
-			r.Dir = filepath.Join(dir.Path, r.Name)
+			r.Dir = filepath.Join(dir.Path(), r.Name)
 			r.inspect()
 			s.runs = append(s.runs, r)
 		}
@@ -192,7 +192,7 @@ func (s *Sweep) RankBy(m Measure) error {
 }
 
 // Dir returns the sweep's directory.
-func (s *Sweep) Dir() string { return s.dir.Path }
+func (s *Sweep) Dir() string { return s.dir.Path() }
 
 // Close lets another process take the sweep.
 func (s *Sweep) Close() { s.dir.Close() }

@@ -75,7 +75,7 @@ func (c *Combination) resolveFlags() (_ settings.Config, err error) {
 	for _, flag := range c.Flags {
 		switch flag.Name {
 		case configFlag:
-			if file, err = settings.ReadFile(flag.Value); err != nil {
+			if file, err = rundir.ReadLayer(flag.Value); err != nil {
 				return settings.Config{}, err
 			}
 		case envArgFlag:
