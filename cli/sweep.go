@@ -37,6 +37,7 @@ type sweepOptions struct {
 	SearchSeed *integer       `arg:"--search-seed" placeholder:"N" help:"The source of those draws; 1 by default"`
 	RankBy     *sweep.Measure `arg:"--rank-by" placeholder:"TAG" help:"A figure of the final evaluation to rank by, across the environment's arguments too: env/x_position, or min:env/distance where less is better"`
 	Jobs       *integer       `arg:"--jobs" placeholder:"N" help:"Runs that train at a time; by default one a core, each with one worker"`
+	MaxTime    duration       `arg:"--max-time" placeholder:"TIME" help:"Save the runs and stop after training for this long, such as 3m or 1h30m; sweep DIR goes on from there"`
 	DryRun     bool           `arg:"--dry-run" help:"Check and list the combinations, and train none"`
 	configOption
 	envArgOption
@@ -101,7 +102,7 @@ func (o *sweepOptions) check(flags settings.Layer) error {
 		!o.Seeds.IsZero() || o.Trials != nil || o.SearchSeed != nil || o.DryRun || o.Config != "" || o.RunDir != ""
 	switch {
 	case o.Dir != "" && plans:
-		return usage.Errorf("%s would be a sweep to go on with, which takes only --jobs, --rank-by, --ui and --ascii; "+
+		return usage.Errorf("%s would be a sweep to go on with, which takes only --jobs, --max-time, --rank-by, --ui and --ascii; "+
 			"for a new one, join values with commas and name its directory with --run-dir", format.ShellPath(o.Dir))
 	case o.Jobs != nil && (*o.Jobs < 1 || *o.Jobs > mostJobs):
 		return usage.Errorf("--jobs: %d is out of range (1 to %d)", *o.Jobs, mostJobs)
@@ -141,6 +142,9 @@ func (a app) planSweep(o *sweepOptions, flags settings.Layer) (_ *sweep.Plan, er
 func (a app) runSweep(s *sweep.Sweep, o *sweepOptions, console *sweep.Console, screen bool) error {
 	ctx, stop := stopOnSignals()
 	defer stop()
+	if o.MaxTime > 0 {
+		defer time.AfterFunc(time.Duration(o.MaxTime), stop).Stop()
+	}
 	jobs := s.Plan.Jobs(runtime.GOMAXPROCS(0))
 	if o.Jobs != nil {
 		jobs = int(*o.Jobs)

@@ -198,6 +198,21 @@ func TestSweepKeepsCredentialsToItsOwner(t *testing.T) {
 	}
 }
 
+func TestSweepHidesACredentialThatARunQuotes(t *testing.T) {
+	sandbox(t)
+	// The error is "the script failed", which makes it quote this token.
+	testenv.Must(t, os.WriteFile("base.yaml", []byte(`env-args: {fail_at: 60, fail: "token='script failed'"}`), 0o600))
+	o := try("sweep " + scripted + "--no-norm-obs --seeds 1 --config base.yaml --run-dir s")
+	const log = "s/1/seed-1/" + rundir.LogFile
+	shown := o.stdout + o.stderr + string(readFile(t, "s/runs.csv")) + string(readFile(t, log))
+	if o.status != 1 || strings.Contains(shown, "script failed") || !strings.Contains(o.stdout, "the "+secret.Hidden) {
+		t.Errorf("the sweep showed\n%s", shown)
+	}
+	if stat, err := os.Stat(log); err != nil || stat.Mode().Perm() != 0o600 {
+		t.Errorf("the log is %+v, %v", stat, err)
+	}
+}
+
 // filesThatShow returns those under a directory that have a text in their names, or in contents that others may read.
 func filesThatShow(t *testing.T, dir, text string) (paths []string) {
 	t.Helper()
@@ -282,6 +297,15 @@ func TestSweepLeavesNoTrainerBehind(t *testing.T) {
 	testenv.Must(t, syscall.Kill(live.PID, syscall.SIGKILL))
 	if ended := p.until("run"); ended.State != "failed" || p.until("done").State != "failed" || p.Wait() == nil {
 		t.Errorf("a killed trainer's run is %+v", ended)
+	}
+}
+
+func TestSweepStopsAtItsMaxTime(t *testing.T) {
+	sandbox(t)
+	for _, words := range []string{scripted + "--total-timesteps 1e12 --run-dir s", "s"} {
+		if result := lastOfSweep(t, ppotui(t, "sweep "+words+" --max-time 50ms --ui json")); result.State != "stopped" {
+			t.Errorf("sweep %s came to %+v", words, result)
+		}
 	}
 }
 

@@ -114,7 +114,7 @@ func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warning
 	followSteps(events, reached)
 	err = <-exited
 	printed.data = []byte(o.Config.Secrets().Scrub(string(printed.data))) // An environment may print its arguments.
-	printed.appendTo(o.Dir)
+	printed.appendTo(o.Dir, o.Config.HasSecrets())
 
 	status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
 	warnings, message := printed.messages()
@@ -175,12 +175,18 @@ func (t *tail) messages() (warnings []string, lastError string) {
 
 // appendTo adds the text to a run's log, if there is a run. A log on its own
 // would keep the next try out of the directory.
-func (t *tail) appendTo(dir string) {
+func (t *tail) appendTo(dir string, private bool) {
 	if len(t.data) == 0 || !rundir.IsRun(dir) {
 		return
 	}
-	if file, err := os.OpenFile(filepath.Join(dir, rundir.LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
-		_, _ = file.Write(t.data) // The sweep matters more.
-		_ = file.Close()
+	mode := os.FileMode(0o666)
+	if private { // A credential may have been printed in part, or encoded.
+		mode = 0o600
 	}
+	file, err := os.OpenFile(filepath.Join(dir, rundir.LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, mode)
+	if err != nil {
+		return // The sweep matters more.
+	}
+	_, _ = file.Write(t.data)
+	_ = file.Close()
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/rundir"
-	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -42,9 +41,6 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 	}
 
 	names := []string{planFile, summaryFile, runsFile}
-	if len(p.secrets()) > 0 {
-		names = append(names, secret.File)
-	}
 	for _, c := range p.Combinations {
 		names = append(names, c.Name)
 	}
