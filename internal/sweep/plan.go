@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/secret"
@@ -134,19 +135,27 @@ func (p *Plan) write(dir string) error {
 	return rundir.WriteFile(filepath.Join(dir, planFile), p.encode())
 }
 
-// equal reports whether two plans train the same runs. It goes by what the settings
-// mean, since another release may have stored them in other words.
-func (p *Plan) equal(other *Plan) bool {
+// mapReadingArg is the argument of Racing-v0 that format 1 did not have.
+const mapReadingArg = "map_reading"
+
+// matches reports whether a stored plan trains the runs of one that was just given. It
+// goes by what the settings mean, since another release may have stored them in other words.
+func (p *Plan) matches(given *Plan) bool {
+	// A plan that does not say how to read its map keeps its track, whatever a new one's would be.
+	silent := !strings.Contains(p.Combinations[0].Settings, mapReadingArg)
 	respelt := func(p Plan) []byte {
 		p.Format, p.RankBy = planFormat, Measure{}
 		p.Combinations = slices.Clone(p.Combinations)
 		for i := range p.Combinations {
 			c := &p.Combinations[i]
+			c.config.EnvArgs = slices.DeleteFunc(slices.Clone(c.config.EnvArgs), func(arg envs.Arg) bool {
+				return silent && arg.Key == mapReadingArg
+			})
 			c.Name, c.Settings = "", string(c.config.YAML())
 		}
 		return p.encode()
 	}
-	return bytes.Equal(respelt(*p), respelt(*other))
+	return bytes.Equal(respelt(*p), respelt(*given))
 }
 
 func readPlan(dir string) (*Plan, error) {

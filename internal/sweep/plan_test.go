@@ -100,6 +100,24 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 	}
 }
 
+func TestFormat1MatchesItsCommandThoughMapsAreReadAnew(t *testing.T) {
+	racing := func(args string) *Plan {
+		p, err := decodePlan(bytes.ReplaceAll(fixture(t, 1), []byte(`env: CartPole-v1\nenv-args:\n`), []byte(`env: Racing-v0\nenv-args:\n`+args)))
+		testenv.Must(t, err)
+		return p
+	}
+	given := racing(`  map: /a.yaml\n  map_reading: auto\n`)
+	for stored, want := range map[string]bool{
+		`  map: /a.yaml\n`:                         true,
+		`  map: /b.yaml\n`:                         false,
+		`  map: /a.yaml\n  map_reading: literal\n`: false,
+	} {
+		if got := racing(stored).matches(given); got != want {
+			t.Errorf("a plan with %s matches: %v", stored, got)
+		}
+	}
+}
+
 func FuzzPlan(f *testing.F) {
 	f.Add(fixture(f, 1))
 	f.Add(fixture(f, 2))

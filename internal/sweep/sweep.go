@@ -80,7 +80,7 @@ func reopen(given *Plan, dir string) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !stored.equal(given) || stored.variesOtherSecrets(given) {
+	if !stored.matches(given) || stored.variesOtherSecrets(given) {
 		return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir", dir, format.ShellPath(dir))
 	}
 	s, err := Open(dir)
