@@ -15,11 +15,6 @@ from harness import last_report, scratch, summarize
 from speed import peer
 
 CLEANRL = "--env Hopper-v5 --preset cleanrl"
-# These are the settings at which rl-tools has been timed.
-PENDULUM = (
-    "--env Pendulum-v1 --num-envs 4 --num-steps 1024 --minibatch-size 256 --update-epochs 2 "
-    "--hidden 64,64 --activation relu --recompute-adv=false --total-timesteps 2M"
-)
 
 
 def timed(words: str) -> tuple[float, float]:
@@ -44,14 +39,13 @@ def competition(processes: int) -> Iterator[None]:
 
 def measure(cores: list[int]) -> dict[str, float]:
     os.sched_setaffinity(0, cores[:1])
-    theirs, (one, _), (pendulum, _) = peer(), timed(CLEANRL), timed(PENDULUM)
+    theirs, (one, _) = peer(), timed(CLEANRL)
     os.sched_setaffinity(0, cores)
     (two, _), (_, plain) = timed(CLEANRL), timed("--env Hopper-v5")
     figures = {
         "Stable-Baselines3, steps/s": theirs,
         "one core / that": one / theirs,
         "two cores / one": two / one,
-        "Pendulum / Stable-Baselines3": pendulum / theirs,
         "plain Hopper, in their steps": plain * theirs,
     }
     for processes in (1, 2):

@@ -39,6 +39,8 @@ PUBLISHED: dict[str, float | None] = {
 COLOURS = {"tuned": "tab:blue", "cleanrl": "tab:orange"}
 TAG = "charts/episodic_return_last100"
 POINTS = 100
+# No preset was chosen with these in view, unlike seeds 1 to 5. Never tune on them.
+HELD_OUT_SEEDS = "9001-9003"
 
 
 class Score(NamedTuple):
@@ -61,7 +63,7 @@ def read_curve(run: Path, steps: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(np.interp(steps, [p.step for p in points], [p.value for p in points]))
 
 
-def score(directory: Path, task: str, preset: str, steps: str = "1M", seeds: int = 5) -> Score:
+def score(directory: Path, task: str, preset: str, steps: str = "1M", seeds: str = "5") -> Score:
     words = (
         f"sweep --env {task} --preset {preset} --seeds {seeds} --total-timesteps {steps} "
         "--num-eval-runs 100 --eval-interval off --ui plain --run-dir"
@@ -110,15 +112,21 @@ def main() -> None:
 
     figure = Figure(figsize=(11, 9), layout="constrained")
     *panels, last = figure.subplots(4, 4).flat
-    print("| Task | Published | `tuned` | IQM | Training | `cleanrl` | IQM | Training |")
-    print("|---|" + "--:|" * 7)
+    print("| Task | Published | Held out | `tuned` | IQM | Training | `cleanrl` | IQM | Training |")
+    print("|---|" + "--:|" * 8)
+    below = []
     for axes, (task, published) in zip(panels, PUBLISHED.items(), strict=True):
         scores = {preset: score(args.directory / task / preset, task, preset) for preset in COLOURS}
         row = [task, "" if published is None else f"{published:,}".replace("-", "\N{MINUS SIGN}")]
+        held_out = score(args.directory / task / "held-out", task, "tuned", seeds=HELD_OUT_SEEDS)
+        row.append(cells(held_out)[0])
+        if published is not None and held_out.mean < published:
+            below.append(task)
         print("|", " | ".join(row + cells(scores["tuned"]) + cells(scores["cleanrl"])), "|")
         draw(axes, task, scores, published)
+    print(f"\nOn the held-out seeds, below the published figure: {', '.join(below) or 'none'}")
 
-    long = score(args.directory / "Humanoid-v5" / "long", "Humanoid-v5", "tuned", "10M", seeds=1)
+    long = score(args.directory / "Humanoid-v5" / "long", "Humanoid-v5", "tuned", "10M", seeds="1")
     evaluation, _, training = cells(long)
     print(f"\nHumanoid-v5 at 10M steps: {evaluation}, and {training} in training")
     draw(last, "Humanoid-v5, one seed", {"tuned": long}, None)
