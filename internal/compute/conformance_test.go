@@ -141,6 +141,29 @@ func TestEveryDeviceDiscardsAStepThatIsNotFinite(t *testing.T) {
 	})
 }
 
+func TestNoDeviceTakesAStepOnPaddingAlone(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		p := newProblem(small, 40, 1)
+		p.pad()
+		p.plan.Minibatches, p.plan.WeightDecay = 4, 0.1
+		a, err := p.on(Engine{Device: dev})
+		testenv.Must(t, err)
+		// The first epoch gives Adam its momentum, and a GPU its recording.
+		for _, c := range []struct{ padding, steps int }{{0, 4}, {10, 3}, {40, 0}} {
+			for _, row := range a.Order.Host[:c.padding] {
+				p.samples.Shares[row] = 0
+			}
+			before := slices.Concat(a.net.Params, a.M.Host, a.V.Host)
+			tally, err := a.Epoch(p.plan)
+			testenv.Must(t, errors.Join(err, a.Download()))
+			moved := !slices.Equal(before, slices.Concat(a.net.Params, a.M.Host, a.V.Host))
+			if tally.Applied != int64(c.steps) || tally.Skipped != 0 || moved != (c.steps > 0) {
+				t.Errorf("with %d rows of padding, got %+v, and whether anything moved is %v", c.padding, tally, moved)
+			}
+		}
+	})
+}
+
 func TestAnEpochTooLongForAGraph(t *testing.T) {
 	p := newProblem(model.Spec{Inputs: 2, Continuous: 1}, 2000, 1)
 	p.plan.Minibatches, p.plan.LearningRate = 1000, 1e-5

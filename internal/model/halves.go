@@ -17,8 +17,8 @@ type halves struct {
 	own      func()
 
 	// A turn applies the last step, whose gradient had this norm, and then differentiates
-	// the one that begins with first.
-	first       int
+	// the one whose index is next.
+	next        int
 	squaredNorm float64
 }
 
@@ -60,9 +60,8 @@ func (l *Learner) Close() {
 }
 
 func (h *halves) epoch(control *device.Control) {
-	plan := &h.learner.plan
 	h.actor.control[0], h.critic.control[0] = *control, *control
-	for h.first = 0; h.first < plan.Minibatches+plan.Accumulation; h.first += plan.Accumulation {
+	for h.next = 0; h.next <= len(h.learner.steps); h.next++ {
 		h.partner.Beside(h.own)
 		h.squaredNorm = h.actor.device.SquaredNorm(h.learner.whole.params.Grads)
 	}
@@ -72,12 +71,12 @@ func (h *halves) epoch(control *device.Control) {
 
 func (h *halves) turn(own *half) {
 	l := h.learner
-	if h.first > 0 {
+	if h.next > 0 {
 		own.device.StepBy(&own.params, own.batch.Control, h.squaredNorm)
 		own.transpose(own.layers)
 	}
-	if h.first < l.plan.Minibatches {
-		_ = l.differentiate(&own.lane, own, l.whole.params.Grads, h.first) // A half has no errors.
+	if h.next < len(l.steps) {
+		_ = l.differentiate(&own.lane, own, l.whole.params.Grads, h.next) // A half has no errors.
 	}
 }
 

@@ -59,9 +59,13 @@ type Learner struct {
 
 	// These are of the epoch under way. queue is l.queueEpoch, bound only once.
 	plan  Plan
+	steps []step
 	queue func()
 	err   error
 }
+
+// step is the minibatches, from first up to last, whose gradient the optimiser applies at once.
+type step struct{ first, last int }
 
 // NewLearner returns a learner for the rollouts that will pass through samples.
 // Call [Learner.Upload] before the first.
@@ -186,6 +190,7 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	if l.shares.Host != nil || l.ranks != nil && plan.Advantages != Raw {
 		l.takeCensus()
 	}
+	skipsPadding := l.listSteps()
 	if l.shares.Host != nil {
 		l.share()
 	}
@@ -194,6 +199,8 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 		l.halves.epoch(control)
 	case l.ranks != nil:
 		l.queueEpoch() // The host has a part in every step, so there is nothing to record.
+	case skipsPadding:
+		l.queueEpoch() // A recording would take every step.
 	default:
 		dev.Replay(device.Recipe{Of: &l.whole.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
 	}
@@ -219,14 +226,30 @@ func (l *Learner) spellOut() {
 	l.rows.Upload()
 }
 
+// listSteps lists the epoch's optimiser steps, and reports whether it left any out. It
+// leaves out those that are padding on every rank: they have no gradient, but Adam's
+// momentum and the weight decay would still move the weights.
+func (l *Learner) listSteps() (skipsPadding bool) {
+	l.steps = l.steps[:0]
+	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
+		last := min(first+l.plan.Accumulation, l.plan.Minibatches)
+		if l.shares.Host != nil && l.counted(first, last).live == 0 {
+			skipsPadding = true
+			continue
+		}
+		l.steps = append(l.steps, step{first, last})
+	}
+	return skipsPadding
+}
+
 // share hands the weight of each optimiser step's padding to its other rows.
 func (l *Learner) share() {
 	shares := l.shares.Host
-	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
-		last := min(first+l.plan.Accumulation, l.plan.Minibatches)
-		share := float32(l.rowsOfAll(first, last)) / float32(l.counted(first, last).live)
-		for _, row := range l.rows.Host[l.edge(first)*l.length : l.edge(last)*l.length] {
-			if shares[row] = 0; !l.samples.Padding(int(row)) {
+	clear(shares)
+	for _, s := range l.steps {
+		share := float32(l.rowsOfAll(s.first, s.last)) / float32(l.counted(s.first, s.last).live)
+		for _, row := range l.rows.Host[l.edge(s.first)*l.length : l.edge(s.last)*l.length] {
+			if !l.samples.Padding(int(row)) {
 				shares[row] = share * l.samples.Shares[row]
 			}
 		}
@@ -249,8 +272,9 @@ func (l *Learner) take(own *lane, start, end int) *device.Minibatch {
 }
 
 func (l *Learner) queueEpoch() {
-	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
-		if l.err = l.differentiate(&l.whole, l.Backend, l.whole.params.Grads, first); l.err != nil {
+	for i := range l.steps {
+		l.err = l.differentiate(&l.whole, l.Backend, l.whole.params.Grads, i)
+		if l.err != nil {
 			return
 		}
 		l.sumGradients()
@@ -259,13 +283,13 @@ func (l *Learner) queueEpoch() {
 	}
 }
 
-// differentiate adds the gradient of the step whose minibatches begin with first.
-func (l *Learner) differentiate(own *lane, backend Backend, grads []float32, first int) error {
+// differentiate adds the gradient of one of the epoch's steps.
+func (l *Learner) differentiate(own *lane, backend Backend, grads []float32, index int) error {
 	plan := &l.plan
-	if plan.Advantages == PerBatch && first == 0 && !own.valuesOnly {
+	if plan.Advantages == PerBatch && index == 0 && !own.valuesOnly {
 		l.standardize(own, 0, plan.Minibatches)
 	}
-	last := min(first+plan.Accumulation, plan.Minibatches)
+	first, last := l.steps[index].first, l.steps[index].last
 	own.batch.Weight = 1 / float64(l.rowsOfAll(first, last))
 	for i := first; i < last; i++ {
 		if plan.Advantages == PerMinibatch && !own.valuesOnly {

@@ -13,7 +13,7 @@ import (
 	"github.com/ppotui/ppotui/internal/stream"
 )
 
-// mostBarrenUpdates is how many updates in a row may apply no step before the
+// mostBarrenUpdates is how many updates in a row may skip every step before the
 // run is given up.
 const mostBarrenUpdates = 3
 
@@ -108,9 +108,15 @@ func (t *Trainer) passAll(epoch int) error {
 	return nil
 }
 
+// skippedEveryStep reports whether the update had gradients, and none was finite. An
+// agent that waited out the whole rollout had none.
+func (l *learner) skippedEveryStep() bool { return l.last.Applied == 0 && l.last.Skipped > 0 }
+
 // settleUpdate gives the host the new weights, unless training has diverged.
 func (t *Trainer) settleUpdate() error {
-	if t.barren++; !slices.ContainsFunc(t.learners, func(l *learner) bool { return l.last.Applied == 0 }) {
+	if slices.ContainsFunc(t.learners, (*learner).skippedEveryStep) {
+		t.barren++
+	} else {
 		t.barren = 0
 	}
 	if t.barren >= mostBarrenUpdates {

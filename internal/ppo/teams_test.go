@@ -8,8 +8,10 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
+	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -110,6 +112,53 @@ func TestAnAgentThatWaitsOutARolloutLeavesTheTeamsCurvesWhole(t *testing.T) {
 		if second.Get(tag) != second.Get("agent_1/"+tag) {
 			t.Errorf("the team's %s is %v, and its one player's %v", tag, second.Get(tag), second.Get("agent_1/"+tag))
 		}
+	}
+}
+
+// waiting is a team whose agent 0 acts in the first rollout, and waits through the next four.
+const waiting = relay + ".agents=3 .length=1 num-steps=1 weight-decay=0.1 anneal-lr=false "
+
+func TestAnAgentThatWaitsKeepsItsWeights(t *testing.T) {
+	expectKept := func(words string, group *ranks.Group) {
+		acted := sharedHarness(t, waiting+words+" total-timesteps=4", nil, group)
+		acted.finished()
+		waited := sharedHarness(t, waiting+words+" total-timesteps=20", nil, group)
+		waited.finished()
+		before, after := acted.learners[0], waited.learners[0]
+		if !slices.Equal(after.Net.Params, before.Net.Params) || after.Steps != before.Steps {
+			t.Errorf("with %q, Adam went from step %d to %d while the agent waited", words, before.Steps, after.Steps)
+		}
+	}
+	for _, words := range []string{"", "backend=gorgonia", "async=true"} {
+		expectKept(words, nil)
+	}
+	leading(t, func(group *ranks.Group) { expectKept("", group) })
+}
+
+func TestRanksSkipTheSameMinibatchesOfPadding(t *testing.T) {
+	// Each minibatch is one row, which only one rank has. In each of 4 environments the
+	// agents take 1, 3 and 5 real steps.
+	leading(t, func(group *ranks.Group) {
+		h := sharedHarness(t, waiting+"num-steps=5 num-minibatches=20 update-epochs=1 total-timesteps=20", nil, group)
+		h.finished() // It fails if the ranks' weights differ.
+		for agent, want := range []int64{4, 12, 20} {
+			if got := h.learners[agent].Steps; got != want {
+				t.Errorf("agent %d took %d optimiser steps, want %d", agent, got, want)
+			}
+		}
+	})
+}
+
+func TestTwoCoresSkipPaddingAsOneDoes(t *testing.T) {
+	const words = waiting + "share-policy=true num-minibatches=4 norm-adv=batch total-timesteps=200 workers=1"
+	one, two := newHarness(t, words), newHarness(t, words)
+	two.learners[0].Split(cpu.New())
+	if !slices.Equal(one.finished(), two.finished()) {
+		t.Error("the weights differ")
+	}
+	const minibatches = 50 * 2 * 4 // updates × epochs × minibatches
+	if steps := two.learners[0].Steps; steps >= minibatches || steps != one.learners[0].Steps {
+		t.Errorf("of %d minibatches, two cores stepped on %d and one on %d", minibatches, steps, one.learners[0].Steps)
 	}
 }
 

@@ -73,7 +73,7 @@ type Trainer struct {
 
 	placement *compute.Placement
 	// last describes the latest update for all learners together, and barren counts
-	// the updates in a row in which one applied no step.
+	// the updates in a row in which one skipped every step.
 	last   updateStats
 	barren int
 
