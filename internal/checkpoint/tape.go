@@ -34,6 +34,12 @@ func (c *Checkpoint) Has(name string) bool {
 	return ok
 }
 
+// Lacks reports whether the tape loads from a checkpoint that has no such tensor.
+func (t *Tape) Lacks(name string) bool {
+	_, ok := t.tensors[name]
+	return t.loading && !ok
+}
+
 // Err returns the first mismatch between the checkpoint and what was listed.
 func (t *Tape) Err() error { return t.err }
 

@@ -79,3 +79,39 @@ func TestSamplesFollowTheirDistribution(t *testing.T) {
 		t.Errorf("the mode is %v", action)
 	}
 }
+
+func TestShiftingAndDisconnectingAnInputKeepTheOutputs(t *testing.T) {
+	image := Image{Height: 8, Width: 8, Channels: 1}
+	for name, spec := range map[string]Spec{
+		"perceptron":       {},
+		"encoder":          {Encoder: 6, Memory: 4, Layers: 1},
+		"memory":           {Memory: 4, Layers: 2},
+		"image":            {Image: image, Channels: []int{2}, Encoder: 6},
+		"image and memory": {Image: image, Encoder: 6, Memory: 4, Layers: 1},
+	} {
+		spec.Inputs, spec.Hidden, spec.Activation, spec.Continuous = 3, []int{5}, device.Tanh, 2
+		net := NewNetwork(spec, cpu.New())
+		net.Initialize(rand.New(rand.NewPCG(1, 2)), 0)
+		outputs := func(vector ...float32) []float32 {
+			in, value := spec.NewInputs(1), make([]float32, 1)
+			copy(in.Obs.Data, vector)
+			means, err := NewActor(net).Act(value, in)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return append(value, means.Data...)
+		}
+		near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }
+
+		want := outputs(0.3, 0.5, -0.2)
+		net.ShiftInput(1, 2)
+		if got := outputs(0.3, -1.5, -0.2); !slices.EqualFunc(got, want, near) {
+			t.Errorf("%s: after a shift the outputs are %v, want %v", name, got, want)
+		}
+		net.DisconnectInput(1, -1.5)
+		net.Refresh()
+		if got := outputs(0.3, 10, -0.2); !slices.EqualFunc(got, want, near) {
+			t.Errorf("%s: once disconnected the outputs are %v, want %v", name, got, want)
+		}
+	}
+}

@@ -93,6 +93,43 @@ func (n *Network) RescaleValues(scale, shift float64) {
 	n.Refresh()
 }
 
+// ShiftInput makes the network put out for x − shift what it put out for x, where x is
+// an element of its vector.
+func (n *Network) ShiftInput(input int, shift float64) {
+	n.eachWeightOf(input, func(weight, bias *float32) {
+		*bias += float32(shift * float64(*weight))
+	})
+}
+
+// DisconnectInput makes the network take an element of its vector to be value,
+// whatever it is given. Training can connect it again. Call Refresh afterwards.
+func (n *Network) DisconnectInput(input int, value float64) {
+	n.ShiftInput(input, value)
+	n.eachWeightOf(input, func(weight, _ *float32) { *weight = 0 })
+}
+
+// eachWeightOf visits the weights that multiply an element of the vector, each with its unit's bias.
+func (n *Network) eachWeightOf(input int, visit func(weight, bias *float32)) {
+	for _, layer := range n.vectorReaders() {
+		weights, biases := layer.weights(n.Params), layer.Bias.Of(n.Params)
+		column := layer.In - n.Inputs + input // The vector follows any features of an image.
+		for unit := range biases {
+			visit(&weights.Row(unit)[column], &biases[unit])
+		}
+	}
+}
+
+// vectorReaders returns the layers that the vector goes into.
+func (n *Network) vectorReaders() []Dense {
+	switch {
+	case len(n.Encoders) > 0 && n.Image.Size() == 0:
+		return n.Encoders
+	case len(n.LSTMs) > 0:
+		return []Dense{n.LSTMs[0].Input}
+	}
+	return []Dense{n.Actor[0], n.Critic[0]}
+}
+
 // MeanStd returns the mean standard deviation of the continuous actions, or NaN
 // if there are none.
 func (n *Network) MeanStd() float64 {

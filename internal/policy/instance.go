@@ -159,7 +159,7 @@ func (in *Instance) Step() error {
 		a.Truncated = a.Truncated || in.Length == in.timeLimit
 		a.Done = a.Terminated || a.Truncated
 		if in.Reward += a.Reward / float64(len(in.Agents)); len(a.recall) > 0 {
-			a.recall[len(a.recall)-1] = bound(a.Reward)
+			a.recall[len(a.recall)-1] = Bound(a.Reward)
 		}
 	}
 	return nil

@@ -50,17 +50,26 @@ func (n *Normalizer) clone() *Normalizer {
 func (n *Normalizer) Normalize(dst []float32, x []float64) {
 	mean, invStd := n.Mean[:len(x)], n.invStd[:len(x)]
 	for i, value := range x {
-		dst[i] = bound((value - mean[i]) * invStd[i])
+		dst[i] = Bound((value - mean[i]) * invStd[i])
 	}
 }
 
 // InvStd returns the factor that scales the i-th element's deviation from its mean.
 func (n *Normalizer) InvStd(i int) float64 { return n.invStd[i] }
 
-// Scale returns x/std for the first element, clipped.
-func (n *Normalizer) Scale(x float64) float32 { return bound(x * n.invStd[0]) }
+// constant reports whether the i-th element has only ever had one value, and returns
+// that value normalised. Neither it nor the variance is quite 0, because of the
+// starting estimate.
+func (n *Normalizer) constant(i int) (normalized float64, ok bool) {
+	const rounding = 1e-6
+	prior := priorCount / n.Count
+	value := n.Mean[i] / (1 - prior)
+	fromPrior := prior * (1 + (1-prior)*value*value)
+	return (value - n.Mean[i]) * n.invStd[i], math.Abs(n.Var[i]-fromPrior) < rounding*(n.Var[i]+epsilon)
+}
 
-func bound(x float64) float32 {
+// Bound clips a normalised observation or reward.
+func Bound(x float64) float32 {
 	if math.Abs(x) > Clip {
 		x = math.Copysign(Clip, x)
 	}
@@ -107,6 +116,9 @@ func (m *Moments) Clear() { clear(m.all) }
 // Merge moves observations, made since the last merge, into the normaliser.
 func (n *Normalizer) Merge(m *Moments) {
 	total := n.Count + m.all[0]
+	if total == 0 {
+		return
+	}
 	for i := range n.Mean {
 		shift := m.sum[i] / total
 		n.Mean[i] += shift

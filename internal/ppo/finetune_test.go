@@ -78,9 +78,42 @@ func TestTheActorsFirstStepAfterWarmUpIsNoLongerThanTheRate(t *testing.T) {
 }
 
 func TestZeroInitialVF(t *testing.T) {
-	h := fineTuning(t, pretrained(t, ""), "zero-initial-vf=true total-timesteps=64")
-	if h.finished(); slices.ContainsFunc(h.learners[0].Values, func(v float32) bool { return v != 0 }) {
-		t.Errorf("the first values are %v", h.learners[0].Values)
+	for _, words := range []string{"", "norm-value=true", "norm-value=true norm-reward=false"} {
+		source := pretrained(t, words+" .reward=3")
+		words += " total-timesteps=64"
+		h := fineTuning(t, source, words+" zero-initial-vf=true")
+		h.finished()
+		got := h.learners[0]
+		if slices.ContainsFunc(got.Values, func(v float32) bool { return v != 0 }) {
+			t.Errorf("with %q, the first values are %v", words, got.Values)
+		}
+		// The script's rewards ignore the actions, so a new run with no critic has the same returns.
+		fresh := newHarness(t, words+" zero-initial-vf=true")
+		fresh.finished()
+		want := fresh.learners[0]
+		if !slices.Equal(got.Returns, want.Returns) || got.last.plan.ValueMean != want.last.plan.ValueMean || got.last.plan.ValueStd != want.last.plan.ValueStd {
+			t.Errorf("with %q, the first returns or their scale depend on the source's", words)
+		}
+	}
+}
+
+func TestFarLargerRewardsAreNotLostToTheSourcesStatistics(t *testing.T) {
+	// The source has 300 times the new run's steps, so its statistics would prevail.
+	const words = ".length=1 .aim=1 total-timesteps=64 "
+	const larger = ".reward=0 .aim=1e6"
+	source := pretrained(t, words+"total-timesteps=20k update-epochs=1")
+	h := fineTuning(t, source, words+larger)
+	h.finished()
+	clipped := slices.DeleteFunc(slices.Clone(h.learners[0].Returns), func(y float32) bool { return y > -9.999 })
+	if len(clipped) > 6 {
+		t.Errorf("%d of 64 rewards are clipped", len(clipped))
+	}
+
+	const normValue = " norm-reward=false norm-value=true "
+	h = fineTuning(t, pretrained(t, words+normValue+"total-timesteps=20k update-epochs=1"), words+normValue+larger)
+	h.finished()
+	if last := h.learners[0].last; last.plan.ValueStd < last.absReturn/4 {
+		t.Errorf("returns of about %v are scaled by %v", last.absReturn, last.plan.ValueStd)
 	}
 }
 

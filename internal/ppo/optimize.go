@@ -40,6 +40,9 @@ func (t *Trainer) optimize() error {
 			// Adam would take the actor's empty moments for old ones, and overshoot.
 			l.RestartOptimizer()
 		}
+		if t.updates == 0 {
+			l.DropUnfitValueScale()
+		}
 		first := l.ObserveReturns()
 		mean, std := l.ValueScale()
 		if l.last.plan.ValueMean, l.last.plan.ValueStd = mean, std; first && c.InitFrom != "" && !c.ZeroInitialVF {

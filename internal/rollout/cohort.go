@@ -17,6 +17,9 @@ type Cohort struct {
 	draft *Buffer
 	// lagging is nil unless they do.
 	lagging *laggingPolicy
+	// replica is the network where it learns, and appraisers has one for each worker.
+	replica    *model.Replica
+	appraisers []*appraiser
 
 	// seats is in the order of the environments, with perEnv for each.
 	seats   []*seat
@@ -24,8 +27,10 @@ type Cohort struct {
 	steps   int
 	scaler  *rewardScaler // nil if rewards go in as they are
 	moments policy.Moments
-	// frozen is nil unless the run fine-tunes, which also keeps ObsNorm as it is.
+	// frozen is nil unless the run fine-tunes. ObsNorm then learns nothing itself, and
+	// only the adapter, if there is one, moves it.
 	frozen    *frozenPolicy
+	adapter   *policy.Adapter
 	valueNorm *valueNormalizer // nil if the critic predicts values as they are
 
 	// These have a row for each seat, at the step in hand. values is nil unless the
@@ -44,12 +49,12 @@ type seat struct {
 	stats   policy.StatSums
 }
 
-func newCohort(p *policy.Policy, m *policy.Member, group *ranks.Group) *Cohort {
+func newCohort(p *policy.Policy, m *policy.Member, replica *model.Replica, group *ranks.Group) *Cohort {
 	config, shape, perEnv := &p.Config, m.Net.Spec, p.Spec.Agents/len(p.Members)
 	first, end := group.Share(config.NumEnvs)
 	seats, allSeats := (end-first)*perEnv, config.NumEnvs*perEnv
 	c := &Cohort{
-		Member: m, Ledger: newLedger(allSeats * config.NumSteps),
+		Member: m, replica: replica, Ledger: newLedger(allSeats * config.NumSteps),
 		perEnv: perEnv, steps: config.NumSteps, moments: policy.NewMoments(p.Spec.Observation.Size),
 		inputs: shape.NewInputs(seats), distributions: device.NewMatrix(seats, shape.PolicySize()),
 	}
@@ -70,6 +75,7 @@ func newCohort(p *policy.Policy, m *policy.Member, group *ranks.Group) *Cohort {
 		c.frozen = &frozenPolicy{m.Net.Clone(), shape.NewInputs(seats), device.NewMatrix(allSeats, shape.StateSize())}
 		c.frozen.inputs.States = c.frozen.states.Slice(first*perEnv, end*perEnv)
 		c.Frozen = device.NewMatrix(c.Obs.Rows, shape.PolicySize()+shape.Continuous)
+		c.startAdapting()
 	}
 	return c
 }
@@ -80,7 +86,32 @@ func (c *Cohort) newSeat(p *policy.Policy) *seat {
 	return s
 }
 
-func (c *Cohort) learnsObsNorm() bool { return c.ObsNorm != nil && c.frozen == nil }
+// obsStatistics returns the normaliser that counts the observations, or nil if none does.
+func (c *Cohort) obsStatistics() *policy.Normalizer {
+	switch {
+	case c.adapter != nil:
+		return c.adapter.Seen
+	case c.frozen != nil:
+		return nil
+	}
+	return c.ObsNorm
+}
+
+// mergeObservations moves ObsNorm by what all ranks observed in a rollout.
+func (c *Cohort) mergeObservations(group *ranks.Group) {
+	statistics := c.obsStatistics()
+	if statistics == nil {
+		return
+	}
+	for _, s := range c.seats {
+		c.moments.Absorb(&s.moments)
+	}
+	c.moments.Pool(group)
+	statistics.Merge(&c.moments)
+	if c.adapter != nil {
+		c.adapt()
+	}
+}
 
 func (s *seat) row(t int) int { return s.index*s.cohort.steps + t }
 
@@ -98,8 +129,8 @@ func (s *seat) observe(t int) {
 	if length := c.ChunkLength(); t%length == 0 {
 		copy(c.draft.States.Row(row/length), c.inputs.States.Row(s.index))
 	}
-	if c.learnsObsNorm() && !s.Done {
-		c.ObsNorm.Observe(&s.moments, s.Obs)
+	if statistics := c.obsStatistics(); statistics != nil && !s.Done {
+		statistics.Observe(&s.moments, s.Obs)
 	}
 }
 

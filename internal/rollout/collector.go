@@ -64,7 +64,7 @@ func New(p *policy.Policy, group *ranks.Group, replicas []*model.Replica, centra
 	config := &p.Config
 	c := &Collector{Episodes: newEpisodes(config.NumEnvs, p.Spec), policy: p, ranks: group, steps: config.NumSteps, boundary: newBoundary(p)}
 	for i, m := range p.Members {
-		cohort, acting := newCohort(p, m, group), replicas[i]
+		cohort, acting := newCohort(p, m, replicas[i], group), replicas[i]
 		if c.Cohorts = append(c.Cohorts, cohort); central == nil {
 			continue
 		}
@@ -113,9 +113,9 @@ func (c *Collector) Close() {
 }
 
 // Prime gives the observation normaliser its start, with steps that are neither
-// counted nor trained on.
+// counted nor trained on. A fine-tuned policy has its source's.
 func (c *Collector) Prime() error {
-	if c.Cohorts[0].learnsObsNorm() {
+	if first := c.Cohorts[0]; first.ObsNorm != nil && first.frozen == nil {
 		if err := c.warmUp(); err != nil {
 			return fmt.Errorf("warming up %s: %w", c.policy.Config.Env, err)
 		}
@@ -205,13 +205,7 @@ func (c *Collector) Collect(update int64, gamma float64) (err error) {
 		ranks.Pool(c.ranks, cohort.Ledger.rawRewards, c.policy.Config.NumEnvs)
 		ranks.Pool(c.ranks, cohort.Ledger.endings, c.policy.Config.NumEnvs)
 		cohort.scoreRewards(gamma, cmp.Or(c.policy.Config.ClipReward, math.Inf(1)))
-		if cohort.learnsObsNorm() {
-			for _, s := range cohort.seats {
-				cohort.moments.Absorb(&s.moments)
-			}
-			cohort.moments.Pool(c.ranks)
-			cohort.ObsNorm.Merge(&cohort.moments)
-		}
+		cohort.mergeObservations(c.ranks)
 	}
 	c.countEpisodes()
 	if c.Cohorts[0].frozen != nil {

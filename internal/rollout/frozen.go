@@ -1,8 +1,6 @@
 package rollout
 
 import (
-	"cmp"
-
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/model"
@@ -45,25 +43,4 @@ func (c *Cohort) consult(actor *model.Actor, first, end int) error {
 		}
 	}
 	return nil
-}
-
-// Inherit readies the collector to fine-tune a policy that has just adopted a
-// checkpoint. It freezes a copy, and takes over the normalisers of rewards and values.
-func (c *Collector) Inherit(source *checkpoint.Checkpoint) error {
-	tape := source.Loading()
-	for _, cohort := range c.Cohorts {
-		copy(cohort.frozen.net.Params, cohort.Net.Params)
-		cohort.frozen.net.Refresh()
-		if cohort.scaler != nil && source.Timeline.Now.NormReward {
-			cohort.scaler.norm.State(tape, cohort.Prefix+"reward_norm")
-		}
-		if source.Timeline.Now.NormValue {
-			values := cmp.Or(cohort.valueNorm, new(valueNormalizer))
-			if values.state(tape, cohort.Prefix); cohort.valueNorm == nil { // The critic must now put out values as they are.
-				mean, std := values.scale()
-				cohort.Net.RescaleValues(std, mean)
-			}
-		}
-	}
-	return tape.Err()
 }

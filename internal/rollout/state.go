@@ -104,6 +104,7 @@ func (c *Collector) State(tape *checkpoint.Tape) {
 		}
 		if cohort.frozen != nil {
 			cohort.frozen.state(tape, cohort.Prefix)
+			cohort.adaptationState(tape)
 		}
 		if cohort.lagging != nil {
 			policy.Weights(tape, cohort.Prefix+"lagging.", cohort.lagging.net)

@@ -52,6 +52,23 @@ func (c *Cohort) ObserveReturns() (first bool) {
 	return first
 }
 
+// DropUnfitValueScale replaces an inherited scale with that of the rollout's returns,
+// if it is far off. The critic's outputs then stand for values of the new size.
+func (c *Cohort) DropUnfitValueScale() {
+	if c.valueNorm == nil || c.valueNorm.weight == 0 {
+		return
+	}
+	var own valueNormalizer
+	own.observe(c.Ledger)
+	ownMean, ownStd := own.scale()
+	mean, std := c.valueNorm.scale()
+	tooLarge := math.Hypot(ownMean-mean, ownStd) > farOff*std
+	tooSmall := farOff*math.Hypot(ownMean, ownStd) < std
+	if own.weight > 0 && (tooLarge || tooSmall) {
+		*c.valueNorm = own
+	}
+}
+
 // denormalize turns the critic's outputs for the appraiser's rows into values.
 func (a *appraiser) denormalize() {
 	mean, std := a.ValueScale()

@@ -44,6 +44,7 @@ func newWorker(c *Collector, own []*slot, replicas []*model.Replica) *worker {
 	w, limit := &worker{Collector: c, own: own}, c.policy.Spec.TimeLimit
 	for i, cohort := range c.Cohorts {
 		a := newAppraiser(cohort, replicas[i].NewActor(cohort.lagging != nil), own[0].index, own[0].index+len(own), limit)
+		cohort.appraisers = append(cohort.appraisers, a)
 		r := recorder{a.actor, a.cuts}
 		if cohort.lagging != nil {
 			r = recorder{model.NewActor(cohort.lagging.net), newCuts(cohort, len(own), limit)}
