@@ -7,7 +7,10 @@ ON_ARM64 = CGO_ENABLED=0 GOOS=linux GOARCH=arm64
 # purego links a binary dynamically, so it needs arm64's C library.
 QEMU = qemu-aarch64 -L /usr/aarch64-linux-gnu
 CUDA = internal/device/cuda
-COMPILE_KERNELS = nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o
+# nvcc stamps its own version of PTX, which older drivers refuse. The kernels use
+# nothing newer than 6.0, and with that in the header ptxas holds them to it.
+COMPILE_KERNELS = mkdir -p build && nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o build/nvcc.ptx && \
+	sed 's/^\.version .*/.version 6.0/' build/nvcc.ptx >
 PYTHON = python3
 CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging partner policy ppo protocol ranks remote rollout run wandb)
 FUZZTIME = 20s
@@ -51,13 +54,14 @@ portable:
 		-run 'MatchesGorgonia/(hopper|mixed|chunks_of_a_step|one_convolution)|NotFinite|AllocateNothing|ActorsShare'
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
 
-# The PTX must be what the source compiles to, and spill no register. The kernels
-# must pass the conformance tests on the test double, through both drivers.
+# The PTX must be what the source compiles to, and spill no register, with an older ptxas
+# too. The kernels must pass the conformance tests on the test double, through both drivers.
 cuda: double
-	$(WITH_CUDA) $(COMPILE_KERNELS) build/kernels.ptx && cmp build/kernels.ptx $(CUDA)/kernels.ptx && \
-		for arch in sm_70 sm_80 sm_90; do \
-			ptxas -arch=$$arch --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null $(CUDA)/kernels.ptx || exit 1; \
-		done
+	$(WITH_CUDA) $(COMPILE_KERNELS) build/kernels.ptx && cmp build/kernels.ptx $(CUDA)/kernels.ptx
+	new=$$(bash .ci/tools cuda) && old=$$(bash .ci/tools ptxas) && \
+		for ptxas in "$$new/ptxas" "$$old/ptxas"; do for arch in sm_70 sm_80 sm_90; do \
+			"$$ptxas" -arch=$$arch --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null $(CUDA)/kernels.ptx || exit 1; \
+		done; done
 	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./internal/compute -cuda
 	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./internal/compute -cuda
 	$(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run ActorsShare ./internal/compute -cuda

@@ -167,7 +167,7 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 	for variables, want := range map[string]string{
 		"LD_LIBRARY_PATH=": "no NVIDIA driver can be loaded",
 		"LD_LIBRARY_PATH=" + filepath.Join(buildDir(), "stub"): "the toolkit's stub",
-		"CUDA_DOUBLE_VERSION=11080":                            "too old: it supports CUDA 11.8, and ppotui needs 12.5",
+		"CUDA_DOUBLE_VERSION=11030":                            "too old: it supports CUDA 11.3, and ppotui needs CUDA 11.4",
 		"CUDA_DOUBLE_DEVICES=0":                                "finds no GPU",
 		"CUDA_DOUBLE_CAPABILITY=61":                            "needs compute capability 7.0",
 		"CUDA_DOUBLE_MEMORY=1000":                              "out of memory",
@@ -188,6 +188,14 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 	}
 	if status, _, said := attempt("", large+"--device cuda:1"); status != 2 || !strings.Contains(said, "no such GPU: the driver finds 1") {
 		t.Errorf("cuda:1 gives status %d, %q", status, said)
+	}
+}
+
+func TestTheOldestSupportedDriverTrains(t *testing.T) {
+	onDouble(t)
+	status, stdout, stderr := attempt("CUDA_DOUBLE_VERSION=11040", small+"--device cuda --total-timesteps 256 --ui plain")
+	if status != 0 || !strings.Contains(stdout, "training on cuda:0") {
+		t.Errorf("status %d\n%s%s", status, stdout, stderr)
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 // The kernels themselves are tested in package compute, with -cuda.
 
 func TestThePTXHasWhatTheGoSideExpects(t *testing.T) {
-	// PTX 8.5 came with CUDA 12.5, and each minor version with the next.
-	want := fmt.Sprintf(".version 8.%d\n.target sm_%d\n", leastDriver%1000/10, leastCapability)
+	// Release 470 of the driver reads PTX up to 7.4, and 6.0 is the first that has the target.
+	want := fmt.Sprintf(".version 6.0\n.target sm_%d\n", leastCapability)
 	if !strings.Contains(ptx, want) {
 		t.Errorf("the PTX does not begin %q", want)
 	}

@@ -7,9 +7,11 @@ import (
 )
 
 const (
-	// leastDriver is the CUDA version, as 1000·major + 10·minor, whose driver
-	// reads the committed PTX. leastCapability is the PTX's target.
-	leastDriver     = 12_050
+	// leastDriver is the CUDA version, as 1000·major + 10·minor, that brought the
+	// newest call in use, cuGraphInstantiateWithFlags. leastRelease is its driver's.
+	leastDriver  = 11_040
+	leastRelease = 470
+	// leastCapability is the PTX's target.
 	leastCapability = 70
 )
 
@@ -32,6 +34,11 @@ type System struct {
 
 func versionText(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }
 
+// tooOld refuses a driver for some evidence of its age.
+func tooOld(evidence string) error {
+	return fmt.Errorf("the NVIDIA driver is too old: %s, and ppotui needs CUDA %s (release %d or later)", evidence, versionText(leastDriver), leastRelease)
+}
+
 // Discover returns at least one GPU, or an error that says why there is none to use.
 func Discover() (s System, err error) {
 	api, err := newDriver()
@@ -39,8 +46,9 @@ func Discover() (s System, err error) {
 		return s, err
 	}
 	version, err := api.version()
-	if s.Version = versionText(version); err == nil && version < leastDriver {
-		err = fmt.Errorf("the NVIDIA driver is too old: it supports CUDA %s, and ppotui needs %s", s.Version, versionText(leastDriver))
+	s.Version = versionText(version)
+	if err == nil && version < leastDriver {
+		err = tooOld("it supports CUDA " + s.Version)
 	}
 	count, countErr := api.count()
 	if err = cmp.Or(err, countErr); err == nil && count == 0 {

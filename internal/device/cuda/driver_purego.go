@@ -35,7 +35,7 @@ var loadLibrary = sync.OnceValues(func() (library, error) {
 	lib := library{}
 	for name := range strings.FieldsSeq(symbols) {
 		if lib[name], err = purego.Dlsym(file, name); err != nil {
-			return nil, fmt.Errorf("the NVIDIA driver is too old: it has no %s", name)
+			return nil, tooOld("it has no " + name)
 		}
 	}
 	return lib, lib.call("cuInit", 0)

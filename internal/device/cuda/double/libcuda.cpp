@@ -231,6 +231,11 @@ CUresult cuMemcpyDtoHAsync(void* dst, CUdeviceptr src, size_t size, CUstream str
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   InContext guard;
+  const char* header = strstr(static_cast<const char*>(image), "\n.version ");
+  int major = 0, minor = 0;
+  require(header && sscanf(header, " .version %d.%d", &major, &minor) == 2, "PTX states its version");
+  // CUDA 11.4 reads PTX up to 7.4, and CUDA 12.5 up to 8.5.
+  if (1000 * (major + 4) + 10 * minor > number("VERSION", CUDA_VERSION)) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   return *module = new CUmod_st{static_cast<const char*>(image)}, failure;
 }
 
