@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -40,9 +41,8 @@ func (a app) bench(c command, args []string) error {
 		sizes = sizes[:*o.Sizes]
 	}
 	system, err := cuda.Discover()
-	if err != nil {
+	if err != nil && !errors.Is(err, cuda.ErrNoHardware) {
 		a.warn("no GPU is timed: " + err.Error())
-		system.GPUs = nil
 	}
 
 	if !o.JSON {

@@ -46,10 +46,12 @@ func (a app) doctor(c command, args []string) error {
 	}
 
 	system, err := cuda.Discover()
-	if err != nil {
+	switch {
+	case errors.Is(err, cuda.ErrNoHardware):
+		report("driver", "not needed: "+cuda.ErrNoHardware.Error())
+	case err != nil:
 		report("driver", err.Error())
-		system.GPUs = nil
-	} else {
+	default:
 		report("driver", "supports CUDA "+system.Version)
 	}
 	for _, gpu := range system.GPUs {

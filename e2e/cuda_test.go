@@ -26,8 +26,22 @@ func onDouble(t *testing.T) {
 
 // attempt runs a command that may fail, with more variables in its environment.
 func attempt(variables, words string) (status int, stdout, stderr string) {
+	return outcome(exec.Command(binary, strings.Fields(words)...), variables)
+}
+
+// These are PCI vendor ids.
+const nvidia, amd = "0x10de", "0x1002"
+
+// attemptWithCard is attempt on a machine whose PCI bus has only a graphics card of some vendor.
+func attemptWithCard(vendor, variables, words string) (status int, stdout, stderr string) {
+	const plugIn = `bus=/sys/bus/pci/devices && mount -t tmpfs none $bus && mkdir $bus/card &&
+		echo "$0" >$bus/card/vendor && echo 0x030000 >$bus/card/class && exec "$@"`
+	args := append([]string{"--mount", "sh", "-c", plugIn, vendor, binary}, strings.Fields(words)...)
+	return outcome(exec.Command("unshare", args...), variables)
+}
+
+func outcome(command *exec.Cmd, variables string) (status int, stdout, stderr string) {
 	var out, errs bytes.Buffer
-	command := exec.Command(binary, strings.Fields(words)...)
 	command.Env, command.Stdout, command.Stderr = append(os.Environ(), strings.Fields(variables)...), &out, &errs
 	_ = command.Run() // The status tells.
 	return command.ProcessState.ExitCode(), out.String(), errs.String()
@@ -174,7 +188,7 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 		"CUDA_DOUBLE_MEMORY=11000000":                          "needs more than the 10.5 MiB that is free", // The check fits, and the run does not.
 		"CUDA_DOUBLE_SPOIL=addParts":                           "computes wrongly: the gradient of actor.0.weight",
 	} {
-		status, _, said := attempt(variables, large+"--device cuda --run-dir refused")
+		status, _, said := attemptWithCard(nvidia, variables, large+"--device cuda --run-dir refused")
 		wantStatus := 2
 		if strings.Contains(want, "wrongly") {
 			wantStatus = 1
@@ -182,12 +196,39 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 		if _, err := os.Stat("refused"); status != wantStatus || !strings.Contains(said, want) || strings.Count(said, "\n") != 1 || err == nil {
 			t.Errorf("%s with --device cuda: status %d, %q", variables, status, said)
 		}
-		if status, _, said := attempt(variables, large); status != 0 || !regexp.MustCompile("training on cpu .*a GPU would pay, but .*"+want).MatchString(said) {
+		status, _, said = attemptWithCard(nvidia, variables, large)
+		if status != 0 || !regexp.MustCompile("training on cpu .*a GPU would pay, but .*"+want).MatchString(said) {
 			t.Errorf("%s with auto: status %d, %q", variables, status, said)
 		}
 	}
 	if status, _, said := attempt("", large+"--device cuda:1"); status != 2 || !strings.Contains(said, "no such GPU: the driver finds 1") {
 		t.Errorf("cuda:1 gives status %d, %q", status, said)
+	}
+}
+
+func TestAMachineWithoutAnNVIDIAGPUGetsNoWarning(t *testing.T) {
+	onDouble(t)
+	const reason = "this machine has no NVIDIA GPU"
+	// A cluster's nodes often share one image, with the driver or the toolkit's stub of it.
+	for _, variables := range []string{
+		"LD_LIBRARY_PATH=",
+		"LD_LIBRARY_PATH=" + filepath.Join(buildDir(), "stub"),
+		"CUDA_DOUBLE_DEVICES=0",
+	} {
+		for words, want := range map[string]string{large: reason, "doctor --python none": "not needed: " + reason} {
+			status, stdout, stderr := attemptWithCard(amd, variables, words)
+			if status != 0 || stderr != "" || !strings.Contains(stdout, want) {
+				t.Errorf("%s %s: status %d\n%s%s", variables, words, status, stdout, stderr)
+			}
+		}
+		status, _, stderr := attemptWithCard(amd, variables, large+"--device cuda")
+		if status != 2 || !strings.Contains(stderr, "cannot train on cuda:0: "+reason) {
+			t.Errorf("%s with --device cuda: status %d, %q", variables, status, stderr)
+		}
+	}
+	status, _, stderr := attemptWithCard(amd, "LD_LIBRARY_PATH=", "bench --sizes 1")
+	if status != 0 || stderr != "" {
+		t.Errorf("bench: status %d, %q", status, stderr)
 	}
 }
 
@@ -208,6 +249,28 @@ func TestAutoTakesTheGPUOnlyWhenItPays(t *testing.T) {
 		if got := ppotui(t, words); !strings.Contains(got, want) {
 			t.Errorf("%q is missing from\n%s", want, got)
 		}
+	}
+}
+
+func TestAutoCountsTheAgentsThatShareANetwork(t *testing.T) {
+	onDouble(t)
+	// For one agent, both a minibatch and a step's actions are too little work. For four they are enough.
+	const team = "--env Landmarks-v0 --env-arg num_agents=4 --preset cleanrl --hidden 128,128 --num-envs 256 --num-steps 1 --num-minibatches 1 " +
+		"--update-epochs 1 --total-timesteps 1 --num-eval-runs 1 --workers 1 --ui plain "
+	got := ppotui(t, team+"--share-policy=false")
+	if !strings.Contains(got, "too little for a GPU") {
+		t.Errorf("with a network for each agent, it says\n%s", got)
+	}
+	t.Setenv("CUDA_DOUBLE_TRACE", "trace")
+	got = ppotui(t, team+"--share-policy")
+	if !strings.Contains(got, "training on cuda:0") {
+		t.Errorf("with a shared network, it says\n%s", got)
+	}
+	// The actor's three layers bring back 2 means for each of 1,024 agents.
+	trace, err := os.ReadFile("trace")
+	must(t, err)
+	if !regexp.MustCompile(`(kernel dense\n){3}download 8192\n`).Match(trace) {
+		t.Error("the actions were not chosen on the GPU")
 	}
 }
 

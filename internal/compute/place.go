@@ -36,7 +36,8 @@ func Work(shape model.Spec, samples float64) float64 {
 // Placement is where a run computes.
 type Placement struct {
 	Device device.Device
-	// Name and Reason are for the user. FellBack says that a GPU was wanted.
+	// Name and Reason are for the user. FellBack says that a GPU was wanted, and the
+	// machine has one that cannot be used.
 	Name, Reason string
 	FellBack     bool
 	// Acting is nil unless actions are chosen on the GPU too. With the async setting
@@ -48,8 +49,13 @@ type Placement struct {
 
 // Place chooses a device, and calls settle to put the run on it. If a GPU turns
 // out not to do, and the settings allow, it calls settle again for the CPU.
-func Place(c *settings.Config, shape model.Spec, group *ranks.Group, settle func(*Placement) error) (*Placement, error) {
-	work := Work(shape, float64(c.BatchSize())/float64(c.NumMinibatches*group.Size()))
+//
+// agents is how many of an environment's agents share a network, each of which adds a
+// sample to every step. Networks that are not shared take turns on a GPU, so the work
+// of one decides for all.
+func Place(c *settings.Config, shape model.Spec, agents int, group *ranks.Group, settle func(*Placement) error) (*Placement, error) {
+	stepSamples := float64(c.NumEnvs) * float64(agents) / float64(group.Size())
+	work := Work(shape, stepSamples*float64(c.NumSteps)/float64(c.NumMinibatches))
 	workText := "a minibatch is " + format.Number(work/1e6) + " MFLOP"
 	if group.Size() > 1 {
 		workText += " a rank"
@@ -69,7 +75,7 @@ func Place(c *settings.Config, shape model.Spec, group *ranks.Group, settle func
 		if c.Device.CUDA {
 			gpu.Reason = "as asked"
 		}
-		acts := Work(shape, float64(c.NumEnvs)/float64(group.Size()))/6 >= leastActingWork // forwards, for the actor alone
+		acts := Work(shape, stepSamples)/6 >= leastActingWork // forwards, for the actor alone
 		err, settleErr := gpu.takeGPU(ordinal, shape, acts, c.Async, settle)
 		switch {
 		case err == nil && settleErr == nil:
@@ -80,8 +86,11 @@ func Place(c *settings.Config, shape model.Spec, group *ranks.Group, settle func
 			return nil, fmt.Errorf("cannot train on cuda:%d: %w; use --device cpu", ordinal, err)
 		case c.Device.CUDA:
 			return nil, usage.Errorf("cannot train on cuda:%d: %w; use --device cpu, or see ppotui doctor", ordinal, err)
+		case errors.Is(err, cuda.ErrNoHardware):
+			p.Reason = cuda.ErrNoHardware.Error()
+		default:
+			p.Reason, p.FellBack = "a GPU would pay, but "+err.Error(), true
 		}
-		p.Reason, p.FellBack = "a GPU would pay, but "+err.Error(), true
 	}
 	return p, settle(p)
 }

@@ -107,8 +107,9 @@ func (t *Trainer) build() error {
 	}
 
 	t.policy, t.updates, t.barren = policy.New(c, spec, cpu.New()), 0, 0
+	agents, _ := networkBatch(&c, spec)
 	// The choice goes by the settings at step 0, so that an edit and a resume cannot change it.
-	if t.placement, err = compute.Place(&t.timeline.Start, policy.Shape(&c, spec), t.ranks, t.settle); err != nil {
+	if t.placement, err = compute.Place(&t.timeline.Start, policy.Shape(&c, spec), agents, t.ranks, t.settle); err != nil {
 		return err
 	}
 	if c.Backend == settings.Gorgonia {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 )
 
 const (
@@ -40,18 +41,30 @@ func tooOld(evidence string) error {
 }
 
 // Discover returns at least one GPU, or an error that says why there is none to use.
-func Discover() (s System, err error) {
+func Discover() (System, error) {
+	s, err := askDriver()
+	switch {
+	case err == nil:
+		return s, nil
+	case len(s.GPUs) == 0 && !hasHardware(os.DirFS("/")):
+		return System{}, fmt.Errorf("%w, and %w", ErrNoHardware, err)
+	}
+	return System{}, err
+}
+
+// askDriver returns the GPUs that the driver sees, even if they cannot be used.
+func askDriver() (s System, err error) {
 	api, err := newDriver()
 	if err != nil {
 		return s, err
 	}
-	version, err := api.version()
+	version, versionErr := api.version()
 	s.Version = versionText(version)
-	if err == nil && version < leastDriver {
-		err = tooOld("it supports CUDA " + s.Version)
+	if versionErr == nil && version < leastDriver {
+		versionErr = tooOld("it supports CUDA " + s.Version)
 	}
-	count, countErr := api.count()
-	if err = cmp.Or(err, countErr); err == nil && count == 0 {
+	count, err := api.count()
+	if err == nil && count == 0 {
 		err = noDevice
 	}
 	for ordinal := 0; ordinal < count && err == nil; ordinal++ {
@@ -59,7 +72,7 @@ func Discover() (s System, err error) {
 		info, err = describe(api, ordinal)
 		s.GPUs = append(s.GPUs, info)
 	}
-	return s, err
+	return s, cmp.Or(versionErr, err)
 }
 
 func describe(api driver, ordinal int) (Info, error) {

@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/ppotui/ppotui/internal/dynlib"
 )
 
 // Binding names the way that this build reaches the driver.
@@ -28,7 +30,7 @@ type library map[string]uintptr
 
 // loadLibrary opens the driver at run time, so that one binary runs with or without it.
 var loadLibrary = sync.OnceValues(func() (library, error) {
-	file, err := purego.Dlopen("libcuda.so.1", purego.RTLD_NOW)
+	file, err := dynlib.Open("libcuda.so.1", purego.RTLD_NOW)
 	if err != nil {
 		return nil, fmt.Errorf("no NVIDIA driver can be loaded (%w)", err)
 	}
