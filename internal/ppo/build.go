@@ -53,7 +53,7 @@ func Restore(saved *checkpoint.Checkpoint, group *ranks.Group) (*Trainer, error)
 }
 
 func open(timeline settings.Timeline, group *ranks.Group, fill func(*Trainer) error) (*Trainer, error) {
-	t := &Trainer{timeline: timeline, leadership: leadership{ranks: group}, controls: newControls()}
+	t := &Trainer{timeline: timeline, leadership: newLeadership(group), controls: newControls()}
 	err := t.command(order{Task: buildTask})
 	if err == nil {
 		err = fill(t)

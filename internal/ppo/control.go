@@ -125,6 +125,8 @@ func (t *Trainer) awaitTurn(ctx context.Context) bool {
 			t.conclude(e)
 		case reply := <-t.snapshots:
 			reply <- policy.Snapshot{Policy: t.policy.Clone(), Step: t.step()}
+		case <-t.polls:
+			t.pollRanks()
 		case <-idle:
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device"
@@ -28,7 +29,12 @@ const (
 	updateTask
 	// poolTask gives rank 0 what a checkpoint needs of the others.
 	poolTask
+	// pollTask asks whether a rank has been asked to stop, while no update would tell.
+	pollTask
 )
+
+// pollInterval is the time between the polls of an idle run.
+const pollInterval = 500 * time.Millisecond
 
 // order is a task, with what the other ranks need for it. They serve no commands
 // and read no files, so edits, pauses and rollbacks reach them only through orders.
@@ -50,6 +56,16 @@ type leadership struct {
 	roll []uint64
 	// stopping reports whether a rank other than 0 has been asked to stop.
 	stopping func() bool
+	// polls ticks when rank 0 is to poll the others. It is nil without any.
+	polls <-chan time.Time
+}
+
+// newLeadership returns rank 0's ties to a group, which may be nil.
+func newLeadership(group *ranks.Group) leadership {
+	if group == nil {
+		return leadership{}
+	}
+	return leadership{ranks: group, polls: time.Tick(pollInterval)}
 }
 
 // command has every rank carry out an order, this one too.
@@ -121,9 +137,26 @@ func (t *Trainer) obey(o order) (err error) {
 		return t.callRoll()
 	case poolTask:
 		t.rollout.PoolState()
+	case pollTask:
+		t.poolStopRequests()
 	case dismissTask:
 	}
 	return nil
+}
+
+// pollRanks stops an idle run if another rank has been asked to.
+func (t *Trainer) pollRanks() { t.broken = t.command(order{Task: pollTask}) }
+
+// poolStopRequests has rank 0 stop the run if any rank has been asked to.
+func (t *Trainer) poolStopRequests() {
+	requests := []float32{0}
+	if t.stopping != nil && t.stopping() {
+		requests[0] = 1
+	}
+	t.ranks.SumFloat32(requests)
+	if t.stop != nil && requests[0] > 0 {
+		t.stop()
+	}
 }
 
 // callRoll proves that the ranks still hold the same weights, and stops the run if
@@ -154,7 +187,7 @@ func (t *Trainer) callRoll() error {
 }
 
 // Follow is the whole work of a rank other than 0: it obeys until [Dismiss]. Rank 0
-// reports every error. Cancelling ctx asks it to stop the run after the next update.
+// reports every error. Cancelling ctx asks it to stop the run, after any update under way.
 func Follow(ctx context.Context, group *ranks.Group) {
 	t := &Trainer{leadership: leadership{ranks: group, stopping: func() bool { return ctx.Err() != nil }}}
 	defer t.Close()

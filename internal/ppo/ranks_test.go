@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -287,19 +288,29 @@ func TestRanksAllTakeAnEdit(t *testing.T) {
 }
 
 func TestRanksStopWhenOneIsAskedTo(t *testing.T) {
-	eachRank(func(group *ranks.Group) {
-		if group.Rank() != 0 {
-			ctx, cancel := context.WithCancel(t.Context())
-			cancel()
-			Follow(ctx, group)
-			return
-		}
-		defer Dismiss(group)
-		h := sharedHarness(t, "", nil, group)
-		if done, err := h.runWith(t.Context(), Options{}); err != nil || done.State != protocol.Stopped || done.Step != 64 {
-			t.Errorf("got %+v, %v", done, err)
-		}
-	})
+	for _, tt := range []struct {
+		paused bool
+		step   int64
+	}{{false, 64}, {true, 0}} {
+		eachRank(func(group *ranks.Group) {
+			if group.Rank() != 0 {
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				if group.Rank() == group.Size()-1 {
+					cancel()
+				}
+				Follow(ctx, group)
+				return
+			}
+			defer Dismiss(group)
+			patience, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			done, err := sharedHarness(t, "", nil, group).runWith(patience, Options{Paused: tt.paused})
+			if err != nil || patience.Err() != nil || done.State != protocol.Stopped || done.Step != tt.step {
+				t.Errorf("paused is %v: got %+v, %v, %v", tt.paused, done, err, patience.Err())
+			}
+		})
+	}
 }
 
 func TestRanksNeedAnEnvironmentEach(t *testing.T) {
