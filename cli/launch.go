@@ -61,6 +61,10 @@ func (a app) start(read jobReader) error {
 	if launch, launched := mpi.Launched(); launched {
 		return a.startRank(launch, read)
 	}
+	return a.startAlone(read)
+}
+
+func (a app) startAlone(read jobReader) error {
 	var o launchOptions
 	j, err := read(a, &o)
 	if err != nil {

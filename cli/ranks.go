@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,8 +17,16 @@ import (
 // startRank is start for one of the processes of an MPI job.
 func (a app) startRank(launch mpi.Launch, read jobReader) error {
 	world, err := launch.Join(a.fail)
-	if err != nil {
+	switch {
+	case errors.Is(err, mpi.ErrNoLibrary) && launch.MayBeAlone():
+		// Any other ranks refuse to train, so no run is trained twice.
+		a.warn("this process trains alone: " + err.Error())
+		return a.startAlone(read)
+	case err != nil:
 		return err
+	case world.Size() == 1:
+		world.Leave()
+		return a.startAlone(read)
 	}
 	defer world.Leave()
 	return a.trainTogether(ranks.Join(world), read)

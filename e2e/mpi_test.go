@@ -35,6 +35,9 @@ func newLauncher(t *testing.T, name string) launcher {
 	return launcher(filepath.Join(bin, "mpirun"))
 }
 
+// beside returns a path from the launcher's directory.
+func (l launcher) beside(name string) string { return filepath.Join(filepath.Dir(string(l)), name) }
+
 // mpiJob is an mpirun at work.
 type mpiJob struct {
 	*exec.Cmd
@@ -159,6 +162,102 @@ func TestAKilledRankEndsTheJob(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnyRankStopsAPausedRun(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpirun launcher) {
+		j := mpirun.start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --paused --run-dir run --ui json")
+		other := follower(t, "run")
+		ppotui(t, "ctl run step")
+		must(t, syscall.Kill(other, syscall.SIGTERM))
+		late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
+		j.finish(t)
+		if s := status(t, "run"); !late.Stop() || s.State != "stopped" || s.Step != 256 {
+			t.Errorf("the run is %+v, or took 30 s to stop", s)
+		}
+	})
+}
+
+// oneUpdate is a short run.
+const oneUpdate = " ppotui " + small + "--total-timesteps 256 --ui plain"
+
+// expectOneRun expects that a job succeeds, and that so many ranks train a single run.
+func (j *mpiJob) expectOneRun(t *testing.T, ranks int) {
+	t.Helper()
+	err := j.Wait()
+	runs, _ := os.ReadDir("runs")
+	shared := strings.Contains(j.stdout.String(), fmt.Sprintf("the first of %d ranks", ranks))
+	if err != nil || len(runs) != 1 || shared != (ranks > 1) {
+		t.Errorf("got %v and %d runs\n%s%s", err, len(runs), &j.stdout, &j.stderr)
+	}
+}
+
+func TestLaunchersThatGiveNoSizeTrainOneRun(t *testing.T) {
+	for _, tt := range []struct{ library, program, flags string }{
+		{"mpich", "mpirun", "-pmi-port"},
+		{"openmpi", "prterun", "--allow-run-as-root"},
+	} {
+		for ranks := 1; ranks <= 2; ranks++ {
+			t.Run(fmt.Sprint(tt.library, ranks), func(t *testing.T) {
+				program := launcher(newLauncher(t, tt.library).beside(tt.program))
+				program.start(t, fmt.Sprint(tt.flags, " -n ", ranks, oneUpdate)).expectOneRun(t, ranks)
+			})
+		}
+	}
+}
+
+func TestOnlyRank0TrainsWhereMPICannotJoinTheRanks(t *testing.T) {
+	sandbox(t)
+	for variables, want := range map[string]int{"PALS_RANKID=0": 0, "PALS_RANKID=1": 2, "PMI_SIZE=2": 2} {
+		status, _, said := attempt(variables, small+"--total-timesteps 256")
+		if status != want || status != 0 && !strings.Contains(said, "PPOTUI_MPI") {
+			t.Errorf("%s: status %d, %q", variables, status, said)
+		}
+	}
+	if runs, _ := os.ReadDir("runs"); len(runs) != 1 {
+		t.Errorf("there are %d runs", len(runs))
+	}
+}
+
+func TestAnEnvironmentMayImportMPI4Py(t *testing.T) {
+	const module = `
+from mpi4py import MPI
+import gymnasium
+
+assert MPI.COMM_WORLD.allreduce(1) == 1
+gymnasium.register("Pole-v0", "gymnasium.envs.classic_control:CartPoleEnv", max_episode_steps=50)
+`
+	eachMPI(t, func(t *testing.T, mpirun launcher) {
+		must(t, os.WriteFile("parallel.py", []byte(module), 0o600))
+		t.Setenv("PPOTUI_PYTHON", mpirun.beside("python"))
+		mpirun.start(t, "-n 2"+oneUpdate+" --env gym:parallel:Pole-v0").expectOneRun(t, 2)
+	})
+}
+
+func TestALibraryLikeCraysIsFoundAndDoesNotAbort(t *testing.T) {
+	// It is MPICH under Cray's name, with Cray's refusal of a program that has no GPU transport.
+	const source = `
+#include <cstdlib>
+#include <fstream>
+#include <mpi.h>
+int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  const char* enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
+  if (enabled && atoi(enabled)) exit(1);
+  std::ofstream("loaded");
+  return PMPI_Init_thread(argc, argv, required, provided);
+}`
+	mpirun := newLauncher(t, "mpich")
+	must(t, os.MkdirAll("cray/lib", 0o700))
+	must(t, os.WriteFile("cray.cpp", []byte(source), 0o600))
+	lib := mpirun.beside("../lib")
+	output(t, "g++", "-shared", "-fPIC", "-I"+mpirun.beside("../include"), "cray.cpp", "-o", "cray/lib/libmpi_gnu_123.so.12",
+		"-L"+lib, "-Wl,-rpath,"+lib, "-lmpi")
+	t.Setenv("CRAY_MPICH_DIR", "cray")
+	t.Setenv("MPICH_GPU_SUPPORT_ENABLED", "1")
+	// With timeout as their parent, the ranks do not find the library beside the launcher.
+	mpirun.start(t, "-n 2 timeout 600"+oneUpdate).expectOneRun(t, 2)
+	_, err := os.Stat("loaded")
+	must(t, err)
 }
 
 func TestMistakesUnderALauncherAreNamed(t *testing.T) {

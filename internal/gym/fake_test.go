@@ -111,6 +111,8 @@ func (e *fakeEnv) misbehave() (raise bool) {
 		}
 	case "print":
 		fmt.Println("\x1b[33mhello\x1b[0m\a")
+	case "expose":
+		fmt.Printf("exposing\n%q\nPMI_SIZE=%s\n", os.Args, os.Getenv("PMI_SIZE"))
 	case "garble":
 		fmt.Fprint(os.NewFile(5, "replies"), "not the protocol")
 	case "nan":

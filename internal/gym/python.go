@@ -14,8 +14,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/internal/mpi/launcher"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -25,9 +27,9 @@ const (
 
 	// unfit is the exit status of a Python whose last words say what it lacks.
 	unfit = 86
-	// launcher runs boot.py, with the working directory kept from shadowing its
+	// bootCommand runs boot.py, with the working directory kept from shadowing its
 	// imports. It is short, since ps shows it, and any Python can parse it.
-	launcher = `import os, sys; sys.version_info < (3, 8) and (os.write(3, b"is older than Python 3.8; upgrade it"), sys.exit(86)); ` +
+	bootCommand = `import os, sys; sys.version_info < (3, 8) and (os.write(3, b"is older than Python 3.8; upgrade it"), sys.exit(86)); ` +
 		`sys.path[:] = filter(None, sys.path); exec(compile(os.environ.pop("PPOTUI_BOOT"), "<ppotui boot>", "exec"))`
 )
 
@@ -59,19 +61,20 @@ type module struct {
 	Text string `json:"text"`
 }
 
-// command returns the command that runs a program with the Python at path.
+// command returns the command that runs a program with the Python at path. Every user
+// of the machine can read args, so an environment's arguments must go through a pipe.
 func command(path string, program []module, args ...string) *exec.Cmd {
 	modules, _ := json.Marshal(program) // Strings cannot fail.
-	cmd := exec.Command(path, append([]string{"-u", "-c", launcher}, args...)...)
-	cmd.Env = append(append([]string(nil), defaultVariables...), os.Environ()...)
+	cmd := exec.Command(path, append([]string{"-u", "-c", bootCommand}, args...)...)
+	cmd.Env = slices.Concat(defaultVariables, launcher.ChildEnviron())
 	cmd.Env = append(cmd.Env, "PPOTUI_BOOT="+bootSource, "PPOTUI_MODULES="+string(modules))
 	return cmd
 }
 
 // Run runs a Python program of up to some 100 kB to its end, with the
 // [Interpreter] that python stands for, which must have Gymnasium. The program
-// finds args in sys.argv[1:], and stdin may be nil. An exception comes back as an
-// error with its traceback.
+// finds args in sys.argv[1:], where other users can read them too, and stdin may
+// be nil. An exception comes back as an error with its traceback.
 func Run(ctx context.Context, python, program string, args []string, stdin io.Reader, stdout io.Writer) error {
 	path, err := findInterpreter(python)
 	if err != nil {

@@ -76,6 +76,19 @@ func TestPrintsStayOutOfStandardOutput(t *testing.T) {
 	}
 }
 
+func TestWorkersSeeNoLauncherAndShowNoArgument(t *testing.T) {
+	sandbox(t)
+	t.Setenv("PMI_SIZE", "1")
+	testenv.Must(t, os.Mkdir("private", 0o700))
+	j := start(t, inThirdUpdate+"expose --env-arg api_token=private --env-arg module_dir=private --workers 1")
+	j.until("exposing")
+	said, _ := j.stderr.ReadString(0)
+	if !strings.Contains(said, "Fake-v0") || strings.Contains(said, "private") || !strings.Contains(said, "PMI_SIZE=\n") {
+		t.Errorf("a worker says\n%s", said)
+	}
+	j.ends(0)
+}
+
 func TestCtrlCDoesNotReachTheWorkers(t *testing.T) {
 	sandbox(t)
 	j := start(t, inThirdUpdate+"doze --total-timesteps 1B")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 	"time"
 
@@ -36,6 +37,13 @@ var (
 	//go:embed python/worker.py
 	workerSource string
 )
+
+var workerProgram = []module{
+	{"ppotui_spaces", spacesSource},
+	{"ppotui_atari", atariSource},
+	{"ppotui_hosted", hostedSource},
+	{"__main__", workerSource},
+}
 
 var errSilent = errors.New("the worker is silent")
 
@@ -96,11 +104,8 @@ func startWorker(r recipe) (*worker, error) {
 	w := &worker{recipe: r, requests: requests, replies: replies}
 	err := errors.Join(requestsErr, repliesErr)
 	if err == nil {
-		args := []string{r.id, r.workingDir}
-		if r.moduleDir != "" {
-			args = append(args, r.moduleDir)
-		}
-		cmd := command(r.python, []module{{"ppotui_spaces", spacesSource}, {"ppotui_atari", atariSource}, {"ppotui_hosted", hostedSource}, {"__main__", workerSource}}, args...)
+		cmd := command(r.python, workerProgram, r.id, r.workingDir)
+		cmd.Stdin = strings.NewReader(r.moduleDir)
 		cmd.ExtraFiles = []*os.File{requestsEnd, repliesEnd}
 		w.process, err = start(cmd, Prefix+r.id)
 	}

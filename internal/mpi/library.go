@@ -2,27 +2,28 @@ package mpi
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/ebitengine/purego"
 
+	"github.com/ppotui/ppotui/internal/dynlib"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// family is the libraries that share a binary interface. Intel MPI, MVAPICH and
-// Cray's MPI have MPICH's.
-type family struct {
-	name      string
-	libraries []string
-	version   int
-}
+// ErrNoLibrary is the cause when a machine has no MPI library for the launcher.
+var ErrNoLibrary = errors.New("it cannot find an MPI library")
 
-var (
-	openMPI = &family{"Open MPI", []string{"libmpi"}, 40}
-	mpich   = &family{"MPICH", []string{"libmpi", "libmpich"}, 12}
-)
+// libraryVariables are set before a library loads, whatever the user's are.
+var libraryVariables = map[string]string{
+	// These libraries take over signals as they load, where Go needs its own handlers.
+	"UCX_ERROR_SIGNALS": "", "UCX_DEBUG_SIGNO": "0", "IPATH_NO_BACKTRACE": "1", "HFI_NO_BACKTRACE": "1",
+	// With this on, Cray's MPI aborts a program that is not linked to its GPU transport.
+	// Ranks exchange only the host's memory.
+	"MPICH_GPU_SUPPORT_ENABLED": "0",
+}
 
 // library is the addresses of MPI's functions, and the values of its constants.
 type library struct {
@@ -37,27 +38,27 @@ type library struct {
 
 // load opens the first library that it finds.
 func (l Launch) load() (*library, error) {
-	// These libraries take over signals as they load, where Go needs its own handlers.
-	for _, quiet := range [][2]string{{"UCX_ERROR_SIGNALS", ""}, {"UCX_DEBUG_SIGNO", "0"}, {"IPATH_NO_BACKTRACE", "1"}, {"HFI_NO_BACKTRACE", "1"}} {
-		_ = os.Setenv(quiet[0], quiet[1]) // The names are valid.
+	for name, value := range libraryVariables {
+		_ = os.Setenv(name, value) // The names are valid.
 	}
-	problem, named := "", os.Getenv(Variable) != ""
+	var problem error
+	named := os.Getenv(Variable) != ""
 	for _, file := range l.candidates() {
-		handle, err := purego.Dlopen(file, purego.RTLD_NOW|purego.RTLD_GLOBAL) // Its plug-ins need its symbols.
+		handle, err := dynlib.Open(file, purego.RTLD_NOW|purego.RTLD_GLOBAL) // Its plug-ins need its symbols.
 		if err == nil {
 			return bind(file, handle)
 		}
 		if _, statErr := os.Stat(file); named || statErr == nil {
-			problem = cmp.Or(problem, fmt.Sprintf("its MPI library cannot be loaded (%v)", err))
+			problem = cmp.Or(problem, fmt.Errorf("its MPI library cannot be loaded (%w)", err))
 		}
 	}
 	var wanted []string
 	for _, f := range l.families {
 		wanted = append(wanted, f.name+"'s "+fileName(f.libraries[0], f.version))
 	}
-	problem = cmp.Or(problem, "it cannot find "+strings.Join(wanted, " or "))
-	return nil, usage.Errorf("ppotui was started as %d ranks, but %s; load your MPI module, or set %s to the library's path, or to %s for separate runs",
-		l.Size, problem, Variable, Off)
+	problem = cmp.Or(problem, fmt.Errorf("%w, such as %s", ErrNoLibrary, strings.Join(wanted, " or ")))
+	return nil, usage.Errorf("%s, but %w; load your MPI module, or set %s to the library's path, or to %s for separate runs",
+		l.describe(), problem, Variable, Off)
 }
 
 func bind(file string, handle uintptr) (*library, error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/ppotui/ppotui/internal/ranks"
-	"github.com/ppotui/ppotui/internal/usage"
 )
 
 // World is a [ranks.Transport] between all the ranks of a job. One locked goroutine
@@ -55,15 +54,14 @@ func (l Launch) Join(report func(error)) (*World, error) {
 	}
 	w := &World{lib: lib, calls: make(chan operation), done: make(chan struct{}), pulse: pulse{lost: report}}
 	overdue := time.AfterFunc(longestStall*time.Second, func() {
-		report(fmt.Errorf("still waiting for all %d ranks to start ppotui; if this is the only one, set %s=%s", l.Size, Variable, Off))
+		report(fmt.Errorf("still waiting for all ranks to start ppotui; if this is the only one, set %s=%s", Variable, Off))
 	})
 	go w.serve()
 	<-w.done
 	overdue.Stop()
-	if w.Size() != l.Size {
+	if err := l.confirm(lib.file, w.Rank(), w.Size()); err != nil {
 		w.Leave()
-		return nil, usage.Errorf("ppotui was started as %d ranks, but %s finds %d; use the mpirun that came with it, "+
-			"or give srun its --mpi=pmix or --mpi=pmi2, or set %s=%s for separate runs", l.Size, lib.file, w.size, Variable, Off)
+		return nil, err
 	}
 	w.counts, w.starts = make([]int32, w.size), make([]int32, w.size)
 	return w, nil

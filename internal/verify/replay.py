@@ -1,8 +1,8 @@
 """Replay steps of a built-in task in real Gymnasium, one at a time.
 
-The arguments are the task's id, the tolerance, and its keyword arguments as a JSON
-object. Standard input is a recording, as `ppotui eval --record` writes it. The last
-line of standard output is a JSON report.
+The arguments are the task's id and the tolerance. Standard input is a line with the task's
+keyword arguments as a JSON object, and then a recording, as `ppotui eval --record` writes it.
+The last line of standard output is a JSON report.
 """
 
 from __future__ import annotations
@@ -132,7 +132,8 @@ def replay(env: gym.Env, step: Step) -> tuple[float, bool]:
 
 
 def main() -> None:
-    env_id, tolerance, arguments = sys.argv[1], float(sys.argv[2]), json.loads(sys.argv[3])
+    env_id, tolerance = sys.argv[1], float(sys.argv[2])
+    arguments = json.loads(sys.stdin.readline())
 
     def count(into: Comparison, env: gym.Env, step: Step) -> None:
         worst, ends_alike = replay(env, step)

@@ -81,8 +81,9 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 		_ = recorder.Close() // It cannot fail.
 	}()
 	var out bytes.Buffer
-	args := []string{p.Config.Env, fmt.Sprint(Tolerance), keywords(p.Config.EnvArgs)}
-	err := gym.Run(ctx, p.Config.Python, replaySource, args, recording, &out)
+	args := []string{p.Config.Env, fmt.Sprint(Tolerance)}
+	input := io.MultiReader(strings.NewReader(keywords(p.Config.EnvArgs)+"\n"), recording)
+	err := gym.Run(ctx, p.Config.Python, replaySource, args, input, &out)
 	_ = recording.Close() // It ends the play, if Python has stopped reading.
 	playErr := <-played
 	if err != nil {

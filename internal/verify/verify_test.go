@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/settings"
 	_ "github.com/ppotui/ppotui/internal/tasks"
+	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -24,6 +26,32 @@ func TestAProgramThatIsNoPythonIsNamed(t *testing.T) {
 	_, err = Replay(t.Context(), policy.New(c, spec, cpu.New()), Options{Steps: 10_000})
 	if !usage.Is(err) || !strings.Contains(err.Error(), "true ended without a report") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPythonGetsArgumentsOnlyOnStandardInputAndNoLaunchersVariables(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("PMI_SIZE", "2")
+	const python = "#!/bin/sh\necho \"$@\" >argv; echo \"$PMI_SIZE\" >size; head -n 1 >stdin; echo {}"
+	testenv.Must(t, os.WriteFile("python", []byte(python), 0o700))
+	c, err := settings.Resolve(settings.Layer{
+		Values:  []settings.Assignment{{Name: settings.Env, Value: "Pendulum-v1"}, {Name: "python", Value: "./python"}},
+		EnvArgs: []envs.Arg{{Key: "g", Value: "3.721"}},
+	})
+	testenv.Must(t, err)
+	spec, err := policy.Describe(&c)
+	testenv.Must(t, err)
+	_, err = Replay(t.Context(), policy.New(c, spec, cpu.New()), Options{Steps: 1})
+	testenv.Must(t, err)
+
+	got := map[string]string{}
+	for _, name := range []string{"argv", "size", "stdin"} {
+		text, err := os.ReadFile(name)
+		testenv.Must(t, err)
+		got[name] = strings.TrimSpace(string(text))
+	}
+	if strings.Contains(got["argv"], "3.721") || got["size"] != "" || got["stdin"] != `{"g":3.721}` {
+		t.Errorf("Python got %q", got)
 	}
 }
 

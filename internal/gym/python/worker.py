@@ -95,8 +95,9 @@ def describe(error: BaseException, doing: str) -> dict[str, str]:
 
 
 def main() -> None:
-    name, *directories = sys.argv[1:]
-    sys.path[:0] = directories
+    name, working_dir = sys.argv[1:]
+    module_dir = os.fsdecode(sys.stdin.buffer.read())
+    sys.path[:0] = [working_dir, module_dir] if module_dir else [working_dir]
     os.set_inheritable(REQUESTS, False)
     os.set_inheritable(REPLIES, False)
     worker = Worker(name)
