@@ -29,8 +29,6 @@ const (
 	updateTask
 	// poolTask gives rank 0 what a checkpoint needs of the others.
 	poolTask
-	// pollTask asks whether a rank has been asked to stop, while no update would tell.
-	pollTask
 )
 
 // pollInterval is the time between the polls of an idle run.
@@ -68,6 +66,8 @@ func newLeadership(group *ranks.Group) leadership {
 	return leadership{ranks: group, polls: time.Tick(pollInterval)}
 }
 
+func (l *leadership) askedToStop() bool { return l.stopping != nil && l.stopping() }
+
 // command has every rank carry out an order, this one too.
 func (t *Trainer) command(o order) error {
 	if t.ranks != nil {
@@ -94,13 +94,21 @@ func (t *Trainer) send(o order) (err error) {
 		err = gob.NewEncoder(message).Encode(o)
 	}
 	if err == nil {
-		t.ranks.Gather(message.Bytes())
+		broadcast(t.ranks, message.Bytes())
 	}
 	return err
 }
 
-func receive(group *ranks.Group) (o order, err error) {
-	message := group.Gather(nil)[0]
+// broadcast gives a message to the other ranks' receive.
+func broadcast(group *ranks.Group, message []byte) {
+	group.Wake()
+	group.Gather(message)
+}
+
+// receive waits for rank 0's next order.
+func (l *leadership) receive() (o order, err error) {
+	l.ranks.Await(l.askedToStop)
+	message := l.ranks.Gather(nil)[0]
 	if o.Task = task(message[0]); len(message) > 1 {
 		err = gob.NewDecoder(bytes.NewReader(message[1:])).Decode(&o)
 	}
@@ -137,24 +145,14 @@ func (t *Trainer) obey(o order) (err error) {
 		return t.callRoll()
 	case poolTask:
 		t.rollout.PoolState()
-	case pollTask:
-		t.poolStopRequests()
 	case dismissTask:
 	}
 	return nil
 }
 
 // pollRanks stops an idle run if another rank has been asked to.
-func (t *Trainer) pollRanks() { t.broken = t.command(order{Task: pollTask}) }
-
-// poolStopRequests has rank 0 stop the run if any rank has been asked to.
-func (t *Trainer) poolStopRequests() {
-	requests := []float32{0}
-	if t.stopping != nil && t.stopping() {
-		requests[0] = 1
-	}
-	t.ranks.SumFloat32(requests)
-	if t.stop != nil && requests[0] > 0 {
+func (t *Trainer) pollRanks() {
+	if t.ranks.Poll() {
 		t.stop()
 	}
 }
@@ -171,7 +169,8 @@ func (t *Trainer) callRoll() error {
 		checksum = crc32.Update(checksum, crc32.IEEETable, device.Bytes(l.Net.Params))
 	}
 	t.roll = slices.Grow(t.roll[:0], t.ranks.Size())[:t.ranks.Size()]
-	if t.roll[t.ranks.Rank()] = uint64(checksum); t.stopping != nil && t.stopping() {
+	t.roll[t.ranks.Rank()] = uint64(checksum)
+	if t.askedToStop() {
 		t.roll[t.ranks.Rank()] |= stop
 	}
 	ranks.Pool(t.ranks, t.roll, len(t.roll))
@@ -199,7 +198,7 @@ func Follow(ctx context.Context, group *ranks.Group) {
 }
 
 func (t *Trainer) takeOrder() task {
-	o, err := receive(t.ranks)
+	o, err := t.receive()
 	if o.Task != dismissTask {
 		if err == nil {
 			err = t.obey(o)
@@ -210,4 +209,4 @@ func (t *Trainer) takeOrder() task {
 }
 
 // Dismiss ends the other ranks' [Follow].
-func Dismiss(group *ranks.Group) { group.Gather([]byte{byte(dismissTask)}) }
+func Dismiss(group *ranks.Group) { broadcast(group, []byte{byte(dismissTask)}) }

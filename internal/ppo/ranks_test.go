@@ -229,7 +229,7 @@ func TestRanksSaveTheRunWhenOneEnvironmentFails(t *testing.T) {
 		if group.Rank() != 0 {
 			follower := &Trainer{leadership: leadership{ranks: group}}
 			defer follower.Close()
-			for o, _ := receive(group); o.Task != dismissTask; o, _ = receive(group) {
+			for o, _ := follower.receive(); o.Task != dismissTask; o, _ = follower.receive() {
 				if o.Timeline != nil && group.Rank() == 1 {
 					o.Timeline.Now.EnvArgs = testenv.Layer(".fail_at=40").EnvArgs
 				}

@@ -1,0 +1,24 @@
+package ranks
+
+// Between one piece of work and the next, the other ranks wait in Await, and rank 0
+// may Poll them until it calls Wake. These use only meetings, which keep no core busy.
+
+// Await waits for rank 0's [Group.Wake], and answers each [Group.Poll] meanwhile.
+func (g *Group) Await(answer func() bool) {
+	for g.transport.Meet(false) {
+		g.transport.Meet(answer())
+	}
+}
+
+// Poll reports whether any rank in [Group.Await] answers true.
+func (g *Group) Poll() bool {
+	g.transport.Meet(true)
+	return g.transport.Meet(false)
+}
+
+// Wake ends the other ranks' [Group.Await].
+func (g *Group) Wake() {
+	if g != nil {
+		g.transport.Meet(false)
+	}
+}
