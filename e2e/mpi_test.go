@@ -64,9 +64,10 @@ func (j *mpiJob) finish(t *testing.T) []line {
 	return decode[line](t, j.stdout.String())
 }
 
-// follower waits until a run of two ranks is served, and returns the process that is not rank 0.
-func follower(t *testing.T, run string) (pid int) {
+// follower waits until two ranks serve the directory "run", and returns the process that is not rank 0.
+func follower(t *testing.T) (pid int) {
 	t.Helper()
+	const run = "run"
 	eventually(t, func() string {
 		_, stdout, stderr := attempt("", "ctl "+run+" status")
 		if !strings.Contains(stdout, `"ranks":2`) {
@@ -117,7 +118,7 @@ func TestTheTrainersTestsPassUnderMPI(t *testing.T) {
 func TestRanksLearnCartPoleAndAreSteered(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
 		j := mpirun.start(t, "-n 2 ppotui --env CartPole-v1 --hidden 32 --lr 5e-3 --update-epochs 4 --total-timesteps 120k --paused --run-dir run --ui json")
-		other := follower(t, "run")
+		other := follower(t)
 		before := processorTime(t, other)
 		if time.Sleep(2 * time.Second); processorTime(t, other)-before > 200*time.Millisecond {
 			t.Errorf("a paused rank used %v in 2 s", processorTime(t, other)-before)
@@ -145,7 +146,7 @@ func TestRanksLearnCartPoleAndAreSteered(t *testing.T) {
 func TestAKilledRankEndsTheJob(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
 		j := mpirun.start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --save-interval 3 --run-dir run --ui json")
-		other := follower(t, "run")
+		other := follower(t)
 		awaitProgress(t, 3000)
 		must(t, syscall.Kill(other, syscall.SIGKILL))
 		late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
@@ -167,7 +168,7 @@ func TestAKilledRankEndsTheJob(t *testing.T) {
 func TestAnyRankStopsAPausedRun(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
 		j := mpirun.start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --paused --run-dir run --ui json")
-		other := follower(t, "run")
+		other := follower(t)
 		ppotui(t, "ctl run step")
 		must(t, syscall.Kill(other, syscall.SIGTERM))
 		late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
@@ -313,7 +314,7 @@ func lastUpdate(lines []line) (last line) {
 func TestASilentRankEndsTheJobWithoutTheLauncher(t *testing.T) {
 	// To mpirun a stopped process is alive, as a dead one can be to srun.
 	j := newLauncher(t, "openmpi").start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --paused --run-dir run --ui json")
-	must(t, syscall.Kill(follower(t, "run"), syscall.SIGSTOP))
+	must(t, syscall.Kill(follower(t), syscall.SIGSTOP))
 	late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
 	if err := j.Wait(); !late.Stop() || err == nil || !strings.Contains(j.stderr.String(), "ppotui: rank 1 has been silent") {
 		t.Errorf("got %v\n%s", err, &j.stderr)
