@@ -100,7 +100,7 @@ func TestSignalsSaveBeforeTheyExit(t *testing.T) {
 
 func TestCtlSteersADetachedRun(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused --save-interval off --eval-interval off", "run")
+	detachRun(t, tiny+"--paused --save-interval off --eval-interval off")
 	ctl := func(words, want string) {
 		t.Helper()
 		if got := ppotui(t, "ctl run "+words); !strings.Contains(got, want) {
@@ -162,7 +162,7 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 
 func TestACrashedTrainerIsReported(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused", "run")
+	detachRun(t, tiny+"--paused")
 	ppotui(t, "ctl run checkpoint")
 	testenv.Must(t, syscall.Kill(status(t).PID, syscall.SIGKILL))
 	awaitExit(t, "run")
@@ -181,7 +181,7 @@ func TestACrashedTrainerIsReported(t *testing.T) {
 
 func TestAMovedRunGoesOnAndNeverWritesIntoAnother(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused", "run")
+	detachRun(t, tiny+"--paused")
 	ppotui(t, "ctl run step")
 	testenv.Must(t, os.Rename("run", "moved"))
 	ppotui(t, tiny+"--seed 2 --run-dir run")

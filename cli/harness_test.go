@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -121,11 +120,11 @@ func (p *process) until(event string) line {
 	return line{}
 }
 
-// detachRun starts a trainer in the background, and makes sure that it ends.
-func detachRun(t *testing.T, words, run string) {
+// detachRun starts a trainer in the background, in the directory "run", and makes sure that it ends.
+func detachRun(t *testing.T, words string) {
 	t.Helper()
-	t.Cleanup(func() { try("ctl " + run + " stop") })
-	if got := ppotui(t, fmt.Sprint(words, " --detach --run-dir ", run)); got != run+"\n" {
+	t.Cleanup(func() { try("ctl run stop") })
+	if got := ppotui(t, words+" --detach --run-dir run"); got != "run\n" {
 		t.Errorf("--detach printed %q", got)
 	}
 }

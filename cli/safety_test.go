@@ -68,7 +68,7 @@ func TestATimeIsNeverReadAsACount(t *testing.T) {
 
 func TestCtlKeepsTheCheckpointOfAStoppedRun(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused --save-interval 1 --keep-last 2", "run")
+	detachRun(t, tiny+"--paused --save-interval 1 --keep-last 2")
 	for _, words := range []string{"ctl run step", "ctl run stop", "ctl run checkpoint", "resume run"} {
 		ppotui(t, words)
 	}
@@ -116,7 +116,7 @@ func TestARunOnAnotherHostIsShownAndLeftAlone(t *testing.T) {
 
 func TestAViewerFollowsARenamedRun(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused", "run")
+	detachRun(t, tiny+"--paused")
 	t.Cleanup(func() { try("ctl moved stop") })
 	viewer := quietLink("run")
 	viewer.role.Watch = true

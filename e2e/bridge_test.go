@@ -191,6 +191,7 @@ func TestAModelOfTheUsersOwnTrainsAndOpensFromElsewhere(t *testing.T) {
 	// With Gymnasium's own model, an untrained policy drops the pole in under 100 steps.
 	done := train(t, "--env gym:InvertedPendulum-v5 --env-arg xml_file=sprung.xml --time-limit 300 "+
 		"--num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 1 --run-dir run")
+	must(t, os.Remove("sprung.xml")) // The run holds a copy.
 	t.Chdir("run")
 	if again := decode[struct{ Mean float64 }](t, ppotui(t, "eval . --json"))[0].Mean; done.Metrics["eval/avg_return"] != 300 || again != 300 {
 		t.Errorf("the pole stood for %v steps, and for %v in eval", done.Metrics["eval/avg_return"], again)

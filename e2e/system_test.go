@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,13 +32,65 @@ func TestAnotherUserCannotReachTheTrainer(t *testing.T) {
 	}
 }
 
-func TestAFullDisk(t *testing.T) {
-	sandbox(t)
-	disk := t.TempDir()
+// smallDisk mounts a disk, and returns it with a function that fills it.
+func smallDisk(t *testing.T) (disk string, fill func() (free func())) {
+	t.Helper()
+	disk = t.TempDir()
 	output(t, "mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk)
 	t.Cleanup(func() { _ = exec.Command("umount", "--lazy", disk).Run() })
+	filler := filepath.Join(disk, "filler")
+	return disk, func() func() {
+		if os.WriteFile(filler, make([]byte, 8<<20), 0o600) == nil {
+			t.Fatal("the disk did not fill")
+		}
+		return func() { must(t, os.Remove(filler)) }
+	}
+}
+
+func TestAFullDiskLosesNoEditAndNoWeights(t *testing.T) {
+	sandbox(t)
+	disk, fill := smallDisk(t)
+	run := filepath.Join(disk, "run")
+	ppotui(t, "--env Hopper-v5 --detach --paused --run-dir "+run)
+	ppotui(t, "ctl "+run+" checkpoint")
+	free := fill()
+	// The journal's last block has room for only some of these.
+	for i := range 30 {
+		ppotui(t, fmt.Sprintf("ctl %s set gamma=0.%d", run, 50+i))
+	}
+	eventually(t, func() string {
+		text, _ := os.ReadFile(run + "/journal.jsonl")
+		if !strings.HasSuffix(string(text), "}\n") {
+			return "the journal ends in a torn line"
+		}
+		return ""
+	})
+	free()
+	eventually(t, func() string {
+		config, _ := os.ReadFile(run + "/config.yaml")
+		if edits := strings.Count(string(config), "{step: 0, gamma"); edits != 30 {
+			return fmt.Sprint("the config has ", edits, " edits")
+		}
+		return ""
+	})
+
+	ppotui(t, "ctl "+run+" step")
+	fill()
+	said, err := exec.Command(binary, "ctl", run, "stop").CombinedOutput()
+	rescued := regexp.MustCompile(`safe in (\S+),`).FindSubmatch(said)
+	if err == nil || rescued == nil {
+		t.Fatalf("stopping gives %v: %s", err, said)
+	}
+	if s := status(t, string(rescued[1])); s.Step != 2048 || string(s.Settings["gamma"]) != "0.79" {
+		t.Errorf("the rescued run is %+v", s)
+	}
+}
+
+func TestAFullDisk(t *testing.T) {
+	sandbox(t)
+	disk, fill := smallDisk(t)
 	const flags = "--env Hopper-v5 --total-timesteps 81920 --run-dir "
-	run, filler := filepath.Join(disk, "run"), filepath.Join(disk, "filler")
+	run := filepath.Join(disk, "run")
 	ppotui(t, flags+run+" --detach --paused")
 	steps := func(n int) {
 		for range n {
@@ -45,15 +99,13 @@ func TestAFullDisk(t *testing.T) {
 	}
 	steps(4)
 	ppotui(t, "ctl "+run+" eval")
-	if os.WriteFile(filler, make([]byte, 8<<20), 0o600) == nil {
-		t.Fatal("the disk did not fill")
-	}
+	free := fill()
 
 	steps(20)
 	if said, err := exec.Command(binary, "ctl", run, "checkpoint").CombinedOutput(); err == nil || !strings.Contains(string(said), "no space left") {
 		t.Errorf("a checkpoint gives %v: %s", err, said)
 	}
-	earlier, _ := filepath.Glob(run + "/checkpoints/*")
+	earlier, _ := filepath.Glob(run + "/checkpoints/*.safetensors")
 	for _, path := range earlier {
 		ppotui(t, "eval --episodes 1 "+path)
 	}
@@ -61,7 +113,7 @@ func TestAFullDisk(t *testing.T) {
 		t.Errorf("the checkpoints are %v", earlier)
 	}
 
-	must(t, os.Remove(filler))
+	free()
 	ppotui(t, "ctl "+run+" continue")
 	if got, want := awaitExit(t, run), train(t, flags+"roomy"); got.Metrics["eval/avg_return"] != want.Metrics["eval/avg_return"] {
 		t.Errorf("the run ended as %+v, and one with room as %+v", got, want)

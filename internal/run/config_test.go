@@ -21,14 +21,14 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-func editConfig(t *testing.T, dir, old, new string) {
+func editConfig(t *testing.T, dir, old, edited string) {
 	t.Helper()
 	path := filepath.Join(dir, rundir.ConfigFile)
 	config := contents(t, dir)[rundir.ConfigFile]
 	if !strings.Contains(config, old) {
 		t.Fatalf("%q is not in\n%s", old, config)
 	}
-	testenv.Must(t, os.WriteFile(path, []byte(strings.Replace(config, old, new, 1)), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte(strings.Replace(config, old, edited, 1)), 0o600))
 }
 
 // repeated trains a new run from a config file.
@@ -73,7 +73,7 @@ func TestAnEditCanBeTakenOutOfTheScheduleBeforeItIsMade(t *testing.T) {
 }
 
 func TestEditsOfTheConfigThatCannotBeMadeAreRefusedAndKept(t *testing.T) {
-	for _, c := range []struct{ old, new, want string }{
+	for _, c := range []struct{ old, edited, want string }{
 		{"hidden: 8", "hidden: 16", "hidden cannot change"},
 		{"seed: 1", "seed: 2", "--run-dir NEW"},
 		{"gamma: 0.99", "gamma: 7", "out of range"},
@@ -83,14 +83,14 @@ func TestEditsOfTheConfigThatCannotBeMadeAreRefusedAndKept(t *testing.T) {
 		{"backend: native\n", "backend: native\nschedule: [{step: 64, gamma: 0.5}]\n", "in the past"},
 	} {
 		dir := stoppedAt(t, 3)
-		editConfig(t, dir, c.old, c.new)
+		editConfig(t, dir, c.old, c.edited)
 		before := contents(t, dir)
 		_, err := Resume(dir, settings.Layer{}, "", nil)
 		if !usage.Is(err) || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), rundir.ConfigFile) {
-			t.Errorf("%q gives %v", c.new, err)
+			t.Errorf("%q gives %v", c.edited, err)
 		}
 		if !maps.Equal(contents(t, dir), before) {
-			t.Errorf("refusing %q changed the run", c.new)
+			t.Errorf("refusing %q changed the run", c.edited)
 		}
 	}
 }

@@ -62,10 +62,10 @@ func fingerprint(weights []float32) uint32 { return crc32.ChecksumIEEE(device.By
 func (m *modelled) look() (weights uint32, score float64) {
 	snapshot, err := m.trainer.Policy(m.t.Context())
 	testenv.Must(m.t, err)
-	result, err := snapshot.Policy.Evaluate(m.t.Context(), policy.EvalOptions{Episodes: 2})
+	result, err := snapshot.Evaluate(m.t.Context(), policy.EvalOptions{Episodes: 2})
 	testenv.Must(m.t, err)
 	score, _ = result.MeanStd()
-	return fingerprint(snapshot.Policy.Members[0].Net.Params), score
+	return fingerprint(snapshot.Members[0].Net.Params), score
 }
 
 func (m *modelled) train() {

@@ -48,7 +48,7 @@ func replace(path string, values Values) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
+	defer func() { _ = os.Remove(file.Name()) }() // It is gone if all went well.
 	defer file.Close()
 	stat, err := file.Stat()
 	if err != nil {
