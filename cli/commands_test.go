@@ -100,7 +100,7 @@ func TestSignalsSaveBeforeTheyExit(t *testing.T) {
 
 func TestCtlSteersADetachedRun(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused --save-interval off --eval-interval off", "run")
+	detachRun(t, tiny+"--paused --save-interval off --eval-interval off")
 	ctl := func(words, want string) {
 		t.Helper()
 		if got := ppotui(t, "ctl run "+words); !strings.Contains(got, want) {
@@ -162,7 +162,7 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 
 func TestACrashedTrainerIsReported(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused", "run")
+	detachRun(t, tiny+"--paused")
 	ppotui(t, "ctl run checkpoint")
 	testenv.Must(t, syscall.Kill(status(t).PID, syscall.SIGKILL))
 	awaitExit(t, "run")
@@ -179,9 +179,9 @@ func TestACrashedTrainerIsReported(t *testing.T) {
 	ppotui(t, "resume "+here+"/run")
 }
 
-func TestAMovedRunNeverWritesIntoAnother(t *testing.T) {
+func TestAMovedRunGoesOnAndNeverWritesIntoAnother(t *testing.T) {
 	sandbox(t)
-	detachRun(t, tiny+"--paused", "run")
+	detachRun(t, tiny+"--paused")
 	ppotui(t, "ctl run step")
 	testenv.Must(t, os.Rename("run", "moved"))
 	ppotui(t, tiny+"--seed 2 --run-dir run")
@@ -190,6 +190,10 @@ func TestAMovedRunNeverWritesIntoAnother(t *testing.T) {
 	awaitExit(t, "moved")
 	if journal, _ := os.ReadFile("moved/journal.jsonl"); !slices.Equal(weights(t, "run"), want) || !strings.Contains(string(journal), "has been moved") {
 		t.Errorf("the other run changed, or nothing was said in\n%s", journal)
+	}
+	ppotui(t, tiny+"--run-dir unmoved")
+	if !slices.Equal(weights(t, "moved"), weights(t, "unmoved")) {
+		t.Error("the moved run has another end")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/device"
@@ -30,6 +31,9 @@ const (
 	poolTask
 )
 
+// pollInterval is the time between the polls of an idle run.
+const pollInterval = 500 * time.Millisecond
+
 // order is a task, with what the other ranks need for it. They serve no commands
 // and read no files, so edits, pauses and rollbacks reach them only through orders.
 type order struct {
@@ -50,7 +54,19 @@ type leadership struct {
 	roll []uint64
 	// stopping reports whether a rank other than 0 has been asked to stop.
 	stopping func() bool
+	// polls ticks when rank 0 is to poll the others. It is nil without any.
+	polls <-chan time.Time
 }
+
+// newLeadership returns rank 0's ties to a group, which may be nil.
+func newLeadership(group *ranks.Group) leadership {
+	if group == nil {
+		return leadership{}
+	}
+	return leadership{ranks: group, polls: time.Tick(pollInterval)}
+}
+
+func (l *leadership) askedToStop() bool { return l.stopping != nil && l.stopping() }
 
 // command has every rank carry out an order, this one too.
 func (t *Trainer) command(o order) error {
@@ -78,13 +94,21 @@ func (t *Trainer) send(o order) (err error) {
 		err = gob.NewEncoder(message).Encode(o)
 	}
 	if err == nil {
-		t.ranks.Gather(message.Bytes())
+		broadcast(t.ranks, message.Bytes())
 	}
 	return err
 }
 
-func receive(group *ranks.Group) (o order, err error) {
-	message := group.Gather(nil)[0]
+// broadcast gives a message to the other ranks' receive.
+func broadcast(group *ranks.Group, message []byte) {
+	group.Wake()
+	group.Gather(message)
+}
+
+// receive waits for rank 0's next order.
+func (l *leadership) receive() (o order, err error) {
+	l.ranks.Await(l.askedToStop)
+	message := l.ranks.Gather(nil)[0]
 	if o.Task = task(message[0]); len(message) > 1 {
 		err = gob.NewDecoder(bytes.NewReader(message[1:])).Decode(&o)
 	}
@@ -126,6 +150,13 @@ func (t *Trainer) obey(o order) (err error) {
 	return nil
 }
 
+// pollRanks stops an idle run if another rank has been asked to.
+func (t *Trainer) pollRanks() {
+	if t.ranks.Poll() {
+		t.stop()
+	}
+}
+
 // callRoll proves that the ranks still hold the same weights, and stops the run if
 // any of them has been asked to.
 func (t *Trainer) callRoll() error {
@@ -138,7 +169,8 @@ func (t *Trainer) callRoll() error {
 		checksum = crc32.Update(checksum, crc32.IEEETable, device.Bytes(l.Net.Params))
 	}
 	t.roll = slices.Grow(t.roll[:0], t.ranks.Size())[:t.ranks.Size()]
-	if t.roll[t.ranks.Rank()] = uint64(checksum); t.stopping != nil && t.stopping() {
+	t.roll[t.ranks.Rank()] = uint64(checksum)
+	if t.askedToStop() {
 		t.roll[t.ranks.Rank()] |= stop
 	}
 	ranks.Pool(t.ranks, t.roll, len(t.roll))
@@ -154,7 +186,7 @@ func (t *Trainer) callRoll() error {
 }
 
 // Follow is the whole work of a rank other than 0: it obeys until [Dismiss]. Rank 0
-// reports every error. Cancelling ctx asks it to stop the run after the next update.
+// reports every error. Cancelling ctx asks it to stop the run, after any update under way.
 func Follow(ctx context.Context, group *ranks.Group) {
 	t := &Trainer{leadership: leadership{ranks: group, stopping: func() bool { return ctx.Err() != nil }}}
 	defer t.Close()
@@ -166,7 +198,7 @@ func Follow(ctx context.Context, group *ranks.Group) {
 }
 
 func (t *Trainer) takeOrder() task {
-	o, err := receive(t.ranks)
+	o, err := t.receive()
 	if o.Task != dismissTask {
 		if err == nil {
 			err = t.obey(o)
@@ -177,4 +209,4 @@ func (t *Trainer) takeOrder() task {
 }
 
 // Dismiss ends the other ranks' [Follow].
-func Dismiss(group *ranks.Group) { group.Gather([]byte{byte(dismissTask)}) }
+func Dismiss(group *ranks.Group) { broadcast(group, []byte{byte(dismissTask)}) }

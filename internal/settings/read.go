@@ -20,31 +20,41 @@ const (
 	envArgsKey  = "env-args"
 	scheduleKey = "schedule"
 	stepKey     = "step"
+	copiesKey   = "copies"
 )
 
 const largestFile = 4 << 20
 
 // ReadFile reads a YAML config file.
 func ReadFile(path string) (Layer, error) {
+	data, err := ReadBytes(path)
+	if err != nil {
+		return Layer{}, err
+	}
+	return ParseYAML(path, data)
+}
+
+// ReadBytes reads a config file for [ParseYAML].
+func ReadBytes(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return Layer{}, usage.Errorf("reading the config: %w", err)
+		return nil, usage.Errorf("reading the config: %w", err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, largestFile+1))
 	if err != nil {
-		return Layer{}, usage.Errorf("reading the config: %w", err)
+		return nil, usage.Errorf("reading the config: %w", err)
 	}
 	if len(data) > largestFile {
-		return Layer{}, usage.Errorf("%s is larger than a config may be (%d MiB)", path, largestFile>>20)
+		return nil, usage.Errorf("%s is larger than a config may be (%d MiB)", path, largestFile>>20)
 	}
-	return ParseYAML(path, data)
+	return data, nil
 }
 
 // Restore returns the config that a run stored. No preset has a say, so that a
 // retuned preset cannot change an old run.
 func Restore(layer Layer) (Config, error) {
-	return defaults().overlay([]Layer{layer})
+	return defaults().overlay([]Layer{layer.AsStored()})
 }
 
 // ParseYAML reads a config. Errors call it by name.
@@ -141,6 +151,9 @@ func (f yamlFile) layer(root *yaml.Node) (layer Layer, err error) {
 		case name == scheduleKey:
 			layer.Schedule, err = f.schedule(value)
 			return err
+		case name == copiesKey:
+			layer.Local.Copies, err = f.copies(value)
+			return err
 		case Find(name) == nil && name != BatchSize && name != MinibatchSize:
 			hint := usage.Hint(name, append(Names(), envArgsKey, scheduleKey), "a file takes the settings that ppotui --help lists, but not its options")
 			return f.errorf(key, "unknown key %s; %s", literal.Quote(key.Value), hint)
@@ -173,6 +186,15 @@ func (f yamlFile) envArgs(node *yaml.Node) (args []envs.Arg, err error) {
 		args = append(args, envs.Arg{Key: a.Name, Value: a.Value})
 	}
 	return args, nil
+}
+
+// copies reads a mapping from the paths of files to those of their copies.
+func (f yamlFile) copies(node *yaml.Node) (map[string]string, error) {
+	copies := map[string]string{}
+	if node.Decode(&copies) != nil {
+		return nil, f.errorf(node, `%s must have lines of the form "FILE: COPY"`, copiesKey)
+	}
+	return copies, nil
 }
 
 // schedule reads a list of mappings, each with a step and what to set there.
