@@ -77,6 +77,10 @@ func (a app) start(readLine jobReader) error {
 	if launch, launched := mpi.Launched(); launched {
 		return a.startRank(launch, read)
 	}
+	return a.startAlone(read)
+}
+
+func (a app) startAlone(read jobReader) error {
 	var o launchOptions
 	j, err := read(a, &o)
 	if err != nil {

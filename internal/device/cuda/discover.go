@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 )
 
 const (
-	// leastDriver is the CUDA version, as 1000·major + 10·minor, whose driver
-	// reads the committed PTX. leastCapability is the PTX's target.
-	leastDriver     = 12_050
+	// leastDriver is the CUDA version, as 1000·major + 10·minor, that brought the
+	// newest call in use, cuGraphInstantiateWithFlags. leastRelease is its driver's.
+	leastDriver  = 11_040
+	leastRelease = 470
+	// leastCapability is the PTX's target.
 	leastCapability = 70
 )
 
@@ -32,18 +35,36 @@ type System struct {
 
 func versionText(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }
 
+// tooOld refuses a driver for some evidence of its age.
+func tooOld(evidence string) error {
+	return fmt.Errorf("the NVIDIA driver is too old: %s, and ppotui needs CUDA %s (release %d or later)", evidence, versionText(leastDriver), leastRelease)
+}
+
 // Discover returns at least one GPU, or an error that says why there is none to use.
-func Discover() (s System, err error) {
+func Discover() (System, error) {
+	s, err := askDriver()
+	switch {
+	case err == nil:
+		return s, nil
+	case len(s.GPUs) == 0 && !hasHardware(os.DirFS("/")):
+		return System{}, fmt.Errorf("%w, and %w", ErrNoHardware, err)
+	}
+	return System{}, err
+}
+
+// askDriver returns the GPUs that the driver sees, even if they cannot be used.
+func askDriver() (s System, err error) {
 	api, err := newDriver()
 	if err != nil {
 		return s, err
 	}
-	version, err := api.version()
-	if s.Version = versionText(version); err == nil && version < leastDriver {
-		err = fmt.Errorf("the NVIDIA driver is too old: it supports CUDA %s, and ppotui needs %s", s.Version, versionText(leastDriver))
+	version, versionErr := api.version()
+	s.Version = versionText(version)
+	if versionErr == nil && version < leastDriver {
+		versionErr = tooOld("it supports CUDA " + s.Version)
 	}
-	count, countErr := api.count()
-	if err = cmp.Or(err, countErr); err == nil && count == 0 {
+	count, err := api.count()
+	if err == nil && count == 0 {
 		err = noDevice
 	}
 	for ordinal := 0; ordinal < count && err == nil; ordinal++ {
@@ -51,7 +72,7 @@ func Discover() (s System, err error) {
 		info, err = describe(api, ordinal)
 		s.GPUs = append(s.GPUs, info)
 	}
-	return s, err
+	return s, cmp.Or(versionErr, err)
 }
 
 func describe(api driver, ordinal int) (Info, error) {

@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/ppotui/ppotui/internal/dynlib"
 )
 
 // Binding names the way that this build reaches the driver.
@@ -28,14 +30,14 @@ type library map[string]uintptr
 
 // loadLibrary opens the driver at run time, so that one binary runs with or without it.
 var loadLibrary = sync.OnceValues(func() (library, error) {
-	file, err := purego.Dlopen("libcuda.so.1", purego.RTLD_NOW)
+	file, err := dynlib.Open("libcuda.so.1", purego.RTLD_NOW)
 	if err != nil {
 		return nil, fmt.Errorf("no NVIDIA driver can be loaded (%w)", err)
 	}
 	lib := library{}
 	for name := range strings.FieldsSeq(symbols) {
 		if lib[name], err = purego.Dlsym(file, name); err != nil {
-			return nil, fmt.Errorf("the NVIDIA driver is too old: it has no %s", name)
+			return nil, tooOld("it has no " + name)
 		}
 	}
 	return lib, lib.call("cuInit", 0)
