@@ -37,7 +37,7 @@ type Measure struct {
 }
 
 // measureForm is a direction, if any, and a name whose first part has no colon.
-var measureForm = regexp.MustCompile(`^(min:|max:)?\s*([^:/\s][^:/]*(?:/.+)?)$`)
+var measureForm = regexp.MustCompile(`(?s)^(min:|max:)?\s*([^:/\s][^:/]*(?:/.+)?)$`)
 
 // GeneralMeasures names the measures that every environment has.
 func GeneralMeasures() []string {

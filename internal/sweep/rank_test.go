@@ -136,7 +136,7 @@ func TestAMeasureMustBeInEveryEvaluation(t *testing.T) {
 }
 
 func FuzzMeasure(f *testing.F) {
-	for _, text := range []string{"return", "min:return", "max:x", "min:eval/env/distance", "eval/agent_0/avg_return"} {
+	for _, text := range []string{"return", "min:return", "max:x", "min:eval/env/distance", "eval/agent_0/avg_return", "a\nb"} {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
