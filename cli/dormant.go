@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/device/cpu"
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -28,7 +29,7 @@ func (l *link) wake(command protocol.Command, notRunning error) (*remote.Client,
 	case protocol.Set:
 		_, err = s.Timeline.Edit(s.Step, command.Assignments...)
 	case protocol.Rollback:
-		_, err = rundir.Find(l.dir(), command.Path)
+		err = l.checkRollback(command.Path)
 	case protocol.Continue, protocol.Step:
 		if s.State == protocol.Finished {
 			err = usage.Errorf("the run has finished; raise total-timesteps to train for longer")
@@ -45,6 +46,17 @@ func (l *link) wake(command protocol.Command, notRunning error) (*remote.Client,
 	}
 	defer trainer.keep.Close()
 	return remote.Dial(l.dir(), l.role)
+}
+
+// checkRollback refuses a checkpoint that the run lacks, and a rollback that would leave
+// the user's edits of the config behind with the line that it leaves.
+func (l *link) checkRollback(name string) error {
+	found, err := rundir.Find(l.dir(), name)
+	if err == nil && run.HasPendingEdits(l.dir()) {
+		return usage.Errorf("%s has been edited, and a rollback would undo that; `ppotui resume %s` rolls back and takes up the edits",
+			rundir.ConfigFile, format.ShellPath(found.Path))
+	}
+	return err
 }
 
 // load returns the policy of a checkpoint, or of the newest if name is "".

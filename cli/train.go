@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/ppotui/ppotui/internal/run"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/tui"
 )
@@ -18,7 +17,7 @@ type configOption struct {
 // layerUnder reads the file, if there is one, for some flags to override.
 func (o configOption) layerUnder(a app, flags settings.Layer) (file settings.Layer, err error) {
 	if o.Config != "" {
-		file, err = rundir.ReadLayer(o.Config)
+		file, err = run.ReadConfig(o.Config)
 	}
 	for _, name := range file.Unschedule(flags) {
 		a.warn(fmt.Sprintf("--%s overrides the edits of %s in the schedule of %s", name, name, o.Config))

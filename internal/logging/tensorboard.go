@@ -26,8 +26,8 @@ type TensorBoard struct {
 	// floor is the first step that is free to log at. What happens at a restart's
 	// own step goes one step later, since that step may already have points.
 	floor, step, lastEval, lastVideo int64
-	// unlogged are the steps below the floor whose evaluations are still to come.
-	unlogged []int64
+	// late are the evaluations below the floor that are still to come.
+	late []protocol.LateEvaluation
 	// Settings and journal lines wait for the step to move on, so that each step
 	// gets one point however much happens during a pause.
 	config  settings.Config
@@ -93,7 +93,7 @@ func (b *TensorBoard) Handle(event protocol.Event) {
 func (b *TensorBoard) start(e *protocol.Started) {
 	now := time.Now()
 	b.config, b.floor, b.lastEval, b.lastVideo = e.Settings, e.Step+1, -1, -1
-	b.unlogged = e.Unlogged
+	b.late = e.Late
 	if e.Fresh {
 		b.write(tfevents.Restart(now, 0))
 		b.write(tfevents.Summary(now, 0, tfevents.Text("hyperparameters", table(&e.Settings))))
@@ -132,12 +132,14 @@ func (b *TensorBoard) note(n *protocol.Note) {
 			b.changed = append(b.changed, s)
 		}
 	}
-	step := n.Step
-	if !slices.Contains(b.unlogged, step) {
-		step = max(step, b.floor)
+	step, charted := max(n.Step, b.floor), false
+	for _, late := range b.late {
+		if late.Step == n.Step {
+			step, charted = late.Step, late.Charted
+		}
 	}
 	switch {
-	case n.Kind == protocol.NoteEval && n.Path == "" && step > b.lastEval:
+	case n.Kind == protocol.NoteEval && n.Path == "" && step > b.lastEval && !charted:
 		b.lastEval = step
 		b.write(tfevents.Summary(n.Time, step, values(n.Metrics, n.Histograms)...))
 	case n.Kind == protocol.NoteVideo && step > b.lastVideo:

@@ -13,6 +13,9 @@ import (
 // the working directory, even within a list or a dict. Its group is the character before that.
 var directories = regexp.MustCompile(`(^|[\s,;=\[({"'])(?:\w+://|~[\w.-]*|\.\.?)?/(?:[^,;"']*/)?`)
 
+// labelledDirectories is the same after a label, as in scene:/a/b.xml. It leaves a URL alone.
+var labelledDirectories = regexp.MustCompile(`([:@])/[^/,;"'][^,;"']*/`)
+
 // portableArgs returns the environment's arguments for a file that leaves this machine.
 // A path is cut down to its file's name.
 func portableArgs(c *settings.Config) string {
@@ -29,5 +32,6 @@ func withoutDirectories(value string) string {
 	if filepath.IsAbs(value) {
 		return filepath.Base(value)
 	}
-	return directories.ReplaceAllString(value, "$1")
+	value = directories.ReplaceAllString(value, "$1")
+	return labelledDirectories.ReplaceAllString(value, "$1")
 }

@@ -16,6 +16,8 @@ func TestAModelHoldsNoPathAndNoCredential(t *testing.T) {
 		{"files", "/home/ada/a.csv,/home/ada/b.csv", "files=b.csv"},
 		{"store", "sqlite:////home/ada/a.db", "store=a.db"},
 		{"options", "{'scene': '/home/ada/a.xml', 'dt': 0.1}", "options={'scene': 'a.xml', 'dt': 0.1}"},
+		{"robot", "arm@/home/ada/arm.xml", "robot=arm@arm.xml"},
+		{"scene", "a:/home/ada/b.xml", "scene=a:b.xml"},
 		{"module_dir", "/home/ada", ""},
 		{"api_token", "open-sesame", "api_token=<hidden>"},
 		{"game", "ALE/Pong-v5", "game=ALE/Pong-v5"},

@@ -26,16 +26,16 @@ type Evaluations struct {
 	Latest *protocol.Note
 	// Unevaluated are the states whose evaluations a kill or a stop cut short, oldest first.
 	Unevaluated []*checkpoint.Checkpoint
+	// Charted is the step of the last evaluation in the event files.
+	Charted int64
 }
 
-// unlogged returns the steps of the unevaluated states that the logs have no evaluation after.
-func (e *Evaluations) unlogged() (steps []int64) {
+// late describes the evaluations that are to be made again, for the event that starts a run.
+func (e *Evaluations) late() (late []protocol.LateEvaluation) {
 	for _, state := range e.Unevaluated {
-		if e.Latest == nil || state.Step > e.Latest.Step {
-			steps = append(steps, state.Step)
-		}
+		late = append(late, protocol.LateEvaluation{Step: state.Step, Charted: state.Step <= e.Charted})
 	}
-	return steps
+	return late
 }
 
 // evaluator plays copies of the policy on another goroutine, in order.

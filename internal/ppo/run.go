@@ -112,7 +112,7 @@ func (t *Trainer) begin() string {
 		curves = r.Curves
 	}
 	t.recallEvaluations(t.Past)
-	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Unlogged: t.Past.unlogged(), Settings: t.timeline.At(t.step())})
+	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Late: t.Past.late(), Settings: t.timeline.At(t.step())})
 	t.note(start)
 	t.note(protocol.Note{Kind: protocol.NoteNetwork, Text: t.policy.Outline()})
 	for _, warning := range t.Warnings {
@@ -150,6 +150,10 @@ func (t *Trainer) settleStart() {
 		if !t.Complete() && !broughtBack && !t.isEvaluating() {
 			t.evaluate(nil)
 		}
+		if t.Complete() && broughtBack && t.isEvaluated() {
+			t.concludedAt = t.updates
+			t.saveFinal()
+		}
 	case t.origin.Reason == checkpoint.Final && (t.isEvaluating() || t.isEvaluated()):
 		t.concludedAt = t.updates
 	}
@@ -162,10 +166,14 @@ func (t *Trainer) finish() {
 	if !t.isEvaluating() {
 		t.evaluate(nil)
 	}
+	t.saveFinal()
+	t.answerSteps()
+}
+
+func (t *Trainer) saveFinal() {
 	if _, err := t.save(checkpoint.Final); err != nil {
 		t.savedUpdate = -1 // The end of Run tries again, and then saves elsewhere.
 	}
-	t.answerSteps()
 }
 
 func (t *Trainer) reasonToSave(otherwise checkpoint.Reason) checkpoint.Reason {

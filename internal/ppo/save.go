@@ -15,7 +15,7 @@ import (
 type Store interface {
 	// Path returns the run directory, which may be renamed while the run trains.
 	Path() string
-	// Check returns an error if the directory is gone, and the checkpoints with it.
+	// Check returns an error if the newest checkpoint is gone, or the whole directory.
 	Check() error
 	// Copies returns where the run's copies of some settings' files are, by their originals.
 	Copies(c *settings.Config) map[string]string

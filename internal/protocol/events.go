@@ -32,9 +32,16 @@ type Started struct {
 	// Curves, if not empty, is where the history up to Step is to be copied
 	// from, because the run directory holds none or another.
 	Curves string
-	// Unlogged are the steps up to Step whose evaluations are still to come.
-	Unlogged []int64
+	// Late are the evaluations up to Step that are still to come.
+	Late     []LateEvaluation
 	Settings settings.Config
+}
+
+// LateEvaluation is one that a kill or a stop cut short, and that is made again.
+type LateEvaluation struct {
+	Step int64
+	// Charted says that it had already reached the event files.
+	Charted bool
 }
 
 // State is what a run is doing.

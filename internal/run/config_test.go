@@ -34,7 +34,7 @@ func editConfig(t *testing.T, dir, old, edited string) {
 // repeated trains a new run from a config file.
 func repeated(t *testing.T, path string) string {
 	t.Helper()
-	layer, err := rundir.ReadLayer(path)
+	layer, err := ReadConfig(path)
 	testenv.Must(t, err)
 	config, err := Resolve(layer)
 	testenv.Must(t, err)
@@ -99,8 +99,29 @@ func TestAnEditOfALiveRunsConfigIsNotWrittenOver(t *testing.T) {
 	l := startPaused(t, fresh(t, ""))
 	editConfig(t, l.Dir(), "gamma: 0.99", "gamma: 0.8")
 	l.do("set lr=0.1")
-	if kept := contents(t, l.Dir())["config.edited.yaml"]; !strings.Contains(kept, "gamma: 0.8") {
-		t.Errorf("the user's version is %q", kept)
+	editConfig(t, l.Dir(), "gamma: 0.99", "gamma: 0.7")
+	l.do("set lr=0.2")
+	for name, want := range map[string]string{"config.edited-1.yaml": "gamma: 0.8", "config.edited-2.yaml": "gamma: 0.7"} {
+		if kept := contents(t, l.Dir())[name]; !strings.Contains(kept, want) {
+			t.Errorf("%s is %q", name, kept)
+		}
+	}
+}
+
+func TestGoingOnFromAnEarlierCheckpointTakesUpEditsOfTheConfig(t *testing.T) {
+	want := finish(t, resumed(t, stoppedAt(t, 4), "gamma=0.8"))
+	for _, forkDir := range []string{"", t.TempDir()} {
+		dir := stoppedAt(t, 9)
+		if HasPendingEdits(dir) {
+			t.Error("a config that nobody has touched has edits")
+		}
+		editConfig(t, dir, "gamma: 0.99", "gamma: 0.8")
+		if !HasPendingEdits(dir) {
+			t.Error("the edit is not noticed")
+		}
+		r, err := Resume(filepath.Join(dir, "checkpoints/step-256.safetensors"), settings.Layer{}, forkDir, nil)
+		testenv.Must(t, err)
+		expectSameEnd(t, finish(t, r), want)
 	}
 }
 
@@ -160,6 +181,25 @@ func TestAFineTunedRunsConfigRepeatsItAfterItsSourceHasMovedOn(t *testing.T) {
 	}
 }
 
+func TestAFineTunedRunWithNoCopyOfItsSourceFindsItOrSaysSo(t *testing.T) {
+	source := finish(t, fresh(t, ""))
+	ofEnd, ofBest := fineTuned(t, source), fineTuned(t, filepath.Join(source, "checkpoints/best.safetensors"))
+	for _, dir := range []string{ofEnd, ofBest} {
+		testenv.Must(t, os.RemoveAll(filepath.Join(dir, "files")))
+		config, _, _ := strings.Cut(contents(t, dir)[rundir.ConfigFile], "# The run's own copies")
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, rundir.ConfigFile), []byte(config), 0o600))
+	}
+	testenv.Must(t, os.Remove(filepath.Join(source, "checkpoints/best.safetensors")))
+	finish(t, resumed(t, source, "total-timesteps=2560"))
+
+	expectSameEnd(t, repeated(t, filepath.Join(ofEnd, rundir.ConfigFile)), ofEnd)
+	layer, err := ReadConfig(filepath.Join(ofBest, rundir.ConfigFile))
+	testenv.Must(t, err)
+	if _, err := Resolve(layer); !usage.Is(err) || !strings.Contains(err.Error(), "is gone") {
+		t.Errorf("a config whose source has been replaced gives %v", err)
+	}
+}
+
 func TestAFineTunedRunIsEvaluatedAtStep0(t *testing.T) {
 	source := finish(t, fresh(t, ""))
 	ending := curves(t, source, "rust")[protocol.TagEvalReturn]
@@ -207,6 +247,25 @@ func TestARunHoldsItsMap(t *testing.T) {
 		expectSameEnd(t, dir, unbroken)
 	}
 	fineTuned(t, moved)
+}
+
+func TestAResumeSpeaksOfAMapThatHasChanged(t *testing.T) {
+	path := ringMap(t)
+	r := fresh(t, "env=Racing-v0 .map="+path)
+	steer(t, r, ".")
+	steer(t, resumed(t, r.Dir(), ".map="+path), ".")
+	if text := journal(r.Dir()); strings.Contains(text, "has changed") {
+		t.Errorf("with the map as it was, the journal says\n%s", text)
+	}
+	wider := strings.Replace(contents(t, filepath.Dir(path))["ring.yaml"], "resolution: 0.1", "resolution: 0.11", 1)
+	testenv.Must(t, os.WriteFile(path, []byte(wider), 0o600))
+	if _, err := Resume(r.Dir(), testenv.Layer(".map="+path), "", nil); !usage.Is(err) || !strings.Contains(err.Error(), "has changed") {
+		t.Errorf("asking for it gives %v", err)
+	}
+	steer(t, resumed(t, r.Dir(), ""), ".")
+	if text := journal(r.Dir()); !strings.Contains(text, "goes on with its own copy") {
+		t.Errorf("the journal says\n%s", text)
+	}
 }
 
 func TestOnlyAStoredRunReadsItsMapLiterally(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
 // continuation works out the settings with which a run goes on from a checkpoint. In
@@ -118,6 +119,38 @@ func adoptEdits(found *rundir.Found, notes []protocol.Note, given settings.Layer
 	found.Timeline.Adopt(found.Step, slices.DeleteFunc(logging.Schedule(notes), overridden))
 }
 
+// checkFiles speaks up if a file that the run holds a copy of has changed. Asking for
+// that file by name is refused, like any other change of the environment.
+func (c *continuation) checkFiles() error {
+	start := &c.found.Timeline.Start
+	for _, file := range start.Files() {
+		if !rundir.Changed(file, start.Local.Copies[file.Path]) {
+			continue
+		}
+		wayOut := fmt.Sprintf("to train on it as it is now, start a run with --init-from RUN --env-arg %s=%s", file.Kind, format.ShellPath(file.Path))
+		if c.given.SetsEnvArg(string(file.Kind)) {
+			return usage.Errorf("%s has changed, and a run keeps its environment; leave out that env-arg to go on with the run's copy, or %s", file.Path, wayOut)
+		}
+		c.warnings = append(c.warnings, fmt.Sprintf("%s has changed, and the run goes on with its own copy; %s", file.Path, wayOut))
+	}
+	return nil
+}
+
+// HasPendingEdits reports whether a run's config has edits that no trainer has taken up.
+func HasPendingEdits(dir string) bool {
+	edited, isEdited, err := rundir.ReadEditedConfig(dir)
+	if err != nil || !isEdited {
+		return false // A trainer refuses a config that cannot be read.
+	}
+	newest, err := rundir.Newest(dir)
+	if err != nil {
+		return false
+	}
+	revision, _ := revise(newest, newest, readJournal(dir), edited)
+	isLive := func(a settings.Assignment) bool { return settings.Find(a.Name).Change == settings.Live }
+	return slices.ContainsFunc(revision.Values, isLive) || len(revision.Added) > 0
+}
+
 // restore makes the trainer, and the options that announce its changes.
 func (c *continuation) restore(group *ranks.Group) (*ppo.Trainer, ppo.Options, error) {
 	amended := *c.found.Checkpoint
@@ -127,6 +160,9 @@ func (c *continuation) restore(group *ranks.Group) (*ppo.Trainer, ppo.Options, e
 	}
 	given, err := c.apply(&amended.Timeline, amended.Step, withoutRepeatedSource(c.given, amended.Timeline.Now.InitFrom))
 	if err != nil {
+		return nil, ppo.Options{}, err
+	}
+	if err := c.checkFiles(); err != nil {
 		return nil, ppo.Options{}, err
 	}
 	trainer, err := ppo.Restore(&amended, group)

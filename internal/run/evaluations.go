@@ -6,20 +6,37 @@ import (
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/internal/tfevents"
+	"github.com/ppotui/ppotui/internal/tfevents/pb"
 )
 
-// pastEvaluations returns what a run knows of its evaluations up to a step.
-func pastEvaluations(dir *rundir.Dir, notes []protocol.Note, step int64) ppo.Evaluations {
-	past := ppo.Evaluations{Best: dir.Best(), Latest: lastEvaluation(notes, step)}
-	logged := evaluationsOnLine(notes)
+// pastEvaluations returns what a run knows of its evaluations up to a step. charted is
+// the step of the last one in its event files, which a kill may leave behind the journal.
+func pastEvaluations(dir *rundir.Dir, notes []protocol.Note, step, charted int64) ppo.Evaluations {
+	past := ppo.Evaluations{Best: dir.Best(), Latest: lastEvaluation(notes, step), Charted: charted}
+	journaled := evaluationsOnLine(notes)
 	for _, state := range dir.Unevaluated(step) {
+		inJournal := slices.ContainsFunc(journaled, func(note protocol.Note) bool { return note.Step == state.Step })
 		// Without a best checkpoint, an evaluation that was logged has to be made again to give one.
-		isLogged := slices.ContainsFunc(logged, func(note protocol.Note) bool { return note.Step == state.Step })
-		if !isLogged || past.Best == nil {
+		if !inJournal || state.Step > charted || past.Best == nil {
 			past.Unevaluated = append(past.Unevaluated, state)
 		}
 	}
 	return past
+}
+
+// lastCharted returns the step of the last evaluation in some event files, or −1. One of
+// the step until itself may lie a step later, if it came just after a start.
+func lastCharted(source string, until int64) int64 {
+	last := int64(-1)
+	isEvaluation := func(value *pb.Value) bool { return value.GetTag() == protocol.TagEvalReturn }
+	// What cannot be read is not charted.
+	_ = tfevents.Curves(source, until+1, func(event *pb.Event) {
+		if slices.ContainsFunc(event.GetSummary().GetValue(), isEvaluation) {
+			last = max(last, event.GetStep())
+		}
+	})
+	return last
 }
 
 // evaluationsOnLine returns a journal's evaluations, less those that a resume or a

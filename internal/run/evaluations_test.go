@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -72,6 +73,40 @@ func TestAKillDuringEvaluationsLosesNone(t *testing.T) {
 		if left, _ := os.ReadDir(filepath.Join(crashed, "checkpoints/unevaluated")); len(left) > 0 {
 			t.Errorf("%v are left behind", left)
 		}
+	}
+}
+
+func TestAKillBetweenTheTwoLogsLosesNoEvaluationAndRepeatsNone(t *testing.T) {
+	const words = "env=Gated-v0 lr=0.05 "
+	want := curves(t, finish(t, fresh(t, words)), "python")[protocol.TagEvalReturn]
+	for _, ahead := range []string{"journal.jsonl", "events.out.tfevents.*"} {
+		l := startPaused(t, fresh(t, words))
+		release := holdEvaluations()
+		l.do(updates(8))
+		crashed := crashCopy(t, l.Run)
+		release()
+		l.settle()
+		later := crashCopy(t, l.Run)
+		logs, err := filepath.Glob(filepath.Join(later, ahead))
+		testenv.Must(t, err)
+		for _, path := range append(logs, filepath.Join(later, "checkpoints/best.safetensors")) {
+			testenv.Must(t, os.Rename(path, strings.Replace(path, later, crashed, 1)))
+		}
+
+		finish(t, resumed(t, crashed, ""))
+		if got := curves(t, crashed, "python")[protocol.TagEvalReturn]; !slices.Equal(got, want) || EvaluationAt(crashed, 320) == nil {
+			t.Errorf("with %s ahead, TensorBoard has %v, want %v, and the journal\n%s", ahead, got, want, journal(crashed))
+		}
+	}
+}
+
+func TestAFinishedLineComesBackWithItsOwnEvaluations(t *testing.T) {
+	dir := finish(t, fresh(t, ""))
+	// TensorBoard's other loader cannot be made to drop a point that lies before all new ones.
+	want := curves(t, dir, "python")[protocol.TagEvalReturn]
+	steer(t, resumed(t, dir, ""), "rollback 256", "rollback branch-1")
+	if got := curves(t, dir, "python")[protocol.TagEvalReturn]; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -37,7 +37,11 @@ func Resume(target string, changes settings.Layer, forkDir string, group *ranks.
 		dir.Close()
 		return nil, err
 	}
-	r.hold(nil)
+	if r.source == nil {
+		start := r.trainer.Config()
+		r.source = originalSource(r.Dir(), &start)
+	}
+	r.hold()
 	return r, nil
 }
 
@@ -53,8 +57,12 @@ func fork(target, source string, named bool, changes settings.Layer, dir string,
 		return nil, err
 	}
 	c := continuation{found: found, given: changes, apply: (*settings.Timeline).Fork}
-	if !named {
-		if err := c.followRun(source, readJournal(source), found); err != nil {
+	if source != "" {
+		newest := found
+		if named {
+			newest, _ = rundir.Newest(source) // It is nil if no checkpoint of the current line is whole.
+		}
+		if err := c.followRun(source, readJournal(source), newest); err != nil {
 			return nil, err
 		}
 	}
@@ -66,10 +74,14 @@ func fork(target, source string, named bool, changes settings.Layer, dir string,
 	if source != "" {
 		options.Curves, _ = rundir.CurvesOf(source, found.Path)
 	}
-	return create(trainer, options, heldSource(&found.Timeline.Start), dir)
+	return create(trainer, options, originalSource(source, &found.Timeline.Start), dir)
 }
 
 func (r *Run) resume(target string, named bool, changes settings.Layer, group *ranks.Group) error {
+	rescueWarnings, err := takeBackRescued(r.dir)
+	if err != nil {
+		return err
+	}
 	found, err := rundir.Load(target)
 	if errors.Is(err, rundir.ErrNoCheckpoint) {
 		return r.restart(changes, group)
@@ -92,7 +104,7 @@ func (r *Run) resume(target string, named bool, changes settings.Layer, group *r
 	if !rewinding {
 		newest = found
 	}
-	c := continuation{found: found, given: changes, apply: (*settings.Timeline).Resume}
+	c := continuation{found: found, given: changes, apply: (*settings.Timeline).Resume, warnings: rescueWarnings}
 	if err := c.followRun(r.Dir(), notes, newest); err != nil {
 		return err
 	}
@@ -107,7 +119,7 @@ func (r *Run) resume(target string, named bool, changes settings.Layer, group *r
 	r.dir.SetAside(found.Damaged)
 	if !rewinding {
 		r.dir.DropVideosAfter(found.Step)
-		r.options.Past = pastEvaluations(r.dir, notes, found.Step)
+		r.options.Past = pastEvaluations(r.dir, notes, found.Step, lastCharted(r.Dir(), found.Step))
 		return nil
 	}
 	r.options.Rewound, err = store{r}.Rewind(found.Checkpoint, found.Path, nil)
@@ -136,6 +148,6 @@ func (r *Run) restart(changes settings.Layer, group *ranks.Group) error {
 	}
 	r.options = ppo.Options{Fresh: true}
 	r.warn(r.Dir() + " has no checkpoint, so it starts again from step 0")
-	r.trainer, _, err = newTrainer(timeline.Start, group)
+	r.trainer, r.source, err = newTrainer(timeline.Start, group)
 	return err
 }

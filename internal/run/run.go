@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
@@ -41,9 +40,9 @@ type Run struct {
 	// journal is the journal's pump, or nil if it could not be opened.
 	journal *logging.Pump
 	config  unwrittenConfig
-	// step and paused are from the trainer's latest status.
-	step   atomic.Int64
-	paused atomic.Bool
+	status  latestStatus
+	// source is the checkpoint that the run was fine-tuned from, if it has that.
+	source *checkpoint.Checkpoint
 	// These are nil unless the run is served.
 	feed   *history.Feed
 	server *remote.Server
@@ -61,7 +60,7 @@ func New(c settings.Config, dir string, group *ranks.Group) (*Run, error) {
 
 // create gives a trainer a new directory. source is the checkpoint that init-from named, or nil.
 func create(trainer *ppo.Trainer, options ppo.Options, source *checkpoint.Checkpoint, path string) (_ *Run, err error) {
-	r, c := &Run{trainer: trainer, options: options}, trainer.Config()
+	r, c := &Run{trainer: trainer, options: options, source: source}, trainer.Config()
 	if path == "" {
 		r.dir, err = rundir.CreateNamed(&c, time.Now())
 	} else {
@@ -71,7 +70,7 @@ func create(trainer *ppo.Trainer, options ppo.Options, source *checkpoint.Checkp
 		trainer.Close()
 		return nil, err
 	}
-	r.hold(source)
+	r.hold()
 	r.config.set(c)
 	if err := r.writeConfig(); err != nil {
 		r.Close()
@@ -81,12 +80,12 @@ func create(trainer *ppo.Trainer, options ppo.Options, source *checkpoint.Checkp
 }
 
 // hold gives the directory the credentials and the files that the run needs in order to go on.
-func (r *Run) hold(source *checkpoint.Checkpoint) {
+func (r *Run) hold() {
 	c := r.trainer.Config()
 	if err := r.dir.HoldSecrets(&c); err != nil {
 		r.warn(err.Error() + "; give the credentials again with --env-arg when you resume")
 	}
-	if err := r.dir.HoldFiles(&c, source); err != nil {
+	if err := r.dir.HoldFiles(&c, r.source); err != nil {
 		r.warn(err.Error() + "; leave that file as it is, since the run goes on reading it there")
 	}
 }

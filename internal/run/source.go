@@ -2,6 +2,7 @@ package run
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/ppo"
@@ -72,8 +73,59 @@ func loadSource(c *settings.Config) (*checkpoint.Checkpoint, error) {
 	return found.Checkpoint, nil
 }
 
-// heldSource returns a run's own copy of the checkpoint that it started from, or nil.
-func heldSource(c *settings.Config) *checkpoint.Checkpoint {
-	source, _ := checkpoint.Read(c.Local.Copies[c.InitFrom]) // A fork needs it only to be repeated.
+// originalSource returns the checkpoint that a run was fine-tuned from, or nil if it
+// was not, or if that is gone.
+func originalSource(dir string, c *settings.Config) *checkpoint.Checkpoint {
+	if c.InitFrom == "" {
+		return nil
+	}
+	path, held := c.Local.Copies[c.InitFrom]
+	if !held {
+		path = findSource(dir, c.InitFrom)
+	}
+	source, _ := checkpoint.Read(path) // A run needs it only to be repeated.
 	return source
+}
+
+// findSource returns where the checkpoint is that a path named when a run began, or "".
+// Its run may have trained on since, and has then named its old end for its step.
+func findSource(dir, path string) string {
+	notes := readJournal(dir)
+	if len(notes) == 0 {
+		return ""
+	}
+	began := notes[0].Time
+	if info, err := checkpoint.ReadInfo(path); err == nil && info.Time.Before(began) {
+		return path
+	}
+	if !rundir.IsFinal(path) {
+		return ""
+	}
+	var end rundir.Entry
+	sourceRun := filepath.Dir(filepath.Dir(path))
+	for _, e := range slices.Concat(rundir.Checkpoints(sourceRun), rundir.Branches(sourceRun)) {
+		if e.Reason == checkpoint.Final && e.Time.Before(began) && e.Time.After(end.Time) {
+			end = e
+		}
+	}
+	return end.Path
+}
+
+// ReadConfig reads a config file for a new run. If it is that of a fine-tuned run
+// with no copy of its source, it leads to the source as that was, or to an error.
+func ReadConfig(path string) (settings.Layer, error) {
+	layer, err := rundir.ReadLayer(path)
+	dir := filepath.Dir(path)
+	if err != nil || !rundir.IsRun(dir) {
+		return layer, err
+	}
+	newest, err := rundir.Newest(dir)
+	if err != nil {
+		return layer, nil // A run that never began has nothing to repeat.
+	}
+	source := newest.Timeline.Start.InitFrom
+	if _, held := layer.Local.Copies[source]; source != "" && !held {
+		layer.Local = layer.Local.With(settings.Local{Copies: map[string]string{source: findSource(dir, source)}})
+	}
+	return layer, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/ppo"
@@ -26,7 +25,12 @@ func (s store) flush() (err error) {
 
 func (s store) Path() string { return s.dir.Path() }
 
-func (s store) Check() error { return lost(s.dir.Follow()) }
+func (s store) Check() error {
+	if err := lost(s.dir.Follow()); err != nil {
+		return err
+	}
+	return s.dir.CheckNewest()
+}
 
 // lost returns an error that says that a run directory is gone for good, and nil for any other.
 func lost(err error) error {
@@ -52,19 +56,6 @@ func (s store) Save(c *checkpoint.Checkpoint) (string, error) {
 func (s store) KeepUnevaluated(states []*checkpoint.Checkpoint) error {
 	_ = s.flush() // An evaluation is logged before its state is let go.
 	return s.dir.KeepUnevaluated(states)
-}
-
-func (s store) Rescue(states []*checkpoint.Checkpoint) (string, error) {
-	rescued, err := rundir.Rescue(s.dir.Path(), states...)
-	if err != nil {
-		return "", err
-	}
-	end := &protocol.Note{
-		Kind: protocol.NoteEnd, State: protocol.Stopped, Step: states[0].Step, Time: time.Now(),
-		Text: "saved here, since " + s.dir.Path() + " could not take it",
-	}
-	_ = addToJournal(rescued, end) // Without it the run counts as crashed, and resumes all the same.
-	return rescued, nil
 }
 
 func (s store) SaveVideo(step int64, gif []byte) (string, error) { return s.dir.SaveVideo(step, gif) }
@@ -97,12 +88,13 @@ func (s store) Rewind(target *checkpoint.Checkpoint, path string, present *check
 	}
 	rewound := &ppo.Rewound{Branch: branch}
 	start := protocol.Note{Kind: protocol.NoteStart, Step: target.Step}
-	if curves, inBranch := rundir.CurvesOf(s.dir.Path(), path); inBranch {
+	curves, inBranch := rundir.CurvesOf(s.dir.Path(), path)
+	if inBranch {
 		rewound.Curves, rewound.Restored = curves, filepath.Dir(curves)
 		start.Restored = filepath.Base(rewound.Restored)
 	}
 	// The trainer is about to add such a start to the journal.
 	notes := append(readJournal(s.dir.Path()), start)
-	rewound.Past = pastEvaluations(s.dir, notes, target.Step)
+	rewound.Past = pastEvaluations(s.dir, notes, target.Step, lastCharted(curves, target.Step))
 	return rewound, nil
 }

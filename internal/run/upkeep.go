@@ -43,18 +43,41 @@ func (r *Run) writeConfig() error {
 	return nil
 }
 
-// publish adds a note of the run's own to the trainer's.
-func (r *Run) publish(kind protocol.NoteKind, text string) {
-	r.Hub.Publish(&protocol.Note{Kind: kind, Step: r.step.Load(), Time: time.Now(), Text: text})
+// latestStatus is the trainer's, for those who cannot ask it.
+type latestStatus struct {
+	mu     sync.Mutex
+	status protocol.Status
 }
 
-// observe passes on the trainer's events, and remembers what upkeep needs of them.
+func (l *latestStatus) get() protocol.Status {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.status
+}
+
+// publish adds a note of the run's own to the trainer's.
+func (r *Run) publish(kind protocol.NoteKind, text string) {
+	r.Hub.Publish(&protocol.Note{Kind: kind, Step: r.status.get().Step, Time: time.Now(), Text: text})
+}
+
+// observe passes on the trainer's events, and remembers its status.
 func (r *Run) observe(event protocol.Event) {
+	r.status.mu.Lock()
+	defer r.status.mu.Unlock()
 	if status, ok := event.(*protocol.Status); ok {
-		r.step.Store(status.Step)
-		r.paused.Store(status.State == protocol.Paused)
+		r.status.status = *status
 	}
 	r.Hub.Publish(event)
+}
+
+// repeatStatus publishes the status with a new directory, which a paused trainer would not.
+func (r *Run) repeatStatus(dir string) {
+	r.status.mu.Lock()
+	defer r.status.mu.Unlock()
+	if status := r.status.status; status.State == protocol.Paused {
+		status.RunDir = dir
+		r.Hub.Publish(&status)
+	}
 }
 
 // upkeep looks after the run directory until ctx ends, whether or not the run is paused.
@@ -76,7 +99,7 @@ func (r *Run) upkeep(ctx context.Context, stop func()) {
 			stop()
 			stopped = true
 		}
-		r.dir.Beat(r.paused.Load())
+		r.dir.Beat(r.status.get().State == protocol.Paused)
 		_ = r.writeConfig() // The trainer has warned of the first failure.
 		path = r.noticeRename(path)
 	}
@@ -88,6 +111,7 @@ func (r *Run) noticeRename(was string) string {
 	if path != was {
 		rundir.Remember(path)
 		r.publish(protocol.NoteInfo, "the run has been moved to "+path)
+		r.repeatStatus(path)
 	}
 	return path
 }

@@ -71,6 +71,23 @@ func TestALastSaveThatFailsGoesElsewhere(t *testing.T) {
 	if err := l.stop(); err == nil || l.done.State != protocol.Failed || !slices.Equal(weights(t, l.done.Rescued), weights(t, finish(t, fresh(t, "")))) {
 		t.Errorf("it ends with %+v", l.done)
 	}
+
+	// Once there is room, a resume takes it back.
+	testenv.Must(t, os.RemoveAll(filepath.Join(l.Dir(), "checkpoints/.tmp-safetensors")))
+	r := resumed(t, l.Dir(), "")
+	if complete := r.trainer.Complete(); !slices.Equal(weights(t, finish(t, r)), weights(t, l.done.Rescued)) || !complete {
+		t.Errorf("the run has trained again:\n%s", journal(l.Dir()))
+	}
+}
+
+func TestAStopSavesAgainIfTheCheckpointsHaveBeenDeleted(t *testing.T) {
+	l := startPaused(t, fresh(t, ""))
+	l.do(updates(4))
+	testenv.Must(t, os.RemoveAll(filepath.Join(l.Dir(), "checkpoints")))
+	testenv.Must(t, l.stop())
+	if names := checkpointNames(l.Dir()); !slices.Equal(names, []string{"step-256"}) {
+		t.Errorf("the checkpoints are %v", names)
+	}
 }
 
 func TestADeadlineSavesAndStops(t *testing.T) {

@@ -38,6 +38,9 @@ func (e Entry) name() string { return filepath.Base(e.Path) }
 
 func stepName(step int64) string { return fmt.Sprintf("step-%d%s", step, extension) }
 
+// IsFinal reports whether a path is that of a run's end.
+func IsFinal(path string) bool { return filepath.Base(path) == finalName }
+
 // Checkpoints returns the checkpoints of a run's current line, newest first.
 func Checkpoints(run string) []Entry { return list(filepath.Join(run, checkpointsDir)) }
 

@@ -41,7 +41,7 @@ func (d *Dir) WriteConfig(c *settings.Config) (keptAs string, err error) {
 			return nil // Any edit stays for the next resume.
 		}
 		if readErr == nil && !bytes.Equal(present, d.config) {
-			keptAs = filepath.Join(dir, editedConfigFile)
+			keptAs = editedConfigPath(dir)
 			if err := WriteFile(keptAs, present); err != nil {
 				return err
 			}
@@ -53,6 +53,16 @@ func (d *Dir) WriteConfig(c *settings.Config) (keptAs string, err error) {
 		return nil
 	})
 	return keptAs, err
+}
+
+// editedConfigPath returns a free name for a user's version of the config.
+func editedConfigPath(dir string) string {
+	for n := 1; ; n++ {
+		path := filepath.Join(dir, fmt.Sprintf("config.edited-%d.yaml", n))
+		if !exists(path) {
+			return path
+		}
+	}
 }
 
 // ReadConfig reads a run's config.

@@ -34,8 +34,6 @@ const (
 	LogFile        = "trainer.log"
 	checkpointsDir = "checkpoints"
 	lockFile       = ".lock"
-	// editedConfigFile keeps a user's edits of the config, if a trainer has had to write over them.
-	editedConfigFile = "config.edited.yaml"
 )
 
 // Root is where runs go unless the user names a directory.

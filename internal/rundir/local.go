@@ -3,6 +3,8 @@ package rundir
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/ppotui/ppotui/internal/checkpoint"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
 // filesDir has a directory for each file that the run holds a copy of, named for its kind.
@@ -84,6 +87,35 @@ func (d *Dir) HoldFiles(c *settings.Config, source *checkpoint.Checkpoint) error
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// Changed reports whether a file of the environment's is no longer what a run's copy of it is.
+// It reports false if either is gone.
+func Changed(file settings.File, held string) bool {
+	if file.Kind == settings.SourceFile || !exists(held) || !exists(file.Path) {
+		return false
+	}
+	// A copy is not its original byte for byte, since the paths in it are rewritten.
+	fresh, err := os.MkdirTemp("", "ppotui-copy-")
+	if err != nil {
+		return false
+	}
+	defer os.RemoveAll(fresh)
+	if err := hold(file, file.Path, filepath.Join(fresh, filepath.Base(held)), nil); err != nil {
+		return usage.Is(err) // It could be copied once.
+	}
+	return checksum(fresh) != checksum(filepath.Dir(held))
+}
+
+// checksum covers the contents of the files under a directory that can be read.
+func checksum(dir string) uint32 {
+	sum := crc32.NewIEEE()
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+		contents, _ := os.ReadFile(path) // A directory has none.
+		_, err := sum.Write(contents)
+		return err
+	})
+	return sum.Sum32()
 }
 
 // hold copies a file from where it is now to a run.

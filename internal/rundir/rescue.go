@@ -6,13 +6,30 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
 )
 
+// rescuedInfix follows the first run's name in a rescued run's.
+const rescuedInfix = "-rescued-"
+
+// Rescued returns the runs that [Rescue] has made for this user lately.
+func Rescued() (runs []string) {
+	links, _ := os.ReadDir(knownDir()) // There may be none.
+	for _, link := range links {
+		run, _ := os.Readlink(filepath.Join(knownDir(), link.Name()))
+		if strings.Contains(filepath.Base(run), rescuedInfix) {
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
 // Rescue saves the checkpoints of a run whose own directory cannot take them, as a new
-// run in the first place that has room. The first is the newest. It returns that run.
-func Rescue(run string, checkpoints ...*checkpoint.Checkpoint) (string, error) {
+// run in the first place that has room. The first is the newest, and source is as for
+// [Dir.HoldFiles]. It returns that run.
+func Rescue(run string, source *checkpoint.Checkpoint, checkpoints []*checkpoint.Checkpoint) (string, error) {
 	var places []string
 	if state := stateDir(); state != "" {
 		places = append(places, filepath.Join(state, "rescued"))
@@ -26,7 +43,7 @@ func Rescue(run string, checkpoints ...*checkpoint.Checkpoint) (string, error) {
 
 	var firstErr error
 	for _, place := range slices.Compact(places) {
-		rescued, err := rescueInto(place, filepath.Base(run), checkpoints)
+		rescued, err := rescueInto(place, filepath.Base(run), source, checkpoints)
 		if err == nil {
 			Remember(rescued)
 			return rescued, nil
@@ -36,21 +53,21 @@ func Rescue(run string, checkpoints ...*checkpoint.Checkpoint) (string, error) {
 	return "", firstErr
 }
 
-func rescueInto(place, name string, checkpoints []*checkpoint.Checkpoint) (string, error) {
+func rescueInto(place, name string, source *checkpoint.Checkpoint, checkpoints []*checkpoint.Checkpoint) (string, error) {
 	if err := os.MkdirAll(place, 0o700); err != nil {
 		return "", err
 	}
-	path, err := os.MkdirTemp(place, name+"-rescued-") // Only its owner can enter it.
+	path, err := os.MkdirTemp(place, name+rescuedInfix) // Only its owner can enter it.
 	if err != nil {
 		return "", err
 	}
-	if err := fillRescued(path, checkpoints); err != nil {
+	if err := fillRescued(path, source, checkpoints); err != nil {
 		return "", errors.Join(err, os.RemoveAll(path))
 	}
 	return path, nil
 }
 
-func fillRescued(path string, checkpoints []*checkpoint.Checkpoint) error {
+func fillRescued(path string, source *checkpoint.Checkpoint, checkpoints []*checkpoint.Checkpoint) error {
 	d, err := Create(path)
 	if err != nil {
 		return err
@@ -63,7 +80,7 @@ func fillRescued(path string, checkpoints []*checkpoint.Checkpoint) error {
 	}
 	// The weights are what cannot be had again, so the rest may fail.
 	start := &checkpoints[0].Timeline.Start
-	_ = errors.Join(d.HoldSecrets(start), d.HoldFiles(start, nil))
+	_ = errors.Join(d.HoldSecrets(start), d.HoldFiles(start, source))
 	_, err = d.WriteConfig(start)
 	return err
 }

@@ -19,6 +19,15 @@ func (d *Dir) Best() *checkpoint.Checkpoint {
 	return best
 }
 
+// CheckNewest returns an error if the newest checkpoint has been deleted.
+func (d *Dir) CheckNewest() error {
+	if len(d.entries) == 0 {
+		return nil
+	}
+	_, err := os.Stat(d.checkpointPath(d.entries[0].name()))
+	return err
+}
+
 func (d *Dir) checkpointPath(name string) string {
 	return filepath.Join(d.Path(), checkpointsDir, name)
 }

@@ -43,19 +43,29 @@ func Is(name, value string) bool {
 	return isCredential(name, value) || len(embedded(value)) > 0
 }
 
-var (
-	urlPassword = regexp.MustCompile(`://[^/@:\s]*:([^/@\s]+)@`)
-	// namedValue matches an entry of a URL's query, of JSON or of a Python dict.
-	namedValue = regexp.MustCompile(`([A-Za-z][\w-]*)["']?\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|([\w.+~%-]+))`)
-)
+// unnamed match a credential that its form gives away, which is their group.
+var unnamed = []*regexp.Regexp{
+	regexp.MustCompile(`://[^/@:\s]*:([^/@\s]+)@`),
+	regexp.MustCompile(`https?://([^/@:\s]+)@`),
+	regexp.MustCompile(`\bBearer\s+([\w.+/=~-]+)`),
+	// These are the tokens of GitHub, GitLab, Hugging Face, OpenAI, Slack and AWS, and JSON Web Tokens.
+	regexp.MustCompile(`\b((?:gh[opsu]_|github_pat_|glpat-|hf_|sk-|xox[bp]-|AKIA|eyJ)[A-Za-z0-9][\w.-]{15,})`),
+}
+
+// named matches an entry of a URL's query, of JSON, of a Python dict or of a command line.
+// Its first two groups may hold the name, and the others the value.
+var named = regexp.MustCompile(`(?:([A-Za-z][\w-]*)["']?\s*[=:]|--([A-Za-z][\w-]*)\s)\s*` +
+	`(?:"([^"]*)"|'([^']*)'|[\[(]([^\])]*)|([\w.+~%][\w.+~%-]*))`)
 
 // embedded returns the credentials within a longer value.
 func embedded(value string) (credentials []string) {
-	for _, match := range urlPassword.FindAllStringSubmatch(value, -1) {
-		credentials = append(credentials, match[1])
+	for _, form := range unnamed {
+		for _, match := range form.FindAllStringSubmatch(value, -1) {
+			credentials = append(credentials, match[1])
+		}
 	}
-	for _, match := range namedValue.FindAllStringSubmatch(value, -1) {
-		name, entry := match[1], cmp.Or(match[2:]...)
+	for _, match := range named.FindAllStringSubmatch(value, -1) {
+		name, entry := cmp.Or(match[1:3]...), cmp.Or(match[3:]...)
 		if isCredential(name, entry) {
 			credentials = append(credentials, entry)
 		}
@@ -63,22 +73,25 @@ func embedded(value string) (credentials []string) {
 	return credentials
 }
 
+// These match a name in lower case, with an underscore between its words and no digits.
 var (
 	// passwordName is a name under which even a short number is a credential.
 	passwordName   = regexp.MustCompile(`pass(word|wd|phrase|code)|(^|_)(pass|pwd|pw)$`)
-	credentialName = regexp.MustCompile(`(token|secrets?|credentials?|(api|access|secret|private)keys?|authorization)(_|$)|` +
-		`(^|_)(key|api_keys|key_id|auth|oauth|bearer|cookies?|creds|jwt|dsn|webhook)(_?\d*$|_(url|header|string|value)$)`)
-	// ordinaryName is one that only looks like a credential's: a part of an
-	// observation, a token of a language model, or a fact about a credential.
+	credentialName = regexp.MustCompile(`(token|secrets?|credentials?|authorization|[a-z]_?key|(api|access|secret)_?keys)(_|$)|` +
+		`(^|_)(key|tokens|auth|oauth|bearer|cookies?|creds|jwt|dsn|webhook|pat|sig|signature)(_(url|header|string|value))?$`)
+	// ordinaryName is one that only looks like a credential's: a part of an observation,
+	// a thing in a game, a token of a language model, or a fact about a credential.
 	ordinaryName = regexp.MustCompile(`(^|_)(obs|observation|action|reward|goal|state|info|image|pixel|mask|sort)s?_key$|` +
-		`(^|_)(pad|eos|bos|sep|unk|cls|mask|start|stop|end)_token$|_(type|name|file|path|dir|mode)$`)
+		`(mon|don|tur|hoc|joc|hot|door_?)key|` +
+		`(^|_)(pad|eos|bos|sep|unk|cls|mask|start|stop|end|num|n|max|min|new|special)_tokens?$|` +
+		`_(type|name|file|path|dir|mode|colou?r|pos|position)$`)
 	camelCase = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	separator = regexp.MustCompile(`[^a-z0-9]+`)
+	separator = regexp.MustCompile(`[^a-z]+`)
 )
 
 func isCredential(name, value string) bool {
 	name = strings.ToLower(camelCase.ReplaceAllString(name, "${1}_${2}"))
-	name = separator.ReplaceAllString(name, "_")
+	name = strings.Trim(separator.ReplaceAllString(name, "_"), "_")
 	_, notBool := literal.Bool(value)
 	if value == "" || notBool == nil || literal.IsOff(value) || ordinaryName.MatchString(name) {
 		return false

@@ -20,8 +20,8 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	}
 	held, isHeld := given.Local.Copies[given.InitFrom]
 	if isHeld && !isFile(held) {
-		return Config{}, usage.Errorf("%s: the run's copy of its source, %s, is gone, and %s may have changed since; name a source with --%[1]s",
-			InitFrom, held, given.InitFrom)
+		return Config{}, usage.Errorf("%s: the checkpoint that the run started from is gone, and %s may be another by now; name one with --%[1]s",
+			InitFrom, given.InitFrom)
 	}
 	path, trained, err := source(cmp.Or(held, expandHome(given.InitFrom)))
 	if err != nil {

@@ -32,6 +32,9 @@ func (l *Layer) Sets(name string) bool {
 	return setting != nil && slices.ContainsFunc(l.Values, func(a Assignment) bool { return Find(a.Name) == setting })
 }
 
+// SetsEnvArg reports whether the layer gives a value to an environment's argument.
+func (l *Layer) SetsEnvArg(key string) bool { return valueOf(l.EnvArgs, key) != "" }
+
 // Unschedule drops the scheduled edits of settings that a later layer sets, since
 // they would undo it. It returns those settings' names.
 func (l *Layer) Unschedule(later Layer) (names []string) {
