@@ -14,13 +14,13 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/history"
-	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/remote"
 	"github.com/ppotui/ppotui/internal/rundir"
-	"github.com/ppotui/ppotui/internal/tui"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging"
+	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/tui"
 )
 
 // screenOptions are the flags of every command that shows a run.

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // action is something that ctl does.

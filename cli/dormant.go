@@ -7,13 +7,13 @@ import (
 
 	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/remote"
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // These are what a link does for a run that has no trainer.

@@ -13,12 +13,12 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/mpi"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/run"
-	"github.com/ppotui/ppotui/internal/tui"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging"
+	"github.com/ppotui/ppotui/tui"
 )
 
 // ui is the value of --ui.

@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/remote"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // failingOutput is a standard output whose every write fails.

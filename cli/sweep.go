@@ -13,8 +13,8 @@ import (
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/sweep"
-	"github.com/ppotui/ppotui/internal/tui"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/tui"
 )
 
 const sweepHelp = `

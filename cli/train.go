@@ -7,7 +7,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/internal/tui"
+	"github.com/ppotui/ppotui/tui"
 )
 
 type configOption struct {

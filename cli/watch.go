@@ -8,10 +8,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/rundir"
-	"github.com/ppotui/ppotui/internal/tui"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/tui"
 )
 
 type watchOptions struct {

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // ErrNotRunning is the cause when no trainer holds a run.

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // echo is a trainer whose state becomes each command's op.

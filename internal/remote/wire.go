@@ -13,8 +13,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // version changes whenever the two sides could misread each other.

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging"
 )
 
 // continuation works out the settings with which a run goes on from a checkpoint. In

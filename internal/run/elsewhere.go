@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // Observer follows a run whose trainer is on another host, by its files.

@@ -6,8 +6,8 @@ import (
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
-	"github.com/ppotui/ppotui/internal/tfevents"
-	"github.com/ppotui/ppotui/internal/tfevents/pb"
+	"github.com/ppotui/ppotui/logging/tfevents"
+	"github.com/ppotui/ppotui/logging/tfevents/pb"
 )
 
 // pastEvaluations returns what a run knows of its evaluations up to a step. charted is

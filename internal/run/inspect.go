@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/history"
-	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/logging"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // curveCache is the history file. It only spares a reader the event files, so

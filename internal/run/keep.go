@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/logging"
 )
 
 // KeepNewest is the checkpoint command for a run that has no trainer. It has retention

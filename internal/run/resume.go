@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/logging"
 )
 
 // Resume prepares to go on from a run or a checkpoint, with some settings

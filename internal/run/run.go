@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/history"
-	"github.com/ppotui/ppotui/internal/logging"
 	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/ranks"
@@ -19,7 +17,9 @@ import (
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	_ "github.com/ppotui/ppotui/internal/tasks" // Any run may be of a built-in task.
-	"github.com/ppotui/ppotui/internal/wandb"
+	"github.com/ppotui/ppotui/logging"
+	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/logging/wandb"
 )
 
 const (

@@ -20,9 +20,9 @@ import (
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
-	"github.com/ppotui/ppotui/internal/tfevents"
-	"github.com/ppotui/ppotui/internal/tfevents/pb"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging/tfevents"
+	"github.com/ppotui/ppotui/logging/tfevents/pb"
 )
 
 // tiny makes 20 updates of 64 steps, with a checkpoint at every fourth.

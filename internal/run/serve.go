@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/remote"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // Serve lets clients attach to the run until it is closed. It must come before Train.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
-	"github.com/ppotui/ppotui/internal/tfevents"
-	"github.com/ppotui/ppotui/internal/tfevents/pb"
+	"github.com/ppotui/ppotui/logging/tfevents"
+	"github.com/ppotui/ppotui/logging/tfevents/pb"
 )
 
 const filmed = "capture-video=true video-max-steps=8 "

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/tfevents"
-	"github.com/ppotui/ppotui/internal/tfevents/pb"
+	"github.com/ppotui/ppotui/logging/tfevents"
+	"github.com/ppotui/ppotui/logging/tfevents/pb"
 )
 
 const (

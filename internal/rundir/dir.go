@@ -19,8 +19,8 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/internal/tfevents"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging/tfevents"
 )
 
 // The names within a run directory.

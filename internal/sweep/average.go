@@ -4,7 +4,7 @@ import (
 	"maps"
 	"math"
 
-	"github.com/ppotui/ppotui/internal/history"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 // bins is how many stretches of steps an average has: a dot each on a wide chart.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotui/ppotui/internal/history"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 const (

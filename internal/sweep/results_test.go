@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotui/ppotui/internal/history"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/logging/history"
 )
 
 func TestSummary(t *testing.T) {
