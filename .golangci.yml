@@ -36,7 +36,7 @@ linters:
       - linters: [errcheck]
         source: ^\s*defer .*(Close|RemoveAll)\(
       - linters: [revive]
-        path: internal/device/cpu/gen/
+        path: model/device/cpu/gen/
         text: dot-imports
 
 issues:

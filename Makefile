@@ -6,7 +6,7 @@ ON_DOUBLE = LD_LIBRARY_PATH="$(CURDIR)/build/double"
 ON_ARM64 = CGO_ENABLED=0 GOOS=linux GOARCH=arm64
 # purego links a binary dynamically, so it needs arm64's C library.
 QEMU = qemu-aarch64 -L /usr/aarch64-linux-gnu
-CUDA = internal/device/cuda
+CUDA = model/device/cuda
 # nvcc stamps its own version of PTX, which older drivers refuse. The kernels use
 # nothing newer than 6.0, and with that in the header ptxas holds them to it.
 COMPILE_KERNELS = mkdir -p build && nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o build/nvcc.ptx && \
@@ -43,14 +43,14 @@ race:
 # The kernels' Go twin must train too, the assembly must be what its generator
 # writes, NEON's must work under emulation, and other systems must build.
 portable:
-	$(GO_TEST) -tags purego ./internal/device/... ./internal/compute ./internal/ppo
-	cd internal/device/cpu && go run ./gen -pkg cpu | tail -n +2 >.generated && tail -n +2 kernels_amd64.s | cmp - .generated; \
+	$(GO_TEST) -tags purego ./model/device/... ./model/placement ./internal/ppo
+	cd model/device/cpu && go run ./gen -pkg cpu | tail -n +2 >.generated && tail -n +2 kernels_amd64.s | cmp - .generated; \
 		status=$$?; rm -f .generated; exit $$status
-	mkdir -p build/neon && go run ./internal/device/cpu/genarm64 build/neon
-	for file in kernels_arm64.s kernels_arm64.go; do cmp build/neon/$$file internal/device/cpu/$$file || exit 1; done
-	$(ON_ARM64) go vet ./internal/device/cpu
-	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./internal/device/cpu
-	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./internal/compute \
+	mkdir -p build/neon && go run ./model/device/cpu/genarm64 build/neon
+	for file in kernels_arm64.s kernels_arm64.go; do cmp build/neon/$$file model/device/cpu/$$file || exit 1; done
+	$(ON_ARM64) go vet ./model/device/cpu
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/device/cpu
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/placement \
 		-run 'MatchesGorgonia/(hopper|mixed|chunks_of_a_step|one_convolution)|NotFinite|AllocateNothing|ActorsShare'
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
 
@@ -62,9 +62,9 @@ cuda: double
 		for ptxas in "$$new/ptxas" "$$old/ptxas"; do for arch in sm_70 sm_80 sm_90; do \
 			"$$ptxas" -arch=$$arch --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null $(CUDA)/kernels.ptx || exit 1; \
 		done; done
-	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./internal/compute -cuda
-	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./internal/compute -cuda
-	$(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run ActorsShare ./internal/compute -cuda
+	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./model/placement -cuda
+	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./model/placement -cuda
+	$(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run ActorsShare ./model/placement -cuda
 
 double:
 	mkdir -p build/double build/stub
@@ -77,7 +77,7 @@ double:
 # For a machine with a real GPU. It needs Go, and a PYTHON whose PyTorch has CUDA.
 gpu-check: build
 	./ppotui doctor
-	go test -count=1 ./internal/compute -cuda
+	go test -count=1 ./model/placement -cuda
 	./ppotui --env Hopper-v5 --device cuda --total-timesteps 1M --exp-name gpu-check --ui plain
 	$(PYTHON) bench/torch_update.py
 

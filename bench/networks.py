@@ -30,7 +30,7 @@ WINDOWS, GROUP, CLIP = [(8, 4), (4, 2), (3, 1)], 128, 0.2
 
 @dataclass(frozen=True)
 class Shape:
-    """A network of BenchmarkNetworks in internal/compute, and its minibatch."""
+    """A network of BenchmarkNetworks in model/placement, and its minibatch."""
 
     inputs: int
     encoder: int
@@ -158,7 +158,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         program = f"{directory}/compute.test"
         subprocess.run(
-            ["go", "test", "-c", "-o", program, "./internal/compute"], cwd=ROOT, check=True
+            ["go", "test", "-c", "-o", program, "./model/placement"], cwd=ROOT, check=True
         )
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         torch.set_num_threads(1)

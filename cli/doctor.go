@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/compute"
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/device/cpu"
-	"github.com/ppotui/ppotui/internal/device/cuda"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/sysinfo"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/model/device/cuda"
+	"github.com/ppotui/ppotui/model/placement"
 )
 
 type doctorOptions struct {
@@ -32,7 +32,7 @@ func (a app) doctor(c command, args []string) error {
 	healthy := true
 	check := func(dev device.Device) {
 		verdict := "right"
-		if err := compute.CheckEveryKernel(dev); err != nil {
+		if err := placement.CheckEveryKernel(dev); err != nil {
 			verdict, healthy = "FAILED: "+err.Error(), false
 		}
 		report("check", dev.Name()+": "+verdict)

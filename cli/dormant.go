@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -14,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // These are what a link does for a run that has no trainer.

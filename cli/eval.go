@@ -11,7 +11,6 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -19,6 +18,7 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/internal/video"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 type evalOptions struct {

@@ -299,7 +299,7 @@ func TestALargeBatchOfEnvironmentsActsOnTheGPU(t *testing.T) {
 
 func TestEverySpoiledKernelIsCaught(t *testing.T) {
 	onDouble(t)
-	ptx, err := os.ReadFile(filepath.Join(scripts, "../internal/device/cuda/kernels.ptx"))
+	ptx, err := os.ReadFile(filepath.Join(scripts, "../model/device/cuda/kernels.ptx"))
 	must(t, err)
 	kernels := regexp.MustCompile(`\.entry (\w+)\(`).FindAllSubmatch(ptx, -1)
 	for _, kernel := range kernels {

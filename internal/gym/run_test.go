@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model/device/cpu"
 	"github.com/ppotui/ppotui/train"
 )
 

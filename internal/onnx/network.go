@@ -3,9 +3,9 @@ package onnx
 import (
 	"fmt"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/onnx/pb"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // activations names the operator of each but the linear one.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // noise shows a team random observations, and pays rewards that may pass the clip.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device/cpu"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // The observations are an ordinary one, a constant, and one whose mean float32

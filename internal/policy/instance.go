@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/model"
 )
 
 // Instance is one environment, with the time limit and the checks that

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math/rand/v2"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/stream"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // longestEpisode is the time limit in play, for an environment that has none.

@@ -16,10 +16,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 func newPolicy(t *testing.T, words string) *Policy {

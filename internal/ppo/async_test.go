@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 func TestAsyncWeighsStepsByThePolicyOfOneUpdateBefore(t *testing.T) {

@@ -4,10 +4,6 @@ import (
 	"cmp"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/compute"
-	"github.com/ppotui/ppotui/internal/device/cpu"
-	"github.com/ppotui/ppotui/internal/model"
-	"github.com/ppotui/ppotui/internal/model/autodiff"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/rollout"
@@ -15,6 +11,10 @@ import (
 	"github.com/ppotui/ppotui/internal/stream"
 	"github.com/ppotui/ppotui/internal/sysinfo"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/autodiff"
+	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/model/placement"
 )
 
 // New returns a trainer at step 0. source is the checkpoint that init-from names,
@@ -109,7 +109,7 @@ func (t *Trainer) build() error {
 	t.policy, t.updates, t.barren = policy.New(c, spec, cpu.New()), 0, 0
 	agents, _ := networkBatch(&c, spec)
 	// The choice goes by the settings at step 0, so that an edit and a resume cannot change it.
-	if t.placement, err = compute.Place(&t.timeline.Start, policy.Shape(&c, spec), agents, t.ranks, t.settle); err != nil {
+	if t.placement, err = placement.Place(&t.timeline.Start, policy.Shape(&c, spec), agents, t.ranks, t.settle); err != nil {
 		return err
 	}
 	if c.Backend == settings.Gorgonia {
@@ -121,7 +121,7 @@ func (t *Trainer) build() error {
 }
 
 // settle makes the collector and the learners for a device, in place of any others.
-func (t *Trainer) settle(p *compute.Placement) (err error) {
+func (t *Trainer) settle(p *placement.Placement) (err error) {
 	t.Close()
 	var replicas []*model.Replica
 	for _, m := range t.policy.Members {

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/traceback"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // mostEvaluations is how many may be under way before training waits for one.

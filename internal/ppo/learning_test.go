@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/device/cpu"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 func largestDifference(a, b []float32) (worst float64) {

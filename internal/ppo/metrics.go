@@ -3,10 +3,10 @@ package ppo
 import (
 	"math"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rollout"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // updateStats describe an update of one learner, or of all.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/stream"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // mostBarrenUpdates is how many updates in a row may skip every step before the

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // task is something that every rank does together.

@@ -17,12 +17,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/mpi"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // world is nil unless mpirun has started the tests, as one in e2e/ does.

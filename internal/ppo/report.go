@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/compute"
 	"github.com/ppotui/ppotui/internal/health"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/sysinfo"
+	"github.com/ppotui/ppotui/model/placement"
 )
 
 const (
@@ -92,7 +92,7 @@ type gpuMeter struct {
 	load *protocol.GPULoad
 }
 
-func (m *gpuMeter) read(now time.Time, p *compute.Placement) *protocol.GPULoad {
+func (m *gpuMeter) read(now time.Time, p *placement.Placement) *protocol.GPULoad {
 	if now.Sub(m.at) >= time.Second {
 		m.at, m.load = now, p.Load()
 	}

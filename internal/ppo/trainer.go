@@ -9,10 +9,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/compute"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/model/placement"
 )
 
 // train is the algorithm.
@@ -74,7 +74,7 @@ type Trainer struct {
 	rollout  *rollout.Collector
 	updates  int64
 
-	placement *compute.Placement
+	placement *placement.Placement
 	// last describes the latest update for all learners together, and barren counts
 	// the updates in a row in which one skipped every step.
 	last   updateStats

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/model"
 )
 
 // With the async setting, the rollout of update k is gathered by the policy as it was

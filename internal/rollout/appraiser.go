@@ -3,8 +3,8 @@ package rollout
 import (
 	"slices"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // appraiser estimates the values in one worker's part of a cohort's buffer.

@@ -1,10 +1,10 @@
 package rollout
 
 import (
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/ranks"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // Cohort is the agents that one network plays, in this rank's environments, and

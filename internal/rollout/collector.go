@@ -12,12 +12,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/stream"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // warmUpSteps is how many steps prime the observation normaliser.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"sync"
 
-	"github.com/ppotui/ppotui/internal/model"
+	"github.com/ppotui/ppotui/model"
 )
 
 type task int

@@ -3,7 +3,7 @@ package rollout
 import (
 	"slices"
 
-	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // cuts lists the rows that need a bootstrap, with the network's input for the

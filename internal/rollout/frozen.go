@@ -2,9 +2,9 @@ package rollout
 
 import (
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // frozenPolicy is the network that a fine-tuned one started as. It never acts: it

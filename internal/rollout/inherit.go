@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/policy"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // farOff is the factor by which a new task's returns may differ in size from its

@@ -10,11 +10,11 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/device/cpu"
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // collect returns a first rollout under a linear critic that values step t of an

@@ -5,10 +5,10 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // boundary is a copy of the environments between two rollouts. Checkpoints are

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ppotui/ppotui/internal/device"
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 const (

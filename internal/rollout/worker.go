@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ppotui/ppotui/internal/model"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/stream"
+	"github.com/ppotui/ppotui/model"
 )
 
 // slot is one environment, with a seat for each of its agents.

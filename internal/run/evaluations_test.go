@@ -12,10 +12,10 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // gate, unless it is nil, holds up the making of Gated-v0, and so each evaluation.

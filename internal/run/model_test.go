@@ -10,10 +10,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // moment is a state of a run, as the model knows it.

@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/internal/checkpoint"
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/rundir"
@@ -23,6 +22,7 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/tfevents"
 	"github.com/ppotui/ppotui/logging/tfevents/pb"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // tiny makes 20 updates of 64 steps, with a checkpoint at every fourth.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/device"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // Config holds a value for every setting; table.go says what each one means.

@@ -1,6 +1,6 @@
 package settings
 
-import "github.com/ppotui/ppotui/internal/device"
+import "github.com/ppotui/ppotui/model/device"
 
 // The names that other code refers to.
 const (

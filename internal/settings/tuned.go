@@ -2,8 +2,8 @@ package settings
 
 import (
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/device"
 	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/model/device"
 )
 
 // tune turns CleanRL's settings into ours. docs/benchmarks.md has what they score.

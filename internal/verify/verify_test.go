@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/device/cpu"
 	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/settings"
 	_ "github.com/ppotui/ppotui/internal/tasks"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 func TestAProgramThatIsNoPythonIsNamed(t *testing.T) {

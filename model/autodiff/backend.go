@@ -1,0 +1,108 @@
+// Package autodiff differentiates the network and the PPO loss with gorgonia.
+// It shares no arithmetic with the native backend and works in float64, so it
+// is the reference that the native gradients are tested against.
+package autodiff
+
+import (
+	"fmt"
+
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// graphSamples is about the number of samples that the graph takes. A batch goes
+// through in slices, and the last is padded with samples of no weight.
+const graphSamples = 64
+
+// Backend implements [model.Backend].
+type Backend struct {
+	net     *model.Network
+	graph   *graph
+	encoded []float32
+}
+
+// New returns a backend for net.
+func New(net *model.Network) *Backend {
+	return &Backend{net: net, encoded: make([]float32, net.PolicySize())}
+}
+
+// Accumulate implements [model.Backend].
+func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err error) {
+	control := &batch.Control[0]
+	if b.graph == nil || b.graph.objective != control.Objective {
+		length := batch.ChunkLength()
+		if b.graph, err = newGraph(b.net, control.Objective, max(graphSamples/length, minSide), length, batch.Frozen.Cols > 0); err != nil {
+			return fmt.Errorf("building gorgonia's graph: %w", err)
+		}
+	}
+	g := b.graph
+	for _, p := range g.params {
+		for i, value := range p.tensor.Of(b.net.Params) {
+			p.values[p.index(i)] = float64(value)
+		}
+	}
+
+	for start := 0; start < len(batch.Chunks); start += g.rows {
+		for i := range g.rows {
+			b.feed(batch, i, start+i)
+		}
+		if err := g.run(); err != nil {
+			return fmt.Errorf("running gorgonia's graph: %w", err)
+		}
+		control.Pending.Add(g.sums())
+		for _, p := range g.params {
+			part, grad := p.tensor.Of(grads), floats(p.grad)
+			for i := range part {
+				part[i] += float32(batch.Weight * grad[p.index(i)])
+			}
+		}
+	}
+	return nil
+}
+
+// feed loads one of the batch's chunks into row i of the graph's inputs, or
+// padding if there is no such chunk.
+func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
+	g, control, padding := b.graph, &batch.Control[0], chunk >= len(batch.Chunks)
+	if padding {
+		chunk = 0
+	}
+	widen(g.state.row(i), batch.States.Row(int(batch.Chunks[chunk])))
+	for t, s := range g.steps {
+		row, weight := int(batch.Rows[t*len(batch.Chunks)+chunk]), 1.0
+		if padding {
+			weight = 0
+		} else if batch.Shares != nil {
+			weight = float64(batch.Shares[row])
+		}
+		s.weight.fillRow(i, weight)
+		s.oldLogProb.fillRow(i, float64(batch.LogProbs[row]))
+		s.oldValue.fillRow(i, (float64(batch.Values[row])-control.ValueShift)*control.ValueScale)
+		s.target.fillRow(i, (float64(batch.Returns[row])-control.ValueShift)*control.ValueScale)
+		s.advantage.fillRow(i, (float64(batch.Advantages[row])-control.AdvantageShift)*control.AdvantageScale)
+		if batch.Continues != nil {
+			s.continues.fillRow(i, float64(batch.Continues[row]))
+		}
+		widen(s.obs.row(i), batch.Obs.Row(row))
+		image := b.net.Image
+		for j, value := range batch.Images.Row(row) {
+			if len(b.net.Convolutions) > 0 {
+				j = channelsFirst(j, image.Height*image.Width, image.Channels)
+			}
+			s.image.row(i)[j] = float64(value) / 255
+		}
+		if g.hasFrozen {
+			frozen := batch.Frozen.Row(row)
+			widen(s.frozen.row(i), frozen[:len(b.encoded)])
+			widen(s.frozenLogStd.row(i), frozen[len(b.encoded):])
+		}
+		b.net.Encode(b.encoded, batch.Actions.Row(row))
+		widen(s.action.row(i), b.encoded)
+	}
+}
+
+func widen(dst []float64, src []float32) {
+	for i, value := range src {
+		dst[i] = float64(value)
+	}
+}

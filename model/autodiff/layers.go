@@ -1,0 +1,129 @@
+package autodiff
+
+import (
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// param is a tensor of the network, padded into the corner of a leaf.
+type param struct {
+	leaf
+	tensor model.Tensor
+	grad   G.Value
+}
+
+// index returns where the tensor's i-th element lies in the leaf. gorgonia has a
+// convolution's channels first.
+func (p *param) index(i int) int {
+	switch shape := p.tensor.Shape; len(shape) {
+	case 1:
+		return i
+	case 2:
+		return i/shape[1]*p.cols + i%shape[1]
+	default:
+		return i/p.cols*p.cols + channelsFirst(i%p.cols, shape[1]*shape[2], shape[3])
+	}
+}
+
+// channelsFirst moves an element of an image whose channels are last.
+func channelsFirst(i, pixels, channels int) int { return i%channels*pixels + i/channels }
+
+// param returns a tensor's node, which all time steps share.
+func (g *graph) param(t model.Tensor) *G.Node {
+	if i := slices.IndexFunc(g.params, func(p *param) bool { return p.tensor.Name == t.Name }); i >= 0 {
+		return g.params[i].Node
+	}
+	rows, size := 1, tensor.Shape(t.Shape).TotalSize()
+	if len(t.Shape) > 1 {
+		rows = t.Shape[0]
+	}
+	p := &param{leaf: g.leaf(rows, size/rows), tensor: t}
+	g.params = append(g.params, p)
+	return p.Node
+}
+
+func (g *graph) dense(x *G.Node, layer model.Dense) *G.Node {
+	y := add(matMul(x, must(G.Transpose(g.param(layer.Weight)))), g.repeatRow(g.param(layer.Bias), x.Shape()[0]))
+	switch layer.Activation {
+	case device.ReLU:
+		return relu(y)
+	case device.Tanh:
+		return must(G.Tanh(y))
+	default:
+		return y
+	}
+}
+
+func (g *graph) perceptron(x *G.Node, layers []model.Dense) *G.Node {
+	for _, layer := range layers {
+		x = g.dense(x, layer)
+	}
+	return x
+}
+
+// convolve gives the step its image, and returns that image's features.
+func (g *graph) convolve(s *step) *G.Node {
+	image := g.net.Image
+	if len(g.net.Convolutions) == 0 {
+		s.image = g.leaf(g.rows, image.Size())
+		return s.image.Node
+	}
+	s.image = g.block(g.rows, image.Channels, image.Height, image.Width)
+	x, features := s.image.Node, 0
+	for i, layer := range g.net.Convolutions {
+		if layer.Out < minSide {
+			panic("a convolution needs two channels or more")
+		}
+		w := layer.Window
+		if i > 0 {
+			x = must(G.Transpose(reshape(x, g.rows, w.Height, w.Width, w.Channels), 0, 3, 1, 2))
+		}
+		patches := must(G.Im2Col(x, tensor.Shape{w.Side, w.Side}, tensor.Shape{0, 0}, tensor.Shape{w.Stride, w.Stride}, tensor.Shape{1, 1}))
+		x, features = g.dense(reshape(patches, g.rows*w.Patches(), w.PatchSize()), layer.Dense), layer.Features()
+	}
+	return reshape(x, g.rows, features)
+}
+
+func reshape(x *G.Node, shape ...int) *G.Node { return must(G.Reshape(x, shape)) }
+
+// cell is an LSTM layer's state.
+type cell struct{ hidden, memory *G.Node }
+
+func (g *graph) splitState() (cells []cell) {
+	for i := range g.net.LSTMs {
+		n := g.net.Memory
+		cells = append(cells, cell{g.columns(g.state.Node, 2*i*n, (2*i+1)*n), g.columns(g.state.Node, (2*i+1)*n, (2*i+2)*n)})
+	}
+	return cells
+}
+
+// trunk returns a step's features, and moves the cells on.
+func (g *graph) trunk(s *step, cells []cell) *G.Node {
+	net, x := g.net, s.obs.Node
+	if net.Image.Size() > 0 {
+		x = g.convolve(s)
+	}
+	x = g.perceptron(x, net.Encoders)
+	if net.Image.Size() > 0 && net.Inputs > 0 {
+		width := net.Encoder
+		if width == 0 {
+			width = x.Shape()[1]
+		}
+		x = g.join(x, width, s.obs.Node, net.Inputs)
+	}
+	for i, layer := range net.LSTMs {
+		sums := add(g.dense(x, layer.Input), g.dense(cells[i].hidden, layer.Recurrent))
+		gate := func(k int, squash func(*G.Node) (*G.Node, error)) *G.Node {
+			return must(squash(g.columns(sums, k*net.Memory, (k+1)*net.Memory)))
+		}
+		memory := add(mul(gate(1, G.Sigmoid), cells[i].memory), mul(gate(0, G.Sigmoid), gate(2, G.Tanh)))
+		x = mul(gate(3, G.Sigmoid), must(G.Tanh(memory)))
+		cells[i] = cell{mul(x, s.continues.Node), mul(memory, s.continues.Node)}
+	}
+	return x
+}

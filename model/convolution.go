@@ -1,0 +1,88 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// convolutions is the stage that turns the pass's images into features. Patches
+// take many times an image's room, so only a few images are unfolded at a time,
+// and the backward pass unfolds them again.
+type convolutions struct {
+	*pass
+	layers []Convolution
+	// outputs holds each layer's but the last, for all samples.
+	outputs []device.Matrix
+	// These have room for one group of images. inputGrads has none for the first layer.
+	pixels, patches device.Matrix
+	inputGrads      []device.Matrix
+}
+
+func newConvolutions(p *pass, rows int) *convolutions {
+	group := min(rows, max(p.device.SliceRows()/32, 1))
+	c := &convolutions{pass: p, layers: p.net.Convolutions, pixels: p.matrix(group, p.net.Image.Size()), inputGrads: make([]device.Matrix, 1)}
+	unfolded := 0
+	for i, layer := range c.layers {
+		unfolded = max(unfolded, layer.Window.Patches()*layer.In)
+		if i > 0 {
+			c.outputs = append(c.outputs, p.matrix(rows, layer.Window.ImageSize()))
+			c.inputGrads = append(c.inputGrads, p.gradient(group, layer.Window.ImageSize()))
+		}
+	}
+	c.patches = p.matrix(group, unfolded)
+	return c
+}
+
+// unfold returns a layer's input for some samples, and its patches.
+func (c *convolutions) unfold(layer, start, end int) (x, patches device.Matrix) {
+	if layer == 0 {
+		x = c.pixels.Slice(0, end-start)
+		c.device.GatherImages(x, c.source.Images, c.rows[start:end])
+	} else {
+		x = c.outputs[layer-1].Slice(start, end)
+	}
+	w := c.layers[layer].Window
+	patches = c.patches.Reshape(x.Rows*w.Patches(), w.PatchSize())
+	c.device.Unfold(patches, x, w)
+	return x, patches
+}
+
+func (c *convolutions) forward(features, _ device.Matrix) {
+	for start := 0; start < features.Rows; start += c.pixels.Rows {
+		end := min(start+c.pixels.Rows, features.Rows)
+		for i := range c.layers {
+			layer, y := &c.layers[i].Dense, features
+			if i < len(c.outputs) {
+				y = c.outputs[i]
+			}
+			_, patches := c.unfold(i, start, end)
+			dense{c.Replica, layer}.forward(y.Slice(start, end).Reshape(patches.Rows, layer.Out), patches)
+		}
+	}
+}
+
+func (c *convolutions) backward(grads []float32, _, dFeatures, _ device.Matrix, _ device.Activation) {
+	for start := 0; start < dFeatures.Rows; start += c.pixels.Rows {
+		end := min(start+c.pixels.Rows, dFeatures.Rows)
+		dy := dFeatures.Slice(start, end)
+		for i := range slices.Backward(c.layers) {
+			layer := dense{c.Replica, &c.layers[i].Dense}
+			x, patches := c.unfold(i, start, end)
+			dy = dy.Reshape(patches.Rows, layer.Out)
+			if layer.backward(grads, device.Matrix{}, dy, patches, device.Linear); i == 0 {
+				break
+			}
+			layer.pullBack(patches, dy, patches, device.Linear) // They have served, and make way for their gradient.
+			dy = c.inputGrads[i].Slice(0, x.Rows)
+			c.device.Fold(dy, patches, x, c.layers[i].Window)
+		}
+	}
+}
+
+// pixels stands in where there is no convolution, and makes each pixel a feature.
+type pixels struct{ *pass }
+
+func (p pixels) forward(y, _ device.Matrix) { p.device.GatherImages(y, p.source.Images, p.rows) }
+
+func (pixels) backward(_ []float32, _, _, _ device.Matrix, _ device.Activation) {}

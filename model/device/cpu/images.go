@@ -1,0 +1,75 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/ppotui/ppotui/model/device"
+)
+
+const brightnessLanes = 16
+
+// GatherImages implements [device.Device].
+func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
+	mustAgree(dst.Cols == src.Cols)
+	whole := src.Cols &^ (brightnessLanes - 1)
+	for i, row := range rows {
+		out, in := dst.Row(i), src.Row(int(row))
+		d.brightness(out, in[:whole])
+		brightnessGo(out[whole:], in[whole:])
+	}
+}
+
+func brightnessGo(dst []float32, src []uint8) {
+	for i, value := range src {
+		dst[i] = float32(value) * (1.0 / 255)
+	}
+}
+
+// A patchKernel works on count patches, whose corners are step floats apart in the
+// image. Each has some lines of one length, which are lineStride apart there.
+type patchKernel func(patches, image *float32, count, step, lines, length, lineStride int)
+
+// eachPatchRow runs a kernel on each row of the window's places in each image.
+func eachPatchRow(kernel patchKernel, patches, images device.Matrix, w device.Window) {
+	mustAgree(images.Cols == w.ImageSize() && patches.Rows == images.Rows*w.Patches() && patches.Cols == w.PatchSize(), patches, images)
+	down, across := w.Stops()
+	line := w.Width * w.Channels
+	for i := range images.Rows {
+		for y := range down {
+			kernel(&patches.Row((i*down + y) * across)[0], &images.Row(i)[y*w.Stride*line], across, w.Stride*w.Channels, w.Side, w.Side*w.Channels, line)
+		}
+	}
+}
+
+// Unfold implements [device.Device].
+func (d *Device) Unfold(patches, x device.Matrix, w device.Window) {
+	eachPatchRow(d.unfold, patches, x, w)
+}
+
+// Fold implements [device.Device].
+func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
+	clear(dx.Data)
+	eachPatchRow(d.fold, dPatches, dx, w)
+	d.activateBackward(dx.Data, x.Data, device.ReLU)
+}
+
+// eachLine returns the portable kernel that visits each line of each patch.
+func eachLine(visit func(inPatch, inImage []float32)) patchKernel {
+	return func(patchesp, imagep *float32, count, step, lines, length, lineStride int) {
+		patches, image := unsafe.Slice(patchesp, count*lines*length), unsafe.Slice(imagep, (count-1)*step+(lines-1)*lineStride+length)
+		for i := range count {
+			for k := range lines {
+				visit(patches[(i*lines+k)*length:][:length], image[i*step+k*lineStride:][:length])
+			}
+		}
+	}
+}
+
+var (
+	unfoldGo = eachLine(func(inPatch, inImage []float32) { copy(inPatch, inImage) })
+	foldGo   = eachLine(func(inPatch, inImage []float32) {
+		for j, grad := range inPatch {
+			inImage[j] += grad
+		}
+	})
+)

@@ -1,0 +1,69 @@
+package cpu
+
+import "github.com/ppotui/ppotui/model/device"
+
+// LSTM implements [device.Device].
+func (d *Device) LSTM(c device.Cells, recurrent device.Matrix) {
+	mustMatch(c.Memory, 1, c.Squashed, c.Output, c.NextHidden, c.NextMemory)
+	mustMatch(c.Memory, device.Gates, c.Gates, recurrent)
+	for i, continues := range c.Continues {
+		d.lstm(c.Memory.Row(i), c.Gates.Row(i), recurrent.Row(i), c.Squashed.Row(i), c.Output.Row(i),
+			c.NextHidden.Row(i), c.NextMemory.Row(i), continues, &rationalTanh)
+	}
+}
+
+// LSTMBackward implements [device.Device].
+func (d *Device) LSTMBackward(c device.Cells, grads device.CellGrads) {
+	mustMatch(c.Memory, 1, c.Squashed, grads.Output, grads.NextHidden, grads.NextMemory)
+	mustMatch(c.Memory, device.Gates, c.Gates)
+	if grads.Last {
+		clear(grads.NextHidden.Data)
+		clear(grads.NextMemory.Data)
+	}
+	for i, continues := range c.Continues {
+		d.lstmBackward(c.Memory.Row(i), c.Gates.Row(i), c.Squashed.Row(i), grads.Output.Row(i),
+			grads.NextHidden.Row(i), grads.NextMemory.Row(i), continues)
+	}
+}
+
+// mustMatch requires some matrices to have the cells' rows, and a multiple of their columns.
+func mustMatch(cells device.Matrix, multiple int, matrices ...device.Matrix) {
+	for i := range matrices {
+		mustAgree(matrices[i].Rows == cells.Rows && matrices[i].Cols == multiple*cells.Cols)
+	}
+}
+
+func quarters(row []float32) (i, f, g, o []float32) {
+	n := len(row) / device.Gates
+	return row[:n], row[n : 2*n], row[2*n : 3*n], row[3*n:]
+}
+
+// lstmGo takes the logistic function as (1 + tanh(x/2))/2.
+func lstmGo(memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *tanhCoefficients) {
+	i, f, g, o := quarters(gates)
+	ri, rf, rg, ro := quarters(recurrent)
+	for j := range memory {
+		i[j], f[j], g[j], o[j] = (i[j]+ri[j])/2, (f[j]+rf[j])/2, g[j]+rg[j], (o[j]+ro[j])/2
+	}
+	tanhGo(gates, c)
+	for j := range memory {
+		i[j], f[j], o[j] = (1+i[j])/2, (1+f[j])/2, (1+o[j])/2
+		squashed[j] = f[j]*memory[j] + i[j]*g[j]
+		nextMemory[j] = continues * squashed[j]
+	}
+	tanhGo(squashed, c)
+	for j, s := range squashed {
+		output[j] = o[j] * s
+		nextHidden[j] = continues * output[j]
+	}
+}
+
+func lstmBackwardGo(memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32) {
+	i, f, g, o := quarters(gates)
+	for j, s := range squashed {
+		dh := dOutput[j] + continues*dNextHidden[j]
+		dc := dh*o[j]*(1-s*s) + continues*dMemory[j]
+		dMemory[j] = dc * f[j]
+		i[j], f[j], g[j], o[j] = dc*g[j]*i[j]*(1-i[j]), dc*memory[j]*f[j]*(1-f[j]), dc*i[j]*(1-g[j]*g[j]), dh*s*o[j]*(1-o[j])
+	}
+}

@@ -1,0 +1,86 @@
+package cpu
+
+import (
+	"math"
+
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// adamCoefficients are those that adamWGo names, in its order.
+type adamCoefficients = [11]float32
+
+// A dead unit's moments would sink to subnormal numbers, on which many
+// processors are a hundred times slower. So momentFlush is added to m and taken
+// away again, which rounds a vanishing m to 0, and varianceFloor is added to v.
+const (
+	momentFlush   = 1e-24
+	varianceFloor = 1e-36
+)
+
+// Step implements [device.Device].
+func (d *Device) Step(p *device.Parameters, control []device.Control) {
+	d.StepBy(p, control, d.SquaredNorm(p.Grads))
+}
+
+// StepBy implements [device.Divisible].
+func (d *Device) StepBy(p *device.Parameters, control []device.Control, squaredNorm float64) {
+	mustAgree(len(p.Grads) == len(p.Values) && len(p.M) == len(p.Values) && len(p.V) == len(p.Values))
+	c, norm := &control[0], math.Sqrt(squaredNorm)
+	losses := c.Pending
+	c.Pending = device.LossSums{}
+	if math.IsNaN(norm) || math.IsInf(norm, 0) {
+		clear(p.Grads)
+		c.Tally.Skipped++
+		return
+	}
+	c.Tally.Add(device.Tally{Losses: losses, GradNorms: norm, Applied: 1})
+	c.Steps++
+
+	scale := 1.0
+	if c.MaxGradNorm > 0 {
+		scale = min(1, c.MaxGradNorm/(norm+1e-6))
+	}
+	d.adam = adamCoefficients{
+		float32(scale), device.Beta1, 1 - device.Beta1, device.Beta2, 1 - device.Beta2,
+		float32(1 - c.LearningRate*c.WeightDecay), float32(c.LearningRate / debias(device.Beta1, c.Steps)),
+		float32(1 / math.Sqrt(debias(device.Beta2, c.Steps))), float32(c.Epsilon),
+		momentFlush, varianceFloor,
+	}
+	apply := func(start, end int) {
+		if start < end {
+			d.adamW(p.Values[start:end], p.Grads[start:end], p.M[start:end], p.V[start:end], &d.adam)
+		}
+	}
+	if c.HoldActor {
+		apply(0, p.ActorStart)
+		clear(p.Grads[p.ActorStart:p.ActorEnd])
+		apply(p.ActorEnd, len(p.Values))
+		return
+	}
+	apply(0, len(p.Values))
+
+	// Clamping in the forward pass would leave the log-std no gradient to come back by.
+	for i, logStd := range p.LogStd {
+		p.LogStd[i] = min(max(logStd, float32(c.LogStdMin)), float32(c.LogStdMax))
+	}
+}
+
+// debias returns 1 − betaᵗ.
+func debias(beta float64, t int64) float64 {
+	return -math.Expm1(float64(t) * math.Log(beta))
+}
+
+// SquaredNorm implements [device.Divisible].
+func (d *Device) SquaredNorm(x []float32) float64 {
+	whole := len(x) &^ (sumLanes - 1)
+	clear(d.lanes[:])
+	d.sumSquares(&d.lanes, x[:whole])
+	sum := 0.0
+	for _, lane := range &d.lanes {
+		sum += float64(lane)
+	}
+	for _, value := range x[whole:] {
+		sum += float64(value) * float64(value)
+	}
+	return sum
+}

@@ -1,0 +1,221 @@
+package cuda
+
+import (
+	"cmp"
+	"errors"
+	"math"
+
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// These match the constants of the kernels.
+const (
+	threads       = 256
+	tileSide      = 64
+	transposeSide = 32
+	lossTerms     = 8
+	stepSize      = 32
+	mostArgs      = 21
+)
+
+const (
+	// busyBlocks is about how many blocks it takes to occupy a GPU. It does not
+	// depend on the GPU at hand, since it sets the order of sums.
+	busyBlocks = 256
+	partsSize  = 4 * busyBlocks * tileSide * tileSide
+	// leastSpan is the fewest samples that are worth a partial sum of their own.
+	leastSpan = 128
+)
+
+type kernel int
+
+const (
+	dense kernel = iota
+	denseBackward
+	transposedProductParts
+	rowSumParts
+	addParts
+	transpose
+	gather
+	standardizeAdvantages
+	loss
+	addLossParts
+	squareParts
+	planStep
+	adamW
+	copyColumns
+	gatherImages
+	unfold
+	fold
+	lstm
+	lstmBackward
+)
+
+var kernelNames = [...]string{
+	dense: "dense", denseBackward: "denseBackward", transposedProductParts: "transposedProductParts",
+	rowSumParts: "rowSumParts", addParts: "addParts", transpose: "transpose", gather: "gather",
+	standardizeAdvantages: "standardizeAdvantages", loss: "loss", addLossParts: "addLossParts",
+	squareParts: "squareParts", planStep: "planStep", adamW: "adamW", copyColumns: "copyColumns",
+	gatherImages: "gatherImages", unfold: "unfold", fold: "fold", lstm: "lstm", lstmBackward: "lstmBackward",
+}
+
+// ptr and num spell a kernel's arguments.
+func ptr[T any](values []T) uint64 { return uint64(addressOf(values)) }
+func num(n int) uint64             { return uint64(n) }
+
+func activation(act device.Activation) uint64 {
+	switch act {
+	case device.Tanh:
+		return 1
+	case device.ReLU:
+		return 2
+	default:
+		return 0
+	}
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// each is a thread for each of n elements, and tiles a block for each tile of a matrix.
+func each(n int) [3]int { return [3]int{ceilDiv(n, threads), 1, 1} }
+func tiles(m device.Matrix, side int) [3]int {
+	return [3]int{ceilDiv(m.Rows, side), ceilDiv(m.Cols, side), 1}
+}
+
+func (d *Device) launch(k kernel, blocks [3]int, args ...uint64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	op := operation{kernel: k, blocks: blocks, arity: len(args)}
+	copy(op.args[:len(args)], args)
+	d.enqueue(op)
+}
+
+// needParts fails the device if some bytes of partial sums do not fit.
+func (d *Device) needParts(size int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if size > partsSize {
+		d.err = cmp.Or(d.err, errors.New("the action has too many values for the CUDA kernels"))
+	}
+}
+
+// Dense implements [device.Device].
+func (d *Device) Dense(y, x, w device.Matrix, bias []float32, act device.Activation) {
+	d.launch(dense, tiles(y, tileSide), ptr(y.Data), ptr(x.Data), ptr(w.Data), ptr(bias), num(y.Rows), num(y.Cols), num(x.Cols), activation(act))
+}
+
+// DenseBackward implements [device.Device].
+func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation) {
+	d.launch(denseBackward, tiles(dx, tileSide), ptr(dx.Data), ptr(dy.Data), ptr(w.Data), ptr(x.Data), num(dx.Rows), num(dx.Cols), num(dy.Cols), activation(act))
+}
+
+// split divides some samples into at most the given number of spans.
+func split(samples, most int) (span, count int) {
+	span = max(ceilDiv(samples, max(most, 1)), leastSpan)
+	return span, ceilDiv(samples, span)
+}
+
+// AddTransposedMatMul implements [device.Device].
+func (d *Device) AddTransposedMatMul(c, a, b device.Matrix) {
+	blocks, parts := tiles(c, tileSide), uint64(d.parts)
+	span, count := split(a.Rows, busyBlocks/(blocks[0]*blocks[1]))
+	if blocks[2] = count; count == 1 {
+		parts = ptr(c.Data)
+	}
+	d.launch(transposedProductParts, blocks, parts, ptr(a.Data), ptr(b.Data), num(c.Rows), num(c.Cols), num(a.Rows), num(span))
+	if count > 1 {
+		d.launch(addParts, each(len(c.Data)), ptr(c.Data), parts, num(len(c.Data)), num(count))
+	}
+}
+
+// AddRows implements [device.Device].
+func (d *Device) AddRows(sum []float32, a device.Matrix) {
+	span, count := split(a.Rows, partsSize/4/a.Cols)
+	d.needParts(4 * count * a.Cols)
+	d.launch(rowSumParts, each(count*a.Cols), uint64(d.parts), ptr(a.Data), num(a.Rows), num(a.Cols), num(span))
+	d.launch(addParts, each(a.Cols), ptr(sum), uint64(d.parts), num(a.Cols), num(count))
+}
+
+// Transpose implements [device.Device].
+func (d *Device) Transpose(dst, src device.Matrix) {
+	d.launch(transpose, tiles(src, transposeSide), ptr(dst.Data), ptr(src.Data), num(src.Rows), num(src.Cols))
+}
+
+// Gather implements [device.Device].
+func (d *Device) Gather(dst, src device.Matrix, rows []int32) {
+	d.launch(gather, each(len(rows)*src.Cols), ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
+}
+
+// CopyColumns implements [device.Device].
+func (d *Device) CopyColumns(dst, src device.Matrix, to, from, count int) {
+	d.launch(copyColumns, each(dst.Rows*count), ptr(dst.Data[to:]), ptr(src.Data[from:]), num(dst.Rows), num(count), num(dst.Cols), num(src.Cols))
+}
+
+// Add implements [device.Device].
+func (d *Device) Add(sum, x []float32) {
+	d.launch(addParts, each(len(sum)), ptr(sum), ptr(x), num(len(sum)), 1)
+}
+
+// GatherImages implements [device.Device].
+func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
+	d.launch(gatherImages, each(len(rows)*src.Cols), ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
+}
+
+// Unfold implements [device.Device].
+func (d *Device) Unfold(patches, x device.Matrix, w device.Window) {
+	d.launch(unfold, each(len(patches.Data)), ptr(patches.Data), ptr(x.Data), num(len(patches.Data)),
+		num(w.Height), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride))
+}
+
+// Fold implements [device.Device].
+func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
+	d.launch(fold, each(len(dx.Data)), ptr(dx.Data), ptr(dPatches.Data), ptr(x.Data), num(len(dx.Data)),
+		num(w.Height), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride))
+}
+
+// LSTM implements [device.Device].
+func (d *Device) LSTM(c device.Cells, recurrent device.Matrix) {
+	d.launch(lstm, each(len(c.Memory.Data)), ptr(c.Gates.Data), ptr(c.Squashed.Data), ptr(c.Output.Data), ptr(c.NextHidden.Data), ptr(c.NextMemory.Data),
+		ptr(recurrent.Data), ptr(c.Memory.Data), ptr(c.Continues), num(c.Memory.Rows), num(c.Memory.Cols))
+}
+
+// LSTMBackward implements [device.Device].
+func (d *Device) LSTMBackward(c device.Cells, grads device.CellGrads) {
+	var last uint64
+	if grads.Last {
+		last = 1
+	}
+	d.launch(lstmBackward, each(len(c.Memory.Data)), ptr(c.Gates.Data), ptr(grads.NextMemory.Data), ptr(grads.Output.Data), ptr(grads.NextHidden.Data),
+		ptr(c.Memory.Data), ptr(c.Squashed.Data), ptr(c.Continues), num(c.Memory.Rows), num(c.Memory.Cols), last)
+}
+
+// StandardizeAdvantages implements [device.Device].
+func (d *Device) StandardizeAdvantages(batch *device.Minibatch) {
+	d.launch(standardizeAdvantages, each(1), ptr(batch.Control), ptr(batch.Advantages), ptr(batch.Shares), ptr(batch.Rows), num(len(batch.Rows)))
+}
+
+// Loss implements [device.Device].
+func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
+	blocks, continuous := each(len(batch.Rows)), len(outputs.LogStd)
+	d.needParts(8 * blocks[0] * (lossTerms + continuous))
+	var frozen uint64 // An empty matrix may have an address too.
+	if batch.Frozen.Cols > 0 {
+		frozen = ptr(batch.Frozen.Data)
+	}
+	d.launch(loss, blocks, ptr(grads.Policy.Data), ptr(grads.Values), uint64(d.parts), ptr(batch.Control),
+		ptr(outputs.Policy.Data), ptr(outputs.Values), ptr(outputs.LogStd), ptr(outputs.Choices),
+		ptr(batch.Actions.Data), ptr(batch.LogProbs), ptr(batch.Values), ptr(batch.Advantages), ptr(batch.Returns),
+		ptr(batch.Shares), frozen, ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
+	d.launch(addLossParts, each(lossTerms+continuous), ptr(batch.Control), ptr(grads.LogStd), uint64(d.parts), num(continuous), num(blocks[0]))
+}
+
+// Step implements [device.Device].
+func (d *Device) Step(p *device.Parameters, control []device.Control) {
+	const perThread = 16
+	size := len(p.Values)
+	blocks := each(min(ceilDiv(size, perThread), threads*threads))
+	d.launch(squareParts, blocks, uint64(d.parts), ptr(p.Grads), num(size))
+	d.launch(planStep, each(1), uint64(d.step), ptr(control), uint64(d.parts), num(blocks[0]))
+	d.launch(adamW, each(size), ptr(p.Values), ptr(p.Grads), ptr(p.M), ptr(p.V), uint64(d.step), num(size), ptr(p.LogStd), num(len(p.LogStd)),
+		num(p.ActorStart), num(p.ActorEnd))
+}

@@ -1,0 +1,364 @@
+package placement
+
+import (
+	"errors"
+	"flag"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/model/device/cuda"
+)
+
+var withCUDA = flag.Bool("cuda", false, "test cuda:0 too, and fail if it cannot be opened")
+
+// eachDevice runs a test on each of the CPU's kernel sets, and on a fresh GPU if asked.
+func eachDevice(t *testing.T, test func(t *testing.T, dev device.Device)) {
+	t.Helper()
+	for _, dev := range cpu.All() {
+		t.Run(dev.Name(), func(t *testing.T) { test(t, dev) })
+	}
+	if *withCUDA {
+		t.Run("cuda through "+cuda.Binding, func(t *testing.T) {
+			gpu, err := cuda.Open(0)
+			testenv.Must(t, err)
+			defer gpu.Close()
+			test(t, gpu)
+		})
+	}
+}
+
+// epochs returns plans that reach every branch of the loss and the step. The
+// third differs from the second only in its numbers, as after a live edit.
+func epochs(first model.Plan, rows int) []model.Plan {
+	first.LearningRate = 0.01
+	second := model.Plan{
+		Objective:   device.Objective{PolicyCoef: 0.7, ValueCoef: 2, EntropyCoef: 0.3, Clip: 0.1, LogRatioRange: 0.25},
+		StepConfig:  device.StepConfig{LearningRate: 0.003, Epsilon: 1e-3, LogStdMin: -0.1, LogStdMax: 0.1},
+		Minibatches: min(5, rows), Accumulation: 2, Advantages: model.PerBatch,
+	}
+	third, fourth := second, first
+	third.Objective, third.StepConfig = first.Objective, first.StepConfig
+	fourth.Advantages = model.Raw
+	return []model.Plan{first, second, third, fourth}
+}
+
+func TestEveryDeviceMatchesGorgonia(t *testing.T) {
+	for _, tt := range []struct {
+		name  string
+		shape model.Spec
+		// A chunk has length steps. A third of them are padding if padded is set.
+		chunks, length int
+		padded         bool
+	}{
+		{"hopper", model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64, 1, false},
+		{"cartpole", model.Spec{Inputs: 4, Hidden: []int{64, 64}, Activation: device.Tanh, Choices: []int{2}}, 128, 1, false},
+		{"mixed", model.Spec{Inputs: 7, Hidden: []int{33, 5, 70}, Activation: device.ReLU, Continuous: 2, Choices: []int{3, 1, 5}}, 77, 1, false},
+		{"several tiles", model.Spec{Inputs: 67, Hidden: []int{129, 65}, Activation: device.Tanh, Continuous: 17}, 531, 1, false},
+		{"several slices", model.Spec{Inputs: 3, Hidden: []int{5}, Activation: device.Tanh, Continuous: 1, Choices: []int{2}}, 8300, 1, false},
+		{"linear", model.Spec{Inputs: 1, Continuous: 1}, 30, 1, false},
+		{"one sample", model.Spec{Inputs: 3, Hidden: []int{1}, Activation: device.Tanh, Continuous: 1}, 1, 1, false},
+		{"padding", small, 90, 1, true},
+		{"encoder", model.Spec{Inputs: 6, Encoder: 19, Hidden: []int{8}, Activation: device.Tanh, Choices: []int{4}}, 70, 1, false},
+		{"recurrent", model.Spec{Inputs: 2, Encoder: 64, Memory: 64, Layers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}}, 6, 16, false},
+		{"two layers", model.Spec{Inputs: 5, Memory: 21, Layers: 2, Activation: device.Tanh, Continuous: 2, Choices: []int{3}}, 37, 6, true},
+		{"chunks of a step", model.Spec{Inputs: 3, Memory: 1, Layers: 3, Continuous: 1}, 40, 1, false},
+		{"bare pixels", model.Spec{Inputs: 2, Image: model.Image{Height: 3, Width: 4, Channels: 2}, Encoder: 5, Choices: []int{3}}, 23, 1, false},
+		{"one convolution", model.Spec{Image: model.Image{Height: 13, Width: 21, Channels: 1}, Channels: []int{5}, Choices: []int{3}}, 23, 1, false},
+		{"image and vector", model.Spec{Inputs: 1, Image: model.Image{Height: 29, Width: 24, Channels: 2}, Channels: []int{3, 17}, Continuous: 1}, 21, 1, false},
+		{"teams", model.Spec{
+			Inputs: 4, Image: model.Image{Height: 44, Width: 47, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 24, Memory: 16, Layers: 2,
+			Hidden: []int{9}, Activation: device.Tanh, Continuous: 2, Choices: []int{3},
+		}, 7, 4, true},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			p, rows := newProblem(tt.shape, tt.chunks, tt.length), tt.chunks*tt.length
+			if tt.padded {
+				p.pad()
+			}
+			if ends := p.samples.Continues; tt.length > 1 && !slices.Contains(ends[:len(ends)-1], 0) {
+				t.Fatal("no episode ends inside a chunk")
+			}
+			plans := epochs(p.plan, tt.chunks)
+			want, err := p.solve(Gorgonia(), plans...)
+			testenv.Must(t, err)
+			counts := want[slices.IndexFunc(want, func(q quantity) bool { return q.name == "the count of samples" })]
+			if clipped := counts.values[1]; rows > 1 && (clipped == 0 || clipped == counts.values[0]) {
+				t.Fatalf("%v of the ratios are clipped, so one branch is untested", clipped)
+			}
+			eachDevice(t, func(t *testing.T, dev device.Device) {
+				got, err := p.solve(Engine{Device: dev}, plans...)
+				testenv.Must(t, err)
+				testenv.Must(t, compare(got, want, 1e-4, "gorgonia"))
+			})
+		})
+	}
+}
+
+func TestEveryDeviceFineTunesAsGorgoniaDoes(t *testing.T) {
+	for name, shape := range map[string]model.Spec{"perceptrons": small, "trunk": whole, "one choice": {Inputs: 2, Choices: []int{4}}} {
+		t.Run(name, func(t *testing.T) {
+			p := newProblem(shape, 30, 1+shape.Layers)
+			p.fineTune()
+			warmUp := p.plan
+			warmUp.HoldActor = true
+			want, err := p.solve(Gorgonia(), warmUp, p.plan, warmUp)
+			testenv.Must(t, err)
+			eachDevice(t, func(t *testing.T, dev device.Device) {
+				got, err := p.solve(Engine{Device: dev}, warmUp, p.plan, warmUp)
+				testenv.Must(t, err)
+				testenv.Must(t, compare(got, want, 1e-4, "gorgonia"))
+			})
+		})
+	}
+}
+
+var small = model.Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3}}
+
+// whole has every kind of layer.
+var whole = model.Spec{
+	Inputs: 5, Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3}, Encoder: 7, Memory: 19, Layers: 2,
+	Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3},
+}
+
+func TestEveryDeviceDiscardsAStepThatIsNotFinite(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		p := newProblem(small, 40, 1)
+		p.samples.Obs.Data[7] = float32(math.NaN())
+		p.plan.Minibatches = 4
+		a, err := p.on(Engine{Device: dev})
+		testenv.Must(t, err)
+		tally, err := a.Epoch(p.plan)
+		testenv.Must(t, errors.Join(err, a.Download()))
+		if tally.Applied != 3 || tally.Skipped != 1 || tally.Losses.Samples != 30 || math.IsNaN(tally.Losses.Value+float64(slices.Max(a.net.Params))) {
+			t.Errorf("got %+v", tally)
+		}
+	})
+}
+
+func TestNoDeviceTakesAStepOnPaddingAlone(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		p := newProblem(small, 40, 1)
+		p.pad()
+		p.plan.Minibatches, p.plan.WeightDecay = 4, 0.1
+		a, err := p.on(Engine{Device: dev})
+		testenv.Must(t, err)
+		// The first epoch gives Adam its momentum, and a GPU its recording.
+		for _, c := range []struct{ padding, steps int }{{0, 4}, {10, 3}, {40, 0}} {
+			for _, row := range a.Order.Host[:c.padding] {
+				p.samples.Shares[row] = 0
+			}
+			before := slices.Concat(a.net.Params, a.M.Host, a.V.Host)
+			tally, err := a.Epoch(p.plan)
+			testenv.Must(t, errors.Join(err, a.Download()))
+			moved := !slices.Equal(before, slices.Concat(a.net.Params, a.M.Host, a.V.Host))
+			if tally.Applied != int64(c.steps) || tally.Skipped != 0 || moved != (c.steps > 0) {
+				t.Errorf("with %d rows of padding, got %+v, and whether anything moved is %v", c.padding, tally, moved)
+			}
+		}
+	})
+}
+
+func TestAnEpochTooLongForAGraph(t *testing.T) {
+	p := newProblem(model.Spec{Inputs: 2, Continuous: 1}, 2000, 1)
+	p.plan.Minibatches, p.plan.LearningRate = 1000, 1e-5
+	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, p.plan)
+	testenv.Must(t, err)
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		got, err := p.solve(Engine{Device: dev}, p.plan, p.plan)
+		testenv.Must(t, err)
+		testenv.Must(t, compare(got, want, 1e-4, "the CPU"))
+	})
+}
+
+// Two learners take turns on a device, as a team's do, so each must replay its own epoch.
+func TestLearnersShareADevice(t *testing.T) {
+	problems := []*problem{newProblem(whole, 4, 3), newProblem(small, 20, 1)}
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		var turns []*attempt
+		for _, p := range problems {
+			a, err := p.on(Engine{Device: dev})
+			testenv.Must(t, err)
+			turns = append(turns, a)
+		}
+		const rounds = 3
+		for i := range 2 * rounds {
+			_, err := turns[i%2].Epoch(problems[i%2].plan)
+			testenv.Must(t, err)
+		}
+		for i, p := range problems {
+			alone, err := p.on(Engine{Device: dev})
+			for range rounds {
+				testenv.Must(t, err)
+				_, err = alone.Epoch(p.plan)
+			}
+			testenv.Must(t, errors.Join(err, alone.Download(), turns[i].Download()))
+			if !slices.Equal(turns[i].net.Params, alone.net.Params) || slices.Equal(alone.net.Params, p.net.Params) {
+				t.Errorf("learner %d ends elsewhere than alone, or learns nothing", i)
+			}
+		}
+	})
+}
+
+// An epoch of one minibatch fits a CUDA graph, and one of five does not.
+func TestChunksOfAThousandSteps(t *testing.T) {
+	p := newProblem(model.Spec{Inputs: 2, Memory: 3, Layers: 1, Continuous: 1}, 5, 1000)
+	apart := p.plan
+	apart.Minibatches = 5
+	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, apart)
+	testenv.Must(t, err)
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		got, err := p.solve(Engine{Device: dev}, p.plan, apart)
+		testenv.Must(t, err)
+		testenv.Must(t, compare(got, want, 1e-4, "the CPU"))
+	})
+}
+
+// meter is a device, with memory like a GPU's, that counts what is asked of it and
+// hands out the same bytes every time.
+type meter struct {
+	*cpu.Device
+	room      []byte
+	allocated int
+}
+
+func (*meter) Local() bool    { return false }
+func (*meter) SliceRows() int { return new(cuda.Device).SliceRows() }
+func (m *meter) Alloc(size int) []byte {
+	m.allocated += size
+	return m.room[:size]
+}
+
+func TestAGPUsWorkingMemoryIsBounded(t *testing.T) {
+	teams := model.Spec{
+		Inputs: 5, Image: model.Image{Height: 64, Width: 64, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 256, Memory: 256, Layers: 1,
+		Hidden: []int{64, 64}, Continuous: 4,
+	}
+	const chunks, length = 128, 1000
+	m := &meter{Device: cpu.New(), room: make([]byte, 256<<20)}
+	// The rollout has its shape and no data, so that it takes no memory itself.
+	samples := &device.Samples{Inputs: device.Inputs{
+		Obs: device.Matrix{Rows: chunks * length}, States: device.Matrix{Rows: chunks, Cols: teams.StateSize()},
+	}}
+	model.NewLearner(model.NewNetwork(teams, cpu.New()).On(m), samples)
+	if mebibytes := m.allocated >> 20; mebibytes < 256 || mebibytes > 1024 {
+		t.Errorf("the learner takes %d MiB", mebibytes)
+	}
+}
+
+func TestAnEpochAndAStepAllocateNothing(t *testing.T) {
+	for name, shape := range map[string]model.Spec{
+		"perceptron":    small,
+		"recurrent":     {Inputs: 2, Encoder: 64, Memory: 80, Layers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}},
+		"convolutional": {Image: whole.Image, Channels: whole.Channels, Encoder: 7, Choices: []int{2}},
+		"whole":         whole,
+	} {
+		for _, dev := range cpu.All() {
+			p := newProblem(shape, 20, 1+min(shape.StateSize(), 2))
+			p.pad()
+			a, err := p.on(Engine{Device: dev})
+			testenv.Must(t, err)
+			actor, values, in := a.replica.NewActor(true), make([]float32, 20), shape.NewInputs(20)
+			if n := testing.AllocsPerRun(3, func() {
+				_, errAct := actor.Act(values, in)
+				a.TakeRollout()
+				_, err := a.Epoch(p.plan)
+				testenv.Must(t, errors.Join(errAct, err, a.Download()))
+			}); n != 0 {
+				t.Errorf("%s on %s: %v allocations", name, dev.Name(), n)
+			}
+		}
+	}
+}
+
+func TestActorsShareADeviceAndARowIgnoresItsBatch(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		p := newProblem(whole, 70, 1)
+		a, err := p.on(Engine{Device: dev})
+		testenv.Must(t, err)
+		together, alone := make([]float32, 70), make([]float32, 70)
+		testenv.Must(t, a.replica.NewActor(true).Values(together, p.samples.Inputs))
+		var workers sync.WaitGroup
+		for first := range 3 {
+			actor := a.replica.NewActor(true)
+			workers.Go(func() {
+				for i := first; i < 70; i += 3 {
+					if err := actor.Values(alone[i:i+1], p.samples.Slice(i, i+1)); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		if workers.Wait(); !slices.Equal(together, alone) {
+			t.Error("the values differ")
+		}
+	})
+}
+
+func TestLargeCopiesArriveWhole(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		sent, back := make([]int32, 10_000_003), make([]int32, 10_000_003)
+		for i := range sent {
+			sent[i] = int32(i)
+		}
+		there := device.Bytes(device.Make[int32](dev, len(sent)))
+		dev.Upload(there, device.Bytes(sent))
+		dev.Download(device.Bytes(back), there)
+		if err := dev.Wait(); err != nil || !slices.Equal(back, sent) {
+			t.Errorf("the copy differs; %v", err)
+		}
+	})
+}
+
+func TestVectorWidthDoesNotChangeTheBits(t *testing.T) {
+	devices := cpu.All()
+	if len(devices) < 3 {
+		t.Skip("this processor has one vector width at most")
+	}
+	p := newProblem(whole, 70, 2)
+	wide, errWide := p.solve(Engine{Device: devices[0]}, epochs(p.plan, 70)...)
+	narrow, errNarrow := p.solve(Engine{Device: devices[1]}, epochs(p.plan, 70)...)
+	testenv.Must(t, errors.Join(errWide, errNarrow, compare(wide, narrow, 0, devices[1].Name())))
+}
+
+// slightlyWrong is a device whose bias gradients are 1% too large.
+type slightlyWrong struct{ *cpu.Device }
+
+func (d slightlyWrong) AddRows(sum []float32, a device.Matrix) {
+	d.Device.AddRows(sum, a)
+	for i := range sum {
+		sum[i] *= 1.01
+	}
+}
+
+func TestTheCheckPassesARightDeviceAndCatchesAWrongOne(t *testing.T) {
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		testenv.Must(t, errors.Join(Check(dev, small), Check(dev, whole), CheckEveryKernel(dev)))
+	})
+	if err := Check(slightlyWrong{cpu.New()}, model.Spec{Inputs: 3, Continuous: 1}); !errors.Is(err, ErrWrong) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkMinibatch(b *testing.B) {
+	engines := []Engine{Gorgonia()}
+	for _, dev := range cpu.All() {
+		engines = append(engines, Engine{Name: dev.Name(), Device: dev})
+	}
+	p := newProblem(model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64, 1)
+	p.plan.LearningRate = 0
+	for _, e := range engines {
+		b.Run(e.Name, func(b *testing.B) {
+			a, err := p.on(e)
+			for b.Loop() && err == nil {
+				_, err = a.Epoch(p.plan)
+			}
+			testenv.Must(b, err)
+		})
+	}
+}

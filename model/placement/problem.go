@@ -1,0 +1,136 @@
+package placement
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"reflect"
+
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/model/device/cpu"
+)
+
+// problem is a made-up rollout, and a network that has moved on since it drew
+// it, so that ratios and values lie on both sides of their clips.
+type problem struct {
+	net     *model.Network
+	samples *device.Samples
+	plan    model.Plan
+}
+
+// newProblem makes a rollout of some chunks. Without memory, their length must be 1.
+func newProblem(shape model.Spec, chunks, length int) *problem {
+	rows := chunks * length
+	rng := rand.New(rand.NewPCG(1, 2))
+	noise := func(x []float32, scale float64) []float32 {
+		for i := range x {
+			x[i] += float32(scale * rng.NormFloat64())
+		}
+		return x
+	}
+	column := func(scale float64) []float32 { return noise(make([]float32, rows), scale) }
+
+	net := model.NewNetwork(shape, cpu.New())
+	for _, layer := range net.Products {
+		noise(layer.Weight.Of(net.Params), 1/math.Sqrt(float64(layer.In)))
+		noise(layer.Bias.Of(net.Params), 0.1)
+	}
+	noise(net.LogStd.Of(net.Params), 0.3)
+	net.Refresh()
+
+	s := &device.Samples{
+		Inputs: shape.NewInputs(rows), Actions: device.NewMatrix(rows, shape.ActionSize()),
+		LogProbs: column(0), Values: column(0), Advantages: column(1), Returns: column(1),
+	}
+	s.States = s.States.Slice(0, chunks)
+	noise(s.Obs.Data, 1)
+	noise(s.States.Data, 0.5)
+	for i := range s.Images.Data {
+		s.Images.Data[i] = uint8(rng.Uint32())
+	}
+	if shape.StateSize() > 0 {
+		s.Continues = column(0)
+		for i := range s.Continues {
+			s.Continues[i] = float32(min(rng.IntN(4), 1))
+		}
+	}
+	play(net, s, rng)
+
+	// The offsets lie on a grid that avoids the clips' edges, where rounding would
+	// decide which side a sample is on.
+	const grid = 0.03
+	for _, old := range [][]float32{s.LogProbs, s.Values} {
+		for i := range old {
+			old[i] += float32(grid * (math.Floor(0.2*rng.NormFloat64()/grid) + 0.5))
+		}
+	}
+
+	return &problem{net, s, model.Plan{
+		Objective:   device.Objective{PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, Clip: 0.2, ClipValue: true, LogRatioRange: 20},
+		StepConfig:  device.StepConfig{LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, MaxGradNorm: 0.5, LogStdMin: -20, LogStdMax: 2},
+		Minibatches: 1, Accumulation: 1, Advantages: model.PerMinibatch,
+	}}
+}
+
+// play fills in a rollout's actions, their probabilities and the values.
+func play(net *model.Network, s *device.Samples, rng *rand.Rand) {
+	actor, length, state := model.NewActor(net), s.ChunkLength(), device.NewMatrix(1, net.StateSize())
+	for row := range s.Obs.Rows {
+		if row%length == 0 {
+			copy(state.Data, s.States.Row(row/length))
+		} else if s.Continues[row-1] == 0 {
+			clear(state.Data)
+		}
+		in := device.Inputs{Obs: s.Obs.Slice(row, row+1), Images: s.Images.Slice(row, row+1), States: state}
+		distribution, _ := actor.Act(s.Values[row:], in) // The host cannot fail.
+		s.LogProbs[row] = actor.Sample(s.Actions.Row(row), distribution.Data, rng)
+	}
+}
+
+// pad turns every third row into padding, as a team's rollout has.
+func (p *problem) pad() {
+	p.samples.Shares = make([]float32, p.samples.Obs.Rows)
+	for i := range p.samples.Shares {
+		p.samples.Shares[i] = float32(min((i+1)%3, 1))
+	}
+}
+
+// fineTune adds a frozen policy to stay near, and normalises the values.
+func (p *problem) fineTune() {
+	rng := rand.New(rand.NewPCG(5, 6))
+	p.samples.Frozen = device.NewMatrix(p.samples.Obs.Rows, p.net.PolicySize()+p.net.Continuous)
+	for i := range p.samples.Frozen.Data {
+		p.samples.Frozen.Data[i] = float32(0.5 * rng.NormFloat64())
+	}
+	p.plan.DivergenceCoef, p.plan.ValueMean, p.plan.ValueStd = 0.3, 1, 2
+	for i, value := range p.samples.Values {
+		p.samples.Values[i] = 1 + 2*value
+	}
+}
+
+// attempt is a copy of a problem's network, ready to learn on a device.
+type attempt struct {
+	*model.Learner
+	net     *model.Network
+	replica *model.Replica
+}
+
+// Engine is a device, and the backend to use on it in place of the native one, if any.
+type Engine struct {
+	Name    string
+	Device  device.Device
+	Backend func(*model.Network) model.Backend
+}
+
+func (p *problem) on(e Engine) (*attempt, error) {
+	a := &attempt{net: p.net.Clone()}
+	a.replica = a.net.On(e.Device)
+	if a.Learner = model.NewLearner(a.replica, p.samples); e.Backend != nil {
+		a.Backend = e.Backend(a.net)
+	}
+	err := a.Upload()
+	a.TakeRollout()
+	rand.New(rand.NewPCG(3, 4)).Shuffle(len(a.Order.Host), reflect.Swapper(a.Order.Host))
+	return a, cmp.Or(err, e.Device.Wait())
+}

@@ -1,0 +1,105 @@
+// Package model holds the actor and critic networks, their action
+// distributions, their gradients and their optimiser. It is written once,
+// against [device.Device].
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// Spec is the shape of a network. An actor and a critic, both perceptrons, read
+// the features of a trunk that they share, whose every part is optional:
+//
+//	image → convolutions → encoder, joined by the vector → LSTM layers
+//	vector → encoder → LSTM layers
+type Spec struct {
+	// Inputs is the length of the vector.
+	Inputs int
+	Image  Image
+	// Channels has an element for each convolution, and counts only with an image.
+	Channels []int
+	// Encoder is the width of a dense layer, and Memory that of each of the
+	// Layers of the LSTM. Either may be 0.
+	Encoder, Memory, Layers int
+
+	// Hidden is the actor's layers, and the critic's. Activation is theirs and a
+	// vector's encoder's. An image's layers are rectified.
+	Hidden     []int
+	Activation device.Activation
+	// Continuous is the size of the Gaussian part of an action, and Choices the
+	// number of options of each categorical part.
+	Continuous int
+	Choices    []int
+}
+
+// Image is the shape of an image, or zero.
+type Image struct{ Height, Width, Channels int }
+
+// Size returns the number of its values.
+func (i Image) Size() int { return i.Height * i.Width * i.Channels }
+
+// Windows returns each convolution's window. They are 8×8 with stride 4, 4×4 with
+// stride 2, and then 3×3 (Mnih et al., 2015).
+func (s Spec) Windows() (windows []device.Window) {
+	if s.Image.Size() == 0 {
+		return nil
+	}
+	w := device.Window{Height: s.Image.Height, Width: s.Image.Width, Channels: s.Image.Channels}
+	for i, channels := range s.Channels {
+		w.Side, w.Stride = [...]int{8, 4, 3}[min(i, 2)], [...]int{4, 2, 1}[min(i, 2)]
+		windows = append(windows, w)
+		w.Height, w.Width = w.Stops()
+		w.Channels = channels
+	}
+	return windows
+}
+
+// LeastSide returns the least height and width of an image that the convolutions can take.
+func (s Spec) LeastSide() int {
+	side := 1
+	for _, w := range slices.Backward(s.Windows()) {
+		side = (side-1)*w.Stride + w.Side
+	}
+	return side
+}
+
+// StateSize returns the number of values that the network carries from step to step.
+func (s Spec) StateSize() int { return 2 * s.Memory * s.Layers }
+
+// HasTrunk reports whether the actor and the critic share any layer.
+func (s Spec) HasTrunk() bool { return s.Image.Size()+s.Encoder+s.StateSize() > 0 }
+
+// NewInputs returns room for some samples.
+func (s Spec) NewInputs(rows int) device.Inputs {
+	return device.Inputs{
+		Obs: device.NewMatrix(rows, s.Inputs), Images: device.NewTable[uint8](rows, s.Image.Size()), States: device.NewMatrix(rows, s.StateSize()),
+	}
+}
+
+// ActionSize returns the number of values that stand for an action.
+func (s Spec) ActionSize() int { return s.Continuous + len(s.Choices) }
+
+// PolicySize returns the number of the actor's outputs: means, then logits.
+func (s Spec) PolicySize() int {
+	size := s.Continuous
+	for _, options := range s.Choices {
+		size += options
+	}
+	return size
+}
+
+// MostEntropy returns the entropy of a uniform policy, or NaN if any part of an
+// action is continuous.
+func (s Spec) MostEntropy() float64 {
+	if s.Continuous > 0 {
+		return math.NaN()
+	}
+	sum := 0.0
+	for _, options := range s.Choices {
+		sum += math.Log(float64(options))
+	}
+	return sum
+}
