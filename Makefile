@@ -43,7 +43,7 @@ race:
 # The kernels' Go twin must train too, the assembly must be what its generator
 # writes, NEON's must work under emulation, and other systems must build.
 portable:
-	$(GO_TEST) -tags purego ./model/device/... ./model/placement ./internal/ppo
+	$(GO_TEST) -tags purego ./model/device/... ./model/placement ./train/ppo
 	cd model/device/cpu && go run ./gen -pkg cpu | tail -n +2 >.generated && tail -n +2 kernels_amd64.s | cmp - .generated; \
 		status=$$?; rm -f .generated; exit $$status
 	mkdir -p build/neon && go run ./model/device/cpu/genarm64 build/neon
@@ -107,4 +107,4 @@ ptx:
 	$(WITH_CUDA) $(COMPILE_KERNELS) $(CUDA)/kernels.ptx
 
 golden:
-	$(WITH_TOOLS) PYTHONPATH=internal/verify python e2e/record_golden.py internal/tasks/testdata
+	$(WITH_TOOLS) PYTHONPATH=cli/internal/verify python e2e/record_golden.py internal/tasks/testdata

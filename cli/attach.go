@@ -15,11 +15,11 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/remote"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/remote"
+	"github.com/ppotui/ppotui/train/rundir"
 	"github.com/ppotui/ppotui/tui"
 )
 

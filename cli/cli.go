@@ -15,8 +15,8 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
-	"github.com/ppotui/ppotui/internal/mpi"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/mpi"
 )
 
 // Main runs the command in [os.Args] and exits: with status 0 when it is done,

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 func TestTrainingAndThenEvaluating(t *testing.T) {

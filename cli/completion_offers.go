@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/internal/sweep"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // offerKind tells a shell's script what to do with an offer.

@@ -17,10 +17,10 @@ import (
 
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/ranks"
-	"github.com/ppotui/ppotui/internal/run"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // A detached trainer is this program again, with the same arguments, in a session

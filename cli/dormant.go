@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/remote"
-	"github.com/ppotui/ppotui/internal/run"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/remote"
+	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // These are what a link does for a run that has no trainer.

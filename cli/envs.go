@@ -10,9 +10,9 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
-	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/policy"
 )
 
 const verifyAction = "verify"

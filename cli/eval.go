@@ -12,13 +12,13 @@ import (
 	"text/tabwriter"
 
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/internal/video"
 	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 type evalOptions struct {

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/cli/internal/onnx"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/onnx"
-	"github.com/ppotui/ppotui/internal/policy"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 type exportOptions struct {

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/policy"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // asMain makes the test binary be ppotui, for tests that need a real process.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/mpi"
 	"github.com/ppotui/ppotui/internal/ranks"
-	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging"
+	"github.com/ppotui/ppotui/train/mpi"
+	"github.com/ppotui/ppotui/train/run"
 	"github.com/ppotui/ppotui/tui"
 )
 

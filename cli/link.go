@@ -7,12 +7,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/policy"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/remote"
-	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/remote"
+	"github.com/ppotui/ppotui/train/run"
 )
 
 // link is a client's hold on a run. While the run has a trainer it goes through

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotui/ppotui/internal/mpi"
-	"github.com/ppotui/ppotui/internal/ppo"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/mpi"
+	"github.com/ppotui/ppotui/train/ppo"
 )
 
 // startRank is start for one of the processes of an MPI job.

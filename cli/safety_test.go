@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/remote"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/remote"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // failingOutput is a standard output whose every write fails.

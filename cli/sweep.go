@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/internal/sweep"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/rundir"
 	"github.com/ppotui/ppotui/tui"
 )
 

@@ -13,10 +13,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ppotui/ppotui/internal/run"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // scripted makes 4 updates of 32 steps. An episode's return is 5 times the reward.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/train/run"
 	"github.com/ppotui/ppotui/tui"
 )
 

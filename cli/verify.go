@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"text/tabwriter"
 
+	"github.com/ppotui/ppotui/cli/internal/verify"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/literal"
-	"github.com/ppotui/ppotui/internal/policy"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
-	"github.com/ppotui/ppotui/internal/verify"
 	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // verifyOptions are the options of envs that only verify takes.

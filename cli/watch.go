@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/rundir"
 	"github.com/ppotui/ppotui/tui"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/run"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/logging"
+	"github.com/ppotui/ppotui/train/run"
 )
 
 // Options describe a run.

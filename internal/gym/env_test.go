@@ -13,12 +13,12 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/policy"
-	"github.com/ppotui/ppotui/internal/rollout"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/train/internal/rollout"
+	"github.com/ppotui/ppotui/train/policy"
 )
 
 func fake(t *testing.T, args map[string]string) *gym.Env {

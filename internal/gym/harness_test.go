@@ -15,8 +15,8 @@ import (
 
 	"github.com/ppotui/ppotui/cli"
 	"github.com/ppotui/ppotui/internal/gym"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 func TestMain(m *testing.M) {

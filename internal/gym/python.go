@@ -17,7 +17,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotui/ppotui/internal/mpi/launcher"
+	"github.com/ppotui/ppotui/internal/launcher"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/policy"
-	"github.com/ppotui/ppotui/internal/rundir"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/model/device/cpu"
 	"github.com/ppotui/ppotui/train"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // inThirdUpdate has an environment misbehave when two updates have yet to be saved.

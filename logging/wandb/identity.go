@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/rundir"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // An offline log never shares its id with another trainer's. `wandb sync` writes

@@ -1,0 +1,216 @@
+// Package onnx exports a policy as an ONNX model, which turns a batch of raw
+// observations into deterministic actions.
+package onnx
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/train/policy"
+)
+
+// The versions of ONNX 1.6, from 2019. A runtime refuses any newer than its own.
+const (
+	irVersion = 6
+	opset     = 11
+)
+
+// Model is an exported policy.
+type Model struct{ message *pb.Model }
+
+// Export returns the model of one member of a policy that has trained for some
+// steps. The starts are the values of each choice's first option, or nil for zeros.
+//
+// Each output but the action is named next_X, and is the next step's input X.
+func Export(p *policy.Policy, member int, starts []int, step int64) (Model, error) {
+	g, net := graph{&pb.Graph{Name: "policy"}}, p.Members[member].Net
+	layers := network{g, net}
+	if err := layers.check(); err != nil {
+		return Model{}, err
+	}
+
+	var x value
+	if image := net.Image; image.Size() > 0 {
+		x = layers.see(g.input("image", pb.Element_UINT8, batch, image.Height, image.Width, image.Channels))
+		if net.Inputs > 0 {
+			x = g.join(x, vector(g, p, member))
+		}
+	} else {
+		x = layers.dense(vector(g, p, member), net.Encoders...)
+	}
+	var next state
+	stateShape := []int{len(net.LSTMs), batch, net.Memory}
+	if len(net.LSTMs) > 0 {
+		x, next = layers.remember(x, state{g.input("h", pb.Element_FLOAT, stateShape...), g.input("c", pb.Element_FLOAT, stateShape...)})
+	}
+	distribution := layers.dense(x, net.Actor...)
+
+	action, element, shape := mode(g, distribution, p.Spec.Action, starts)
+	g.output("action", action, element, shape...)
+	if p.Config.UseLastActionReward {
+		g.output("next_last_action", encode(g, distribution, action, p), pb.Element_FLOAT, batch, net.PolicySize())
+	}
+	if len(net.LSTMs) > 0 {
+		g.output("next_h", next.h, pb.Element_FLOAT, stateShape...)
+		g.output("next_c", next.c, pb.Element_FLOAT, stateShape...)
+	}
+
+	properties := []*pb.Model_Property{
+		{Key: "env", Value: p.Config.Env},
+		{Key: "env_args", Value: portableArgs(&p.Config)},
+		{Key: "step", Value: strconv.FormatInt(step, 10)},
+	}
+	if len(p.Members) > 1 {
+		properties = append(properties, &pb.Model_Property{Key: "agent", Value: strconv.Itoa(member)})
+	}
+	return Model{&pb.Model{
+		IrVersion: irVersion, OpsetImport: []*pb.Model_OperatorSet{{Domain: new(""), Version: opset}},
+		ProducerName: "ppotui", Graph: g.Graph, MetadataProps: properties,
+	}}, nil
+}
+
+// vector declares the inputs that make the network's vector, and does as [policy.Member.Input].
+func vector(g graph, p *policy.Policy, member int) value {
+	var parts []value
+	m := p.Members[member]
+	if size := p.Spec.Observation.Size; size > 0 {
+		obs := g.input("obs", pb.Element_FLOAT, batch, size)
+		if m.ObsNorm != nil {
+			obs = normalize(g, obs, m.ObsNorm)
+		}
+		parts = append(parts, obs)
+	}
+	if !p.Config.UseLastActionReward {
+		return parts[0]
+	}
+	action, reward := g.input("last_action", pb.Element_FLOAT, batch, m.Net.PolicySize()), g.input("last_reward", pb.Element_FLOAT, batch)
+	return g.join(append(parts, action, g.reshape(g.clip(reward, "last_reward", policy.Clip), -1, 1))...)
+}
+
+// normalize does as [policy.Normalizer.Normalize], but all in float32, since
+// many runtimes have no float64. It subtracts the mean in two parts, because a
+// large mean's rounding error may be many standard deviations.
+func normalize(g graph, x value, n *policy.Normalizer) value {
+	var mean, remainder, invStd []float32
+	for i, exact := range n.Mean {
+		mean = append(mean, float32(exact))
+		remainder = append(remainder, float32(exact-float64(mean[i])))
+		invStd = append(invStd, float32(n.InvStd(i)))
+	}
+	x = g.apply("Sub", x, g.vector("obs_norm.mean", mean))
+	x = g.apply("Sub", x, g.vector("obs_norm.mean_remainder", remainder))
+	x = g.apply("Mul", x, g.vector("obs_norm.inv_std", invStd))
+	return g.clip(x, "obs_norm", policy.Clip)
+}
+
+// mode returns a distribution's most likely action, within bounds, with its type
+// and its shape. A row is laid out as in a recording.
+func mode(g graph, distribution value, space envs.ActionSpace, starts []int) (value, pb.Element, []int) {
+	continuous, choices := len(space.Low), len(space.Choices)
+	switch {
+	case choices == 0:
+		return bound(g, distribution, space), pb.Element_FLOAT, []int{batch, continuous}
+	case continuous == 0 && choices == 1:
+		return countFrom(g, g.argMax(distribution, false), starts), pb.Element_INT64, []int{batch}
+	case continuous == 0:
+		return choose(g, distribution, space, starts), pb.Element_INT64, []int{batch, choices}
+	}
+	values := bound(g, g.columns(distribution, 0, continuous), space)
+	options := g.cast(choose(g, distribution, space, starts), pb.Element_FLOAT)
+	return g.join(values, options), pb.Element_FLOAT, []int{batch, continuous + choices}
+}
+
+// encode returns the action as the next step recalls it: its values, bounded only
+// if they were in training, and then each choice one-hot.
+func encode(g graph, distribution, action value, p *policy.Policy) value {
+	var parts []value
+	at := len(p.Spec.Action.Low)
+	if at > 0 && p.Config.ClipActions {
+		parts = append(parts, g.columns(action, 0, at))
+	} else if at > 0 {
+		parts = append(parts, g.columns(distribution, 0, at))
+	}
+	for _, options := range p.Spec.Action.Choices {
+		places := make([]int, options)
+		for i := range places {
+			places[i] = i
+		}
+		chosen := g.argMax(g.columns(distribution, at, at+options), true)
+		parts = append(parts, g.cast(g.apply("Equal", chosen, g.integers(places...)), pb.Element_FLOAT))
+		at += options
+	}
+	return g.join(parts...)
+}
+
+// bound clips each column to its own bounds, where Clip takes only one pair.
+func bound(g graph, means value, space envs.ActionSpace) value {
+	means = g.apply("Max", means, g.vector("action.low", space.Low))
+	return g.apply("Min", means, g.vector("action.high", space.High))
+}
+
+// choose returns a column for each choice, with its most likely option.
+func choose(g graph, distribution value, space envs.ActionSpace, starts []int) value {
+	var chosen []value
+	at := len(space.Low)
+	for _, options := range space.Choices {
+		chosen = append(chosen, g.argMax(g.columns(distribution, at, at+options), true))
+		at += options
+	}
+	return countFrom(g, g.join(chosen...), starts)
+}
+
+// countFrom turns the places of options into their values.
+func countFrom(g graph, places value, starts []int) value {
+	if !slices.ContainsFunc(starts, func(start int) bool { return start != 0 }) {
+		return places
+	}
+	return g.apply("Add", places, g.integers(starts...))
+}
+
+// String describes the inputs and outputs, as "obs float32[batch, 4] -> action int64[batch]".
+func (m Model) String() string {
+	elements := map[pb.Element]string{pb.Element_FLOAT: "float32", pb.Element_INT64: "int64", pb.Element_UINT8: "uint8"}
+	describe := func(ports []*pb.Port) string {
+		var all []string
+		for _, p := range ports {
+			var shape []string
+			for _, dim := range p.Type.TensorType.Shape.Dim {
+				shape = append(shape, cmp.Or(dim.GetNamed(), fmt.Sprint(dim.GetFixed())))
+			}
+			all = append(all, fmt.Sprintf("%s %s[%s]", p.Name, elements[p.Type.TensorType.ElemType], strings.Join(shape, ", ")))
+		}
+		return strings.Join(all, ", ")
+	}
+	return describe(m.message.Graph.Input) + " -> " + describe(m.message.Graph.Output)
+}
+
+// Warnings says where a member's model may act otherwise than the policy does.
+func Warnings(p *policy.Policy, member int) (lines []string) {
+	if !p.Config.ClipActions && len(p.Spec.Action.Low) > 0 {
+		lines = append(lines, "the policy was trained without clip-actions, but the model keeps its actions within bounds")
+	}
+	norm := p.Members[member].ObsNorm
+	if norm == nil {
+		return lines
+	}
+	// Rounding to float32 moves a number by up to 2⁻²⁴ of itself.
+	const rounding, tolerable = 0x1p-24, 0.01
+	worst, worstError := 0, 0.0
+	for i, mean := range norm.Mean {
+		if e := math.Abs(mean) * rounding * norm.InvStd(i); e > worstError {
+			worst, worstError = i, e
+		}
+	}
+	if worstError > tolerable {
+		lines = append(lines, fmt.Sprintf("observation %d stays so close to %s that rounding it to float32 may move it by %s standard deviations, and change the actions",
+			worst, format.Number(norm.Mean[worst]), format.Number(worstError)))
+	}
+	return lines
+}

@@ -1,0 +1,192 @@
+package sweep
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/train/mpi"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+// A child is this program again, run as `sweep RUN` with childVariable set. It
+// reads an order from its standard input, and trains it with --ui json. A further
+// message there asks it to stop, and the input's end says that the sweep is gone,
+// however it went.
+const (
+	childVariable = "PPOTUI_SWEEP_CHILD"
+	// orphanGrace is how long a child has to save once its sweep is gone.
+	orphanGrace = time.Minute
+)
+
+// Order is a run for a child to train: a new one, unless Dir already holds it.
+type Order struct {
+	Config settings.Config
+	Dir    string
+}
+
+// IsChild reports whether a sweep has started this process to train a run.
+func IsChild() bool { return os.Getenv(childVariable) != "" }
+
+// TakeOrder reads a child's order. From then on the process gets SIGTERM when it
+// is to save and stop, and does not long outlive its sweep.
+func TakeOrder(input io.Reader) (Order, error) {
+	_ = os.Unsetenv(childVariable) // The name is valid.
+	var order Order
+	messages := gob.NewDecoder(input)
+	if err := messages.Decode(&order); err != nil {
+		return order, fmt.Errorf("%s is for ppotui's own use; unset it: %w", childVariable, err)
+	}
+	go func() {
+		asked := messages.Decode(new(bool)) == nil
+		_ = syscall.Kill(os.Getpid(), syscall.SIGTERM) // A process may signal itself.
+		if asked {
+			_ = messages.Decode(new(bool)) // A sweep that ends before its children was told not to wait.
+		} else {
+			time.Sleep(orphanGrace)
+		}
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+	}()
+	return order, nil
+}
+
+// again returns a command that runs this very program. Its file may be rebuilt or
+// removed during a long sweep, and Linux can still run the one that was started.
+func again(args ...string) (*exec.Cmd, error) {
+	const running = "/proc/self/exe"
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(path, args...)
+	if started, err := os.Stat(running); err == nil {
+		// The path is better while it holds, since top names a process by it.
+		if now, err := os.Stat(path); err != nil || !os.SameFile(started, now) {
+			cmd.Path = running
+		}
+	}
+	return cmd, nil
+}
+
+// delegate has a child train the order, and reports each step that it reaches.
+// A child that was stopped is no error.
+func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warnings []string, err error) {
+	child, err := again("sweep", o.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("starting the trainer: %w", err)
+	}
+	var printed tail
+	child.Env = append(os.Environ(), childVariable+"=1", mpi.Variable+"="+mpi.Off)
+	// The terminal's signals reach only the sweep, and what an environment leaves
+	// running cannot hold it up through a pipe.
+	child.SysProcAttr, child.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, 2*time.Second
+	events, eventsEnd := io.Pipe()
+	child.Stdout, child.Stderr = eventsEnd, &printed
+	input, err := child.StdinPipe()
+	if err == nil {
+		err = child.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("starting the trainer: %w", err)
+	}
+
+	messages := gob.NewEncoder(input)
+	_ = messages.Encode(o) // If the child has died, Wait says how.
+	defer context.AfterFunc(ctx, func() { _ = messages.Encode(true) })()
+	exited := make(chan error, 1)
+	go func() {
+		exited <- child.Wait()
+		_ = eventsEnd.Close() // It cannot fail.
+	}()
+	followSteps(events, reached)
+	err = <-exited
+	printed.data = []byte(o.Config.Secrets().Scrub(string(printed.data))) // An environment may print its arguments.
+	printed.appendTo(o.Dir, o.Config.HasSecrets())
+
+	status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
+	warnings, message := printed.messages()
+	switch {
+	case child.ProcessState.Success(), status.Signal() == syscall.SIGTERM: // It had yet to catch the signal, and to begin.
+		return warnings, nil
+	case message != "" && !status.Signaled():
+		return warnings, errors.New(message)
+	}
+	return warnings, fmt.Errorf("the trainer died (%w)", err)
+}
+
+// followSteps reads JSON lines to their end, past whatever an environment prints among them.
+func followSteps(events io.Reader, reached func(step int64)) {
+	const longestLine = 1 << 20
+	lines := bufio.NewReaderSize(events, longestLine)
+	for {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		var event struct {
+			Event string
+			Step  int64
+		}
+		if json.Unmarshal(line, &event) == nil && event.Event == "update" {
+			reached(event.Step)
+		}
+	}
+}
+
+// tail keeps the end of what a child prints on standard error.
+type tail struct{ data []byte }
+
+func (t *tail) Write(b []byte) (int, error) {
+	const kept = 256 << 10
+	if t.data = append(t.data, b...); len(t.data) > 2*kept {
+		t.data = bytes.Clone(t.data[len(t.data)-kept:])
+	}
+	return len(b), nil
+}
+
+// messages returns the child's first few different warnings, and the error that it ended with, or "".
+func (t *tail) messages() (warnings []string, lastError string) {
+	const mostKept = 16
+	for line := range strings.SplitSeq(string(t.data), "\n") {
+		message, ours := strings.CutPrefix(line, "ppotui: ")
+		switch warning, warns := strings.CutPrefix(message, "warning: "); {
+		case !ours:
+		case !warns:
+			lastError = strings.Clone(message)
+		case len(warnings) < mostKept && !slices.Contains(warnings, warning):
+			warnings = append(warnings, strings.Clone(warning))
+		}
+	}
+	return warnings, lastError
+}
+
+// appendTo adds the text to a run's log, if there is a run. A log on its own
+// would keep the next try out of the directory.
+func (t *tail) appendTo(dir string, private bool) {
+	if len(t.data) == 0 || !rundir.IsRun(dir) {
+		return
+	}
+	mode := os.FileMode(0o666)
+	if private { // A credential may have been printed in part, or encoded.
+		mode = 0o600
+	}
+	file, err := os.OpenFile(filepath.Join(dir, rundir.LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, mode)
+	if err != nil {
+		return // The sweep matters more.
+	}
+	_, _ = file.Write(t.data)
+	_ = file.Close()
+}

@@ -1,0 +1,220 @@
+package sweep
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/secret"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+const (
+	planFile = rundir.SweepFile
+	// planFormat rises with any change that an older ppotui would misread.
+	planFormat = 2
+)
+
+// Plan is the runs of a sweep: each combination with each seed.
+type Plan struct {
+	Format       int           `json:"format"`
+	Seeds        []int64       `json:"seeds"`
+	Variables    []Variable    `json:"variables"`
+	Combinations []Combination `json:"combinations"`
+	RankBy       Measure       `json:"rank_by,omitzero"`
+
+	// unlike names the conditions that give some environment more than one variant.
+	unlike []string
+}
+
+// Combination is one choice of a value for each variable.
+type Combination struct {
+	// Name is the directory of its runs.
+	Name string `json:"name"`
+	// Values has a numbered stand-in for any credential.
+	Values []string `json:"values"`
+	// Flags train it outside the sweep.
+	Flags []settings.Assignment `json:"flags"`
+	// Settings is a whole config file, so that a changed preset or --config
+	// cannot change a sweep that is under way.
+	Settings string `json:"settings"`
+	config   settings.Config
+	// variant is the conditions that keep its return from comparing with those
+	// of its environment's other combinations, as NAME=VALUE. It is "" if all compare.
+	variant string
+}
+
+// storedSettings returns a config as a plan holds it, with no credential.
+func storedSettings(c *settings.Config) string {
+	return string(c.YAML()) + string(settings.CopiesYAML(c.Local.Copies))
+}
+
+// Runs returns how many there are.
+func (p *Plan) Runs() int { return len(p.Combinations) * len(p.Seeds) }
+
+func (p *Plan) all() []*Combination {
+	all := make([]*Combination, len(p.Combinations))
+	for i := range all {
+		all[i] = &p.Combinations[i]
+	}
+	return all
+}
+
+// String says how large the plan is.
+func (p *Plan) String() string {
+	return fmt.Sprintf("%s (%s x %s)", format.Plural(p.Runs(), "run"), format.Plural(len(p.Combinations), "combination"), format.Plural(len(p.Seeds), "seed"))
+}
+
+func (p *Plan) label(values []string) string {
+	pairs := make([]string, len(values))
+	for i, value := range values {
+		pairs[i] = p.Variables[i].Name + "=" + value
+	}
+	return strings.Join(pairs, " ")
+}
+
+// caption is a label for a legend, which has no room for the names of many variables.
+func (p *Plan) caption(values []string) string {
+	const mostNamed = 2
+	if len(values) > mostNamed {
+		return strings.Join(values, " ")
+	}
+	return p.label(values)
+}
+
+// Command returns the shell command that trains the combination.
+func (c *Combination) Command() string {
+	command := "ppotui"
+	for _, flag := range c.Flags {
+		if strings.HasPrefix(flag.Value, "-") {
+			command += " --" + format.ShellPath(flag.Name+"="+flag.Value)
+		} else {
+			command += " --" + format.ShellPath(flag.Name) + " " + format.ShellPath(flag.Value)
+		}
+	}
+	return command
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.,=+_-]+`)
+
+// safeName makes text fit for part of a file's name, and for a shell.
+func safeName(text string, longest int) string {
+	text = unsafeInName.ReplaceAllString(strings.NewReplacer("[", "", "]", "", "<", "", ">", "", " ", "_").Replace(text), "-")
+	return text[:min(len(text), longest)]
+}
+
+// directoryName sorts by number, and tells the combinations apart in TensorBoard.
+func directoryName(number, of int, label string) string {
+	const longestLabel = 120
+	name := fmt.Sprintf("%0*d", len(strconv.Itoa(of)), number)
+	if label == "" {
+		return name
+	}
+	return name + "_" + safeName(label, longestLabel)
+}
+
+func (p *Plan) encode() []byte {
+	data, _ := json.MarshalIndent(p, "", "  ") // It is all strings and integers.
+	return append(data, '\n')
+}
+
+// write stores the plan in a sweep's directory, in today's format.
+func (p *Plan) write(dir string) error {
+	p.Format = planFormat
+	return rundir.WriteFile(filepath.Join(dir, planFile), p.encode())
+}
+
+// mapReadingArg is the argument of Racing-v0 that format 1 did not have.
+const mapReadingArg = "map_reading"
+
+// matches reports whether a stored plan trains the runs of one that was just given. It
+// goes by what the settings mean, since another release may have stored them in other words.
+func (p *Plan) matches(given *Plan) bool {
+	// A plan that does not say how to read its map keeps its track, whatever a new one's would be.
+	silent := !strings.Contains(p.Combinations[0].Settings, mapReadingArg)
+	respelt := func(p Plan) []byte {
+		p.Format, p.RankBy = planFormat, Measure{}
+		p.Combinations = slices.Clone(p.Combinations)
+		for i := range p.Combinations {
+			c := &p.Combinations[i]
+			c.config.EnvArgs = slices.DeleteFunc(slices.Clone(c.config.EnvArgs), func(arg envs.Arg) bool {
+				return silent && arg.Key == mapReadingArg
+			})
+			c.Name, c.Settings = "", string(c.config.YAML())
+		}
+		return p.encode()
+	}
+	return bytes.Equal(respelt(*p), respelt(*given))
+}
+
+func readPlan(dir string) (*Plan, error) {
+	path := filepath.Join(dir, planFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, usage.Errorf("reading the sweep: %w", err)
+	}
+	p, err := decodePlan(data)
+	if err != nil {
+		return nil, usage.Errorf("%s: %w", path, err)
+	}
+	p.adoptSecrets(secret.Read(dir))
+	return p, nil
+}
+
+func decodePlan(data []byte) (*Plan, error) {
+	p := new(Plan)
+	// A field of another type does not stop the decoder, so the format is still read.
+	err := json.Unmarshal(data, p)
+	if p.Format > planFormat {
+		return nil, fmt.Errorf("it has format %d, and this ppotui reads up to %d; use a newer one", p.Format, planFormat)
+	}
+	if err == nil {
+		err = p.restore()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it is damaged (%w); restore it, or start a new sweep", err)
+	}
+	return p, nil
+}
+
+// restore checks a plan that has been read, and parses its settings.
+func (p *Plan) restore() error {
+	seeds := slices.Compact(slices.Sorted(slices.Values(p.Seeds)))
+	if p.Format < 1 || p.Runs() == 0 || p.Runs() > MostRuns || len(seeds) < len(p.Seeds) || seeds[0] < 0 {
+		return errors.New("its format, seeds or combinations are missing or out of range")
+	}
+	taken := map[string]bool{}
+	for i := range p.Combinations {
+		c := &p.Combinations[i]
+		if taken[c.Name] || !filepath.IsLocal(c.Name) || c.Name != safeName(c.Name, len(c.Name)) || len(c.Values) != len(p.Variables) {
+			return fmt.Errorf("combination %d has a bad name, or the wrong number of values", i+1)
+		}
+		taken[c.Name] = true
+		layer, err := settings.ParseYAML(c.Name, []byte(c.Settings))
+		if err != nil {
+			return err
+		}
+		if c.config, err = settings.Restore(layer); err != nil {
+			return err
+		}
+		if c.config.Env == "" {
+			return fmt.Errorf("combination %d has no environment", i+1)
+		}
+	}
+	if p.Format == 1 {
+		p.hideStored()
+	}
+	p.findVariants()
+	return nil
+}

@@ -1,0 +1,147 @@
+package sweep
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+// State is how a run stands in this process's pass over the sweep.
+type State string
+
+// The states. A run that failed or was stopped in an earlier pass is waiting again.
+const (
+	Waiting  State = "waiting"
+	Running  State = "running"
+	Finished State = "finished"
+	Stopped  State = "stopped"
+	Failed   State = "failed"
+)
+
+// Ended reports whether this pass is done with a run in the state.
+func (s State) Ended() bool { return s != Waiting && s != Running }
+
+// Run is one seed of one combination.
+type Run struct {
+	Combination *Combination
+	Seed        int64
+	// Name is the path from the sweep's directory to Dir.
+	Name, Dir string
+
+	State State
+	Step  int64
+	// evaluation is the final policy's, and nil until the run has finished.
+	evaluation protocol.Metrics
+	// Trained is the time of training, as of the last checkpoint.
+	Trained time.Duration
+	// Error says why it failed.
+	Error string
+
+	// warnings are its trainer's in this pass, and edited names the settings that are not as planned.
+	warnings, edited []string
+}
+
+// config returns the settings that the plan gives the run.
+func (r *Run) config() settings.Config {
+	c := r.Combination.config
+	c.Seed = r.Seed
+	return c
+}
+
+// inspect reads how far the run has got from its directory. It has finished
+// only once its last policy has been evaluated.
+func (r *Run) inspect() {
+	found, err := run.Inspect(r.Dir, false)
+	if err != nil {
+		return // It has not begun, or its trainer will say what is wrong.
+	}
+	r.Step, r.Trained = found.Status.Step, found.Status.Trained
+	if actual, err := rundir.ReadConfig(r.Dir); err == nil {
+		r.edited = differences(r.config(), actual)
+	}
+	if r.Step < found.Status.Timeline.Now.LastStep() {
+		return
+	}
+	metrics := run.EvaluationAt(r.Dir, r.Step)
+	switch {
+	case metrics == nil:
+	case !isFinite(metrics.Get(protocol.TagEvalReturn)):
+		r.State, r.Error = Failed, "the final evaluation's return is not finite"
+	default:
+		r.State, r.evaluation = Finished, metrics
+	}
+}
+
+// finalReturn is the final policy's mean evaluation return, and NaN until the run has finished.
+func (r *Run) finalReturn() float64 { return r.evaluation.Get(protocol.TagEvalReturn) }
+
+// String says what has become of the run.
+func (r *Run) String() string {
+	switch r.State {
+	case Finished:
+		return fmt.Sprintf("%s finished with a return of %s", r.Name, format.Number(r.finalReturn()))
+	case Failed:
+		return fmt.Sprintf("%s failed: %s", r.Name, format.Printable(r.Error))
+	default:
+		return fmt.Sprintf("%s %s at step %s", r.Name, r.State, format.Count(r.Step))
+	}
+}
+
+// Progress is a sweep at one moment.
+type Progress struct {
+	Plan *Plan
+	Dir  string
+	Runs []Run
+	// Share is how much of the steps is trained, or lost to a failure.
+	Share float64
+	// Elapsed is how long this pass has taken. Left estimates the rest, and is 0 until it can.
+	Elapsed, Left time.Duration
+}
+
+// Progress returns the sweep as it stands. It may be called while it trains.
+func (s *Sweep) Progress() *Progress {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := &Progress{Plan: s.Plan, Dir: s.Dir(), Runs: slices.Clone(s.runs), Elapsed: time.Since(s.began)}
+	var total, left, putOff float64
+	for _, r := range p.Runs {
+		last := r.Combination.config.LastStep()
+		if total += float64(last); !r.State.Ended() {
+			left += float64(max(last-r.Step, 0))
+		} else if r.State == Stopped {
+			putOff += float64(max(last-r.Step, 0))
+		}
+	}
+	if p.Share = 1 - (left+putOff)/total; s.trained > 0 {
+		p.Left = time.Duration(min(float64(p.Elapsed)*left/float64(s.trained), math.MaxInt64/2))
+	}
+	return p
+}
+
+// Count returns how many runs are in a state.
+func (p *Progress) Count(state State) (n int) {
+	for i := range p.Runs {
+		if p.Runs[i].State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// State is Finished if every run has, Failed if all the others have failed, and otherwise Stopped.
+func (p *Progress) State() State {
+	switch finished := p.Count(Finished); len(p.Runs) {
+	case finished:
+		return Finished
+	case finished + p.Count(Failed):
+		return Failed
+	}
+	return Stopped
+}

@@ -1,0 +1,194 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+// Sweep is a plan in a directory that this process alone may write.
+type Sweep struct {
+	Plan *Plan
+	dir  *rundir.Dir
+	// Warning, if not empty, is what its user should know before it trains.
+	Warning string
+
+	mu sync.Mutex
+	// runs are in the order of training: every combination gets a seed before any
+	// gets the next, so that an unfinished sweep compares like with like.
+	runs []Run
+	// began is when this process took the sweep, and trained the steps since.
+	began   time.Time
+	trained int64
+}
+
+// Create stores a plan in dir, or in a directory named for it if dir is "". If
+// the same plan is already there, the sweep goes on from where it was.
+func Create(p *Plan, dir string) (*Sweep, error) {
+	if dir == "" {
+		dir = freeName(p, time.Now())
+	}
+	dir = filepath.Clean(dir)
+	if rundir.IsSweep(dir) {
+		return reopen(p, dir)
+	}
+
+	names := []string{planFile, summaryFile, runsFile}
+	for _, c := range p.Combinations {
+		names = append(names, c.Name)
+	}
+	vacant := func() error {
+		for _, name := range names {
+			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+				return usage.Errorf("%s already holds %s, which a sweep would overwrite or mix with; choose another --run-dir", dir, name)
+			}
+		}
+		return nil
+	}
+	if err := vacant(); err != nil {
+		return nil, err
+	}
+	locked, err := rundir.Create(dir)
+	if err != nil {
+		return nil, inUse(dir, err)
+	}
+	s := newSweep(p, locked)
+	err = vacant() // Another sweep may have come and gone.
+	if err == nil {
+		err = p.write(dir)
+	}
+	if err == nil {
+		err = s.keepSecrets()
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// reopen takes the sweep in a directory, if it has the plan that was just given.
+func reopen(given *Plan, dir string) (*Sweep, error) {
+	stored, err := readPlan(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !stored.matches(given) || stored.variesOtherSecrets(given) {
+		return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir", dir, format.ShellPath(dir))
+	}
+	s, err := Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.renewSecrets(given); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// freeName returns a directory that is not there yet, named for a plan and the time.
+func freeName(p *Plan, now time.Time) string {
+	const longestPart = 40
+	name, first := "sweep__", &p.Combinations[0].config
+	if !p.hasSeveralEnvs() {
+		name += safeName(first.Env, longestPart) + "__"
+	}
+	if first.ExpName != "" {
+		name += safeName(first.ExpName, longestPart) + "__"
+	}
+	base := filepath.Join(rundir.Root, name+now.Format("20060102-150405"))
+	_ = os.MkdirAll(rundir.Root, 0o777) // Create reports the failure.
+	// Making it claims it, for sweeps that start in the same second.
+	path := base
+	for n := 2; errors.Is(os.Mkdir(path, 0o777), os.ErrExist); n++ {
+		path = fmt.Sprintf("%s-%d", base, n)
+	}
+	return path
+}
+
+// Open takes the sweep in a directory, or in the one of that name under runs/.
+func Open(dir string) (*Sweep, error) {
+	switch inRoot := filepath.Join(rundir.Root, dir); {
+	case rundir.IsSweep(dir):
+		dir = filepath.Clean(dir)
+	case rundir.IsSweep(inRoot):
+		dir = inRoot
+	case rundir.IsRun(dir):
+		return nil, usage.Errorf("%s is a run, not a sweep; go on with `ppotui resume %s`", dir, format.ShellPath(dir))
+	default:
+		return nil, usage.Errorf("there is no sweep at %s; check the path, or start one with ppotui sweep --env ID", dir)
+	}
+	p, err := readPlan(dir)
+	if err != nil {
+		return nil, err
+	}
+	locked, err := rundir.Open(dir)
+	if err != nil {
+		return nil, inUse(dir, err)
+	}
+	return newSweep(p, locked), nil
+}
+
+func inUse(dir string, err error) error {
+	if errors.Is(err, rundir.ErrInUse) {
+		return usage.Errorf("%s is in use by another sweep or run; see it with `ppotui watch %s`", dir, format.ShellPath(dir))
+	}
+	return err
+}
+
+func newSweep(p *Plan, dir *rundir.Dir) *Sweep {
+	s := &Sweep{Plan: p, dir: dir}
+	for _, seed := range p.Seeds {
+		for i := range p.Combinations {
+			c := &p.Combinations[i]
+			r := Run{Combination: c, Seed: seed, Name: filepath.Join(c.Name, fmt.Sprint("seed-", seed)), State: Waiting}
+			r.Dir = filepath.Join(dir.Path(), r.Name)
+			r.inspect()
+			s.runs = append(s.runs, r)
+		}
+	}
+	s.began = time.Now()
+	return s
+}
+
+// RankBy changes the sweep's measure, for later passes too. It must come before [Sweep.Train].
+func (s *Sweep) RankBy(m Measure) error {
+	if m == s.Plan.RankBy {
+		return nil
+	}
+	// Results can be ranked where their environment cannot be made, as on a machine without its Python.
+	hasFigure := map[*Combination]bool{}
+	for _, r := range s.runs {
+		if isFinite(r.evaluation.Get(m.tag())) {
+			hasFigure[r.Combination] = true
+		}
+	}
+	var unproven []*Combination
+	for _, c := range s.Plan.all() {
+		if !hasFigure[c] {
+			unproven = append(unproven, c)
+		}
+	}
+	if err := m.check(unproven); err != nil {
+		return err
+	}
+	if err := s.keepSecrets(); err != nil { // A plan of format 1 is about to lose its own.
+		return err
+	}
+	s.Plan.RankBy = m
+	return s.Plan.write(s.Dir())
+}
+
+// Dir returns the sweep's directory.
+func (s *Sweep) Dir() string { return s.dir.Path() }
+
+// Close lets another process take the sweep.
+func (s *Sweep) Close() { s.dir.Close() }

@@ -1,0 +1,81 @@
+package sweep
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+// Jobs returns how many of the plan's runs some cores can train at a time.
+func (p *Plan) Jobs(cores int) int {
+	workers := 1
+	for i := range p.Combinations {
+		workers = max(workers, p.Combinations[i].config.Workers)
+	}
+	return max(cores/workers, 1)
+}
+
+// Train trains the runs that have not finished, some at a time, and returns once
+// no trainer is left. Cancelling ctx saves and stops them. It may be called once.
+func (s *Sweep) Train(ctx context.Context, jobs int) {
+	queue := make(chan int, len(s.runs))
+	for i, r := range s.Progress().Runs {
+		if r.State == Waiting {
+			queue <- i
+		}
+	}
+	close(queue)
+
+	var group sync.WaitGroup
+	for range min(jobs, len(queue)) {
+		group.Go(func() {
+			for i := range queue {
+				if ctx.Err() == nil {
+					s.train(ctx, &s.runs[i])
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+// train takes a run as far as it will go. Nothing else writes to it meanwhile.
+func (s *Sweep) train(ctx context.Context, r *Run) {
+	s.mu.Lock()
+	r.State = Running
+	s.mu.Unlock()
+
+	awaitOrphan(ctx, r.Dir)
+	order := Order{Config: r.config(), Dir: r.Dir}
+	var warnings []string
+	err := s.dir.Verify()
+	if err == nil && ctx.Err() == nil {
+		warnings, err = order.delegate(ctx, func(step int64) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.trained, r.Step = s.trained+max(step-r.Step, 0), step
+		})
+	}
+
+	ended := *r
+	if ended.State, ended.warnings = Stopped, warnings; err != nil {
+		ended.State, ended.Error = Failed, err.Error()
+	}
+	if ended.inspect(); ended.State == Finished { // Whatever went wrong came too late to matter.
+		ended.Error = ""
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*r = ended
+}
+
+// awaitOrphan waits for the trainer of a sweep that was killed to let go of a run.
+func awaitOrphan(ctx context.Context, dir string) {
+	for start := time.Now(); ctx.Err() == nil && time.Since(start) < orphanGrace; time.Sleep(50 * time.Millisecond) {
+		if held, _ := rundir.Held(dir); !held {
+			return
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package sweep
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+// Warnings returns what a reader of the results should know: what the trainers
+// warned of most, and where the runs or the best commands have left the plan.
+func (p *Progress) Warnings() []string {
+	warned := p.commonest(func(r *Run) []string { return r.warnings })
+	edited := p.commonest(func(r *Run) []string {
+		if r.edited == nil {
+			return nil
+		}
+		return []string{"not as planned in " + strings.Join(r.edited, ", ") + ", yet counted in the table"}
+	})
+	return slices.Concat(warned, edited, p.staleCommands())
+}
+
+// commonest returns the few remarks that apply to the most runs, each with the first of them.
+func (p *Progress) commonest(remarksOn func(*Run) []string) (lines []string) {
+	const most = 3
+	var remarks []string
+	runs := map[string][]string{}
+	for i := range p.Runs {
+		for _, remark := range remarksOn(&p.Runs[i]) {
+			if runs[remark] == nil {
+				remarks = append(remarks, remark)
+			}
+			runs[remark] = append(runs[remark], p.Runs[i].Name)
+		}
+	}
+	slices.SortStableFunc(remarks, func(a, b string) int { return len(runs[b]) - len(runs[a]) })
+	for _, remark := range remarks[:min(len(remarks), most)] {
+		who := runs[remark][0]
+		if others := len(runs[remark]) - 1; others > 0 {
+			who += " and " + format.Plural(others, "other run")
+		}
+		lines = append(lines, who+": "+remark)
+	}
+	if len(remarks) > most {
+		lines = append(lines, fmt.Sprintf("and %d more, which the runs' journals have", len(remarks)-most))
+	}
+	return lines
+}
+
+// staleCommands tells of each best command whose config file no longer gives the stored settings.
+func (p *Progress) staleCommands() (lines []string) {
+	for _, g := range p.groups() {
+		best := &g.rows[0]
+		if best.rank == 0 || len(best.Flags) == 0 || best.Flags[0].Name != configFlag {
+			continue
+		}
+		if now, err := best.resolveFlags(); err == nil && differences(best.config, now) == nil {
+			continue
+		}
+		lines = append(lines, fmt.Sprintf("%s has changed or moved since the sweep began, so the best command no longer repeats its runs; use `ppotui --config %s`",
+			best.Flags[0].Value, format.ShellPath(filepath.Join(best.runs[0].Dir, rundir.ConfigFile))))
+	}
+	return lines
+}
+
+// resolveFlags returns the settings that the combination's command gives today.
+func (c *Combination) resolveFlags() (_ settings.Config, err error) {
+	var file, flags settings.Layer
+	for _, flag := range c.Flags {
+		switch flag.Name {
+		case configFlag:
+			if file, err = rundir.ReadLayer(flag.Value); err != nil {
+				return settings.Config{}, err
+			}
+		case envArgFlag:
+			key, value, _ := strings.Cut(flag.Value, "=")
+			flags.EnvArgs = append(flags.EnvArgs, envs.Arg{Key: key, Value: value})
+		default:
+			flags.Values = append(flags.Values, flag)
+		}
+	}
+	flags.Local.Secrets = c.config.Secrets()
+	file.Unschedule(flags)
+	return run.Resolve(file, flags)
+}
+
+// differences names the settings that two configs start with or schedule otherwise.
+// The workers never change a result.
+func differences(a, b settings.Config) (names []string) {
+	edits := func(c *settings.Config, s *settings.Setting) (own []settings.Edit) {
+		for _, edit := range c.Schedule {
+			if edit.Origin = ""; edit.Name == s.Name {
+				own = append(own, edit)
+			}
+		}
+		return own
+	}
+	for _, s := range settings.All() {
+		if s.Name != workersSetting && (s.Get(&a) != s.Get(&b) || !slices.Equal(edits(&a, s), edits(&b, s))) {
+			names = append(names, s.Name)
+		}
+	}
+	if a.EnvArgsText() != b.EnvArgsText() {
+		names = append(names, "env-args")
+	}
+	return names
+}

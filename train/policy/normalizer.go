@@ -1,0 +1,138 @@
+package policy
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ppotui/ppotui/internal/ranks"
+	"github.com/ppotui/ppotui/train/checkpoint"
+)
+
+const (
+	// Clip bounds normalised observations and rewards.
+	Clip = 10
+	// epsilon is added to a variance before its root is taken.
+	epsilon = 1e-8
+	// priorCount is the weight of the starting estimate, mean 0 and variance 1.
+	priorCount = 1e-4
+)
+
+// Normalizer is the running mean and variance of a vector.
+type Normalizer struct {
+	Mean, Var []float64
+	Count     float64
+	invStd    []float64
+}
+
+// NewNormalizer returns a normaliser that has seen nothing.
+func NewNormalizer(size int) *Normalizer {
+	n := &Normalizer{
+		Mean: make([]float64, size), Var: slices.Repeat([]float64{1}, size), Count: priorCount,
+		invStd: make([]float64, size),
+	}
+	n.refresh()
+	return n
+}
+
+func (n *Normalizer) refresh() {
+	for i, variance := range n.Var {
+		n.invStd[i] = 1 / math.Sqrt(variance+epsilon)
+	}
+}
+
+func (n *Normalizer) clone() *Normalizer {
+	return &Normalizer{slices.Clone(n.Mean), slices.Clone(n.Var), n.Count, slices.Clone(n.invStd)}
+}
+
+// Normalize writes (x − mean)/std, clipped.
+func (n *Normalizer) Normalize(dst []float32, x []float64) {
+	mean, invStd := n.Mean[:len(x)], n.invStd[:len(x)]
+	for i, value := range x {
+		dst[i] = Bound((value - mean[i]) * invStd[i])
+	}
+}
+
+// InvStd returns the factor that scales the i-th element's deviation from its mean.
+func (n *Normalizer) InvStd(i int) float64 { return n.invStd[i] }
+
+// constant reports whether the i-th element has only ever had one value, and returns
+// that value normalised. Neither it nor the variance is quite 0, because of the
+// starting estimate.
+func (n *Normalizer) constant(i int) (normalized float64, ok bool) {
+	const rounding = 1e-6
+	prior := priorCount / n.Count
+	value := n.Mean[i] / (1 - prior)
+	fromPrior := prior * (1 + (1-prior)*value*value)
+	return (value - n.Mean[i]) * n.invStd[i], math.Abs(n.Var[i]-fromPrior) < rounding*(n.Var[i]+epsilon)
+}
+
+// Bound clips a normalised observation or reward.
+func Bound(x float64) float32 {
+	if math.Abs(x) > Clip {
+		x = math.Copysign(Clip, x)
+	}
+	return float32(x)
+}
+
+// Moments are the sums of some vectors' deviations from a normaliser's mean, and
+// of their squares. Summing deviations keeps the variance exact where the mean
+// is large.
+type Moments struct {
+	// all is the count, and then sum and squares.
+	all, sum, squares []float64
+}
+
+// NewMoments returns the moments of nothing.
+func NewMoments(size int) Moments {
+	all := make([]float64, 1+2*size)
+	return Moments{all, all[1 : 1+size], all[1+size:]}
+}
+
+// Observe adds x to m. It leaves the normaliser as it is.
+func (n *Normalizer) Observe(m *Moments, x []float64) {
+	m.all[0]++
+	mean, sum, squares := n.Mean[:len(x)], m.sum[:len(x)], m.squares[:len(x)]
+	for i, value := range x {
+		deviation := value - mean[i]
+		sum[i] += deviation
+		squares[i] += deviation * deviation
+	}
+}
+
+// Absorb moves other's observations into m.
+func (m *Moments) Absorb(other *Moments) {
+	floats.Add(m.all, other.all)
+	other.Clear()
+}
+
+// Pool adds the other ranks' observations.
+func (m *Moments) Pool(group *ranks.Group) { group.SumFloat64(m.all) }
+
+// Clear forgets every observation.
+func (m *Moments) Clear() { clear(m.all) }
+
+// Merge moves observations, made since the last merge, into the normaliser.
+func (n *Normalizer) Merge(m *Moments) {
+	total := n.Count + m.all[0]
+	if total == 0 {
+		return
+	}
+	for i := range n.Mean {
+		shift := m.sum[i] / total
+		n.Mean[i] += shift
+		n.Var[i] = max(0, (n.Var[i]*n.Count+m.squares[i])/total-shift*shift)
+	}
+	n.Count = total
+	n.refresh()
+	m.Clear()
+}
+
+// State saves or loads the normaliser under a name.
+func (n *Normalizer) State(tape *checkpoint.Tape, name string) {
+	checkpoint.Tensor(tape, name+".mean", n.Mean, len(n.Mean))
+	checkpoint.Tensor(tape, name+".var", n.Var, len(n.Var))
+	checkpoint.Scalar(tape, name+".count", &n.Count)
+	n.refresh()
+}

@@ -1,0 +1,78 @@
+package policy
+
+import (
+	"cmp"
+	"math/rand/v2"
+
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/train/internal/stream"
+)
+
+// longestEpisode is the time limit in play, for an environment that has none.
+const longestEpisode = 100_000
+
+// Player plays a policy in an environment of its own, and changes neither.
+type Player struct {
+	*Instance
+	policy *Policy
+	actors []*model.Actor // one for each member
+	// Stochastic samples actions, where the default is the most likely one.
+	Stochastic bool
+
+	stream *stream.Stream
+	rng    *rand.Rand
+	input  device.Inputs
+	action []float32
+}
+
+// NewPlayer returns a player, which the caller must close.
+func (p *Policy) NewPlayer() (*Player, error) {
+	instance, err := p.NewInstance()
+	if err != nil {
+		return nil, err
+	}
+	instance.timeLimit = cmp.Or(instance.timeLimit, longestEpisode)
+	player := &Player{Instance: instance, stream: stream.New(), input: instance.shape.NewInputs(1), action: make([]float32, instance.shape.ActionSize())}
+	player.Follow(p)
+	return player, nil
+}
+
+// Follow swaps the policy for a later version of it.
+func (p *Player) Follow(next *Policy) {
+	p.policy, p.actors = next, nil
+	for _, m := range next.Members {
+		p.actors = append(p.actors, model.NewActor(m.Net))
+	}
+}
+
+// Begin starts one of a seed's episodes, which does not depend on the others.
+func (p *Player) Begin(seed int64, episode int) error {
+	p.rng = p.stream.Open(seed, stream.Evaluation, episode, 0)
+	return p.Reset(p.rng.Uint64())
+}
+
+// Act takes one step.
+func (p *Player) Act() error {
+	for i := range p.Agents {
+		a, member := &p.Agents[i], p.policy.MemberOf(i)
+		if a.Done {
+			continue
+		}
+		p.policy.Members[member].Input(&p.input, 0, a)
+		distribution, err := p.actors[member].Act(nil, p.input)
+		if err != nil {
+			return err
+		}
+		if copy(a.State, p.input.States.Data); p.Stochastic {
+			p.actors[member].Sample(p.action, distribution.Data, p.rng)
+		} else {
+			p.actors[member].Mode(p.action, distribution.Data)
+		}
+		if err := p.Choose(i, p.action); err != nil {
+			return err
+		}
+	}
+	p.Queue()
+	return p.Step()
+}

@@ -1,0 +1,224 @@
+package remote
+
+import (
+	"bufio"
+	"context"
+	"encoding/gob"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+const (
+	// sendPeriod is how often a viewer gets what is new.
+	sendPeriod    = 200 * time.Millisecond
+	hurriedPeriod = 2 * time.Millisecond
+	// farewell is how long a client has to take the last events.
+	farewell = time.Second
+)
+
+// Trainer is the run that a server offers.
+type Trainer interface {
+	// Do carries out a command, and returns once its events are published.
+	Do(context.Context, protocol.Command) protocol.Reply
+	Policy(context.Context) (policy.Snapshot, error)
+}
+
+// Server serves one run to its clients. One that is slow or frozen costs a
+// bounded queue, and gets the history afresh when it wakes.
+type Server struct {
+	run      *rundir.Dir
+	trainer  Trainer
+	feed     *history.Feed
+	listener net.Listener
+	closing  chan struct{}
+	serving  sync.WaitGroup
+
+	mu      sync.Mutex
+	clients int
+	retired bool
+}
+
+// Serve starts to serve a run directory.
+func Serve(run *rundir.Dir, trainer Trainer, feed *history.Feed) (*Server, error) {
+	listener, err := listen(run)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{run: run, trainer: trainer, feed: feed, listener: listener, closing: make(chan struct{})}
+	s.serving.Go(s.accept)
+	return s, nil
+}
+
+func (s *Server) accept() {
+	for {
+		conn, err := s.listener.Accept()
+		if err == nil {
+			s.serving.Go(func() { s.serve(conn) })
+			continue
+		}
+		select {
+		case <-s.closing:
+			return
+		case <-time.After(sendPeriod): // The process may be out of descriptors.
+		}
+	}
+}
+
+// RetireIf turns all new clients away if there are none now and idle agrees, and
+// reports whether it did.
+func (s *Server) RetireIf(idle func() bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retired = s.retired || s.clients == 0 && idle()
+	return s.retired
+}
+
+// Readmit undoes [Server.RetireIf], for a trainer that is slow to end.
+func (s *Server) Readmit() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retired = false
+}
+
+func (s *Server) count(change int) (open bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clients += change
+	return !s.retired
+}
+
+// Close gives the clients the last events, and removes the socket.
+func (s *Server) Close() {
+	close(s.closing)
+	_ = s.listener.Close() // Nothing is buffered in it.
+	s.serving.Wait()
+	unlisten(s.run, s.listener)
+}
+
+// peer is the server's side of one connection.
+type peer struct {
+	*Server
+	Role
+	replies chan response
+	frames  chan *protocol.Frame
+	// unanswered counts the commands under way.
+	unanswered  atomic.Int32
+	stopPlaying context.CancelFunc
+}
+
+func (s *Server) serve(conn net.Conn) {
+	defer conn.Close()
+	defer s.count(-1)
+	if !s.count(1) {
+		return
+	}
+	ctx, hangUp := context.WithCancel(context.Background())
+	defer hangUp()
+
+	p := &peer{Server: s, replies: make(chan response), frames: make(chan *protocol.Frame, 1), stopPlaying: func() {}}
+	reader := bufio.NewReader(conn)
+	decoder := gob.NewDecoder(reader)
+	_ = conn.SetDeadline(time.Now().Add(greetingTimeout)) // A closed socket fails the next call too.
+	if greet(conn, reader) != nil || decoder.Decode(&p.Role) != nil {
+		return
+	}
+	_ = conn.SetDeadline(time.Time{})
+
+	go func() {
+		defer hangUp()
+		p.receive(ctx, decoder)
+	}()
+	go func() {
+		select {
+		case <-s.closing:
+			_ = conn.SetWriteDeadline(time.Now().Add(farewell))
+		case <-ctx.Done():
+		}
+	}()
+	p.send(ctx, gob.NewEncoder(conn))
+}
+
+func (p *peer) receive(ctx context.Context, decoder *gob.Decoder) {
+	for {
+		var r request
+		if decoder.Decode(&r) != nil {
+			return
+		}
+		if !r.Command.Steers() {
+			p.play(ctx, r.Command.Op == protocol.Play)
+		}
+		p.unanswered.Add(1)
+		go func() {
+			defer p.unanswered.Add(-1)
+			select {
+			case p.replies <- response{ID: r.ID, Reply: p.do(ctx, r.Command)}:
+			case <-ctx.Done():
+			}
+		}()
+	}
+}
+
+func (p *peer) do(ctx context.Context, command protocol.Command) protocol.Reply {
+	switch {
+	case !command.Steers():
+		return protocol.Reply{}
+	case p.ReadOnly:
+		return protocol.Refusal(usage.Errorf("this viewer is read-only"))
+	}
+	return p.trainer.Do(context.WithoutCancel(ctx), command) // A command outlives its client.
+}
+
+func (p *peer) play(ctx context.Context, on bool) {
+	if p.stopPlaying(); !on {
+		return
+	}
+	ctx, p.stopPlaying = context.WithCancel(ctx)
+	go policy.Play(ctx, p.trainer.Policy, func(frame *protocol.Frame) {
+		select {
+		case p.frames <- frame:
+		default: // The client is behind.
+		}
+	})
+}
+
+// send writes until the client goes, or the server has closed and all is said.
+func (p *peer) send(ctx context.Context, encoder *gob.Encoder) {
+	viewer := p.feed.Subscribe(p.Watch)
+	defer viewer.Close()
+	ticker := time.NewTicker(hurriedPeriod) // until the trainer has begun
+	defer ticker.Stop()
+
+	closing := p.closing
+	for r, last := (response{}), false; ; {
+		delta := viewer.Next()
+		r.Delta = history.Delta{Reset: delta.Reset, Events: append(delta.Events, r.Events...)}
+		if news := r.Reset != nil || len(r.Events) > 0 || r.ID != 0; news && encoder.Encode(r) != nil || last {
+			return
+		}
+
+		if r.Reset != nil && closing != nil {
+			ticker.Reset(sendPeriod)
+		}
+		r = response{}
+		select {
+		case r = <-p.replies:
+		case frame := <-p.frames:
+			r.Events = []protocol.Event{frame}
+		case <-ticker.C:
+		case <-closing:
+			closing = nil
+			ticker.Reset(hurriedPeriod)
+		case <-ctx.Done():
+			return
+		}
+		last = closing == nil && p.unanswered.Load() == 0
+	}
+}
