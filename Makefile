@@ -107,4 +107,4 @@ ptx:
 	$(WITH_CUDA) $(COMPILE_KERNELS) $(CUDA)/kernels.ptx
 
 golden:
-	$(WITH_TOOLS) PYTHONPATH=cli/internal/verify python e2e/record_golden.py internal/tasks/testdata
+	$(WITH_TOOLS) PYTHONPATH=cli/internal/verify python e2e/record_golden.py envs/builtin/testdata

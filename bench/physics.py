@@ -66,7 +66,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         program, root = Path(directory, "tasks"), Path(__file__).resolve().parent.parent
         subprocess.run(
-            ["go", "test", "-c", "-o", program, "./internal/tasks"], check=True, cwd=root
+            ["go", "test", "-c", "-o", program, "./envs/builtin"], check=True, cwd=root
         )
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         print("| Robot | MuJoCo, µs | ppotui, µs | Ratio | Its range |\n|---|--:|--:|--:|--:|")

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging"

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/mpi"

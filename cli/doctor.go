@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/sysinfo"
 	"github.com/ppotui/ppotui/model/device"
 	"github.com/ppotui/ppotui/model/device/cpu"

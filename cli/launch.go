@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging"

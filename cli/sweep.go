@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/cli/internal/sweep"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/rundir"

@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 )
 
 // bridgeSandbox is a sandbox with some modules in it. At the end, no process may

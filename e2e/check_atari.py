@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-sys.path.append(str(Path(__file__).parents[1] / "internal/gym/python"))
+sys.path.append(str(Path(__file__).parents[1] / "envs/gym/python"))
 from ppotui_atari import Options, Preprocessed
 
 NOOP, FIRE, MOVE = range(3)

@@ -6,7 +6,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 

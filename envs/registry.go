@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )

@@ -9,7 +9,7 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/logging"

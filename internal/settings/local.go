@@ -3,7 +3,7 @@ package settings
 import (
 	"maps"
 
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/secret"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 )
 
 // anchored returns the layers with the paths of the files that they name made

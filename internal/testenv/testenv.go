@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
+	_ "github.com/ppotui/ppotui/envs/builtin" // Tests use the real tasks too.
 	"github.com/ppotui/ppotui/internal/settings"
-	_ "github.com/ppotui/ppotui/internal/tasks" // Tests use the real tasks too.
 )
 
 // ID is the scripted environment. It observes its episode's step, and a number

@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/traceback"

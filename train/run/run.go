@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
+	_ "github.com/ppotui/ppotui/envs/builtin" // Any run may be of a built-in task.
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
-	_ "github.com/ppotui/ppotui/internal/tasks" // Any run may be of a built-in task.
 	"github.com/ppotui/ppotui/logging"
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/logging/wandb"

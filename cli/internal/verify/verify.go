@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/internal/gym"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/policy"

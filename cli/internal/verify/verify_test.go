@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
+	_ "github.com/ppotui/ppotui/envs/builtin"
 	"github.com/ppotui/ppotui/internal/settings"
-	_ "github.com/ppotui/ppotui/internal/tasks"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model/device/cpu"

@@ -1,0 +1,88 @@
+package robots
+
+import (
+	"math"
+
+	"github.com/ppotui/ppotui/envs/internal/physics"
+)
+
+const degree = math.Pi / 180
+
+type vec = physics.Vec
+
+var (
+	alongX, alongY, alongZ = vec{X: 1}, vec{Y: 1}, vec{Z: 1}
+	earthGravity           = vec{Z: -9.81}
+)
+
+func xyz(x, y, z float64) vec { return vec{X: x, Y: y, Z: z} }
+
+// xz is a point in the plane of a planar robot.
+func xz(x, z float64) vec { return vec{X: x, Z: z} }
+
+// material is what a robot's geoms are made of. Its own shape is ignored.
+type material physics.Geom
+
+// ghost is a material that touches nothing.
+func ghost(density float64) material { return material{Density: density, Ghost: true} }
+
+// tilted returns a capsule that leans from upright towards x.
+func (m material) tilted(center vec, tilt, radius, halfLength float64) physics.Geom {
+	m.Center, m.Axis, m.Radius, m.HalfLength = center, xz(math.Sincos(tilt)), radius, halfLength
+	return physics.Geom(m)
+}
+
+// rod returns the capsule around a segment.
+func (m material) rod(from, to vec, radius float64) physics.Geom {
+	span := to.Sub(from)
+	m.Center, m.Axis, m.Radius, m.HalfLength = from.Plus(0.5, span), span.Unit(), radius, span.Length()/2
+	return physics.Geom(m)
+}
+
+// crossbar returns a capsule along y.
+func (m material) crossbar(center vec, halfLength, radius float64) physics.Geom {
+	return m.rod(center.Plus(-halfLength, alongY), center.Plus(halfLength, alongY), radius)
+}
+
+func (m material) ball(center vec, radius float64) physics.Geom {
+	return m.tilted(center, 0, radius, 0)
+}
+
+// puck returns an upright cylinder.
+func (m material) puck(radius, halfHeight float64) physics.Geom {
+	m.Flat = true
+	return m.tilted(vec{}, 0, radius, halfHeight)
+}
+
+// bearing is what some of a robot's joints have in common.
+type bearing physics.Joint
+
+// hinge returns a joint with a range, unless both ends are 0.
+func (b bearing) hinge(axis vec, low, high float64) physics.Joint {
+	b.Axis, b.Range, b.Limit = axis, [2]float64{low, high}, physics.DefaultSoftness()
+	return physics.Joint(b)
+}
+
+func (b bearing) slide(axis vec, low, high float64) physics.Joint {
+	b.Kind = physics.Slide
+	return b.hinge(axis, low, high)
+}
+
+func joints(all ...physics.Joint) []physics.Joint { return all }
+func geoms(all ...physics.Geom) []physics.Geom    { return all }
+
+// chain hangs each body from the one before, and returns the first.
+func chain(bodies ...physics.Body) physics.Body {
+	if len(bodies) > 1 {
+		bodies[0].Children = append(bodies[0].Children, chain(bodies[1:]...))
+	}
+	return bodies[0]
+}
+
+// names lists the bodies of some trees, depth first.
+func names(trees []physics.Body) (all []string) {
+	for _, body := range trees {
+		all = append(append(all, body.Name), names(body.Children)...)
+	}
+	return all
+}
