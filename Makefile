@@ -12,7 +12,8 @@ CUDA = model/device/cuda
 COMPILE_KERNELS = mkdir -p build && nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o build/nvcc.ptx && \
 	sed 's/^\.version .*/.version 6.0/' build/nvcc.ptx >
 PYTHON = python3
-CONCURRENT = ./cli ./train $(addprefix ./internal/,gym history logging partner policy ppo protocol ranks remote rollout run wandb)
+CONCURRENT = ./cli ./envs/gym ./internal/protocol ./internal/ranks ./logging ./logging/history ./logging/wandb ./model/internal/partner \
+	./train ./train/internal/rollout ./train/policy ./train/ppo ./train/remote ./train/run
 FUZZTIME = 20s
 # Go's own limit of ten minutes is too short for a slow or busy machine.
 GO_TEST = go test -timeout 60m

@@ -13,12 +13,10 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
-	"github.com/ppotui/ppotui/model"
-	"github.com/ppotui/ppotui/model/device/cpu"
-	"github.com/ppotui/ppotui/train/internal/rollout"
-	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/run"
 )
 
 func fake(t *testing.T, args map[string]string) *gym.Env {
@@ -57,18 +55,12 @@ func TestMakeGivesAnEnv(t *testing.T) {
 
 func TestAWorkersEnvironmentsShareEachRoundTrip(t *testing.T) {
 	sandbox(t)
-	config := testenv.Config(t, "env=gym:Fake-v0 .count=1 num-envs=6 num-steps=5 workers=2 norm-obs=false")
-	spec, err := policy.Describe(&config)
+	start(t, tiny+"--env-arg count=1 --num-envs 6 --num-steps 32 --total-timesteps 192 --norm-obs=false").ends(0)
+	ended, err := run.Inspect("run", true)
 	testenv.Must(t, err)
-	p := policy.New(config, spec, cpu.New())
-	collector, err := rollout.New(p, nil, []*model.Replica{p.Members[0].Net.On(cpu.New())}, nil)
-	testenv.Must(t, err)
-	defer collector.Close()
-	testenv.Must(t, errors.Join(collector.Start(), collector.Collect(0, 1)))
-	for row := range collector.Cohorts[0].Obs.Rows {
-		if obs := collector.Cohorts[0].Obs.Row(row); obs[0] > 0 && obs[2] != 3 {
-			t.Errorf("row %d came from a batch of %v", row, obs[2])
-		}
+	reward := ended.Metrics.Get(protocol.TagReturn) / ended.Metrics.Get(protocol.TagLength)
+	if math.Abs(reward-3) > 1e-9 {
+		t.Errorf("a round trip of two workers with six environments held %v of them", reward)
 	}
 }
 

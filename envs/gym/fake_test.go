@@ -20,9 +20,8 @@ const pidsVariable = "PPOTUI_TEST_PIDS"
 var le = binary.LittleEndian
 
 // fakeEnv has one continuous action and one choice of three that starts at −1. It
-// observes its episode's step, its seed's last digit, and how many environments
-// shared the last round trip, or 0 unless the argument count is given. Its
-// reward is the sum of its actions. At the step of its life that the argument
+// observes its episode's step, its seed's last digit, and 0. Its reward is the sum of its
+// actions, or with the argument count how many environments shared the round trip. At the step of its life that the argument
 // "at" gives, it does what "fail" says.
 type fakeEnv struct {
 	args           map[string]string
@@ -131,7 +130,7 @@ func (e *fakeEnv) outcome(data []byte, reward float64, batch int) []byte {
 		outcome.Obs[1] = math.NaN()
 	}
 	if e.args["count"] != "" {
-		outcome.Obs[2] = float64(batch)
+		outcome.Reward = float64(batch)
 	}
 	data, _ = binary.Append(data, le, outcome)
 	return data

@@ -1092,7 +1092,7 @@ const file_event_proto_rawDesc = "" +
 	"\rend_time_secs\x18\x02 \x01(\x01R\vendTimeSecs\"\"\n" +
 	"\x06Status\x12\v\n" +
 	"\aUNKNOWN\x10\x00\x12\v\n" +
-	"\aSUCCESS\x10\x01B/Z-github.com/ppotui/ppotui/internal/tfevents/pbb\x06proto3"
+	"\aSUCCESS\x10\x01B.Z,github.com/ppotui/ppotui/logging/tfevents/pbb\x06proto3"
 
 var (
 	file_event_proto_rawDescOnce sync.Once

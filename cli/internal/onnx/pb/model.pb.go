@@ -947,7 +947,7 @@ const file_model_proto_rawDesc = "" +
 	"\tUNDEFINED\x10\x00\x12\t\n" +
 	"\x05FLOAT\x10\x01\x12\t\n" +
 	"\x05UINT8\x10\x02\x12\t\n" +
-	"\x05INT64\x10\aB+Z)github.com/ppotui/ppotui/internal/onnx/pbb\x06proto3"
+	"\x05INT64\x10\aB/Z-github.com/ppotui/ppotui/cli/internal/onnx/pbb\x06proto3"
 
 var (
 	file_model_proto_rawDescOnce sync.Once
