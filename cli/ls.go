@@ -39,10 +39,14 @@ func (a app) ls(c command, args []string) error {
 	}
 	slices.SortStableFunc(runs, func(a, b string) int { return rundir.Modified(a).Compare(rundir.Modified(b)) })
 
-	var rows [][]string
-	if !o.JSON {
-		rows = append(rows, []string{"RUN", "ENV", "STATE", "PROGRESS", "RETURN", "AGE"})
-	}
+	table := format.Table{Columns: []format.Column{
+		{Title: "RUN", Overflow: format.Elide, Priority: 1},
+		{Title: "ENV"},
+		{Title: "STATE", Overflow: format.Wrap, Priority: 4},
+		{Title: "PROGRESS", Priority: 3},
+		{Title: "RETURN", Priority: 5},
+		{Title: "AGE", Priority: 2},
+	}}
 	for _, dir := range runs {
 		run, err := glance(dir)
 		switch {
@@ -56,12 +60,14 @@ func (a app) ls(c command, args []string) error {
 			s := run.Status
 			last := s.Timeline.Now.LastStep()
 			progress := fmt.Sprintf("%.0f%% of %s", format.Percent(s.Step, last), format.Compact(float64(last)))
-			rows = append(rows, []string{format.ShellPath(dir), format.Printable(s.Timeline.Now.Env), listedState(s),
-				progress, format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir)))})
+			table.Add(format.ShellPath(dir), s.Timeline.Now.Env, listedState(s),
+				progress, format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir))))
 		}
 	}
-	_, err := fmt.Fprint(a.stdout, format.Table(rows))
-	return err
+	if o.JSON {
+		return nil
+	}
+	return table.Print(a.stdout)
 }
 
 func listedState(s *protocol.Status) string {

@@ -134,7 +134,11 @@ func (p *Progress) table(rows []row, stats []string, scoresFirst bool) string {
 		seeds += someSeeds("unscored", r.unscored) + someSeeds("edited", r.edited)
 		line(rank, r.Values, scores, seeds)
 	}
-	text := format.Table(lines)
+	table := format.Table{Columns: make([]format.Column, len(lines[0]))}
+	for _, cells := range lines {
+		table.Add(cells...)
+	}
+	text := table.Render(0)
 	if untold > 0 {
 		text += "no result yet for " + format.Plural(untold, "combination") + "\n"
 	}
