@@ -63,7 +63,7 @@ func TestAVideoThatFailsLeavesNothing(t *testing.T) {
 	eval.Stderr = &stderr
 	testenv.Must(t, eval.Start())
 	eventually(t, "some frames are written", func() bool {
-		temps, _ := filepath.Glob(".tmp-*")
+		temps, _ := filepath.Glob(".old.gif*")
 		stat, err := os.Stat(strings.Join(temps, ""))
 		return err == nil && stat.Size() > 0
 	})

@@ -1,13 +1,14 @@
 package secret
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+
+	"github.com/google/renameio/v2"
 
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -44,12 +45,11 @@ func Write(dir string, values Values) error {
 }
 
 func replace(path string, values Values) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".tmp-secrets-") // Its mode is 0600.
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o600))
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(file.Name()) }() // It is gone if all went well.
-	defer file.Close()
+	defer func() { _ = file.Cleanup() }() // The write's error is the one to report.
 	stat, err := file.Stat()
 	if err != nil {
 		return err
@@ -57,9 +57,8 @@ func replace(path string, values Values) error {
 	if stat.Mode().Perm()&0o077 != 0 {
 		return ErrNotPrivate
 	}
-	err = cmp.Or(json.NewEncoder(file).Encode(values), file.Sync())
-	if err != nil {
+	if err := json.NewEncoder(file).Encode(values); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return file.CloseAtomicallyReplace()
 }

@@ -1,8 +1,6 @@
 package video
 
 import (
-	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"image"
@@ -12,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -19,7 +19,7 @@ import (
 // replaces any file of its own name only when it is closed whole.
 type File struct {
 	path    string
-	temp    *os.File
+	temp    *renameio.PendingFile
 	encoder Encoder
 }
 
@@ -31,7 +31,8 @@ func Create(path string) (*File, error) {
 	case ".gif":
 	case ".mp4":
 		var err error
-		if ffmpeg, err = exec.LookPath("ffmpeg"); err != nil {
+		ffmpeg, err = exec.LookPath("ffmpeg")
+		if err != nil {
 			return nil, usage.Errorf("%s needs ffmpeg, which is not on the PATH; install it, or name a .gif", path)
 		}
 	default:
@@ -40,14 +41,15 @@ func Create(path string) (*File, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if stat, err := os.Stat(path); err == nil && !stat.Mode().IsRegular() {
-		return nil, usage.Errorf("%s exists and is not a file; choose another name for the video", path)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	stat, err := os.Stat(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, usage.Errorf("creating %s: %w", path, usage.Cause(err))
 	}
+	if err == nil && !stat.Mode().IsRegular() {
+		return nil, usage.Errorf("%s exists and is not a file; choose another name for the video", path)
+	}
 
-	// os.CreateTemp would keep the video from other users, whatever the umask.
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tmp-video-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
 	if err != nil {
 		return nil, usage.Errorf("creating %s: %w", path, usage.Cause(err))
 	}
@@ -71,14 +73,14 @@ func (f *File) Add(frame *image.RGBA, seconds float64) error {
 
 // Close implements [Encoder].
 func (f *File) Close() error {
-	err := cmp.Or(f.encoder.Close(), f.temp.Sync(), f.temp.Close())
-	if err == nil {
-		err = os.Rename(f.temp.Name(), f.path)
+	if err := f.encoder.Close(); err != nil {
+		return f.writing(err)
 	}
-	return f.writing(err)
+	return f.writing(f.temp.CloseAtomicallyReplace())
 }
 
 // Discard removes whatever has not been closed whole.
 func (f *File) Discard() {
-	_, _, _ = f.encoder.Close(), f.temp.Close(), os.Remove(f.temp.Name()) // They all fail after Close.
+	_ = f.encoder.Close() // It only has to end, since its output is not wanted.
+	_ = f.temp.Cleanup()
 }

@@ -127,10 +127,9 @@ func TestGoingOnFromAnEarlierCheckpointTakesUpEditsOfTheConfig(t *testing.T) {
 
 func TestAnEditThatTheDiskRefusedReachesTheConfigLater(t *testing.T) {
 	l := startPaused(t, fresh(t, ""))
-	obstacle := filepath.Join(l.Dir(), ".tmp-yaml", "in the way")
-	testenv.Must(t, os.MkdirAll(obstacle, 0o700))
+	unblock := blockWrites(t, filepath.Join(l.Dir(), rundir.ConfigFile))
 	l.do("set gamma=0.5")
-	testenv.Must(t, os.RemoveAll(filepath.Dir(obstacle)))
+	unblock()
 	eventually(t, "the config has the edit", func() bool {
 		config, err := rundir.ReadConfig(l.Dir())
 		return err == nil && len(config.Schedule) == 1

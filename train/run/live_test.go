@@ -92,6 +92,23 @@ func crashCopy(t *testing.T, r *Run) string {
 	return crashed
 }
 
+// blockWrites makes the replacement of some files fail, even for root, by putting a directory
+// in the place of each. unblock puts back what was there, unless a new file comes first.
+func blockWrites(t *testing.T, paths ...string) (unblock func()) {
+	t.Helper()
+	aside := t.TempDir()
+	for _, path := range paths {
+		_ = os.Rename(path, filepath.Join(aside, filepath.Base(path))) // It may not exist yet.
+		testenv.Must(t, os.Mkdir(path, 0o700))
+	}
+	return func() {
+		for _, path := range paths {
+			testenv.Must(t, os.Remove(path))
+			_ = os.Link(filepath.Join(aside, filepath.Base(path)), path)
+		}
+	}
+}
+
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	for start := time.Now(); !holds(); time.Sleep(time.Millisecond) {

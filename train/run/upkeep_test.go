@@ -3,6 +3,7 @@ package run
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,14 +67,19 @@ func TestARunThatLosesItsDirectoryStopsAndSavesElsewhere(t *testing.T) {
 
 func TestALastSaveThatFailsGoesElsewhere(t *testing.T) {
 	l := startPaused(t, fresh(t, ""))
-	testenv.Must(t, os.MkdirAll(filepath.Join(l.Dir(), "checkpoints/.tmp-safetensors/in the way"), 0o700))
+	checkpointPath := func(name string) string { return filepath.Join(l.Dir(), "checkpoints", name+".safetensors") }
+	toCome := []string{checkpointPath("best"), checkpointPath("final")}
+	for update := 1; update <= 20; update++ {
+		toCome = append(toCome, checkpointPath(fmt.Sprint("step-", 64*update)))
+	}
+	unblock := blockWrites(t, toCome...)
 	l.do(updates(20))
 	if err := l.stop(); err == nil || l.done.State != protocol.Failed || !slices.Equal(weights(t, l.done.Rescued), weights(t, finish(t, fresh(t, "")))) {
 		t.Errorf("it ends with %+v", l.done)
 	}
 
 	// Once there is room, a resume takes it back.
-	testenv.Must(t, os.RemoveAll(filepath.Join(l.Dir(), "checkpoints/.tmp-safetensors")))
+	unblock()
 	r := resumed(t, l.Dir(), "")
 	if complete := r.trainer.Complete(); !slices.Equal(weights(t, finish(t, r)), weights(t, l.done.Rescued)) || !complete {
 		t.Errorf("the run has trained again:\n%s", journal(l.Dir()))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -94,7 +95,7 @@ func (d *Dir) fillBranch(branch string, present *checkpoint.Checkpoint) error {
 	return nil
 }
 
-func (d *Dir) copyCurves(file *os.File) error {
+func (d *Dir) copyCurves(file io.Writer) error {
 	out := bufio.NewWriter(file)
 	var record []byte
 	var failure error

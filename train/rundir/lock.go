@@ -44,6 +44,7 @@ func lock(path string) (*Dir, error) {
 		d.Close()
 		return nil, err
 	}
+	removeLeftovers(path)
 	return d, nil
 }
 
