@@ -69,7 +69,7 @@ func (a app) bench(c command, args []string) error {
 
 func (a app) time(t timing, dev device.Device, asJSON bool) error {
 	shape := model.Spec{Inputs: 11, Hidden: t.Hidden, Activation: device.Tanh, Continuous: 3}
-	took, err := placement.Time(dev, shape, t.Samples, 1, time.Second)
+	took, err := placement.TimeOptimizerStep(dev, shape, t.Samples, 1, time.Second)
 	if err != nil {
 		return err
 	}
@@ -77,6 +77,6 @@ func (a app) time(t timing, dev device.Device, asJSON bool) error {
 		return json.NewEncoder(a.stdout).Encode(t)
 	}
 	_, err = fmt.Fprintf(a.stdout, "%-10s %7s %10s %9s  %s\n", fmt.Sprintf("%d,%d", t.Hidden[0], t.Hidden[1]), format.Count(int64(t.Samples)),
-		format.Number(1000*t.Seconds), format.Number(placement.Work(shape, float64(t.Samples))/t.Seconds/1e9), format.Printable(t.Device))
+		format.Number(1000*t.Seconds), format.Number(placement.TrainingFLOPs(shape, float64(t.Samples))/t.Seconds/1e9), format.Printable(t.Device))
 	return err
 }

@@ -117,7 +117,7 @@ func (v *visit) arrive(in device.Inputs) device.Matrix {
 	return v.features(&v.inputs, v.identity[:rows], v.identity[:rows])
 }
 
-func send[T device.Plain](m device.Memory, dst, src device.Table[T]) {
+func send[T device.Element](m device.Memory, dst, src device.Table[T]) {
 	if src.Cols > 0 {
 		m.Upload(device.Bytes(dst.Data), device.Bytes(src.Data))
 	}

@@ -23,13 +23,13 @@ type division struct {
 	standard [2]float64
 }
 
-// Divide says that the learner's rollout is this rank's part of one that some
+// Distribute says that the learner's rollout is this rank's part of one that some
 // environments have gathered.
-func (l *Learner) Divide(group *ranks.Group, envs int) {
+func (l *Learner) Distribute(group *ranks.Group, envs int) {
 	if group == nil {
 		return
 	}
-	first, end := group.Share(envs)
+	first, end := group.ShardRange(envs)
 	l.ranks, l.own, l.envs, l.total = group, end-first, envs, len(l.Order.Host)/(end-first)*envs
 	l.grads = device.NewMirror(l.replica.device, make([]float32, len(l.whole.params.Grads)))
 	l.whole.params.Grads = l.grads.Device
@@ -62,7 +62,7 @@ func (l *Learner) takeCensus() {
 	for i := range l.plan.Minibatches {
 		var h headcount
 		for _, row := range l.rows.Host[l.edge(i)*l.length : l.edge(i+1)*l.length] {
-			if a := float64(l.samples.Advantages[row]); !l.samples.Padding(int(row)) {
+			if a := float64(l.samples.Advantages[row]); !l.samples.IsPadding(int(row)) {
 				h = headcount{h.live + 1, h.sum + a, h.squares + a*a}
 			}
 		}

@@ -26,20 +26,20 @@ type halves struct {
 type half struct {
 	lane
 	*native
-	device  device.Divisible
+	device  device.Splittable
 	layers  []Dense
 	control [1]device.Control
 }
 
-// Split has a second device train the critic, if the network has no trunk and the learner
+// UseSecondCore has a second device train the critic, if the network has no trunk and the learner
 // is on a local device by itself. It changes no result. The learner must then be closed.
-func (l *Learner) Split(second device.Divisible) {
-	first, divisible := l.replica.device.(device.Divisible)
+func (l *Learner) UseSecondCore(second device.Splittable) {
+	first, divisible := l.replica.device.(device.Splittable)
 	net, all := l.replica.net, &l.whole.params
 	if !divisible || net.HasTrunk() || l.ranks != nil {
 		return
 	}
-	newHalf := func(dev device.Divisible, layers []Dense, start, end int) *half {
+	newHalf := func(dev device.Splittable, layers []Dense, start, end int) *half {
 		h := &half{native: newNative(net.On(dev), l.width, 1), device: dev, layers: layers}
 		h.params = device.Parameters{Values: all.Values[start:end], Grads: all.Grads[start:end], M: all.M[start:end], V: all.V[start:end]}
 		h.batch = device.Minibatch{Samples: l.whole.batch.Samples, Control: h.control[:]}
@@ -66,13 +66,13 @@ func (h *halves) epoch(control *device.Control) {
 		h.squaredNorm = h.actor.device.SquaredNorm(h.learner.whole.params.Grads)
 	}
 	*control = h.actor.control[0]
-	control.Tally.Losses.Value = h.critic.control[0].Tally.Losses.Value
+	control.Stats.Losses.Value = h.critic.control[0].Stats.Losses.Value
 }
 
 func (h *halves) turn(own *half) {
 	l := h.learner
 	if h.next > 0 {
-		own.device.StepBy(&own.params, own.batch.Control, h.squaredNorm)
+		own.device.AdamWWithNorm(&own.params, own.batch.Control, h.squaredNorm)
 		own.transpose(own.layers)
 	}
 	if h.next < len(l.steps) {

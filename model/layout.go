@@ -65,10 +65,10 @@ type Layout struct {
 	Actor, Critic []Dense
 	LogStd        Tensor
 
-	// Products lists every dense layer above, and Tensors every tensor that is not empty.
-	Products []Dense
-	Tensors  []Tensor
-	Size     int
+	// DenseLayers lists every dense layer above, and Tensors every tensor that is not empty.
+	DenseLayers []Dense
+	Tensors     []Tensor
+	Size        int
 }
 
 // Layout lays out the parameters.
@@ -87,11 +87,11 @@ func (s Spec) Layout() (l Layout) {
 	if s.Image.Size() > 0 {
 		features += s.Inputs
 	}
-	for i := 0; i < s.Layers && s.Memory > 0; i++ {
+	for i := 0; i < s.LSTMLayers && s.LSTMSize > 0; i++ {
 		l.LSTMs, features = append(l.LSTMs, LSTM{
-			l.dense(fmt.Sprintf("lstm.%%s_ih_l%d", i), 1, device.Linear, device.Gates*s.Memory, features),
-			l.dense(fmt.Sprintf("lstm.%%s_hh_l%d", i), 1, device.Linear, device.Gates*s.Memory, s.Memory),
-		}), s.Memory
+			l.dense(fmt.Sprintf("lstm.%%s_ih_l%d", i), 1, device.Linear, device.Gates*s.LSTMSize, features),
+			l.dense(fmt.Sprintf("lstm.%%s_hh_l%d", i), 1, device.Linear, device.Gates*s.LSTMSize, s.LSTMSize),
+		}), s.LSTMSize
 	}
 
 	head := func(name string, outputs int, gain float64) (layers []Dense) {
@@ -113,7 +113,7 @@ func (l *Layout) dense(names string, gain float64, act device.Activation, shape 
 		In: product(shape[1:]), Out: shape[0], Activation: act, gain: gain,
 		Weight: l.place(fmt.Sprintf(names, "weight"), shape...), Bias: l.place(fmt.Sprintf(names, "bias"), shape[0]),
 	}
-	l.Products = append(l.Products, d)
+	l.DenseLayers = append(l.DenseLayers, d)
 	return d
 }
 
@@ -138,8 +138,8 @@ func (l *Layout) Multiplications() int {
 
 // SampleBytes returns about how much working memory a sample takes in a training pass.
 func (l *Layout) SampleBytes() int {
-	floats := max(l.Products[0].In, l.Actor[0].In)
-	for _, d := range l.Products {
+	floats := max(l.DenseLayers[0].In, l.Actor[0].In)
+	for _, d := range l.DenseLayers {
 		floats += d.Out
 	}
 	for _, c := range l.Convolutions {

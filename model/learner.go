@@ -7,12 +7,12 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// Scope is the set of samples over which advantages are standardised.
-type Scope int
+// AdvantageScope is the set of samples over which advantages are standardised.
+type AdvantageScope int
 
 // The scopes.
 const (
-	Raw Scope = iota
+	Unnormalized AdvantageScope = iota
 	PerMinibatch
 	PerBatch
 )
@@ -20,10 +20,10 @@ const (
 // Plan is how to go through a rollout once.
 type Plan struct {
 	device.Objective
-	device.StepConfig
+	device.OptimizerConfig
 	// The rollout is split into Minibatches, of which Accumulation make a step.
 	Minibatches, Accumulation int
-	Advantages                Scope
+	Advantages                AdvantageScope
 	// The critic learns a return y as (y − ValueMean)/ValueStd. A ValueStd of 0 means 1.
 	ValueMean, ValueStd float64
 }
@@ -96,9 +96,9 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 	}
 	l.experience = place(&placed.Obs.Data, &placed.States.Data, &placed.Continues, &placed.Actions.Data, &placed.Frozen.Data, &placed.LogProbs)
 	l.estimates = place(&placed.Values, &placed.Advantages, &placed.Returns)
-	if placed.Images.Data = l.images.Device; samples.Shares != nil {
-		placed.Shares = make([]float32, len(samples.Shares))
-		l.shares = place(&placed.Shares)[0]
+	if placed.Images.Data = l.images.Device; samples.SampleWeights != nil {
+		placed.SampleWeights = make([]float32, len(samples.SampleWeights))
+		l.shares = place(&placed.SampleWeights)[0]
 	}
 	l.whole.batch = device.Minibatch{Samples: &placed, Control: l.control.Device}
 	l.whole.params = device.Parameters{
@@ -143,8 +143,8 @@ func (l *Learner) Download() error {
 	return l.replica.device.Wait()
 }
 
-// RestartOptimizer has Adam forget its moments and its count of steps.
-func (l *Learner) RestartOptimizer() {
+// ResetOptimizer has Adam forget its moments and its count of steps.
+func (l *Learner) ResetOptimizer() {
 	clear(l.M.Host)
 	clear(l.V.Host)
 	l.M.Upload()
@@ -152,32 +152,32 @@ func (l *Learner) RestartOptimizer() {
 	l.Steps = 0
 }
 
-// TakeRollout takes up a new rollout, and puts its chunks in order.
-func (l *Learner) TakeRollout() {
+// LoadRollout takes up a new rollout, and puts its chunks in order.
+func (l *Learner) LoadRollout() {
 	for i := range l.experience {
 		l.experience[i].Upload()
 	}
 	if len(l.images.Host) > 0 {
 		l.images.Upload()
 	}
-	l.TakeEstimates()
+	l.LoadEstimates()
 	for i := range l.Order.Host {
 		l.Order.Host[i] = int32(i)
 	}
 }
 
-// TakeEstimates takes up new values, advantages and returns for the same rollout.
-func (l *Learner) TakeEstimates() {
+// LoadEstimates takes up new values, advantages and returns for the same rollout.
+func (l *Learner) LoadEstimates() {
 	for i := range l.estimates {
 		l.estimates[i].Upload()
 	}
 }
 
 // Epoch goes through the rollout once.
-func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
+func (l *Learner) Epoch(plan Plan) (device.EpochStats, error) {
 	dev, control := l.replica.device, &l.control.Host[0]
 	*control = device.Control{
-		Objective: plan.Objective, StepConfig: plan.StepConfig, Steps: l.Steps,
+		Objective: plan.Objective, OptimizerConfig: plan.OptimizerConfig, Steps: l.Steps,
 		AdvantageScale: 1, ValueShift: plan.ValueMean, ValueScale: 1 / cmp.Or(plan.ValueStd, 1),
 	}
 	l.control.Upload()
@@ -187,7 +187,7 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	if l.length > 1 {
 		l.spellOut()
 	}
-	if l.shares.Host != nil || l.ranks != nil && plan.Advantages != Raw {
+	if l.shares.Host != nil || l.ranks != nil && plan.Advantages != Unnormalized {
 		l.takeCensus()
 	}
 	skipsPadding := l.listSteps()
@@ -202,13 +202,13 @@ func (l *Learner) Epoch(plan Plan) (device.Tally, error) {
 	case skipsPadding:
 		l.queueEpoch() // A recording would take every step.
 	default:
-		dev.Replay(device.Recipe{Of: &l.whole.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
+		dev.Replay(device.GraphKey{Params: &l.whole.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
 	}
 
 	l.control.Download()
 	l.Steps = control.Steps
-	l.ranks.SumFloat64(control.Tally.Losses.Terms())
-	return control.Tally, cmp.Or(l.err, dev.Wait())
+	l.ranks.SumFloat64(control.Stats.Losses.Terms())
+	return control.Stats, cmp.Or(l.err, dev.Wait())
 }
 
 // spellOut lists each slice's rows, step by step.
@@ -249,8 +249,8 @@ func (l *Learner) share() {
 	for _, s := range l.steps {
 		share := float32(l.rowsOfAll(s.first, s.last)) / float32(l.counted(s.first, s.last).live)
 		for _, row := range l.rows.Host[l.edge(s.first)*l.length : l.edge(s.last)*l.length] {
-			if !l.samples.Padding(int(row)) {
-				shares[row] = share * l.samples.Shares[row]
+			if !l.samples.IsPadding(int(row)) {
+				shares[row] = share * l.samples.SampleWeights[row]
 			}
 		}
 	}
@@ -278,8 +278,8 @@ func (l *Learner) queueEpoch() {
 			return
 		}
 		l.sumGradients()
-		l.replica.device.Step(&l.whole.params, l.whole.batch.Control)
-		l.replica.transpose(l.replica.net.Products)
+		l.replica.device.AdamW(&l.whole.params, l.whole.batch.Control)
+		l.replica.transpose(l.replica.net.DenseLayers)
 	}
 }
 

@@ -19,7 +19,7 @@ type lstm struct {
 }
 
 func newLSTM(p *pass, index, rows, chunks int) *lstm {
-	layer, size := &p.net.LSTMs[index], p.net.Memory
+	layer, size := &p.net.LSTMs[index], p.net.LSTMSize
 	return &lstm{
 		pass: p, input: dense{p.Replica, &layer.Input}, recurrent: dense{p.Replica, &layer.Recurrent}, offset: 2 * size * index,
 		gates: p.matrix(rows, device.Gates*size), squashed: p.matrix(rows, size),
@@ -29,11 +29,11 @@ func newLSTM(p *pass, index, rows, chunks int) *lstm {
 }
 
 // cells returns the step whose rows begin at start, without its output.
-func (l *lstm) cells(start int) device.Cells {
+func (l *lstm) cells(start int) device.LSTMStep {
 	end := start + l.states.Rows
-	return device.Cells{
-		Gates: l.gates.Slice(start, end), Memory: l.memory.Slice(start, end), Squashed: l.squashed.Slice(start, end),
-		NextHidden: l.hidden.Slice(end, 2*end-start), NextMemory: l.memory.Slice(end, 2*end-start), Continues: l.continues[start:end],
+	return device.LSTMStep{
+		Gates: l.gates.Slice(start, end), Cell: l.memory.Slice(start, end), TanhCell: l.squashed.Slice(start, end),
+		NextHidden: l.hidden.Slice(end, 2*end-start), NextCell: l.memory.Slice(end, 2*end-start), Continues: l.continues[start:end],
 	}
 }
 
@@ -60,7 +60,7 @@ func (l *lstm) keepState() {
 // backward stops at each chunk's start, whose stored state is a constant.
 func (l *lstm) backward(grads []float32, dx, dy, x device.Matrix, act device.Activation) {
 	chunks := l.states.Rows
-	carried := device.CellGrads{NextHidden: l.dHidden.Slice(0, chunks), NextMemory: l.dMemory.Slice(0, chunks), Last: true}
+	carried := device.LSTMGrads{NextHidden: l.dHidden.Slice(0, chunks), NextCell: l.dMemory.Slice(0, chunks), Last: true}
 	for start := x.Rows - chunks; start >= 0; start -= chunks {
 		cells := l.cells(start)
 		carried.Output = dy.Slice(start, start+chunks)

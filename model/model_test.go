@@ -84,10 +84,10 @@ func TestShiftingAndDisconnectingAnInputKeepTheOutputs(t *testing.T) {
 	image := Image{Height: 8, Width: 8, Channels: 1}
 	for name, spec := range map[string]Spec{
 		"perceptron":       {},
-		"encoder":          {Encoder: 6, Memory: 4, Layers: 1},
-		"memory":           {Memory: 4, Layers: 2},
+		"encoder":          {Encoder: 6, LSTMSize: 4, LSTMLayers: 1},
+		"memory":           {LSTMSize: 4, LSTMLayers: 2},
 		"image":            {Image: image, Channels: []int{2}, Encoder: 6},
-		"image and memory": {Image: image, Encoder: 6, Memory: 4, Layers: 1},
+		"image and memory": {Image: image, Encoder: 6, LSTMSize: 4, LSTMLayers: 1},
 	} {
 		spec.Inputs, spec.Hidden, spec.Activation, spec.Continuous = 3, []int{5}, device.Tanh, 2
 		net := NewNetwork(spec, cpu.New())

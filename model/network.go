@@ -39,13 +39,13 @@ func (n *Network) Clone() *Network {
 }
 
 // Refresh makes changes to Params take effect on the host.
-func (n *Network) Refresh() { n.host.transpose(n.Products) }
+func (n *Network) Refresh() { n.host.transpose(n.DenseLayers) }
 
 // Initialize gives the network orthogonal weights (Saxe et al., 2014) and zero
 // biases.
 func (n *Network) Initialize(rng *rand.Rand, logStd float64) {
 	clear(n.Params)
-	for _, layer := range n.Products {
+	for _, layer := range n.DenseLayers {
 		orthogonal(layer.weights(n.Params), layer.gain, rng)
 	}
 	for i := range n.Continuous {

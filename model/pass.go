@@ -40,7 +40,7 @@ func newPass(r *Replica, chunks, length int, learns bool) *pass {
 	}
 	for i := range net.LSTMs {
 		p.lstms = append(p.lstms, newLSTM(p, i, rows, chunks))
-		add(&p.trunk, p.lstms[i], net.Memory, device.Linear)
+		add(&p.trunk, p.lstms[i], net.LSTMSize, device.Linear)
 	}
 	addDense(&p.actor, net.Actor)
 	addDense(&p.critic, net.Critic)

@@ -27,7 +27,7 @@ func (n *Network) On(dev device.Device) *Replica {
 // Upload makes the replica follow the network's parameters.
 func (r *Replica) Upload() {
 	r.params.Upload()
-	r.transpose(r.net.Products)
+	r.transpose(r.net.DenseLayers)
 }
 
 // download makes the network follow the replica.

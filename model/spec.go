@@ -21,9 +21,9 @@ type Spec struct {
 	Image  Image
 	// Channels has an element for each convolution, and counts only with an image.
 	Channels []int
-	// Encoder is the width of a dense layer, and Memory that of each of the
-	// Layers of the LSTM. Either may be 0.
-	Encoder, Memory, Layers int
+	// Encoder is the width of a dense layer, and LSTMSize that of each of the
+	// LSTMLayers of the LSTM. Either may be 0.
+	Encoder, LSTMSize, LSTMLayers int
 
 	// Hidden is the actor's layers, and the critic's. Activation is theirs and a
 	// vector's encoder's. An image's layers are rectified.
@@ -51,14 +51,14 @@ func (s Spec) Windows() (windows []device.Window) {
 	for i, channels := range s.Channels {
 		w.Side, w.Stride = [...]int{8, 4, 3}[min(i, 2)], [...]int{4, 2, 1}[min(i, 2)]
 		windows = append(windows, w)
-		w.Height, w.Width = w.Stops()
+		w.Height, w.Width = w.OutputSize()
 		w.Channels = channels
 	}
 	return windows
 }
 
-// LeastSide returns the least height and width of an image that the convolutions can take.
-func (s Spec) LeastSide() int {
+// MinImageSide returns the least height and width of an image that the convolutions can take.
+func (s Spec) MinImageSide() int {
 	side := 1
 	for _, w := range slices.Backward(s.Windows()) {
 		side = (side-1)*w.Stride + w.Side
@@ -67,7 +67,7 @@ func (s Spec) LeastSide() int {
 }
 
 // StateSize returns the number of values that the network carries from step to step.
-func (s Spec) StateSize() int { return 2 * s.Memory * s.Layers }
+func (s Spec) StateSize() int { return 2 * s.LSTMSize * s.LSTMLayers }
 
 // HasTrunk reports whether the actor and the critic share any layer.
 func (s Spec) HasTrunk() bool { return s.Image.Size()+s.Encoder+s.StateSize() > 0 }
@@ -91,9 +91,9 @@ func (s Spec) PolicySize() int {
 	return size
 }
 
-// MostEntropy returns the entropy of a uniform policy, or NaN if any part of an
+// MaxEntropy returns the entropy of a uniform policy, or NaN if any part of an
 // action is continuous.
-func (s Spec) MostEntropy() float64 {
+func (s Spec) MaxEntropy() float64 {
 	if s.Continuous > 0 {
 		return math.NaN()
 	}

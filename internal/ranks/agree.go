@@ -20,7 +20,7 @@ func (g *Group) Agree(err error) error {
 	}
 	if g.interrupted {
 		err = nil // Whatever has gone wrong since came of the missing exchanges.
-	} else if !g.transport.Meet(err != nil) {
+	} else if !g.transport.Barrier(err != nil) {
 		return nil
 	}
 	g.interrupted = false

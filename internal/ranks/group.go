@@ -8,20 +8,20 @@ import (
 	"unsafe"
 )
 
-// MostBytes is the most that one exchange may carry.
-const MostBytes = math.MaxInt32
+// MaxBytes is the most that one exchange may carry.
+const MaxBytes = math.MaxInt32
 
 // Transport carries data between ranks. All of them get the same bits from a sum.
 type Transport interface {
 	Rank() int
 	Size() int
-	// Meet waits for every rank, however long that takes, without keeping a core
+	// Barrier waits for every rank, however long that takes, without keeping a core
 	// busy. It reports whether any raised the flag. An exchange follows a meeting.
-	Meet(flag bool) bool
+	Barrier(flag bool) bool
 	SumFloat32(values []float32)
 	SumFloat64(values []float64)
-	// Pool fills in data[edges[r]:edges[r+1]] from each other rank r.
-	Pool(data []byte, edges []int)
+	// AllGather fills in data[edges[r]:edges[r+1]] from each other rank r.
+	AllGather(data []byte, edges []int)
 }
 
 // Group is one rank's end of a run's ranks, for one goroutine at a time. A nil
@@ -57,17 +57,17 @@ func (g *Group) Size() int {
 	return g.transport.Size()
 }
 
-// Share returns this rank's stretch of some units, such as environments. The
+// ShardRange returns this rank's stretch of some units, such as environments. The
 // ranks' stretches follow each other, and the first ranks take one each of any remainder.
-func (g *Group) Share(units int) (first, end int) {
+func (g *Group) ShardRange(units int) (first, end int) {
 	return g.edge(g.Rank(), units), g.edge(g.Rank()+1, units)
 }
 
 func (g *Group) edge(rank, units int) int { return rank*(units/g.Size()) + min(rank, units%g.Size()) }
 
-// Own returns this rank's part of some values, which are laid out unit by unit.
-func Own[T any](g *Group, values []T, units int) []T {
-	first, end := g.Share(units)
+// Shard returns this rank's part of some values, which are laid out unit by unit.
+func Shard[T any](g *Group, values []T, units int) []T {
+	first, end := g.ShardRange(units)
 	return values[first*(len(values)/units) : end*(len(values)/units)]
 }
 
@@ -76,7 +76,7 @@ func (g *Group) meet() bool {
 	if g == nil || g.interrupted {
 		return false
 	}
-	g.interrupted = g.transport.Meet(false)
+	g.interrupted = g.transport.Barrier(false)
 	return !g.interrupted
 }
 
@@ -94,8 +94,8 @@ func (g *Group) SumFloat64(values []float64) {
 	}
 }
 
-// Pool fills in the other ranks' parts of some values, as [Own] divides them.
-func Pool[T ~uint8 | float32 | float64 | uint64](g *Group, values []T, units int) {
+// AllGather fills in the other ranks' parts of some values, as [Shard] divides them.
+func AllGather[T ~uint8 | float32 | float64 | uint64](g *Group, values []T, units int) {
 	if len(values) == 0 || !g.meet() {
 		return
 	}
@@ -103,11 +103,11 @@ func Pool[T ~uint8 | float32 | float64 | uint64](g *Group, values []T, units int
 	for rank := range g.edges {
 		g.edges[rank] = g.edge(rank, units) * (size / units)
 	}
-	g.transport.Pool(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size), g.edges)
+	g.transport.AllGather(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size), g.edges)
 }
 
-// PoolBlobs is [Pool] for units of any length.
-func (g *Group) PoolBlobs(blobs [][]byte) {
+// AllGatherBlobs is [AllGather] for units of any length.
+func (g *Group) AllGatherBlobs(blobs [][]byte) {
 	if g == nil {
 		return
 	}
@@ -115,7 +115,7 @@ func (g *Group) PoolBlobs(blobs [][]byte) {
 	for i, blob := range blobs {
 		lengths[i] = uint64(len(blob))
 	}
-	if Pool(g, lengths, len(blobs)); !g.meet() {
+	if AllGather(g, lengths, len(blobs)); !g.meet() {
 		return
 	}
 
@@ -131,7 +131,7 @@ func (g *Group) PoolBlobs(blobs [][]byte) {
 		g.edges[rank] = starts[g.edge(rank, len(blobs))]
 	}
 	if len(joined) > 0 {
-		g.transport.Pool(joined, g.edges)
+		g.transport.AllGather(joined, g.edges)
 	}
 	for i := range blobs {
 		blobs[i] = joined[starts[i]:starts[i+1]:starts[i+1]]
@@ -142,6 +142,6 @@ func (g *Group) PoolBlobs(blobs [][]byte) {
 func (g *Group) Gather(own []byte) [][]byte {
 	all := make([][]byte, g.Size())
 	all[g.Rank()] = own
-	g.PoolBlobs(all)
+	g.AllGatherBlobs(all)
 	return all
 }

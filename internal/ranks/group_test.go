@@ -28,10 +28,10 @@ func TestPoolingFillsInEveryUnit(t *testing.T) {
 		}
 		testenv.Ranks(size, func(g *ranks.Group) {
 			ownValues, ownBlobs := make([]float64, len(values)), make([][]byte, units)
-			copy(ranks.Own(g, ownValues, units), ranks.Own(g, values, units))
-			copy(ranks.Own(g, ownBlobs, units), ranks.Own(g, blobs, units))
-			ranks.Pool(g, ownValues, units)
-			if g.PoolBlobs(ownBlobs); !slices.Equal(ownValues, values) || !slices.EqualFunc(ownBlobs, blobs, slices.Equal) {
+			copy(ranks.Shard(g, ownValues, units), ranks.Shard(g, values, units))
+			copy(ranks.Shard(g, ownBlobs, units), ranks.Shard(g, blobs, units))
+			ranks.AllGather(g, ownValues, units)
+			if g.AllGatherBlobs(ownBlobs); !slices.Equal(ownValues, values) || !slices.EqualFunc(ownBlobs, blobs, slices.Equal) {
 				t.Errorf("rank %d of %d has %v and %v", g.Rank(), size, ownValues, ownBlobs)
 			}
 		})

@@ -5,20 +5,20 @@ package ranks
 
 // Await waits for rank 0's [Group.Wake], and answers each [Group.Poll] meanwhile.
 func (g *Group) Await(answer func() bool) {
-	for g.transport.Meet(false) {
-		g.transport.Meet(answer())
+	for g.transport.Barrier(false) {
+		g.transport.Barrier(answer())
 	}
 }
 
 // Poll reports whether any rank in [Group.Await] answers true.
 func (g *Group) Poll() bool {
-	g.transport.Meet(true)
-	return g.transport.Meet(false)
+	g.transport.Barrier(true)
+	return g.transport.Barrier(false)
 }
 
 // Wake ends the other ranks' [Group.Await].
 func (g *Group) Wake() {
 	if g != nil {
-		g.transport.Meet(false)
+		g.transport.Barrier(false)
 	}
 }

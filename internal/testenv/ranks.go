@@ -53,7 +53,7 @@ func (c chair) Rank() int { return c.rank }
 
 func (c chair) Size() int { return c.size }
 
-func (c chair) Meet(flag bool) bool {
+func (c chair) Barrier(flag bool) bool {
 	c.flags[c.rank] = flag
 	c.barrier()
 	defer c.barrier()
@@ -76,7 +76,7 @@ func sum[T float32 | float64](c chair, all [][]T, values []T) {
 	}
 }
 
-func (c chair) Pool(data []byte, edges []int) {
+func (c chair) AllGather(data []byte, edges []int) {
 	c.bytes[c.rank] = slices.Clone(data[edges[c.rank]:edges[c.rank+1]])
 	c.barrier()
 	defer c.barrier()

@@ -72,8 +72,8 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 		row, weight := int(batch.Rows[t*len(batch.Chunks)+chunk]), 1.0
 		if padding {
 			weight = 0
-		} else if batch.Shares != nil {
-			weight = float64(batch.Shares[row])
+		} else if batch.SampleWeights != nil {
+			weight = float64(batch.SampleWeights[row])
 		}
 		s.weight.fillRow(i, weight)
 		s.oldLogProb.fillRow(i, float64(batch.LogProbs[row]))

@@ -43,7 +43,7 @@ func newGraph(net *model.Network, o device.Objective, rows, length int, hasFroze
 	g.state = g.leaf(rows, net.StateSize())
 	states, total := g.splitState(), g.constant(rows, 1, 0)
 	for range length {
-		s := &step{obs: g.leaf(rows, net.Inputs), action: g.leaf(rows, net.PolicySize()), continues: g.leaf(rows, net.Memory)}
+		s := &step{obs: g.leaf(rows, net.Inputs), action: g.leaf(rows, net.PolicySize()), continues: g.leaf(rows, net.LSTMSize)}
 		for _, column := range []*leaf{&s.weight, &s.oldLogProb, &s.oldValue, &s.target, &s.advantage} {
 			*column = g.leaf(rows, 1)
 		}
@@ -93,7 +93,7 @@ func (g *graph) loss(s *step, features *G.Node) *G.Node {
 	}
 	divergence := sub(g.crossEntropy(s, head), entropy)
 	G.Read(divergence, &s.divergence)
-	return add(loss, g.scale(divergence, o.DivergenceCoef))
+	return add(loss, g.scale(divergence, o.FrozenKLCoef))
 }
 
 // crossEntropy gives the step its frozen policy q, and returns the policy's mean of −log q.
@@ -158,10 +158,10 @@ func (g *graph) sums() (sums device.LossSums) {
 			logRatio := at(s.logRatio)
 			sums.Add(device.LossSums{
 				Samples: 1, Policy: at(s.policyLoss), Value: at(s.valueLoss), Entropy: at(s.entropy),
-				KL: math.Expm1(logRatio) - logRatio, OldKL: -logRatio,
+				ApproxKL: math.Expm1(logRatio) - logRatio, OldApproxKL: -logRatio,
 			})
 			if g.hasFrozen {
-				sums.Divergence += at(s.divergence)
+				sums.FrozenKL += at(s.divergence)
 			}
 			if math.Abs(math.Expm1(logRatio)) > g.objective.Clip {
 				sums.Clipped++

@@ -96,7 +96,7 @@ type cell struct{ hidden, memory *G.Node }
 
 func (g *graph) splitState() (cells []cell) {
 	for i := range g.net.LSTMs {
-		n := g.net.Memory
+		n := g.net.LSTMSize
 		cells = append(cells, cell{g.columns(g.state.Node, 2*i*n, (2*i+1)*n), g.columns(g.state.Node, (2*i+1)*n, (2*i+2)*n)})
 	}
 	return cells
@@ -119,7 +119,7 @@ func (g *graph) trunk(s *step, cells []cell) *G.Node {
 	for i, layer := range net.LSTMs {
 		sums := add(g.dense(x, layer.Input), g.dense(cells[i].hidden, layer.Recurrent))
 		gate := func(k int, squash func(*G.Node) (*G.Node, error)) *G.Node {
-			return must(squash(g.columns(sums, k*net.Memory, (k+1)*net.Memory)))
+			return must(squash(g.columns(sums, k*net.LSTMSize, (k+1)*net.LSTMSize)))
 		}
 		memory := add(mul(gate(1, G.Sigmoid), cells[i].memory), mul(gate(0, G.Sigmoid), gate(2, G.Tanh)))
 		x = mul(gate(3, G.Sigmoid), must(G.Tanh(memory)))

@@ -8,18 +8,18 @@ const (
 	Beta2 = 0.999
 )
 
-// StepConfig holds the settings of an optimiser step.
-type StepConfig struct {
+// OptimizerConfig holds the settings of an optimiser step.
+type OptimizerConfig struct {
 	LearningRate, Epsilon, WeightDecay float64
 	// MaxGradNorm is 0 for no clipping.
 	MaxGradNorm          float64
 	LogStdMin, LogStdMax float64
-	// HoldActor leaves the actor's own parameters, and their moments, as they are.
-	HoldActor bool
+	// FreezeActor leaves the actor's own parameters, and their moments, as they are.
+	FreezeActor bool
 }
 
-// Tally is what some optimiser steps came to.
-type Tally struct {
+// EpochStats is what some optimiser steps came to.
+type EpochStats struct {
 	// Losses and GradNorms, which are from before clipping, are summed over the
 	// steps that were applied.
 	Losses           LossSums
@@ -28,7 +28,7 @@ type Tally struct {
 }
 
 // Add adds other to t.
-func (t *Tally) Add(other Tally) {
+func (t *EpochStats) Add(other EpochStats) {
 	t.Losses.Add(other.Losses)
 	t.GradNorms += other.GradNorms
 	t.Applied += other.Applied
@@ -40,14 +40,14 @@ func (t *Tally) Add(other Tally) {
 // changes no recorded kernel. cuda/kernels/control.cuh has the same layout.
 type Control struct {
 	Objective
-	StepConfig
+	OptimizerConfig
 	// An advantage A counts as (A − AdvantageShift)·AdvantageScale.
 	AdvantageShift, AdvantageScale float64
 	// The critic learns a return y as (y − ValueShift)·ValueScale.
 	ValueShift, ValueScale float64
 	// Pending sums the losses since the last step.
 	Pending LossSums
-	Tally   Tally
+	Stats   EpochStats
 	// Steps counts the steps that Adam has ever applied.
 	Steps int64
 }

@@ -52,9 +52,9 @@ type Device interface {
 	Fold(dx, dPatches, x Matrix, w Window)
 
 	// LSTM takes a step, given the last output's share of the gates' sums.
-	LSTM(c Cells, recurrent Matrix)
+	LSTM(c LSTMStep, recurrent Matrix)
 	// LSTMBackward takes it backwards. It reads neither Output nor the next state.
-	LSTMBackward(c Cells, grads CellGrads)
+	LSTMBackward(c LSTMStep, grads LSTMGrads)
 
 	// StandardizeAdvantages has the loss see a minibatch's advantages with mean 0
 	// and sample standard deviation 1. One sample has no deviation, and stays as it is.
@@ -63,32 +63,32 @@ type Device interface {
 	// the gradients of the outputs, and adds to that of the log-std and to the
 	// pending sums.
 	Loss(grads, outputs *Heads, batch *Minibatch)
-	// Step clips the gradients' norm, applies them with AdamW as PyTorch computes
+	// AdamW clips the gradients' norm, applies them with AdamW as PyTorch computes
 	// it, and projects the log-std back into its bounds. Gradients that are not
 	// finite change nothing. Either way it zeroes them and keeps the tally.
-	Step(p *Parameters, control []Control)
+	AdamW(p *Parameters, control []Control)
 
 	// Replay does what queue does. A device may keep a record of that for each
 	// key.Of, and repeat it for as long as the rest of the key stays the same.
-	Replay(key Recipe, queue func())
+	Replay(key GraphKey, queue func())
 }
 
-// Divisible is a local device whose loss and step can be taken in parts, so that two
+// Splittable is a local device whose loss and step can be taken in parts, so that two
 // such devices can train an actor and a critic at once. The parts give the same bits
 // as the whole.
-type Divisible interface {
+type Splittable interface {
 	Device
 	// PolicyLoss and ValueLoss together are Loss. Each reads only its own outputs.
 	PolicyLoss(grads, outputs *Heads, batch *Minibatch)
 	ValueLoss(grads, outputs *Heads, batch *Minibatch)
 	// SquaredNorm sums some gradients' squares.
 	SquaredNorm(grads []float32) float64
-	// StepBy is Step, given that sum for all the gradients. p may be a part of the parameters.
-	StepBy(p *Parameters, control []Control, squaredNorm float64)
+	// AdamWWithNorm is Step, given that sum for all the gradients. p may be a part of the parameters.
+	AdamWWithNorm(p *Parameters, control []Control, squaredNorm float64)
 }
 
-// Recipe is all that decides which kernels an epoch queues, and on what.
-type Recipe struct {
-	Of                               *Parameters
+// GraphKey is all that decides which kernels an epoch queues, and on what.
+type GraphKey struct {
+	Params                           *Parameters
 	Minibatches, Accumulation, Scope int
 }

@@ -7,14 +7,14 @@ type Window struct {
 	Side, Stride            int
 }
 
-// Stops returns how many places the window takes downwards and across.
-func (w Window) Stops() (down, across int) {
+// OutputSize returns how many places the window takes downwards and across.
+func (w Window) OutputSize() (down, across int) {
 	return (w.Height-w.Side)/w.Stride + 1, (w.Width-w.Side)/w.Stride + 1
 }
 
 // Patches returns how many places it takes in an image.
 func (w Window) Patches() int {
-	down, across := w.Stops()
+	down, across := w.OutputSize()
 	return down * across
 }
 
@@ -28,27 +28,27 @@ func (w Window) ImageSize() int { return w.Height * w.Width * w.Channels }
 // forget f, candidate g and output o.
 const Gates = 4
 
-// Cells is one time step of an LSTM layer, with a row for each sequence:
+// LSTMStep is one time step of an LSTM layer, with a row for each sequence:
 //
 //	c′ = f·c + i·g    h′ = o·tanh c′
 //
 // where g is the tanh of its sum, and the other gates the logistic function of theirs.
-type Cells struct {
+type LSTMStep struct {
 	// Gates has four times the columns of the others. It holds the input's share
 	// of the sums, then the gates, and at last the gradient by the sums.
 	Gates Matrix
-	// Memory is c, Squashed is tanh c′, and Output is h′.
-	Memory, Squashed, Output Matrix
-	// NextHidden and NextMemory are h′ and c′ times Continues, which is 0 where
+	// Cell is c, TanhCell is tanh c′, and Output is h′.
+	Cell, TanhCell, Output Matrix
+	// NextHidden and NextCell are h′ and c′ times Continues, which is 0 where
 	// the episode ends with this step and otherwise 1.
-	NextHidden, NextMemory Matrix
-	Continues              []float32
+	NextHidden, NextCell Matrix
+	Continues            []float32
 }
 
-// CellGrads are the loss's gradients by the results of some [Cells].
-type CellGrads struct {
-	// The backward kernel replaces NextMemory with the gradient by Memory.
-	Output, NextHidden, NextMemory Matrix
+// LSTMGrads are the loss's gradients by the results of some [LSTMStep].
+type LSTMGrads struct {
+	// The backward kernel replaces NextCell with the gradient by Memory.
+	Output, NextHidden, NextCell Matrix
 	// Last says that no step follows, so that NextHidden and NextMemory count as
 	// zero whatever they hold.
 	Last bool

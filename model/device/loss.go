@@ -9,9 +9,9 @@ type Samples struct {
 	// Continues is 0 where an episode ends with the step, and otherwise 1. Only a
 	// recurrent network has it.
 	Continues []float32
-	// Shares, unless nil, multiplies each step's weight. It is 0 for padding,
+	// SampleWeights, unless nil, multiplies each step's weight. It is 0 for padding,
 	// which no loss, sum or statistic includes.
-	Shares []float32
+	SampleWeights []float32
 	// Actions holds the continuous values, unclipped, and then the index of
 	// each discrete choice.
 	Actions Matrix
@@ -31,14 +31,14 @@ func (s *Samples) ChunkLength() int {
 	return s.Obs.Rows / s.States.Rows
 }
 
-// Padding reports whether a row stands for no step. The memory must be local.
-func (s *Samples) Padding(row int) bool { return s.Shares != nil && s.Shares[row] == 0 }
+// IsPadding reports whether a row stands for no step. The memory must be local.
+func (s *Samples) IsPadding(row int) bool { return s.SampleWeights != nil && s.SampleWeights[row] == 0 }
 
 // Objective holds the coefficients of the loss,
 //
 //	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy + DivergenceCoef·divergence.
 type Objective struct {
-	PolicyCoef, ValueCoef, EntropyCoef, DivergenceCoef float64
+	PolicyCoef, ValueCoef, EntropyCoef, FrozenKLCoef float64
 	// Clip bounds the ratio to 1 ± Clip and, if ClipValue is set, the value to
 	// its old one ± Clip.
 	Clip      float64
@@ -73,12 +73,12 @@ type Heads struct {
 type LossSums struct {
 	Samples                float64
 	Policy, Value, Entropy float64
-	// KL sums (r − 1) − log r, and OldKL sums −log r, for the ratio r.
-	KL, OldKL float64
+	// ApproxKL sums (r − 1) − log r, and OldApproxKL sums −log r, for the ratio r.
+	ApproxKL, OldApproxKL float64
 	// Clipped counts the ratios outside the clip range.
 	Clipped float64
-	// Divergence sums KL(policy ‖ frozen policy).
-	Divergence float64
+	// FrozenKL sums KL(policy ‖ frozen policy).
+	FrozenKL float64
 }
 
 // Add adds other to s.
@@ -87,10 +87,10 @@ func (s *LossSums) Add(other LossSums) {
 	s.Policy += other.Policy
 	s.Value += other.Value
 	s.Entropy += other.Entropy
-	s.KL += other.KL
-	s.OldKL += other.OldKL
+	s.ApproxKL += other.ApproxKL
+	s.OldApproxKL += other.OldApproxKL
 	s.Clipped += other.Clipped
-	s.Divergence += other.Divergence
+	s.FrozenKL += other.FrozenKL
 }
 
 // Terms returns the memory of the sums, as a slice.
@@ -100,5 +100,5 @@ func (s *LossSums) Terms() []float64 {
 
 // Total returns the sum of the samples' losses.
 func (s LossSums) Total(o Objective) float64 {
-	return o.PolicyCoef*s.Policy + o.ValueCoef*s.Value - o.EntropyCoef*s.Entropy + o.DivergenceCoef*s.Divergence
+	return o.PolicyCoef*s.Policy + o.ValueCoef*s.Value - o.EntropyCoef*s.Entropy + o.FrozenKLCoef*s.FrozenKL
 }

@@ -18,18 +18,18 @@ type Memory interface {
 	Wait() error
 }
 
-// Plain is a type without pointers, which a device can hold.
-type Plain interface {
+// Element is a type without pointers, which a device can hold.
+type Element interface {
 	uint8 | float32 | float64 | int32 | int | uint64 | Control
 }
 
 // Bytes returns the memory of some values, without reading it.
-func Bytes[T Plain](values []T) []byte {
+func Bytes[T Element](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }
 
 // Make returns n zeros in a device's memory.
-func Make[T Plain](m Memory, n int) []T {
+func Make[T Element](m Memory, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(m.Alloc(n*int(unsafe.Sizeof(*new(T))))))), n)
 }
 
@@ -40,13 +40,13 @@ func MakeMatrix(m Memory, rows, cols int) Matrix {
 
 // Mirror is host values and their copy on a device. In local memory the two are
 // one, and keeping them in step costs nothing.
-type Mirror[T Plain] struct {
+type Mirror[T Element] struct {
 	Host, Device []T
 	memory       Memory
 }
 
 // NewMirror returns a mirror of host, which has yet to be uploaded.
-func NewMirror[T Plain](m Memory, host []T) Mirror[T] {
+func NewMirror[T Element](m Memory, host []T) Mirror[T] {
 	if m.Local() {
 		return Mirror[T]{host, host, m}
 	}

@@ -1,7 +1,7 @@
 package device
 
 // Table is dense and row-major.
-type Table[T Plain] struct {
+type Table[T Element] struct {
 	Rows, Cols int
 	Data       []T
 }
@@ -13,7 +13,7 @@ type Matrix = Table[float32]
 type Images = Table[uint8]
 
 // NewTable returns a table of zeros.
-func NewTable[T Plain](rows, cols int) Table[T] {
+func NewTable[T Element](rows, cols int) Table[T] {
 	return Table[T]{rows, cols, make([]T, rows*cols)}
 }
 

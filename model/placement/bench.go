@@ -7,10 +7,10 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// Time returns how long a device takes for one optimiser step on a minibatch of
+// TimeOptimizerStep returns how long a device takes for one optimiser step on a minibatch of
 // some chunks: gather, forward, loss, backward, clipping and AdamW. It times whole epochs for
 // about a given time, and returns the fastest. The rollout is already in place.
-func Time(dev device.Device, shape model.Spec, chunks, length int, budget time.Duration) (time.Duration, error) {
+func TimeOptimizerStep(dev device.Device, shape model.Spec, chunks, length int, budget time.Duration) (time.Duration, error) {
 	rolloutRows := 32_768
 	if shape.Image.Size() > 0 {
 		rolloutRows = 0

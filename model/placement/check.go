@@ -13,8 +13,8 @@ import (
 	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
-// ErrWrong is the cause when a device does not compute what its reference does.
-var ErrWrong = errors.New("it computes wrongly")
+// ErrWrongResult is the cause when a device does not compute what its reference does.
+var ErrWrongResult = errors.New("it computes wrongly")
 
 // Gorgonia returns the engine that differentiates with gorgonia.
 func Gorgonia() Engine {
@@ -65,7 +65,7 @@ func CheckEveryKernel(dev device.Device) error {
 		return err
 	}
 	return Check(dev, model.Spec{
-		Inputs: 2, Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3}, Encoder: 7, Memory: 19, Layers: 1, Choices: []int{3},
+		Inputs: 2, Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3}, Encoder: 7, LSTMSize: 19, LSTMLayers: 1, Choices: []int{3},
 	})
 }
 
@@ -106,7 +106,7 @@ func (p *problem) solve(e Engine, plans ...model.Plan) (results []quantity, err 
 		add("the count of steps", float32(t.Applied), float32(t.Skipped), float32(a.Steps))
 		add("the count of samples", float32(l.Samples), float32(l.Clipped))
 		// A sum whose terms cancel is held to a floor beside it.
-		for i, sum := range []float64{l.Policy, l.Value, l.Entropy, l.KL, l.OldKL, l.Divergence} {
+		for i, sum := range []float64{l.Policy, l.Value, l.Entropy, l.ApproxKL, l.OldApproxKL, l.FrozenKL} {
 			add([...]string{"the policy loss", "the value loss", "the entropy", "the KL", "the old KL", "the divergence"}[i], float32(sum), float32(l.Samples/50))
 		}
 		for i, value := range a.net.Params {
@@ -133,7 +133,7 @@ func compare(got, want []quantity, tolerance float64, reference string) error {
 			distance, length = distance+miss*miss, length+float64(value)*float64(value)
 		}
 		if off := math.Sqrt(distance / length); math.IsNaN(distance) || off > tolerance {
-			return fmt.Errorf("%w: %s is off by %.2g of what %s gets", ErrWrong, w.name, off, reference)
+			return fmt.Errorf("%w: %s is off by %.2g of what %s gets", ErrWrongResult, w.name, off, reference)
 		}
 	}
 	return nil

@@ -38,13 +38,13 @@ func eachDevice(t *testing.T, test func(t *testing.T, dev device.Device)) {
 func epochs(first model.Plan, rows int) []model.Plan {
 	first.LearningRate = 0.01
 	second := model.Plan{
-		Objective:   device.Objective{PolicyCoef: 0.7, ValueCoef: 2, EntropyCoef: 0.3, Clip: 0.1, LogRatioRange: 0.25},
-		StepConfig:  device.StepConfig{LearningRate: 0.003, Epsilon: 1e-3, LogStdMin: -0.1, LogStdMax: 0.1},
-		Minibatches: min(5, rows), Accumulation: 2, Advantages: model.PerBatch,
+		Objective:       device.Objective{PolicyCoef: 0.7, ValueCoef: 2, EntropyCoef: 0.3, Clip: 0.1, LogRatioRange: 0.25},
+		OptimizerConfig: device.OptimizerConfig{LearningRate: 0.003, Epsilon: 1e-3, LogStdMin: -0.1, LogStdMax: 0.1},
+		Minibatches:     min(5, rows), Accumulation: 2, Advantages: model.PerBatch,
 	}
 	third, fourth := second, first
-	third.Objective, third.StepConfig = first.Objective, first.StepConfig
-	fourth.Advantages = model.Raw
+	third.Objective, third.OptimizerConfig = first.Objective, first.OptimizerConfig
+	fourth.Advantages = model.Unnormalized
 	return []model.Plan{first, second, third, fourth}
 }
 
@@ -65,14 +65,14 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 		{"one sample", model.Spec{Inputs: 3, Hidden: []int{1}, Activation: device.Tanh, Continuous: 1}, 1, 1, false},
 		{"padding", small, 90, 1, true},
 		{"encoder", model.Spec{Inputs: 6, Encoder: 19, Hidden: []int{8}, Activation: device.Tanh, Choices: []int{4}}, 70, 1, false},
-		{"recurrent", model.Spec{Inputs: 2, Encoder: 64, Memory: 64, Layers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}}, 6, 16, false},
-		{"two layers", model.Spec{Inputs: 5, Memory: 21, Layers: 2, Activation: device.Tanh, Continuous: 2, Choices: []int{3}}, 37, 6, true},
-		{"chunks of a step", model.Spec{Inputs: 3, Memory: 1, Layers: 3, Continuous: 1}, 40, 1, false},
+		{"recurrent", model.Spec{Inputs: 2, Encoder: 64, LSTMSize: 64, LSTMLayers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}}, 6, 16, false},
+		{"two layers", model.Spec{Inputs: 5, LSTMSize: 21, LSTMLayers: 2, Activation: device.Tanh, Continuous: 2, Choices: []int{3}}, 37, 6, true},
+		{"chunks of a step", model.Spec{Inputs: 3, LSTMSize: 1, LSTMLayers: 3, Continuous: 1}, 40, 1, false},
 		{"bare pixels", model.Spec{Inputs: 2, Image: model.Image{Height: 3, Width: 4, Channels: 2}, Encoder: 5, Choices: []int{3}}, 23, 1, false},
 		{"one convolution", model.Spec{Image: model.Image{Height: 13, Width: 21, Channels: 1}, Channels: []int{5}, Choices: []int{3}}, 23, 1, false},
 		{"image and vector", model.Spec{Inputs: 1, Image: model.Image{Height: 29, Width: 24, Channels: 2}, Channels: []int{3, 17}, Continuous: 1}, 21, 1, false},
 		{"teams", model.Spec{
-			Inputs: 4, Image: model.Image{Height: 44, Width: 47, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 24, Memory: 16, Layers: 2,
+			Inputs: 4, Image: model.Image{Height: 44, Width: 47, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 24, LSTMSize: 16, LSTMLayers: 2,
 			Hidden: []int{9}, Activation: device.Tanh, Continuous: 2, Choices: []int{3},
 		}, 7, 4, true},
 	} {
@@ -103,10 +103,10 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 func TestEveryDeviceFineTunesAsGorgoniaDoes(t *testing.T) {
 	for name, shape := range map[string]model.Spec{"perceptrons": small, "trunk": whole, "one choice": {Inputs: 2, Choices: []int{4}}} {
 		t.Run(name, func(t *testing.T) {
-			p := newProblem(shape, 30, 1+shape.Layers)
+			p := newProblem(shape, 30, 1+shape.LSTMLayers)
 			p.fineTune()
 			warmUp := p.plan
-			warmUp.HoldActor = true
+			warmUp.FreezeActor = true
 			want, err := p.solve(Gorgonia(), warmUp, p.plan, warmUp)
 			testenv.Must(t, err)
 			eachDevice(t, func(t *testing.T, dev device.Device) {
@@ -122,7 +122,7 @@ var small = model.Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.ReLU,
 
 // whole has every kind of layer.
 var whole = model.Spec{
-	Inputs: 5, Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3}, Encoder: 7, Memory: 19, Layers: 2,
+	Inputs: 5, Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3}, Encoder: 7, LSTMSize: 19, LSTMLayers: 2,
 	Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3},
 }
 
@@ -151,7 +151,7 @@ func TestNoDeviceTakesAStepOnPaddingAlone(t *testing.T) {
 		// The first epoch gives Adam its momentum, and a GPU its recording.
 		for _, c := range []struct{ padding, steps int }{{0, 4}, {10, 3}, {40, 0}} {
 			for _, row := range a.Order.Host[:c.padding] {
-				p.samples.Shares[row] = 0
+				p.samples.SampleWeights[row] = 0
 			}
 			before := slices.Concat(a.net.Params, a.M.Host, a.V.Host)
 			tally, err := a.Epoch(p.plan)
@@ -207,7 +207,7 @@ func TestLearnersShareADevice(t *testing.T) {
 
 // An epoch of one minibatch fits a CUDA graph, and one of five does not.
 func TestChunksOfAThousandSteps(t *testing.T) {
-	p := newProblem(model.Spec{Inputs: 2, Memory: 3, Layers: 1, Continuous: 1}, 5, 1000)
+	p := newProblem(model.Spec{Inputs: 2, LSTMSize: 3, LSTMLayers: 1, Continuous: 1}, 5, 1000)
 	apart := p.plan
 	apart.Minibatches = 5
 	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, apart)
@@ -236,7 +236,7 @@ func (m *meter) Alloc(size int) []byte {
 
 func TestAGPUsWorkingMemoryIsBounded(t *testing.T) {
 	teams := model.Spec{
-		Inputs: 5, Image: model.Image{Height: 64, Width: 64, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 256, Memory: 256, Layers: 1,
+		Inputs: 5, Image: model.Image{Height: 64, Width: 64, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 256, LSTMSize: 256, LSTMLayers: 1,
 		Hidden: []int{64, 64}, Continuous: 4,
 	}
 	const chunks, length = 128, 1000
@@ -254,7 +254,7 @@ func TestAGPUsWorkingMemoryIsBounded(t *testing.T) {
 func TestAnEpochAndAStepAllocateNothing(t *testing.T) {
 	for name, shape := range map[string]model.Spec{
 		"perceptron":    small,
-		"recurrent":     {Inputs: 2, Encoder: 64, Memory: 80, Layers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}},
+		"recurrent":     {Inputs: 2, Encoder: 64, LSTMSize: 80, LSTMLayers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}},
 		"convolutional": {Image: whole.Image, Channels: whole.Channels, Encoder: 7, Choices: []int{2}},
 		"whole":         whole,
 	} {
@@ -266,7 +266,7 @@ func TestAnEpochAndAStepAllocateNothing(t *testing.T) {
 			actor, values, in := a.replica.NewActor(true), make([]float32, 20), shape.NewInputs(20)
 			if n := testing.AllocsPerRun(3, func() {
 				_, errAct := actor.Act(values, in)
-				a.TakeRollout()
+				a.LoadRollout()
 				_, err := a.Epoch(p.plan)
 				testenv.Must(t, errors.Join(errAct, err, a.Download()))
 			}); n != 0 {
@@ -340,7 +340,7 @@ func TestTheCheckPassesARightDeviceAndCatchesAWrongOne(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev device.Device) {
 		testenv.Must(t, errors.Join(Check(dev, small), Check(dev, whole), CheckEveryKernel(dev)))
 	})
-	if err := Check(slightlyWrong{cpu.New()}, model.Spec{Inputs: 3, Continuous: 1}); !errors.Is(err, ErrWrong) {
+	if err := Check(slightlyWrong{cpu.New()}, model.Spec{Inputs: 3, Continuous: 1}); !errors.Is(err, ErrWrongResult) {
 		t.Errorf("got %v", err)
 	}
 }

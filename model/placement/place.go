@@ -1,5 +1,7 @@
-// Package placement chooses where a network trains, and proves that a device
-// computes what it should before it is trusted.
+// Package placement chooses the device that a network trains on, and checks that the
+// device computes correctly before it is trusted.
+//
+// This package is not part of ppotui's stable API, and may change.
 package placement
 
 import (
@@ -8,9 +10,7 @@ import (
 	"fmt"
 
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/ranks"
-	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/device"
@@ -18,125 +18,168 @@ import (
 	"github.com/ppotui/ppotui/model/device/cuda"
 )
 
-// These are estimates, in floating-point operations. A minibatch on a GPU is some
-// forty kernels, and a step's actions a round trip, which cost about what a core
-// takes for a fifth of this much work.
+// The least work, in floating-point operations, that is worth sending to a GPU. These
+// are estimates: launching a minibatch's forty or so kernels, or the round trip for a
+// step's actions, takes as long as a CPU core needs for a fifth of this work.
 const (
-	leastMinibatchWork = 1e8
-	leastActingWork    = 3e7
+	minMinibatchFLOPs = 1e8
+	minActingFLOPs    = 3e7
 )
 
-// Work returns about how many operations a training pass over some samples takes.
+// TrainingFLOPs estimates the operations in a forward and backward pass over some samples.
 // Each use of a parameter costs two forwards, and four backwards.
-func Work(shape model.Spec, samples float64) float64 {
+func TrainingFLOPs(shape model.Spec, samples float64) float64 {
 	layout := shape.Layout()
 	return 6 * float64(layout.Multiplications()) * samples
 }
 
-// Placement is where a run computes.
-type Placement struct {
-	Device device.Device
-	// Name and Reason are for the user. FellBack says that a GPU was wanted, and the
-	// machine has one that cannot be used.
-	Name, Reason string
-	FellBack     bool
-	// Acting is nil unless actions are chosen on the GPU too. With the async setting
-	// it has a queue of its own there, beside the learner's.
-	Acting device.Device
+// Request describes the work of a run, and what its user asked for.
+type Request struct {
+	// Shape is the network's. A team's separate networks take turns on a GPU, so the
+	// work of one decides for all.
+	Shape model.Spec
+	// Envs counts the environments of all ranks. Agents is how many agents of an
+	// environment share the network, each of which adds a sample to every step.
+	Envs, Agents int
+	// Steps is the length of a rollout, which is split into Minibatches.
+	Steps, Minibatches int
+	// Async says that collection runs at the same time as learning.
+	Async bool
 
-	gpu, beside *cuda.Device // nil if they are not used
+	// CPU and CUDA each insist on that device. With neither, the amount of work decides.
+	CPU, CUDA bool
+	// Ordinal is the number of the first GPU to use.
+	Ordinal int
+	// Gorgonia says that gorgonia computes the gradients, which it does on the CPU.
+	Gorgonia bool
 }
 
-// Place chooses a device, and calls settle to put the run on it. If a GPU turns
-// out not to do, and the settings allow, it calls settle again for the CPU.
-//
-// agents is how many of an environment's agents share a network, each of which adds a
-// sample to every step. Networks that are not shared take turns on a GPU, so the work
-// of one decides for all.
-func Place(c *settings.Config, shape model.Spec, agents int, group *ranks.Group, settle func(*Placement) error) (*Placement, error) {
-	stepSamples := float64(c.NumEnvs) * float64(agents) / float64(group.Size())
-	work := Work(shape, stepSamples*float64(c.NumSteps)/float64(c.NumMinibatches))
-	workText := "a minibatch is " + format.Number(work/1e6) + " MFLOP"
+// Placement is where a run computes.
+type Placement struct {
+	// Device runs the learner.
+	Device device.Device
+	// Name and Reason tell the user which device was chosen, and why.
+	Name, Reason string
+	// FellBack says that a GPU was wanted, and the machine has one that cannot be used.
+	FellBack bool
+	// Acting is nil unless actions are chosen on the GPU too. With [Request.Async] it
+	// has a queue of its own there, beside the learner's.
+	Acting device.Device
+
+	gpu, asyncGPU *cuda.Device // nil if they are not used
+}
+
+// Place chooses a device, and calls build to put the run on it. If a GPU turns out
+// to be unusable, and the request allows, it calls build again for the CPU.
+func Place(r Request, group *ranks.Group, build func(*Placement) error) (*Placement, error) {
+	stepSamples := float64(r.Envs) * float64(r.Agents) / float64(group.Size())
+	minibatchFLOPs := TrainingFLOPs(r.Shape, stepSamples*float64(r.Steps)/float64(r.Minibatches))
+	workText := "a minibatch is " + format.Number(minibatchFLOPs/1e6) + " MFLOP"
 	if group.Size() > 1 {
 		workText += " a rank"
 	}
 
 	host := cpu.New()
-	p := &Placement{Device: host, Name: host.Name()}
+	onCPU := &Placement{Device: host, Name: host.Name()}
 	switch {
-	case c.Backend == settings.Gorgonia:
-		p.Name, p.Reason = "cpu gorgonia", "the gorgonia backend runs there"
-	case c.Device.CPU:
-		p.Reason = "as asked"
-	case !c.Device.CUDA && work < leastMinibatchWork:
-		p.Reason = workText + ", too little for a GPU"
+	case r.Gorgonia:
+		onCPU.Name = "cpu gorgonia"
+		onCPU.Reason = "the gorgonia backend runs there"
+	case r.CPU:
+		onCPU.Reason = "as asked"
+	case !r.CUDA && minibatchFLOPs < minMinibatchFLOPs:
+		onCPU.Reason = workText + ", too little for a GPU"
 	default:
-		gpu, ordinal := &Placement{Reason: workText}, ownGPU(c.Device.Ordinal, group.Host())
-		if c.Device.CUDA {
-			gpu.Reason = "as asked"
+		onGPU := &Placement{Reason: workText}
+		if r.CUDA {
+			onGPU.Reason = "as asked"
 		}
-		acts := Work(shape, stepSamples)/6 >= leastActingWork // forwards, for the actor alone
-		err, settleErr := gpu.takeGPU(ordinal, shape, acts, c.Async, settle)
+		ordinal := ordinalForRank(r.Ordinal, group.Host())
+		// Acting is a forward pass of the actor alone: a third of the work of half the network.
+		actsOnGPU := TrainingFLOPs(r.Shape, stepSamples)/6 >= minActingFLOPs
+		gpuErr := onGPU.openGPU(ordinal, r, actsOnGPU)
+		var buildErr error
+		if gpuErr == nil {
+			gpuErr, buildErr = onGPU.buildOnGPU(build)
+		}
 		switch {
-		case err == nil && settleErr == nil:
-			return gpu, nil
-		case err == nil:
-			return nil, settleErr
-		case c.Device.CUDA && errors.Is(err, ErrWrong):
-			return nil, fmt.Errorf("cannot train on cuda:%d: %w; use --device cpu", ordinal, err)
-		case c.Device.CUDA:
-			return nil, usage.Errorf("cannot train on cuda:%d: %w; use --device cpu, or see ppotui doctor", ordinal, err)
-		case errors.Is(err, cuda.ErrNoHardware):
-			p.Reason = cuda.ErrNoHardware.Error()
+		case gpuErr == nil && buildErr == nil:
+			return onGPU, nil
+		case gpuErr == nil:
+			return nil, buildErr
+		case r.CUDA && errors.Is(gpuErr, ErrWrongResult):
+			return nil, fmt.Errorf("cannot train on cuda:%d: %w; use --device cpu", ordinal, gpuErr)
+		case r.CUDA:
+			return nil, usage.Errorf("cannot train on cuda:%d: %w; use --device cpu, or see ppotui doctor", ordinal, gpuErr)
+		case errors.Is(gpuErr, cuda.ErrNoHardware):
+			onCPU.Reason = cuda.ErrNoHardware.Error()
 		default:
-			p.Reason, p.FellBack = "a GPU would pay, but "+err.Error(), true
+			onCPU.Reason = "a GPU would pay, but " + gpuErr.Error()
+			onCPU.FellBack = true
 		}
 	}
-	return p, settle(p)
+	return onCPU, build(onCPU)
 }
 
-// ownGPU deals the GPUs from the first on round a machine's ranks. A scheduler may
-// instead show each rank only its own.
-func ownGPU(first int, host ranks.Host) int {
+// ordinalForRank assigns a machine's GPUs to its ranks round-robin, starting at first.
+// A scheduler may instead show each rank only its own GPU.
+func ordinalForRank(first int, host ranks.Host) int {
 	if host.Rank == 0 {
 		return first
 	}
-	system, _ := cuda.Discover() // Opening it will say what is wrong.
+	system, _ := cuda.Discover() // Opening the GPU will report any error.
 	return first + host.Rank%max(1, len(system.GPUs)-first)
 }
 
-// takeGPU returns what is wrong with the GPU apart from what settle refused.
-func (p *Placement) takeGPU(ordinal int, shape model.Spec, acts, async bool, settle func(*Placement) error) (gpuErr, settleErr error) {
-	// The check has a device of its own, which takes its memory with it. That
-	// closes last, so that the context need not be made twice.
+// openGPU checks a GPU against the CPU, and then opens it for the run.
+func (p *Placement) openGPU(ordinal int, r Request, actsOnGPU bool) error {
+	// The check opens the GPU separately, so that closing it frees the check's memory.
+	// It closes last, so that the CUDA context is not created twice.
 	trial, err := cuda.Open(ordinal)
 	if err != nil {
-		return err, nil
+		return err
 	}
-	if err = Check(trial, shape); err == nil {
-		p.gpu, err = cuda.Open(ordinal)
-	}
-	if err == nil && acts && async {
-		p.beside, err = cuda.Open(ordinal)
-	}
-	if trial.Close(); err != nil {
-		p.Close()
-		return err, nil
+	defer trial.Close()
+	if err := Check(trial, r.Shape); err != nil {
+		return err
 	}
 
-	acting := cmp.Or(p.beside, p.gpu)
-	if p.Device, p.Name = p.gpu, p.gpu.Name(); acts {
-		p.Acting = acting
+	p.gpu, err = cuda.Open(ordinal)
+	if err != nil {
+		return err
 	}
-	settleErr = settle(p)
-	if gpuErr = cmp.Or(p.gpu.Wait(), acting.Wait()); gpuErr != nil || settleErr != nil {
-		p.Close()
+	p.Device = p.gpu
+	p.Name = p.gpu.Name()
+	if !actsOnGPU {
+		return nil
 	}
-	return gpuErr, settleErr
+	if r.Async {
+		p.asyncGPU, err = cuda.Open(ordinal)
+		if err != nil {
+			p.Close()
+			return err
+		}
+	}
+	p.Acting = cmp.Or(p.asyncGPU, p.gpu)
+	return nil
 }
 
-// ForLearner returns the device for one more learner. Each gets a CPU device of its
-// own, so that they can work side by side.
+// buildOnGPU calls build, and returns any failure of the GPU, such as a lack of memory,
+// apart from build's own error. After either, the GPU is closed.
+func (p *Placement) buildOnGPU(build func(*Placement) error) (gpuErr, buildErr error) {
+	buildErr = build(p)
+	gpuErr = p.gpu.Wait()
+	if gpuErr == nil && p.asyncGPU != nil {
+		gpuErr = p.asyncGPU.Wait()
+	}
+	if gpuErr != nil || buildErr != nil {
+		p.Close()
+	}
+	return gpuErr, buildErr
+}
+
+// ForLearner returns the device for one more learner. On the CPU each gets a device
+// of its own, so that they can work in parallel.
 func (p *Placement) ForLearner() device.Device {
 	if p.gpu != nil {
 		return p.gpu
@@ -144,8 +187,14 @@ func (p *Placement) ForLearner() device.Device {
 	return cpu.New()
 }
 
-// Load returns how much of the GPU is in use, or nil if that is not known.
-func (p *Placement) Load() *protocol.GPULoad {
+// GPULoad is how much of a GPU is in use.
+type GPULoad struct {
+	// Busy is a share of the time, and Used and Total are bytes.
+	Busy, Used, Total float64
+}
+
+// GPULoad returns the GPU's load, or nil if there is no GPU or its load is not known.
+func (p *Placement) GPULoad() *GPULoad {
 	if p.gpu == nil {
 		return nil
 	}
@@ -153,15 +202,15 @@ func (p *Placement) Load() *protocol.GPULoad {
 	if !known {
 		return nil
 	}
-	return &protocol.GPULoad{Busy: busy, Used: used, Total: total}
+	return &GPULoad{Busy: busy, Used: used, Total: total}
 }
 
 // Close releases the device.
 func (p *Placement) Close() {
-	for _, gpu := range []*cuda.Device{p.beside, p.gpu} {
+	for _, gpu := range []*cuda.Device{p.asyncGPU, p.gpu} {
 		if gpu != nil {
 			gpu.Close()
 		}
 	}
-	p.gpu, p.beside = nil, nil
+	p.gpu, p.asyncGPU = nil, nil
 }

@@ -32,7 +32,7 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 	column := func(scale float64) []float32 { return noise(make([]float32, rows), scale) }
 
 	net := model.NewNetwork(shape, cpu.New())
-	for _, layer := range net.Products {
+	for _, layer := range net.DenseLayers {
 		noise(layer.Weight.Of(net.Params), 1/math.Sqrt(float64(layer.In)))
 		noise(layer.Bias.Of(net.Params), 0.1)
 	}
@@ -67,9 +67,9 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 	}
 
 	return &problem{net, s, model.Plan{
-		Objective:   device.Objective{PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, Clip: 0.2, ClipValue: true, LogRatioRange: 20},
-		StepConfig:  device.StepConfig{LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, MaxGradNorm: 0.5, LogStdMin: -20, LogStdMax: 2},
-		Minibatches: 1, Accumulation: 1, Advantages: model.PerMinibatch,
+		Objective:       device.Objective{PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, Clip: 0.2, ClipValue: true, LogRatioRange: 20},
+		OptimizerConfig: device.OptimizerConfig{LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, MaxGradNorm: 0.5, LogStdMin: -20, LogStdMax: 2},
+		Minibatches:     1, Accumulation: 1, Advantages: model.PerMinibatch,
 	}}
 }
 
@@ -90,9 +90,9 @@ func play(net *model.Network, s *device.Samples, rng *rand.Rand) {
 
 // pad turns every third row into padding, as a team's rollout has.
 func (p *problem) pad() {
-	p.samples.Shares = make([]float32, p.samples.Obs.Rows)
-	for i := range p.samples.Shares {
-		p.samples.Shares[i] = float32(min((i+1)%3, 1))
+	p.samples.SampleWeights = make([]float32, p.samples.Obs.Rows)
+	for i := range p.samples.SampleWeights {
+		p.samples.SampleWeights[i] = float32(min((i+1)%3, 1))
 	}
 }
 
@@ -103,7 +103,7 @@ func (p *problem) fineTune() {
 	for i := range p.samples.Frozen.Data {
 		p.samples.Frozen.Data[i] = float32(0.5 * rng.NormFloat64())
 	}
-	p.plan.DivergenceCoef, p.plan.ValueMean, p.plan.ValueStd = 0.3, 1, 2
+	p.plan.FrozenKLCoef, p.plan.ValueMean, p.plan.ValueStd = 0.3, 1, 2
 	for i, value := range p.samples.Values {
 		p.samples.Values[i] = 1 + 2*value
 	}
@@ -130,7 +130,7 @@ func (p *problem) on(e Engine) (*attempt, error) {
 		a.Backend = e.Backend(a.net)
 	}
 	err := a.Upload()
-	a.TakeRollout()
+	a.LoadRollout()
 	rand.New(rand.NewPCG(3, 4)).Shuffle(len(a.Order.Host), reflect.Swapper(a.Order.Host))
 	return a, cmp.Or(err, e.Device.Wait())
 }

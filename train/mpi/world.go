@@ -151,8 +151,8 @@ func (w *World) Rank() int { return int(w.rank) }
 // Size implements [ranks.Transport].
 func (w *World) Size() int { return int(w.size) }
 
-// Meet implements [ranks.Transport].
-func (w *World) Meet(flag bool) bool {
+// Barrier implements [ranks.Transport].
+func (w *World) Barrier(flag bool) bool {
 	if w.flags = 0; flag {
 		w.flags = 1
 	}
@@ -170,9 +170,9 @@ func (w *World) SumFloat64(values []float64) {
 	w.do(sumFloat64, unsafe.Pointer(&values[0]), len(values))
 }
 
-// Pool implements [ranks.Transport].
-func (w *World) Pool(data []byte, edges []int) {
-	if len(data) > ranks.MostBytes {
+// AllGather implements [ranks.Transport].
+func (w *World) AllGather(data []byte, edges []int) {
+	if len(data) > ranks.MaxBytes {
 		panic(fmt.Sprintf("%d bytes are more than MPI carries at once", len(data)))
 	}
 	for rank := range w.counts {
@@ -183,6 +183,6 @@ func (w *World) Pool(data []byte, edges []int) {
 
 // Leave waits for the other ranks, and ends MPI.
 func (w *World) Leave() {
-	w.Meet(false)
+	w.Barrier(false)
 	w.do(leave, nil, 0)
 }

@@ -26,9 +26,9 @@ func (p *Policy) Outline() string {
 		stages[len(stages)-1] += fmt.Sprintf(" + %d inputs", shape.Inputs)
 	}
 	if layers := len(layout.LSTMs); layers > 1 {
-		stages = append(stages, fmt.Sprintf("LSTM %d×%d", layers, shape.Memory))
+		stages = append(stages, fmt.Sprintf("LSTM %d×%d", layers, shape.LSTMSize))
 	} else if layers == 1 {
-		stages = append(stages, fmt.Sprint("LSTM ", shape.Memory))
+		stages = append(stages, fmt.Sprint("LSTM ", shape.LSTMSize))
 	}
 	heads := "linear heads"
 	if len(shape.Hidden) > 0 {
@@ -36,7 +36,7 @@ func (p *Policy) Outline() string {
 	}
 
 	params := shape.Continuous
-	for _, layer := range layout.Products {
+	for _, layer := range layout.DenseLayers {
 		params += (layer.In + 1) * layer.Out
 	}
 	text := fmt.Sprintf("%s; %s parameters", strings.Join(append(stages, heads), " → "), format.Compact(float64(params)))

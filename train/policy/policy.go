@@ -48,7 +48,7 @@ func Describe(c *settings.Config) (envs.Spec, error) {
 	defer closeEnv(env)
 	spec := env.Spec()
 	spec.TimeLimit, spec.Agents = cmp.Or(c.TimeLimit, spec.TimeLimit), max(spec.Agents, 1)
-	if image, least := spec.Observation.Image, Shape(c, spec).LeastSide(); len(c.Channels) > 0 && image.Channels > 0 && min(image.Height, image.Width) < least {
+	if image, least := spec.Observation.Image, Shape(c, spec).MinImageSide(); len(c.Channels) > 0 && image.Channels > 0 && min(image.Height, image.Width) < least {
 		return spec, usage.Errorf("%s has images of %d×%d pixels, and %d convolutions need at least %d×%[5]d; enlarge them, or list fewer --channels, or none",
 			c.Env, image.Width, image.Height, len(c.Channels), least)
 	}
@@ -59,7 +59,7 @@ func Describe(c *settings.Config) (envs.Spec, error) {
 func Shape(c *settings.Config, spec envs.Spec) model.Spec {
 	shape := model.Spec{
 		Inputs: spec.Observation.Size, Image: model.Image(spec.Observation.Image), Channels: c.Channels,
-		Encoder: c.EncoderSize, Memory: c.LSTMSize, Layers: c.LSTMLayers, Hidden: c.Hidden, Activation: c.Activation,
+		Encoder: c.EncoderSize, LSTMSize: c.LSTMSize, LSTMLayers: c.LSTMLayers, Hidden: c.Hidden, Activation: c.Activation,
 		Continuous: len(spec.Action.Low), Choices: spec.Action.Choices,
 	}
 	if c.UseLastActionReward {

@@ -22,7 +22,7 @@ func TestAsyncWeighsStepsByThePolicyOfOneUpdateBefore(t *testing.T) {
 	watch(h.Trainer, func(_ []float32, batch *device.Minibatch) {
 		if batch.Rows[0] == h.learners[0].Order.Host[0] {
 			var shares []float64
-			for _, share := range batch.Shares {
+			for _, share := range batch.SampleWeights {
 				shares = append(shares, float64(share))
 			}
 			mean, deviation := stat.MeanStdDev(shares, nil)

@@ -109,7 +109,14 @@ func (t *Trainer) build() error {
 	t.policy, t.updates, t.barren = policy.New(c, spec, cpu.New()), 0, 0
 	agents, _ := networkBatch(&c, spec)
 	// The choice goes by the settings at step 0, so that an edit and a resume cannot change it.
-	if t.placement, err = placement.Place(&t.timeline.Start, policy.Shape(&c, spec), agents, t.ranks, t.settle); err != nil {
+	start := &t.timeline.Start
+	request := placement.Request{
+		Shape: policy.Shape(&c, spec), Envs: start.NumEnvs, Agents: agents,
+		Steps: start.NumSteps, Minibatches: start.NumMinibatches, Async: start.Async,
+		CPU: start.Device.CPU, CUDA: start.Device.CUDA, Ordinal: start.Device.Ordinal,
+		Gorgonia: start.Backend == settings.Gorgonia,
+	}
+	if t.placement, err = placement.Place(request, t.ranks, t.settle); err != nil {
 		return err
 	}
 	if c.Backend == settings.Gorgonia {
@@ -133,11 +140,11 @@ func (t *Trainer) settle(p *placement.Placement) (err error) {
 	t.learners = nil
 	for i, cohort := range t.rollout.Cohorts {
 		l := &learner{Learner: model.NewLearner(replicas[i], &cohort.Samples), Cohort: cohort, index: i, shuffle: stream.New()}
-		l.Divide(t.ranks, t.timeline.Now.NumEnvs)
+		l.Distribute(t.ranks, t.timeline.Now.NumEnvs)
 		t.learners = append(t.learners, l)
 	}
 	if len(t.learners) == 1 && t.learningCores() > 1 {
-		t.learners[0].Split(cpu.New())
+		t.learners[0].UseSecondCore(cpu.New())
 	}
 	return nil
 }

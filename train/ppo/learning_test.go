@@ -191,9 +191,9 @@ func TestTwoCoresLearnTheSameBitsAsOne(t *testing.T) {
 		".reward=1e38 norm-reward=false total-timesteps=128",
 	} {
 		one, two := newHarness(t, "workers=1 "+words), newHarness(t, "workers=1 "+words)
-		two.learners[0].Split(cpu.New())
-		if !slices.Equal(two.finished(), one.finished()) || !slices.Equal(two.learners[0].V.Host, one.learners[0].V.Host) || two.last.Tally != one.last.Tally {
-			t.Errorf("%s: two cores end with %+v, and one with %+v", words, two.last.Tally, one.last.Tally)
+		two.learners[0].UseSecondCore(cpu.New())
+		if !slices.Equal(two.finished(), one.finished()) || !slices.Equal(two.learners[0].V.Host, one.learners[0].V.Host) || two.last.EpochStats != one.last.EpochStats {
+			t.Errorf("%s: two cores end with %+v, and one with %+v", words, two.last.EpochStats, one.last.EpochStats)
 		}
 	}
 }

@@ -86,7 +86,7 @@ func checkSamples(c *settings.Config, spec envs.Spec) error {
 
 // checkRanks refuses a run that some ranks cannot share.
 func checkRanks(c *settings.Config, spec envs.Spec, size int) error {
-	const mostSamples = ranks.MostBytes / 8 // They exchange a float64 for each.
+	const mostSamples = ranks.MaxBytes / 8 // They exchange a float64 for each.
 	switch _, samples := networkBatch(c, spec); {
 	case c.NumEnvs < size:
 		return usage.Errorf("num-envs is %d, which is the total for all %d ranks, and each needs one; raise --num-envs or start fewer ranks", c.NumEnvs, size)

@@ -12,7 +12,7 @@ import (
 // updateStats describe an update of one learner, or of all.
 type updateStats struct {
 	rolloutStats
-	device.Tally
+	device.EpochStats
 	plan model.Plan
 	// stoppedEarly is 1 if target-kl cut it short, and actionStd NaN without continuous actions.
 	stoppedEarly, actionStd float64
@@ -36,7 +36,7 @@ func pooled(learners []*learner) updateStats {
 
 // pool adds one of n learners' figures: to the sums, and otherwise to the means.
 func (s *updateStats) pool(own *updateStats, n int) {
-	s.Add(own.Tally)
+	s.Add(own.EpochStats)
 	s.explainedVariance += own.explainedVariance / float64(n)
 	s.absAdvantage += own.absAdvantage / float64(n)
 	s.absReturn += own.absReturn / float64(n)
@@ -145,10 +145,10 @@ func (t *Trainer) addLosses(m *protocol.Metrics, prefix string, s *updateStats) 
 	m.Add(prefix+"losses/policy_loss", losses.Policy/n)
 	m.Add(prefix+"losses/value_loss", losses.Value/n)
 	m.Add(prefix+protocol.TagEntropy, losses.Entropy/n)
-	m.Add(prefix+protocol.TagKL, losses.KL/n)
-	m.Add(prefix+"losses/old_approx_kl", losses.OldKL/n)
+	m.Add(prefix+protocol.TagKL, losses.ApproxKL/n)
+	m.Add(prefix+"losses/old_approx_kl", losses.OldApproxKL/n)
 	if t.timeline.Now.InitFrom != "" {
-		m.Add(prefix+protocol.TagDivergence, losses.Divergence/n)
+		m.Add(prefix+protocol.TagDivergence, losses.FrozenKL/n)
 	}
 	m.Add(prefix+protocol.TagClipFraction, losses.Clipped/n)
 	m.Add(prefix+protocol.TagExplainedVariance, s.explainedVariance)

@@ -38,7 +38,7 @@ func (t *Trainer) optimize() error {
 		l.last, l.settled = updateStats{rolloutStats: describeRollout(l.Ledger), plan: plan}, false
 		if c.VFWarmup > 0 && t.updates == c.VFWarmup {
 			// Adam would take the actor's empty moments for old ones, and overshoot.
-			l.RestartOptimizer()
+			l.ResetOptimizer()
 		}
 		if t.updates == 0 {
 			l.DropUnfitValueScale()
@@ -52,7 +52,7 @@ func (t *Trainer) optimize() error {
 				return err
 			}
 		}
-		l.TakeRollout()
+		l.LoadRollout()
 	}
 	for epoch := 0; epoch < c.UpdateEpochs && slices.ContainsFunc(t.learners, func(l *learner) bool { return !l.settled }); epoch++ {
 		if c.RecomputeAdv && epoch > 0 {
@@ -76,12 +76,12 @@ func (t *Trainer) pass(l *learner, epoch int) (err error) {
 		return nil
 	}
 	if c.RecomputeAdv && epoch > 0 {
-		l.TakeEstimates()
+		l.LoadEstimates()
 	}
 	l.shuffle.Open(c.Seed, stream.Shuffle, t.ranks.Rank()<<32+l.index<<16+epoch, t.updates).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	tally, err := l.Epoch(l.last.plan)
 	l.last.Add(tally)
-	if l.settled = c.TargetKL > 0 && tally.Losses.KL/tally.Losses.Samples > 1.5*c.TargetKL; l.settled && epoch < c.UpdateEpochs-1 {
+	if l.settled = c.TargetKL > 0 && tally.Losses.ApproxKL/tally.Losses.Samples > 1.5*c.TargetKL; l.settled && epoch < c.UpdateEpochs-1 {
 		l.last.stoppedEarly = 1
 	}
 	return err
@@ -136,8 +136,8 @@ func (t *Trainer) settleUpdate() error {
 	return nil
 }
 
-var advantageScopes = map[settings.AdvantageScope]model.Scope{
-	settings.NormOff: model.Raw, settings.NormMinibatch: model.PerMinibatch, settings.NormBatch: model.PerBatch,
+var advantageScopes = map[settings.AdvantageScope]model.AdvantageScope{
+	settings.NormOff: model.Unnormalized, settings.NormMinibatch: model.PerMinibatch, settings.NormBatch: model.PerBatch,
 }
 
 // plan returns how the settings in force have an epoch go.
@@ -145,17 +145,17 @@ func (t *Trainer) plan() model.Plan {
 	c := &t.timeline.Now
 	plan := model.Plan{
 		Objective: device.Objective{
-			PolicyCoef: c.PolicyCoef, ValueCoef: c.VFCoef, EntropyCoef: c.EntCoef, DivergenceCoef: t.timeline.KLCoef(t.step()),
+			PolicyCoef: c.PolicyCoef, ValueCoef: c.VFCoef, EntropyCoef: c.EntCoef, FrozenKLCoef: t.timeline.KLCoef(t.step()),
 			Clip: c.ClipCoef, ClipValue: c.ClipVLoss, LogRatioRange: c.LogRatioRange,
 		},
-		StepConfig: device.StepConfig{
+		OptimizerConfig: device.OptimizerConfig{
 			LearningRate: t.timeline.Rate(t.step()), Epsilon: c.AdamEps, WeightDecay: c.WeightDecay,
 			MaxGradNorm: c.MaxGradNorm, LogStdMin: c.LogStdMin, LogStdMax: c.LogStdMax,
 		},
 		Minibatches: c.NumMinibatches, Accumulation: c.GradientAccumulation, Advantages: advantageScopes[c.NormAdv],
 	}
 	if t.updates < c.VFWarmup { // Only the critic learns, and the KL keeps a shared trunk from moving the policy.
-		plan.PolicyCoef, plan.EntropyCoef, plan.DivergenceCoef, plan.HoldActor = 0, 0, 1, true
+		plan.PolicyCoef, plan.EntropyCoef, plan.FrozenKLCoef, plan.FreezeActor = 0, 0, 1, true
 	}
 	return plan
 }

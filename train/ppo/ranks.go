@@ -173,7 +173,7 @@ func (t *Trainer) callRoll() error {
 	if t.askedToStop() {
 		t.roll[t.ranks.Rank()] |= stop
 	}
-	ranks.Pool(t.ranks, t.roll, len(t.roll))
+	ranks.AllGather(t.ranks, t.roll, len(t.roll))
 
 	if t.stop != nil && slices.Max(t.roll) >= stop {
 		t.stop()

@@ -94,7 +94,7 @@ type gpuMeter struct {
 
 func (m *gpuMeter) read(now time.Time, p *placement.Placement) *protocol.GPULoad {
 	if now.Sub(m.at) >= time.Second {
-		m.at, m.load = now, p.Load()
+		m.at, m.load = now, (*protocol.GPULoad)(p.GPULoad())
 	}
 	return m.load
 }
@@ -125,10 +125,10 @@ func (t *Trainer) report() {
 func (t *Trainer) checkHealth() {
 	losses, net := &t.last.Losses, t.learners[0].Net
 	vitals := health.Vitals{
-		KL: losses.KL / losses.Samples, ClipFraction: losses.Clipped / losses.Samples,
+		KL: losses.ApproxKL / losses.Samples, ClipFraction: losses.Clipped / losses.Samples,
 		ExplainedVariance: t.last.explainedVariance, Return: t.rollout.Episodes.RecentReturn(),
 		ActionStd: t.last.actionStd, SkippedSteps: int(t.last.Skipped),
-		EntropyShare: losses.Entropy / losses.Samples / net.MostEntropy(),
+		EntropyShare: losses.Entropy / losses.Samples / net.MaxEntropy(),
 	}
 	if t.rollout.Episodes.Ended() < leastEpisodes {
 		vitals.Return = math.NaN()

@@ -152,7 +152,7 @@ func TestRanksSkipTheSameMinibatchesOfPadding(t *testing.T) {
 func TestTwoCoresSkipPaddingAsOneDoes(t *testing.T) {
 	const words = waiting + "share-policy=true num-minibatches=4 norm-adv=batch total-timesteps=200 workers=1"
 	one, two := newHarness(t, words), newHarness(t, words)
-	two.learners[0].Split(cpu.New())
+	two.learners[0].UseSecondCore(cpu.New())
 	if !slices.Equal(one.finished(), two.finished()) {
 		t.Error("the weights differ")
 	}

@@ -59,7 +59,7 @@ type state struct{ h, c value }
 // remember takes one step of every LSTM layer. It is written out in products,
 // which more runtimes have than ONNX's LSTM, and which take the weights as they are.
 func (n network) remember(x value, last state) (y value, next state) {
-	size := n.net.Memory
+	size := n.net.LSTMSize
 	var hs, cs []value
 	for k, layer := range n.net.LSTMs {
 		h, c := n.reshape(n.slice(last.h, 0, k, k+1), -1, size), n.reshape(n.slice(last.c, 0, k, k+1), -1, size)

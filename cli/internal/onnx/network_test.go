@@ -58,7 +58,7 @@ func randomTeam(t *testing.T, words string) *policy.Policy {
 	testenv.Must(t, err)
 	p, rng := policy.New(c, spec, cpu.New()), rand.New(rand.NewPCG(1, 2))
 	for _, m := range p.Members {
-		for _, layer := range m.Net.Products {
+		for _, layer := range m.Net.DenseLayers {
 			for _, params := range [][]float32{layer.Weight.Of(m.Net.Params), layer.Bias.Of(m.Net.Params)} {
 				for i := range params {
 					params[i] = float32(rng.NormFloat64() / math.Sqrt(float64(layer.In)))

@@ -46,7 +46,7 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 		x = layers.dense(vector(g, p, member), net.Encoders...)
 	}
 	var next state
-	stateShape := []int{len(net.LSTMs), batch, net.Memory}
+	stateShape := []int{len(net.LSTMs), batch, net.LSTMSize}
 	if len(net.LSTMs) > 0 {
 		x, next = layers.remember(x, state{g.input("h", pb.Element_FLOAT, stateShape...), g.input("c", pb.Element_FLOAT, stateShape...)})
 	}

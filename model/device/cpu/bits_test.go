@@ -150,12 +150,12 @@ var trials = []struct {
 	})},
 	{"lstm", 0x98a3f0c8, eachLength(func(d *Device, r *trial, n int) {
 		cells := func() device.Matrix { return r.matrix(2, n) }
-		c := device.Cells{
+		c := device.LSTMStep{
 			Continues: []float32{float32(n % 2), 1}, Gates: r.matrix(2, device.Gates*n),
-			Memory: cells(), Squashed: cells(), Output: cells(), NextHidden: cells(), NextMemory: cells(),
+			Cell: cells(), TanhCell: cells(), Output: cells(), NextHidden: cells(), NextCell: cells(),
 		}
 		d.LSTM(c, r.matrix(2, device.Gates*n))
-		d.LSTMBackward(c, device.CellGrads{Output: cells(), NextHidden: cells(), NextMemory: cells()})
+		d.LSTMBackward(c, device.LSTMGrads{Output: cells(), NextHidden: cells(), NextCell: cells()})
 	})},
 	{"brightness", 0xce3356e1, eachLength(func(d *Device, r *trial, n int) {
 		pixels := r.bytes(8 * n)

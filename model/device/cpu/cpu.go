@@ -26,7 +26,7 @@ type kernels struct {
 	sumSquares func(lanes *[sumLanes]float32, x []float32)
 	adamW      func(params, grads, m, v []float32, c *adamCoefficients)
 
-	// These take one row of some [device.Cells].
+	// These take one row of some [device.LSTMStep].
 	lstm         func(memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *tanhCoefficients)
 	lstmBackward func(memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32)
 
@@ -45,7 +45,7 @@ type Device struct {
 	scratch lossScratch
 }
 
-var _ device.Divisible = (*Device)(nil)
+var _ device.Splittable = (*Device)(nil)
 
 // New returns the fastest device that this processor supports.
 func New() *Device { return All()[0] }
@@ -83,7 +83,7 @@ func (*Device) Download(dst, src []byte) { copy(dst, src) }
 func (*Device) Wait() error { return nil }
 
 // Replay implements [device.Device].
-func (*Device) Replay(_ device.Recipe, queue func()) { queue() }
+func (*Device) Replay(_ device.GraphKey, queue func()) { queue() }
 
 // Gather implements [device.Device].
 func (*Device) Gather(dst, src device.Matrix, rows []int32) {

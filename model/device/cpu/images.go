@@ -32,7 +32,7 @@ type patchKernel func(patches, image *float32, count, step, lines, length, lineS
 // eachPatchRow runs a kernel on each row of the window's places in each image.
 func eachPatchRow(kernel patchKernel, patches, images device.Matrix, w device.Window) {
 	mustAgree(images.Cols == w.ImageSize() && patches.Rows == images.Rows*w.Patches() && patches.Cols == w.PatchSize(), patches, images)
-	down, across := w.Stops()
+	down, across := w.OutputSize()
 	line := w.Width * w.Channels
 	for i := range images.Rows {
 		for y := range down {

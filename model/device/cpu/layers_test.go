@@ -17,9 +17,9 @@ func TestLSTMCellsOnOddSizes(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for _, n := range []int{1, 7, 8, 16, 21, 64} {
 			cells := func() device.Matrix { return random(rng, 2, n) }
-			c := device.Cells{
-				Gates: random(rng, 2, 4*n), Memory: cells(), Squashed: cells(), Output: cells(),
-				NextHidden: cells(), NextMemory: cells(), Continues: []float32{0, 1},
+			c := device.LSTMStep{
+				Gates: random(rng, 2, 4*n), Cell: cells(), TanhCell: cells(), Output: cells(),
+				NextHidden: cells(), NextCell: cells(), Continues: []float32{0, 1},
 			}
 			c.Gates.Data[0], c.Gates.Data[2*n] = 1e30, -1e30
 			input, recurrent := slices.Clone(c.Gates.Data), random(rng, 2, 4*n)
@@ -28,19 +28,19 @@ func TestLSTMCellsOnOddSizes(t *testing.T) {
 				return float64(input[at]) + float64(recurrent.Data[at])
 			}
 			memory := func(i int) float64 {
-				return logistic(sum(1, i))*float64(c.Memory.Data[i]) + logistic(sum(0, i))*math.Tanh(sum(2, i))
+				return logistic(sum(1, i))*float64(c.Cell.Data[i]) + logistic(sum(0, i))*math.Tanh(sum(2, i))
 			}
 			output := func(i int) float64 { return logistic(sum(3, i)) * math.Tanh(memory(i)) }
 			d.LSTM(c, recurrent)
 			expect(t, "the output", c.Output.Data, 2e-6, output)
 			expect(t, "the next output", c.NextHidden.Data, 2e-6, func(i int) float64 { return float64(i/n) * output(i) })
-			expect(t, "the next memory", c.NextMemory.Data, 2e-6, func(i int) float64 { return float64(i/n) * memory(i) })
+			expect(t, "the next memory", c.NextCell.Data, 2e-6, func(i int) float64 { return float64(i/n) * memory(i) })
 
 			// After the last step, what the carried gradients hold must not matter.
-			grads := device.CellGrads{Output: cells(), NextHidden: cells(), NextMemory: cells(), Last: true}
-			grads.NextHidden.Data[n], grads.NextMemory.Data[n] = float32(math.NaN()), float32(math.NaN())
+			grads := device.LSTMGrads{Output: cells(), NextHidden: cells(), NextCell: cells(), Last: true}
+			grads.NextHidden.Data[n], grads.NextCell.Data[n] = float32(math.NaN()), float32(math.NaN())
 			d.LSTMBackward(c, grads)
-			expect(t, "the memory's gradient", grads.NextMemory.Data, 5e-6, func(i int) float64 {
+			expect(t, "the memory's gradient", grads.NextCell.Data, 5e-6, func(i int) float64 {
 				return float64(grads.Output.Data[i]) * logistic(sum(3, i)) / math.Pow(math.Cosh(memory(i)), 2) * logistic(sum(1, i))
 			})
 			expect(t, "the gates' gradient", c.Gates.Data, math.Inf(1), func(int) float64 { return 0 })
@@ -63,7 +63,7 @@ func TestImagesOnOddShapes(t *testing.T) {
 
 			// source returns the element of x that an element of the patches copies.
 			source := func(i int) int {
-				_, across := w.Stops()
+				_, across := w.OutputSize()
 				patch, pixel := i/w.PatchSize()%w.Patches(), i%w.PatchSize()/w.Channels
 				row, col := patch/across*w.Stride+pixel/side, patch%across*w.Stride+pixel%side
 				return i/w.PatchSize()/w.Patches()*size + (row*w.Width+col)*w.Channels + i%w.Channels

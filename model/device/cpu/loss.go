@@ -28,7 +28,7 @@ func (s *lossScratch) fit(heads *device.Heads) {
 func (*Device) StandardizeAdvantages(batch *device.Minibatch) {
 	var n, sum, squares float64
 	for _, row := range batch.Rows {
-		if !batch.Padding(int(row)) {
+		if !batch.IsPadding(int(row)) {
 			n, sum = n+1, sum+float64(batch.Advantages[row])
 		}
 	}
@@ -37,7 +37,7 @@ func (*Device) StandardizeAdvantages(batch *device.Minibatch) {
 		return
 	}
 	for _, row := range batch.Rows {
-		if deviation := float64(batch.Advantages[row]) - mean; !batch.Padding(int(row)) {
+		if deviation := float64(batch.Advantages[row]) - mean; !batch.IsPadding(int(row)) {
 			squares += deviation * deviation
 		}
 	}
@@ -52,18 +52,18 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 
 // weightOf returns a row's share in the gradient, which is 0 for padding.
 func weightOf(batch *device.Minibatch, row int32) float64 {
-	if batch.Shares == nil {
+	if batch.SampleWeights == nil {
 		return batch.Weight
 	}
-	return batch.Weight * float64(batch.Shares[row])
+	return batch.Weight * float64(batch.SampleWeights[row])
 }
 
-// ValueLoss implements [device.Divisible].
+// ValueLoss implements [device.Splittable].
 func (*Device) ValueLoss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	var sums device.LossSums
 	control := &batch.Control[0]
 	for i, row := range batch.Rows {
-		if batch.Padding(int(row)) {
+		if batch.IsPadding(int(row)) {
 			grads.Values[i] = 0
 			continue
 		}
@@ -74,7 +74,7 @@ func (*Device) ValueLoss(grads, outputs *device.Heads, batch *device.Minibatch) 
 	control.Pending.Value += sums.Value
 }
 
-// PolicyLoss implements [device.Divisible].
+// PolicyLoss implements [device.Splittable].
 func (d *Device) PolicyLoss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	s, control := &d.scratch, &batch.Control[0]
 	s.fit(outputs)
@@ -92,7 +92,7 @@ func (d *Device) PolicyLoss(grads, outputs *device.Heads, batch *device.Minibatc
 	var sums device.LossSums
 	for i, row := range batch.Rows {
 		head, grad, action := outputs.Policy.Row(i), grads.Policy.Row(i), batch.Actions.Row(int(row))
-		if batch.Padding(int(row)) {
+		if batch.IsPadding(int(row)) {
 			clear(grad)
 			continue
 		}
@@ -121,7 +121,7 @@ func (d *Device) PolicyLoss(grads, outputs *device.Heads, batch *device.Minibatc
 			s.chooseBackward(grad[n:], action[n:], outputs.Choices, logProbGrad, entropyGrad)
 		}
 		if batch.Frozen.Cols > 0 {
-			sums.Divergence += s.diverge(grad, head, batch.Frozen.Row(int(row)), outputs, control.DivergenceCoef*weight)
+			sums.FrozenKL += s.diverge(grad, head, batch.Frozen.Row(int(row)), outputs, control.FrozenKLCoef*weight)
 		}
 	}
 	for j, grad := range s.logStdGrad {
@@ -138,8 +138,8 @@ func surrogate(sums *device.LossSums, o *device.Objective, logRatio, advantage f
 		logRatio = math.Copysign(o.LogRatioRange, logRatio)
 	}
 	ratio := math.Exp(logRatio)
-	sums.KL += ratio - 1 - logRatio
-	sums.OldKL -= logRatio
+	sums.ApproxKL += ratio - 1 - logRatio
+	sums.OldApproxKL -= logRatio
 
 	loss := -advantage * ratio
 	if math.Abs(ratio-1) > o.Clip {

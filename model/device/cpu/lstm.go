@@ -3,26 +3,26 @@ package cpu
 import "github.com/ppotui/ppotui/model/device"
 
 // LSTM implements [device.Device].
-func (d *Device) LSTM(c device.Cells, recurrent device.Matrix) {
-	mustMatch(c.Memory, 1, c.Squashed, c.Output, c.NextHidden, c.NextMemory)
-	mustMatch(c.Memory, device.Gates, c.Gates, recurrent)
+func (d *Device) LSTM(c device.LSTMStep, recurrent device.Matrix) {
+	mustMatch(c.Cell, 1, c.TanhCell, c.Output, c.NextHidden, c.NextCell)
+	mustMatch(c.Cell, device.Gates, c.Gates, recurrent)
 	for i, continues := range c.Continues {
-		d.lstm(c.Memory.Row(i), c.Gates.Row(i), recurrent.Row(i), c.Squashed.Row(i), c.Output.Row(i),
-			c.NextHidden.Row(i), c.NextMemory.Row(i), continues, &rationalTanh)
+		d.lstm(c.Cell.Row(i), c.Gates.Row(i), recurrent.Row(i), c.TanhCell.Row(i), c.Output.Row(i),
+			c.NextHidden.Row(i), c.NextCell.Row(i), continues, &rationalTanh)
 	}
 }
 
 // LSTMBackward implements [device.Device].
-func (d *Device) LSTMBackward(c device.Cells, grads device.CellGrads) {
-	mustMatch(c.Memory, 1, c.Squashed, grads.Output, grads.NextHidden, grads.NextMemory)
-	mustMatch(c.Memory, device.Gates, c.Gates)
+func (d *Device) LSTMBackward(c device.LSTMStep, grads device.LSTMGrads) {
+	mustMatch(c.Cell, 1, c.TanhCell, grads.Output, grads.NextHidden, grads.NextCell)
+	mustMatch(c.Cell, device.Gates, c.Gates)
 	if grads.Last {
 		clear(grads.NextHidden.Data)
-		clear(grads.NextMemory.Data)
+		clear(grads.NextCell.Data)
 	}
 	for i, continues := range c.Continues {
-		d.lstmBackward(c.Memory.Row(i), c.Gates.Row(i), c.Squashed.Row(i), grads.Output.Row(i),
-			grads.NextHidden.Row(i), grads.NextMemory.Row(i), continues)
+		d.lstmBackward(c.Cell.Row(i), c.Gates.Row(i), c.TanhCell.Row(i), grads.Output.Row(i),
+			grads.NextHidden.Row(i), grads.NextCell.Row(i), continues)
 	}
 }
 

@@ -17,23 +17,23 @@ const (
 	varianceFloor = 1e-36
 )
 
-// Step implements [device.Device].
-func (d *Device) Step(p *device.Parameters, control []device.Control) {
-	d.StepBy(p, control, d.SquaredNorm(p.Grads))
+// AdamW implements [device.Device].
+func (d *Device) AdamW(p *device.Parameters, control []device.Control) {
+	d.AdamWWithNorm(p, control, d.SquaredNorm(p.Grads))
 }
 
-// StepBy implements [device.Divisible].
-func (d *Device) StepBy(p *device.Parameters, control []device.Control, squaredNorm float64) {
+// AdamWWithNorm implements [device.Splittable].
+func (d *Device) AdamWWithNorm(p *device.Parameters, control []device.Control, squaredNorm float64) {
 	mustAgree(len(p.Grads) == len(p.Values) && len(p.M) == len(p.Values) && len(p.V) == len(p.Values))
 	c, norm := &control[0], math.Sqrt(squaredNorm)
 	losses := c.Pending
 	c.Pending = device.LossSums{}
 	if math.IsNaN(norm) || math.IsInf(norm, 0) {
 		clear(p.Grads)
-		c.Tally.Skipped++
+		c.Stats.Skipped++
 		return
 	}
-	c.Tally.Add(device.Tally{Losses: losses, GradNorms: norm, Applied: 1})
+	c.Stats.Add(device.EpochStats{Losses: losses, GradNorms: norm, Applied: 1})
 	c.Steps++
 
 	scale := 1.0
@@ -51,7 +51,7 @@ func (d *Device) StepBy(p *device.Parameters, control []device.Control, squaredN
 			d.adamW(p.Values[start:end], p.Grads[start:end], p.M[start:end], p.V[start:end], &d.adam)
 		}
 	}
-	if c.HoldActor {
+	if c.FreezeActor {
 		apply(0, p.ActorStart)
 		clear(p.Grads[p.ActorStart:p.ActorEnd])
 		apply(p.ActorEnd, len(p.Values))
@@ -70,7 +70,7 @@ func debias(beta float64, t int64) float64 {
 	return -math.Expm1(float64(t) * math.Log(beta))
 }
 
-// SquaredNorm implements [device.Divisible].
+// SquaredNorm implements [device.Splittable].
 func (d *Device) SquaredNorm(x []float32) float64 {
 	whole := len(x) &^ (sumLanes - 1)
 	clear(d.lanes[:])

@@ -14,7 +14,7 @@ func newOptimizer() (*device.Parameters, []device.Control) {
 	vector := func() []float32 { return make([]float32, 100) }
 	p := &device.Parameters{Values: vector(), Grads: vector(), M: vector(), V: vector()}
 	p.LogStd = p.Values[99:]
-	return p, []device.Control{{StepConfig: device.StepConfig{LearningRate: 0.1, Epsilon: 1e-8, LogStdMin: -20}}}
+	return p, []device.Control{{OptimizerConfig: device.OptimizerConfig{LearningRate: 0.1, Epsilon: 1e-8, LogStdMin: -20}}}
 }
 
 func TestAdamWByHand(t *testing.T) {
@@ -24,13 +24,13 @@ func TestAdamWByHand(t *testing.T) {
 
 		// The first gradient, (3, 4), is clipped to (0.6, 0.8). Debiased, m/√v = 1.
 		p.Grads[0], p.Grads[1] = 3, 4
-		if d.Step(p, control); control[0].Tally != (device.Tally{GradNorms: 5, Applied: 1}) {
-			t.Fatalf("the tally is %+v", control[0].Tally)
+		if d.AdamW(p, control); control[0].Stats != (device.EpochStats{GradNorms: 5, Applied: 1}) {
+			t.Fatalf("the tally is %+v", control[0].Stats)
 		}
 		want := 2*0.95 - 0.1
 		// The second is short enough to stay.
 		p.Grads[0] = -0.3
-		d.Step(p, control)
+		d.AdamW(p, control)
 		m := (0.9*0.1*0.6 + 0.1*-0.3) / (1 - 0.9*0.9)
 		v := (0.999*0.001*0.36 + 0.001*0.09) / (1 - 0.999*0.999)
 		want = want*0.95 - 0.1*m/math.Sqrt(v)
@@ -45,9 +45,9 @@ func TestANonFiniteGradientChangesNothing(t *testing.T) {
 		for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
 			p, control := newOptimizer()
 			p.Grads[0], p.Grads[50], control[0].Pending.Samples = 1, float32(bad), 7
-			d.Step(p, control)
+			d.AdamW(p, control)
 			c := control[0]
-			if c.Tally != (device.Tally{Skipped: 1}) || c.Steps != 0 || c.Pending.Samples != 0 ||
+			if c.Stats != (device.EpochStats{Skipped: 1}) || c.Steps != 0 || c.Pending.Samples != 0 ||
 				!slices.Equal(slices.Concat(p.Values, p.Grads, p.M, p.V), make([]float32, 400)) {
 				t.Errorf("a gradient of %v left a trace", bad)
 			}
@@ -60,7 +60,7 @@ func TestALogStdAtItsBoundCanLeaveIt(t *testing.T) {
 	push := func(grad float32, steps int) float32 {
 		for range steps {
 			p.Grads[99] = grad
-			New().Step(p, control)
+			New().AdamW(p, control)
 		}
 		return p.LogStd[0]
 	}

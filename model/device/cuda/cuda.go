@@ -199,19 +199,19 @@ func (d *Device) finish() {
 
 // recording is an epoch as a CUDA graph.
 type recording struct {
-	recipe device.Recipe
+	recipe device.GraphKey
 	graph  handle
 }
 
 // Replay implements [device.Device], with a CUDA graph. Nothing else may use the
 // device meanwhile.
-func (d *Device) Replay(recipe device.Recipe, queue func()) {
-	r, recorded := d.recordings[recipe.Of]
+func (d *Device) Replay(recipe device.GraphKey, queue func()) {
+	r, recorded := d.recordings[recipe.Params]
 	if !recorded || recipe != r.recipe {
 		if recorded {
 			d.finish()
 			d.onThread(func() { d.api.destroyGraph(r.graph) })
-			delete(d.recordings, recipe.Of)
+			delete(d.recordings, recipe.Params)
 		}
 		d.flush(false)
 		before := d.flushes
@@ -221,18 +221,18 @@ func (d *Device) Replay(recipe device.Recipe, queue func()) {
 		d.call(func() error { return d.capture(recipe) })
 		d.queue = d.queue[:0]
 	}
-	d.enqueue(operation{kind: launchGraph, graph: d.recordings[recipe.Of].graph})
+	d.enqueue(operation{kind: launchGraph, graph: d.recordings[recipe.Params].graph})
 }
 
 // capture records the queue.
-func (d *Device) capture(recipe device.Recipe) error {
+func (d *Device) capture(recipe device.GraphKey) error {
 	if err := d.api.beginCapture(); err != nil {
 		return err
 	}
 	submitErr := d.submit()
 	graph, err := d.api.endCapture()
 	if graph != 0 {
-		d.recordings[recipe.Of] = recording{recipe, graph}
+		d.recordings[recipe.Params] = recording{recipe, graph}
 	}
 	return errors.Join(submitErr, err)
 }

@@ -174,24 +174,24 @@ func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
 }
 
 // LSTM implements [device.Device].
-func (d *Device) LSTM(c device.Cells, recurrent device.Matrix) {
-	d.launch(lstm, each(len(c.Memory.Data)), ptr(c.Gates.Data), ptr(c.Squashed.Data), ptr(c.Output.Data), ptr(c.NextHidden.Data), ptr(c.NextMemory.Data),
-		ptr(recurrent.Data), ptr(c.Memory.Data), ptr(c.Continues), num(c.Memory.Rows), num(c.Memory.Cols))
+func (d *Device) LSTM(c device.LSTMStep, recurrent device.Matrix) {
+	d.launch(lstm, each(len(c.Cell.Data)), ptr(c.Gates.Data), ptr(c.TanhCell.Data), ptr(c.Output.Data), ptr(c.NextHidden.Data), ptr(c.NextCell.Data),
+		ptr(recurrent.Data), ptr(c.Cell.Data), ptr(c.Continues), num(c.Cell.Rows), num(c.Cell.Cols))
 }
 
 // LSTMBackward implements [device.Device].
-func (d *Device) LSTMBackward(c device.Cells, grads device.CellGrads) {
+func (d *Device) LSTMBackward(c device.LSTMStep, grads device.LSTMGrads) {
 	var last uint64
 	if grads.Last {
 		last = 1
 	}
-	d.launch(lstmBackward, each(len(c.Memory.Data)), ptr(c.Gates.Data), ptr(grads.NextMemory.Data), ptr(grads.Output.Data), ptr(grads.NextHidden.Data),
-		ptr(c.Memory.Data), ptr(c.Squashed.Data), ptr(c.Continues), num(c.Memory.Rows), num(c.Memory.Cols), last)
+	d.launch(lstmBackward, each(len(c.Cell.Data)), ptr(c.Gates.Data), ptr(grads.NextCell.Data), ptr(grads.Output.Data), ptr(grads.NextHidden.Data),
+		ptr(c.Cell.Data), ptr(c.TanhCell.Data), ptr(c.Continues), num(c.Cell.Rows), num(c.Cell.Cols), last)
 }
 
 // StandardizeAdvantages implements [device.Device].
 func (d *Device) StandardizeAdvantages(batch *device.Minibatch) {
-	d.launch(standardizeAdvantages, each(1), ptr(batch.Control), ptr(batch.Advantages), ptr(batch.Shares), ptr(batch.Rows), num(len(batch.Rows)))
+	d.launch(standardizeAdvantages, each(1), ptr(batch.Control), ptr(batch.Advantages), ptr(batch.SampleWeights), ptr(batch.Rows), num(len(batch.Rows)))
 }
 
 // Loss implements [device.Device].
@@ -205,12 +205,12 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	d.launch(loss, blocks, ptr(grads.Policy.Data), ptr(grads.Values), uint64(d.parts), ptr(batch.Control),
 		ptr(outputs.Policy.Data), ptr(outputs.Values), ptr(outputs.LogStd), ptr(outputs.Choices),
 		ptr(batch.Actions.Data), ptr(batch.LogProbs), ptr(batch.Values), ptr(batch.Advantages), ptr(batch.Returns),
-		ptr(batch.Shares), frozen, ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
+		ptr(batch.SampleWeights), frozen, ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
 	d.launch(addLossParts, each(lossTerms+continuous), ptr(batch.Control), ptr(grads.LogStd), uint64(d.parts), num(continuous), num(blocks[0]))
 }
 
-// Step implements [device.Device].
-func (d *Device) Step(p *device.Parameters, control []device.Control) {
+// AdamW implements [device.Device].
+func (d *Device) AdamW(p *device.Parameters, control []device.Control) {
 	const perThread = 16
 	size := len(p.Values)
 	blocks := each(min(ceilDiv(size, perThread), threads*threads))

@@ -104,7 +104,7 @@ func (c *Collector) Adopt() error { return c.estimateAlone(adopt) }
 func (b *Buffer) reweigh(row int, logProb float32) {
 	// The least keeps a step from counting as padding, and the most from swamping the others.
 	const least, most = 1e-6, 10
-	b.Shares[row] = float32(min(max(math.Exp(float64(logProb-b.LogProbs[row])), least), most))
+	b.SampleWeights[row] = float32(min(max(math.Exp(float64(logProb-b.LogProbs[row])), least), most))
 	b.LogProbs[row] = logProb
 }
 

@@ -47,8 +47,8 @@ func (l *Ledger) Padding(row int) bool { return l.endings[row] == padding }
 // own returns this rank's rows, of those of some environments.
 func (l *Ledger) own(g *ranks.Group, envs int) *Ledger {
 	return &Ledger{
-		ranks.Own(g, l.rawRewards, envs), ranks.Own(g, l.rewards, envs), ranks.Own(g, l.endings, envs),
-		ranks.Own(g, l.Advantages, envs), ranks.Own(g, l.Returns, envs),
+		ranks.Shard(g, l.rawRewards, envs), ranks.Shard(g, l.rewards, envs), ranks.Shard(g, l.endings, envs),
+		ranks.Shard(g, l.Advantages, envs), ranks.Shard(g, l.Returns, envs),
 	}
 }
 
@@ -85,7 +85,7 @@ func newBuffer(l *Ledger, length int, shape model.Spec, shares bool) *Buffer {
 		b.Continues = column()
 	}
 	if shares {
-		b.Shares = column()
+		b.SampleWeights = column()
 	}
 	return b
 }
@@ -103,9 +103,9 @@ func (b *Buffer) end(row int, reward float64, e ending) {
 			b.Continues[row] = 1
 		}
 	}
-	if b.Shares != nil {
-		if b.Shares[row] = 1; e == padding {
-			b.Shares[row] = 0
+	if b.SampleWeights != nil {
+		if b.SampleWeights[row] = 1; e == padding {
+			b.SampleWeights[row] = 0
 		}
 	}
 }
@@ -118,7 +118,7 @@ func (b *Buffer) copySteps(from *Buffer) {
 	copy(b.Actions.Data, from.Actions.Data)
 	copy(b.LogProbs, from.LogProbs)
 	copy(b.Continues, from.Continues)
-	copy(b.Shares, from.Shares)
+	copy(b.SampleWeights, from.SampleWeights)
 	copy(b.rawRewards, from.rawRewards)
 	copy(b.endings, from.endings)
 }

@@ -51,7 +51,7 @@ type seat struct {
 
 func newCohort(p *policy.Policy, m *policy.Member, replica *model.Replica, group *ranks.Group) *Cohort {
 	config, shape, perEnv := &p.Config, m.Net.Spec, p.Spec.Agents/len(p.Members)
-	first, end := group.Share(config.NumEnvs)
+	first, end := group.ShardRange(config.NumEnvs)
 	seats, allSeats := (end-first)*perEnv, config.NumEnvs*perEnv
 	c := &Cohort{
 		Member: m, replica: replica, Ledger: newLedger(allSeats * config.NumSteps),

@@ -47,7 +47,7 @@ type Collector struct {
 
 // Workers returns how many threads step a rank's environments.
 func Workers(c *settings.Config, group *ranks.Group) int {
-	first, end := group.Share(c.NumEnvs)
+	first, end := group.ShardRange(c.NumEnvs)
 	cores := group.Host().Cores
 	if c.Async {
 		cores = max(1, cores-1) // One is the learner's.
@@ -79,7 +79,7 @@ func New(p *policy.Policy, group *ranks.Group, replicas []*model.Replica, centra
 			c.Agents = append(c.Agents, newEpisodes(config.NumEnvs, p.Spec))
 		}
 	}
-	for number, end := group.Share(config.NumEnvs); number < end; number++ {
+	for number, end := group.ShardRange(config.NumEnvs); number < end; number++ {
 		s := &slot{index: len(c.slots), number: number, stream: stream.New()}
 		for agent := range p.Spec.Agents {
 			s.seats = append(s.seats, c.Cohorts[p.MemberOf(agent)].newSeat(p))
@@ -202,8 +202,8 @@ func (c *Collector) Collect(update int64, gamma float64) (err error) {
 
 	c.markBoundary()
 	for _, cohort := range c.Cohorts {
-		ranks.Pool(c.ranks, cohort.Ledger.rawRewards, c.policy.Config.NumEnvs)
-		ranks.Pool(c.ranks, cohort.Ledger.endings, c.policy.Config.NumEnvs)
+		ranks.AllGather(c.ranks, cohort.Ledger.rawRewards, c.policy.Config.NumEnvs)
+		ranks.AllGather(c.ranks, cohort.Ledger.endings, c.policy.Config.NumEnvs)
 		cohort.scoreRewards(gamma, cmp.Or(c.policy.Config.ClipReward, math.Inf(1)))
 		cohort.mergeObservations(c.ranks)
 	}
@@ -231,8 +231,8 @@ func (c *Collector) EstimateAdvantages(gamma, lambda float64) {
 // PoolEstimates fills in the other ranks' advantages and returns, in the ledgers.
 func (c *Collector) PoolEstimates() {
 	for _, cohort := range c.Cohorts {
-		ranks.Pool(c.ranks, cohort.Ledger.Advantages, c.policy.Config.NumEnvs)
-		ranks.Pool(c.ranks, cohort.Ledger.Returns, c.policy.Config.NumEnvs)
+		ranks.AllGather(c.ranks, cohort.Ledger.Advantages, c.policy.Config.NumEnvs)
+		ranks.AllGather(c.ranks, cohort.Ledger.Returns, c.policy.Config.NumEnvs)
 	}
 }
 

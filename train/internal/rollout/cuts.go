@@ -31,7 +31,7 @@ func (c *cuts) add(row int, s *seat) {
 	c.rows = append(c.rows, row)
 }
 
-func longer[T device.Plain](t device.Table[T]) device.Table[T] {
+func longer[T device.Element](t device.Table[T]) device.Table[T] {
 	t.Rows, t.Data = t.Rows+1, slices.Grow(t.Data, t.Cols)[:len(t.Data)+t.Cols]
 	return t
 }

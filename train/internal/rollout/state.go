@@ -68,14 +68,14 @@ func (c *Collector) markBoundary() {
 // PoolState fetches the other ranks' parts of what [Collector.State] saves.
 func (c *Collector) PoolState() {
 	b, envs := &c.boundary, c.policy.Config.NumEnvs
-	ranks.Pool(c.ranks, b.obs.Data, envs)
-	ranks.Pool(c.ranks, b.images.Data, envs)
-	ranks.Pool(c.ranks, b.carried.Data, envs)
-	ranks.Pool(c.ranks, b.done, envs)
-	c.ranks.PoolBlobs(b.states)
+	ranks.AllGather(c.ranks, b.obs.Data, envs)
+	ranks.AllGather(c.ranks, b.images.Data, envs)
+	ranks.AllGather(c.ranks, b.carried.Data, envs)
+	ranks.AllGather(c.ranks, b.done, envs)
+	c.ranks.AllGatherBlobs(b.states)
 	for _, cohort := range c.Cohorts {
 		if cohort.frozen != nil {
-			ranks.Pool(c.ranks, cohort.frozen.states.Data, envs)
+			ranks.AllGather(c.ranks, cohort.frozen.states.Data, envs)
 		}
 	}
 }

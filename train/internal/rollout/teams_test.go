@@ -42,9 +42,9 @@ func TestAnAgentThatEndsEarlyIsPadded(t *testing.T) {
 	c := relay(t, "num-steps=7", false) // Agent 0 takes 3 steps, and agent 1 takes 5.
 	c.EstimateAdvantages(1, 1)
 	early, late := c.Cohorts[0], c.Cohorts[1]
-	expectClose(t, "the early agent's shares", early.Shares, 1, 1, 1, 0, 0, 1, 1)
+	expectClose(t, "the early agent's shares", early.SampleWeights, 1, 1, 1, 0, 0, 1, 1)
 	expectClose(t, "its returns", early.Returns[:5], 3, 2, 1, 0, 0)
-	expectClose(t, "the late agent's shares", late.Shares, 1, 1, 1, 1, 1, 1, 1)
+	expectClose(t, "the late agent's shares", late.SampleWeights, 1, 1, 1, 1, 1, 1, 1)
 	expectClose(t, "its returns", late.Returns[:5], 10, 8, 6, 4, 2)
 
 	for i, e := range []*Episodes{c.Agents[0], c.Agents[1], c.Episodes} {
