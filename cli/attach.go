@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging"
 	"github.com/ppotui/ppotui/logging/history"
@@ -113,7 +113,7 @@ func locateRun(typed string) (string, error) {
 // view shows a run until the user leaves. started is its trainer, if this
 // process has just started it.
 func (a app) view(dir string, options tui.Options, started *detached) error {
-	gym.Mute()
+	python.Mute()
 	ctx, leave := context.WithCancel(context.Background())
 	defer leave()
 	signals := make(chan os.Signal, 1)

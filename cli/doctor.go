@@ -12,6 +12,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/sysinfo"
 	"github.com/ppotui/ppotui/model/device"
 	"github.com/ppotui/ppotui/model/device/cpu"
@@ -66,7 +67,7 @@ func (a app) doctor(c command, args []string) error {
 		dev.Close()
 	}
 
-	report("python", versionOf(gym.Interpreter(o.Python)))
+	report("python", versionOf(python.Interpreter(o.Python)))
 	report("gym", describeGymnasium(o.Python))
 	report("mpi", versionOf("mpirun"))
 	if !healthy {

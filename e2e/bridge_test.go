@@ -18,6 +18,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
+	py "github.com/ppotui/ppotui/internal/python"
 )
 
 // bridgeSandbox is a sandbox with some modules in it. At the end, no process may
@@ -81,7 +82,10 @@ for action in json.load(sys.stdin):
     obs, reward, *_ = env.step(numpy.float32(action))
     print(json.dumps([*obs, float(reward)]))`
 	var printed bytes.Buffer
-	must(t, gym.Run(t.Context(), "", direct, []string{"42"}, strings.NewReader("[[0.3, -1, 0.7], [0.3, -1, 0.7]]"), &printed))
+	must(t, py.Run(t.Context(), "", py.Program{
+		Source: direct, Needs: gym.Package, Args: []string{"42"},
+		Stdin: strings.NewReader("[[0.3, -1, 0.7], [0.3, -1, 0.7]]"), Stdout: &printed,
+	}))
 
 	env, out := makeBridged(t, "", "gym:Hopper-v5", envs.Arg{Key: "ctrl-cost-weight", Value: "0.5"})
 	if spec := env.Spec(); spec.TimeLimit != 1000 || spec.StepSeconds != 0.008 {

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -33,13 +34,13 @@ type Env struct {
 
 // Make returns an environment that has a process to itself. The id starts with
 // [Prefix], and args are its keyword arguments as they were typed.
-func Make(python, id string, args map[string]string) (*Env, error) {
+func Make(interpreter, id string, args map[string]string) (*Env, error) {
 	r := recipe{id: strings.TrimPrefix(id, Prefix), moduleDir: args[ModuleDirArg]}
 	if parts := strings.Split(r.id, ":"); len(parts) > 2 || parts[0] == "" || parts[len(parts)-1] == "" {
 		return nil, usage.Errorf("write %[1]sID, or %[1]sMODULE:ID for an environment that a module registers", Prefix)
 	}
 	var pythonErr, timeoutErr, dirErr error
-	r.python, pythonErr = findInterpreter(python)
+	r.interpreter, pythonErr = python.Find(interpreter)
 	r.timeout, timeoutErr = readTimeout()
 	r.workingDir, dirErr = os.Getwd()
 	if err := cmp.Or(pythonErr, timeoutErr, dirErr); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/run"
@@ -83,7 +84,7 @@ func TestAFailureLeavesTheStepsBeforeIt(t *testing.T) {
 func TestACrashInRenderSparesTheOthers(t *testing.T) {
 	sandbox(t)
 	camera, other := fake(t, map[string]string{"fail": "render"}), fake(t, nil)
-	if _, err := camera.Render(); !errors.Is(err, gym.ErrDied) {
+	if _, err := camera.Render(); !errors.Is(err, python.ErrDied) {
 		t.Errorf("got %v", err)
 	}
 	_ = camera.Close()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/ppotui/ppotui/internal/python"
 )
 
 // idle holds the workers that host no environment.
@@ -17,7 +19,7 @@ var idle struct {
 func place(r recipe, args map[string]string) (*Env, error) {
 	for w := takeIdle(r); w != nil; w = takeIdle(r) {
 		// A worker may have been killed while it waited.
-		if env, err := w.host(args); !errors.Is(err, ErrDied) {
+		if env, err := w.host(args); !errors.Is(err, python.ErrDied) {
 			return env, err
 		}
 	}
@@ -26,8 +28,8 @@ func place(r recipe, args map[string]string) (*Env, error) {
 		return nil, err
 	}
 	env, err := w.host(args)
-	if errors.Is(err, ErrDied) {
-		err = fmt.Errorf("%w before the environment was made; check that it runs in %s, or %s", err, r.python, otherPython)
+	if errors.Is(err, python.ErrDied) {
+		err = fmt.Errorf("%w before the environment was made; check that it runs in %s, or %s", err, r.interpreter, python.ChooseAnother)
 	}
 	return env, err
 }

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -38,11 +38,10 @@ var (
 	workerSource string
 )
 
-var workerProgram = []module{
-	{"ppotui_spaces", spacesSource},
-	{"ppotui_atari", atariSource},
-	{"ppotui_hosted", hostedSource},
-	{"__main__", workerSource},
+var workerModules = []python.Module{
+	{Name: "ppotui_spaces", Source: spacesSource},
+	{Name: "ppotui_atari", Source: atariSource},
+	{Name: "ppotui_hosted", Source: hostedSource},
 }
 
 var errSilent = errors.New("the worker is silent")
@@ -69,7 +68,7 @@ func readTimeout() (time.Duration, error) {
 
 // recipe is all that decides whether a worker can serve an environment.
 type recipe struct {
-	python, id string
+	interpreter, id string
 	// Modules are looked for in these two directories first.
 	workingDir, moduleDir string
 	timeout               time.Duration
@@ -77,7 +76,7 @@ type recipe struct {
 
 // worker is a process that runs worker.py. One goroutine at a time may use it.
 type worker struct {
-	*process
+	process *python.Process
 	recipe
 	requests, replies *os.File
 	incoming          *bufio.Reader
@@ -100,17 +99,22 @@ type worker struct {
 func startWorker(r recipe) (*worker, error) {
 	requestsEnd, requests, requestsErr := os.Pipe()
 	replies, repliesEnd, repliesErr := os.Pipe()
-	defer closeAll(requestsEnd, repliesEnd)
+	defer python.ClosePipes(requestsEnd, repliesEnd)
 	w := &worker{recipe: r, requests: requests, replies: replies}
 	err := errors.Join(requestsErr, repliesErr)
 	if err == nil {
-		cmd := command(r.python, workerProgram, r.id, r.workingDir)
-		cmd.Stdin = strings.NewReader(r.moduleDir)
-		cmd.ExtraFiles = []*os.File{requestsEnd, repliesEnd}
-		w.process, err = start(cmd, Prefix+r.id)
+		w.process, err = python.Start(r.interpreter, python.Program{
+			Source:  workerSource,
+			Modules: workerModules,
+			Needs:   Package,
+			Args:    []string{r.id, r.workingDir},
+			Stdin:   strings.NewReader(r.moduleDir),
+			Label:   Prefix + r.id,
+			Files:   []*os.File{requestsEnd, repliesEnd},
+		})
 	}
 	if err != nil {
-		closeAll(requests, replies)
+		python.ClosePipes(requests, replies)
 		return nil, err
 	}
 	w.incoming = bufio.NewReaderSize(w, 64<<10)
@@ -138,15 +142,14 @@ func (w *worker) call(op operation, body []byte) ([]byte, error) {
 	case err == nil:
 		return w.reply.data, w.reply.failure
 	case errors.Is(err, errSilent):
-		_ = w.cmd.Process.Signal(syscall.SIGUSR1) // It says where it is, if it can.
-		w.end()
+		where := w.process.StopHung()
 		err = fmt.Errorf("the Python process hung: %v got no answer in %v; if that is too soon, raise %s", op, time.Duration(timeouts)*w.timeout, timeoutVariable)
-		err = traceback.Attach(err, userFrames(*w.lastWords.Load()))
+		err = traceback.Attach(err, where)
 	case errors.Is(err, errGarbled):
-		w.kill()
+		w.process.Kill()
 	default:
-		w.end()
-		err = w.obituary()
+		w.process.Stop()
+		err = w.process.ExitError()
 	}
 	w.stop()
 	w.broken = err
@@ -181,8 +184,8 @@ func (w *worker) Read(p []byte) (int, error) {
 
 func (w *worker) tick() error {
 	w.wind()
-	if w.ticksLeft--; w.gone() { // Some child of its may hold the pipes open.
-		return ErrDied
+	if w.ticksLeft--; w.process.Exited() { // Some child of its may hold the pipes open.
+		return python.ErrDied
 	}
 	if w.timeout > 0 && w.ticksLeft < 0 {
 		return errSilent
@@ -197,17 +200,8 @@ func (w *worker) wind() {
 	_, _ = w.requests.SetDeadline(next), w.replies.SetDeadline(next) // Open pipes take deadlines.
 }
 
-func (w *worker) gone() bool {
-	select {
-	case <-w.ended:
-		return true
-	default:
-		return false
-	}
-}
-
 // stop ends the process, and waits until it is gone.
 func (w *worker) stop() {
-	closeAll(w.requests, w.replies)
-	w.end()
+	python.ClosePipes(w.requests, w.replies)
+	w.process.Stop()
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // An offline log never shares its id with another trainer's. `wandb sync` writes
@@ -27,15 +26,15 @@ const (
 var validID = regexp.MustCompile(`^[\w-]{1,64}$`)
 
 // identify returns the W&B runs that a trainer may write, given its run directory's absolute path.
-func identify(dir string, start *protocol.Started) (*identity, error) {
+func identify(dir string, inSweep bool, start *protocol.Started) (*identity, error) {
 	who := &identity{
 		NewID: strings.ToLower(rand.Text()[:12]), Name: filepath.Base(dir), Group: filepath.Base(dir),
 		Project: start.Settings.WandBProject, Entity: start.Settings.WandBEntity,
 	}
-	combination := filepath.Dir(dir)
-	sweep := filepath.Dir(combination)
-	if rundir.IsSweep(sweep) { // Its own name tells only its seed.
-		who.Name, who.Group = filepath.Base(combination)+"/"+who.Name, filepath.Base(sweep)
+	if inSweep { // Its own name tells only its seed.
+		combination := filepath.Dir(dir)
+		who.Name = filepath.Base(combination) + "/" + who.Name
+		who.Group = filepath.Base(filepath.Dir(combination))
 	}
 	if start.Fresh {
 		return who, forget(dir)

@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/ppotui/ppotui/envs/gym"
+	"github.com/ppotui/ppotui/internal/python"
 )
 
 const (
@@ -49,7 +49,7 @@ type session struct {
 
 // open starts the program on a run directory. Cancelling ctx kills it, with the
 // cause as its error.
-func open(ctx context.Context, python, dir string) (*session, error) {
+func open(ctx context.Context, interpreter, dir string) (*session, error) {
 	log, logErr := os.OpenFile(filepath.Join(dir, logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	inputEnd, input, inputErr := os.Pipe()
 	output, outputEnd, outputErr := os.Pipe()
@@ -67,11 +67,14 @@ func open(ctx context.Context, python, dir string) (*session, error) {
 	go func() {
 		defer close(s.ended)
 		defer release()
-		err := gym.RunUsing(ctx, python, "wandb", source, []string{dir}, inputEnd, outputEnd)
+		err := python.Run(ctx, interpreter, python.Program{
+			Source: source, Needs: "wandb", Args: []string{dir},
+			Stdin: inputEnd, Stdout: outputEnd, Stderr: outputEnd,
+		})
 		switch {
 		case errors.Is(err, context.Canceled):
 			err = context.Cause(ctx)
-		case errors.Is(err, gym.ErrDied):
+		case errors.Is(err, python.ErrDied):
 			err = fmt.Errorf("%w; see %s in the run directory", err, logFile)
 		}
 		_ = errors.Join(outputEnd.Close(), output.SetReadDeadline(time.Now().Add(lastLinesWait))) // A pipe can do both.

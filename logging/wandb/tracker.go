@@ -32,10 +32,19 @@ type patience struct{ input, silent, end time.Duration }
 // usualPatience outlasts the 90 seconds after which wandb.init gives its own reason.
 var usualPatience = patience{input: 2 * time.Minute, silent: 3 * time.Second, end: time.Minute}
 
+// Options says which run to track, and with what.
+type Options struct {
+	RunDir string
+	// InSweep says that RunDir is SWEEP/COMBINATION/SEED. The sweep is then the run's group.
+	InSweep bool
+	// Python names the interpreter, or is "" for the default.
+	Python string
+}
+
 // Tracker follows one trainer's events.
 type Tracker struct {
 	hub      *protocol.Hub
-	python   string
+	options  Options
 	patience patience
 	kill     context.CancelCauseFunc
 	exitCode chan int
@@ -47,17 +56,17 @@ type Tracker struct {
 	translator
 }
 
-// Start tracks the run in a directory with a [gym.Interpreter]. It must come before
-// the trainer's first event, and be followed by [Tracker.End].
-func Start(hub *protocol.Hub, runDir, python string) *Tracker {
-	return start(hub, runDir, python, usualPatience)
+// Start tracks a run. It must come before the trainer's first event, and be
+// followed by [Tracker.End].
+func Start(hub *protocol.Hub, options Options) *Tracker {
+	return start(hub, options, usualPatience)
 }
 
-func start(hub *protocol.Hub, runDir, python string, p patience) *Tracker {
+func start(hub *protocol.Hub, options Options, p patience) *Tracker {
 	ctx, kill := context.WithCancelCause(context.Background())
 	t := &Tracker{
-		hub: hub, python: python, patience: p, kill: kill, exitCode: make(chan int, 1), ended: make(chan struct{}),
-		queue: hub.Subscribe(queueLimit), translator: translator{runDir: runDir},
+		hub: hub, options: options, patience: p, kill: kill, exitCode: make(chan int, 1), ended: make(chan struct{}),
+		queue: hub.Subscribe(queueLimit), translator: translator{runDir: options.RunDir},
 	}
 	go func() {
 		defer close(t.ended)
@@ -129,11 +138,11 @@ func (t *Tracker) connect(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	who, err := identify(dir, t.first)
+	who, err := identify(dir, t.options.InSweep, t.first)
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(ctx, t.python, dir)
+	s, err := open(ctx, t.options.Python, dir)
 	if err == nil {
 		t.send(s, message{Identity: who}.line())
 	}

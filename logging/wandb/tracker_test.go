@@ -40,7 +40,7 @@ func begin(t *testing.T, dir, script string, p patience, fresh bool) *harness {
 		testenv.Must(t, os.WriteFile(python, []byte("#!/bin/sh\n"+script), 0o777))
 	}
 	hub := new(protocol.Hub)
-	h := &harness{t: t, dir: dir, notes: hub.Subscribe(1e6), Tracker: start(hub, dir, python, p)}
+	h := &harness{t: t, dir: dir, notes: hub.Subscribe(1e6), Tracker: start(hub, Options{RunDir: dir, Python: python}, p)}
 	hub.Publish(&protocol.Started{Fresh: fresh, Settings: testenv.Config(t, "wandb-project=p wandb-entity=e")})
 	return h
 }
@@ -154,7 +154,7 @@ func TestAnOfflineLogIsKnownByItsDirectory(t *testing.T) {
 	testenv.Must(t, os.MkdirAll(filepath.Join(elsewhere, "wandb/offline-run-20260101_120000-there"), 0o777))
 	for stored, want := range map[string]string{"here": "", "there": "", "online": "online"} {
 		testenv.Must(t, os.WriteFile(filepath.Join(dir, idFile), []byte(stored+"\n"), 0o666))
-		who, err := identify(dir, new(protocol.Started))
+		who, err := identify(dir, false, new(protocol.Started))
 		testenv.Must(t, err)
 		if who.OnlineID != want {
 			t.Errorf("with %s stored, wandb may continue %q", stored, who.OnlineID)

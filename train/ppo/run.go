@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/train/checkpoint"
@@ -62,7 +62,7 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 	defer t.startEvaluator(evalCtx)()
 
 	err := t.guardedTrain(ctx)
-	if ctx.Err() != nil && errors.Is(err, gym.ErrDied) {
+	if ctx.Err() != nil && errors.Is(err, python.ErrDied) {
 		// A scheduler signals every process of a job. That is a stop, not a failure.
 		t.warn(err.Error())
 		err = nil

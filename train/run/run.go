@@ -188,7 +188,8 @@ func (r *Run) pump(sink logging.Sink, err error, o *ppo.Options) *logging.Pump {
 
 // track starts to pass the run to Weights & Biases, and returns what ends that.
 func (r *Run) track(python string) func(step int64, err error) {
-	tracker := wandb.Start(&r.Hub, r.Dir(), python)
+	inSweep := rundir.IsSweep(filepath.Join(r.Dir(), "..", ".."))
+	tracker := wandb.Start(&r.Hub, wandb.Options{RunDir: r.Dir(), InSweep: inSweep, Python: python})
 	return func(step int64, err error) {
 		if r.server != nil {
 			// A client that is turned away waits only a moment for the trainer to go.

@@ -18,6 +18,7 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/policy"
 )
@@ -83,7 +84,8 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	var out bytes.Buffer
 	args := []string{p.Config.Env, fmt.Sprint(Tolerance)}
 	input := io.MultiReader(strings.NewReader(keywords(p.Config.EnvArgs)+"\n"), recording)
-	err := gym.Run(ctx, p.Config.Python, replaySource, args, input, &out)
+	replay := python.Program{Source: replaySource, Needs: gym.Package, Args: args, Stdin: input, Stdout: &out}
+	err := python.Run(ctx, p.Config.Python, replay)
 	_ = recording.Close() // It ends the play, if Python has stopped reading.
 	playErr := <-played
 	if err != nil {
@@ -92,7 +94,7 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	text := bytes.TrimSpace(out.Bytes())
 	report := new(Report)
 	if json.Unmarshal(text[bytes.LastIndexByte(text, '\n')+1:], report) != nil {
-		return nil, usage.Errorf("%s ended without a report; check that it is a Python", gym.Interpreter(p.Config.Python))
+		return nil, usage.Errorf("%s ended without a report; check that it is a Python", python.Interpreter(p.Config.Python))
 	}
 	if playErr != nil {
 		return nil, playErr
