@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ppotui/ppotui/envs/gym"
+	"github.com/ppotui/ppotui/envs/internal/gymid"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -111,8 +111,8 @@ given:
 				continue given
 			}
 		}
-		if sameKey(arg.Key, "xml_file") && gym.Knows(id) {
-			return fmt.Errorf("it reads no xml_file; put %s before the id to use real MuJoCo", gym.Prefix)
+		if sameKey(arg.Key, "xml_file") && gymid.Known(id) {
+			return fmt.Errorf("it reads no xml_file; put %s before the id to use real MuJoCo", gymid.Prefix)
 		}
 		list := "it takes none"
 		if len(a.asked) > 0 {

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ppotui/ppotui/envs/gym"
+	"github.com/ppotui/ppotui/envs/internal/gymid"
+	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -21,11 +22,15 @@ type Factory func(args *Args) (Env, error)
 var registry = struct {
 	sync.RWMutex
 	factories, defaults map[string]Factory
+	gymnasium           func(python, id string, args []Arg) (Env, error)
 }{factories: map[string]Factory{}, defaults: map[string]Factory{}}
 
 // Register makes an environment available under id, in place of any built-in task
 // that has it. It panics if the id is empty or already registered.
-func Register(id string, factory Factory) { register(registry.factories, id, factory) }
+func Register(id string, factory Factory) {
+	register(registry.factories, id, factory)
+	task.MarkReplaced(id)
+}
 
 // RegisterDefault is [Register] for an environment that yields its id to one that
 // is registered, before or after. The built-in tasks are defaults, so that a new
@@ -59,7 +64,8 @@ func IDs() []string { return slices.Sorted(maps.Keys(registered())) }
 //
 // An id of the form "gym:ID" or "gym:MODULE:ID" is a Gymnasium environment, which
 // runs in a Python process and must be closed. The process then waits to serve
-// the next one, and ends with the program.
+// the next one, and ends with the program. Like the built-in tasks, these ids are
+// there in any program that imports cli or train. Another must import envs/gym.
 func Make(id string, args ...Arg) (Env, error) { return MakeWithPython("", id, args...) }
 
 func makeRegistered(id string, args []Arg) (Env, error) {
@@ -74,23 +80,29 @@ func makeRegistered(id string, args []Arg) (Env, error) {
 		return nil, usage.Errorf("%s: %w", id, cmp.Or(reader.err, err))
 	}
 	if err := cmp.Or(reader.err, reader.unasked(id), env.Spec().validate()); err != nil {
-		if closer, ok := env.(io.Closer); ok {
-			_ = closer.Close() // The refusal is the error that matters.
-		}
+		discard(env)
 		return nil, usage.Errorf("%s: %w", id, err)
 	}
 	return env, nil
 }
 
-func unknown(id string) error {
-	if gym.Runs(strings.ToLower(id)) {
-		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gym.Prefix)
+// discard closes an environment that has been refused.
+func discard(env Env) {
+	if closer, ok := env.(io.Closer); ok {
+		_ = closer.Close() // The refusal is the error that matters.
 	}
-	if !gym.Knows(id) {
+}
+
+// unknown returns the error for an id that is not registered, with the likeliest way out.
+func unknown(id string) error {
+	if strings.HasPrefix(strings.ToLower(id), gymid.Prefix) {
+		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gymid.Prefix)
+	}
+	if !gymid.Known(id) {
 		hint := usage.Hint(id, IDs(), "choose from "+strings.Join(IDs(), ", ")+", or write gym:ID for one of Gymnasium's")
 		return usage.Errorf("unknown environment %s; %s", literal.Quote(id), hint)
 	}
-	hint := "use " + gym.Prefix + id + " to run it in Gymnasium"
+	hint := "use " + gymid.Prefix + id + " to run it in Gymnasium"
 	name := id[:strings.LastIndex(id, "-v")+len("-v")]
 	for _, other := range slices.Backward(IDs()) {
 		if strings.HasPrefix(other, name) {

@@ -48,6 +48,7 @@ func TestMakeReadsArgumentsAsTyped(t *testing.T) {
 func TestMakeNamesWhatIsWrong(t *testing.T) {
 	for _, tt := range []struct{ id, key, value, want string }{
 		{"Prob-v0", "strict", "1", "did you mean Probe-v0?"},
+		{"gym:CartPole-v1", "strict", "1", `add import _ "github.com/ppotui/ppotui/envs/gym"`},
 		{"Elsewhere", "strict", "1", "choose from "},
 		{"Probe-v0", "frameskip", "1", "did you mean frame_skip?"},
 		{"Probe-v0", "colour", "red", "it takes options, cost_weight"},

@@ -1,39 +1,116 @@
-// Package builtin registers the built-in environments when it is imported.
+// Package builtin registers the built-in tasks and their tuned presets, and the
+// bridge to Gymnasium, when it is imported.
+//
+// This package is not part of ppotui's stable API, and may change.
 package builtin
 
 import (
 	"github.com/ppotui/ppotui/envs"
+	_ "github.com/ppotui/ppotui/envs/gym" // for the ids that start with gym:
 	"github.com/ppotui/ppotui/envs/internal/classic"
 	"github.com/ppotui/ppotui/envs/internal/racing"
 	"github.com/ppotui/ppotui/envs/internal/robots"
 	"github.com/ppotui/ppotui/envs/internal/teams"
+	"github.com/ppotui/ppotui/envs/task"
 )
 
 func init() {
-	envs.RegisterDefault("Acrobot-v1", classic.NewAcrobot)
-	envs.RegisterDefault("CartPole-v1", classic.NewCartPole)
-	envs.RegisterDefault("CartPoleNoVel-v1", classic.NewCartPoleNoVel)
-	envs.RegisterDefault("MountainCar-v0", classic.NewMountainCar)
-	envs.RegisterDefault("MountainCarContinuous-v0", classic.NewMountainCarContinuous)
-	envs.RegisterDefault("Pendulum-v1", classic.NewPendulum)
-	envs.RegisterDefault("PendulumNoVel-v1", classic.NewPendulumNoVel)
+	registerClassic()
+	registerRobots()
+	registerRacing()
+	registerTeams()
+}
 
-	envs.RegisterDefault("Ant-v5", robots.NewAnt)
-	envs.RegisterDefault("HalfCheetah-v5", robots.NewHalfCheetah)
-	envs.RegisterDefault("Hopper-v5", robots.NewHopper)
-	envs.RegisterDefault("Humanoid-v4", robots.NewHumanoidV4)
-	envs.RegisterDefault("Humanoid-v5", robots.NewHumanoid)
-	envs.RegisterDefault("HumanoidStandup-v5", robots.NewHumanoidStandup)
-	envs.RegisterDefault("InvertedDoublePendulum-v5", robots.NewInvertedDoublePendulum)
-	envs.RegisterDefault("InvertedPendulum-v5", robots.NewInvertedPendulum)
-	envs.RegisterDefault("Pusher-v5", robots.NewPusher)
-	envs.RegisterDefault("Reacher-v5", robots.NewReacher)
-	envs.RegisterDefault("Swimmer-v5", robots.NewSwimmer)
-	envs.RegisterDefault("Walker2d-v5", robots.NewWalker2d)
+func register(id string, factory envs.Factory, traits task.Traits) {
+	envs.RegisterDefault(id, factory)
+	task.Register(id, traits)
+}
 
-	envs.RegisterDefault("Racing-v0", racing.New)
+// tuned returns the traits of a task whose preset differs by some settings from the
+// one that any environment gets.
+func tuned(settings string) task.Traits {
+	return task.Traits{Tuned: task.Preset{Settings: settings}}
+}
 
-	envs.RegisterDefault("CoopCrafting-v0", teams.NewCoopCrafting)
-	envs.RegisterDefault("Landmarks-v0", teams.NewLandmarks)
-	envs.RegisterDefault("Signal-v0", teams.NewSignal)
+func registerClassic() {
+	register("Acrobot-v1", classic.NewAcrobot, tuned("total-timesteps=300k"))
+	register("CartPole-v1", classic.NewCartPole, tuned("total-timesteps=200k"))
+	register("CartPoleNoVel-v1", classic.NewCartPoleNoVel, tuned(`
+		total-timesteps=1M update-epochs=4
+		encoder-size=32 lstm-hidden-size=32 hidden=32 seq-len=16`))
+	register("MountainCar-v0", classic.NewMountainCar, tuned("total-timesteps=1M gae-lambda=0.98 ent-coef=0"))
+	register("MountainCarContinuous-v0", classic.NewMountainCarContinuous,
+		tuned("total-timesteps=300k gamma=0.999 log-std-init=0.5"))
+	register("Pendulum-v1", classic.NewPendulum, tuned("total-timesteps=200k gamma=0.95 lr=1e-3 log-std-init=0"))
+	register("PendulumNoVel-v1", classic.NewPendulumNoVel, tuned(`
+		total-timesteps=500k gamma=0.95 lr=1e-3 ent-coef=0.005 log-std-init=0
+		update-epochs=6 num-minibatches=8 recompute-adv=false
+		encoder-size=64 lstm-hidden-size=64 hidden=64 seq-len=16 use-last-action-reward=true`))
+}
+
+func registerRobots() {
+	register("Ant-v5", robots.NewAnt, tuned("total-timesteps=2M update-epochs=5 num-minibatches=8 log-std-init=-1.2"))
+	register("HalfCheetah-v5", robots.NewHalfCheetah,
+		tuned("total-timesteps=2M lr=5e-4 num-minibatches=16 log-std-init=-1"))
+	register("Hopper-v5", robots.NewHopper,
+		tuned("total-timesteps=2M vf-coef=0.25 norm-adv=off log-std-init=0 clip-vloss=true recompute-adv=false"))
+
+	humanoid := tuned(`
+		total-timesteps=3M num-envs=32 update-epochs=5 num-minibatches=16
+		gamma=0.98 recompute-adv=false hidden=128,128 log-std-init=-1.6`)
+	register("Humanoid-v4", robots.NewHumanoidV4, humanoid)
+	register("Humanoid-v5", robots.NewHumanoid, humanoid)
+	register("HumanoidStandup-v5", robots.NewHumanoidStandup, humanoid)
+
+	// The entropy bonus is high because a policy that has stopped wobbling forgets how
+	// to recover from an episode's first tilt.
+	register("InvertedDoublePendulum-v5", robots.NewInvertedDoublePendulum,
+		tuned("total-timesteps=500k gamma=0.98 log-std-init=0 ent-coef=0.05 norm-obs=false lr=1e-3 num-minibatches=8"))
+	register("InvertedPendulum-v5", robots.NewInvertedPendulum, tuned("total-timesteps=200k"))
+	register("Pusher-v5", robots.NewPusher, tuned("total-timesteps=2M gamma=0.97 num-minibatches=16"))
+	register("Reacher-v5", robots.NewReacher, tuned("total-timesteps=500k gamma=0.95 log-std-init=-1"))
+	register("Swimmer-v5", robots.NewSwimmer, tuned("gamma=0.9999 gae-lambda=0.98"))
+
+	// No search has beaten CleanRL's settings on Walker2d.
+	register("Walker2d-v5", robots.NewWalker2d,
+		task.Traits{Tuned: task.Preset{Base: "cleanrl", Settings: "total-timesteps=2M"}})
+}
+
+func registerRacing() {
+	register("Racing-v0", racing.New, task.Traits{
+		// With less noise than log-std-init and ent-coef give, a car can learn to crawl
+		// into a hairpin's wall and never find the way round.
+		Tuned: task.Preset{Settings: `
+			total-timesteps=3M num-envs=16 update-epochs=4 num-minibatches=8
+			lr=1e-3 gae-lambda=0.98 norm-adv=off recompute-adv=false
+			activation=relu log-std-init=0 ent-coef=0.01`},
+		Files:       map[string]task.FileKind{racing.MapArg: task.ROSMap},
+		FileOptions: []task.FileOption{racing.MapReading},
+	})
+}
+
+func registerTeams() {
+	const (
+		common = `
+			num-envs=16 num-steps=256 update-epochs=3 num-minibatches=8
+			lr=1e-3 ent-coef=0.01 recompute-adv=false`
+		convolutions = `
+			channels=16,16,16 encoder-size=64 hidden=64`
+		recurrent = common + `
+			encoder-size=64 lstm-hidden-size=64 hidden=64 seq-len=32 use-last-action-reward=true num-eval-runs=50`
+		// The rate is high so that a team gets out of a language with one word for two goals.
+		signal = common + `
+			total-timesteps=2M num-steps=128 update-epochs=4 num-minibatches=4
+			lr=3e-3 ent-coef=0.03 num-eval-runs=100`
+	)
+	withMemory := task.Traits{
+		Tuned:          task.Preset{Settings: recurrent + " total-timesteps=4M"},
+		TunedForImages: task.Preset{Settings: recurrent + convolutions + " total-timesteps=1M"},
+	}
+	register("CoopCrafting-v0", teams.NewCoopCrafting, withMemory)
+	register("Landmarks-v0", teams.NewLandmarks, withMemory)
+	register("Signal-v0", teams.NewSignal, task.Traits{
+		Tuned:          task.Preset{Settings: signal},
+		TunedForImages: task.Preset{Settings: signal + convolutions},
+	})
 }

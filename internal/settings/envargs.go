@@ -44,7 +44,7 @@ func (c *Config) SetEnvArg(arg envs.Arg) {
 // OverrideEnvArgs lays the arguments that a user gives now over a stored run's.
 // A file that they name is read as it is now, not from the run's copy.
 func (c *Config) OverrideEnvArgs(args []envs.Arg) {
-	c.EnvArgs = withoutMapReading(c.Env, c.EnvArgs, args)
+	c.EnvArgs = withoutStaleFileOptions(c.Env, c.EnvArgs, args)
 	for _, arg := range args {
 		c.SetEnvArg(arg)
 		c.Local = c.Local.withoutCopy(arg.Value)

@@ -34,7 +34,7 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	var inherited Layer
 	if cmp.Or(given.Env, trained.Env) == trained.Env {
 		names = append(names, "time-limit", "clip-reward")
-		inherited.EnvArgs = withoutMapReading(trained.Env, trained.EnvArgs, given.EnvArgs)
+		inherited.EnvArgs = withoutStaleFileOptions(trained.Env, trained.EnvArgs, given.EnvArgs)
 		inherited.Local = trained.Local
 	}
 	if given.Preset == finetunePreset {

@@ -3,7 +3,7 @@ package settings
 import (
 	"maps"
 
-	"github.com/ppotui/ppotui/envs/gym"
+	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/secret"
 )
 
@@ -47,12 +47,12 @@ func (l Local) Path(original string) string {
 }
 
 // FileKind is a sort of file that a run holds a copy of.
-type FileKind string
+type FileKind = task.FileKind
 
 // The kinds of file.
 const (
-	MapFile    FileKind = "map"
-	ModelFile  FileKind = "xml_file"
+	MapFile    FileKind = task.ROSMap
+	ModelFile  FileKind = task.MJCF
 	SourceFile FileKind = InitFrom
 )
 
@@ -76,10 +76,4 @@ func (c *Config) Files() (files []File) {
 }
 
 // fileKind returns the kind of file that an environment's argument names, or "".
-func fileKind(env, key string) FileKind {
-	kind := FileKind(argName(key))
-	if env == racingEnv && kind == MapFile || gym.Runs(env) && kind == ModelFile {
-		return kind
-	}
-	return ""
-}
+func fileKind(env, key string) FileKind { return task.Lookup(env).Files[argName(key)] }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/envs/gym"
+	"github.com/ppotui/ppotui/envs/task"
 )
 
 // anchored returns the layers with the paths of the files that they name made
@@ -20,6 +20,7 @@ func anchored(env string, layers []Layer) []Layer {
 			}
 		}
 	}
+	dirArg := task.Lookup(env).DirArg
 	layers = slices.Clone(layers)
 	for i := range layers {
 		l := &layers[i]
@@ -34,7 +35,8 @@ func anchored(env string, layers []Layer) []Layer {
 			// Only the arguments that are known to be paths may be touched.
 			path := expandHome(arg.Value)
 			namesFile := fileKind(env, arg.Key) != "" && isFile(path)
-			if namesFile || gym.Runs(env) && argName(arg.Key) == gym.ModuleDirArg {
+			namesDir := dirArg != "" && argName(arg.Key) == dirArg
+			if namesFile || namesDir {
 				l.EnvArgs[j].Value = absolute(path)
 			}
 		}
@@ -42,11 +44,12 @@ func anchored(env string, layers []Layer) []Layer {
 	return layers
 }
 
-// anchorModule notes where the Python module that the id names is, if it is in
-// the working directory.
-func (c *Config) anchorModule() {
-	if gym.ModuleIsHere(c.Env) {
-		c.SetEnvArg(envs.Arg{Key: gym.ModuleDirArg, Value: absolute(".")})
+// pinWorkingDir stores the working directory if the environment needs something in
+// it, such as a Python module, so that the run opens from any other.
+func (c *Config) pinWorkingDir() {
+	traits := task.Lookup(c.Env)
+	if traits.UsesWorkingDir != nil && traits.UsesWorkingDir() {
+		c.SetEnvArg(envs.Arg{Key: traits.DirArg, Value: absolute(".")})
 	}
 }
 

@@ -22,7 +22,7 @@ func TestPathsAreAnchoredWhenGivenButNotWhenRestored(t *testing.T) {
 	}
 
 	given, err := defaults().override([]Layer{layer})
-	given.anchorModule()
+	given.pinWorkingDir()
 	want := "map=track.yaml module_dir=" + dir + " xml_file=" + filepath.Join(dir, "track.yaml")
 	if err != nil || given.EnvArgsText() != want || given.Python != filepath.Join(dir, "venv/python") {
 		t.Errorf("got %s and %s; %v", given.EnvArgsText(), given.Python, err)

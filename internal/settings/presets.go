@@ -1,7 +1,12 @@
 package settings
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/model/device"
 )
 
@@ -15,7 +20,9 @@ const (
 	finetunePreset  = "finetune"
 )
 
-var presetNames = []string{tunedPreset, cleanRLPreset, recurrentPreset, atariPreset, racingPreset, teamsPreset, finetunePreset}
+var presetNames = []string{
+	tunedPreset, cleanRLPreset, recurrentPreset, atariPreset, racingPreset, teamsPreset, finetunePreset,
+}
 
 // defaults are CleanRL's settings for continuous actions. A stored config that
 // lacks a setting gets it from here, so a new setting's value here must leave
@@ -35,53 +42,109 @@ func defaults() Config {
 	}
 }
 
+// The changes that the presets make to the defaults, as NAME=VALUE. The later of two counts.
+const (
+	cleanRLDiscrete = `
+		total-timesteps=500k num-envs=4 num-steps=128 norm-obs=false norm-reward=false
+		lr=2.5e-4 update-epochs=4 num-minibatches=4 ent-coef=0.01`
+	cleanRLImage = `
+		encoder-size=512 hidden=none`
+
+	tunedCommon = `
+		num-envs=8 num-steps=256 norm-obs=true norm-reward=true clip-vloss=false`
+	tunedDiscrete = `
+		lr=1e-3 update-epochs=8 num-minibatches=8`
+	tunedContinuous = `
+		log-std-init=-0.5 recompute-adv=true`
+	tunedImage = `
+		num-envs=16 num-steps=128 lr=2.5e-4 update-epochs=4 num-minibatches=8 recompute-adv=false`
+
+	recurrentChanges = `
+		total-timesteps=10M num-envs=16 num-steps=128 num-minibatches=4 update-epochs=2 lr=2.5e-4 ent-coef=0.01
+		encoder-size=64 lstm-hidden-size=64 hidden=64 seq-len=16`
+	atariChanges = recurrentChanges + `
+		num-envs=128 num-minibatches=8 gamma=0.999 max-grad-norm=5 clip-reward=5
+		encoder-size=512 lstm-hidden-size=128 hidden=none`
+	racingChanges = `
+		total-timesteps=50M num-envs=1024 num-steps=128 norm-obs=true norm-reward=true
+		lr=3e-4 update-epochs=4 num-minibatches=32 ent-coef=0.01 target-kl=0.02
+		hidden=256,256 log-std-init=-0.5 log-std-min=-5 log-std-max=0.5`
+	teamsChanges = `
+		total-timesteps=250M num-envs=128 num-steps=1000 num-minibatches=4 update-epochs=4
+		lr=2.5e-4 gae-lambda=1 clip-coef=0.1 ent-coef=0.001 vf-coef=1
+		channels=16,32,32 encoder-size=256 lstm-hidden-size=256 hidden=64,64 use-last-action-reward=true`
+	finetuneChanges = `
+		total-timesteps=1M update-epochs=1 lr=2e-5 anneal-lr=false adam-eps=1e-8 weight-decay=0.04
+		gamma=0.999 clip-vloss=false ent-coef=0 max-grad-norm=5 norm-adv=batch
+		kl-coef=0.2 kl-coef-decay=0.9995 vf-warmup=5 norm-value=true`
+)
+
 // preset returns a preset's settings for an environment.
-func preset(name, env string, spec envs.Spec) Config {
+func preset(name, env string, spec envs.Spec) (Config, error) {
+	changes := presetChanges(name, spec)
+	if name == tunedPreset {
+		own := tasksPreset(env, spec)
+		changes = append(presetChanges(cmp.Or(own.Base, tunedPreset), spec), own.Settings)
+	}
+
 	c := defaults()
-	c.Env, c.Preset = env, name
-	discrete := len(spec.Action.Low) == 0
-	if discrete {
-		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 500_000, 4, 128
-		c.NormObs, c.NormReward = false, false
-		c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.EntCoef = 2.5e-4, 4, 4, 0.01
+	c.Env = env
+	c.Preset = name
+	for word := range strings.FieldsSeq(strings.Join(changes, " ")) {
+		key, value, _ := strings.Cut(word, "=")
+		if err := c.assign(Assignment{Name: key, Value: value}, new(sizes)); err != nil {
+			return Config{}, fmt.Errorf("the %s preset of %s: %w", name, env, err)
+		}
+	}
+	return c, nil
+}
+
+// tasksPreset returns the tuned preset that an environment brings, if any.
+func tasksPreset(env string, spec envs.Spec) task.Preset {
+	traits := task.Lookup(env)
+	if hasImage(spec) && traits.TunedForImages.Settings != "" {
+		return traits.TunedForImages
+	}
+	return traits.Tuned
+}
+
+// presetChanges returns a preset's changes to the defaults, for any environment with
+// these spaces. Every preset starts from CleanRL's settings for them.
+func presetChanges(name string, spec envs.Spec) (changes []string) {
+	if isDiscrete(spec) {
+		changes = append(changes, cleanRLDiscrete)
 	}
 	if hasImage(spec) {
-		c.EncoderSize, c.Hidden = 512, nil
+		changes = append(changes, cleanRLImage)
 	}
 	switch name {
 	case tunedPreset:
-		tune(&c, spec)
-	case racingPreset:
-		c.TotalTimesteps, c.NumEnvs, c.NumSteps = 50_000_000, 1024, 128
-		c.NormObs, c.NormReward = true, true
-		c.LearningRate, c.UpdateEpochs, c.NumMinibatches, c.EntCoef, c.TargetKL = 3e-4, 4, 32, 0.01, 0.02
-		c.Hidden, c.LogStdInit, c.LogStdMin, c.LogStdMax = []int{256, 256}, -0.5, -5, 0.5
+		changes = append(changes, tunedChanges(spec)...)
 	case recurrentPreset:
-		recurrent(&c)
+		changes = append(changes, recurrentChanges)
 	case atariPreset:
-		atari(&c)
-	case finetunePreset:
-		c.TotalTimesteps, c.UpdateEpochs, c.LearningRate, c.AnnealLR, c.AdamEps, c.WeightDecay = 1_000_000, 1, 2e-5, false, 1e-8, 0.04
-		c.Gamma, c.ClipVLoss, c.EntCoef, c.MaxGradNorm, c.NormAdv = 0.999, false, 0, 5, NormBatch
-		c.KLCoef, c.KLCoefDecay, c.VFWarmup, c.NormValue = 0.2, 0.9995, 5, true
+		changes = append(changes, atariChanges)
+	case racingPreset:
+		changes = append(changes, racingChanges)
 	case teamsPreset:
-		c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.NumMinibatches, c.UpdateEpochs = 250_000_000, 128, 1000, 4, 4
-		c.LearningRate, c.GAELambda, c.ClipCoef, c.EntCoef, c.VFCoef = 2.5e-4, 1, 0.1, 0.001, 1
-		c.Channels, c.EncoderSize, c.LSTMSize, c.Hidden, c.UseLastActionReward = []int{16, 32, 32}, 256, 256, []int{64, 64}, true
+		changes = append(changes, teamsChanges)
+	case finetunePreset:
+		changes = append(changes, finetuneChanges)
 	}
-	return c
+	return changes
 }
 
-func recurrent(c *Config) {
-	c.TotalTimesteps, c.NumEnvs, c.NumSteps, c.NumMinibatches, c.UpdateEpochs = 10_000_000, 16, 128, 4, 2
-	c.LearningRate, c.EntCoef = 2.5e-4, 0.01
-	c.EncoderSize, c.LSTMSize, c.Hidden, c.SeqLen = 64, 64, []int{64}, 16
+func tunedChanges(spec envs.Spec) []string {
+	changes := []string{tunedCommon, tunedContinuous}
+	if isDiscrete(spec) {
+		changes = []string{tunedCommon, tunedDiscrete}
+	}
+	if hasImage(spec) {
+		changes = append(changes, tunedImage)
+	}
+	return changes
 }
 
-func atari(c *Config) {
-	recurrent(c)
-	c.NumEnvs, c.NumMinibatches, c.Gamma, c.MaxGradNorm, c.ClipReward = 128, 8, 0.999, 5, 5
-	c.EncoderSize, c.LSTMSize, c.Hidden = 512, 128, nil
-}
+func isDiscrete(spec envs.Spec) bool { return len(spec.Action.Low) == 0 }
 
 func hasImage(spec envs.Spec) bool { return spec.Observation.Image != envs.ImageShape{} }

@@ -63,14 +63,18 @@ func Resolve(layers ...Layer) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	c := preset(first.Preset, first.Env, env.Spec())
+	spec := env.Spec()
 	if closer, ok := env.(io.Closer); ok {
 		_ = closer.Close() // It was only asked for its spaces.
 	}
+	c, err := preset(first.Preset, first.Env, spec)
+	if err != nil {
+		return Config{}, err
+	}
 	c.fitSeqLen(layers)
 	c, err = c.override(layers)
-	c.anchorModule()
-	c.pinMapReading(autoReading)
+	c.pinWorkingDir()
+	c.pinFileOptions()
 	return c, err
 }
 

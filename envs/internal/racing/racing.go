@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/literal"
 )
 
@@ -24,6 +25,13 @@ const (
 	lapReward     = 100.0
 	crashReward   = -100.0
 )
+
+// MapArg is the argument that names a ROS map's YAML file.
+const MapArg = "map"
+
+// MapReading is the argument that says how to read the map, since the two ways may
+// give two tracks. Runs that were stored without it read theirs literally.
+var MapReading = task.FileOption{Arg: "map_reading", FileArg: MapArg, Default: "auto", StoredDefault: "literal"}
 
 // beams are the lidar's directions from right to left, with x ahead.
 var beams = func() (beams [beamCount]r2.Vec) {
@@ -52,8 +60,8 @@ type state struct {
 
 // New makes Racing-v0.
 func New(args *envs.Args) (envs.Env, error) {
-	path, seed := args.String("map", ""), args.Int("track_seed", 0, 0, math.MaxInt)
-	reading := args.String("map_reading", "auto")
+	path, seed := args.String(MapArg, ""), args.Int("track_seed", 0, 0, math.MaxInt)
+	reading := args.String(MapReading.Arg, MapReading.Default)
 	if reading != "auto" && reading != "literal" {
 		return nil, fmt.Errorf("env-arg map_reading: %s is not auto or literal", literal.Quote(reading))
 	}
