@@ -18,7 +18,7 @@ from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-# The best published return of PPO at 1M steps; docs/benchmarks.md has the sources.
+# The best published return of PPO at 1M steps; docs/measurements.md has the sources.
 PUBLISHED: dict[str, float | None] = {
     "Hopper-v5": 2610,
     "Walker2d-v5": 3590,
