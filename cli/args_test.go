@@ -19,7 +19,7 @@ func resolve(args []string) (settings.Config, trainOptions, error) {
 	if err := parse(app{stdout: io.Discard}, commands()[0], args, &o, &layer); err != nil {
 		return settings.Config{}, o, err
 	}
-	layer.EnvArgs = o.list()
+	layer.EnvArgs = o.EnvArgs.list()
 	c, err := settings.Resolve(layer)
 	return c, o, err
 }

@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/device"
 	"github.com/ppotui/ppotui/model/device/cpu"
@@ -16,8 +15,15 @@ import (
 )
 
 type benchOptions struct {
-	Sizes *integer `arg:"--sizes" placeholder:"N" help:"Time only the N smallest of the three sizes"`
-	JSON  bool     `arg:"--json" help:"Print one object for each timing"`
+	Sizes *integer `arg:"--sizes" placeholder:"N"`
+	JSON  bool     `arg:"--json"`
+}
+
+func (benchOptions) help() flagHelp {
+	return flagHelp{
+		"sizes": "Time only the N smallest of the three sizes",
+		"json":  "Print one object for each timing",
+	}
 }
 
 // timing is one device's time for one size.
@@ -33,30 +39,53 @@ func (a app) bench(c command, args []string) error {
 	if err := parse(a, c, args, &o, nil); err != nil {
 		return err
 	}
-	sizes := []timing{{Hidden: []int{64, 64}, Samples: 64}, {Hidden: []int{256, 256}, Samples: 4096}, {Hidden: []int{1024, 1024}, Samples: 32_768}}
+	sizes := []timing{
+		{Hidden: []int{64, 64}, Samples: 64},
+		{Hidden: []int{256, 256}, Samples: 4096},
+		{Hidden: []int{1024, 1024}, Samples: 32_768},
+	}
+	if err := o.Sizes.checkCount("--sizes", int64(len(sizes))); err != nil {
+		return err
+	}
 	if o.Sizes != nil {
-		if *o.Sizes < 1 || int(*o.Sizes) > len(sizes) {
-			return usage.Errorf("--sizes: %d is out of range (1 to %d)", *o.Sizes, len(sizes))
-		}
 		sizes = sizes[:*o.Sizes]
 	}
+	if o.JSON {
+		return a.timeDevices(sizes, func(t timing) error { return a.printJSON(t) })
+	}
+
+	fmt.Fprint(a.stdout, "One optimiser step on a minibatch, with Hopper's 11 inputs and 3 actions\n\n")
+	table := format.Table{Columns: []format.Column{
+		{Title: "HIDDEN", Priority: 3},
+		{Title: "SAMPLES", AlignRight: true, Priority: 2},
+		{Title: "MS", AlignRight: true, Priority: 4},
+		{Title: "GFLOP/S", AlignRight: true, Priority: 1},
+		{Title: "DEVICE", Overflow: format.Wrap},
+	}}
+	timingErr := a.timeDevices(sizes, func(t timing) error {
+		hidden := fmt.Sprintf("%d,%d", t.Hidden[0], t.Hidden[1])
+		gigaflops := placement.TrainingFLOPs(t.network(), float64(t.Samples)) / t.Seconds / 1e9
+		table.Add(hidden, format.Count(int64(t.Samples)), format.Number(1000*t.Seconds), format.Number(gigaflops), t.Device)
+		return nil
+	})
+	printErr := table.Print(a.stdout)
+	return cmp.Or(timingErr, printErr)
+}
+
+// timeDevices reports each size's time on the CPU and on each GPU. A GPU that fails gives only a warning.
+func (a app) timeDevices(sizes []timing, report func(timing) error) error {
 	system, err := cuda.Discover()
 	if err != nil && !errors.Is(err, cuda.ErrNoHardware) {
 		a.warn("no GPU is timed: " + err.Error())
 	}
-
-	if !o.JSON {
-		fmt.Fprint(a.stdout, "One optimiser step on a minibatch, with Hopper's 11 inputs and 3 actions\n\n")
-		fmt.Fprintf(a.stdout, "%-10s %7s %10s %9s  %s\n", "HIDDEN", "SAMPLES", "MS", "GFLOP/S", "DEVICE")
-	}
 	for _, size := range sizes {
-		if err := a.time(size, cpu.New(), o.JSON); err != nil {
+		if err := size.measure(cpu.New(), report); err != nil {
 			return err
 		}
 		for _, gpu := range system.GPUs {
 			dev, err := cuda.Open(gpu.Ordinal)
 			if err == nil {
-				err = a.time(size, dev, o.JSON)
+				err = size.measure(dev, report)
 				dev.Close()
 			}
 			if err != nil {
@@ -67,16 +96,16 @@ func (a app) bench(c command, args []string) error {
 	return nil
 }
 
-func (a app) time(t timing, dev device.Device, asJSON bool) error {
-	shape := model.Spec{Inputs: 11, Hidden: t.Hidden, Activation: device.Tanh, Continuous: 3}
-	took, err := placement.TimeOptimizerStep(dev, shape, t.Samples, 1, time.Second)
+func (t timing) network() model.Spec {
+	return model.Spec{Inputs: 11, Hidden: t.Hidden, Activation: device.Tanh, Continuous: 3}
+}
+
+func (t timing) measure(dev device.Device, report func(timing) error) error {
+	took, err := placement.TimeOptimizerStep(dev, t.network(), t.Samples, 1, time.Second)
 	if err != nil {
 		return err
 	}
-	if t.Device, t.Seconds = dev.Name(), took.Seconds(); asJSON {
-		return json.NewEncoder(a.stdout).Encode(t)
-	}
-	_, err = fmt.Fprintf(a.stdout, "%-10s %7s %10s %9s  %s\n", fmt.Sprintf("%d,%d", t.Hidden[0], t.Hidden[1]), format.Count(int64(t.Samples)),
-		format.Number(1000*t.Seconds), format.Number(placement.TrainingFLOPs(shape, float64(t.Samples))/t.Seconds/1e9), format.Printable(t.Device))
-	return err
+	t.Device = dev.Name()
+	t.Seconds = took.Seconds()
+	return report(t)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -17,6 +18,7 @@ import (
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/mpi"
+	"github.com/ppotui/ppotui/train/session"
 )
 
 // Main runs the command in [os.Args] and exits: with status 0 when it is done,
@@ -25,7 +27,7 @@ func Main() {
 	mpi.Exit(app{os.Stdin, os.Stdout, os.Stderr}.main(os.Args[1:]))
 }
 
-// app is the command line's view of the world.
+// app holds the standard streams, which tests replace.
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -35,7 +37,7 @@ type command struct {
 	name, synopsis, about string
 	group                 group
 	run                   func(a app, c command, args []string) error
-	// syntax is what run parses, so that completion can know it without running.
+	// syntax describes what run parses, for the help and the completions.
 	syntax syntax
 	// more is help that the options do not give.
 	more string
@@ -56,7 +58,7 @@ func commands() []command {
 		},
 	}, {
 		name: "resume", synopsis: "resume RUN|CHECKPOINT [settings]", about: "Go on with a run, or fork it",
-		group: trainGroup, run: app.resume, syntax: syntaxOf[resumeOptions]().withSettings(),
+		group: trainGroup, run: app.resume, syntax: syntaxOf[resumeOptions]().withChangeableSettings(),
 		examples: []string{
 			"resume runs/hopper --total-timesteps 5M",
 			"resume runs/hopper/checkpoints/best.safetensors --run-dir runs/fork",
@@ -143,14 +145,16 @@ func (a app) dispatch(args []string) (err error) {
 		}
 	}()
 	defer gym.CloseIdle()
-	if os.Getenv(trainerVariable) != "" {
-		return serveDetached()
+	if session.IsDetached() {
+		ctx, stop := stopOnSignals()
+		defer stop()
+		return session.ServeDetached(ctx)
 	}
 	all := commands()
 	if len(args) > 0 {
 		switch args[0] {
 		case "help":
-			args = append(args[1:len(args):len(args)], "--help")
+			args = slices.Concat(args[1:], []string{"--help"})
 		case versionFlag:
 			return a.printVersion()
 		case completeRequest:
@@ -168,7 +172,8 @@ func (a app) dispatch(args []string) (err error) {
 		names = append(names, c.name)
 	}
 	otherwise := "train with --env " + cmp.Or(usage.Nearest(args[0], envs.IDs()), "ID") + ", or see ppotui --help"
-	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), usage.Hint(args[0], append(names, versionFlag), otherwise))
+	hint := usage.Hint(args[0], append(names, versionFlag), otherwise)
+	return usage.Errorf("unknown command %s; %s", literal.Quote(args[0]), hint)
 }
 
 func (a app) onTerminal() bool {

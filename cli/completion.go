@@ -43,7 +43,8 @@ func (a app) completion(c command, args []string) error {
 // printScript prints the script for a program, which may be a user's own.
 func (a app) printScript(s shell, program string) error {
 	if !regexp.MustCompile(`^\w[\w.+-]*$`).MatchString(program) {
-		return usage.Errorf("a shell cannot complete a program named %s; name it with letters, digits, dots and hyphens", literal.Quote(program))
+		return usage.Errorf("a shell cannot complete a program named %s; name it with letters, digits, dots and hyphens",
+			literal.Quote(program))
 	}
 	script, err := scripts.ReadFile("shells/completion." + string(s))
 	if err != nil {

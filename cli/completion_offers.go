@@ -13,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/rundir"
+	"github.com/ppotui/ppotui/train/session"
 )
 
 // offerKind tells a shell's script what to do with an offer.
@@ -78,7 +79,8 @@ func among(words []string, typed string) (o offer) {
 
 // values completes an option or an argument by its choices, or else its placeholder.
 func (o option) values(word string) offer {
-	switch placeholder, _, _ := strings.Cut(o.placeholder, "."); placeholder {
+	placeholder, _, _ := strings.Cut(o.placeholder, ".")
+	switch placeholder {
 	case "ID":
 		return among(envs.IDs(), word)
 	case "RUN":
@@ -149,7 +151,8 @@ func ctlArguments(earlier []string, word string) (o offer) {
 		}
 		return o
 	}
-	switch op := protocol.Op(earlier[1]); {
+	op := protocol.Op(earlier[1])
+	switch {
 	case op == protocol.Set:
 		return settingAssignments(word, func(s *settings.Setting) bool { return s.Change == settings.Live })
 	case (op == protocol.Rollback || op == protocol.Evaluate) && len(earlier) == 2:
@@ -175,7 +178,7 @@ func settingAssignments(word string, fits func(*settings.Setting) bool) offer {
 
 func checkpointsOf(run, word string) offer {
 	var names []string
-	if dir, err := locateRun(run); err == nil {
+	if dir, err := session.Locate(run); err == nil {
 		for _, e := range slices.Concat(rundir.Checkpoints(dir), rundir.Branches(dir)) {
 			names = append(names, rundir.ShortName(dir, e.Path))
 		}

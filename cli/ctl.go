@@ -1,33 +1,32 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
-	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/session"
 )
 
 // action is something that ctl does.
 type action struct{ name, operands, about string }
 
 func actions() []action {
+	const setAbout = "Edit live settings, all or none; a higher total-timesteps extends a run, a finished one too"
 	return []action{
 		{statusAction, "", "Print the state, the settings and the metrics as JSON"},
 		{string(protocol.Pause), "", "Pause at the end of the present update"},
 		{string(protocol.Continue), "", "Go on"},
 		{string(protocol.Step), "", "Run one update, and pause"},
-		{string(protocol.Set), "KEY=VALUE...", "Edit live settings, all or none; a higher total-timesteps extends a run, a finished one too"},
-		{fixAction, "", "Apply the edit that the health check suggests"},
+		{string(protocol.Set), "KEY=VALUE...", setAbout},
+		{string(session.SuggestedFix), "", "Apply the edit that the health check suggests"},
 		{string(protocol.Checkpoint), "", "Save a checkpoint that retention leaves alone"},
 		{string(protocol.Evaluate), "[CHECKPOINT]", "Evaluate the present policy, or a saved one"},
 		{string(protocol.Rollback), "CHECKPOINT", "Go back, and keep the present as a branch"},
@@ -47,10 +46,7 @@ best or branch-1.
 `
 }
 
-const (
-	statusAction = "status"
-	fixAction    = "fix"
-)
+const statusAction = "status"
 
 type ctlOptions struct {
 	Run    string   `arg:"positional,required" placeholder:"RUN"`
@@ -67,52 +63,19 @@ func (a app) ctl(c command, args []string) error {
 	if err != nil {
 		return err
 	}
-	dir, err := locateRun(o.Run)
+	dir, err := session.Locate(o.Run)
 	if err != nil {
 		return err
 	}
-	l := quietLink(dir)
-	brief, err := l.open()
+	if o.Action == statusAction {
+		return a.printStatus(dir)
+	}
+	text, err := session.Do(dir, command, trainerArgs())
 	if err != nil {
 		return err
 	}
-	defer l.close()
-
-	switch s := brief.Status; {
-	case o.Action == statusAction:
-		return json.NewEncoder(a.stdout).Encode(newStatusObject(dir, brief))
-	case s.State == protocol.Crashed && command.Op != protocol.Rollback:
-		return fmt.Errorf("%s is not running: its trainer crashed or was killed; `ppotui resume %s` goes on from step %s",
-			dir, format.ShellPath(dir), format.Count(s.Step))
-	case command.Op == protocol.Stop && brief.Done != nil:
-		_, err := fmt.Fprintf(a.stdout, "already %s, at step %s\n", s.State, format.Count(s.Step))
-		return err
-	case o.Action == fixAction && len(s.Health) == 0:
-		return usage.Errorf("the health check has nothing to suggest")
-	case o.Action == fixAction:
-		command = protocol.Command{Op: protocol.Set, Assignments: []settings.Assignment{s.Health[0].Fix}}
-	}
-	reply := <-l.Send(command)
-	if reply.Failed {
-		return reply.Err()
-	}
-	if l.close(); command.Op == protocol.Stop {
-		awaitRelease(dir, time.Minute)
-	}
-	_, err = fmt.Fprintln(a.stdout, format.ASCII(format.Printable(reply.Text)))
+	_, err = fmt.Fprintln(a.stdout, format.ASCII(format.Printable(text)))
 	return err
-}
-
-// quietLink returns a link for a client that does not follow the run.
-func quietLink(dir string) *link {
-	return &link{given: dir, receive: func(history.Delta) {}, lost: func(error) {}}
-}
-
-// glance returns a run's status and latest metrics, whether or not it is live.
-func glance(dir string) (*history.Run, error) {
-	l := quietLink(dir)
-	defer l.close()
-	return l.open()
 }
 
 func (o *ctlOptions) command() (protocol.Command, error) {
@@ -121,69 +84,44 @@ func (o *ctlOptions) command() (protocol.Command, error) {
 	for _, a := range actions() {
 		all = append(all, a.name)
 	}
-	takesPath := command.Op == protocol.Rollback || command.Op == protocol.Evaluate
+	takesCheckpoint := command.Op == protocol.Rollback || command.Op == protocol.Evaluate
+
+	var err error
 	switch {
-	case command.Op == protocol.Set && len(o.Args) == 0:
-		return command, usage.Errorf("set needs KEY=VALUE, such as learning-rate=1e-4")
-	case command.Op == protocol.Set:
-		for _, arg := range o.Args {
-			a, err := settings.ParseAssignment(arg)
-			if err != nil {
-				return command, err
-			}
-			command.Assignments = append(command.Assignments, a)
-		}
-	case command.Op == protocol.Rollback && len(o.Args) == 0:
-		return command, usage.Errorf("rollback needs a checkpoint: a path, a step, or a name such as best")
 	case !slices.Contains(all, o.Action):
-		return command, usage.Errorf("unknown action %s; %s", literal.Quote(o.Action), usage.Hint(o.Action, all, "after the run comes one of "+strings.Join(all, ", ")))
-	case takesPath && len(o.Args) == 1:
-		command.Path = o.Args[0]
-		if stat, err := os.Stat(command.Path); err == nil && !stat.IsDir() {
-			return command, absolute(&command.Path) // The trainer has another working directory.
-		}
+		hint := usage.Hint(o.Action, all, "after the run comes one of "+strings.Join(all, ", "))
+		err = usage.Errorf("unknown action %s; %s", literal.Quote(o.Action), hint)
+	case command.Op == protocol.Set:
+		command.Assignments, err = parseEdits(o.Args)
+	case command.Op == protocol.Rollback && len(o.Args) == 0:
+		err = usage.Errorf("rollback needs a checkpoint: a path, a step, or a name such as best")
+	case takesCheckpoint && len(o.Args) == 1:
+		command.Path, err = checkpointForTrainer(o.Args[0])
 	case len(o.Args) > 0:
-		return command, usage.Errorf("%s does not take %s", o.Action, literal.Quote(o.Args[len(o.Args)-1]))
+		err = usage.Errorf("%s does not take %s", o.Action, literal.Quote(o.Args[len(o.Args)-1]))
 	}
-	return command, nil
+	return command, err
 }
 
-func absolute(path *string) (err error) {
-	*path, err = filepath.Abs(*path)
-	return err
-}
-
-// statusObject is what `ctl status` and `ls --json` print of a run.
-type statusObject struct {
-	State protocol.State `json:"state"`
-	Step  int64          `json:"step"`
-	// PID is null without a trainer.
-	PID      *int               `json:"pid"`
-	RunDir   string             `json:"run_dir"`
-	Settings settings.Config    `json:"settings"`
-	Metrics  protocol.Metrics   `json:"metrics"`
-	Health   []protocol.Finding `json:"health"`
-	// Host is where the trainer is, if not on this host.
-	Host string `json:"host,omitempty"`
-	// Device is where a live run trains.
-	Device string `json:"device,omitempty"`
-	// Ranks is how many processes train it.
-	Ranks int `json:"ranks,omitempty"`
-}
-
-func newStatusObject(dir string, run *history.Run) statusObject {
-	s := run.Status
-	object := statusObject{
-		State: s.State, Step: s.Step, RunDir: dir, Host: s.Host, Device: s.Device, Ranks: s.Ranks, Settings: s.Settings(),
-		Metrics: slices.Clone(run.Metrics), Health: append([]protocol.Finding{}, s.Health...),
+func parseEdits(args []string) (edits []settings.Assignment, err error) {
+	if len(args) == 0 {
+		return nil, usage.Errorf("set needs KEY=VALUE, such as learning-rate=1e-4")
 	}
-	if run.Done == nil {
-		object.PID = &s.PID
-	}
-	for _, m := range s.Summary().Metrics {
-		if !slices.ContainsFunc(object.Metrics, func(other protocol.Metric) bool { return other.Tag == m.Tag }) {
-			object.Metrics = append(object.Metrics, m)
+	for _, arg := range args {
+		edit, err := settings.ParseAssignment(arg)
+		if err != nil {
+			return nil, err
 		}
+		edits = append(edits, edit)
 	}
-	return object
+	return edits, nil
+}
+
+// checkpointForTrainer makes a file's path absolute, since the trainer has another working
+// directory. A step or a name stays as it is.
+func checkpointForTrainer(typed string) (string, error) {
+	if stat, err := os.Stat(typed); err == nil && !stat.IsDir() {
+		return filepath.Abs(typed)
+	}
+	return typed, nil
 }

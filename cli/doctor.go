@@ -21,7 +21,11 @@ import (
 )
 
 type doctorOptions struct {
-	Python string `arg:"--python" placeholder:"PATH" help:"The Python to check; by default PPOTUI_PYTHON, or else python3"`
+	Python string `arg:"--python" placeholder:"PATH"`
+}
+
+func (doctorOptions) help() flagHelp {
+	return flagHelp{"python": "The Python to check; by default PPOTUI_PYTHON, or else python3"}
 }
 
 func (a app) doctor(c command, args []string) error {
@@ -29,19 +33,20 @@ func (a app) doctor(c command, args []string) error {
 	if err := parse(a, c, args, &o, nil); err != nil {
 		return err
 	}
-	report := func(subject, text string) { fmt.Fprintf(a.stdout, "%-8s %s\n", subject, format.Printable(text)) }
+	findings := format.Table{Columns: []format.Column{{Priority: 1}, {Overflow: format.Wrap}}}
+	report := findings.Add
 	healthy := true
 	check := func(dev device.Device) {
 		verdict := "right"
 		if err := placement.CheckEveryKernel(dev); err != nil {
-			verdict, healthy = "FAILED: "+err.Error(), false
+			verdict = "FAILED: " + err.Error()
+			healthy = false
 		}
 		report("check", dev.Name()+": "+verdict)
 	}
 
 	report("build", describeBuild()+", CUDA through "+cuda.Binding)
-	report("cpu", fmt.Sprintf("%d cores, %s of memory available, features: %s",
-		runtime.GOMAXPROCS(0), format.Bytes(float64(sysinfo.Memory())), cmp.Or(strings.Join(cpu.Features(), " "), "none that the kernels use")))
+	report("cpu", describeCPU())
 	for _, dev := range cpu.All() {
 		check(dev)
 	}
@@ -70,10 +75,19 @@ func (a app) doctor(c command, args []string) error {
 	report("python", versionOf(python.Interpreter(o.Python)))
 	report("gym", describeGymnasium(o.Python))
 	report("mpi", versionOf("mpirun"))
+	if err := findings.Print(a.stdout); err != nil {
+		return err
+	}
 	if !healthy {
 		return errors.New("a device failed its check")
 	}
 	return nil
+}
+
+func describeCPU() string {
+	memory := format.Bytes(float64(sysinfo.Memory()))
+	features := cmp.Or(strings.Join(cpu.Features(), " "), "none that the kernels use")
+	return fmt.Sprintf("%d cores, %s of memory available, features: %s", runtime.GOMAXPROCS(0), memory, features)
 }
 
 func describeGPU(gpu cuda.Info) string {

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
@@ -26,14 +24,19 @@ type envsOptions struct {
 	Action string `arg:"positional"`
 	ID     string `arg:"positional"`
 	verifyOptions
-	JSON bool `arg:"--json" help:"Print JSON: an object for each environment, or one for the comparison"`
+	JSON bool `arg:"--json"`
+}
+
+func (envsOptions) help() flagHelp {
+	return flagHelp{"json": "Print JSON: an object for each environment, or one for the comparison"}
 }
 
 func (a app) envs(c command, args []string) error {
 	var o envsOptions
-	switch err := parse(a, c, args, &o, nil); {
-	case err != nil:
+	if err := parse(a, c, args, &o, nil); err != nil {
 		return err
+	}
+	switch {
 	case o.Action == "" && o.firstGiven() != "":
 		return usage.Errorf("%s is for verify, as in: ppotui envs verify Hopper-v5", o.firstGiven())
 	case o.Action == "":
@@ -72,7 +75,8 @@ func envEntries() (all []envEntry) {
 		if spec.Agents > 1 {
 			e.Agents = spec.Agents
 		}
-		if pixels, err := policy.Describe(&settings.Config{Env: id, EnvArgs: []envs.Arg{{Key: "obs", Value: "pixels"}}}); err == nil {
+		withPixels := settings.Config{Env: id, EnvArgs: []envs.Arg{{Key: "obs", Value: "pixels"}}}
+		if pixels, err := policy.Describe(&withPixels); err == nil {
 			e.Pixels = imageOf(pixels)
 		}
 		if err != nil {
@@ -119,24 +123,36 @@ func (e *envEntry) actions() string {
 func (a app) listEnvs(asJSON bool) error {
 	if asJSON {
 		for _, e := range envEntries() {
-			if err := json.NewEncoder(a.stdout).Encode(e); err != nil {
+			if err := a.printJSON(e); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tAGENTS\tOBSERVATIONS\tACTIONS\tTIME LIMIT")
+	table := format.Table{Columns: []format.Column{
+		{Title: "ID", Overflow: format.Wrap, Priority: 3},
+		{Title: "AGENTS", Priority: 1},
+		{Title: "OBSERVATIONS", Overflow: format.Wrap, Priority: 2},
+		{Title: "ACTIONS", Overflow: format.Wrap},
+		{Title: "TIME LIMIT", Overflow: format.Wrap},
+	}}
 	for _, e := range envEntries() {
-		switch id := format.Printable(e.ID); {
-		case e.Problem != "":
-			fmt.Fprintf(table, "%s\t\t\t\t%s\n", id, format.Printable(e.Problem))
-		case e.TimeLimit == 0:
-			fmt.Fprintf(table, "%s\t%d\t%s\t%s\tnone\n", id, max(e.Agents, 1), e.observations(), e.actions())
-		default:
-			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", id, max(e.Agents, 1), e.observations(), e.actions(), format.Count(int64(e.TimeLimit)))
+		if e.Problem != "" {
+			table.Add(e.ID, "", "", "", e.Problem)
+			continue
 		}
+		timeLimit := "none"
+		if e.TimeLimit > 0 {
+			timeLimit = format.Count(int64(e.TimeLimit))
+		}
+		table.Add(e.ID, strconv.Itoa(max(e.Agents, 1)), e.observations(), e.actions(), timeLimit)
 	}
-	fmt.Fprintln(table, "\nA task with a vector or an image gives the image with --env-arg obs=pixels.\nAny other Gymnasium environment runs in Python, as --env gym:ID.")
-	return table.Flush()
+	if err := table.Print(a.stdout); err != nil {
+		return err
+	}
+	_, err := fmt.Fprint(a.stdout, `
+A task with a vector or an image gives the image with --env-arg obs=pixels.
+Any other Gymnasium environment runs in Python, as --env gym:ID.
+`)
+	return err
 }

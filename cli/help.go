@@ -37,7 +37,7 @@ func writeOverview(w io.Writer) {
 	writeEntry(w, "", strings.Join(envs.IDs(), ", ")+", and any of Gymnasium's as gym:ID", 4)
 }
 
-func writeHelp(w io.Writer, c command, options []option, withSettings bool) {
+func writeHelp(w io.Writer, c command) {
 	if c.name == commands()[0].name {
 		writeOverview(w)
 	} else {
@@ -48,34 +48,56 @@ func writeHelp(w io.Writer, c command, options []option, withSettings bool) {
 		fmt.Fprintln(w, "  ppotui", example)
 	}
 
-	const column = 28
-	if len(options) > 0 {
+	if len(c.syntax.options) > 0 {
 		fmt.Fprint(w, "\nOptions:\n")
 	}
-	for _, o := range options {
-		if o.help != "" {
-			writeEntry(w, "--"+o.name+" "+o.placeholder, o.help, column)
-		}
+	for _, o := range c.syntax.options {
+		writeEntry(w, "--"+o.name+" "+o.placeholder, o.help, flagColumn)
 	}
-	if !withSettings {
-		return
+	if c.syntax.takesSettings {
+		writeSettings(w, c.syntax)
 	}
-	for _, group := range settings.Groups() {
-		fmt.Fprintf(w, "\n%s:\n", group.Name)
-		for _, s := range group.Settings {
-			flag := "--" + strings.Join(append([]string{s.Name}, s.Aliases...), ", --")
-			if s.Change == settings.Live {
-				flag += " *"
-			}
-			writeEntry(w, flag, fmt.Sprintf("%s (%s)", s.Help, s.Accepts), column)
-		}
-	}
-	fmt.Fprint(w, `
+}
+
+// flagColumn is where the text beside a flag starts.
+const flagColumn = 28
+
+const newRunNotes = `
 * may change while the run trains.
 --batch-size and --minibatch-size set num-envs and num-minibatches for you.
 Flags override --config, which overrides the preset. Numbers may be 1e6, 1M or
 1_000_000, and switches --anneal-lr, --no-anneal-lr or --anneal-lr=false.
-`)
+`
+
+const resumedRunNotes = `
+* may also change while the run trains.
+--minibatch-size sets num-minibatches for you.
+The other settings of ppotui --help are fixed for a run, and may be repeated
+with the values that it has. To change one, start a new run with --init-from.
+`
+
+func writeSettings(w io.Writer, command syntax) {
+	for _, group := range settings.Groups() {
+		var entries strings.Builder
+		for _, s := range group.Settings {
+			if !command.lists(s.Name) {
+				continue
+			}
+			flag := "--" + strings.Join(append([]string{s.Name}, s.Aliases...), ", --")
+			if s.Change == settings.Live {
+				flag += " *"
+			}
+			writeEntry(&entries, flag, fmt.Sprintf("%s (%s)", command.settingHelp(s), s.Accepts), flagColumn)
+		}
+		if entries.Len() > 0 {
+			fmt.Fprintf(w, "\n%s:\n%s", group.Name, &entries)
+		}
+	}
+	if command.continuesRun {
+		fmt.Fprint(w, resumedRunNotes)
+	} else {
+		fmt.Fprint(w, newRunNotes)
+	}
 }
 
 // writeEntry writes a term, and its text wrapped in a column beside it.

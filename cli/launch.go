@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -17,7 +15,7 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging"
 	"github.com/ppotui/ppotui/train/mpi"
-	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/session"
 	"github.com/ppotui/ppotui/tui"
 )
 
@@ -38,60 +36,80 @@ func (ui) choices() []string {
 func (u *ui) UnmarshalText(text []byte) error { return choose(u, string(text)) }
 
 type uiOption struct {
-	UI ui `arg:"--ui" placeholder:"MODE" help:"auto, tui, plain (lines of text) or json (an object a line); auto is tui on a terminal and plain elsewhere"`
+	UI ui `arg:"--ui" placeholder:"MODE"`
+}
+
+func (uiOption) help() flagHelp {
+	return flagHelp{
+		"ui": "auto, tui, plain (lines of text) or json (an object a line); auto is tui on a terminal and plain elsewhere",
+	}
 }
 
 // launchOptions are the flags of every command that starts a trainer.
 type launchOptions struct {
 	uiOption
-	Paused  bool     `arg:"--paused" help:"Start paused"`
-	Detach  bool     `arg:"--detach" help:"Train in the background with no screen, and print the run's directory"`
-	MaxTime duration `arg:"--max-time" placeholder:"TIME" help:"Save and stop after this much wall time, such as 3m or 1h30m; resume goes on from there"`
+	Paused  bool     `arg:"--paused"`
+	Detach  bool     `arg:"--detach"`
+	MaxTime duration `arg:"--max-time" placeholder:"TIME"`
 	screenOptions
 }
 
-// apply gives a job the options that are the trainer's, for a command that began at a time.
-func (o *launchOptions) apply(j *job, began time.Time) {
-	j.Paused = o.Paused
-	if o.MaxTime > 0 {
-		j.Deadline = began.Add(time.Duration(o.MaxTime))
+func (launchOptions) help() flagHelp {
+	return flagHelp{
+		"paused":   "Start paused",
+		"detach":   "Train in the background with no screen, and print the run's directory",
+		"max-time": "Save and stop after this much wall time, such as 3m or 1h30m; resume goes on from there",
 	}
 }
 
 // wantsScreen reports whether the options and the terminal call for the TUI.
 func (a app) wantsScreen(o *launchOptions) bool {
-	return !o.Detach && (o.UI == tuiUI || cmp.Or(o.UI, autoUI) == autoUI && a.onTerminal() && os.Getenv("TERM") != "dumb")
+	if o.Detach {
+		return false
+	}
+	if cmp.Or(o.UI, autoUI) == autoUI {
+		return a.onTerminal() && os.Getenv("TERM") != "dumb"
+	}
+	return o.UI == tuiUI
 }
 
-// jobReader reads a command line's job, and how to launch it.
-type jobReader func(app, *launchOptions) (job, error)
+// request is what a command line asks for: a job, and how to launch it.
+type request struct {
+	job     session.Job
+	options launchOptions
+}
 
-// start trains the job, with the other ranks if there are any.
-func (a app) start(readLine jobReader) error {
+// requestParser reads a command line. It is called once it is known whether this process may print.
+type requestParser func(app) (request, error)
+
+// start trains what a command line asks for, with the other ranks if there are any.
+func (a app) start(parseLine requestParser) error {
 	began := time.Now()
-	read := func(a app, o *launchOptions) (job, error) {
-		j, err := readLine(a, o)
-		o.apply(&j, began)
-		return j, err
+	parseRequest := func(a app) (request, error) {
+		r, err := parseLine(a)
+		r.job.Paused = r.options.Paused
+		if r.options.MaxTime > 0 {
+			r.job.Deadline = began.Add(time.Duration(r.options.MaxTime))
+		}
+		return r, err
 	}
 	if launch, launched := mpi.Launched(); launched {
-		return a.startRank(launch, read)
+		return a.startRank(launch, parseRequest)
 	}
-	return a.startAlone(read)
+	return a.startAlone(parseRequest)
 }
 
-func (a app) startAlone(read jobReader) error {
-	var o launchOptions
-	j, err := read(a, &o)
+func (a app) startAlone(parseRequest requestParser) error {
+	r, err := parseRequest(a)
 	if err != nil {
 		return err
 	}
-	return a.launch(&o, j)
+	return a.launch(r.job, &r.options)
 }
 
 // launch trains a run: under a screen or with none in a detached process, and
 // otherwise in this one.
-func (a app) launch(o *launchOptions, j job) error {
+func (a app) launch(job session.Job, o *launchOptions) error {
 	screen := a.wantsScreen(o)
 	switch {
 	case screen && !a.onTerminal():
@@ -99,37 +117,38 @@ func (a app) launch(o *launchOptions, j job) error {
 	case !screen && len(o.Compare) > 0:
 		return usage.Errorf("--compare needs the screen; give it to `ppotui attach` instead")
 	case !screen && !o.Detach:
-		return a.trainHere(o.UI, j, nil)
+		return a.trainHere(o.UI, job, nil)
 	}
 	compared, err := o.compared()
 	if err != nil {
 		return err
 	}
 	gym.CloseIdle() // The trainer starts processes of its own.
-	trainer, err := detach(j)
+	trainer, err := session.Detach(job, trainerArgs())
 	if err != nil {
 		return err
 	}
 	if screen {
-		return a.view(trainer.runDir, tui.Options{Terminal: o.terminal(a), Compared: compared}, trainer)
+		return a.view(trainer.RunDir, tui.Options{Terminal: o.terminal(a), Compared: compared}, trainer)
 	}
-	defer trainer.keep.Close()
-	brief, err := glance(trainer.runDir)
+	defer trainer.Release()
+	status, err := session.Status(trainer.RunDir)
 	if err != nil {
 		return err
 	}
 	if o.UI == jsonUI {
-		return json.NewEncoder(a.stdout).Encode(newStatusObject(trainer.runDir, brief))
+		return a.printJSON(newStatusObject(trainer.RunDir, status))
 	}
-	fmt.Fprintf(a.stderr, "training in the background, as process %d\n\n%s\n", trainer.pid, detachedHints(trainer.runDir))
-	_, err = fmt.Fprintln(a.stdout, format.Printable(trainer.runDir))
+	fmt.Fprintf(a.stderr, "training in the background, as process %d\n\n%s\n", trainer.PID, detachedHints(trainer.RunDir))
+	_, err = fmt.Fprintln(a.stdout, format.Printable(trainer.RunDir))
 	return err
 }
 
-func (a app) trainHere(mode ui, j job, group *ranks.Group) error {
+// trainHere trains a job in this process, and prints its events as lines.
+func (a app) trainHere(mode ui, job session.Job, group *ranks.Group) error {
 	ctx, stop := stopOnSignals()
 	defer stop()
-	r, err := j.open(group)
+	r, err := job.Open(group)
 	if err != nil {
 		return err
 	}
@@ -149,35 +168,15 @@ func (a app) trainHere(mode ui, j job, group *ranks.Group) error {
 		sink = logging.NewJSON(a.stdout, a.stderr, readerGone)
 	}
 	output := logging.StartPump(&r.Hub, sink)
-	done, err := r.Train(ctx, run.Mode{Paused: j.Paused, Deadline: j.Deadline})
+	done, err := r.Train(ctx, job.Mode())
 
 	// A slow reader still gets every line, but it holds up neither the run nor a signal.
 	r.Close()
 	signal.Reset(syscall.SIGINT, syscall.SIGTERM)
-	if outputErr := output.Close(math.MaxInt64); err == nil && outputErr != nil {
-		return fmt.Errorf("the run has %s at step %s and is saved in %s, but %w", done.State, format.Count(done.Step), done.RunDir, outputErr)
+	outputErr := output.Close(math.MaxInt64)
+	if err == nil && outputErr != nil {
+		return fmt.Errorf("the run has %s at step %s and is saved in %s, but %w",
+			done.State, format.Count(done.Step), done.RunDir, outputErr)
 	}
 	return err
-}
-
-// stopOnSignals returns a context that SIGINT, SIGTERM or SIGHUP cancels. A
-// further SIGINT then ends the process at once, as it usually does.
-func stopOnSignals() (context.Context, context.CancelFunc) {
-	stopping := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // nohup has asked otherwise.
-		stopping = append(stopping, syscall.SIGHUP)
-	}
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, stopping...)
-	signal.Ignore(syscall.SIGPIPE) // A write to a closed pipe then fails, and the run is saved.
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		select {
-		case <-signals:
-			cancel()
-		case <-ctx.Done():
-		}
-		signal.Reset(syscall.SIGINT)
-	}()
-	return ctx, cancel
 }

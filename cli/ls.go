@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -11,11 +10,16 @@ import (
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/rundir"
+	"github.com/ppotui/ppotui/train/session"
 )
 
 type lsOptions struct {
 	Dirs []string `arg:"positional" placeholder:"DIR"`
-	JSON bool     `arg:"--json" help:"Print one object a run, as ctl status does"`
+	JSON bool     `arg:"--json"`
+}
+
+func (lsOptions) help() flagHelp {
+	return flagHelp{"json": "Print one object a run, as ctl status does"}
 }
 
 func (a app) ls(c command, args []string) error {
@@ -48,12 +52,12 @@ func (a app) ls(c command, args []string) error {
 		{Title: "AGE", Priority: 2},
 	}}
 	for _, dir := range runs {
-		run, err := glance(dir)
+		run, err := session.Status(dir)
 		switch {
 		case err != nil:
 			a.warn(err.Error())
 		case o.JSON:
-			if err := json.NewEncoder(a.stdout).Encode(newStatusObject(dir, run)); err != nil {
+			if err := a.printJSON(newStatusObject(dir, run)); err != nil {
 				return err
 			}
 		default:

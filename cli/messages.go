@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/ppotui/ppotui/internal/format"
@@ -15,6 +16,9 @@ func (a app) fail(err error) {
 		fmt.Fprintln(a.stderr, " ", format.Printable(line))
 	}
 }
+
+// printJSON prints a value as one line.
+func (a app) printJSON(value any) error { return json.NewEncoder(a.stdout).Encode(value) }
 
 func (a app) warn(text string) {
 	fmt.Fprintln(a.stderr, "ppotui: warning:", format.Printable(text))

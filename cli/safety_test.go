@@ -14,6 +14,7 @@ import (
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/train/remote"
 	"github.com/ppotui/ppotui/train/rundir"
+	"github.com/ppotui/ppotui/train/session"
 )
 
 // failingOutput is a standard output whose every write fails.
@@ -101,10 +102,13 @@ func TestARunOnAnotherHostIsShownAndLeftAlone(t *testing.T) {
 
 	// A viewer follows it to its end.
 	seen := make(chan *history.Run, 100)
-	viewer := &link{given: "run", role: remote.Role{Watch: true}, receive: func(d history.Delta) { seen <- d.Reset }, lost: func(err error) { t.Error(err) }}
-	run, err := viewer.open()
+	viewer, run, err := session.Attach("run", session.Options{
+		Role:     remote.Role{Watch: true},
+		OnChange: func(d history.Delta) { seen <- d.Reset },
+		OnLost:   func(err error) { t.Error(err) },
+	})
 	testenv.Must(t, err)
-	defer viewer.close()
+	defer viewer.Close()
 	testenv.Must(t, p.Process.Signal(syscall.SIGTERM))
 	for run.Done == nil {
 		run = <-seen
@@ -118,15 +122,13 @@ func TestAViewerFollowsARenamedRun(t *testing.T) {
 	sandbox(t)
 	detachRun(t, tiny+"--paused")
 	t.Cleanup(func() { try("ctl moved stop") })
-	viewer := quietLink("run")
-	viewer.role.Watch = true
-	_, err := viewer.open()
+	viewer, _, err := session.Attach("run", session.Options{Role: remote.Role{Watch: true}})
 	testenv.Must(t, err)
-	defer viewer.close()
+	defer viewer.Close()
 	testenv.Must(t, os.Rename("run", "moved"))
 	testenv.Must(t, (<-viewer.Send(protocol.Command{Op: protocol.Checkpoint})).Err())
 	if len(viewer.Checkpoints()) == 0 {
-		t.Errorf("the viewer looks in %s", viewer.dir())
+		t.Errorf("the viewer looks in %s", viewer.Dir())
 	}
 }
 

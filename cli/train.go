@@ -7,11 +7,16 @@ import (
 
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/session"
 	"github.com/ppotui/ppotui/tui"
 )
 
 type configOption struct {
-	Config string `arg:"--config" placeholder:"FILE" help:"A YAML file of settings, such as an earlier run's config.yaml"`
+	Config string `arg:"--config" placeholder:"FILE"`
+}
+
+func (configOption) help() flagHelp {
+	return flagHelp{"config": "A YAML file of settings, such as an earlier run's config.yaml"}
 }
 
 // layerUnder reads the file, if there is one, for some flags to override.
@@ -28,40 +33,44 @@ func (o configOption) layerUnder(a app, flags settings.Layer) (file settings.Lay
 type trainOptions struct {
 	configOption
 	envArgOption
-	RunDir string `arg:"--run-dir" placeholder:"DIR" help:"Where the run goes; by default a new directory under runs/"`
+	RunDir string `arg:"--run-dir" placeholder:"DIR"`
 	launchOptions
 }
 
-func (a app) train(c command, args []string) error {
-	return a.start(func(a app, o *launchOptions) (job, error) { return a.newJob(c, args, o) })
+func (trainOptions) help() flagHelp {
+	return flagHelp{"run-dir": "Where the run goes; by default a new directory under runs/"}
 }
 
-func (a app) newJob(c command, args []string, launch *launchOptions) (job, error) {
+func (a app) train(c command, args []string) error {
+	return a.start(func(a app) (request, error) { return a.parseNewRun(c, args) })
+}
+
+// parseNewRun reads a new run's command line. On a screen, it asks for an environment if none is named.
+func (a app) parseNewRun(c command, args []string) (request, error) {
 	var o trainOptions
 	var flags settings.Layer
-	err := parse(a, c, args, &o, &flags)
-	if err != nil {
-		return job{}, err
+	if err := parse(a, c, args, &o, &flags); err != nil {
+		return request{}, err
 	}
-	*launch, flags.EnvArgs = o.launchOptions, o.list()
+	flags.EnvArgs = o.EnvArgs.list()
 	file, err := o.layerUnder(a, flags)
 	if err != nil {
-		return job{}, err
+		return request{}, err
 	}
 	config, err := run.Resolve(file, flags)
-	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(launch) && a.onTerminal() {
-		var id string
-		if id, err = tui.Pick(choices(), o.terminal(a)); id == "" {
-			return job{}, cmp.Or(err, errHelped)
+	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(&o.launchOptions) && a.onTerminal() {
+		id, pickErr := tui.Pick(envChoices(), o.terminal(a))
+		if id == "" {
+			return request{}, cmp.Or(pickErr, errHelped)
 		}
 		flags.Values = append(flags.Values, settings.Assignment{Name: settings.Env, Value: id})
 		config, err = run.Resolve(file, flags)
 	}
-	return job{Config: config, RunDir: o.RunDir}, err
+	return request{session.Job{Config: config, RunDir: o.RunDir}, o.launchOptions}, err
 }
 
-// choices describes each environment by its spaces, if it can be made without arguments.
-func choices() (all []tui.Choice) {
+// envChoices describes each environment by its spaces, if it can be made without arguments.
+func envChoices() (all []tui.Choice) {
 	for _, e := range envEntries() {
 		choice := tui.Choice{ID: e.ID}
 		if e.Problem == "" {

@@ -25,7 +25,10 @@ func (a app) printVersion() error {
 
 func describeBuild() string {
 	info, _ := debug.ReadBuildInfo()
-	return fmt.Sprintf("ppotui %s, %s, %s/%s", versionIn(version, cmp.Or(info, new(debug.BuildInfo))), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	if info == nil {
+		info = new(debug.BuildInfo)
+	}
+	return fmt.Sprintf("ppotui %s, %s, %s/%s", versionIn(version, info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // versionIn returns ppotui's version in a build. In a user's own program the main
@@ -35,7 +38,8 @@ func versionIn(linked string, info *debug.BuildInfo) string {
 	found, host := info.Main.Version, ""
 	for _, dep := range info.Deps {
 		if dep.Path == ours {
-			found, host = cmp.Or(dep.Replace, dep).Version, " in "+info.Path
+			found = cmp.Or(dep.Replace, dep).Version
+			host = " in " + info.Path
 		}
 	}
 	return strings.TrimPrefix(cmp.Or(linked, found, "(devel)"), "v") + host

@@ -11,13 +11,18 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/train/rundir"
+	"github.com/ppotui/ppotui/train/session"
 	"github.com/ppotui/ppotui/tui"
 )
 
 type watchOptions struct {
 	Dirs []string `arg:"positional" placeholder:"LOGDIR"`
-	Once bool     `arg:"--once" help:"Print one frame and exit; COLUMNS and LINES set its size off a terminal"`
+	Once bool     `arg:"--once"`
 	asciiOption
+}
+
+func (watchOptions) help() flagHelp {
+	return flagHelp{"once": "Print one frame and exit; COLUMNS and LINES set its size off a terminal"}
 }
 
 func (a app) watch(c command, args []string) error {
@@ -75,7 +80,7 @@ func logDirs(typed []string) []string {
 	dirs := slices.Clone(typed)
 	for i, dir := range dirs {
 		if _, err := os.Stat(dir); err != nil {
-			if run, err := locateRun(dir); err == nil {
+			if run, err := session.Locate(dir); err == nil {
 				dirs[i] = run
 			}
 		}

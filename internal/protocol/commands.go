@@ -45,6 +45,9 @@ type Command struct {
 // Steers reports whether the command does more than look.
 func (c Command) Steers() bool { return c.Op != Play && c.Op != StopPlaying }
 
+// ErrReadOnly refuses a command that steers, from a viewer that may only look.
+var ErrReadOnly = usage.Errorf("this viewer is read-only")
+
 // SavedCheckpoint describes a checkpoint that commands can name.
 type SavedCheckpoint struct {
 	// Name is the path within the run's checkpoints directory.

@@ -16,7 +16,6 @@ import (
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/logging/history"
-	"github.com/ppotui/ppotui/train/policy"
 	"github.com/ppotui/ppotui/train/rundir"
 )
 
@@ -28,8 +27,8 @@ func (e *echo) Do(_ context.Context, command protocol.Command) protocol.Reply {
 	return protocol.Reply{Text: "did " + string(command.Op)}
 }
 
-func (*echo) Policy(context.Context) (policy.Snapshot, error) {
-	return policy.Snapshot{}, errors.New("no policy")
+func (*echo) Play(_ context.Context, show func(*protocol.Frame)) {
+	show(&protocol.Frame{Problem: "no policy"})
 }
 
 func heldRun(t *testing.T) *rundir.Dir {

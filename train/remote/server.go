@@ -10,9 +10,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
-	"github.com/ppotui/ppotui/train/policy"
 	"github.com/ppotui/ppotui/train/rundir"
 )
 
@@ -28,7 +26,8 @@ const (
 type Trainer interface {
 	// Do carries out a command, and returns once its events are published.
 	Do(context.Context, protocol.Command) protocol.Reply
-	Policy(context.Context) (policy.Snapshot, error)
+	// Play shows episodes of the present policy to one viewer, until the context ends.
+	Play(ctx context.Context, show func(*protocol.Frame))
 }
 
 // Server serves one run to its clients. One that is slow or frozen costs a
@@ -171,17 +170,18 @@ func (p *peer) do(ctx context.Context, command protocol.Command) protocol.Reply 
 	case !command.Steers():
 		return protocol.Reply{}
 	case p.ReadOnly:
-		return protocol.Refusal(usage.Errorf("this viewer is read-only"))
+		return protocol.Refusal(protocol.ErrReadOnly)
 	}
 	return p.trainer.Do(context.WithoutCancel(ctx), command) // A command outlives its client.
 }
 
 func (p *peer) play(ctx context.Context, on bool) {
-	if p.stopPlaying(); !on {
+	p.stopPlaying()
+	if !on {
 		return
 	}
 	ctx, p.stopPlaying = context.WithCancel(ctx)
-	go policy.Play(ctx, p.trainer.Policy, func(frame *protocol.Frame) {
+	go p.trainer.Play(ctx, func(frame *protocol.Frame) {
 		select {
 		case p.frames <- frame:
 		default: // The client is behind.

@@ -24,8 +24,8 @@ type Observer struct {
 // NewObserver returns an observer that has read nothing yet.
 func NewObserver(dir string) *Observer { return &Observer{dir: dir, tail: history.NewTail(dir, "")} }
 
-// Look returns the run as it stands. Once no trainer holds it, that is what [Inspect] gives.
-func (o *Observer) Look() (*history.Run, error) {
+// Poll returns the run as it stands. Once no trainer holds it, that is what [Inspect] gives.
+func (o *Observer) Poll() (*history.Run, error) {
 	address, err := rundir.ReadAddress(o.dir)
 	if held, _ := rundir.Held(o.dir); !held || err != nil {
 		return Inspect(o.dir, true)

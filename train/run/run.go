@@ -125,9 +125,9 @@ type Mode struct {
 	// has clients or Keep is open.
 	Linger bool
 	Keep   <-chan struct{}
-	// Errand says that the trainer was started only to take a command. Unless it
+	// OnDemand says that the trainer was started only to take a command. Unless it
 	// is then told to train, it ends when its clients have gone.
-	Errand bool
+	OnDemand bool
 	// Deadline, unless it is zero, is when the run is saved and stopped.
 	Deadline time.Time
 }
@@ -137,7 +137,7 @@ type Mode struct {
 func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	o := r.options
 	o.Store, o.Publish, o.Linger = store{r}, r.observe, mode.Linger
-	o.Paused = mode.Paused || mode.Errand && !r.trainer.Complete()
+	o.Paused = mode.Paused || mode.OnDemand && !r.trainer.Complete()
 	r.dir.Claim()
 	r.dir.Beat(o.Paused)
 	_ = os.Remove(filepath.Join(r.Dir(), rundir.HistoryFile)) // It is about to be out of date, if it is there.

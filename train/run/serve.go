@@ -10,20 +10,32 @@ import (
 
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/ppo"
 	"github.com/ppotui/ppotui/train/remote"
 	"github.com/ppotui/ppotui/train/rundir"
 )
 
+// servedTrainer is a trainer as a [remote.Trainer].
+type servedTrainer struct{ *ppo.Trainer }
+
+// Play implements [remote.Trainer].
+func (t servedTrainer) Play(ctx context.Context, show func(*protocol.Frame)) {
+	policy.Play(ctx, t.Policy, show)
+}
+
 // Serve lets clients attach to the run until it is closed. It must come before Train.
-func (r *Run) Serve() (err error) {
+func (r *Run) Serve() error {
 	past := new(history.Run)
 	if !r.options.Fresh {
 		past = readHistory(r.Dir(), readJournal(r.Dir()))
 	}
 	feed := history.NewFeed(past, &r.Hub)
-	if r.server, err = remote.Serve(r.dir, r.trainer, feed); err != nil {
+	server, err := remote.Serve(r.dir, servedTrainer{r.trainer}, feed)
+	if err != nil {
 		return fmt.Errorf("opening the socket that viewers attach to: %w", err)
 	}
+	r.server = server
 	r.feed = feed
 	rundir.Remember(r.Dir())
 	return nil
@@ -36,8 +48,8 @@ func (r *Run) attend(ctx context.Context, server *remote.Server, mode Mode, stop
 	idle := func() (idle bool) {
 		r.feed.Inspect(func(run *history.Run) {
 			if s := run.Status; s != nil {
-				mode.Errand = mode.Errand && s.State != protocol.Training
-				idle = !s.Evaluating && (s.State == protocol.Finished || s.State == protocol.Paused && mode.Errand)
+				mode.OnDemand = mode.OnDemand && s.State != protocol.Training
+				idle = !s.Evaluating && (s.State == protocol.Finished || s.State == protocol.Paused && mode.OnDemand)
 			}
 		})
 		return idle

@@ -133,7 +133,7 @@ func TestARunOnAnotherHostIsLiveWhileItsHeartBeats(t *testing.T) {
 	moveToAnotherHost(t, l.Dir())
 	crashed := crashCopy(t, l.Run)
 
-	run, err := NewObserver(l.Dir()).Look()
+	run, err := NewObserver(l.Dir()).Poll()
 	testenv.Must(t, err)
 	if s := run.Status; s.State != protocol.Paused || s.Host != "node-7" || s.Step != 448 || run.Curves[protocol.TagKL].LastStep() != 448 || run.Done != nil {
 		t.Errorf("from another host it is %+v", s)
@@ -148,7 +148,7 @@ func TestARunOnAnotherHostIsLiveWhileItsHeartBeats(t *testing.T) {
 	l.do("checkpoint")
 
 	age(t, crashed)
-	if run, err := NewObserver(crashed).Look(); err != nil || run.Status.State != protocol.Crashed {
+	if run, err := NewObserver(crashed).Poll(); err != nil || run.Status.State != protocol.Crashed {
 		t.Errorf("without a heartbeat it is %+v; %v", run, err)
 	}
 	finish(t, resumed(t, crashed, ""))

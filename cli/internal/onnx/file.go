@@ -35,12 +35,15 @@ func (m Model) Save(path string) error {
 		return fmt.Errorf("encoding the model: %w", err)
 	}
 	file, err := renameio.NewPendingFile(target,
-		renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+		renameio.WithTempDir(filepath.Dir(target)),
+		renameio.WithPermissions(0o666),
+		renameio.WithExistingPermissions())
 	if err != nil {
 		return usage.Errorf("creating %s: %w", path, usage.Cause(err))
 	}
 	defer func() { _ = file.Cleanup() }() // The write's error is the one to report.
-	if _, err = file.Write(data); err == nil {
+	_, err = file.Write(data)
+	if err == nil {
 		err = file.CloseAtomicallyReplace()
 	}
 	if err != nil {
@@ -49,18 +52,13 @@ func (m Model) Save(path string) error {
 	return nil
 }
 
-// CheckPath returns an error if a model may not take the place of what is at path.
-func CheckPath(path string) error {
-	_, err := destination(path)
-	return err
-}
-
 // destination returns the file that path leads to, if a model may take its place.
 func destination(path string) (string, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return path, nil
 	}
-	switch replaceable, err := isModelOrEmpty(path); {
+	replaceable, err := isModelOrEmpty(path)
+	switch {
 	case err != nil:
 		return "", usage.Errorf("opening %s: %w", path, usage.Cause(err))
 	case !replaceable:

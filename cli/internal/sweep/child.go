@@ -20,10 +20,11 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/mpi"
 	"github.com/ppotui/ppotui/train/rundir"
+	"github.com/ppotui/ppotui/train/session"
 )
 
 // A child is this program again, run as `sweep RUN` with childVariable set. It
-// reads an order from its standard input, and trains it with --ui json. A further
+// reads an assignment from its standard input, and trains it with --ui json. A further
 // message there asks it to stop, and the input's end says that the sweep is gone,
 // however it went.
 const (
@@ -32,8 +33,8 @@ const (
 	orphanGrace = time.Minute
 )
 
-// Order is a run for a child to train: a new one, unless Dir already holds it.
-type Order struct {
+// assignment is a run for a child to train: a new one, unless Dir already holds it.
+type assignment struct {
 	Config settings.Config
 	Dir    string
 }
@@ -41,31 +42,40 @@ type Order struct {
 // IsChild reports whether a sweep has started this process to train a run.
 func IsChild() bool { return os.Getenv(childVariable) != "" }
 
-// TakeOrder reads a child's order. From then on the process gets SIGTERM when it
+// ReceiveJob reads what a child is to train. From then on the process gets SIGTERM when it
 // is to save and stop, and does not long outlive its sweep.
-func TakeOrder(input io.Reader) (Order, error) {
+func ReceiveJob(input io.Reader) (session.Job, error) {
 	_ = os.Unsetenv(childVariable) // The name is valid.
-	var order Order
+	var a assignment
 	messages := gob.NewDecoder(input)
-	if err := messages.Decode(&order); err != nil {
-		return order, fmt.Errorf("%s is for ppotui's own use; unset it: %w", childVariable, err)
+	if err := messages.Decode(&a); err != nil {
+		return session.Job{}, fmt.Errorf("%s is for ppotui's own use; unset it: %w", childVariable, err)
 	}
-	go func() {
-		asked := messages.Decode(new(bool)) == nil
-		_ = syscall.Kill(os.Getpid(), syscall.SIGTERM) // A process may signal itself.
-		if asked {
-			_ = messages.Decode(new(bool)) // A sweep that ends before its children was told not to wait.
-		} else {
-			time.Sleep(orphanGrace)
-		}
-		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
-	}()
-	return order, nil
+	go stopWithSweep(messages)
+
+	if !rundir.IsRun(a.Dir) {
+		return session.Job{Config: a.Config, RunDir: a.Dir}, nil
+	}
+	job := session.Job{Resume: a.Dir}
+	job.Changes.Local.Secrets = a.Config.Secrets() // They may have been renewed.
+	return job, nil
 }
 
-// again returns a command that runs this very program. Its file may be rebuilt or
+// stopWithSweep ends a child when its sweep asks it to, or is gone.
+func stopWithSweep(messages *gob.Decoder) {
+	asked := messages.Decode(new(bool)) == nil
+	_ = syscall.Kill(os.Getpid(), syscall.SIGTERM) // A process may signal itself.
+	if asked {
+		_ = messages.Decode(new(bool)) // A sweep that ends before its children was told not to wait.
+	} else {
+		time.Sleep(orphanGrace)
+	}
+	_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+}
+
+// selfCommand returns a command that runs this very program. Its file may be rebuilt or
 // removed during a long sweep, and Linux can still run the one that was started.
-func again(args ...string) (*exec.Cmd, error) {
+func selfCommand(args ...string) (*exec.Cmd, error) {
 	const running = "/proc/self/exe"
 	path, err := os.Executable()
 	if err != nil {
@@ -81,10 +91,10 @@ func again(args ...string) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// delegate has a child train the order, and reports each step that it reaches.
+// trainInChild has a child train the run, and reports each step that it reaches.
 // A child that was stopped is no error.
-func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warnings []string, err error) {
-	child, err := again("sweep", o.Dir)
+func (a *assignment) trainInChild(ctx context.Context, reached func(step int64)) (warnings []string, err error) {
+	child, err := selfCommand("sweep", a.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("starting the trainer: %w", err)
 	}
@@ -92,9 +102,11 @@ func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warning
 	child.Env = append(os.Environ(), childVariable+"=1", mpi.Variable+"="+mpi.Off)
 	// The terminal's signals reach only the sweep, and what an environment leaves
 	// running cannot hold it up through a pipe.
-	child.SysProcAttr, child.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, 2*time.Second
+	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	child.WaitDelay = 2 * time.Second
 	events, eventsEnd := io.Pipe()
-	child.Stdout, child.Stderr = eventsEnd, &printed
+	child.Stdout = eventsEnd
+	child.Stderr = &printed
 	input, err := child.StdinPipe()
 	if err == nil {
 		err = child.Start()
@@ -104,7 +116,7 @@ func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warning
 	}
 
 	messages := gob.NewEncoder(input)
-	_ = messages.Encode(o) // If the child has died, Wait says how.
+	_ = messages.Encode(a) // If the child has died, Wait says how.
 	defer context.AfterFunc(ctx, func() { _ = messages.Encode(true) })()
 	exited := make(chan error, 1)
 	go func() {
@@ -113,13 +125,15 @@ func (o *Order) delegate(ctx context.Context, reached func(step int64)) (warning
 	}()
 	followSteps(events, reached)
 	err = <-exited
-	printed.data = []byte(o.Config.Secrets().Scrub(string(printed.data))) // An environment may print its arguments.
-	printed.appendTo(o.Dir, o.Config.HasSecrets())
+	printed.data = []byte(a.Config.Secrets().Scrub(string(printed.data))) // An environment may print its arguments.
+	printed.appendTo(a.Dir, a.Config.HasSecrets())
 
 	status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
 	warnings, message := printed.messages()
 	switch {
-	case child.ProcessState.Success(), status.Signal() == syscall.SIGTERM: // It had yet to catch the signal, and to begin.
+	case child.ProcessState.Success():
+		return warnings, nil
+	case status.Signal() == syscall.SIGTERM: // It was stopped before it could catch the signal, so it had not begun.
 		return warnings, nil
 	case message != "" && !status.Signaled():
 		return warnings, errors.New(message)
@@ -151,7 +165,8 @@ type tail struct{ data []byte }
 
 func (t *tail) Write(b []byte) (int, error) {
 	const kept = 256 << 10
-	if t.data = append(t.data, b...); len(t.data) > 2*kept {
+	t.data = append(t.data, b...)
+	if len(t.data) > 2*kept {
 		t.data = bytes.Clone(t.data[len(t.data)-kept:])
 	}
 	return len(b), nil
@@ -162,7 +177,8 @@ func (t *tail) messages() (warnings []string, lastError string) {
 	const mostKept = 16
 	for line := range strings.SplitSeq(string(t.data), "\n") {
 		message, ours := strings.CutPrefix(line, "ppotui: ")
-		switch warning, warns := strings.CutPrefix(message, "warning: "); {
+		warning, warns := strings.CutPrefix(message, "warning: ")
+		switch {
 		case !ours:
 		case !warns:
 			lastError = strings.Clone(message)

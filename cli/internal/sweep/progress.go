@@ -110,16 +110,19 @@ func (s *Sweep) Progress() *Progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := &Progress{Plan: s.Plan, Dir: s.Dir(), Runs: slices.Clone(s.runs), Elapsed: time.Since(s.began)}
-	var total, left, putOff float64
+	var total, left, postponed float64 // in steps
 	for _, r := range p.Runs {
 		last := r.Combination.config.LastStep()
-		if total += float64(last); !r.State.Ended() {
-			left += float64(max(last-r.Step, 0))
+		remaining := float64(max(last-r.Step, 0))
+		total += float64(last)
+		if !r.State.Ended() {
+			left += remaining
 		} else if r.State == Stopped {
-			putOff += float64(max(last-r.Step, 0))
+			postponed += remaining
 		}
 	}
-	if p.Share = 1 - (left+putOff)/total; s.trained > 0 {
+	p.Share = 1 - (left+postponed)/total
+	if s.trained > 0 {
 		p.Left = time.Duration(min(float64(p.Elapsed)*left/float64(s.trained), math.MaxInt64/2))
 	}
 	return p
@@ -135,9 +138,13 @@ func (p *Progress) Count(state State) (n int) {
 	return n
 }
 
+// Ended returns how many runs this pass is done with.
+func (p *Progress) Ended() int { return len(p.Runs) - p.Count(Waiting) - p.Count(Running) }
+
 // State is Finished if every run has, Failed if all the others have failed, and otherwise Stopped.
 func (p *Progress) State() State {
-	switch finished := p.Count(Finished); len(p.Runs) {
+	finished := p.Count(Finished)
+	switch len(p.Runs) {
 	case finished:
 		return Finished
 	case finished + p.Count(Failed):

@@ -3,9 +3,8 @@ package sweep
 import (
 	"context"
 	"sync"
-	"time"
 
-	"github.com/ppotui/ppotui/train/rundir"
+	"github.com/ppotui/ppotui/train/session"
 )
 
 // Jobs returns how many of the plan's runs some cores can train at a time.
@@ -47,35 +46,31 @@ func (s *Sweep) train(ctx context.Context, r *Run) {
 	r.State = Running
 	s.mu.Unlock()
 
-	awaitOrphan(ctx, r.Dir)
-	order := Order{Config: r.config(), Dir: r.Dir}
+	session.AwaitExit(ctx, r.Dir, orphanGrace) // A killed sweep's trainer may still be saving.
+	work := assignment{Config: r.config(), Dir: r.Dir}
 	var warnings []string
 	err := s.dir.Verify()
 	if err == nil && ctx.Err() == nil {
-		warnings, err = order.delegate(ctx, func(step int64) {
+		warnings, err = work.trainInChild(ctx, func(step int64) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.trained, r.Step = s.trained+max(step-r.Step, 0), step
+			s.trained += max(step-r.Step, 0)
+			r.Step = step
 		})
 	}
 
 	ended := *r
-	if ended.State, ended.warnings = Stopped, warnings; err != nil {
-		ended.State, ended.Error = Failed, err.Error()
+	ended.State = Stopped
+	ended.warnings = warnings
+	if err != nil {
+		ended.State = Failed
+		ended.Error = err.Error()
 	}
-	if ended.inspect(); ended.State == Finished { // Whatever went wrong came too late to matter.
+	ended.inspect()
+	if ended.State == Finished { // Whatever went wrong came too late to matter.
 		ended.Error = ""
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	*r = ended
-}
-
-// awaitOrphan waits for the trainer of a sweep that was killed to let go of a run.
-func awaitOrphan(ctx context.Context, dir string) {
-	for start := time.Now(); ctx.Err() == nil && time.Since(start) < orphanGrace; time.Sleep(50 * time.Millisecond) {
-		if held, _ := rundir.Held(dir); !held {
-			return
-		}
-	}
 }

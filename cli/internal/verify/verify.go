@@ -27,8 +27,8 @@ const (
 	// Tolerance is the largest error of a step that agrees, as a share of
 	// 1 + |value|, in each observation and in the reward.
 	Tolerance = 1e-4
-	// Quorum is the share of the steps that must agree.
-	Quorum = 0.999
+	// RequiredShare is the share of the steps that must agree.
+	RequiredShare = 0.999
 )
 
 //go:embed replay.py
@@ -63,7 +63,7 @@ func (r *Report) Agrees() bool {
 			steps, agreeing = steps+c.Steps, agreeing+c.Agreeing
 		}
 	}
-	return steps > 0 && float64(agreeing) >= Quorum*float64(steps)
+	return steps > 0 && float64(agreeing) >= RequiredShare*float64(steps)
 }
 
 // Options say what to play.

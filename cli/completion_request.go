@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -12,49 +11,13 @@ import (
 // come next. Its arguments are the words up to the cursor; the last may be empty.
 const completeRequest = "__complete"
 
-// syntax is what a command takes.
-type syntax struct {
-	options  []option
-	settings bool
-	// argument completes a word that is not a flag, given the earlier ones.
-	argument func(earlier []string, word string) offer
-}
-
-// syntaxOf reads the struct that a command parses its arguments into.
-func syntaxOf[Options any]() syntax {
-	dest := reflect.TypeFor[Options]()
-	argument := func(earlier []string, word string) offer {
-		left := len(earlier)
-		for _, field := range reflect.VisibleFields(dest) {
-			if !strings.HasPrefix(field.Tag.Get("arg"), "positional") {
-				continue
-			}
-			if left == 0 || field.Type.Kind() == reflect.Slice {
-				return optionOf("", field).values(word)
-			}
-			left--
-		}
-		return offer{}
-	}
-	return syntax{options: optionsOf(dest), argument: argument}
-}
-
-func (s syntax) withSettings() syntax {
-	s.settings = true
-	return s
-}
-
-func (s syntax) withArguments(argument func(earlier []string, word string) offer) syntax {
-	s.argument = argument
-	return s
-}
-
 // complete returns what the last of the words may become.
 func complete(words []string) offer {
 	if len(words) == 0 {
 		return offer{}
 	}
-	all, before, word := commands(), words[:len(words)-1], words[len(words)-1]
+	all := commands()
+	before, word := words[:len(words)-1], words[len(words)-1]
 	switch {
 	case len(before) == 0 && strings.HasPrefix(word, "-"):
 		o := all[0].syntax.complete(nil, word)
@@ -76,7 +39,8 @@ func complete(words []string) offer {
 }
 
 func (s syntax) complete(before []string, word string) offer {
-	if flag, value, hasValue := strings.Cut(word, "="); strings.HasPrefix(word, "-") {
+	if strings.HasPrefix(word, "-") {
+		flag, value, hasValue := strings.Cut(word, "=")
 		if !hasValue {
 			return s.flags(word)
 		}
@@ -89,7 +53,7 @@ func (s syntax) complete(before []string, word string) offer {
 		}
 	}
 	n := normalizer{options: s.options, args: before}
-	if s.settings {
+	if s.takesSettings {
 		n.layer = new(settings.Layer)
 	}
 	_ = n.run() // The words before a mistake still tell where the cursor is.
@@ -106,21 +70,19 @@ func (s syntax) flags(word string) offer {
 	var own, others offer
 	own.add(word, "--help", "Print the help")
 	for _, o := range s.options {
-		if o.help != "" {
-			own.add(word, "--"+o.name, o.help)
-		}
-	}
-	if !s.settings {
-		return own
+		own.add(word, "--"+o.name, o.help)
 	}
 	for _, name := range settings.Names() {
-		switch setting := settings.Find(name); {
+		setting := settings.Find(name)
+		switch {
+		case !s.lists(name):
 		case setting == nil: // a shorthand
 			own.add(word, "--"+name, "")
 		case setting.Name != name:
-			others.add(word, "--"+name, setting.Help)
+			others.add(word, "--"+name, s.settingHelp(setting))
 		default:
-			if own.add(word, "--"+name, setting.Help); setting.Switch {
+			own.add(word, "--"+name, s.settingHelp(setting))
+			if setting.Switch {
 				others.add(word, "--no-"+name, "Turn off --"+name)
 			}
 		}
@@ -137,8 +99,8 @@ func (s syntax) values(flag, word string) (o offer, needed bool) {
 	if i := slices.IndexFunc(s.options, func(o option) bool { return o.name == name }); i >= 0 {
 		return s.options[i].values(word), !s.options[i].isSwitch
 	}
-	if setting := settings.Find(name); s.settings && setting != nil {
+	if setting := settings.Find(name); s.takesSettings && setting != nil {
 		return settingValues(setting, word), setting.Type != settings.Bool
 	}
-	return offer{}, s.settings && slices.Contains(settings.Names(), name)
+	return offer{}, s.takesSettings && slices.Contains(settings.Names(), name)
 }

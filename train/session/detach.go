@@ -1,0 +1,162 @@
+package session
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/train/run"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+// A detached trainer is this program again, in a Unix session of its own, with
+// trainerVariable set. It reads its job from one inherited pipe, and answers on another.
+const (
+	trainerVariable = "PPOTUI_DETACHED_TRAINER"
+	jobFD           = 3
+	answerFD        = 4
+)
+
+// startAnswer is a detached trainer's answer: it serves RunDir, or Reply says why it could not start.
+type startAnswer struct {
+	RunDir string
+	Reply  protocol.Reply
+}
+
+// Trainer is a detached trainer that this process has started.
+type Trainer struct {
+	RunDir string
+	PID    int
+	// jobPipe keeps the trainer from exiting for as long as it is open.
+	jobPipe io.WriteCloser
+}
+
+// Release lets the trainer exit once its run has finished and its clients have gone.
+// Until then it waits, so that its starter can attach to even the shortest run.
+func (t *Trainer) Release() { _ = t.jobPipe.Close() } // Nothing is buffered in it.
+
+// Detach starts a trainer that outlives this process, and waits until it takes clients.
+// args is its command line, which any user can read, so it must hold no credential.
+// The program must call [ServeDetached] when [IsDetached] says so.
+func Detach(job Job, args []string) (*Trainer, error) {
+	trainer, answers, err := spawn(args)
+	if err != nil {
+		return nil, fmt.Errorf("starting the trainer: %w", err)
+	}
+	defer answers.Close()
+
+	var answer startAnswer
+	err = gob.NewEncoder(trainer.jobPipe).Encode(job)
+	if err == nil {
+		err = gob.NewDecoder(answers).Decode(&answer)
+	}
+	if err != nil {
+		trainer.Release()
+		return nil, errors.New("starting the trainer: it ended at once; run with --ui plain to see why")
+	}
+	if err := answer.Reply.Err(); err != nil {
+		trainer.Release()
+		return nil, err
+	}
+	trainer.RunDir = answer.RunDir
+	return trainer, nil
+}
+
+// spawn starts a trainer's process, and returns the pipe that it answers on.
+func spawn(args []string) (*Trainer, *os.File, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, nil, err
+	}
+	jobReader, jobWriter, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer jobReader.Close()
+	answerReader, answerWriter, err := os.Pipe()
+	if err != nil {
+		return nil, nil, errors.Join(err, jobWriter.Close())
+	}
+	defer answerWriter.Close()
+
+	child := exec.Command(self, args...)
+	child.Env = append(os.Environ(), trainerVariable+"=1")
+	child.ExtraFiles = []*os.File{jobReader, answerWriter}
+	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := child.Start(); err != nil {
+		return nil, nil, errors.Join(err, jobWriter.Close(), answerReader.Close())
+	}
+	go func() { _ = child.Wait() }() // Its run directory tells how it ended.
+	return &Trainer{PID: child.Process.Pid, jobPipe: jobWriter}, answerReader, nil
+}
+
+// IsDetached reports whether [Detach] has started this process.
+func IsDetached() bool { return os.Getenv(trainerVariable) != "" }
+
+// ServeDetached is a detached trainer's main function. Cancelling ctx saves and stops the run.
+func ServeDetached(ctx context.Context) error {
+	_ = os.Unsetenv(trainerVariable) // The name is valid.
+	syscall.CloseOnExec(jobFD)
+	syscall.CloseOnExec(answerFD)
+	jobPipe := os.NewFile(jobFD, "job")
+	answers := gob.NewEncoder(os.NewFile(answerFD, "answer"))
+
+	var job Job
+	if err := gob.NewDecoder(jobPipe).Decode(&job); err != nil {
+		return fmt.Errorf("%s is for ppotui's own use; unset it: %w", trainerVariable, err)
+	}
+	r, err := job.Open(nil)
+	if err == nil {
+		defer r.Close()
+		err = r.Serve()
+	}
+	if err != nil {
+		return errors.Join(err, answers.Encode(startAnswer{Reply: protocol.Refusal(err)}))
+	}
+	removeEmptyLog := redirectOutput(r)
+	_ = answers.Encode(startAnswer{RunDir: r.Dir()}) // The run goes on even if its starter is gone.
+
+	released := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, jobPipe) // It ends at Release, or when the starter dies.
+		close(released)
+	}()
+	mode := job.Mode()
+	mode.Linger = true
+	mode.Keep = released
+	if _, err := r.Train(ctx, mode); err != nil {
+		return err // It is about to be printed in the log.
+	}
+	removeEmptyLog()
+	return nil
+}
+
+// redirectOutput sends what an environment or a crash prints to the run's log.
+func redirectOutput(r *run.Run) (removeEmptyLog func()) {
+	path := func() string { return filepath.Join(r.Dir(), rundir.LogFile) } // The run may be renamed.
+	file, err := os.OpenFile(path(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return func() {}
+	}
+	defer file.Close()
+	if r.HasSecrets() {
+		_ = file.Chmod(0o600) // An environment may print its arguments.
+	}
+	for _, output := range []int{syscall.Stdout, syscall.Stderr} {
+		_ = unix.Dup2(int(file.Fd()), output) // The run matters more than its log.
+	}
+	return func() {
+		if stat, err := os.Stat(path()); err == nil && stat.Size() == 0 {
+			_ = os.Remove(path())
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/rundir"
+)
+
+// SavedPolicy is a checkpoint's policy, ready to play on the CPU.
+type SavedPolicy struct {
+	*policy.Policy
+	// These describe the checkpoint.
+	Path    string
+	Step    int64
+	Trained time.Duration
+}
+
+// Overrides replace some of a checkpoint's settings. Each may be left empty.
+type Overrides struct {
+	// Env is another environment, which then gets none of the checkpoint's arguments.
+	Env     string
+	EnvArgs []envs.Arg
+	Python  string
+}
+
+// Apply puts the overrides into a config.
+func (o Overrides) Apply(c *settings.Config) {
+	if o.Env != "" && o.Env != c.Env {
+		c.Env = o.Env
+		c.EnvArgs = nil
+	}
+	c.Python = cmp.Or(o.Python, c.Python)
+	c.OverrideEnvArgs(o.EnvArgs)
+}
+
+// LoadPolicy loads the checkpoint that a user named, or the newest of the run. adjust may
+// change its settings first, and warn hears of each damaged checkpoint that was passed over.
+func LoadPolicy(target string, adjust func(*settings.Config), warn func(string)) (*SavedPolicy, error) {
+	found, err := rundir.Load(target)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range found.Warnings() {
+		warn(warning)
+	}
+	config := found.Timeline.Now
+	adjust(&config)
+	return newSavedPolicy(found, config)
+}
+
+func newSavedPolicy(found *rundir.Found, config settings.Config) (*SavedPolicy, error) {
+	p, err := policy.Load(found.Checkpoint, config, cpu.New())
+	if err != nil {
+		return nil, err
+	}
+	return &SavedPolicy{Policy: p, Path: found.Path, Step: found.Step, Trained: found.Trained}, nil
+}
+
+// String names the checkpoint, its environment and its step, for a terminal.
+func (p *SavedPolicy) String() string {
+	return format.Printable(fmt.Sprintf("%s on %s, step %s", p.Path, p.Config.Env, format.Count(p.Step)))
+}
