@@ -22,7 +22,8 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs
+      - docs/*.md
+      - docs/*.png
       - examples
       - { src: build/extras/NOTICES, strip_parent: true }
       - { src: build/extras/completions/*, dst: completions }
@@ -44,7 +45,8 @@ nfpms:
       - { src: LICENSE, dst: /usr/share/doc/ppotui/LICENSE }
       - { src: LICENSE, dst: /usr/share/doc/ppotui/copyright }
       - { src: README.md, dst: /usr/share/doc/ppotui/README.md }
-      - { src: docs, dst: /usr/share/doc/ppotui/docs }
+      - { src: docs/*.md, dst: /usr/share/doc/ppotui/docs/ }
+      - { src: docs/*.png, dst: /usr/share/doc/ppotui/docs/ }
       - { src: examples, dst: /usr/share/doc/ppotui/examples }
       - { src: build/extras/NOTICES, dst: /usr/share/doc/ppotui/NOTICES }
       - { src: build/extras/completions/ppotui.bash, dst: /usr/share/bash-completion/completions/ppotui }
