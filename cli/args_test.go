@@ -26,13 +26,17 @@ func resolve(args []string) (settings.Config, trainOptions, error) {
 
 func TestFlagsReadAsPeopleTypeThem(t *testing.T) {
 	want, wantOptions, err := resolve(strings.Fields(
-		"--env Hopper-v5 --total-timesteps 1000000 --seed 10 --anneal-lr=false --clip-vloss=true --hidden 32,16 --channels 4,8 --log-std-init=-1 --env-arg frame_skip=2 --paused --run-dir x"))
+		"--env Hopper-v5 --total-timesteps 1000000 --seed 10 --anneal-lr=false --clip-vloss=true " +
+			"--hidden 32,16 --channels 4,8 --log-std-init=-1 --env-arg frame_skip=2 --paused --run-dir x"))
 	testenv.Must(t, err)
 	for _, words := range []string{
-		"--env-id=Hopper-v5 --total_timesteps 1e6 --seed 010 --anneal-lr False --clip-vloss --hidden 32 16 --channels 4 8 --log-std-init -1 --env_arg=frame_skip=2 --paused True --run_dir=x",
-		"--run-dir x --paused --env_name Hopper-v5 --total-steps=1M --seed 3 --seed 10 --no-anneal-lr --clip_vloss 1 --hidden [32,16] --channels [4,8] -log-std-init -1.0 --env-arg frame_skip=2 --no-detach",
+		"--env-id=Hopper-v5 --total_timesteps 1e6 --seed 010 --anneal-lr False --clip-vloss " +
+			"--hidden 32 16 --channels 4 8 --log-std-init -1 --env_arg=frame_skip=2 --paused True --run_dir=x",
+		"--run-dir x --paused --env_name Hopper-v5 --total-steps=1M --seed 3 --seed 10 --no-anneal-lr " +
+			"--clip_vloss 1 --hidden [32,16] --channels [4,8] -log-std-init -1.0 --env-arg frame_skip=2 --no-detach",
 	} {
-		if got, options, err := resolve(strings.Fields(words)); err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(options, wantOptions) {
+		got, options, err := resolve(strings.Fields(words))
+		if err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(options, wantOptions) {
 			t.Errorf("%s: got %+v, %+v, %v", words, got, options, err)
 		}
 	}

@@ -18,11 +18,13 @@ import (
 func TestTrainingAndThenEvaluating(t *testing.T) {
 	sandbox(t)
 	lines := decode(t, ppotui(t, tiny+"--ui json --exp-name my/../run"))
-	done, counts := lines[len(lines)-1], map[string]int{}
+	done := lines[len(lines)-1]
+	counts := map[string]int{}
 	for _, l := range lines {
 		counts[l.Event]++
 	}
-	if done.Event != "done" || done.Step != 5120 || *done.Metrics["charts/SPS"] <= 0 || counts["update"] != 40 || counts["eval"] != 10 || len(counts) != 4 {
+	rightCounts := counts["update"] == 40 && counts["eval"] == 10 && len(counts) == 4
+	if done.Event != "done" || done.Step != 5120 || *done.Metrics["charts/SPS"] <= 0 || !rightCounts {
 		t.Fatalf("got %v, ending with %+v", counts, done)
 	}
 	if !strings.HasPrefix(done.RunDir, "runs/Hopper-v5__my-..-run__1__") {
@@ -30,7 +32,8 @@ func TestTrainingAndThenEvaluating(t *testing.T) {
 	}
 
 	name := filepath.Base(done.RunDir)
-	if got := decode(t, ppotui(t, "eval --json "+name))[0]; got.Mean != *done.Metrics["eval/avg_return"] || len(got.Returns) != 2 {
+	got := decode(t, ppotui(t, "eval --json "+name))[0]
+	if got.Mean != *done.Metrics["eval/avg_return"] || len(got.Returns) != 2 {
 		t.Errorf("eval gives %+v, and the run's own evaluation %v", got, *done.Metrics["eval/avg_return"])
 	}
 	for _, flags := range []string{"--seed 5", "--stochastic", "--env-arg healthy_reward=2", "--episodes 3"} {
@@ -38,7 +41,8 @@ func TestTrainingAndThenEvaluating(t *testing.T) {
 			t.Errorf("%s changes nothing", flags)
 		}
 	}
-	if o := try("eval " + name + " --env Walker2d-v5 --record r.jsonl"); o.status != 2 || !strings.Contains(o.stderr, "a policy for Hopper-v5 does not fit Walker2d-v5") {
+	o := try("eval " + name + " --env Walker2d-v5 --record r.jsonl")
+	if o.status != 2 || !strings.Contains(o.stderr, "a policy for Hopper-v5 does not fit Walker2d-v5") {
 		t.Errorf("another environment gives %+v", o)
 	}
 
@@ -46,7 +50,8 @@ func TestTrainingAndThenEvaluating(t *testing.T) {
 	if !slices.Equal(weights(t, "again"), weights(t, done.RunDir)) {
 		t.Error("the config does not repeat the run")
 	}
-	if frame := ppotui(t, "watch runs again --once"); !strings.Contains(frame, "again") || !strings.Contains(frame, "Return") {
+	frame := ppotui(t, "watch runs again --once")
+	if !strings.Contains(frame, "again") || !strings.Contains(frame, "Return") {
 		t.Errorf("watch shows\n%s", frame)
 	}
 }
@@ -60,7 +65,8 @@ func TestARunKilledAtAnyMomentEndsWithTheSameWeights(t *testing.T) {
 	ppotui(t, flags+"alone")
 
 	// Most of such a run's time goes on checkpoints, so most kills land in one.
-	rng, kills := rand.New(rand.NewPCG(1, 2)), 0
+	rng := rand.New(rand.NewPCG(1, 2))
+	kills := 0
 	for ; ; kills++ {
 		words := flags + "killed"
 		if rundir.IsRun("killed") {
@@ -82,6 +88,11 @@ func TestARunKilledAtAnyMomentEndsWithTheSameWeights(t *testing.T) {
 	if kills < 3 || !slices.Equal(weights(t, "killed"), weights(t, "alone")) {
 		t.Errorf("the weights differ, or %d kills are too few to tell", kills)
 	}
+	for _, pattern := range []string{"killed/.*[0-9]", "killed/checkpoints/.*", "killed/checkpoints/*/.*"} {
+		if leftovers, _ := filepath.Glob(pattern); leftovers != nil {
+			t.Errorf("the kills have left %v", leftovers)
+		}
+	}
 }
 
 func TestSignalsSaveBeforeTheyExit(t *testing.T) {
@@ -92,7 +103,8 @@ func TestSignalsSaveBeforeTheyExit(t *testing.T) {
 		testenv.Must(t, p.Process.Signal(signal))
 		done := p.until("done")
 		testenv.Must(t, p.Wait())
-		if found, err := rundir.Newest(done.RunDir); err != nil || found.Step != done.Step || done.Step == 0 || done.State != "stopped" {
+		found, err := rundir.Newest(done.RunDir)
+		if err != nil || found.Step != done.Step || done.Step == 0 || done.State != "stopped" {
 			t.Errorf("%v: got %+v; %v", signal, done, err)
 		}
 	}
@@ -117,7 +129,8 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 		t.Errorf("a bad edit gives %+v", o)
 	}
 	s := status(t)
-	if s.State != "paused" || s.Step != 256 || s.PID == 0 || string(s.Settings["gamma"]) != "0.9" || s.Metrics["losses/approx_kl"] == nil || s.Metrics["eval/avg_return"] == nil {
+	hasMetrics := s.Metrics["losses/approx_kl"] != nil && s.Metrics["eval/avg_return"] != nil
+	if s.State != "paused" || s.Step != 256 || s.PID == 0 || string(s.Settings["gamma"]) != "0.9" || !hasMetrics {
 		t.Errorf("the status is %+v", s)
 	}
 	if listed := ppotui(t, "ls"); !strings.Contains(listed, "live, paused  5% of 5.12k") {
@@ -138,7 +151,8 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 	ctl("set total-timesteps=6400", "5120 -> 6400")
 	awaitExit(t, "run")
 	ppotui(t, "--config run/config.yaml --run-dir again")
-	if o := try("--config run/config.yaml --total-timesteps 5500"); !strings.Contains(o.stdout, "finished at step 5,504") || !strings.Contains(o.stderr, "overrides") {
+	o := try("--config run/config.yaml --total-timesteps 5500")
+	if !strings.Contains(o.stdout, "finished at step 5,504") || !strings.Contains(o.stderr, "overrides") {
 		t.Errorf("a flag against the schedule gives %+v", o)
 	}
 	if status(t).Step != 6400 || !slices.Equal(weights(t, "again"), weights(t, "run")) {
@@ -166,7 +180,8 @@ func TestACrashedTrainerIsReported(t *testing.T) {
 	ppotui(t, "ctl run checkpoint")
 	testenv.Must(t, syscall.Kill(status(t).PID, syscall.SIGKILL))
 	awaitExit(t, "run")
-	if o := try("ctl run pause"); o.status != 1 || !strings.Contains(o.stderr, "crashed") || !strings.Contains(o.stderr, "ppotui resume run") {
+	o := try("ctl run pause")
+	if o.status != 1 || !strings.Contains(o.stderr, "crashed") || !strings.Contains(o.stderr, "ppotui resume run") {
 		t.Errorf("got %+v", o)
 	}
 
@@ -188,7 +203,8 @@ func TestAMovedRunGoesOnAndNeverWritesIntoAnother(t *testing.T) {
 	want := weights(t, "run")
 	ppotui(t, "ctl moved continue")
 	awaitExit(t, "moved")
-	if journal, _ := os.ReadFile("moved/journal.jsonl"); !slices.Equal(weights(t, "run"), want) || !strings.Contains(string(journal), "has been moved") {
+	journal, _ := os.ReadFile("moved/journal.jsonl")
+	if !slices.Equal(weights(t, "run"), want) || !strings.Contains(string(journal), "has been moved") {
 		t.Errorf("the other run changed, or nothing was said in\n%s", journal)
 	}
 	ppotui(t, tiny+"--run-dir unmoved")
@@ -216,7 +232,9 @@ func TestAForegroundRunCanBeSteeredToo(t *testing.T) {
 	p := start(t, tiny+"--paused --run-dir run")
 	p.until("checkpoint")
 	ppotui(t, "ctl run stop")
-	if held, _ := rundir.Held("run"); held || p.until("done").State != "stopped" || p.Wait() != nil {
+	held, _ := rundir.Held("run")
+	done := p.until("done")
+	if err := p.Wait(); err != nil || held || done.State != "stopped" {
 		t.Error("ctl stop returned before the trainer had ended well")
 	}
 }

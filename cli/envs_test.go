@@ -9,10 +9,14 @@ import (
 )
 
 func TestEnvsListsEveryTask(t *testing.T) {
-	if got := ppotui(t, "envs"); !regexp.MustCompile(`(?s)\nAcrobot-v1 +1 +6 +1 of 3 +500\nAnt-v5 +1 +105 +8 continuous +1,000\n.*\nSignal-v0 +2 +\d+ or 64x64x3 .*gym:ID`).MatchString(got) {
+	got := ppotui(t, "envs")
+	want := regexp.MustCompile(`(?s)\nAcrobot-v1 +1 +6 +1 of 3 +500\nAnt-v5 +1 +105 +8 continuous +1,000\n` +
+		`.*\nSignal-v0 +2 +\d+ or 64x64x3 .*gym:ID`)
+	if !want.MatchString(got) {
 		t.Errorf("got\n%s", got)
 	}
-	const humanoid = `{"id":"Humanoid-v5","observations":348,"continuous_actions":17,"discrete_actions":[],"time_limit":1000}`
+	const humanoid = `{"id":"Humanoid-v5","observations":348,"continuous_actions":17,` +
+		`"discrete_actions":[],"time_limit":1000}`
 	if got := ppotui(t, "envs --json"); strings.Count(got, "\n") != len(envs.IDs()) || !strings.Contains(got, humanoid) {
 		t.Errorf("got\n%s", got)
 	}

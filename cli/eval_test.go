@@ -10,12 +10,15 @@ import (
 
 func TestATeamsLogAndEvaluation(t *testing.T) {
 	sandbox(t)
-	log := ppotui(t, "--env "+testenv.Relay+" --num-envs 1 --num-steps 16 --num-minibatches 1 --total-timesteps 16 --hidden 8 --run-dir run")
+	log := ppotui(t, "--env "+testenv.Relay+" --num-envs 1 --num-steps 16 --num-minibatches 1 "+
+		"--total-timesteps 16 --hidden 8 --run-dir run")
 	if !strings.Contains(log, "network: 2 inputs -> heads 8 tanh; 85 parameters for each of 2 agents\n") {
 		t.Errorf("got\n%s", log)
 	}
 	// Agent 0 is paid 1 for 3 steps, and agent 1 is paid 2 for 5.
-	if got := ppotui(t, "eval run"); !regexp.MustCompile(`\n\n +TEAM +AGENT 0 +AGENT 1\nreturn +6.5 +3 +10\nrecalled( +[\d.]+){3}\n$`).MatchString(got) {
+	got := ppotui(t, "eval run")
+	want := regexp.MustCompile(`\n\n +TEAM +AGENT 0 +AGENT 1\nreturn +6.5 +3 +10\nrecalled( +[\d.]+){3}\n$`)
+	if !want.MatchString(got) {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -12,8 +12,11 @@ import (
 func TestExport(t *testing.T) {
 	sandbox(t)
 	ppotui(t, tiny+"--total-timesteps 256 --no-clip-actions --run-dir run")
-	const want = "run/checkpoints/final.safetensors on Hopper-v5, step 256\nwrote a.onnx: obs float32[batch, 11] -> action float32[batch, 3]\n"
-	if o := try("export run --onnx a.onnx"); o.status != 0 || o.stdout != want || !strings.Contains(o.stderr, "warning: the policy was trained without clip-actions") {
+	const want = "run/checkpoints/final.safetensors on Hopper-v5, step 256\n" +
+		"wrote a.onnx: obs float32[batch, 11] -> action float32[batch, 3]\n"
+	o := try("export run --onnx a.onnx")
+	warned := strings.Contains(o.stderr, "warning: the policy was trained without clip-actions")
+	if o.status != 0 || o.stdout != want || !warned {
 		t.Fatalf("got %+v", o)
 	}
 	first, err := os.ReadFile("a.onnx")
@@ -44,7 +47,8 @@ func TestExport(t *testing.T) {
 
 func TestExportOfATeam(t *testing.T) {
 	sandbox(t)
-	const team = "--env " + testenv.Relay + " --ui json --num-envs 1 --num-steps 16 --num-minibatches 1 --total-timesteps 16 "
+	const team = "--env " + testenv.Relay + " --ui json --num-envs 1 --num-steps 16 " +
+		"--num-minibatches 1 --total-timesteps 16 "
 	ppotui(t, team+"--run-dir apart")
 	ppotui(t, team+"--run-dir shared --share-policy")
 	read := func(path string) string {
@@ -52,7 +56,8 @@ func TestExportOfATeam(t *testing.T) {
 		return string(data)
 	}
 
-	if got := ppotui(t, "export apart --onnx team.onnx"); !strings.Contains(got, "wrote team.agent_0.onnx: ") || !strings.Contains(got, "wrote team.agent_1.onnx: ") {
+	got := ppotui(t, "export apart --onnx team.onnx")
+	if !strings.Contains(got, "wrote team.agent_0.onnx: ") || !strings.Contains(got, "wrote team.agent_1.onnx: ") {
 		t.Errorf("got %s", got)
 	}
 	ppotui(t, "export apart --onnx one.onnx --agent 1")
@@ -60,7 +65,8 @@ func TestExportOfATeam(t *testing.T) {
 		t.Error("--agent 1 does not give agent 1's model")
 	}
 	ppotui(t, "export shared --onnx both.onnx")
-	if ppotui(t, "export shared --onnx one.onnx --agent 1"); read("one.onnx") != read("both.onnx") {
+	ppotui(t, "export shared --onnx one.onnx --agent 1")
+	if read("one.onnx") != read("both.onnx") {
 		t.Error("a shared policy has two models")
 	}
 
@@ -70,7 +76,8 @@ func TestExportOfATeam(t *testing.T) {
 		"b.onnx --agent 2": "--agent: 2 is out of range (0 to 1)",
 		"apart/":           "is a directory",
 	} {
-		if o := try("export apart --onnx " + words); o.status != 2 || !strings.Contains(o.stderr, want) || read("b.agent_0.onnx") != "" {
+		o := try("export apart --onnx " + words)
+		if o.status != 2 || !strings.Contains(o.stderr, want) || read("b.agent_0.onnx") != "" {
 			t.Errorf("%s: got %+v, want %q and no file", words, o, want)
 		}
 	}

@@ -27,7 +27,8 @@ func TestMain(m *testing.M) {
 }
 
 // tiny makes 40 updates of 128 steps.
-const tiny = "--env Hopper-v5 --num-envs 2 --num-steps 64 --hidden 16 --num-minibatches 2 --update-epochs 2 --total-timesteps 5120 --num-eval-runs 2 --time-limit 50 "
+const tiny = "--env Hopper-v5 --num-envs 2 --num-steps 64 --hidden 16 --num-minibatches 2 --update-epochs 2 " +
+	"--total-timesteps 5120 --num-eval-runs 2 --time-limit 50 "
 
 // sandbox moves a test to a directory of its own.
 func sandbox(t *testing.T) {
@@ -102,7 +103,8 @@ func start(t *testing.T, words string) *process {
 	p := &process{Cmd: exec.CommandContext(t.Context(), self, strings.Fields(words+" --ui json")...), t: t}
 	stdout, err := p.StdoutPipe()
 	testenv.Must(t, err)
-	p.lines, p.Stderr = bufio.NewScanner(stdout), &p.stderr
+	p.lines = bufio.NewScanner(stdout)
+	p.Stderr = &p.stderr
 	testenv.Must(t, p.Start())
 	return p
 }

@@ -56,7 +56,9 @@ func TestMaxTimeSavesAndStopsOneTrainer(t *testing.T) {
 func TestATimeIsNeverReadAsACount(t *testing.T) {
 	sandbox(t)
 	for words, want := range map[string]string{
-		"--time-limit 3m": "write 3M for millions", "--time-limit 90s": "use --max-time 90s", "--time-limit 1h30m": "is a time",
+		"--time-limit 3m":    "write 3M for millions",
+		"--time-limit 90s":   "use --max-time 90s",
+		"--time-limit 1h30m": "is a time",
 		"--keep-interval 5m": "ambiguous", "--log-interval 1m": "ambiguous",
 		"--max-time 3M": "such as 45s", "--max-time 180": "such as 45s", "--max-time -3m": "such as 45s",
 	} {
@@ -94,7 +96,13 @@ func TestARunOnAnotherHostIsShownAndLeftAlone(t *testing.T) {
 	if listed := ppotui(t, "ls"); !strings.Contains(listed, "live on node-7, paused") {
 		t.Errorf("ls shows\n%s", listed)
 	}
-	for _, words := range []string{"resume run", "ctl run stop", "ctl run set lr=0", "ctl run rollback 0", "ctl run checkpoint"} {
+	for _, words := range []string{
+		"resume run",
+		"ctl run stop",
+		"ctl run set lr=0",
+		"ctl run rollback 0",
+		"ctl run checkpoint",
+	} {
 		if o := try(words); o.status == 0 || !strings.Contains(o.stderr, "node-7") {
 			t.Errorf("%s gives %+v", words, o)
 		}
@@ -113,7 +121,8 @@ func TestARunOnAnotherHostIsShownAndLeftAlone(t *testing.T) {
 	for run.Done == nil {
 		run = <-seen
 	}
-	if run.Status.State != protocol.Stopped || run.Curves[protocol.TagKL].LastStep() != 128 || p.Wait() != nil {
+	testenv.Must(t, p.Wait())
+	if run.Status.State != protocol.Stopped || run.Curves[protocol.TagKL].LastStep() != 128 {
 		t.Errorf("it ends as %+v", run.Status)
 	}
 }
@@ -135,7 +144,13 @@ func TestAViewerFollowsARenamedRun(t *testing.T) {
 func TestNoCommandShowsACredential(t *testing.T) {
 	sandbox(t)
 	shown := ppotui(t, tiny+"--env Script-v0 --env-arg api_token="+testenv.Token+" --run-dir run")
-	for _, words := range []string{"ctl run status", "ls --json", "eval run", "export run --onnx model.onnx", "--config run/config.yaml"} {
+	for _, words := range []string{
+		"ctl run status",
+		"ls --json",
+		"eval run",
+		"export run --onnx model.onnx",
+		"--config run/config.yaml",
+	} {
 		shown += ppotui(t, words)
 	}
 	model, err := os.ReadFile("model.onnx")

@@ -20,7 +20,8 @@ import (
 )
 
 // scripted makes 4 updates of 32 steps. An episode's return is 5 times the reward.
-const scripted = "--env " + testenv.ID + " --preset cleanrl --num-envs 2 --num-steps 16 --num-minibatches 2 --update-epochs 1 --hidden 4 --total-timesteps 128 --num-eval-runs 1 "
+const scripted = "--env " + testenv.ID + " --preset cleanrl --num-envs 2 --num-steps 16 --num-minibatches 2 " +
+	"--update-epochs 1 --hidden 4 --total-timesteps 128 --num-eval-runs 1 "
 
 type sweepResult struct {
 	State string
@@ -52,10 +53,12 @@ func TestSweepRanksOrdinaryRuns(t *testing.T) {
 	const command = "sweep " + scripted + "--seeds 4,6 --vary-arg reward=1,3 --rank-by eval/avg_return --run-dir s"
 	result := lastOfSweep(t, ppotui(t, command+" --ui json"))
 	best := result.Table[0]
-	if result.State != "finished" || best.Values["env-arg:reward"] != "3" || *best.Mean != 15 || *result.Table[1].Mean != 5 {
+	if result.State != "finished" || best.Values["env-arg:reward"] != "3" || *best.Mean != 15 ||
+		*result.Table[1].Mean != 5 {
 		t.Fatalf("the sweep came to %+v", result)
 	}
-	if got := string(readFile(t, "s/summary.csv")); !strings.Contains(got, "\nScript-v0,3,1,15,15,0,15,15,2,,,2_reward=3,") {
+	got := string(readFile(t, "s/summary.csv"))
+	if !strings.Contains(got, "\nScript-v0,3,1,15,15,0,15,15,2,,,2_reward=3,") {
 		t.Errorf("the summary is\n%s", got)
 	}
 	ppotui(t, strings.TrimPrefix(best.Command, "ppotui")+" --seed 6 --run-dir alone")
@@ -71,7 +74,8 @@ func TestSweepRanksOrdinaryRuns(t *testing.T) {
 	before, journal := readFile(t, kept), readFile(t, cut)
 	journal, _, _ = bytes.Cut(journal, []byte(`{"event":"eval","step":128`))
 	testenv.Must(t, os.WriteFile(cut, journal, 0o666))
-	if got := ppotui(t, command); !strings.Contains(got, "3 already finished\n[4/4] 2_reward=3/seed-6 finished with a return of 15\n") {
+	got = ppotui(t, command)
+	if !strings.Contains(got, "3 already finished\n[4/4] 2_reward=3/seed-6 finished with a return of 15\n") {
 		t.Errorf("going on printed\n%s", got)
 	}
 	if !bytes.Equal(readFile(t, kept), before) {
@@ -82,7 +86,8 @@ func TestSweepRanksOrdinaryRuns(t *testing.T) {
 func TestSweepNamesNoWinnerAcrossArgumentsWithoutAMeasure(t *testing.T) {
 	sandbox(t)
 	// The returns are 15 and 12, and the lengths 5 and 6.
-	report := ppotui(t, "sweep "+scripted+"--seeds 1 --env-arg reward=-3 --env-arg last_reward=30 --vary-arg length=5,6 --run-dir s")
+	report := ppotui(t, "sweep "+scripted+"--seeds 1 --env-arg reward=-3 --env-arg last_reward=30 "+
+		"--vary-arg length=5,6 --run-dir s")
 	if strings.Contains(report, "best") || !strings.Contains(report, "do not compare across length") {
 		t.Errorf("the sweep printed\n%s", report)
 	}
@@ -92,7 +97,8 @@ func TestSweepNamesNoWinnerAcrossArgumentsWithoutAMeasure(t *testing.T) {
 		}
 	}
 	picked := run.EvaluationAt("s/1_length=5/seed-1", 128).Get("eval/env/picked")
-	if got := string(readFile(t, "s/runs.csv")); !strings.Contains(got, ",env/picked\n") || !strings.Contains(got, fmt.Sprintf("seed-1,,15,%v\n", picked)) {
+	got := string(readFile(t, "s/runs.csv"))
+	if !strings.Contains(got, ",env/picked\n") || !strings.Contains(got, fmt.Sprintf("seed-1,,15,%v\n", picked)) {
 		t.Errorf("the runs are\n%s", got)
 	}
 
@@ -100,7 +106,8 @@ func TestSweepNamesNoWinnerAcrossArgumentsWithoutAMeasure(t *testing.T) {
 		t.Errorf("an unknown tag gave %+v", o)
 	}
 	for _, words := range []string{"sweep s --rank-by eval/avg_length", "sweep s"} { // The sweep keeps its measure.
-		if report := ppotui(t, words); !strings.Contains(report, "best on Script-v0:") || !strings.Contains(report, "--env-arg length=6\n") {
+		report := ppotui(t, words)
+		if !strings.Contains(report, "best on Script-v0:") || !strings.Contains(report, "--env-arg length=6\n") {
 			t.Errorf("%s printed\n%s", words, report)
 		}
 	}
@@ -113,14 +120,18 @@ func TestSweepOutlivesAFailedRunAndRetriesIt(t *testing.T) {
 	sandbox(t)
 	o := try("sweep " + scripted + "--no-norm-obs --seeds 1 --jobs 1 --vary-arg fail_at=60,0 --run-dir s --ui json")
 	result := lastOfSweep(t, o.stdout)
-	if failed := result.Table[0]; o.status != 1 || result.State != "failed" || *result.Table[1].Mean != 5 || failed.Mean != nil || !slices.Equal(failed.Failed, []int64{1}) {
+	failed := result.Table[0]
+	failedAlone := failed.Mean == nil && slices.Equal(failed.Failed, []int64{1}) && *result.Table[1].Mean == 5
+	if o.status != 1 || result.State != "failed" || !failedAlone {
 		t.Fatalf("the sweep came to %+v", o)
 	}
-	if !strings.Contains(o.stdout, "the script failed") || !bytes.Contains(readFile(t, "s/1_fail_at=60/seed-1/"+rundir.LogFile), []byte("the script failed")) {
+	log := readFile(t, "s/1_fail_at=60/seed-1/"+rundir.LogFile)
+	if !strings.Contains(o.stdout, "the script failed") || !bytes.Contains(log, []byte("the script failed")) {
 		t.Errorf("the cause is missing from the run's log, or from %s", o.stdout)
 	}
 	try("sweep s")
-	if journal := readFile(t, "s/1_fail_at=60/seed-1/"+rundir.JournalFile); !bytes.Contains(journal, []byte("resumed Script-v0 at step 96")) {
+	journal := readFile(t, "s/1_fail_at=60/seed-1/"+rundir.JournalFile)
+	if !bytes.Contains(journal, []byte("resumed Script-v0 at step 96")) {
 		t.Errorf("the failed run was not tried again:\n%s", journal)
 	}
 }
@@ -138,7 +149,12 @@ func TestSweepWarnsOfWhatHasLeftThePlan(t *testing.T) {
 	testenv.Must(t, os.WriteFile("base.yaml", []byte(schedule+"gamma: 0.8"), 0o666))
 	ppotui(t, "resume "+run+" --total-timesteps 160 --workers 2")
 	o = try("sweep s")
-	for _, want := range []string{"1 of 1; edited: 4", "seed-4: not as planned in total-timesteps, yet", "base.yaml has changed", "--config " + run + "/config.yaml"} {
+	for _, want := range []string{
+		"1 of 1; edited: 4",
+		"seed-4: not as planned in total-timesteps, yet",
+		"base.yaml has changed",
+		"--config " + run + "/config.yaml",
+	} {
 		if !strings.Contains(o.stdout+o.stderr, want) {
 			t.Errorf("%q is not in %+v", want, o)
 		}
@@ -152,7 +168,8 @@ func TestSweepNamesItsRunsForWandBAndTellsOfItsFailure(t *testing.T) {
 	if o.status != 0 || !strings.Contains(o.stderr, "1_lr=0.01/seed-1 and 1 other run: gave up on Weights & Biases") {
 		t.Errorf("the sweep gave %+v", o)
 	}
-	if got := string(readFile(t, "s/1_lr=0.01/seed-2/wandb.log")); !strings.Contains(got, `"name":"1_lr=0.01/seed-2","group":"s"`) {
+	got := string(readFile(t, "s/1_lr=0.01/seed-2/wandb.log"))
+	if !strings.Contains(got, `"name":"1_lr=0.01/seed-2","group":"s"`) {
 		t.Errorf("wandb was given %q", got)
 	}
 }
@@ -178,7 +195,8 @@ func TestSweepKeepsCredentialsToItsOwner(t *testing.T) {
 			testenv.Must(t, os.RemoveAll(runs[0]))
 			o := try("sweep s")
 			printed += o.stdout + o.stderr
-			if o.status != 0 || o.stderr != "" || strings.Contains(printed, "hunter2") || !strings.Contains(printed, "1 already finished") {
+			wentOn := strings.Contains(printed, "1 already finished")
+			if o.status != 0 || o.stderr != "" || strings.Contains(printed, "hunter2") || !wentOn {
 				t.Errorf("the sweep printed\n%s", printed)
 			}
 			if log := readFile(t, runs[0]+"/seed-1/wandb.log"); !bytes.Contains(log, []byte("hidden")) {
@@ -236,7 +254,7 @@ func TestSweepOutlivesItsProgramsFile(t *testing.T) {
 	sandbox(t)
 	self, err := os.Executable()
 	testenv.Must(t, err)
-	if os.Link(self, "copy") != nil {
+	if err := os.Link(self, "copy"); err != nil {
 		testenv.Must(t, os.WriteFile("copy", readFile(t, self), 0o777))
 	}
 	var printed bytes.Buffer
@@ -279,7 +297,8 @@ func TestSweepLeavesNoTrainerBehind(t *testing.T) {
 		testenv.Must(t, p.Process.Signal(signal))
 		if signal == syscall.SIGINT {
 			done := p.until("done")
-			if held, _ := rundir.Held(run); held || done.State != "stopped" || p.Wait() != nil {
+			held, _ := rundir.Held(run)
+			if err := p.Wait(); err != nil || held || done.State != "stopped" {
 				t.Errorf("the sweep ended as %+v, with its run held: %v", done, held)
 			}
 		} else {
@@ -295,7 +314,9 @@ func TestSweepLeavesNoTrainerBehind(t *testing.T) {
 
 	p, live := begin()
 	testenv.Must(t, syscall.Kill(live.PID, syscall.SIGKILL))
-	if ended := p.until("run"); ended.State != "failed" || p.until("done").State != "failed" || p.Wait() == nil {
+	ended := p.until("run")
+	done := p.until("done")
+	if err := p.Wait(); err == nil || ended.State != "failed" || done.State != "failed" {
 		t.Errorf("a killed trainer's run is %+v", ended)
 	}
 }
@@ -325,7 +346,8 @@ func TestSweepCreatesNothingUnlessItTrains(t *testing.T) {
 		scripted + "--config missing.yaml":     "reading the config",
 		scripted + "--seeds 3 --trials 100000": "out of range",
 	} {
-		if o := try("sweep " + words); o.status != 2 || !strings.Contains(o.stderr, want) || strings.Count(o.stderr, "\n") != 1 {
+		o := try("sweep " + words)
+		if o.status != 2 || !strings.Contains(o.stderr, want) || strings.Count(o.stderr, "\n") != 1 {
 			t.Errorf("sweep %s: %+v", words, o)
 		}
 	}

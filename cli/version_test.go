@@ -14,7 +14,10 @@ func TestTheVersionIsPpotuisInAnyProgram(t *testing.T) {
 	users := func(replace *debug.Module) *debug.BuildInfo {
 		return &debug.BuildInfo{
 			Path: "example.com/puck", Main: debug.Module{Path: "example.com/puck", Version: "v7.0.0"},
-			Deps: []*debug.Module{{Path: module, Version: "v0.3.0", Replace: replace}, {Path: "gonum.org/v1/gonum", Version: "v0.17.0"}},
+			Deps: []*debug.Module{
+				{Path: module, Version: "v0.3.0", Replace: replace},
+				{Path: "gonum.org/v1/gonum", Version: "v0.17.0"},
+			},
 		}
 	}
 	for _, tt := range []struct {

@@ -11,7 +11,8 @@ import (
 	"github.com/ppotui/ppotui/internal/testenv"
 )
 
-const painted = "--env Script-v0 --num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 2 --run-dir run --env-arg render=steps"
+const painted = "--env Script-v0 --num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 2 " +
+	"--run-dir run --env-arg render=steps"
 
 // expectUntouched expects the files that a test made, and no others.
 func expectUntouched(t *testing.T) {
@@ -25,7 +26,8 @@ func expectUntouched(t *testing.T) {
 func TestEvalWritesAVideoBesideItsRecording(t *testing.T) {
 	sandbox(t)
 	ppotui(t, painted)
-	if got, want := ppotui(t, "eval run --json --video a.gif --record a.jsonl"), ppotui(t, "eval run --json"); got != want {
+	got, want := ppotui(t, "eval run --json --video a.gif --record a.jsonl"), ppotui(t, "eval run --json")
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	file, err := os.Open("a.gif")
@@ -33,7 +35,8 @@ func TestEvalWritesAVideoBesideItsRecording(t *testing.T) {
 	defer file.Close()
 	video, err := gif.DecodeAll(file)
 	testenv.Must(t, err)
-	if steps, _ := os.ReadFile("a.jsonl"); len(video.Image) != 12 || video.Config.Width != 720 || strings.Count(string(steps), "\n") != 10 {
+	steps, _ := os.ReadFile("a.jsonl")
+	if len(video.Image) != 12 || video.Config.Width != 720 || strings.Count(string(steps), "\n") != 10 {
 		t.Errorf("got %d frames of width %d, and the steps\n%s", len(video.Image), video.Config.Width, steps)
 	}
 }

@@ -38,16 +38,22 @@ func (a *appender) write() error {
 		return nil
 	}
 	n, err := a.file.Write(a.backlog)
-	a.backlog, a.dirty = a.backlog[:copy(a.backlog, a.backlog[n:])], true
+	unwritten := copy(a.backlog, a.backlog[n:])
+	a.backlog = a.backlog[:unwritten]
+	a.dirty = true
 	return err
 }
 
 // Flush implements part of [Sink].
 func (a *appender) Flush(durable bool) (dropped int, err error) {
-	if err = a.write(); err == nil && durable && a.dirty {
-		err, a.dirty = a.file.Sync(), false
+	err = a.write()
+	if err == nil && durable && a.dirty {
+		err = a.file.Sync()
+		a.dirty = false
 	}
-	dropped, a.dropped, a.failed = a.dropped, 0, err != nil
+	a.failed = err != nil
+	dropped = a.dropped
+	a.dropped = 0
 	return dropped, err
 }
 

@@ -87,7 +87,10 @@ func (j *JSON) Handle(event protocol.Event) {
 	case *protocol.Update:
 		line = jsonLine{Event: "update", Step: e.Step, Metrics: e.Metrics}
 	case *protocol.Done:
-		line = jsonLine{Event: "done", Step: e.Step, Metrics: e.Metrics, RunDir: e.RunDir, Rescued: e.Rescued, State: e.State, Error: e.Error}
+		line = jsonLine{
+			Event: "done", Step: e.Step, Metrics: e.Metrics,
+			RunDir: e.RunDir, Rescued: e.Rescued, State: e.State, Error: e.Error,
+		}
 	case *protocol.Note:
 		if e.Kind == protocol.NoteWarning {
 			j.warn(e)
@@ -123,7 +126,8 @@ func NewPlain(out, warnings io.Writer, readerGone func()) *Plain {
 func (p *Plain) Handle(event protocol.Event) {
 	switch e := event.(type) {
 	case *protocol.Started:
-		p.printedStep, p.lastStep = -1, e.Settings.LastStep()
+		p.printedStep = -1
+		p.lastStep = e.Settings.LastStep()
 	case *protocol.Status:
 		if p.status == nil {
 			p.printf("writing to %s\n", format.Printable(e.RunDir))
@@ -131,7 +135,8 @@ func (p *Plain) Handle(event protocol.Event) {
 		if e.State == protocol.Paused && (p.status == nil || p.status.State != e.State) {
 			p.printf("paused at step %s\n", format.Count(e.Step))
 		}
-		p.status, p.lastStep = e, e.Timeline.Now.LastStep()
+		p.status = e
+		p.lastStep = e.Timeline.Now.LastStep()
 	case *protocol.Update:
 		p.update(e)
 	case *protocol.Note:
@@ -164,9 +169,10 @@ func (p *Plain) update(u *protocol.Update) {
 		recent = p.status.Return
 	}
 	left := time.Duration(min(float64(p.lastStep-u.Step)/sps, 1e9) * float64(time.Second))
-	p.printf("step %-11s %3.0f%%  return %-7s kl %-8s clipfrac %-7s explained-var %-7s sps %-6s eta %s\n",
-		format.Count(u.Step), format.Percent(u.Step, p.lastStep), format.Number(recent),
-		get(protocol.TagKL), get(protocol.TagClipFraction), get(protocol.TagExplainedVariance), format.Compact(sps), format.Clock(left))
+	progress := fmt.Sprintf("step %-11s %3.0f%%", format.Count(u.Step), format.Percent(u.Step, p.lastStep))
+	learning := fmt.Sprintf("return %-7s kl %-8s clipfrac %-7s explained-var %-7s",
+		format.Number(recent), get(protocol.TagKL), get(protocol.TagClipFraction), get(protocol.TagExplainedVariance))
+	p.printf("%s  %s sps %-6s eta %s\n", progress, learning, format.Compact(sps), format.Clock(left))
 }
 
 // Summary returns the lines that end a run: what came of it, and what to do next.
@@ -181,9 +187,11 @@ func Summary(d *protocol.Done) string {
 		fmt.Fprintf(&b, "  training return    %s (last 100 episodes)\n", format.Number(recent))
 	}
 	if mean := d.Metrics.Get(protocol.TagEvalReturn); !math.IsNaN(mean) {
-		fmt.Fprintf(&b, "  evaluation return  %s ± %s\n", format.Number(mean), format.Number(d.Metrics.Get(protocol.TagEvalStd)))
+		std := d.Metrics.Get(protocol.TagEvalStd)
+		fmt.Fprintf(&b, "  evaluation return  %s ± %s\n", format.Number(mean), format.Number(std))
 	}
-	dir, longer := format.ShellPath(d.RunDir), ""
+	dir := format.ShellPath(d.RunDir)
+	longer := ""
 	if d.State == protocol.Finished {
 		longer = fmt.Sprintf(" --total-timesteps %s", format.Compact(2*float64(d.Step)))
 	}

@@ -59,8 +59,11 @@ func (w wholeLines) Write(lines []byte) (int, error) {
 		return written, err
 	}
 	stat, statErr := w.Stat()
-	if statErr != nil || w.Truncate(stat.Size()-int64(written-whole)) != nil {
+	if statErr != nil {
 		return written, err // The next write goes on from the same byte.
+	}
+	if truncateErr := w.Truncate(stat.Size() - int64(written-whole)); truncateErr != nil {
+		return written, err
 	}
 	return whole, err
 }
@@ -101,7 +104,8 @@ func readNotes(r io.Reader) (notes []protocol.Note, err error) {
 	lines.Buffer(nil, longestLine)
 	for lines.Scan() {
 		var note protocol.Note
-		if json.Unmarshal(bytes.Trim(lines.Bytes(), "\x00"), &note) == nil && note.Kind != "" {
+		err := json.Unmarshal(bytes.Trim(lines.Bytes(), "\x00"), &note) // A power cut may leave zeros.
+		if err == nil && note.Kind != "" {
 			notes = append(notes, note)
 		}
 	}

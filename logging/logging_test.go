@@ -37,7 +37,8 @@ func (d *disk) Write(p []byte) (int, error) {
 	defer d.mu.Unlock()
 	n := min(len(p), d.room)
 	d.data.Write(p[:n])
-	if d.room -= n; n < len(p) {
+	d.room -= n
+	if n < len(p) {
 		return n, syscall.ENOSPC
 	}
 	return n, nil
@@ -74,7 +75,8 @@ func warnings(q *protocol.Queue) (all string) {
 }
 
 func TestAFullDiskNeverTearsARecord(t *testing.T) {
-	rng, file := rand.New(rand.NewPCG(1, 2)), new(disk)
+	rng := rand.New(rand.NewPCG(1, 2))
+	file := new(disk)
 	board := &TensorBoard{appender: appender{file: file}}
 	for step := range 500 {
 		file.free(rng.IntN(60))
@@ -90,7 +92,8 @@ func TestAFullDiskNeverTearsARecord(t *testing.T) {
 func TestALastingFullDiskDropsEventsAndSaysSo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var hub protocol.Hub
-		file, listener := &disk{room: 100}, hub.Subscribe(1000)
+		file := &disk{room: 100}
+		listener := hub.Subscribe(1000)
 		pump := StartPump(&hub, &TensorBoard{appender: appender{file: file}})
 		for step := range 100 {
 			hub.Publish(update(step, backlogLimit/50))
@@ -104,7 +107,8 @@ func TestALastingFullDiskDropsEventsAndSaysSo(t *testing.T) {
 		testenv.Must(t, pump.Close(time.Second))
 
 		said := warnings(listener)
-		if file.events(t) != 50 || strings.Count(said, "no space left") != 1 || !strings.Contains(said, "50 events were dropped") {
+		if file.events(t) != 50 || strings.Count(said, "no space left") != 1 ||
+			!strings.Contains(said, "50 events were dropped") {
 			t.Errorf("%d events are left, and it said\n%s", file.events(t), said)
 		}
 	})
@@ -137,16 +141,19 @@ func TestAJournalSurvivesATornLine(t *testing.T) {
 	testenv.Must(t, os.WriteFile(path, []byte(`{"event":"info","text":"one"}`+"\n"+`{"event":"edit","st`), 0o600))
 	journal, err := OpenJournal(path)
 	testenv.Must(t, err)
-	journal.Handle(&protocol.Note{Kind: protocol.NoteEval, Text: "two", Metrics: protocol.Metrics{{Tag: "a", Value: math.NaN()}}})
+	metrics := protocol.Metrics{{Tag: "a", Value: math.NaN()}}
+	journal.Handle(&protocol.Note{Kind: protocol.NoteEval, Text: "two", Metrics: metrics})
 	_, err = journal.Flush(true)
 	testenv.Must(t, errors.Join(err, journal.Close()))
-	if notes, err := ReadJournal(path); err != nil || len(notes) != 2 || notes[1].Text != "two" || len(notes[1].Metrics) != 1 {
+	notes, err := ReadJournal(path)
+	if err != nil || len(notes) != 2 || notes[1].Text != "two" || len(notes[1].Metrics) != 1 {
 		t.Errorf("got %+v, %v", notes, err)
 	}
 }
 
 func FuzzJournal(f *testing.F) {
-	f.Add([]byte(`{"event":"start","schedule":[{"step":5,"name":"gamma","value":"1"}]}` + "\n" + `{"event":"edit","changes":[{"step":2,"name":"lr","value":"0"}]}`))
+	f.Add([]byte(`{"event":"start","schedule":[{"step":5,"name":"gamma","value":"1"}]}` + "\n" +
+		`{"event":"edit","changes":[{"step":2,"name":"lr","value":"0"}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		notes, err := readNotes(bytes.NewReader(data))
 		timeline := testenv.Timeline(t)

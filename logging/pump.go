@@ -1,8 +1,11 @@
 // Package logging takes the trainer's events where they go: TensorBoard's event
 // file, the journal, and lines of text or JSON.
+//
+// This package is not part of ppotui's stable API, and may change.
 package logging
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -40,7 +43,7 @@ type Pump struct {
 
 	step    int64
 	err     error // the last flush's
-	dropped int   // and not yet reported
+	dropped int   // events that no warning has counted yet
 }
 
 // StartPump subscribes a sink to a hub.
@@ -67,9 +70,8 @@ func (p *Pump) run() {
 		case <-p.closing:
 			p.queue.Close()
 			p.drain(true)
-			if err := p.sink.Close(); p.err == nil {
-				p.err = err
-			}
+			closeErr := p.sink.Close()
+			p.err = cmp.Or(p.err, closeErr)
 			return
 		}
 	}
@@ -86,7 +88,8 @@ func (p *Pump) drain(durable bool) {
 	dropped, err := p.sink.Flush(durable)
 	p.dropped += overflowed + dropped
 
-	switch name := p.sink.Name(); {
+	name := p.sink.Name()
+	switch {
 	case err != nil && p.err == nil:
 		p.warn(fmt.Sprintf("could not write %s: %v; training goes on", name, err))
 	case err == nil && p.dropped > 0:
@@ -100,15 +103,18 @@ func (p *Pump) warn(text string) { p.hub.Publish(protocol.Warning(p.step, text))
 
 // Flush waits until the events published so far are on disk, or for a timeout.
 func (p *Pump) Flush(timeout time.Duration) error {
-	done, expired := make(chan error, 1), time.After(timeout)
-	for flushes := p.flushes; ; flushes = nil {
-		select {
-		case flushes <- done:
-		case err := <-done:
-			return err
-		case <-expired:
-			return p.stalled()
-		}
+	done := make(chan error, 1)
+	expired := time.After(timeout)
+	select {
+	case p.flushes <- done:
+	case <-expired:
+		return p.stalled()
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-expired:
+		return p.stalled()
 	}
 }
 

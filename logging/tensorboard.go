@@ -25,7 +25,9 @@ type TensorBoard struct {
 
 	// floor is the first step that is free to log at. What happens at a restart's
 	// own step goes one step later, since that step may already have points.
-	floor, step, lastEval, lastVideo int64
+	floor int64
+	// step is the latest that has been seen, and the others the last that were written of their kind, or −1.
+	step, lastEval, lastVideo int64
 	// late are the evaluations below the floor that are still to come.
 	late []protocol.LateEvaluation
 	// Settings and journal lines wait for the step to move on, so that each step
@@ -59,7 +61,8 @@ func (*TensorBoard) Name() string { return "TensorBoard's event file" }
 // Flush implements [Sink].
 func (b *TensorBoard) Flush(durable bool) (int, error) {
 	dropped, err := b.appender.Flush(durable)
-	err, b.err = cmp.Or(err, b.err), nil
+	err = cmp.Or(err, b.err)
+	b.err = nil
 	return dropped, err
 }
 
@@ -92,20 +95,24 @@ func (b *TensorBoard) Handle(event protocol.Event) {
 
 func (b *TensorBoard) start(e *protocol.Started) {
 	now := time.Now()
-	b.config, b.floor, b.lastEval, b.lastVideo = e.Settings, e.Step+1, -1, -1
+	b.config = e.Settings
+	b.floor = e.Step + 1
+	b.lastEval, b.lastVideo = -1, -1
 	b.late = e.Late
 	if e.Fresh {
 		b.write(tfevents.Restart(now, 0))
 		b.write(tfevents.Summary(now, 0, tfevents.Text("hyperparameters", table(&e.Settings))))
-		b.writeHParams(0, &pb.HParams{SessionStartInfo: &pb.HParams_Start{Hparams: hparams(&e.Settings), StartTimeSecs: tfevents.Seconds(now)}})
+		start := &pb.HParams_Start{Hparams: hparams(&e.Settings), StartTimeSecs: tfevents.Seconds(now)}
+		b.writeHParams(0, &pb.HParams{SessionStartInfo: start})
 	}
 	if e.Curves != "" {
 		b.write(tfevents.Restart(now, 1))
-		b.err = cmp.Or(b.err, tfevents.Curves(e.Curves, e.Step, func(event *pb.Event) {
+		err := tfevents.Curves(e.Curves, e.Step, func(event *pb.Event) {
 			if event.GetStep() > 0 || e.Fresh && e.Step > 0 {
 				b.write(event)
 			}
-		}))
+		})
+		b.err = cmp.Or(b.err, err)
 	}
 	if e.Fresh && e.Step == 0 {
 		b.floor = 0
@@ -128,7 +135,9 @@ func (b *TensorBoard) note(n *protocol.Note) {
 	}
 	for _, change := range n.Changes {
 		b.changedAt = n.Step + 1
-		if s := settings.Find(change.Name); s.Set(&b.config, change.Value) == nil && !slices.Contains(b.changed, s) {
+		s := settings.Find(change.Name)
+		err := s.Set(&b.config, change.Value)
+		if err == nil && !slices.Contains(b.changed, s) {
 			b.changed = append(b.changed, s)
 		}
 	}
@@ -144,7 +153,8 @@ func (b *TensorBoard) note(n *protocol.Note) {
 		b.write(tfevents.Summary(n.Time, step, values(n.Metrics, n.Histograms)...))
 	case n.Kind == protocol.NoteVideo && step > b.lastVideo:
 		b.lastVideo = step
-		b.err = cmp.Or(b.err, b.copyVideo(n, step))
+		err := b.copyVideo(n, step)
+		b.err = cmp.Or(b.err, err)
 	}
 }
 

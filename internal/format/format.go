@@ -1,4 +1,4 @@
-// Package format writes numbers, times and users' text for people to read.
+// Package format writes numbers, times, tables and users' text for people to read.
 package format
 
 import (
@@ -14,7 +14,8 @@ import (
 // Number writes about three significant digits, and all the digits of a number
 // in the thousands: 2,871, 12.3, 0.0114, 9.6e-5. NaN is a dash.
 func Number(x float64) string {
-	switch size := math.Abs(x); {
+	size := math.Abs(x)
+	switch {
 	case math.IsNaN(x):
 		return "-"
 	case math.IsInf(x, 0):
@@ -40,7 +41,9 @@ func Compact(x float64) string {
 		return Number(x)
 	}
 	suffixes := "kMBT"
-	for x /= 1000; math.Abs(x) >= 999.5 && len(suffixes) > 1; x /= 1000 {
+	x /= 1000
+	for math.Abs(x) >= 999.5 && len(suffixes) > 1 {
+		x /= 1000
 		suffixes = suffixes[1:]
 	}
 	return Number(x) + suffixes[:1]
@@ -77,7 +80,8 @@ func Clock(d time.Duration) string {
 
 // Age writes how long ago something was, in its largest unit.
 func Age(d time.Duration) string {
-	switch s := int64(max(d, 0) / time.Second); {
+	s := int64(max(d, 0) / time.Second)
+	switch {
 	case s < 60:
 		return fmt.Sprintf("%ds", s)
 	case s < 3600:

@@ -32,7 +32,7 @@ type Camera struct {
 func NewCamera(env envs.Env, most image.Point) *Camera { return &Camera{env: env, most: most} }
 
 // Shoot returns the environment as it stands, in a picture that the next call
-// overwrites. An error reads on from the environment's name.
+// overwrites. An error's text is meant to follow the environment's name.
 func (c *Camera) Shoot() (*image.RGBA, error) {
 	switch env := c.env.(type) {
 	case envs.Drawer:
@@ -61,7 +61,8 @@ func (c *Camera) shrink(rendered *image.RGBA) {
 	from := rendered.Rect.Size()
 	if c.frame == nil {
 		to := Fit(from, image.Pt(min(from.X, c.most.X), min(from.Y, c.most.Y)))
-		c.frame, c.scaler = image.NewRGBA(image.Rectangle{Max: to}), draw.BiLinear.NewScaler(to.X, to.Y, from.X, from.Y)
+		c.frame = image.NewRGBA(image.Rectangle{Max: to})
+		c.scaler = draw.BiLinear.NewScaler(to.X, to.Y, from.X, from.Y)
 	}
 	if from == c.frame.Rect.Size() {
 		draw.Draw(c.frame, c.frame.Rect, rendered, rendered.Rect.Min, draw.Src)
@@ -70,7 +71,7 @@ func (c *Camera) shrink(rendered *image.RGBA) {
 	}
 }
 
-// Fit returns the largest size of some shape that a room has space for, and at least one pixel.
+// Fit returns the largest size with the aspect ratio of shape that fits in room. Each side is at least one pixel.
 func Fit(shape, room image.Point) image.Point {
 	if shape.X*room.Y > room.X*shape.Y {
 		return image.Pt(max(room.X, 1), max(shape.Y*room.X/shape.X, 1))

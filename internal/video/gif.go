@@ -80,7 +80,9 @@ func (g *GIF) compare(frame *image.RGBA) (changed image.Rectangle) {
 	width := frame.Rect.Dx()
 	clear(g.patch.Pix)
 	for y := range frame.Rect.Dy() {
-		line, shown, patch := frame.Pix[y*frame.Stride:], g.shown[y*width:][:width], g.patch.Pix[y*width:][:width]
+		line := frame.Pix[y*frame.Stride:]
+		shown := g.shown[y*width:][:width]
+		patch := g.patch.Pix[y*width:][:width]
 		left, right := width, 0
 		for x := range shown {
 			if entry := g.palette.entries[keyOf(line[4*x:4*x+3])]; entry != shown[x] {

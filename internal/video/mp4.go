@@ -7,6 +7,7 @@ import (
 	"image"
 	"io"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,7 @@ type mp4 struct {
 	program, path string
 	ffmpeg        *exec.Cmd // nil unless it is running
 	frames        io.WriteCloser
-	complaints    bytes.Buffer
+	stderr        bytes.Buffer
 }
 
 func (m *mp4) Add(frame *image.RGBA, seconds float64) error {
@@ -30,20 +31,29 @@ func (m *mp4) Add(frame *image.RGBA, seconds float64) error {
 	return nil
 }
 
-func (m *mp4) start(size image.Point, seconds float64) (err error) {
+func (m *mp4) start(size image.Point, seconds float64) error {
+	input := []string{
+		"-f", "rawvideo", "-pixel_format", "rgb0", "-video_size", fmt.Sprintf("%dx%d", size.X, size.Y),
+		"-framerate", fmt.Sprint(1 / seconds), "-i", "pipe:",
+	}
 	// The codec is ffmpeg's choice, H.264 in most builds. Players want it in
 	// yuv420p, which needs even sides, and browsers want the index first.
-	ffmpeg := exec.Command(m.program, "-loglevel", "error", "-y",
-		"-f", "rawvideo", "-pixel_format", "rgb0", "-video_size", fmt.Sprintf("%dx%d", size.X, size.Y), "-framerate", fmt.Sprint(1/seconds), "-i", "pipe:",
-		"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-movflags", "+faststart", "-f", "mp4", "file:"+m.path)
-	ffmpeg.Stderr = &m.complaints
-	if m.frames, err = ffmpeg.StdinPipe(); err != nil {
+	output := []string{
+		"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p",
+		"-movflags", "+faststart", "-f", "mp4", "file:" + m.path,
+	}
+	ffmpeg := exec.Command(m.program, slices.Concat([]string{"-loglevel", "error", "-y"}, input, output)...)
+	ffmpeg.Stderr = &m.stderr
+	frames, err := ffmpeg.StdinPipe()
+	if err != nil {
 		return err
 	}
-	if err = ffmpeg.Start(); err == nil {
-		m.ffmpeg = ffmpeg
+	if err := ffmpeg.Start(); err != nil {
+		return err
 	}
-	return err
+	m.ffmpeg = ffmpeg
+	m.frames = frames
+	return nil
 }
 
 func (m *mp4) Close() error {
@@ -52,8 +62,9 @@ func (m *mp4) Close() error {
 	}
 	_ = m.frames.Close() // If it is broken, Wait says why.
 	err := m.ffmpeg.Wait()
-	if m.ffmpeg = nil; err != nil {
-		said, _, _ := strings.Cut(strings.TrimSpace(m.complaints.String()), "\n")
+	m.ffmpeg = nil
+	if err != nil {
+		said, _, _ := strings.Cut(strings.TrimSpace(m.stderr.String()), "\n")
 		return fmt.Errorf("ffmpeg failed: %s", cmp.Or(said, err.Error()))
 	}
 	return nil

@@ -46,7 +46,8 @@ func (p *palette) learn(frame *image.RGBA) {
 		}
 		at, seen := places[key]
 		if !seen {
-			at, places[key] = len(newcomers), len(newcomers)
+			at = len(newcomers)
+			places[key] = at
 			newcomers = append(newcomers, newcomer{color: color.RGBA{pix[0], pix[1], pix[2], 0xff}, key: key})
 		}
 		newcomers[at].count++

@@ -38,11 +38,13 @@ func drawScene(dst *image.RGBA, scene *envs.Scene) {
 		if c.Radius >= leastRimmed && c.Color != envs.Grey {
 			rim = 1 - rimShade
 		}
-		ink, radius := inks[int(c.Color)%len(inks)], max(c.Radius, lineRadius)
+		ink := inks[int(c.Color)%len(inks)]
+		radius := max(c.Radius, lineRadius)
 		// A pixel is covered by the share of it that lies within the edge.
 		c.Near(radius+0.5, dst.Rect.Size(), func(x, y int, distance float64) {
 			depth := radius + 0.5 - distance
-			cover, shade := min(depth, 1), 1-rim*min(max(rimWidth+1-depth, 0), 1)
+			cover := min(depth, 1)
+			shade := 1 - rim*min(max(rimWidth+1-depth, 0), 1)
 			pixel := dst.Pix[y*dst.Stride+4*x:][:3]
 			for i, was := range pixel {
 				pixel[i] = uint8(float64(was) + cover*(shade*float64(ink[i])-float64(was)) + 0.5)
@@ -59,14 +61,19 @@ type Capsule envs.Shape
 func Project(scene *envs.Scene, size image.Point) iter.Seq[Capsule] {
 	width, height := float64(size.X), float64(size.Y)
 	zoom := min(width/(scene.Max.X-scene.Min.X), height/(scene.Max.Y-scene.Min.Y))
+	centerX, centerY := (scene.Min.X+scene.Max.X)/2, (scene.Min.Y+scene.Max.Y)/2
 	place := func(p envs.Point) envs.Point {
-		return envs.Point{X: width/2 + zoom*(p.X-(scene.Min.X+scene.Max.X)/2), Y: height/2 - zoom*(p.Y-(scene.Min.Y+scene.Max.Y)/2)}
+		return envs.Point{X: width/2 + zoom*(p.X-centerX), Y: height/2 - zoom*(p.Y-centerY)}
 	}
 	return func(yield func(Capsule) bool) {
 		for _, s := range scene.Shapes {
 			c := Capsule{place(s.From), place(s.To), zoom * s.Radius, s.Color}
 			const farthest = 1e100 // Its square is finite.
-			if math.Abs(c.From.X)+math.Abs(c.From.Y)+math.Abs(c.To.X)+math.Abs(c.To.Y)+math.Abs(c.Radius) < farthest && !yield(c) {
+			extent := math.Abs(c.From.X) + math.Abs(c.From.Y) + math.Abs(c.To.X) + math.Abs(c.To.Y) + math.Abs(c.Radius)
+			if math.IsNaN(extent) || extent >= farthest {
+				continue
+			}
+			if !yield(c) {
 				return
 			}
 		}
@@ -81,13 +88,16 @@ func (c Capsule) Near(reach float64, size image.Point, visit func(x, y int, dist
 	unit := func(t float64) float64 { return min(max(t, 0), 1) }
 	dx, dy := c.To.X-c.From.X, c.To.Y-c.From.Y
 	perLength2 := 1 / max(dx*dx+dy*dy, 1e-12)
-	for y, bottom := span(c.From.Y, c.To.Y, size.Y); y < bottom; y++ {
+	top, bottom := span(c.From.Y, c.To.Y, size.Y)
+	for y := top; y < bottom; y++ {
 		// Only the stretch from t0 to t1 comes near this row, so a long slanting line is cheap.
-		py, t0, t1 := float64(y)-c.From.Y, 0.0, 1.0
+		py := float64(y) - c.From.Y
+		t0, t1 := 0.0, 1.0
 		if dy != 0 {
 			t0, t1 = unit((py-reach)/dy), unit((py+reach)/dy)
 		}
-		for x, right := span(c.From.X+t0*dx, c.From.X+t1*dx, size.X); x < right; x++ {
+		left, right := span(c.From.X+t0*dx, c.From.X+t1*dx, size.X)
+		for x := left; x < right; x++ {
 			px := float64(x) - c.From.X
 			t := unit((px*dx + py*dy) * perLength2)
 			if ex, ey := px-t*dx, py-t*dy; ex*ex+ey*ey <= reach*reach {

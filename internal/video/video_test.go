@@ -58,7 +58,10 @@ func TestAShapeCoversItsArea(t *testing.T) {
 
 func TestUpIsUpAndLaterShapesAreOnTop(t *testing.T) {
 	at := envs.Point{X: 5, Y: 3} // beyond the view, but the picture is wider
-	got := drawn(envs.Shape{From: at, To: at, Radius: 0.9, Color: envs.Blue}, envs.Shape{From: at, To: at, Radius: 0.4, Color: envs.Red})
+	got := drawn(
+		envs.Shape{From: at, To: at, Radius: 0.9, Color: envs.Blue},
+		envs.Shape{From: at, To: at, Radius: 0.4, Color: envs.Red},
+	)
 	for p, want := range map[image.Point]rgb{{110, 10}: inks[envs.Red], {104, 10}: inks[envs.Blue], {110, 70}: paper} {
 		if c := rgb(got.Pix[got.PixOffset(p.X, p.Y):]); c != want {
 			t.Errorf("%v is %v, want %v", p, c, want)
@@ -89,10 +92,12 @@ func (f *slides) Render() (next *image.RGBA, _ error) {
 func TestRenderedFramesKeepTheFirstOnesSize(t *testing.T) {
 	red := func(int, int) rgb { return rgb{200, 0, 0} }
 	for first, want := range map[image.Point]image.Point{{30, 20}: {30, 20}, {100, 200}: {20, 40}, {900, 1}: {60, 1}} {
-		camera := NewCamera(&slides{left: []*image.RGBA{picture(first.X, first.Y, red), picture(7, 9, red), nil}}, image.Pt(60, 40))
+		frames := []*image.RGBA{picture(first.X, first.Y, red), picture(7, 9, red), nil}
+		camera := NewCamera(&slides{left: frames}, image.Pt(60, 40))
 		for range 2 {
 			got, err := camera.Shoot()
-			if testenv.Must(t, err); got.Rect.Size() != want || !bytes.Equal(got.Pix, picture(want.X, want.Y, red).Pix) {
+			testenv.Must(t, err)
+			if got.Rect.Size() != want || !bytes.Equal(got.Pix, picture(want.X, want.Y, red).Pix) {
 				t.Errorf("after a frame of %v, got one of %v that starts with %v", first, got.Rect, got.At(0, 0))
 			}
 		}
@@ -179,10 +184,12 @@ func TestAFileIsReplacedOnlyByAWholeVideo(t *testing.T) {
 	for _, want := range []string{"a.GIF:old", "a.GIF:GIF89a"} {
 		file, err := Create("a.GIF")
 		testenv.Must(t, err)
-		if testenv.Must(t, file.Add(drawn(), 1)); want != "a.GIF:old" {
+		testenv.Must(t, file.Add(drawn(), 1))
+		if want != "a.GIF:old" {
 			testenv.Must(t, file.Close())
 		}
-		if file.Discard(); directory(t) != want {
+		file.Discard()
+		if directory(t) != want {
 			t.Errorf("got %s, want %s", directory(t), want)
 		}
 	}
@@ -192,7 +199,12 @@ func TestFilesThatCannotBeMade(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("PATH", "")
 	testenv.Must(t, os.Mkdir("dir.gif", 0o777))
-	for path, want := range map[string]string{"a.avi": "end it in .gif or .mp4", "a.mp4": "needs ffmpeg", "dir.gif": "not a file", "no/a.gif": "no such file"} {
+	for path, want := range map[string]string{
+		"a.avi":    "end it in .gif or .mp4",
+		"a.mp4":    "needs ffmpeg",
+		"dir.gif":  "not a file",
+		"no/a.gif": "no such file",
+	} {
 		if _, err := Create(path); !usage.Is(err) || !strings.Contains(err.Error(), want) || directory(t) != "dir.gif:" {
 			t.Errorf("%s: got %v, and the files %s", path, err, directory(t))
 		}
@@ -209,7 +221,8 @@ func TestAFailingFFmpegIsQuoted(t *testing.T) {
 	for err == nil { // until the pipe is full, or broken
 		err = file.Add(drawn(), 1)
 	}
-	if file.Discard(); err.Error() != "writing a.mp4: ffmpeg failed: no encoder" || directory(t) != "" {
+	file.Discard()
+	if err.Error() != "writing a.mp4: ffmpeg failed: no encoder" || directory(t) != "" {
 		t.Errorf("got %v, and the files %s", err, directory(t))
 	}
 }
@@ -218,7 +231,8 @@ func BenchmarkGIFFrame(b *testing.B) {
 	env, err := envs.Make("Walker2d-v5")
 	testenv.Must(b, err)
 	actions, outcomes := env.Spec().NewActions(), env.Spec().NewOutcomes()
-	camera, out := NewCamera(env, image.Pt(480, 320)), NewGIF(io.Discard)
+	camera := NewCamera(env, image.Pt(480, 320))
+	out := NewGIF(io.Discard)
 	for i := 0; b.Loop(); i++ {
 		if i%200 == 0 {
 			testenv.Must(b, env.Reset(1, outcomes))

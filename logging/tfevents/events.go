@@ -56,7 +56,9 @@ func Histogram(h *protocol.Histogram) *pb.Value {
 // Video returns an animated GIF, which the Images page plays.
 func Video(tag string, data []byte) (*pb.Value, error) {
 	c, err := gif.DecodeConfig(bytes.NewReader(data))
-	return &pb.Value{Tag: tag, Image: &pb.Image{Height: int32(c.Height), Width: int32(c.Width), Colorspace: 3, Encoded: data}}, err
+	const rgb = 3
+	image := &pb.Image{Height: int32(c.Height), Width: int32(c.Width), Colorspace: rgb, Encoded: data}
+	return &pb.Value{Tag: tag, Image: image}, err
 }
 
 func plugin(name string, content []byte) *pb.Metadata {
@@ -65,7 +67,8 @@ func plugin(name string, content []byte) *pb.Metadata {
 
 // Text returns Markdown for the text page.
 func Text(tag, markdown string) *pb.Value {
-	return &pb.Value{Tag: tag, Metadata: plugin("text", nil), Tensor: &pb.Tensor{Dtype: pb.Tensor_STRING, StringVal: [][]byte{[]byte(markdown)}}}
+	tensor := &pb.Tensor{Dtype: pb.Tensor_STRING, StringVal: [][]byte{[]byte(markdown)}}
+	return &pb.Value{Tag: tag, Metadata: plugin("text", nil), Tensor: tensor}
 }
 
 // HParams returns the start or the end of a run, for the HParams page.
@@ -75,7 +78,8 @@ func HParams(content *pb.HParams) (*pb.Value, error) {
 		tag = "_hparams_/session_start_info"
 	}
 	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(content)
-	return &pb.Value{Tag: tag, Metadata: plugin("hparams", data), Tensor: &pb.Tensor{Dtype: pb.Tensor_FLOAT, FloatVal: []float32{0}}}, err
+	placeholder := &pb.Tensor{Dtype: pb.Tensor_FLOAT, FloatVal: []float32{0}}
+	return &pb.Value{Tag: tag, Metadata: plugin("hparams", data), Tensor: placeholder}, err
 }
 
 // Number returns a value that is one number, as PyTorch or TensorFlow 2 writes it.
@@ -86,7 +90,8 @@ func Number(v *pb.Value) (float64, bool) {
 	if name := v.GetMetadata().GetPluginData().GetPluginName(); name != "" && name != "scalars" {
 		return 0, false
 	}
-	switch t := v.GetTensor(); {
+	t := v.GetTensor()
+	switch {
 	case len(t.GetFloatVal()) == 1:
 		return float64(t.GetFloatVal()[0]), true
 	case len(t.GetDoubleVal()) == 1:

@@ -37,7 +37,8 @@ func Scan(r io.ReaderAt, offset, size int64, visit func(*pb.Event)) (int64, erro
 			return offset, cutOr(err)
 		}
 		length := binary.LittleEndian.Uint64(header[:])
-		switch left := size - offset - headerSize - checksumSize; {
+		left := size - offset - headerSize - checksumSize
+		switch {
 		case binary.LittleEndian.Uint32(header[lengthSize:]) != maskedChecksum(header[:lengthSize]):
 			return offset, fmt.Errorf("%w at byte %d", ErrCorrupt, offset)
 		case length > 1<<40:
@@ -56,8 +57,12 @@ func Scan(r io.ReaderAt, offset, size int64, visit func(*pb.Event)) (int64, erro
 		if _, err := io.ReadFull(in, record); err != nil {
 			return offset, cutOr(err)
 		}
-		data, event := record[:length], new(pb.Event)
-		if binary.LittleEndian.Uint32(record[length:]) != maskedChecksum(data) || proto.Unmarshal(data, event) != nil {
+		data := record[:length]
+		if binary.LittleEndian.Uint32(record[length:]) != maskedChecksum(data) {
+			return offset, fmt.Errorf("%w at byte %d", ErrCorrupt, offset)
+		}
+		event := new(pb.Event)
+		if err := proto.Unmarshal(data, event); err != nil {
 			return offset, fmt.Errorf("%w at byte %d", ErrCorrupt, offset)
 		}
 		visit(event)
@@ -84,7 +89,8 @@ func ScanFile(path string, offset int64, visit func(*pb.Event)) (int64, error) {
 	if err != nil {
 		return offset, err
 	}
-	if offset, err = Scan(file, offset, stat.Size(), visit); err != nil {
+	offset, err = Scan(file, offset, stat.Size(), visit)
+	if err != nil {
 		err = fmt.Errorf("event file %s: %w", path, err)
 	}
 	return offset, err
@@ -107,7 +113,8 @@ func Curves(source string, until int64, visit func(*pb.Event)) error {
 	var limits []int64
 	for i, path := range paths {
 		_, err := ScanFile(path, 0, func(event *pb.Event) {
-			if counts[i]++; IsRestart(event) {
+			counts[i]++
+			if IsRestart(event) {
 				limits = append(limits, event.GetStep())
 			}
 		})
@@ -122,7 +129,8 @@ func Curves(source string, until int64, visit func(*pb.Event)) error {
 	}
 	for i, path := range paths {
 		_, _ = ScanFile(path, 0, func(event *pb.Event) { // The first pass has seen its errors.
-			switch counts[i]--; {
+			counts[i]--
+			switch {
 			case counts[i] < 0:
 			case IsRestart(event):
 				limits = limits[1:]

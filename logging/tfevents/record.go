@@ -1,4 +1,6 @@
 // Package tfevents reads and writes TensorBoard's event files.
+//
+// This package is not part of ppotui's stable API, and may change.
 package tfevents
 
 import (
@@ -73,5 +75,6 @@ func NextPath(dir string, now time.Time) (string, error) {
 		}
 	}
 	host, _ := os.Hostname() // It only tells files apart.
-	return filepath.Join(dir, fmt.Sprintf("%s%010d.%s.%d.0", prefix, seconds, strings.ReplaceAll(host, "/", "_"), os.Getpid())), err
+	name := fmt.Sprintf("%s%010d.%s.%d.0", prefix, seconds, strings.ReplaceAll(host, "/", "_"), os.Getpid())
+	return filepath.Join(dir, name), err
 }

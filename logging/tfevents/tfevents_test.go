@@ -41,7 +41,8 @@ func TestTheChecksumIsMaskedCRC32C(t *testing.T) {
 }
 
 func TestADamagedFileIsReadUpToTheDamage(t *testing.T) {
-	first, data := len(file(t, at(1))), file(t, at(1), at(2))
+	first := len(file(t, at(1)))
+	data := file(t, at(1), at(2))
 	for i := first; i < len(data); i++ {
 		if got, err := steps(data[:i]); len(got) != 1 || errors.Is(err, ErrCut) != (i > first) {
 			t.Errorf("cut at %d: got %v, %v", i, got, err)
@@ -91,12 +92,15 @@ func TestANewFileSortsLastThoughTheClockWentBack(t *testing.T) {
 }
 
 func TestCurvesLeaveOutWhatRestartsDiscard(t *testing.T) {
-	dir, now := t.TempDir(), time.Now()
+	dir := t.TempDir()
+	now := time.Now()
 	first := file(t, Restart(now, 0), at(1), Summary(now, 1, Text("t", "x")), at(2), at(3), at(4))
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "1.tfevents"), first[:len(first)-3], 0o600))
-	testenv.Must(t, os.WriteFile(filepath.Join(dir, "2.tfevents"), file(t, Restart(now, 3), at(30), Restart(now, 20), at(21), at(99)), 0o600))
+	second := file(t, Restart(now, 3), at(30), Restart(now, 20), at(21), at(99))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "2.tfevents"), second, 0o600))
 	var got []int64
-	if err := Curves(dir, 50, func(event *pb.Event) { got = append(got, event.GetStep()) }); err != nil || !slices.Equal(got, []int64{1, 2, 21}) {
+	err := Curves(dir, 50, func(event *pb.Event) { got = append(got, event.GetStep()) })
+	if err != nil || !slices.Equal(got, []int64{1, 2, 21}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -104,7 +108,10 @@ func TestCurvesLeaveOutWhatRestartsDiscard(t *testing.T) {
 func TestNumbersAsOthersWriteThem(t *testing.T) {
 	for _, v := range []*pb.Value{
 		Scalar("torch", 1.5),
-		{Metadata: plugin("scalars", nil), Tensor: &pb.Tensor{Dtype: pb.Tensor_FLOAT, TensorContent: []byte{0, 0, 0xc0, 0x3f}}},
+		{
+			Metadata: plugin("scalars", nil),
+			Tensor:   &pb.Tensor{Dtype: pb.Tensor_FLOAT, TensorContent: []byte{0, 0, 0xc0, 0x3f}},
+		},
 		{Tensor: &pb.Tensor{Dtype: pb.Tensor_FLOAT, FloatVal: []float32{1.5}}},
 		{Tensor: &pb.Tensor{Dtype: pb.Tensor_DOUBLE, DoubleVal: []float64{1.5}}},
 	} {

@@ -1,5 +1,7 @@
 // Package checkpoint reads and writes checkpoints: safetensors files whose
 // metadata holds a format version, a checksum, and the run's settings.
+//
+// This package is not part of ppotui's stable API, and may change.
 package checkpoint
 
 import (
@@ -73,7 +75,7 @@ type Info struct {
 	EditsApplied int `json:"edits_applied"`
 }
 
-// Episodes says which episodes an evaluation plays. Only like ones compare.
+// Episodes says which episodes an evaluation plays. Returns compare only if these are equal.
 type Episodes struct {
 	Count int   `json:"count"`
 	Seed  int64 `json:"seed"`
@@ -149,7 +151,7 @@ type header struct {
 func readHeader(r io.Reader, size int64) (h header, err error) {
 	const largestHeader = 32 << 20
 	var length uint64
-	if binary.Read(r, binary.LittleEndian, &length) != nil {
+	if err := binary.Read(r, binary.LittleEndian, &length); err != nil {
 		return h, errors.New("is cut short")
 	}
 	switch {
@@ -157,12 +159,14 @@ func readHeader(r io.Reader, size int64) (h header, err error) {
 		return h, errors.New("is corrupt, or is not a safetensors file")
 	case int64(length) > size-8:
 		return h, errors.New("is cut short")
-	case json.NewDecoder(io.LimitReader(r, int64(length))).Decode(&h) != nil:
+	}
+	if err := json.NewDecoder(io.LimitReader(r, int64(length))).Decode(&h); err != nil {
 		return h, errors.New("is corrupt: its header cannot be read")
+	}
+	version, err := strconv.Atoi(h.Metadata[versionKey])
+	switch {
 	case h.Metadata[formatKey] != formatName:
 		return h, errors.New("is corrupt, or was not written by ppotui")
-	}
-	switch version, err := strconv.Atoi(h.Metadata[versionKey]); {
 	case err != nil || version < 1:
 		return h, errors.New("is corrupt: it has no format version")
 	case version > Version:
@@ -172,13 +176,14 @@ func readHeader(r io.Reader, size int64) (h header, err error) {
 }
 
 func (h header) info() (info Info, err error) {
-	if json.Unmarshal([]byte(h.Metadata[infoKey]), &info) != nil || info.Step < 0 {
+	err = json.Unmarshal([]byte(h.Metadata[infoKey]), &info)
+	if err != nil || info.Step < 0 {
 		return info, errors.New("is corrupt: its step cannot be read")
 	}
 	return info, nil
 }
 
-// Decode reads a checkpoint's file. An error reads on from the file's name.
+// Decode reads a checkpoint's file. An error's text is meant to follow the file's name.
 func Decode(data []byte) (*Checkpoint, error) {
 	h, err := readHeader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
@@ -195,10 +200,12 @@ func Decode(data []byte) (*Checkpoint, error) {
 	for _, tensor := range file.Tensors() {
 		c.tensors[tensor.Name] = tensor.TensorView
 	}
-	if c.Info, err = h.info(); err != nil {
+	c.Info, err = h.info()
+	if err != nil {
 		return nil, err
 	}
-	if c.Timeline, err = h.timeline(c.EditsApplied); err != nil {
+	c.Timeline, err = h.timeline(c.EditsApplied)
+	if err != nil {
 		return nil, fmt.Errorf("has settings that this release cannot use: %w", err)
 	}
 	if batch := c.Timeline.Now.BatchSize(); c.Step%batch != 0 || c.Step/batch != c.Update {

@@ -46,8 +46,10 @@ func TestACheckpointReadsBack(t *testing.T) {
 	want, data := sample(t)
 	c, err := Decode(data)
 	testenv.Must(t, err)
-	got, tape := state{weights: make([]float32, 4), blobs: make([][]byte, 3)}, c.Loading()
-	if got.list(tape); tape.Err() != nil || !reflect.DeepEqual(got, want) {
+	got := state{weights: make([]float32, 4), blobs: make([][]byte, 3)}
+	tape := c.Loading()
+	got.list(tape)
+	if tape.Err() != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, tape.Err())
 	}
 	if c.Step != 64<<30 || c.Timeline.Now.Gamma != 0.5 || c.Timeline.Start.Gamma != 0.99 {
@@ -55,7 +57,8 @@ func TestACheckpointReadsBack(t *testing.T) {
 	}
 
 	got.weights, tape = make([]float32, 6), c.Loading()
-	if got.list(tape); tape.Err() == nil || !strings.Contains(tape.Err().Error(), "[2 2]") {
+	got.list(tape)
+	if tape.Err() == nil || !strings.Contains(tape.Err().Error(), "[2 2]") {
 		t.Errorf("another shape gives %v", tape.Err())
 	}
 }
@@ -88,7 +91,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(data)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		data = bytes.Clone(data)
-		if h, err := readHeader(bytes.NewReader(data), int64(len(data))); err == nil && len(h.Metadata[checksumKey]) == len(blankChecksum) {
+		h, err := readHeader(bytes.NewReader(data), int64(len(data)))
+		if err == nil && len(h.Metadata[checksumKey]) == len(blankChecksum) {
 			at, sum := checksum(data, h.Metadata[checksumKey])
 			copy(data[at:], sum)
 		}

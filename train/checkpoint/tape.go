@@ -71,12 +71,14 @@ func Tensor[T Element](t *Tape, name string, values []T, shape ...int) {
 	}
 	if !t.loading {
 		var data []byte
-		if data, t.err = binary.Append(nil, binary.LittleEndian, values); t.err == nil {
+		data, t.err = binary.Append(nil, binary.LittleEndian, values)
+		if t.err == nil {
 			t.tensors[name], t.err = safetensors.NewTensorView(dtype[T](), dims, data)
 		}
 		return
 	}
-	switch stored, ok := t.tensors[name]; {
+	stored, ok := t.tensors[name]
+	switch {
 	case !ok:
 		t.err = usage.Errorf("the checkpoint has no %s", name)
 	case stored.DType() != dtype[T]() || !slices.Equal(stored.Shape(), dims):
@@ -113,6 +115,7 @@ func Blobs(t *Tape, name string, blobs [][]byte) {
 		if t.err != nil {
 			return
 		}
-		blobs[i], joined = slices.Clone(joined[:n]), joined[n:]
+		blobs[i] = slices.Clone(joined[:n])
+		joined = joined[n:]
 	}
 }

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -35,7 +34,11 @@ func listen(run *rundir.Dir) (net.Listener, error) {
 		_ = os.Remove(dir)
 		return nil, err
 	}
-	if err := cmp.Or(os.Chmod(socket, 0o600), run.Announce(socket)); err != nil {
+	err = os.Chmod(socket, 0o600)
+	if err == nil {
+		err = run.Announce(socket)
+	}
+	if err != nil {
 		unlisten(run, listener)
 		return nil, err
 	}
@@ -61,7 +64,8 @@ func removeStaleSocket(run string) {
 		_ = conn.Close()
 		return
 	}
-	_, _ = os.Remove(a.Socket), os.Remove(dir) // Either may be gone already.
+	_ = os.Remove(a.Socket) // It may be gone already.
+	_ = os.Remove(dir)
 }
 
 // ErrElsewhere is the cause when a run's trainer is on another host, where its socket is.
@@ -82,7 +86,8 @@ func explain(run string, a rundir.Address, err error) error {
 	case a.Socket == "":
 		return fmt.Errorf("the trainer of %s has no socket; ppotui watch shows its curves", run)
 	case errors.As(err, &other):
-		return fmt.Errorf("cannot talk to the trainer of %s: %w; use the ppotui that started it, or `kill %d`, which saves, and resume", run, err, a.PID)
+		return fmt.Errorf("cannot talk to the trainer of %s: %w; "+
+			"use the ppotui that started it, or `kill %d`, which saves, and resume", run, err, a.PID)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return fmt.Errorf("the trainer of %s (process %d) does not answer; it may be suspended", run, a.PID)
 	}

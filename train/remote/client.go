@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -37,8 +38,10 @@ type Client struct {
 // Dial connects to a run's trainer. It waits a moment for one that is just
 // starting or just ending. The caller must then call [Client.Listen].
 func Dial(run string, role Role) (*Client, error) {
-	const patience, pause = 2 * time.Second, 10 * time.Millisecond
-	for start := time.Now(); ; time.Sleep(pause) {
+	const timeout = 2 * time.Second
+	const retryPeriod = 10 * time.Millisecond
+	deadline := time.Now().Add(timeout)
+	for {
 		if a, live := rundir.Elsewhere(run); live {
 			return nil, elsewhere(run, a)
 		}
@@ -46,19 +49,25 @@ func Dial(run string, role Role) (*Client, error) {
 		a, err := rundir.ReadAddress(run)
 		if err == nil && (held || !sure) {
 			var c *Client
-			if c, err = dial(a.Socket, role); err == nil {
+			c, err = dial(a.Socket, role)
+			if err == nil {
 				return c, nil
 			}
 		}
 		if !held {
 			return nil, fmt.Errorf("%s %w", run, ErrNotRunning)
 		}
-		passing := errors.Is(err, io.EOF) || errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) ||
-			errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
-		if !passing || time.Since(start) > patience {
+		if !isTransient(err) || time.Now().After(deadline) {
 			return nil, explain(run, a, err)
 		}
+		time.Sleep(retryPeriod)
 	}
+}
+
+// isTransient reports whether an error is one that a trainer gives while it starts or ends.
+func isTransient(err error) bool {
+	causes := []error{io.EOF, syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EPIPE}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func dial(socket string, role Role) (*Client, error) {
@@ -66,27 +75,37 @@ func dial(socket string, role Role) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := bufio.NewReader(conn)
-	c := &Client{conn: conn, decoder: gob.NewDecoder(reader), encoder: gob.NewEncoder(conn), waiting: map[int]chan protocol.Reply{}}
-	_ = conn.SetDeadline(time.Now().Add(greetingTimeout)) // A closed socket fails the next call too.
-	var first response
-	if err = greet(conn, reader); err == nil {
-		err = c.encoder.Encode(role)
-	}
-	if err == nil {
-		_ = conn.SetDeadline(time.Now().Add(10 * greetingTimeout)) // It may be rebuilding a long history.
-		err = c.decoder.Decode(&first)
-	}
-	if err == nil && (first.Reset == nil || first.Reset.Status == nil) {
-		err = errGarbage
-	}
-	if err != nil {
+	c := &Client{conn: conn, encoder: gob.NewEncoder(conn), waiting: map[int]chan protocol.Reply{}}
+	if err := c.handshake(role); err != nil {
 		c.Close()
 		return nil, err
 	}
-	_ = conn.SetDeadline(time.Time{})
-	c.First = first.Reset
 	return c, nil
+}
+
+// handshake exchanges versions, sends the role, and receives the run as it stands.
+func (c *Client) handshake(role Role) error {
+	reader := bufio.NewReader(c.conn)
+	c.decoder = gob.NewDecoder(reader)
+	_ = c.conn.SetDeadline(time.Now().Add(greetingTimeout)) // A closed socket fails the next call too.
+	if err := greet(c.conn, reader); err != nil {
+		return err
+	}
+	if err := c.encoder.Encode(role); err != nil {
+		return err
+	}
+
+	_ = c.conn.SetDeadline(time.Now().Add(10 * greetingTimeout)) // It may be rebuilding a long history.
+	var first response
+	if err := c.decoder.Decode(&first); err != nil {
+		return err
+	}
+	if first.Reset == nil || first.Reset.Status == nil {
+		return errGarbage
+	}
+	_ = c.conn.SetDeadline(time.Time{})
+	c.First = first.Reset
+	return nil
 }
 
 // Listen hands each delta to receive, before any reply that follows from it,
@@ -122,18 +141,20 @@ func (c *Client) end(err error, done bool) error {
 	defer c.mu.Unlock()
 	switch {
 	case done:
-		c.err, err = errors.New("the trainer has ended"), nil
+		c.err = errors.New("the trainer has ended")
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET):
-		c.err, err = ErrLost, ErrLost
+		c.err = ErrLost
 	default:
-		err = fmt.Errorf("the connection to the trainer broke: %w", err)
-		c.err = err
+		c.err = fmt.Errorf("the connection to the trainer broke: %w", err)
 	}
 	for _, reply := range c.waiting {
 		reply <- protocol.Refusal(c.err)
 	}
 	c.waiting = nil
-	return err
+	if done {
+		return nil
+	}
+	return c.err
 }
 
 // Send sends a command. Its reply comes when it has been carried out.

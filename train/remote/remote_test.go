@@ -41,7 +41,8 @@ func heldRun(t *testing.T) *rundir.Dir {
 
 func serve(t *testing.T) (string, *echo, *Server) {
 	t.Helper()
-	run, trainer := heldRun(t), new(echo)
+	run := heldRun(t)
+	trainer := new(echo)
 	server, err := Serve(run, trainer, history.NewFeed(new(history.Run), &trainer.Hub))
 	testenv.Must(t, err)
 	trainer.Publish(&protocol.Status{State: protocol.Training})
@@ -97,7 +98,8 @@ func TestViewersSeeAllOfARunAndAFrozenOneHoldsNobodyUp(t *testing.T) {
 	early, frozen := connect(t, run, Role{Watch: true}).listen(), connect(t, run, Role{Watch: true})
 	for batch := range int64(20) { // Each reply follows a batch, which soon fills the frozen one's socket.
 		publishUpdates(trainer, 1500*batch+1, 1500*batch+1500)
-		if reply := <-early.Send(protocol.Command{Op: protocol.Pause}); reply.Text != "did pause" || early.run.Status.State != "pause" {
+		reply := <-early.Send(protocol.Command{Op: protocol.Pause})
+		if reply.Text != "did pause" || early.run.Status.State != "pause" {
 			t.Fatalf("got %+v in the state %s", reply, early.run.Status.State)
 		}
 		frozen.Send(protocol.Command{Op: protocol.StopPlaying})
@@ -106,8 +108,8 @@ func TestViewersSeeAllOfARunAndAFrozenOneHoldsNobodyUp(t *testing.T) {
 	if reply := <-late.Send(protocol.Command{Op: protocol.Stop}); !reply.BadInput {
 		t.Errorf("a read-only viewer's command gives %+v", reply)
 	}
-	if server.RetireIf(func() bool { return true }) {
-		t.Error("the server retired with viewers attached")
+	if stopped := server.StopAcceptingIf(func() bool { return true }); stopped {
+		t.Error("the server stopped accepting with viewers attached")
 	}
 
 	<-frozen.listen().Send(protocol.Command{Op: protocol.StopPlaying})
@@ -144,7 +146,12 @@ func TestGarbageCostsTheServerOnlyThatConnection(t *testing.T) {
 	testenv.Must(t, err)
 	noise := make([]byte, 10_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	for _, opening := range []string{"", "GET / HTTP/1.0\n", "ppotui protocol 999\n", fmt.Sprintf("ppotui protocol %d\n", version)} {
+	for _, opening := range []string{
+		"",
+		"GET / HTTP/1.0\n",
+		"ppotui protocol 999\n",
+		fmt.Sprintf("ppotui protocol %d\n", version),
+	} {
 		conn, err := net.Dial("unix", a.Socket)
 		testenv.Must(t, err)
 		_, _ = conn.Write(append([]byte(opening), noise...))
@@ -194,7 +201,9 @@ func TestAConnectionThatEndsEarlyIsACrash(t *testing.T) {
 	run, _, server := serve(t)
 	f := connect(t, run, Role{Watch: true}).listen()
 	server.Close()
-	if err := <-f.ended; !errors.Is(err, ErrLost) || !(<-f.Send(protocol.Command{Op: protocol.Pause})).Failed {
+	err := <-f.ended
+	reply := <-f.Send(protocol.Command{Op: protocol.Pause})
+	if !errors.Is(err, ErrLost) || !reply.Failed {
 		t.Errorf("got %v", err)
 	}
 }

@@ -16,10 +16,11 @@ import (
 
 const (
 	// sendPeriod is how often a viewer gets what is new.
-	sendPeriod    = 200 * time.Millisecond
-	hurriedPeriod = 2 * time.Millisecond
-	// farewell is how long a client has to take the last events.
-	farewell = time.Second
+	sendPeriod = 200 * time.Millisecond
+	// shortPeriod takes its place until the first response is sent, and once the server is closing.
+	shortPeriod = 2 * time.Millisecond
+	// closeTimeout is how long a client has to take the last events.
+	closeTimeout = time.Second
 )
 
 // Trainer is the run that a server offers.
@@ -40,9 +41,9 @@ type Server struct {
 	closing  chan struct{}
 	serving  sync.WaitGroup
 
-	mu      sync.Mutex
-	clients int
-	retired bool
+	mu       sync.Mutex
+	clients  int
+	refusing bool // new clients
 }
 
 // Serve starts to serve a run directory.
@@ -71,27 +72,36 @@ func (s *Server) accept() {
 	}
 }
 
-// RetireIf turns all new clients away if there are none now and idle agrees, and
-// reports whether it did.
-func (s *Server) RetireIf(idle func() bool) bool {
+// StopAcceptingIf turns all new clients away if there are none now and idle agrees.
+// It reports whether they are being turned away.
+func (s *Server) StopAcceptingIf(idle func() bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.retired = s.retired || s.clients == 0 && idle()
-	return s.retired
+	if !s.refusing && s.clients == 0 {
+		s.refusing = idle()
+	}
+	return s.refusing
 }
 
-// Readmit undoes [Server.RetireIf], for a trainer that is slow to end.
-func (s *Server) Readmit() {
+// AcceptAgain undoes [Server.StopAcceptingIf], for a trainer that is slow to end.
+func (s *Server) AcceptAgain() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.retired = false
+	s.refusing = false
 }
 
-func (s *Server) count(change int) (open bool) {
+// addClient counts a connection, and reports whether it may be served.
+func (s *Server) addClient() (accepted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clients += change
-	return !s.retired
+	s.clients++
+	return !s.refusing
+}
+
+func (s *Server) removeClient() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clients--
 }
 
 // Close gives the clients the last events, and removes the socket.
@@ -115,8 +125,9 @@ type peer struct {
 
 func (s *Server) serve(conn net.Conn) {
 	defer conn.Close()
-	defer s.count(-1)
-	if !s.count(1) {
+	accepted := s.addClient()
+	defer s.removeClient()
+	if !accepted {
 		return
 	}
 	ctx, hangUp := context.WithCancel(context.Background())
@@ -126,7 +137,10 @@ func (s *Server) serve(conn net.Conn) {
 	reader := bufio.NewReader(conn)
 	decoder := gob.NewDecoder(reader)
 	_ = conn.SetDeadline(time.Now().Add(greetingTimeout)) // A closed socket fails the next call too.
-	if greet(conn, reader) != nil || decoder.Decode(&p.Role) != nil {
+	if err := greet(conn, reader); err != nil {
+		return
+	}
+	if err := decoder.Decode(&p.Role); err != nil {
 		return
 	}
 	_ = conn.SetDeadline(time.Time{})
@@ -138,7 +152,7 @@ func (s *Server) serve(conn net.Conn) {
 	go func() {
 		select {
 		case <-s.closing:
-			_ = conn.SetWriteDeadline(time.Now().Add(farewell))
+			_ = conn.SetWriteDeadline(time.Now().Add(closeTimeout))
 		case <-ctx.Done():
 		}
 	}()
@@ -148,7 +162,7 @@ func (s *Server) serve(conn net.Conn) {
 func (p *peer) receive(ctx context.Context, decoder *gob.Decoder) {
 	for {
 		var r request
-		if decoder.Decode(&r) != nil {
+		if err := decoder.Decode(&r); err != nil {
 			return
 		}
 		if !r.Command.Steers() {
@@ -189,18 +203,25 @@ func (p *peer) play(ctx context.Context, on bool) {
 	})
 }
 
-// send writes until the client goes, or the server has closed and all is said.
+// send writes until the client goes, or until the server has closed and every command has its reply.
 func (p *peer) send(ctx context.Context, encoder *gob.Encoder) {
 	viewer := p.feed.Subscribe(p.Watch)
 	defer viewer.Close()
-	ticker := time.NewTicker(hurriedPeriod) // until the trainer has begun
+	ticker := time.NewTicker(shortPeriod)
 	defer ticker.Stop()
 
-	closing := p.closing
-	for r, last := (response{}), false; ; {
+	closing := p.closing // nil once the server has closed
+	var r response
+	isLast := false
+	for {
 		delta := viewer.Next()
 		r.Delta = history.Delta{Reset: delta.Reset, Events: append(delta.Events, r.Events...)}
-		if news := r.Reset != nil || len(r.Events) > 0 || r.ID != 0; news && encoder.Encode(r) != nil || last {
+		if r.Reset != nil || len(r.Events) > 0 || r.ID != 0 {
+			if err := encoder.Encode(r); err != nil {
+				return
+			}
+		}
+		if isLast {
 			return
 		}
 
@@ -215,10 +236,10 @@ func (p *peer) send(ctx context.Context, encoder *gob.Encoder) {
 		case <-ticker.C:
 		case <-closing:
 			closing = nil
-			ticker.Reset(hurriedPeriod)
+			ticker.Reset(shortPeriod)
 		case <-ctx.Done():
 			return
 		}
-		last = closing == nil && p.unanswered.Load() == 0
+		isLast = closing == nil && p.unanswered.Load() == 0
 	}
 }

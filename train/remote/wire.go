@@ -2,7 +2,9 @@
 // any number of clients. Nothing listens on the network.
 //
 // Each side first sends a line with its version. After that both send gob
-// streams: a hello and then requests one way, responses the other.
+// streams: a [Role] and then requests one way, responses the other.
+//
+// This package is not part of ppotui's stable API, and may change.
 package remote
 
 import (
@@ -24,7 +26,8 @@ const greetingTimeout = 3 * time.Second
 
 func init() {
 	for _, event := range []protocol.Event{
-		new(protocol.Started), new(protocol.Status), new(protocol.Update), new(protocol.Note), new(protocol.Done), new(protocol.Frame),
+		new(protocol.Started), new(protocol.Status), new(protocol.Update),
+		new(protocol.Note), new(protocol.Done), new(protocol.Frame),
 	} {
 		gob.Register(event)
 	}
@@ -44,7 +47,7 @@ type request struct {
 	Command protocol.Command
 }
 
-// response is a delta, and then any reply that it bears out.
+// response is a delta, and then any reply to the command that caused it.
 type response struct {
 	history.Delta
 	ID    int // 0 without a reply

@@ -59,7 +59,9 @@ func TestAResumeTakesUpEditsOfTheConfig(t *testing.T) {
 	finish(t, resumed(t, dir, "clip-coef=0.1"))
 
 	steered := fresh(t, "")
-	steer(t, steered, "set ent-coef=0.01", updates(6), "set gamma=0.8 total-timesteps=1600 clip-coef=0.1", updates(4), "set vf-coef=2", updates(15))
+	steer(t, steered, "set ent-coef=0.01", updates(6),
+		"set gamma=0.8 total-timesteps=1600 clip-coef=0.1", updates(4),
+		"set vf-coef=2", updates(15))
 	expectSameEnd(t, dir, steered.Dir())
 	expectSameEnd(t, repeated(t, filepath.Join(dir, rundir.ConfigFile)), dir)
 }
@@ -142,20 +144,23 @@ func TestAnEditThatTheDiskRefusedReachesTheConfigLater(t *testing.T) {
 func TestAForkTakesANewSeedAndItsConfigRepeatsIt(t *testing.T) {
 	for _, words := range []string{"", "async=true"} {
 		source := finish(t, fresh(t, words))
-		r, err := Resume(filepath.Join(source, "checkpoints/step-512.safetensors"), testenv.Layer("seed=2 exp-name=fork"), t.TempDir(), nil)
+		halfway := filepath.Join(source, "checkpoints/step-512.safetensors")
+		r, err := Resume(halfway, testenv.Layer("seed=2 exp-name=fork"), t.TempDir(), nil)
 		testenv.Must(t, err)
 		fork := finish(t, r)
 		if slices.Equal(weights(t, fork), weights(t, source)) {
 			t.Errorf("%s: the seed changed nothing", words)
 		}
 		expectSameEnd(t, repeated(t, filepath.Join(fork, rundir.ConfigFile)), fork)
-		expectSameEnd(t, finish(t, resumed(t, filepath.Join(fork, "checkpoints/step-768.safetensors"), "seed=2")), repeated(t, filepath.Join(fork, rundir.ConfigFile)))
+		again := finish(t, resumed(t, filepath.Join(fork, "checkpoints/step-768.safetensors"), "seed=2"))
+		expectSameEnd(t, again, repeated(t, filepath.Join(fork, rundir.ConfigFile)))
 	}
 }
 
 func fineTuned(t *testing.T, source string) string {
 	t.Helper()
-	config, err := Resolve(testenv.Layer("preset=cleanrl num-envs=4 num-steps=16 num-minibatches=2 total-timesteps=320 num-eval-runs=2 init-from=" + source))
+	words := "preset=cleanrl num-envs=4 num-steps=16 num-minibatches=2 total-timesteps=320 num-eval-runs=2 init-from="
+	config, err := Resolve(testenv.Layer(words + source))
 	testenv.Must(t, err)
 	r, err := New(config, t.TempDir(), nil)
 	testenv.Must(t, err)
@@ -211,7 +216,8 @@ func TestAFineTunedRunIsEvaluatedAtStep0(t *testing.T) {
 // ringMap writes a map of a round track whose lane holds the origin.
 func ringMap(t *testing.T) string {
 	t.Helper()
-	dir, picture := t.TempDir(), image.NewGray(image.Rect(0, 0, 120, 120))
+	dir := t.TempDir()
+	picture := image.NewGray(image.Rect(0, 0, 120, 120))
 	for i := range picture.Pix {
 		x, y := i%120, i/120
 		if radius := math.Hypot(float64(x-60), float64(y-60)); radius > 30 && radius < 55 {
@@ -222,7 +228,8 @@ func ringMap(t *testing.T) string {
 	testenv.Must(t, err)
 	defer file.Close()
 	testenv.Must(t, png.Encode(file, picture))
-	yaml := "image: ring.png\nresolution: 0.1\norigin: [-1.8, -6, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+	yaml := "image: ring.png\nresolution: 0.1\norigin: [-1.8, -6, 0]\n" +
+		"negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "ring.yaml"), []byte(yaml), 0o600))
 	return filepath.Join(dir, "ring.yaml")
 }
@@ -230,7 +237,8 @@ func ringMap(t *testing.T) string {
 func TestARunHoldsItsMap(t *testing.T) {
 	path := ringMap(t)
 	words := "env=Racing-v0 .map=" + path
-	unbroken, r := finish(t, fresh(t, words)), fresh(t, words)
+	unbroken := finish(t, fresh(t, words))
+	r := fresh(t, words)
 	steer(t, r, updates(6))
 	testenv.Must(t, os.RemoveAll(filepath.Dir(path)))
 
@@ -258,7 +266,8 @@ func TestAResumeSpeaksOfAMapThatHasChanged(t *testing.T) {
 	}
 	wider := strings.Replace(contents(t, filepath.Dir(path))["ring.yaml"], "resolution: 0.1", "resolution: 0.11", 1)
 	testenv.Must(t, os.WriteFile(path, []byte(wider), 0o600))
-	if _, err := Resume(r.Dir(), testenv.Layer(".map="+path), "", nil); !usage.Is(err) || !strings.Contains(err.Error(), "has changed") {
+	_, err := Resume(r.Dir(), testenv.Layer(".map="+path), "", nil)
+	if !usage.Is(err) || !strings.Contains(err.Error(), "has changed") {
 		t.Errorf("asking for it gives %v", err)
 	}
 	steer(t, resumed(t, r.Dir(), ""), ".")
@@ -302,24 +311,34 @@ func TestACredentialIsOnlyWhereItsOwnerCanReadIt(t *testing.T) {
 	dir := finish(t, resumed(t, r.Dir(), ""))
 	fork, err := Resume(dir, settings.Layer{}, t.TempDir(), nil)
 	testenv.Must(t, err)
-	for _, dir := range []string{dir, finish(t, fork), repeated(t, filepath.Join(dir, rundir.ConfigFile)), fineTuned(t, dir)} {
+	for _, dir := range []string{
+		dir,
+		finish(t, fork),
+		repeated(t, filepath.Join(dir, rundir.ConfigFile)),
+		fineTuned(t, dir),
+	} {
 		expectNoLeak(t, dir, testenv.Token)
 	}
 
 	testenv.Must(t, os.Remove(filepath.Join(dir, secret.File)))
-	for words, want := range map[string]string{"": "--env-arg api_token=VALUE", ".api_token=wrong-one": "the token <hidden> is refused"} {
+	for words, want := range map[string]string{
+		"":                     "--env-arg api_token=VALUE",
+		".api_token=wrong-one": "the token <hidden> is refused",
+	} {
 		if _, err := Resume(dir, testenv.Layer(words), "", nil); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	expectNoLeak(t, finish(t, resumed(t, dir, "total-timesteps=1600 .api_token="+testenv.RenewedToken)), testenv.RenewedToken)
+	renewed := finish(t, resumed(t, dir, "total-timesteps=1600 .api_token="+testenv.RenewedToken))
+	expectNoLeak(t, renewed, testenv.RenewedToken)
 }
 
 func TestAnErrorThatQuotesACredentialIsLoggedWithoutIt(t *testing.T) {
 	r := fresh(t, "env=Script-v0 norm-obs=false .fail_at=40 .api_token="+testenv.Token)
 	done, err := r.Train(t.Context(), Mode{})
 	r.Close()
-	if err == nil || strings.Contains(err.Error()+done.Error, testenv.Token) || !strings.Contains(journal(r.Dir()), "with the token <hidden>") {
+	if err == nil || strings.Contains(err.Error()+done.Error, testenv.Token) ||
+		!strings.Contains(journal(r.Dir()), "with the token <hidden>") {
 		t.Errorf("got %v, and the journal\n%s", err, journal(r.Dir()))
 	}
 	expectNoLeak(t, r.Dir(), testenv.Token)

@@ -39,11 +39,12 @@ func (c *continuation) followRun(dir string, notes []protocol.Note, newest *rund
 		revision, err = revise(c.found, newest, notes, edited)
 	}
 	if err == nil {
-		err = c.takeUp(revision, notes, newest == c.found)
+		err = c.applyRevision(revision, notes, newest == c.found)
 	}
 	if err != nil {
 		config := filepath.Join(dir, rundir.ConfigFile)
-		return fmt.Errorf("%s has been edited, but %w; undo that edit, or start a new run with `ppotui --config %s`", config, err, format.ShellPath(config))
+		return fmt.Errorf("%s has been edited, but %w; undo that edit, or start a new run with `ppotui --config %s`",
+			config, err, format.ShellPath(config))
 	}
 	if !isEdited {
 		inheritFromConfig(c.found, dir)
@@ -70,12 +71,12 @@ func revise(found, newest *rundir.Found, notes []protocol.Note, edited settings.
 	return revision, err
 }
 
-// takeUp lays a revision under the given settings. onLine says that the run goes on as
-// it was going, so that the edits in its journal are made again.
-func (c *continuation) takeUp(revision settings.Revision, notes []protocol.Note, onLine bool) error {
+// applyRevision puts a revision beneath the given settings. fromNewest says that the run goes on
+// from its newest checkpoint, so that the edits in its journal are made again.
+func (c *continuation) applyRevision(revision settings.Revision, notes []protocol.Note, fromNewest bool) error {
 	c.given.Values = slices.Concat(revision.Values, c.given.Values)
 	c.given.Local = revision.Local
-	if onLine {
+	if fromNewest {
 		adoptEdits(c.found, notes, c.given)
 	}
 	made, err := c.found.Timeline.Reschedule(c.found.Step, revision)
@@ -95,8 +96,9 @@ func (c *continuation) takeUp(revision settings.Revision, notes []protocol.Note,
 		edits = append(edits, fmt.Sprintf("%s at step %s", edit.Name, format.Count(edit.Step)))
 	}
 	if len(edits) > 0 {
-		c.warnings = append(c.warnings, fmt.Sprintf("%s lacked edits that the run has made, and has them again (%s); a rollback undoes an edit",
-			rundir.ConfigFile, strings.Join(edits, ", ")))
+		warning := fmt.Sprintf("%s lacked edits that the run has made, and has them again (%s); a rollback undoes an edit",
+			rundir.ConfigFile, strings.Join(edits, ", "))
+		c.warnings = append(c.warnings, warning)
 	}
 	return nil
 }
@@ -119,7 +121,7 @@ func adoptEdits(found *rundir.Found, notes []protocol.Note, given settings.Layer
 	found.Timeline.Adopt(found.Step, slices.DeleteFunc(logging.Schedule(notes), overridden))
 }
 
-// checkFiles speaks up if a file that the run holds a copy of has changed. Asking for
+// checkFiles warns if a file that the run holds a copy of has changed. Asking for
 // that file by name is refused, like any other change of the environment.
 func (c *continuation) checkFiles() error {
 	start := &c.found.Timeline.Start
@@ -127,11 +129,14 @@ func (c *continuation) checkFiles() error {
 		if !rundir.Changed(file, start.Local.Copies[file.Path]) {
 			continue
 		}
-		wayOut := fmt.Sprintf("to train on it as it is now, start a run with --init-from RUN --env-arg %s=%s", file.Kind, format.ShellPath(file.Path))
+		wayOut := fmt.Sprintf("to train on it as it is now, start a run with --init-from RUN --env-arg %s=%s",
+			file.Kind, format.ShellPath(file.Path))
 		if c.given.SetsEnvArg(string(file.Kind)) {
-			return usage.Errorf("%s has changed, and a run keeps its environment; leave out that env-arg to go on with the run's copy, or %s", file.Path, wayOut)
+			return usage.Errorf("%s has changed, and a run keeps its environment; "+
+				"leave out that env-arg to go on with the run's copy, or %s", file.Path, wayOut)
 		}
-		c.warnings = append(c.warnings, fmt.Sprintf("%s has changed, and the run goes on with its own copy; %s", file.Path, wayOut))
+		warning := fmt.Sprintf("%s has changed, and the run goes on with its own copy; %s", file.Path, wayOut)
+		c.warnings = append(c.warnings, warning)
 	}
 	return nil
 }
@@ -158,7 +163,8 @@ func (c *continuation) restore(group *ranks.Group) (*ppo.Trainer, ppo.Options, e
 	if err != nil {
 		return nil, ppo.Options{}, err
 	}
-	given, err := c.apply(&amended.Timeline, amended.Step, withoutRepeatedSource(c.given, amended.Timeline.Now.InitFrom))
+	layer := withoutRepeatedSource(c.given, amended.Timeline.Now.InitFrom)
+	given, err := c.apply(&amended.Timeline, amended.Step, layer)
 	if err != nil {
 		return nil, ppo.Options{}, err
 	}

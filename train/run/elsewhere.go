@@ -31,11 +31,13 @@ func (o *Observer) Poll() (*history.Run, error) {
 		return Inspect(o.dir, true)
 	}
 	if modified := rundir.Modified(o.dir); o.saved == nil || !modified.Equal(o.modified) {
-		dormant, err := Inspect(o.dir, false)
+		onDisk, err := Inspect(o.dir, false)
 		if err != nil {
 			return nil, err
 		}
-		o.saved, o.notes, o.modified = dormant.Status, readJournal(o.dir), modified
+		o.saved = onDisk.Status
+		o.notes = readJournal(o.dir)
+		o.modified = modified
 	}
 
 	o.tail.Poll() // A file that is being written may end within a record.

@@ -25,8 +25,8 @@ func pastEvaluations(dir *rundir.Dir, notes []protocol.Note, step, charted int64
 	return past
 }
 
-// lastCharted returns the step of the last evaluation in some event files, or −1. One of
-// the step until itself may lie a step later, if it came just after a start.
+// lastCharted returns the step of the last evaluation in some event files, or −1. It looks
+// one step past until, since an evaluation just after a restart is logged a step late.
 func lastCharted(source string, until int64) int64 {
 	last := int64(-1)
 	isEvaluation := func(value *pb.Value) bool { return value.GetTag() == protocol.TagEvalReturn }
@@ -56,7 +56,8 @@ func evaluationsOnLine(notes []protocol.Note) (line []protocol.Note) {
 		if note.Restored != "" {
 			line = branches[note.Restored]
 		}
-		line = slices.DeleteFunc(slices.Clone(line), func(evaluation protocol.Note) bool { return evaluation.Step > note.Step })
+		undone := func(evaluation protocol.Note) bool { return evaluation.Step > note.Step }
+		line = slices.DeleteFunc(slices.Clone(line), undone)
 	}
 	return line
 }

@@ -94,7 +94,8 @@ func TestAKillBetweenTheTwoLogsLosesNoEvaluationAndRepeatsNone(t *testing.T) {
 		}
 
 		finish(t, resumed(t, crashed, ""))
-		if got := curves(t, crashed, "python")[protocol.TagEvalReturn]; !slices.Equal(got, want) || EvaluationAt(crashed, 320) == nil {
+		got := curves(t, crashed, "python")[protocol.TagEvalReturn]
+		if !slices.Equal(got, want) || EvaluationAt(crashed, 320) == nil {
 			t.Errorf("with %s ahead, TensorBoard has %v, want %v, and the journal\n%s", ahead, got, want, journal(crashed))
 		}
 	}
@@ -134,7 +135,14 @@ func TestTheBestIsOnlyComparedOnLikeEpisodes(t *testing.T) {
 	// The policy cannot matter here, and an episode pays 5 to 14 by its seed. So only
 	// a comparison of unlike episodes can replace the first best.
 	const words = "env=Script-v0 time-limit=auto .vary=true num-eval-runs=6"
-	for _, change := range []string{"num-eval-runs=1", "num-eval-runs=2", "num-eval-runs=30", "eval-seed=1", "eval-seed=2", "num-eval-runs=1 eval-seed=3"} {
+	for _, change := range []string{
+		"num-eval-runs=1",
+		"num-eval-runs=2",
+		"num-eval-runs=30",
+		"eval-seed=1",
+		"eval-seed=2",
+		"num-eval-runs=1 eval-seed=3",
+	} {
 		r := fresh(t, words)
 		steer(t, r, updates(6))
 		kept := best(t, finish(t, resumed(t, r.Dir(), change)))
@@ -147,7 +155,8 @@ func TestTheBestIsOnlyComparedOnLikeEpisodes(t *testing.T) {
 	for _, change := range []string{"num-eval-runs=1", "num-eval-runs=9"} {
 		r := fresh(t, "env=Script-v0 .aim=1 lr=0.02 num-eval-runs=6")
 		steer(t, r, "eval")
-		if kept := best(t, finish(t, resumed(t, r.Dir(), change))); kept.Step == 0 || *kept.EvalReturn != score(t, kept, kept.EvalEpisodes) {
+		kept := best(t, finish(t, resumed(t, r.Dir(), change)))
+		if kept.Step == 0 || *kept.EvalReturn != score(t, kept, kept.EvalEpisodes) {
 			t.Errorf("after %s the best is %+v", change, kept.Info)
 		}
 	}
@@ -155,7 +164,8 @@ func TestTheBestIsOnlyComparedOnLikeEpisodes(t *testing.T) {
 
 func TestUndoingARollbackToTheBestBringsItBackAfterItWasBeaten(t *testing.T) {
 	dir := finish(t, fresh(t, "env=Script-v0 .aim=1 lr=0.002 anneal-lr=false eval-interval=1"))
-	steer(t, resumed(t, dir, "total-timesteps=1920 lr=1"), updates(10)) // It wrecks the policy, so the best is not the end.
+	// This wrecks the policy, so that the best is not the end.
+	steer(t, resumed(t, dir, "total-timesteps=1920 lr=1"), updates(10))
 	want := best(t, dir)
 	steer(t, resumed(t, dir, ""), "rollback best")
 	if beaten := best(t, finish(t, resumed(t, dir, "total-timesteps=5120 lr=0.002"))); beaten.Step <= want.Step {
@@ -176,7 +186,8 @@ func TestUndoKeepsALineThatHasTheSameEditsAndOtherWeights(t *testing.T) {
 	second := weights(t, l.Dir())
 	l.do("rollback branch-1")
 	for name, want := range map[string][]float32{"step-512": first, "branch-2/step-512": second} {
-		if slices.Equal(first, second) || !slices.Equal(weights(t, filepath.Join(l.Dir(), "checkpoints", name+".safetensors")), want) {
+		got := weights(t, filepath.Join(l.Dir(), "checkpoints", name+".safetensors"))
+		if slices.Equal(first, second) || !slices.Equal(got, want) {
 			t.Errorf("%s is of the other line", name)
 		}
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"bytes"
 	"encoding/gob"
 	"math"
 	"os"
@@ -29,14 +30,7 @@ const cacheVersion = 1
 // readHistory returns a run's curves, as far as they can be read, with its journal's notes.
 func readHistory(dir string, notes []protocol.Note) *history.Run {
 	run := new(history.Run)
-	var cache curveCache
-	if file, err := os.Open(filepath.Join(dir, rundir.HistoryFile)); err == nil {
-		if gob.NewDecoder(file).Decode(&cache) != nil {
-			cache.Version = 0
-		}
-		_ = file.Close() // It was only read.
-	}
-	if cache.Version == cacheVersion {
+	if cache, ok := readCurveCache(dir); ok {
 		run.Curves, run.Clock, run.Metrics = cache.Curves, cache.Clock, cache.Metrics
 	} else {
 		_ = run.ImportCurves(dir, math.MaxInt64-1)
@@ -47,6 +41,25 @@ func readHistory(dir string, notes []protocol.Note) *history.Run {
 	return run
 }
 
+func readCurveCache(dir string) (cache curveCache, ok bool) {
+	file, err := os.Open(filepath.Join(dir, rundir.HistoryFile))
+	if err != nil {
+		return cache, false
+	}
+	defer file.Close()
+	err = gob.NewDecoder(file).Decode(&cache)
+	return cache, err == nil && cache.Version == cacheVersion
+}
+
+func writeCurveCache(dir string, run *history.Run) error {
+	cache := curveCache{Version: cacheVersion, Curves: run.Curves, Clock: run.Clock, Metrics: run.Metrics}
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(cache); err != nil {
+		return err
+	}
+	return rundir.WriteFile(filepath.Join(dir, rundir.HistoryFile), data.Bytes())
+}
+
 func readJournal(dir string) []protocol.Note {
 	notes, _ := logging.ReadJournal(filepath.Join(dir, rundir.JournalFile)) // A viewer shows what there is.
 	return notes
@@ -55,7 +68,8 @@ func readJournal(dir string) []protocol.Note {
 // Inspect describes a run that has no trainer, from its files, which it leaves
 // as they are. Unless whole is set it leaves out the curves and the journal.
 func Inspect(dir string, whole bool) (*history.Run, error) {
-	run, notes := new(history.Run), readJournal(dir)
+	notes := readJournal(dir)
+	run := new(history.Run)
 	if whole {
 		run = readHistory(dir, notes)
 	}
@@ -83,7 +97,8 @@ func Inspect(dir string, whole bool) (*history.Run, error) {
 	case status.State == protocol.Finished && !complete: // Its last checkpoint is lost.
 		status.State = protocol.Stopped
 	}
-	run.Status, run.Done = status, status.Summary()
+	run.Status = status
+	run.Done = status.Summary()
 	return run, nil
 }
 
@@ -110,8 +125,11 @@ func describeNewest(status *protocol.Status, dir string, notes []protocol.Note) 
 	if _, err := found.Timeline.Advance(found.Step); err != nil {
 		return err
 	}
-	status.Step, status.Trained, status.Return = found.Step, found.Trained, checkpoint.OrNaN(found.Return)
-	status.Timeline, status.Edited = found.Timeline.Present(), found.Timeline.Edited()
+	status.Step = found.Step
+	status.Trained = found.Trained
+	status.Return = checkpoint.OrNaN(found.Return)
+	status.Timeline = found.Timeline.Present()
+	status.Edited = found.Timeline.Edited()
 	for _, e := range rundir.Checkpoints(dir) {
 		if e.Reason == checkpoint.Best {
 			status.BestEval = checkpoint.OrNaN(e.EvalReturn)
@@ -125,7 +143,10 @@ func Checkpoints(dir string) (saved []protocol.SavedCheckpoint) {
 	for _, e := range slices.Concat(rundir.Checkpoints(dir), rundir.Branches(dir)) {
 		s := protocol.SavedCheckpoint{Name: rundir.Name(dir, e.Path), Step: -1, Return: math.NaN(), Remark: "damaged"}
 		if e.Err == nil {
-			s.Step, s.Time, s.Return, s.Remark = e.Step, e.Time, checkpoint.OrNaN(e.Return), string(e.Reason)
+			s.Step = e.Step
+			s.Time = e.Time
+			s.Return = checkpoint.OrNaN(e.Return)
+			s.Remark = string(e.Reason)
 		}
 		saved = append(saved, s)
 	}

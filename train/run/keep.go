@@ -32,7 +32,8 @@ func KeepNewest(path string) (string, error) {
 		return "", err
 	}
 	found.Reason = checkpoint.Requested
-	found.EvalReturn, found.EvalEpisodes = nil, checkpoint.Episodes{}
+	found.EvalReturn = nil
+	found.EvalEpisodes = checkpoint.Episodes{}
 	saved, err := dir.Save(found.Checkpoint)
 	if err != nil {
 		return "", err

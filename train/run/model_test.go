@@ -145,8 +145,10 @@ func (m *modelled) stopAndResume() { m.resumeFrom(m.Dir()) }
 func (m *modelled) check(history []string) {
 	m.do("pause") // It is answered after the edits that are due.
 	status := m.settle()
-	if got, _ := m.look(); got != m.present.weights || status.Timeline.Now.Gamma != m.present.gamma || status.BestEval != m.best.score {
-		m.t.Fatalf("after %v the run is at step %d with a best of %v, want %+v and %+v", history, status.Step, status.BestEval, m.present, m.best)
+	got, _ := m.look()
+	if got != m.present.weights || status.Timeline.Now.Gamma != m.present.gamma || status.BestEval != m.best.score {
+		m.t.Fatalf("after %v the run is at step %d with a best of %v, want %+v and %+v",
+			history, status.Step, status.BestEval, m.present, m.best)
 	}
 	lines := map[string]line{"": m.line}
 	maps.Copy(lines, m.branches)
@@ -178,8 +180,13 @@ func TestRandomSequencesOfCommandsAndKillsFollowAModel(t *testing.T) {
 	for seed := range sequences {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			words := fmt.Sprintf("seed=%d total-timesteps=1M lr=0.02 save-interval=2 keep-last=2 eval-interval=%d", seed, modelEvalInterval)
-			m := &modelled{live: startPaused(t, fresh(t, words)), branches: map[string]line{}, rng: rand.New(rand.NewPCG(seed, 0))}
+			words := fmt.Sprintf("seed=%d total-timesteps=1M lr=0.02 save-interval=2 keep-last=2 eval-interval=%d",
+				seed, modelEvalInterval)
+			m := &modelled{
+				live:     startPaused(t, fresh(t, words)),
+				branches: map[string]line{},
+				rng:      rand.New(rand.NewPCG(seed, 0)),
+			}
 			m.present.gamma = 0.99
 			m.present.weights, m.present.score = m.look()
 			m.best, m.asked = m.present, map[string]moment{}

@@ -43,13 +43,16 @@ func takeBackRescued(dir *rundir.Dir) (warnings []string, err error) {
 		}
 		step := format.Count(notes[0].Step)
 		if len(notes) > 1 {
-			warnings = append(warnings, fmt.Sprintf("step %s of this run was saved in %s, which has since gone on by itself", step, rescued))
+			warning := fmt.Sprintf("step %s of this run was saved in %s, which has since gone on by itself", step, rescued)
+			warnings = append(warnings, warning)
 			continue
 		}
 		if err := copyCheckpoints(rescued, dir); err != nil {
 			return nil, fmt.Errorf("taking back step %s from %s: %w", step, rescued, err)
 		}
-		warnings = append(warnings, fmt.Sprintf("step %s was saved in %s, and is now back in this run; you can delete that copy", step, rescued))
+		warning := fmt.Sprintf("step %s was saved in %s, and is now back in this run; you can delete that copy",
+			step, rescued)
+		warnings = append(warnings, warning)
 	}
 	return warnings, nil
 }

@@ -41,7 +41,7 @@ func Resume(target string, changes settings.Layer, forkDir string, group *ranks.
 		start := r.trainer.Config()
 		r.source = originalSource(r.Dir(), &start)
 	}
-	r.hold()
+	r.storeInputs()
 	return r, nil
 }
 

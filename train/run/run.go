@@ -1,4 +1,6 @@
 // Package run joins a trainer to its run directory and its logs.
+//
+// This package is not part of ppotui's stable API, and may change.
 package run
 
 import (
@@ -60,7 +62,8 @@ func New(c settings.Config, dir string, group *ranks.Group) (*Run, error) {
 
 // create gives a trainer a new directory. source is the checkpoint that init-from named, or nil.
 func create(trainer *ppo.Trainer, options ppo.Options, source *checkpoint.Checkpoint, path string) (_ *Run, err error) {
-	r, c := &Run{trainer: trainer, options: options, source: source}, trainer.Config()
+	r := &Run{trainer: trainer, options: options, source: source}
+	c := trainer.Config()
 	if path == "" {
 		r.dir, err = rundir.CreateNamed(&c, time.Now())
 	} else {
@@ -70,7 +73,7 @@ func create(trainer *ppo.Trainer, options ppo.Options, source *checkpoint.Checkp
 		trainer.Close()
 		return nil, err
 	}
-	r.hold()
+	r.storeInputs()
 	r.config.set(c)
 	if err := r.writeConfig(); err != nil {
 		r.Close()
@@ -79,13 +82,13 @@ func create(trainer *ppo.Trainer, options ppo.Options, source *checkpoint.Checkp
 	return r, nil
 }
 
-// hold gives the directory the credentials and the files that the run needs in order to go on.
-func (r *Run) hold() {
+// storeInputs gives the directory the credentials and the files that the run needs in order to go on.
+func (r *Run) storeInputs() {
 	c := r.trainer.Config()
-	if err := r.dir.HoldSecrets(&c); err != nil {
+	if err := r.dir.StoreSecrets(&c); err != nil {
 		r.warn(err.Error() + "; give the credentials again with --env-arg when you resume")
 	}
-	if err := r.dir.HoldFiles(&c, r.source); err != nil {
+	if err := r.dir.StoreFiles(&c, r.source); err != nil {
 		r.warn(err.Error() + "; leave that file as it is, since the run goes on reading it there")
 	}
 }
@@ -136,7 +139,9 @@ type Mode struct {
 // saves and stops it. It may be called once.
 func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	o := r.options
-	o.Store, o.Publish, o.Linger = store{r}, r.observe, mode.Linger
+	o.Store = store{r}
+	o.Publish = r.observe
+	o.Linger = mode.Linger
 	o.Paused = mode.Paused || mode.OnDemand && !r.trainer.Complete()
 	r.dir.Claim()
 	r.dir.Beat(o.Paused)
@@ -145,7 +150,7 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if r.server != nil {
-		go r.attend(ctx, r.server, mode, stop)
+		go r.stopWhenUnneeded(ctx, r.server, mode, stop)
 	}
 
 	board, err := logging.OpenTensorBoard(r.Dir())
@@ -193,7 +198,7 @@ func (r *Run) track(python string) func(step int64, err error) {
 	return func(step int64, err error) {
 		if r.server != nil {
 			// A client that is turned away waits only a moment for the trainer to go.
-			defer time.AfterFunc(500*time.Millisecond, r.server.Readmit).Stop()
+			defer time.AfterFunc(500*time.Millisecond, r.server.AcceptAgain).Stop()
 		}
 		tracker.End(step, err)
 	}

@@ -69,7 +69,8 @@ func steer(t *testing.T, r *Run, script ...string) (crashed string) {
 	for _, line := range script {
 		command, times := parseCommand(line)
 		if line == "crash" {
-			crashed, times = crashCopy(t, r), 0
+			crashed = crashCopy(t, r)
+			continue
 		}
 		for range times {
 			testenv.Must(t, r.Do(ctx, command).Err())
@@ -111,7 +112,8 @@ type point struct {
 // and fails if any tag's steps do not rise.
 func curves(t *testing.T, dir, loader string) map[string][]point {
 	t.Helper()
-	all, restarts := map[string][]point{}, 0
+	all := map[string][]point{}
+	restarts := 0
 	discard := func(tag string, from int64) {
 		all[tag] = slices.DeleteFunc(all[tag], func(p point) bool { return p.step >= from })
 	}
@@ -119,7 +121,8 @@ func curves(t *testing.T, dir, loader string) map[string][]point {
 	for _, path := range paths {
 		_, err := tfevents.ScanFile(path, 0, func(event *pb.Event) {
 			if tfevents.IsRestart(event) && loader == "python" {
-				if restarts++; restarts > 1 {
+				restarts++
+				if restarts > 1 {
 					for tag := range all {
 						discard(tag, event.GetStep())
 					}
@@ -175,7 +178,8 @@ func journal(dir string) string {
 func TestACrashedRunMakesItsEditsAgain(t *testing.T) {
 	r := fresh(t, "eval-interval=off")
 	// The last checkpoint before the crash is of update 4, between two edits at that update.
-	crashed := steer(t, r, updates(4), "set gamma=0.9", "checkpoint", "set lr=0.01", "..", "set ent-coef=0.1 anneal-lr=false", "eval", "set lr=0.002", ".", "crash", updates(13))
+	crashed := steer(t, r, updates(4), "set gamma=0.9", "checkpoint", "set lr=0.01", "..",
+		"set ent-coef=0.1 anneal-lr=false", "eval", "set lr=0.002", ".", "crash", updates(13))
 	testenv.Must(t, os.Remove(filepath.Join(crashed, "checkpoints/best.safetensors")))
 	expectSameEnd(t, finish(t, resumed(t, crashed, "")), r.Dir())
 
@@ -192,7 +196,9 @@ func TestACrashedRunMakesItsEditsAgain(t *testing.T) {
 
 func TestFlagsOfAResumeBeatTheEditsThatItWouldRepeat(t *testing.T) {
 	crashed := steer(t, fresh(t, "eval-interval=off"), updates(5), "set lr=0.5 total-timesteps=640", "crash")
-	expectSameEnd(t, finish(t, resumed(t, crashed, "lr=0.00024 total-steps=1280 anneal-lr=true")), finish(t, resumed(t, steer(t, fresh(t, ""), updates(4), "crash"), "lr=0.00024")))
+	overridden := finish(t, resumed(t, crashed, "lr=0.00024 total-steps=1280 anneal-lr=true"))
+	unedited := steer(t, fresh(t, ""), updates(4), "crash")
+	expectSameEnd(t, overridden, finish(t, resumed(t, unedited, "lr=0.00024")))
 }
 
 func TestAnEditLeavesTheCheckpointBeforeItAsAWayBack(t *testing.T) {
@@ -235,7 +241,10 @@ func TestACorruptNewestCheckpointIsPassedOver(t *testing.T) {
 	for _, damage := range []func([]byte) []byte{
 		func(data []byte) []byte { return data[:len(data)/2] },
 		func([]byte) []byte { return nil },
-		func(data []byte) []byte { data[len(data)-9]++; return data },
+		func(data []byte) []byte {
+			data[len(data)-9]++
+			return data
+		},
 	} {
 		r := fresh(t, "eval-interval=off")
 		steer(t, r, updates(9))
@@ -245,7 +254,8 @@ func TestACorruptNewestCheckpointIsPassedOver(t *testing.T) {
 		testenv.Must(t, os.WriteFile(newest, damage(data), 0o600))
 
 		expectSameEnd(t, finish(t, resumed(t, r.Dir(), "")), finish(t, fresh(t, "")))
-		if text := journal(r.Dir()); !strings.Contains(text, "step-576.safetensors is c") || !strings.Contains(text, "using step-512.safetensors") {
+		text := journal(r.Dir())
+		if !strings.Contains(text, "step-576.safetensors is c") || !strings.Contains(text, "using step-512.safetensors") {
 			t.Errorf("the journal says\n%s", text)
 		}
 		if _, err := os.Stat(newest + ".corrupt"); err != nil {
@@ -292,7 +302,9 @@ func TestRetention(t *testing.T) {
 	r := fresh(t, "save-interval=1 keep-last=3 keep-interval=8")
 	steer(t, r, updates(3), "checkpoint", updates(17), "set total-timesteps=1400", "..")
 	// The newest three, the one asked for, the old end, and the first of each eight updates.
-	want := []string{"final", "step-1344", "step-1280", "step-1216", "step-1152", "step-1024", "step-512", "step-192", "step-0"}
+	want := []string{
+		"final", "step-1344", "step-1280", "step-1216", "step-1152", "step-1024", "step-512", "step-192", "step-0",
+	}
 	if got := checkpointNames(r.Dir()); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
@@ -310,7 +322,13 @@ func TestRollingBackUndoesAWreck(t *testing.T) {
 			}
 		}
 	}
-	branch := []string{"branch-1/step-896", "branch-1/step-768", "branch-1/step-512", "branch-1/step-256", "branch-1/step-0"}
+	branch := []string{
+		"branch-1/step-896",
+		"branch-1/step-768",
+		"branch-1/step-512",
+		"branch-1/step-256",
+		"branch-1/step-0",
+	}
 	if got := checkpointNames(r.Dir()); !slices.Equal(got[len(got)-len(branch):], branch) {
 		t.Errorf("the checkpoints are %v", got)
 	}
@@ -327,7 +345,9 @@ func TestARollbackDropsTheRolloutGatheredAhead(t *testing.T) {
 
 func TestARollbackCanBeUndone(t *testing.T) {
 	r, straight := fresh(t, ""), fresh(t, "")
-	steer(t, r, updates(6), "set gamma=0.9", updates(7), "rollback 256", "set gamma=0.5", updates(11), "rollback branch-1", updates(7))
+	steer(t, r, updates(6), "set gamma=0.9", updates(7),
+		"rollback 256", "set gamma=0.5", updates(11),
+		"rollback branch-1", updates(7))
 	steer(t, straight, updates(6), "set gamma=0.9", updates(14))
 	expectSameEnd(t, r.Dir(), straight.Dir())
 	for _, name := range []string{"step-512", "branch-1/step-512", "branch-2/step-512", "branch-2/step-960"} {
@@ -359,16 +379,21 @@ func TestACrashAfterARollbackStaysOnTheNewLine(t *testing.T) {
 }
 
 func TestABadRollbackLeavesTheRunAsItWas(t *testing.T) {
-	r, stranger := fresh(t, ""), finish(t, fresh(t, "seed=2"))
+	r := fresh(t, "")
+	stranger := finish(t, fresh(t, "seed=2"))
 	defer r.Close()
 	var training sync.WaitGroup
 	training.Go(func() { _, _ = r.Train(t.Context(), Mode{Paused: true}) })
 	testenv.Must(t, r.Do(t.Context(), protocol.Command{Op: protocol.Step}).Err())
-	testenv.Must(t, os.Link(filepath.Join(stranger, "checkpoints/step-768.safetensors"), filepath.Join(r.Dir(), "checkpoints/step-768.safetensors")))
+	foreign := filepath.Join(stranger, "checkpoints/step-768.safetensors")
+	testenv.Must(t, os.Link(foreign, filepath.Join(r.Dir(), "checkpoints/step-768.safetensors")))
 	for path, want := range map[string]string{
-		"step-1": "did you mean step-0?", filepath.Join(stranger, "checkpoints/final.safetensors"): "not one of this run's", "768": "another run",
+		"step-1": "did you mean step-0?",
+		filepath.Join(stranger, "checkpoints/final.safetensors"): "not one of this run's",
+		"768": "another run",
 	} {
-		if reply := r.Do(t.Context(), protocol.Command{Op: protocol.Rollback, Path: path}); !reply.BadInput || !strings.Contains(reply.Text, want) {
+		reply := r.Do(t.Context(), protocol.Command{Op: protocol.Rollback, Path: path})
+		if !reply.BadInput || !strings.Contains(reply.Text, want) {
 			t.Errorf("%s gives %+v", path, reply)
 		}
 	}
@@ -381,7 +406,8 @@ func TestResumingAnOlderCheckpointKeepsTheRestAsABranch(t *testing.T) {
 	r := fresh(t, "")
 	steer(t, r, updates(9), "set lr=0.5", updates(11))
 	wreck := weights(t, r.Dir())
-	expectSameEnd(t, finish(t, resumed(t, filepath.Join(r.Dir(), "checkpoints/step-512.safetensors"), "")), finish(t, fresh(t, "")))
+	older := filepath.Join(r.Dir(), "checkpoints/step-512.safetensors")
+	expectSameEnd(t, finish(t, resumed(t, older, "")), finish(t, fresh(t, "")))
 	if !slices.Equal(weights(t, filepath.Join(r.Dir(), "checkpoints/branch-1/final.safetensors")), wreck) {
 		t.Error("the old end is lost")
 	}
@@ -390,7 +416,8 @@ func TestResumingAnOlderCheckpointKeepsTheRestAsABranch(t *testing.T) {
 func TestAForkHasThePastAndLeavesItsSourceAlone(t *testing.T) {
 	source := finish(t, fresh(t, ""))
 	before := contents(t, source)
-	r, err := Resume(filepath.Join(source, "checkpoints/step-512.safetensors"), settings.Layer{}, filepath.Join(t.TempDir(), "fork"), nil)
+	halfway := filepath.Join(source, "checkpoints/step-512.safetensors")
+	r, err := Resume(halfway, settings.Layer{}, filepath.Join(t.TempDir(), "fork"), nil)
 	testenv.Must(t, err)
 	expectSameEnd(t, finish(t, r), source)
 	if !maps.Equal(contents(t, source), before) {
@@ -401,7 +428,8 @@ func TestAForkHasThePastAndLeavesItsSourceAlone(t *testing.T) {
 func TestAnOlderCheckpointsEvaluationGoesToTheJournalOnly(t *testing.T) {
 	r := fresh(t, "eval-interval=off")
 	steer(t, r, updates(6), "eval step-256")
-	if got := curves(t, r.Dir(), "python")[protocol.TagEvalReturn]; len(got) > 0 || !strings.Contains(journal(r.Dir()), "evaluated checkpoints/step-256") {
+	got := curves(t, r.Dir(), "python")[protocol.TagEvalReturn]
+	if len(got) > 0 || !strings.Contains(journal(r.Dir()), "evaluated checkpoints/step-256") {
 		t.Errorf("TensorBoard has %v, and the journal\n%s", got, journal(r.Dir()))
 	}
 }
@@ -413,11 +441,18 @@ func TestInspectTellsHowARunEnded(t *testing.T) {
 	for dir, want := range map[string]struct {
 		state protocol.State
 		step  int64
-	}{r.Dir(): {protocol.Stopped, 576}, crashed: {protocol.Crashed, 512}, extending: {protocol.Crashed, 1280}, finish(t, fresh(t, "")): {protocol.Finished, 1280}} {
+	}{
+		r.Dir():                 {protocol.Stopped, 576},
+		crashed:                 {protocol.Crashed, 512},
+		extending:               {protocol.Crashed, 1280},
+		finish(t, fresh(t, "")): {protocol.Finished, 1280},
+	} {
 		before := contents(t, dir)
 		got, err := Inspect(dir, true)
 		testenv.Must(t, err)
-		if got.Status.State != want.state || got.Status.Step != want.step || got.Curves[protocol.TagKL].LastStep() < want.step || !maps.Equal(contents(t, dir), before) {
+		curveEnd := got.Curves[protocol.TagKL].LastStep()
+		untouched := maps.Equal(contents(t, dir), before)
+		if got.Status.State != want.state || got.Status.Step != want.step || curveEnd < want.step || !untouched {
 			t.Errorf("got %+v, want %+v", got.Status, want)
 		}
 	}
@@ -429,10 +464,13 @@ func TestFormat1StillOpens(t *testing.T) {
 	testenv.Must(t, os.CopyFS(dir, os.DirFS("testdata/format1")))
 	old, err := Inspect(dir, true)
 	testenv.Must(t, err)
-	if s := old.Status; s.State != protocol.Stopped || s.Step != 128 || s.Timeline.Now.Gamma != 0.9 || len(old.Curves[protocol.TagKL].Buckets) != 2 {
+	s := old.Status
+	points := len(old.Curves[protocol.TagKL].Buckets)
+	if s.State != protocol.Stopped || s.Step != 128 || s.Timeline.Now.Gamma != 0.9 || points != 2 {
 		t.Errorf("got %+v", s)
 	}
-	if config, err := rundir.ReadConfig(dir); err != nil || len(config.Schedule) != 1 || config.EnvArgsText() != "frame_skip=2" {
+	config, err := rundir.ReadConfig(dir)
+	if err != nil || len(config.Schedule) != 1 || config.EnvArgsText() != "frame_skip=2" {
 		t.Errorf("got %+v, %v", config, err)
 	}
 

@@ -1,11 +1,8 @@
 package run
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -41,40 +38,55 @@ func (r *Run) Serve() error {
 	return nil
 }
 
-// attend keeps the feed current, and stops a lingering trainer that nobody needs.
-func (r *Run) attend(ctx context.Context, server *remote.Server, mode Mode, stop func()) {
+// stopWhenUnneeded stops a lingering trainer once it has nothing to do and no client.
+// Its polling also keeps the feed current, so it runs for every served trainer.
+func (r *Run) stopWhenUnneeded(ctx context.Context, server *remote.Server, mode Mode, stop func()) {
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()
-	idle := func() (idle bool) {
+	onDemand := mode.OnDemand // until it is told to train
+	isIdle := func() (idle bool) {
 		r.feed.Inspect(func(run *history.Run) {
-			if s := run.Status; s != nil {
-				mode.OnDemand = mode.OnDemand && s.State != protocol.Training
-				idle = !s.Evaluating && (s.State == protocol.Finished || s.State == protocol.Paused && mode.OnDemand)
+			s := run.Status
+			if s == nil {
+				return
 			}
+			if s.State == protocol.Training {
+				onDemand = false
+			}
+			idle = !s.Evaluating && (s.State == protocol.Finished || s.State == protocol.Paused && onDemand)
 		})
 		return idle
 	}
+
+	keep := mode.Keep // nil once it is closed
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-mode.Keep:
-			mode.Keep = nil
+		case <-keep:
+			keep = nil
 		case <-ticker.C:
 		}
-		if idle() && mode.Linger && mode.Keep == nil && server.RetireIf(idle) {
+		idle := isIdle()
+		if !idle || !mode.Linger || keep != nil {
+			continue
+		}
+		// A client may have come and gone since, so the server asks again under its lock.
+		if stopped := server.StopAcceptingIf(isIdle); stopped {
 			stop()
 			return
 		}
 	}
 }
 
-// stopServing says goodbye to the clients, and leaves the thinned curves on disk.
+// stopServing leaves the thinned curves on disk, and disconnects the clients.
 func (r *Run) stopServing() {
 	r.feed.Inspect(func(run *history.Run) {
-		var data bytes.Buffer
-		if run.Done != nil && r.dir.Follow() == nil && gob.NewEncoder(&data).Encode(curveCache{cacheVersion, run.Curves, run.Clock, run.Metrics}) == nil {
-			_ = rundir.WriteFile(filepath.Join(r.Dir(), rundir.HistoryFile), data.Bytes()) // The event files can stand in for it.
+		if run.Done == nil {
+			return
+		}
+		if err := r.dir.Follow(); err == nil {
+			_ = writeCurveCache(r.Dir(), run) // The event files can stand in for it.
 		}
 	})
 	r.server.Close()

@@ -27,12 +27,13 @@ func Resolve(layers ...settings.Layer) (settings.Config, error) {
 // withoutRepeatedSource drops an init-from that names what a run started from. The
 // run stores a checkpoint's full path, which is seldom what the user typed.
 func withoutRepeatedSource(changes settings.Layer, source string) settings.Layer {
-	return changes.WithoutSource(func(typed string) bool { return typed != "" && source != "" && names(typed, source) })
+	isSource := func(typed string) bool { return typed != "" && source != "" && refersTo(typed, source) }
+	return changes.WithoutSource(isSource)
 }
 
-// names reports whether what a user typed is a checkpoint or the run that has it,
+// refersTo reports whether what a user typed is a checkpoint or the run that has it,
 // even if that run has since gone on or been deleted.
-func names(typed, checkpoint string) bool {
+func refersTo(typed, checkpoint string) bool {
 	if run, file, err := rundir.Locate(typed); err == nil && file == "" {
 		typed = run
 	}
@@ -88,7 +89,7 @@ func originalSource(dir string, c *settings.Config) *checkpoint.Checkpoint {
 }
 
 // findSource returns where the checkpoint is that a path named when a run began, or "".
-// Its run may have trained on since, and has then named its old end for its step.
+// If it was a run's final one and that run has trained on since, it has been renamed to its step.
 func findSource(dir, path string) string {
 	notes := readJournal(dir)
 	if len(notes) == 0 {

@@ -18,7 +18,8 @@ type store struct{ *Run }
 
 func (s store) flush() (err error) {
 	for _, pump := range s.pumps {
-		err = cmp.Or(err, pump.Flush(flushTimeout))
+		flushErr := pump.Flush(flushTimeout)
+		err = cmp.Or(err, flushErr)
 	}
 	return err
 }
@@ -66,7 +67,8 @@ func (s store) Record(start settings.Config) error {
 		journalErr = s.journal.Flush(flushTimeout)
 	}
 	s.config.set(start)
-	return cmp.Or(journalErr, s.writeConfig())
+	configErr := s.writeConfig()
+	return cmp.Or(journalErr, configErr)
 }
 
 func (s store) Load(name string) (*checkpoint.Checkpoint, string, error) {
@@ -80,7 +82,9 @@ func (s store) Load(name string) (*checkpoint.Checkpoint, string, error) {
 	return found.Checkpoint, found.Path, nil
 }
 
-func (s store) Rewind(target *checkpoint.Checkpoint, path string, present *checkpoint.Checkpoint) (*ppo.Rewound, error) {
+func (s store) Rewind(
+	target *checkpoint.Checkpoint, path string, present *checkpoint.Checkpoint,
+) (*ppo.Rewound, error) {
 	_ = s.flush() // The branch gets whatever curves could be written.
 	branch, err := s.dir.Rewind(&rundir.Found{Checkpoint: target, Path: path}, present)
 	if err != nil {
@@ -90,7 +94,8 @@ func (s store) Rewind(target *checkpoint.Checkpoint, path string, present *check
 	start := protocol.Note{Kind: protocol.NoteStart, Step: target.Step}
 	curves, inBranch := rundir.CurvesOf(s.dir.Path(), path)
 	if inBranch {
-		rewound.Curves, rewound.Restored = curves, filepath.Dir(curves)
+		rewound.Curves = curves
+		rewound.Restored = filepath.Dir(curves)
 		start.Restored = filepath.Base(rewound.Restored)
 	}
 	// The trainer is about to add such a start to the journal.

@@ -36,14 +36,14 @@ func (r *Run) writeConfig() error {
 	}
 	r.config.config = nil
 	if keptAs != "" {
-		text := fmt.Sprintf("%s was edited while the run trained, which changes nothing; that version is now %s; `ppotui ctl RUN set` edits a live run",
-			rundir.ConfigFile, keptAs)
+		text := fmt.Sprintf("%s was edited while the run trained, which changes nothing; that version is now %s; "+
+			"`ppotui ctl RUN set` edits a live run", rundir.ConfigFile, keptAs)
 		r.publish(protocol.NoteWarning, text)
 	}
 	return nil
 }
 
-// latestStatus is the trainer's, for those who cannot ask it.
+// latestStatus is the last status that the trainer published, for the run's other goroutines.
 type latestStatus struct {
 	mu     sync.Mutex
 	status protocol.Status
@@ -86,7 +86,8 @@ func (r *Run) repeatStatus(dir string) {
 func (r *Run) upkeep(ctx context.Context, stop func()) {
 	ticker := time.NewTicker(rundir.HeartbeatPeriod)
 	defer ticker.Stop()
-	path, stopped := r.dir.Path(), false
+	path := r.dir.Path()
+	stopped := false
 	for {
 		select {
 		case <-ctx.Done():

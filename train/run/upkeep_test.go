@@ -31,7 +31,8 @@ func TestARenamedRunGoesOnUnderItsNewName(t *testing.T) {
 
 	moved := filepath.Join(parent, "run-renamed")
 	expectSameEnd(t, moved, unbroken)
-	if !sameFile(l.done.RunDir, moved) || !slices.ContainsFunc(rundir.Known(), func(run string) bool { return sameFile(run, moved) }) {
+	known := slices.ContainsFunc(rundir.Known(), func(run string) bool { return sameFile(run, moved) })
+	if !sameFile(l.done.RunDir, moved) || !known {
 		t.Errorf("it ends in %s, and ls knows %v", l.done.RunDir, rundir.Known())
 	}
 }
@@ -42,8 +43,11 @@ func TestARunThatLosesItsDirectoryStopsAndSavesElsewhere(t *testing.T) {
 		lose func(dir string) error
 		want error
 	}{
-		"deleted":    {os.RemoveAll, rundir.ErrDeleted},
-		"taken over": {func(dir string) error { return os.WriteFile(filepath.Join(dir, ".lock"), []byte("another"), 0o600) }, rundir.ErrTaken},
+		"deleted": {os.RemoveAll, rundir.ErrDeleted},
+		"taken over": {
+			func(dir string) error { return os.WriteFile(filepath.Join(dir, ".lock"), []byte("another"), 0o600) },
+			rundir.ErrTaken,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -52,13 +56,17 @@ func TestARunThatLosesItsDirectoryStopsAndSavesElsewhere(t *testing.T) {
 			l.settle()
 			testenv.Must(t, c.lose(l.Dir()))
 			<-l.ended
-			if !errors.Is(l.err, c.want) || !strings.Contains(l.err.Error(), l.done.Rescued) || !slices.Contains(rundir.Known(), l.done.Rescued) {
+			known := slices.Contains(rundir.Known(), l.done.Rescued)
+			if !errors.Is(l.err, c.want) || !strings.Contains(l.err.Error(), l.done.Rescued) || !known {
 				t.Fatalf("it ends with %v, and ls knows %v", l.err, rundir.Known())
 			}
-			if run, err := Inspect(l.done.Rescued, false); err != nil || run.Status.State != protocol.Stopped || run.Status.Step != 512 {
+			run, err := Inspect(l.done.Rescued, false)
+			if err != nil || run.Status.State != protocol.Stopped || run.Status.Step != 512 {
 				t.Errorf("the rescued run is %+v; %v", run, err)
 			}
-			if best(t, l.done.Rescued).Step != 320 || !slices.Equal(weights(t, finish(t, resumed(t, l.done.Rescued, ""))), weights(t, unbroken)) {
+			bestStep := best(t, l.done.Rescued).Step
+			finished := finish(t, resumed(t, l.done.Rescued, ""))
+			if bestStep != 320 || !slices.Equal(weights(t, finished), weights(t, unbroken)) {
 				t.Error("the rescued run is another")
 			}
 		})
@@ -74,14 +82,18 @@ func TestALastSaveThatFailsGoesElsewhere(t *testing.T) {
 	}
 	unblock := blockWrites(t, toCome...)
 	l.do(updates(20))
-	if err := l.stop(); err == nil || l.done.State != protocol.Failed || !slices.Equal(weights(t, l.done.Rescued), weights(t, finish(t, fresh(t, "")))) {
+	err := l.stop()
+	unbroken := finish(t, fresh(t, ""))
+	if err == nil || l.done.State != protocol.Failed || !slices.Equal(weights(t, l.done.Rescued), weights(t, unbroken)) {
 		t.Errorf("it ends with %+v", l.done)
 	}
 
 	// Once there is room, a resume takes it back.
 	unblock()
 	r := resumed(t, l.Dir(), "")
-	if complete := r.trainer.Complete(); !slices.Equal(weights(t, finish(t, r)), weights(t, l.done.Rescued)) || !complete {
+	complete := r.trainer.Complete()
+	finish(t, r)
+	if !slices.Equal(weights(t, r.Dir()), weights(t, l.done.Rescued)) || !complete {
 		t.Errorf("the run has trained again:\n%s", journal(l.Dir()))
 	}
 }
@@ -102,7 +114,8 @@ func TestADeadlineSavesAndStops(t *testing.T) {
 	r.Close()
 	testenv.Must(t, err)
 	found, err := rundir.Newest(r.Dir())
-	if err != nil || done.State != protocol.Stopped || found.Step != done.Step || !strings.Contains(journal(r.Dir()), "--max-time") {
+	if err != nil || done.State != protocol.Stopped || found.Step != done.Step ||
+		!strings.Contains(journal(r.Dir()), "--max-time") {
 		t.Errorf("got %+v, %v and the journal\n%s", done, err, journal(r.Dir()))
 	}
 }
@@ -135,12 +148,15 @@ func TestARunOnAnotherHostIsLiveWhileItsHeartBeats(t *testing.T) {
 
 	run, err := NewObserver(l.Dir()).Poll()
 	testenv.Must(t, err)
-	if s := run.Status; s.State != protocol.Paused || s.Host != "node-7" || s.Step != 448 || run.Curves[protocol.TagKL].LastStep() != 448 || run.Done != nil {
+	s := run.Status
+	curveEnd := run.Curves[protocol.TagKL].LastStep()
+	if s.State != protocol.Paused || s.Host != "node-7" || s.Step != 448 || curveEnd != 448 || run.Done != nil {
 		t.Errorf("from another host it is %+v", s)
 	}
 	// The second time its heartbeat looks old, as it does where the clocks differ.
 	for range 2 {
-		if _, err := Resume(l.Dir(), settings.Layer{}, "", nil); !errors.Is(err, rundir.ErrInUse) || !strings.Contains(err.Error(), "node-7") {
+		_, err := Resume(l.Dir(), settings.Layer{}, "", nil)
+		if !errors.Is(err, rundir.ErrInUse) || !strings.Contains(err.Error(), "node-7") {
 			t.Fatalf("a second trainer gets %v", err)
 		}
 		age(t, l.Dir())

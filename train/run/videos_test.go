@@ -38,14 +38,16 @@ func videos(t *testing.T, line string) map[int64][]byte {
 // expectVideos checks a run's files, and that its event files end up with the same.
 func expectVideos(t *testing.T, dir string, updates ...int64) map[int64][]byte {
 	t.Helper()
-	files, logged := videos(t, dir), map[int64][]byte{}
+	files := videos(t, dir)
+	logged := map[int64][]byte{}
 	testenv.Must(t, tfevents.Curves(dir, math.MaxInt32, func(event *pb.Event) {
 		if value := event.GetSummary().GetValue()[0]; value.GetTag() == "eval/video" {
 			logged[event.GetStep()/64] = value.GetImage().GetEncoded()
 		}
 	}))
 	if got := slices.Sorted(maps.Keys(files)); !slices.Equal(got, updates) || !reflect.DeepEqual(files, logged) {
-		t.Errorf("the files are of updates %v and the events of %v; want the same videos, of %v", got, slices.Sorted(maps.Keys(logged)), updates)
+		t.Errorf("the files are of updates %v and the events of %v; want the same videos, of %v",
+			got, slices.Sorted(maps.Keys(logged)), updates)
 	}
 	curves(t, dir, "python")
 	return files
@@ -73,9 +75,14 @@ func TestVideosChangeNeitherWeightsNorReturns(t *testing.T) {
 }
 
 func TestWhatCannotBeFilmedWarnsOnce(t *testing.T) {
-	for render, want := range map[string]string{"": "Script-v0 has no picture", ".render=error": "the painter failed", ".render=panic": "the painter panicked"} {
+	for render, want := range map[string]string{
+		"":              "Script-v0 has no picture",
+		".render=error": "the painter failed",
+		".render=panic": "the painter panicked",
+	} {
 		dir := finish(t, fresh(t, filmed+"env=Script-v0 "+render))
-		if warnings := said(dir, protocol.NoteWarning); len(warnings) != 1 || !strings.Contains(warnings[0], want) || len(said(dir, protocol.NoteEval)) != 4 {
+		warnings := said(dir, protocol.NoteWarning)
+		if len(warnings) != 1 || !strings.Contains(warnings[0], want) || len(said(dir, protocol.NoteEval)) != 4 {
 			t.Errorf("%s: the warnings are %q", render, warnings)
 		}
 		expectVideos(t, dir)
@@ -84,7 +91,9 @@ func TestWhatCannotBeFilmedWarnsOnce(t *testing.T) {
 
 func TestAVideoIsCutShortAtItsLargest(t *testing.T) {
 	dir := finish(t, fresh(t, "env=Script-v0 .render=noise num-eval-runs=100 eval-interval=off capture-video=true"))
-	if size, text := len(expectVideos(t, dir, 20)[20]), said(dir, protocol.NoteVideo)[0]; size > 9<<20 || !strings.Contains(text, "cut short at 8 MiB") {
+	size := len(expectVideos(t, dir, 20)[20])
+	text := said(dir, protocol.NoteVideo)[0]
+	if size > 9<<20 || !strings.Contains(text, "cut short at 8 MiB") {
 		t.Errorf("%s, of %d bytes", text, size)
 	}
 }
@@ -97,12 +106,14 @@ func TestVideosFollowTheCurrentLine(t *testing.T) {
 
 	steer(t, resumed(t, dir, ""), "rollback 256", "set learning-rate=0.1", updates(6), "eval")
 	second := expectVideos(t, dir, 4, 5, 10)
-	if bytes.Equal(first[10], second[10]) || !reflect.DeepEqual(videos(t, filepath.Join(dir, "checkpoints", "branch-1")), first) {
+	firstBranch := videos(t, filepath.Join(dir, "checkpoints", "branch-1"))
+	if bytes.Equal(first[10], second[10]) || !reflect.DeepEqual(firstBranch, first) {
 		t.Error("the new line has the old one's video, or the branch has lost it")
 	}
 
 	steer(t, resumed(t, dir, ""), "rollback branch-1", "eval")
-	if !reflect.DeepEqual(expectVideos(t, dir, 5, 10, 11), first) || !reflect.DeepEqual(videos(t, filepath.Join(dir, "checkpoints", "branch-2")), second) {
+	secondBranch := videos(t, filepath.Join(dir, "checkpoints", "branch-2"))
+	if !reflect.DeepEqual(expectVideos(t, dir, 5, 10, 11), first) || !reflect.DeepEqual(secondBranch, second) {
 		t.Error("the lines did not swap their videos")
 	}
 }

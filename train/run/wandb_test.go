@@ -32,7 +32,8 @@ func TestARunWithoutPythonWarnsOfWandBAndTrainsTheSame(t *testing.T) {
 		t.Errorf("the journal ends with %+v", last)
 	}
 	notes = slices.DeleteFunc(notes, func(n protocol.Note) bool { return !strings.Contains(n.Text, "Weights & Biases,") })
-	if len(notes) != 1 || notes[0].Kind != protocol.NoteWarning || !strings.Contains(notes[0].Text, "no-such-python is not found") {
+	if len(notes) != 1 || notes[0].Kind != protocol.NoteWarning ||
+		!strings.Contains(notes[0].Text, "no-such-python is not found") {
 		t.Errorf("got %+v", notes)
 	}
 }
@@ -52,7 +53,8 @@ func TestAResumeCanBeginTracking(t *testing.T) {
 }
 
 func TestARunThatWaitsForWandBCanStillBeSeen(t *testing.T) {
-	r := fresh(t, "track=true python="+fakePython(t, `cat >/dev/null; touch "$4/waiting"; until [ -e "$4/go" ]; do sleep 0.05; done`))
+	script := `cat >/dev/null; touch "$4/waiting"; until [ -e "$4/go" ]; do sleep 0.05; done`
+	r := fresh(t, "track=true python="+fakePython(t, script))
 	defer r.Close()
 	testenv.Must(t, r.Serve())
 	var training sync.WaitGroup

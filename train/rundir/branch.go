@@ -45,7 +45,8 @@ func Branches(run string) (entries []Entry) {
 // CurvesOf returns where the curves that lead to a run's checkpoint are, as a
 // source for [tfevents.Curves], and whether that is a branch.
 func CurvesOf(run, file string) (source string, branch bool) {
-	if dir, _ := filepath.Abs(filepath.Dir(file)); strings.HasPrefix(filepath.Base(dir), branchPrefix) {
+	dir, _ := filepath.Abs(filepath.Dir(file)) // Without it, the checkpoint counts as one of the current line.
+	if strings.HasPrefix(filepath.Base(dir), branchPrefix) {
 		return filepath.Join(dir, curvesFile), true
 	}
 	return run, false
@@ -55,9 +56,12 @@ func CurvesOf(run, file string) (source string, branch bool) {
 // its curves, its videos, and the present state unless that is nil. The line can then
 // be brought back whatever retention, a better policy or another rollback does to it.
 func (d *Dir) newBranch(present *checkpoint.Checkpoint) (branch string, err error) {
-	for n := 1; branch == "" || errors.Is(err, fs.ErrExist); n++ {
+	for n := 1; ; n++ {
 		branch = filepath.Join(d.Path(), checkpointsDir, fmt.Sprint(branchPrefix, n))
 		err = os.Mkdir(branch, 0o777)
+		if !errors.Is(err, fs.ErrExist) {
+			break
+		}
 	}
 	if err != nil {
 		return "", err
@@ -71,8 +75,10 @@ func (d *Dir) newBranch(present *checkpoint.Checkpoint) (branch string, err erro
 
 func (d *Dir) fillBranch(branch string, present *checkpoint.Checkpoint) error {
 	line := filepath.Join(d.Path(), checkpointsDir)
-	err := cmp.Or(replaceFile(filepath.Join(branch, curvesFile), d.copyCurves), copyVideos(d.Path(), branch, math.MaxInt64))
-	if err != nil {
+	if err := replaceFile(filepath.Join(branch, curvesFile), d.copyCurves); err != nil {
+		return err
+	}
+	if err := copyVideos(d.Path(), branch, math.MaxInt64); err != nil {
 		return err
 	}
 	if present != nil {
@@ -105,5 +111,8 @@ func (d *Dir) copyCurves(file io.Writer) error {
 		failure = cmp.Or(failure, err)
 		_, _ = out.Write(record) // Flush reports it.
 	})
-	return cmp.Or(err, failure, out.Flush())
+	if err := cmp.Or(err, failure); err != nil {
+		return err
+	}
+	return out.Flush()
 }

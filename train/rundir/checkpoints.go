@@ -47,22 +47,29 @@ func Checkpoints(run string) []Entry { return list(filepath.Join(run, checkpoint
 func list(dir string) (entries []Entry) {
 	files, _ := os.ReadDir(dir) // A directory that is not there holds none.
 	for _, file := range files {
-		var step int64
-		name := file.Name()
-		if _, err := fmt.Sscanf(name, "step-%d", &step); (err != nil || name != stepName(step)) && name != bestName && name != finalName {
+		step, isCheckpoint := stepFromName(file.Name())
+		if !isCheckpoint {
 			continue
 		}
-		e := Entry{Path: filepath.Join(dir, name)}
-		if e.Info, e.Err = checkpoint.ReadInfo(e.Path); e.Err != nil {
-			e.Step, e.EditsApplied = step, math.MaxInt32
-			if !strings.HasPrefix(name, "step-") {
-				e.Step = unknownStep
-			}
+		e := Entry{Path: filepath.Join(dir, file.Name())}
+		e.Info, e.Err = checkpoint.ReadInfo(e.Path)
+		if e.Err != nil {
+			e.Step = step
+			e.EditsApplied = math.MaxInt32 // It sorts first among those of its step.
 		}
 		entries = append(entries, e)
 	}
 	sortNewestFirst(entries)
 	return entries
+}
+
+// stepFromName returns the step that a file's name gives, if it is a checkpoint's name.
+func stepFromName(name string) (step int64, isCheckpoint bool) {
+	if name == bestName || name == finalName {
+		return unknownStep, true
+	}
+	_, err := fmt.Sscanf(name, "step-%d", &step)
+	return step, err == nil && name == stepName(step)
 }
 
 // unknownStep sorts a checkpoint first, since it may have been the newest.
@@ -132,23 +139,25 @@ func Locate(target string) (run, file string, err error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		others, _ := filepath.Glob(filepath.Join(filepath.Dir(target), "*"))
-		return "", "", usage.Errorf("there is no run or checkpoint at %s; %s", target, usage.Hint(target, others, "check the path"))
+		hint := usage.Hint(target, others, "check the path")
+		return "", "", usage.Errorf("there is no run or checkpoint at %s; %s", target, hint)
 	case err != nil:
 		return "", "", usage.Errorf("opening a run: %w", err)
 	case !stat.IsDir():
-		return holder(filepath.Dir(target)), target, nil
+		return owningRun(filepath.Dir(target)), target, nil
 	case IsRun(target):
 		return target, "", nil
-	case filepath.Base(target) == checkpointsDir && holder(target) != "":
-		return holder(target), "", nil
+	case filepath.Base(target) == checkpointsDir && owningRun(target) != "":
+		return owningRun(target), "", nil
 	case IsSweep(target):
-		return "", "", usage.Errorf("%s is a sweep; name one of the runs in it, or go on with it by ppotui sweep %s", target, format.ShellPath(target))
+		return "", "", usage.Errorf("%s is a sweep; name one of the runs in it, or go on with it by ppotui sweep %s",
+			target, format.ShellPath(target))
 	}
 	return "", "", usage.Errorf("%s is not a run directory: it has no %s and no %s", target, ConfigFile, checkpointsDir)
 }
 
-// holder returns the run that keeps checkpoints in dir, or "".
-func holder(dir string) string {
+// owningRun returns the run that keeps checkpoints in dir, or "".
+func owningRun(dir string) string {
 	name := func() string {
 		absolute, _ := filepath.Abs(dir) // Without it, the checkpoint counts as a stray one.
 		return filepath.Base(absolute)
@@ -196,9 +205,11 @@ func Find(run, typed string) (*Found, error) {
 	for _, e := range slices.Concat(Checkpoints(run), Branches(run)) {
 		name := ShortName(run, e.Path)
 		names = append(names, name)
+		byName := name == short || strings.HasPrefix(name, short+"/")
+		byStep := notStep == nil && e.Step == step
 		stat, err := os.Stat(e.Path)
-		if name == short || notStep == nil && e.Step == step || strings.HasPrefix(name, short+"/") ||
-			err == nil && wanted != nil && os.SameFile(stat, wanted) {
+		byPath := err == nil && wanted != nil && os.SameFile(stat, wanted)
+		if byName || byStep || byPath {
 			c, err := read(run, e.Path)
 			return &Found{Checkpoint: c, Path: e.Path}, err
 		}

@@ -16,17 +16,17 @@ import (
 // configHeading is the first line of every config that a run has written.
 const configHeading = "# `ppotui --config FILE` on this file repeats the run.\n"
 
-// sealLine is the second line. Its checksum is that of all that follows.
-const sealLine = "# `ppotui resume` takes up your edits of this file, which it tells by this checksum: %08x\n"
+// checksumLine is the second line. Its checksum is that of all that follows.
+const checksumLine = "# `ppotui resume` takes up your edits of this file, which it tells by this checksum: %08x\n"
 
-func sealed(body []byte) []byte {
-	return slices.Concat([]byte(configHeading), fmt.Appendf(nil, sealLine, crc32.ChecksumIEEE(body)), body)
+func withChecksum(body []byte) []byte {
+	return slices.Concat([]byte(configHeading), fmt.Appendf(nil, checksumLine, crc32.ChecksumIEEE(body)), body)
 }
 
-// isSealed reports whether a config is as a trainer wrote it.
-func isSealed(config []byte) bool {
-	start := len(sealed(nil))
-	return len(config) >= start && bytes.Equal(sealed(config[start:]), config)
+// isUnedited reports whether a config is as a trainer wrote it.
+func isUnedited(config []byte) bool {
+	start := len(withChecksum(nil))
+	return len(config) >= start && bytes.Equal(withChecksum(config[start:]), config)
 }
 
 // WriteConfig writes the config that repeats the run. If the user has edited the
@@ -35,7 +35,7 @@ func isSealed(config []byte) bool {
 func (d *Dir) WriteConfig(c *settings.Config) (keptAs string, err error) {
 	err = d.write(func(dir string) error {
 		path := filepath.Join(dir, ConfigFile)
-		config := sealed(slices.Concat([]byte("\n"), c.YAML(), settings.CopiesYAML(CopiesOf(dir, c))))
+		config := withChecksum(slices.Concat([]byte("\n"), c.YAML(), settings.CopiesYAML(CopiesOf(dir, c))))
 		present, readErr := os.ReadFile(path)
 		if readErr == nil && bytes.Equal(config, d.config) {
 			return nil // Any edit stays for the next resume.
@@ -79,7 +79,7 @@ func ReadConfig(run string) (settings.Config, error) {
 func ReadEditedConfig(run string) (settings.Layer, bool, error) {
 	path := filepath.Join(run, ConfigFile)
 	config, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || isSealed(config) {
+	if errors.Is(err, fs.ErrNotExist) || isUnedited(config) {
 		return settings.Layer{}, false, nil
 	}
 	layer, err := ReadLayer(path)

@@ -1,4 +1,9 @@
 // Package rundir keeps a run on disk: its lock, its config and its checkpoints.
+//
+// A run's current line is the sequence of checkpoints that leads to its present. A rollback
+// moves the line that it leaves into a branch, from which it can be brought back.
+//
+// This package is not part of ppotui's stable API, and may change.
 package rundir
 
 import (
@@ -54,15 +59,16 @@ type Dir struct {
 	// handle and identity are the directory that was locked, wherever it is now.
 	handle   *os.File
 	identity fs.FileInfo
-	// mark is what this trainer wrote in the lock file, if anything.
-	mark atomic.Pointer[string]
+	// token is what this trainer wrote in the lock file, if anything.
+	token atomic.Pointer[string]
 
 	addressMu sync.Mutex
 	address   Address // as last written
 
 	// config is the config file as it was last read or written.
 	config []byte
-	// entries are the checkpoints of the current line. Only their names outlast a rename.
+	// entries are the checkpoints of the current line. After a rename of the run, only
+	// the base names of their paths are right.
 	entries []Entry
 }
 
@@ -78,20 +84,20 @@ func CreateNamed(c *settings.Config, now time.Time) (*Dir, error) {
 		}
 	}
 	base := filepath.Join(Root, fmt.Sprintf("%s%d__%s", name, c.Seed, now.Format("20060102-150405")))
-	err := os.MkdirAll(Root, 0o777)
-	for n := 1; err == nil; n++ {
-		path := base
-		if n > 1 {
-			path = fmt.Sprintf("%s-%d", base, n)
-		}
-		if err = os.Mkdir(path, 0o777); err == nil {
+	if err := os.MkdirAll(Root, 0o777); err != nil {
+		return nil, creating(err)
+	}
+	path := base
+	for n := 2; ; n++ {
+		err := os.Mkdir(path, 0o777)
+		if err == nil {
 			return Create(path)
 		}
-		if errors.Is(err, fs.ErrExist) {
-			err = nil
+		if !errors.Is(err, fs.ErrExist) {
+			return nil, creating(err)
 		}
+		path = fmt.Sprintf("%s-%d", base, n)
 	}
-	return nil, creating(err)
 }
 
 func creating(err error) error {
@@ -103,20 +109,7 @@ func creating(err error) error {
 
 // Create makes a run directory, or takes one that holds no run.
 func Create(path string) (*Dir, error) {
-	vacant := func() error {
-		held, _ := Held(path)
-		switch names := ownNames(path); {
-		case len(names) == 0:
-			return nil
-		case held:
-			return usage.Errorf("%s %w; choose another --run-dir", path, ErrInUse)
-		case IsRun(path):
-			return usage.Errorf("%s already holds a run; go on with `ppotui resume %s`, or choose another --run-dir", path, format.ShellPath(path))
-		default:
-			return usage.Errorf("%s already holds %s, which a run would overwrite or mix with; choose another --run-dir", path, names[0])
-		}
-	}
-	if err := vacant(); err != nil {
+	if err := checkVacant(path); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(path, 0o777); err != nil {
@@ -125,9 +118,26 @@ func Create(path string) (*Dir, error) {
 	d, err := lock(path)
 	if err == nil && len(ownNames(path)) > 0 { // Another trainer came and went.
 		d.Close()
-		return nil, vacant()
+		return nil, checkVacant(path)
 	}
 	return d, err
+}
+
+// checkVacant refuses a directory that has any of the files that a run writes.
+func checkVacant(path string) error {
+	held, _ := Held(path)
+	names := ownNames(path)
+	switch {
+	case len(names) == 0:
+		return nil
+	case held:
+		return usage.Errorf("%s %w; choose another --run-dir", path, ErrInUse)
+	case IsRun(path):
+		return usage.Errorf("%s already holds a run; go on with `ppotui resume %s`, or choose another --run-dir",
+			path, format.ShellPath(path))
+	}
+	return usage.Errorf("%s already holds %s, which a run would overwrite or mix with; choose another --run-dir",
+		path, names[0])
 }
 
 // ownNames returns the names in a directory that a run would write.
@@ -153,7 +163,10 @@ func ownNames(path string) (names []string) {
 // IsRun reports whether a path is a run directory.
 func IsRun(path string) bool {
 	has := func(name string) bool { return exists(filepath.Join(path, name)) }
-	return has(lockFile) && has(ConfigFile) || has(checkpointsDir) && (has(ConfigFile) || has(JournalFile) || len(Checkpoints(path)) > 0)
+	if has(ConfigFile) {
+		return has(lockFile) || has(checkpointsDir)
+	}
+	return has(checkpointsDir) && (has(JournalFile) || len(Checkpoints(path)) > 0)
 }
 
 // Open takes an existing run directory.

@@ -74,16 +74,18 @@ func refuseIfBeating(run string, locked bool) error {
 	if a.IsHere() && (locked || errors.Is(unix.Kill(a.PID, 0), unix.ESRCH)) {
 		return nil
 	}
-	if time.Since(a.Heartbeat).Abs() >= HeartbeatTimeout && !beatsAgain(run, a) {
-		return nil
+	if time.Since(a.Heartbeat).Abs() >= HeartbeatTimeout {
+		if alive := awaitHeartbeat(run, a); !alive {
+			return nil
+		}
 	}
-	return usage.Errorf("%s %w, on the host %s; see it with `ppotui attach %s`; if that trainer has just died, try again in %v",
-		run, ErrInUse, a.Host, format.ShellPath(run), HeartbeatTimeout)
+	return usage.Errorf("%s %w, on the host %s; see it with `ppotui attach %s`; "+
+		"if that trainer has just died, try again in %v", run, ErrInUse, a.Host, format.ShellPath(run), HeartbeatTimeout)
 }
 
-// beatsAgain waits for a heartbeat, since one may look old only because the hosts'
+// awaitHeartbeat reports whether a new heartbeat comes, since one may look old only because the hosts'
 // clocks differ.
-func beatsAgain(run string, last Address) bool {
+func awaitHeartbeat(run string, last Address) bool {
 	time.Sleep(3 * HeartbeatPeriod)
 	a, err := ReadAddress(run)
 	return err == nil && !a.Heartbeat.Equal(last.Heartbeat)

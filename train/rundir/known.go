@@ -37,10 +37,15 @@ func knownDir() string {
 // Remember adds a run to those that [Known] returns, if it can.
 func Remember(run string) {
 	absolute, err := filepath.Abs(run)
-	if dir := knownDir(); err == nil && dir != "" && os.MkdirAll(dir, 0o700) == nil {
-		sum := sha256.Sum256([]byte(absolute))
-		_ = os.Symlink(absolute, filepath.Join(dir, hex.EncodeToString(sum[:12]))) // It may be there already.
+	dir := knownDir()
+	if err != nil || dir == "" {
+		return
 	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return
+	}
+	sum := sha256.Sum256([]byte(absolute))
+	_ = os.Symlink(absolute, filepath.Join(dir, hex.EncodeToString(sum[:12]))) // It may be there already.
 }
 
 // Known returns the runs under [Root], and those started lately anywhere else.
@@ -57,11 +62,13 @@ func Known() []string {
 		path := filepath.Join(knownDir(), link.Name())
 		run, _ := os.Readlink(path)
 		stat, err := os.Stat(run)
-		switch held, _ := Held(run); {
+		held, _ := Held(run)
+		switch {
 		case err != nil || !IsRun(run) || !held && time.Since(Modified(run)) > rememberFor:
 			_ = os.Remove(path) // Another ls may be at it too.
 		case !slices.ContainsFunc(local, func(other os.FileInfo) bool { return os.SameFile(stat, other) }):
-			runs, local = append(runs, nearby(run)), append(local, stat)
+			runs = append(runs, nearby(run))
+			local = append(local, stat)
 		}
 	}
 	return runs

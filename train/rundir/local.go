@@ -71,17 +71,19 @@ func read(run, path string) (*checkpoint.Checkpoint, error) {
 	return c, err
 }
 
-// HoldSecrets stores the credentials of some settings, for the run's owner alone.
-func (d *Dir) HoldSecrets(c *settings.Config) error {
+// StoreSecrets stores the credentials of some settings, for the run's owner alone.
+func (d *Dir) StoreSecrets(c *settings.Config) error {
 	return d.write(func(dir string) error { return secret.Write(dir, c.Secrets()) })
 }
 
-// HoldFiles copies the files that some settings name, unless the run has them already.
+// StoreFiles copies the files that some settings name, unless the run has them already.
 // source is the checkpoint that init-from named when the run began, or nil.
-func (d *Dir) HoldFiles(c *settings.Config, source *checkpoint.Checkpoint) error {
+func (d *Dir) StoreFiles(c *settings.Config, source *checkpoint.Checkpoint) error {
 	var failures []error
 	for _, file := range c.Files() {
-		err := d.write(func(dir string) error { return hold(file, c.Local.Path(file.Path), copyPath(dir, file), source) })
+		err := d.write(func(dir string) error {
+			return storeCopy(file, c.Local.Path(file.Path), copyPath(dir, file), source)
+		})
 		if err != nil {
 			failures = append(failures, fmt.Errorf("copying %s into the run: %w", file.Path, err))
 		}
@@ -101,7 +103,7 @@ func Changed(file settings.File, held string) bool {
 		return false
 	}
 	defer os.RemoveAll(fresh)
-	if err := hold(file, file.Path, filepath.Join(fresh, filepath.Base(held)), nil); err != nil {
+	if err := storeCopy(file, file.Path, filepath.Join(fresh, filepath.Base(held)), nil); err != nil {
 		return usage.Is(err) // It could be copied once.
 	}
 	return checksum(fresh) != checksum(filepath.Dir(held))
@@ -118,13 +120,13 @@ func checksum(dir string) uint32 {
 	return sum.Sum32()
 }
 
-// hold copies a file from where it is now to a run.
-func hold(file settings.File, from, to string, source *checkpoint.Checkpoint) error {
+// storeCopy copies a file from where it is now to a run.
+func storeCopy(file settings.File, from, to string, source *checkpoint.Checkpoint) error {
 	switch {
 	case exists(to):
 		return nil
 	case file.Kind == settings.SourceFile:
-		return holdSource(to, source)
+		return storeSource(to, source)
 	case !filepath.IsAbs(from) || !exists(from):
 		return nil // It is the name of a file that the environment brings along.
 	case file.Kind == settings.MapFile:
@@ -133,8 +135,8 @@ func hold(file settings.File, from, to string, source *checkpoint.Checkpoint) er
 	return assets.CopyModel(from, filepath.Dir(to))
 }
 
-// holdSource writes the checkpoint that was loaded, since its file may have changed since.
-func holdSource(path string, source *checkpoint.Checkpoint) error {
+// storeSource writes the checkpoint that was loaded, since its file may have changed since.
+func storeSource(path string, source *checkpoint.Checkpoint) error {
 	if source == nil {
 		return nil
 	}

@@ -19,13 +19,13 @@ import (
 var ErrInUse = errors.New("is in use by another trainer")
 
 func lock(path string) (*Dir, error) {
-	// The wait outlasts a look by Held, and the death of a trainer just killed.
-	const patience = 500 * time.Millisecond
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	// The wait outlasts a probe by Held, and the death of a trainer just killed.
+	const timeout = 500 * time.Millisecond
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	d := &Dir{path: path}
 	d.lock = flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	locked, err := d.lock.TryLockContext(ctx, patience/20)
+	locked, err := d.lock.TryLockContext(ctx, timeout/20)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, usage.Errorf("%s %w; see it with `ppotui attach %s`", path, ErrInUse, format.ShellPath(path))
@@ -64,23 +64,23 @@ func lacksLocks(err error) bool {
 	return errors.Is(err, syscall.ENOSYS) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.ENOTSUP)
 }
 
-// Claim writes this trainer's mark in the lock file. Should two trainers get past
+// Claim writes this trainer's token in the lock file. Should two trainers get past
 // the lock and the heartbeat, as when one was suspended, the earlier then gives way.
 func (d *Dir) Claim() {
-	mark := rand.Text()
-	err := d.write(func(path string) error { return os.WriteFile(filepath.Join(path, lockFile), []byte(mark), 0o666) })
+	token := rand.Text()
+	err := d.write(func(path string) error { return os.WriteFile(filepath.Join(path, lockFile), []byte(token), 0o666) })
 	if err == nil { // On a full disk the lock and the heartbeat still guard the run.
-		d.mark.Store(&mark)
+		d.token.Store(&token)
 	}
 }
 
 func (d *Dir) claimedByAnother() bool {
-	own := d.mark.Load()
+	own := d.token.Load()
 	if own == nil {
 		return false
 	}
-	mark, _ := os.ReadFile(filepath.Join(d.Path(), lockFile)) // One that cannot be read is nobody's.
-	return len(mark) > 0 && string(mark) != *own
+	token, _ := os.ReadFile(filepath.Join(d.Path(), lockFile)) // One that cannot be read is nobody's.
+	return len(token) > 0 && string(token) != *own
 }
 
 // Close lets another trainer take the run.

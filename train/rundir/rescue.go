@@ -28,7 +28,7 @@ func Rescued() (runs []string) {
 
 // Rescue saves the checkpoints of a run whose own directory cannot take them, as a new
 // run in the first place that has room. The first is the newest, and source is as for
-// [Dir.HoldFiles]. It returns that run.
+// [Dir.StoreFiles]. It returns that run.
 func Rescue(run string, source *checkpoint.Checkpoint, checkpoints []*checkpoint.Checkpoint) (string, error) {
 	var places []string
 	if state := stateDir(); state != "" {
@@ -53,7 +53,9 @@ func Rescue(run string, source *checkpoint.Checkpoint, checkpoints []*checkpoint
 	return "", firstErr
 }
 
-func rescueInto(place, name string, source *checkpoint.Checkpoint, checkpoints []*checkpoint.Checkpoint) (string, error) {
+func rescueInto(
+	place, name string, source *checkpoint.Checkpoint, checkpoints []*checkpoint.Checkpoint,
+) (string, error) {
 	if err := os.MkdirAll(place, 0o700); err != nil {
 		return "", err
 	}
@@ -80,7 +82,8 @@ func fillRescued(path string, source *checkpoint.Checkpoint, checkpoints []*chec
 	}
 	// The weights are what cannot be had again, so the rest may fail.
 	start := &checkpoints[0].Timeline.Start
-	_ = errors.Join(d.HoldSecrets(start), d.HoldFiles(start, source))
+	_ = d.StoreSecrets(start)
+	_ = d.StoreFiles(start, source)
 	_, err = d.WriteConfig(start)
 	return err
 }

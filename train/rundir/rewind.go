@@ -18,7 +18,8 @@ func (d *Dir) Rewind(target *Found, present *checkpoint.Checkpoint) (branch stri
 	line := filepath.Join(d.Path(), checkpointsDir)
 	current := list(line)
 	wanted := lineTo(target, current)
-	leaving := slices.DeleteFunc(slices.Clone(current), func(e Entry) bool { return slices.ContainsFunc(wanted, e.isSameAs) })
+	isWanted := func(e Entry) bool { return slices.ContainsFunc(wanted, e.isSameAs) }
+	leaving := slices.DeleteFunc(slices.Clone(current), isWanted)
 	losesPresent := present != nil && !isPresent(present, current, wanted)
 	if len(leaving) > 0 || losesPresent {
 		branch, err = d.newBranch(present)
@@ -83,7 +84,7 @@ func lineTo(target *Found, current []Entry) []Entry {
 		return ancestors(target, current)
 	}
 	// Two lines may have the same edits and yet other weights, so a branch's own
-	// checkpoints say what its line is. One may lack its beginning, which is then ours.
+	// checkpoints say what its line is. If it lacks its beginning, that comes from the current line.
 	held := list(filepath.Dir(target.Path))
 	line := ancestors(target, held)
 	beginning := target.Step

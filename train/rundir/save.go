@@ -48,7 +48,7 @@ func (d *Dir) forget(name string) {
 // SetAside renames damaged checkpoints, so that they are neither taken again nor overwritten.
 func (d *Dir) SetAside(damaged []Entry) {
 	for _, e := range damaged {
-		if os.Rename(e.Path, e.Path+".corrupt") == nil {
+		if err := os.Rename(e.Path, e.Path+".corrupt"); err == nil {
 			d.forget(e.name())
 		}
 	}
@@ -72,7 +72,7 @@ func (d *Dir) Save(c *checkpoint.Checkpoint) (path string, err error) {
 		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		if err := d.retireFinal(c.Step); err != nil {
+		if err := d.renameOldFinal(c.Step); err != nil {
 			return err
 		}
 		return writeCheckpoint(path, c)
@@ -89,20 +89,20 @@ func (d *Dir) Save(c *checkpoint.Checkpoint) (path string, err error) {
 	return path, nil
 }
 
-// retireFinal names a run's old end for its step, once the run has gone past it.
-func (d *Dir) retireFinal(step int64) error {
+// renameOldFinal renames the final checkpoint to its step, once the run has gone past it.
+func (d *Dir) renameOldFinal(step int64) error {
 	final := d.entry(finalName)
 	if final == nil || final.Err != nil || final.Step >= step {
 		return nil
 	}
-	retired := Entry{Path: d.checkpointPath(stepName(final.Step)), Info: final.Info}
-	err := os.Rename(d.checkpointPath(finalName), retired.Path)
+	renamed := Entry{Path: d.checkpointPath(stepName(final.Step)), Info: final.Info}
+	err := os.Rename(d.checkpointPath(finalName), renamed.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	d.forget(finalName)
-	d.forget(retired.name())
-	d.entries = append(d.entries, retired)
+	d.forget(renamed.name())
+	d.entries = append(d.entries, renamed)
 	return nil
 }
 
@@ -111,10 +111,12 @@ func Kept(reason checkpoint.Reason) bool {
 	return reason != checkpoint.Scheduled && reason != checkpoint.Stopped
 }
 
+// prune removes the routine checkpoints but the newest keepLast, and the first in each span of keepInterval updates.
 func (d *Dir) prune(keepLast int, keepInterval int64) {
 	routine := slices.DeleteFunc(slices.Clone(d.entries), func(e Entry) bool { return Kept(e.Reason) })
 	for i, e := range routine {
-		firstOfSpan := keepInterval > 0 && (i == len(routine)-1 || routine[i+1].Update/keepInterval < e.Update/keepInterval)
+		isOldest := i == len(routine)-1
+		firstOfSpan := keepInterval > 0 && (isOldest || routine[i+1].Update/keepInterval < e.Update/keepInterval)
 		if keepLast == 0 || i < keepLast || firstOfSpan {
 			continue
 		}

@@ -18,7 +18,8 @@ func videoSteps(line string) (steps []int64) {
 	files, _ := os.ReadDir(filepath.Join(line, videosDir)) // A directory that is not there holds none.
 	for _, file := range files {
 		var step int64
-		if _, err := fmt.Sscanf(file.Name(), "step-%d", &step); err == nil && file.Name() == filepath.Base(videoPath(line, step)) {
+		_, err := fmt.Sscanf(file.Name(), "step-%d", &step)
+		if err == nil && file.Name() == filepath.Base(videoPath(line, step)) {
 			steps = append(steps, step)
 		}
 	}

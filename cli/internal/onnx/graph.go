@@ -55,7 +55,8 @@ func (g graph) vector(name string, data []float32) value { return g.floats(name,
 
 // integers adds a constant vector of int64.
 func (g graph) integers(data ...int) value {
-	t := &pb.Tensor{Name: fmt.Sprint("integers_", len(g.Initializer)), DataType: pb.Element_INT64, Dims: []int64{int64(len(data))}}
+	name := fmt.Sprint("integers_", len(g.Initializer))
+	t := &pb.Tensor{Name: name, DataType: pb.Element_INT64, Dims: []int64{int64(len(data))}}
 	for _, i := range data {
 		t.Int64Data = append(t.Int64Data, int64(i))
 	}
@@ -66,7 +67,8 @@ func (g graph) integers(data ...int) value {
 // node adds one of ONNX's operators, and returns its result.
 func (g graph) node(operator string, inputs []value, attributes ...*pb.Attribute) value {
 	name := fmt.Sprint(operator, "_", len(g.Node))
-	g.Node = append(g.Node, &pb.Node{Name: name, OpType: operator, Input: inputs, Output: []value{name}, Attribute: attributes})
+	node := &pb.Node{Name: name, OpType: operator, Input: inputs, Output: []value{name}, Attribute: attributes}
+	g.Node = append(g.Node, node)
 	return name
 }
 

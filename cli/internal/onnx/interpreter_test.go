@@ -47,7 +47,8 @@ func interpret(t *testing.T, g *pb.Graph, inputs map[string][]float32) (outputs 
 		copy(values[p.Name].data, inputs[p.Name])
 	}
 	for _, constant := range g.Initializer {
-		values[constant.Name] = tensor{convert[int](constant.Dims), slices.Concat(constant.FloatData, convert[float32](constant.Int64Data))}
+		data := slices.Concat(constant.FloatData, convert[float32](constant.Int64Data))
+		values[constant.Name] = tensor{convert[int](constant.Dims), data}
 	}
 	for _, node := range g.Node {
 		var in []tensor
@@ -64,7 +65,8 @@ func interpret(t *testing.T, g *pb.Graph, inputs map[string][]float32) (outputs 
 	}
 	outputs = map[string][]float32{}
 	for _, p := range g.Output {
-		if outputs[p.Name] = values[p.Name].data; !slices.Equal(values[p.Name].shape, shapeOf(p)) {
+		outputs[p.Name] = values[p.Name].data
+		if !slices.Equal(values[p.Name].shape, shapeOf(p)) {
 			t.Fatalf("%s has the shape %v, and declares %v", p.Name, values[p.Name].shape, shapeOf(p))
 		}
 	}
@@ -73,10 +75,13 @@ func interpret(t *testing.T, g *pb.Graph, inputs map[string][]float32) (outputs 
 
 // build returns a tensor of the element at each index.
 func build(shape []int, element func(index []int) float32) tensor {
-	y, index := tensor{shape, make([]float32, size(shape))}, make([]int, len(shape))
+	y := tensor{shape, make([]float32, size(shape))}
+	index := make([]int, len(shape))
 	for i := range y.data {
-		for axis, rest := len(shape)-1, i; axis >= 0; axis-- {
-			index[axis], rest = rest%shape[axis], rest/shape[axis]
+		rest := i
+		for axis, length := range slices.Backward(shape) {
+			index[axis] = rest % length
+			rest /= length
 		}
 		y.data[i] = element(index)
 	}
@@ -95,11 +100,13 @@ func operate(t *testing.T, node *pb.Node, in []tensor) tensor {
 	t.Helper()
 	attributes := map[string][]int{}
 	for _, a := range node.Attribute {
-		if attributes[a.Name] = convert[int](a.Ints); a.I != nil {
+		attributes[a.Name] = convert[int](a.Ints)
+		if a.I != nil {
 			attributes[a.Name] = []int{int(*a.I)}
 		}
 	}
-	x, shape := in[0], slices.Clone(in[0].shape)
+	x := in[0]
+	shape := slices.Clone(in[0].shape)
 	switch node.OpType {
 	case "Identity", "Cast":
 		return x
@@ -110,9 +117,11 @@ func operate(t *testing.T, node *pb.Node, in []tensor) tensor {
 		shape[slices.Index(shape, -1)] = len(x.data) / -size(shape)
 		return tensor{shape, x.data}
 	case "Concat": // With one row, the parts follow each other on either axis.
-		axis, data := attributes["axis"][0], x.data
+		axis := attributes["axis"][0]
+		data := x.data
 		for _, part := range in[1:] {
-			shape[axis], data = shape[axis]+part.shape[axis], slices.Concat(data, part.data)
+			shape[axis] += part.shape[axis]
+			data = slices.Concat(data, part.data)
 		}
 		return tensor{shape, data}
 	case "Slice":
@@ -134,7 +143,11 @@ func operate(t *testing.T, node *pb.Node, in []tensor) tensor {
 			return x.at(from...)
 		})
 	case "ArgMax":
-		return tensor{[]int{1, 1}[:1+attributes["keepdims"][0]], []float32{float32(slices.Index(x.data, slices.Max(x.data)))}}
+		shape = []int{1}
+		if attributes["keepdims"][0] == 1 {
+			shape = []int{1, 1}
+		}
+		return tensor{shape, []float32{float32(slices.Index(x.data, slices.Max(x.data)))}}
 	case "Gemm":
 		y := slices.Clone(in[2].data)
 		for i, weight := range in[1].data {

@@ -21,16 +21,17 @@ func (n network) param(t model.Tensor) value { return n.floats(t.Name, t.Of(n.ne
 
 func (n network) dense(x value, layers ...model.Dense) value {
 	for _, layer := range layers {
-		if x = n.linear(x, n.param(layer.Weight), n.param(layer.Bias)); layer.Activation != device.Linear {
+		x = n.linear(x, n.param(layer.Weight), n.param(layer.Bias))
+		if layer.Activation != device.Linear {
 			x = n.apply(activations[layer.Activation], x)
 		}
 	}
 	return x
 }
 
-// see returns the encoded features of an image of bytes. Our channels come last,
+// encodeImage returns the encoded features of an image of bytes. Our channels come last,
 // and ONNX's convolutions want them first.
-func (n network) see(image value) value {
+func (n network) encodeImage(image value) value {
 	x := n.apply("Mul", n.cast(image, pb.Element_FLOAT), n.floats("image.scale", []float32{1.0 / 255}))
 	if len(n.net.Convolutions) > 0 {
 		x = n.transpose(x, 0, 3, 1, 2)
@@ -43,34 +44,43 @@ func (n network) see(image value) value {
 }
 
 func (n network) convolve(x value, c *model.Convolution) value {
-	w, ours := c.Window, c.Weight.Of(n.net.Params)
+	w := c.Window
+	// Our filters are out × pixel × channel, and ONNX's are out × channel × pixel.
+	ours := c.Weight.Of(n.net.Params)
 	theirs := make([]float32, len(ours))
 	for i, weight := range ours {
-		out, pixel, channel := i/c.In, i%c.In/w.Channels, i%w.Channels
+		out, within := i/c.In, i%c.In
+		pixel, channel := within/w.Channels, within%w.Channels
 		theirs[out*c.In+channel*w.Side*w.Side+pixel] = weight
 	}
 	inputs := []value{x, n.floats(c.Weight.Name, theirs, c.Out, w.Channels, w.Side, w.Side), n.param(c.Bias)}
-	return n.apply(activations[c.Activation], n.node("Conv", inputs, list("kernel_shape", w.Side, w.Side), list("strides", w.Stride, w.Stride)))
+	sums := n.node("Conv", inputs, list("kernel_shape", w.Side, w.Side), list("strides", w.Stride, w.Stride))
+	return n.apply(activations[c.Activation], sums)
 }
 
 // state is what the LSTM carries. Each part is layers × batch × size.
 type state struct{ h, c value }
 
-// remember takes one step of every LSTM layer. It is written out in products,
+// stepLSTM takes one step of every LSTM layer. It is written out in products,
 // which more runtimes have than ONNX's LSTM, and which take the weights as they are.
-func (n network) remember(x value, last state) (y value, next state) {
+func (n network) stepLSTM(x value, last state) (y value, next state) {
 	size := n.net.LSTMSize
 	var hs, cs []value
 	for k, layer := range n.net.LSTMs {
-		h, c := n.reshape(n.slice(last.h, 0, k, k+1), -1, size), n.reshape(n.slice(last.c, 0, k, k+1), -1, size)
+		h := n.reshape(n.slice(last.h, 0, k, k+1), -1, size)
+		c := n.reshape(n.slice(last.c, 0, k, k+1), -1, size)
 		sums := n.apply("Add", n.dense(x, layer.Input), n.dense(h, layer.Recurrent))
 		gate := func(operator string, at int) value { return n.apply(operator, n.columns(sums, at*size, (at+1)*size)) }
-		i, f, g, o := gate("Sigmoid", 0), gate("Sigmoid", 1), gate("Tanh", 2), gate("Sigmoid", 3)
+		i := gate("Sigmoid", 0)
+		f := gate("Sigmoid", 1)
+		g := gate("Tanh", 2)
+		o := gate("Sigmoid", 3)
 
 		// c′ = f·c + i·g    h′ = o·tanh c′
 		c = n.apply("Add", n.apply("Mul", f, c), n.apply("Mul", i, g))
 		x = n.apply("Mul", o, n.apply("Tanh", c))
-		hs, cs = append(hs, n.reshape(x, 1, -1, size)), append(cs, n.reshape(c, 1, -1, size))
+		hs = append(hs, n.reshape(x, 1, -1, size))
+		cs = append(cs, n.reshape(c, 1, -1, size))
 	}
 	return x, state{n.concat(0, hs...), n.concat(0, cs...)}
 }

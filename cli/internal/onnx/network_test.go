@@ -22,8 +22,14 @@ type noise struct {
 
 func init() {
 	envs.Register("Noise-v0", func(a *envs.Args) (envs.Env, error) {
-		spec := envs.Spec{Observation: envs.ObservationSpace{Size: a.Int("size", 3, 0, 9)}, Action: envs.Box(2, -0.3, 0.3), Agents: 2, TimeLimit: 6}
-		if spec.Action.Choices = []int{3, 2}; a.Bool("image", false) {
+		spec := envs.Spec{
+			Observation: envs.ObservationSpace{Size: a.Int("size", 3, 0, 9)},
+			Action:      envs.Box(2, -0.3, 0.3),
+			Agents:      2,
+			TimeLimit:   6,
+		}
+		spec.Action.Choices = []int{3, 2}
+		if a.Bool("image", false) {
 			spec.Observation.Image = envs.ImageShape{Height: 45, Width: 54, Channels: 2}
 		}
 		return &noise{spec, rand.New(rand.NewPCG(5, 6))}, nil
@@ -56,7 +62,8 @@ func randomTeam(t *testing.T, words string) *policy.Policy {
 	c := testenv.Config(t, "env=Noise-v0 channels=4,5,3 encoder-size=0 "+words)
 	spec, err := policy.Describe(&c)
 	testenv.Must(t, err)
-	p, rng := policy.New(c, spec, cpu.New()), rand.New(rand.NewPCG(1, 2))
+	p := policy.New(c, spec, cpu.New())
+	rng := rand.New(rand.NewPCG(1, 2))
 	for _, m := range p.Members {
 		for _, layer := range m.Net.DenseLayers {
 			for _, params := range [][]float32{layer.Weight.Of(m.Net.Params), layer.Bias.Of(m.Net.Params)} {
@@ -75,27 +82,35 @@ func randomTeam(t *testing.T, words string) *policy.Policy {
 
 func TestEveryNetworkActsAsItsAgentDoesOverEpisodes(t *testing.T) {
 	const (
-		image, obs   = "image uint8[batch, 45, 54, 2]", "obs float32[batch, 3]"
-		last         = ", last_action float32[batch, 7], last_reward float32[batch]"
-		action, next = " -> action float32[batch, 4]", ", next_last_action float32[batch, 7]"
+		image  = "image uint8[batch, 45, 54, 2]"
+		obs    = "obs float32[batch, 3]"
+		last   = ", last_action float32[batch, 7], last_reward float32[batch]"
+		action = " -> action float32[batch, 4]"
+		next   = ", next_last_action float32[batch, 7]"
 	)
 	for _, tt := range []struct{ words, ports string }{
 		{"encoder-size=6", obs + action},
-		{"share-policy=true lstm-hidden-size=5", obs + ", h float32[1, batch, 5], c float32[1, batch, 5]" + action + ", next_h float32[1, batch, 5], next_c float32[1, batch, 5]"},
+		{
+			"share-policy=true lstm-hidden-size=5",
+			obs + ", h float32[1, batch, 5], c float32[1, batch, 5]" +
+				action + ", next_h float32[1, batch, 5], next_c float32[1, batch, 5]",
+		},
 		{"use-last-action-reward=true clip-actions=false", obs + last + action + next},
 		{".image=true .size=0", image + action},
 		{".image=true .size=0 use-last-action-reward=true hidden=none", image + last + action + next},
 		{".image=true channels=none encoder-size=6", image + ", " + obs + action},
 		{
 			".image=true encoder-size=6 lstm-hidden-size=5 lstm-layers=2 use-last-action-reward=true",
-			image + ", " + obs + last + ", h float32[2, batch, 5], c float32[2, batch, 5]" + action + next + ", next_h float32[2, batch, 5], next_c float32[2, batch, 5]",
+			image + ", " + obs + last + ", h float32[2, batch, 5], c float32[2, batch, 5]" +
+				action + next + ", next_h float32[2, batch, 5], next_c float32[2, batch, 5]",
 		},
 	} {
 		t.Run(tt.words, func(t *testing.T) {
 			p := randomTeam(t, tt.words)
 			for agent := range p.Spec.Agents {
 				m, err := Export(p, p.MemberOf(agent), nil, 0)
-				if testenv.Must(t, err); m.String() != tt.ports {
+				testenv.Must(t, err)
+				if m.String() != tt.ports {
 					t.Errorf("got %s, want %s", m, tt.ports)
 				}
 				follow(t, p, agent, m)
@@ -113,8 +128,11 @@ func follow(t *testing.T, p *policy.Policy, agent int, m Model) {
 	a := &player.Agents[agent]
 	for episode := range 2 {
 		testenv.Must(t, player.Begin(0, episode))
-		for inputs := map[string][]float32{}; !player.Ended(); {
-			inputs["obs"], inputs["image"], inputs["last_reward"] = convert[float32](a.Obs), convert[float32](a.Image), []float32{float32(a.Reward)}
+		inputs := map[string][]float32{}
+		for !player.Ended() {
+			inputs["obs"] = convert[float32](a.Obs)
+			inputs["image"] = convert[float32](a.Image)
+			inputs["last_reward"] = []float32{float32(a.Reward)}
 			outputs := interpret(t, m.message.Graph, inputs)
 			testenv.Must(t, player.Act())
 			want := slices.Concat(a.Action.Continuous, convert[float32](a.Action.Discrete))

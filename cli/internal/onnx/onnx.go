@@ -30,7 +30,8 @@ type Model struct{ message *pb.Model }
 //
 // Each output but the action is named next_X, and is the next step's input X.
 func Export(p *policy.Policy, member int, starts []int, step int64) (Model, error) {
-	g, net := graph{&pb.Graph{Name: "policy"}}, p.Members[member].Net
+	g := graph{&pb.Graph{Name: "policy"}}
+	net := p.Members[member].Net
 	layers := network{g, net}
 	if err := layers.check(); err != nil {
 		return Model{}, err
@@ -38,7 +39,7 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 
 	var x value
 	if image := net.Image; image.Size() > 0 {
-		x = layers.see(g.input("image", pb.Element_UINT8, batch, image.Height, image.Width, image.Channels))
+		x = layers.encodeImage(g.input("image", pb.Element_UINT8, batch, image.Height, image.Width, image.Channels))
 		if net.Inputs > 0 {
 			x = g.join(x, vector(g, p, member))
 		}
@@ -48,7 +49,9 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 	var next state
 	stateShape := []int{len(net.LSTMs), batch, net.LSTMSize}
 	if len(net.LSTMs) > 0 {
-		x, next = layers.remember(x, state{g.input("h", pb.Element_FLOAT, stateShape...), g.input("c", pb.Element_FLOAT, stateShape...)})
+		h := g.input("h", pb.Element_FLOAT, stateShape...)
+		c := g.input("c", pb.Element_FLOAT, stateShape...)
+		x, next = layers.stepLSTM(x, state{h, c})
 	}
 	distribution := layers.dense(x, net.Actor...)
 
@@ -90,8 +93,10 @@ func vector(g graph, p *policy.Policy, member int) value {
 	if !p.Config.UseLastActionReward {
 		return parts[0]
 	}
-	action, reward := g.input("last_action", pb.Element_FLOAT, batch, m.Net.PolicySize()), g.input("last_reward", pb.Element_FLOAT, batch)
-	return g.join(append(parts, action, g.reshape(g.clip(reward, "last_reward", policy.Clip), -1, 1))...)
+	action := g.input("last_action", pb.Element_FLOAT, batch, m.Net.PolicySize())
+	reward := g.input("last_reward", pb.Element_FLOAT, batch)
+	reward = g.reshape(g.clip(reward, "last_reward", policy.Clip), -1, 1)
+	return g.join(append(parts, action, reward)...)
 }
 
 // normalize does as [policy.Normalizer.Normalize], but all in float32, since
@@ -127,7 +132,7 @@ func mode(g graph, distribution value, space envs.ActionSpace, starts []int) (va
 	return g.join(values, options), pb.Element_FLOAT, []int{batch, continuous + choices}
 }
 
-// encode returns the action as the next step recalls it: its values, bounded only
+// encode returns the action as the next step's input has it: its values, bounded only
 // if they were in training, and then each choice one-hot.
 func encode(g graph, distribution, action value, p *policy.Policy) value {
 	var parts []value
@@ -209,8 +214,9 @@ func Warnings(p *policy.Policy, member int) (lines []string) {
 		}
 	}
 	if worstError > tolerable {
-		lines = append(lines, fmt.Sprintf("observation %d stays so close to %s that rounding it to float32 may move it by %s standard deviations, and change the actions",
-			worst, format.Number(norm.Mean[worst]), format.Number(worstError)))
+		mean, deviations := format.Number(norm.Mean[worst]), format.Number(worstError)
+		lines = append(lines, fmt.Sprintf("observation %d stays so close to %s that rounding it to float32 "+
+			"may move it by %s standard deviations, and change the actions", worst, mean, deviations))
 	}
 	return lines
 }

@@ -25,7 +25,8 @@ var (
 func randomPolicy(t *testing.T, space envs.ActionSpace, words string) *policy.Policy {
 	t.Helper()
 	spec := envs.Spec{Observation: envs.ObservationSpace{Size: len(means)}, Action: space}
-	p, rng := policy.New(testenv.Config(t, words), spec, cpu.New()), rand.New(rand.NewPCG(1, 2))
+	p := policy.New(testenv.Config(t, words), spec, cpu.New())
+	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range p.Members[0].Net.Params {
 		p.Members[0].Net.Params[i] = float32(rng.NormFloat64() / 2)
 	}
@@ -56,7 +57,10 @@ func near(a, b []float32) bool {
 // play returns the action that an evaluation would take.
 func play(t *testing.T, p *policy.Policy, obs []float64) []float32 {
 	t.Helper()
-	actor, input, action := model.NewActor(p.Members[0].Net), p.Members[0].Net.NewInputs(1), make([]float32, p.Members[0].Net.ActionSize())
+	net := p.Members[0].Net
+	actor := model.NewActor(net)
+	input := net.NewInputs(1)
+	action := make([]float32, net.ActionSize())
 	p.Members[0].Input(&input, 0, &policy.Agent{Outcome: &envs.Outcome{Obs: obs}})
 	distribution, err := actor.Act(nil, input)
 	testenv.Must(t, err)
@@ -79,7 +83,12 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 		"several choices": {envs.Discrete(3, 1, 4), "int64[batch, 3]"},
 		"mixed":           {envs.ActionSpace{Low: low, High: high, Choices: []int{3, 2}}, "float32[batch, 6]"},
 	} {
-		for _, words := range []string{"hidden=16,8", "activation=relu", "norm-obs=false", "norm-obs=false activation=relu clip-actions=false"} {
+		for _, words := range []string{
+			"hidden=16,8",
+			"activation=relu",
+			"norm-obs=false",
+			"norm-obs=false activation=relu clip-actions=false",
+		} {
 			t.Run(name+" "+words, func(t *testing.T) {
 				p := randomPolicy(t, tt.space, words)
 				m := export(t, p)
@@ -97,7 +106,8 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 						}
 						given, obs = append(given, float32(x)), append(obs, float64(float32(x)))
 					}
-					got, want := act(t, m, given), play(t, p, obs)
+					got := act(t, m, given)
+					want := play(t, p, obs)
 					if !near(got, want) {
 						t.Fatalf("for %v the model gives %v, and the policy %v", obs, got, want)
 					}
@@ -151,7 +161,8 @@ func TestWarnings(t *testing.T) {
 		{envs.Box(1, -1, 1), "norm-obs=false", ""},
 		{envs.Discrete(2), "norm-obs=false clip-actions=false", ""},
 		{envs.Box(1, -1, 1), "norm-obs=false clip-actions=false", "without clip-actions"},
-		{envs.Box(1, -1, 1), "", "observation 2 stays so close to 1M that rounding it to float32 may move it by 1.19 "}, // 1e6 × 2⁻²⁴ / 0.05
+		// 1e6 × 2⁻²⁴ / 0.05 = 1.19
+		{envs.Box(1, -1, 1), "", "observation 2 stays so close to 1M that rounding it to float32 may move it by 1.19 "},
 	} {
 		got := strings.Join(Warnings(randomPolicy(t, tt.space, tt.words), 0), "\n")
 		if !strings.Contains(got, tt.want) || tt.want == "" && got != "" {

@@ -50,28 +50,43 @@ func (a *average) add(run *history.Run) {
 
 func (c *binned) add(series *history.Series, lastStep int64) {
 	binOf := func(b *history.Bucket) int { return int(min(max(b.Step()/float64(lastStep)*bins, 0), bins-1)) }
-	for rest := series.Buckets; len(rest) > 0; {
-		at, own := binOf(&rest[0]), history.Bucket{First: rest[0].First}
-		for ; len(rest) > 0 && binOf(&rest[0]) == at; rest = rest[1:] {
-			own.Last, own.Finite, own.Sum = rest[0].Last, own.Finite+rest[0].Finite, own.Sum+rest[0].Sum
+	var run binned // this run's own points, pooled
+	for _, b := range series.Buckets {
+		own := &run[binOf(&b)]
+		if own.Count == 0 {
+			own.First = b.First
 		}
-		if own.Finite == 0 {
-			continue
-		}
-		b, mean := &c[at], own.Mean()
-		if b.Count == 0 {
-			*b = history.Bucket{First: own.First, Min: mean, Max: mean}
-		}
-		b.First, b.Last, b.Min, b.Max = min(b.First, own.First), max(b.Last, own.Last), min(b.Min, mean), max(b.Max, mean)
-		b.Count, b.Finite, b.Sum = b.Count+1, b.Finite+1, b.Sum+mean
+		own.Last = b.Last
+		own.Count++
+		own.Finite += b.Finite
+		own.Sum += b.Sum
 	}
+	for bin := range run {
+		if run[bin].Finite > 0 {
+			addMean(&c[bin], &run[bin])
+		}
+	}
+}
+
+// addMean adds the mean of one run's bucket to the runs' bucket, as one point.
+func addMean(runs, own *history.Bucket) {
+	mean := own.Mean()
+	if runs.Count == 0 {
+		*runs = history.Bucket{First: own.First, Min: mean, Max: mean}
+	}
+	runs.First, runs.Last = min(runs.First, own.First), max(runs.Last, own.Last)
+	runs.Min, runs.Max = min(runs.Min, mean), max(runs.Max, mean)
+	runs.Count++
+	runs.Finite++
+	runs.Sum += mean
 }
 
 func (c *binned) series() *history.Series {
 	s := &history.Series{Stride: 1, Latest: math.NaN()}
 	for _, b := range c {
 		if b.Count > 0 {
-			s.Buckets, s.Latest = append(s.Buckets, b), b.Mean()
+			s.Buckets = append(s.Buckets, b)
+			s.Latest = b.Mean()
 		}
 	}
 	return s

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -62,7 +63,8 @@ func (v Variable) spell(value string) (string, error) {
 	if err := s.Set(&c, value); err != nil {
 		return "", err
 	}
-	if value = s.Get(&c); v.takesList() && !literal.IsOff(value) {
+	value = s.Get(&c)
+	if v.takesList() && !literal.IsOff(value) {
 		return "[" + value + "]", nil
 	}
 	return value, nil
@@ -84,12 +86,14 @@ type Axis struct {
 func ParseAxis(text string, envArg bool) (Axis, error) {
 	name, values, ok := strings.Cut(text, "=")
 	a := Axis{Variable: Variable{strings.TrimLeft(strings.TrimSpace(name), "-"), envArg}}
-	switch known := settings.Names(); {
+	known := settings.Names()
+	switch {
 	case !ok || a.Name == "":
 		return a, usage.Errorf("%s is not of the form NAME=VALUES, such as lr=1e-4,3e-4", literal.Quote(text))
 	case envArg:
 	case !slices.Contains(known, fold(a.Name)):
-		return a, usage.Errorf("unknown setting %s; %s", literal.Quote(a.Name), usage.Hint(a.Name, known, "for an environment's argument, use --vary-arg"))
+		hint := usage.Hint(a.Name, known, "for an environment's argument, use --vary-arg")
+		return a, usage.Errorf("unknown setting %s; %s", literal.Quote(a.Name), hint)
 	case a.key() == seedSetting:
 		return a, usage.Errorf("seed is not an axis, since the table averages over it; use --seeds")
 	}
@@ -104,16 +108,14 @@ func ParseAxis(text string, envArg bool) (Axis, error) {
 }
 
 func (a *Axis) read(text string) (err error) {
-	if a.span, err = parseSpan(text); err != nil {
+	a.span, err = parseSpan(text)
+	if err != nil {
 		return err
 	}
 	if a.span != nil {
 		_, lowErr := a.spell(literal.FormatFloat(a.span.low))
 		_, highErr := a.spell(literal.FormatFloat(a.span.high))
-		if lowErr != nil {
-			return lowErr
-		}
-		return highErr
+		return cmp.Or(lowErr, highErr)
 	}
 
 	items, err := splitValues(text)
@@ -149,7 +151,8 @@ func splitValues(text string) (items []string, err error) {
 		case strings.ContainsRune("])}", r):
 			depth--
 		case r == ',' && depth == 0:
-			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
+			items = append(items, strings.TrimSpace(text[start:i]))
+			start = i + 1
 		}
 		if depth < 0 {
 			break
@@ -191,7 +194,8 @@ var spanKinds = map[string]span{
 
 // parseSpan returns nil for text that is not meant as a range.
 func parseSpan(text string) (*span, error) {
-	const largest, forms = 1e15, "a range is uniform:LOW:HIGH, log:LOW:HIGH, int:LOW:HIGH or log-int:LOW:HIGH"
+	const largest = 1e15
+	const forms = "a range is uniform:LOW:HIGH, log:LOW:HIGH, int:LOW:HIGH or log-int:LOW:HIGH"
 	parts := strings.Split(text, ":")
 	s, known := spanKinds[fold(parts[0])]
 	known = known && len(parts) > 1

@@ -17,13 +17,13 @@ type Console struct {
 	Out  io.Writer
 	JSON bool
 
-	// last is what has been told so far, and toldAt when the progress last was.
-	last   *Progress
-	toldAt time.Duration
+	// last is the sweep as of the last call, and printedAt when the last line of progress was printed.
+	last      *Progress
+	printedAt time.Duration
 }
 
 // emit writes text, or an object in its place.
-func emit[Object progressObject | runObject | doneObject | combinationObject](c *Console, text string, object Object) error {
+func (c *Console) emit(text string, object any) error {
 	if c.JSON {
 		return json.NewEncoder(c.Out).Encode(object)
 	}
@@ -35,7 +35,7 @@ func emit[Object progressObject | runObject | doneObject | combinationObject](c 
 func (c *Console) Preview(p *Plan) error {
 	for i := range p.Combinations {
 		combination := &p.Combinations[i]
-		if err := emit(c, combination.Command()+"\n", p.object(combination)); err != nil {
+		if err := c.emit(combination.Command()+"\n", p.object(combination)); err != nil {
 			return err
 		}
 	}
@@ -53,21 +53,17 @@ func (c *Console) Start(p *Progress, jobs int) error {
 	if finished := p.Count(Finished); finished > 0 {
 		text += fmt.Sprintf("; %d already finished", finished)
 	}
-	return emit(c, text+"\n", p.object("start"))
+	return c.emit(text+"\n", p.object("start"))
 }
 
 // Update tells of the runs that have ended since the last call, and now and then of the progress.
 func (c *Console) Update(p *Progress) error {
-	ended := 0
-	for _, r := range c.last.Runs {
-		if r.State.Ended() {
-			ended++
-		}
-	}
+	ended := c.last.Ended()
 	for i := range p.Runs {
 		if r := &p.Runs[i]; r.State.Ended() && !c.last.Runs[i].State.Ended() {
 			ended++
-			if err := emit(c, fmt.Sprintf("[%d/%d] %s\n", ended, len(p.Runs), p.outcome(r)), p.runObject(r)); err != nil {
+			text := fmt.Sprintf("[%d/%d] %s\n", ended, len(p.Runs), p.outcome(r))
+			if err := c.emit(text, p.runObject(r)); err != nil {
 				return err
 			}
 		}
@@ -75,15 +71,17 @@ func (c *Console) Update(p *Progress) error {
 	c.last = p
 
 	// A long sweep's log gets about a line for each hundredth.
-	if every := max(10*time.Second, (p.Elapsed+p.Left)/100); p.Elapsed-c.toldAt < min(every, 10*time.Minute) {
+	period := min(max(10*time.Second, (p.Elapsed+p.Left)/100), 10*time.Minute)
+	if p.Elapsed-c.printedAt < period {
 		return nil
 	}
-	c.toldAt = p.Elapsed
-	text := fmt.Sprintf("%.0f%% after %s; %d running, %d waiting", math.Floor(100*p.Share), format.Clock(p.Elapsed), p.Count(Running), p.Count(Waiting))
+	c.printedAt = p.Elapsed
+	text := fmt.Sprintf("%.0f%% after %s", math.Floor(100*p.Share), format.Clock(p.Elapsed))
+	text += fmt.Sprintf("; %d running, %d waiting", p.Count(Running), p.Count(Waiting))
 	if p.Left > 0 {
 		text += "; eta " + format.Clock(p.Left)
 	}
-	return emit(c, text+"\n", p.object("progress"))
+	return c.emit(text+"\n", p.object("progress"))
 }
 
 // outcome says what has become of a run, with its score if that is not its return.
@@ -103,9 +101,9 @@ func (c *Console) Done(p *Progress) error {
 			object.Table = append(object.Table, p.rowObject(&g.rows[i], g.name, stats))
 		}
 	}
-	text := p.Report()
+	text := p.Report(format.TerminalWidth(c.Out))
 	if c.last != nil {
 		text = "\n" + text
 	}
-	return emit(c, text, object)
+	return c.emit(text, object)
 }

@@ -80,7 +80,8 @@ func (p *Plan) secrets() secret.Values {
 	all := secret.Values{}
 	for i := range p.Combinations {
 		for name, value := range p.Combinations[i].config.Secrets() {
-			switch first, taken := all[name]; {
+			first, taken := all[name]
+			switch {
 			case !taken:
 				all[name] = value
 			case value != first:
@@ -144,7 +145,8 @@ func (s *Sweep) keepSecrets() error {
 func (s *Sweep) CheckSecrets() error {
 	for _, r := range s.runs {
 		if _, err := r.Combination.config.ActualEnvArgs(); err != nil && !rundir.IsRun(r.Dir) {
-			return usage.Errorf("%s needs a credential, and the sweep's %s is missing or is another user's; %s", r.Name, secret.File, s.repeatAdvice())
+			return usage.Errorf("%s needs a credential, and the sweep's %s is missing or is another user's; %s",
+				r.Name, secret.File, s.repeatAdvice())
 		}
 	}
 	return nil

@@ -29,7 +29,8 @@ func shown(t *testing.T, p *Plan) string {
 	var text bytes.Buffer
 	console := Console{Out: &text, JSON: true}
 	testenv.Must(t, console.Done(progress))
-	fmt.Fprintln(&text, progress.Report(), progress.Table(), progress.summaryRecords(), progress.runRecords(), string(p.encode()))
+	fmt.Fprintln(&text, progress.Report(0), progress.Table())
+	fmt.Fprintln(&text, progress.summaryRecords(), progress.runRecords(), string(p.encode()))
 	runs, means := new(Curves).Poll(progress)
 	for _, curve := range slices.Concat(runs, means) {
 		fmt.Fprintln(&text, curve.Name)
@@ -57,7 +58,12 @@ func TestASweepKeepsItsCredentials(t *testing.T) {
 		// again is the first command once more, with hunter3 for hunter2.
 		want, again []string
 	}{
-		{".fail=token=hunter2", "lr=0.1,0.2", []string{"token=hunter2", "token=hunter2"}, []string{"token=hunter3", "token=hunter3"}},
+		{
+			".fail=token=hunter2",
+			"lr=0.1,0.2",
+			[]string{"token=hunter2", "token=hunter2"},
+			[]string{"token=hunter3", "token=hunter3"},
+		},
 		{"", ".fail=error,token=hunter2,token=other", []string{"", "token=hunter2", "token=other"}, nil},
 	} {
 		dir := t.TempDir()
@@ -100,7 +106,8 @@ func TestFormat1KeepsItsCredentialsAndStopsShowingThem(t *testing.T) {
 	for _, by := range []string{"eval/avg_length", "return"} { // The first rewrites the plan.
 		s, err := Open(dir)
 		testenv.Must(t, err)
-		if text := shown(t, s.Plan); strings.Contains(text, "hunter2") || s.Plan.Combinations[1].config.Secrets()["api_token"] != "hunter2" {
+		text := shown(t, s.Plan)
+		if strings.Contains(text, "hunter2") || s.Plan.Combinations[1].config.Secrets()["api_token"] != "hunter2" {
 			t.Errorf("the credential is lost, or is in\n%s", text)
 		}
 		testenv.Must(t, s.RankBy(mustMeasure(t, by)))

@@ -34,7 +34,11 @@ func (s *Sweep) WriteCSV(p *Progress) error {
 // leading returns a record's first fields: the environment, which is always
 // there, and then the other variables.
 func (p *Plan) leading(env string, values []string) []string {
-	fields := []string{env}
+	return append([]string{env}, p.withoutEnv(values)...)
+}
+
+// withoutEnv returns a value for each variable but the environment.
+func (p *Plan) withoutEnv(values []string) (fields []string) {
 	for i, v := range p.Variables {
 		if v.key() != settings.Env {
 			fields = append(fields, values[i])

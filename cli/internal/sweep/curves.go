@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -40,9 +41,11 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 		if read[i] != nil {
 			return read[i]
 		}
-		r, tail := &p.Runs[i], c.tails[i]
+		r := &p.Runs[i]
+		tail := c.tails[i]
 		if tail == nil {
-			tail = history.NewTail(r.Dir, strings.TrimSpace(fmt.Sprintf("%s seed %d", p.Plan.caption(r.Combination.Values), r.Seed)))
+			name := fmt.Sprintf("%s seed %d", p.Plan.caption(r.Combination.Values), r.Seed)
+			tail = history.NewTail(r.Dir, strings.TrimSpace(name))
 		}
 		tail.Poll() // A run that has no files yet has no curves yet.
 		run := tail.Run()
@@ -76,7 +79,8 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 		for _, run := range live {
 			all.add(run)
 		}
-		means = append(means, all.run(fmt.Sprintf("%s ×%d", cmp.Or(p.Plan.caption(combination.Values), combination.config.Env), all.runs)))
+		caption := cmp.Or(p.Plan.caption(combination.Values), combination.config.Env)
+		means = append(means, all.run(fmt.Sprintf("%s ×%d", caption, all.runs)))
 	}
 	c.tails, c.ended = tails, ended
 	return runs, means
@@ -86,8 +90,10 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 func (c *Curves) choose(p *Progress) {
 	var running, latest, training, best []int
 	for i, r := range p.Runs {
-		if combination := i % len(p.Plan.Combinations); r.State == Running {
-			if running = append(running, i); !slices.Contains(training, combination) {
+		if r.State == Running {
+			running = append(running, i)
+			combination := i % len(p.Plan.Combinations)
+			if !slices.Contains(training, combination) {
 				training = append(training, combination)
 			}
 		} else if r.State.Ended() {
@@ -95,38 +101,40 @@ func (c *Curves) choose(p *Progress) {
 		}
 	}
 	slices.Reverse(latest)
-	c.runs = seat(c.runs, running, latest)
+	c.runs = assignSlots(c.runs, running, latest)
 
 	var rows []row
 	for _, g := range p.groups() {
 		rows = append(rows, g.rows...)
 	}
-	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(uint(a.rank-1), uint(b.rank-1)) }) // No rank wraps round to last.
+	place := func(r row) int { return cmp.Or(r.rank, math.MaxInt) } // A row with no rank comes last.
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(place(a), place(b)) })
 	for _, r := range rows[:min(len(rows), mostCurves)] {
 		if len(r.missing) < len(p.Plan.Seeds) {
 			best = append(best, slices.IndexFunc(p.Plan.Combinations, func(c Combination) bool { return c.Name == r.Name }))
 		}
 	}
-	c.combinations = seat(c.combinations, training, best)
+	c.combinations = assignSlots(c.combinations, training, best)
 }
 
-// seat returns those that are needed, and spare ones up to the usual number.
-// Any that were seated before keep their places, and so their colours.
-func seat(before, needed, spare []int) []int {
+// assignSlots returns the curves to show: those that are needed, and spare ones up to the
+// usual number. Any that were shown before keep their slots, and so their colours.
+func assignSlots(before, needed, spare []int) []int {
 	wanted := slices.Clone(needed[:min(len(needed), mostCurves)])
 	for _, i := range spare {
 		if len(wanted) < max(usualCurves, len(before)) && !slices.Contains(wanted, i) {
 			wanted = append(wanted, i)
 		}
 	}
-	arriving := slices.DeleteFunc(slices.Clone(wanted), func(i int) bool { return slices.Contains(before, i) })
-	var seats []int
+	added := slices.DeleteFunc(slices.Clone(wanted), func(i int) bool { return slices.Contains(before, i) })
+	var slots []int
 	for _, i := range before {
 		if slices.Contains(wanted, i) {
-			seats = append(seats, i)
-		} else if len(arriving) > 0 {
-			seats, arriving = append(seats, arriving[0]), arriving[1:]
+			slots = append(slots, i)
+		} else if len(added) > 0 {
+			slots = append(slots, added[0])
+			added = added[1:]
 		}
 	}
-	return append(seats, arriving...)
+	return append(slots, added...)
 }

@@ -24,7 +24,10 @@ type progressObject struct {
 }
 
 func (p *Progress) object(event string) progressObject {
-	return progressObject{event, p.Dir, len(p.Runs), p.Count(Finished), p.Count(Failed), p.Count(Running), number(p.Share)}
+	return progressObject{
+		Event: event, Dir: p.Dir, Runs: len(p.Runs), Progress: number(p.Share),
+		Finished: p.Count(Finished), Failed: p.Count(Failed), Running: p.Count(Running),
+	}
 }
 
 type runObject struct {
@@ -91,7 +94,9 @@ func (p *Progress) rowObject(r *row, group string, stats []string) rowObject {
 		Mean: number(r.mean), IQM: number(r.iqm), Std: number(r.std), Low: number(r.low), High: number(r.high),
 		Finished: len(r.runs), Return: number(r.meanOf(protocol.TagEvalReturn)), Stats: map[string]number{},
 		// An empty list is not null.
-		Failed: append([]int64{}, r.failed...), Missing: append([]int64{}, r.missing...), Unscored: append([]int64{}, r.unscored...),
+		Failed:   append([]int64{}, r.failed...),
+		Missing:  append([]int64{}, r.missing...),
+		Unscored: append([]int64{}, r.unscored...),
 	}
 	if r.rank > 0 {
 		object.Rank = &r.rank

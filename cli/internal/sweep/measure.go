@@ -51,7 +51,8 @@ func (m *Measure) UnmarshalText(text []byte) error {
 	if parts == nil {
 		return errors.New("name a tag, such as env/x_position, or min:env/distance where less is better")
 	}
-	name, lowestFirst := parts[2], parts[1] == lowestPrefix
+	name := parts[2]
+	lowestFirst := parts[1] == lowestPrefix
 	switch {
 	case name == usualMeasure && lowestFirst:
 		name = protocol.TagEvalReturn
@@ -96,7 +97,8 @@ func (m Measure) tag() string {
 
 // Curve returns the tag that follows the measure most closely while a run trains.
 func (m Measure) Curve() string {
-	switch tag := m.tag(); {
+	tag := m.tag()
+	switch {
 	case tag == protocol.TagEvalReturn:
 		return protocol.TagReturn
 	case tag == protocol.TagEvalLength:

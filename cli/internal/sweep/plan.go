@@ -73,7 +73,8 @@ func (p *Plan) all() []*Combination {
 
 // String says how large the plan is.
 func (p *Plan) String() string {
-	return fmt.Sprintf("%s (%s x %s)", format.Plural(p.Runs(), "run"), format.Plural(len(p.Combinations), "combination"), format.Plural(len(p.Seeds), "seed"))
+	combinations, seeds := format.Plural(len(p.Combinations), "combination"), format.Plural(len(p.Seeds), "seed")
+	return fmt.Sprintf("%s (%s x %s)", format.Plural(p.Runs(), "run"), combinations, seeds)
 }
 
 func (p *Plan) label(values []string) string {
@@ -110,7 +111,8 @@ var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.,=+_-]+`)
 
 // safeName makes text fit for part of a file's name, and for a shell.
 func safeName(text string, longest int) string {
-	text = unsafeInName.ReplaceAllString(strings.NewReplacer("[", "", "]", "", "<", "", ">", "", " ", "_").Replace(text), "-")
+	text = strings.NewReplacer("[", "", "]", "", "<", "", ">", "", " ", "_").Replace(text)
+	text = unsafeInName.ReplaceAllString(text, "-")
 	return text[:min(len(text), longest)]
 }
 
@@ -143,19 +145,21 @@ const mapReadingArg = "map_reading"
 func (p *Plan) matches(given *Plan) bool {
 	// A plan that does not say how to read its map keeps its track, whatever a new one's would be.
 	silent := !strings.Contains(p.Combinations[0].Settings, mapReadingArg)
-	respelt := func(p Plan) []byte {
-		p.Format, p.RankBy = planFormat, Measure{}
+	normalized := func(p Plan) []byte {
+		p.Format = planFormat
+		p.RankBy = Measure{}
 		p.Combinations = slices.Clone(p.Combinations)
 		for i := range p.Combinations {
 			c := &p.Combinations[i]
 			c.config.EnvArgs = slices.DeleteFunc(slices.Clone(c.config.EnvArgs), func(arg envs.Arg) bool {
 				return silent && arg.Key == mapReadingArg
 			})
-			c.Name, c.Settings = "", string(c.config.YAML())
+			c.Name = ""
+			c.Settings = string(c.config.YAML())
 		}
 		return p.encode()
 	}
-	return bytes.Equal(respelt(*p), respelt(*given))
+	return bytes.Equal(normalized(*p), normalized(*given))
 }
 
 func readPlan(dir string) (*Plan, error) {
@@ -197,7 +201,8 @@ func (p *Plan) restore() error {
 	taken := map[string]bool{}
 	for i := range p.Combinations {
 		c := &p.Combinations[i]
-		if taken[c.Name] || !filepath.IsLocal(c.Name) || c.Name != safeName(c.Name, len(c.Name)) || len(c.Values) != len(p.Variables) {
+		goodName := !taken[c.Name] && filepath.IsLocal(c.Name) && c.Name == safeName(c.Name, len(c.Name))
+		if !goodName || len(c.Values) != len(p.Variables) {
 			return fmt.Errorf("combination %d has a bad name, or the wrong number of values", i+1)
 		}
 		taken[c.Name] = true
@@ -205,7 +210,8 @@ func (p *Plan) restore() error {
 		if err != nil {
 			return err
 		}
-		if c.config, err = settings.Restore(layer); err != nil {
+		c.config, err = settings.Restore(layer)
+		if err != nil {
 			return err
 		}
 		if c.config.Env == "" {

@@ -24,11 +24,15 @@ func TestFormat1StillOpens(t *testing.T) {
 	p, err := decodePlan(fixture(t, 1))
 	testenv.Must(t, err)
 	c := p.Combinations[0]
-	if !slices.Equal(p.Seeds, []int64{4, 9}) || !slices.Equal(labels(p), []string{"hidden=[8,8] sutton_barto_reward=true", "hidden=none sutton_barto_reward=true"}) ||
-		c.Name != "1_hidden=8,8_sutton_barto_reward=true" || !strings.HasSuffix(c.Command(), "--hidden '[8,8]' --env-arg sutton_barto_reward=true") {
+	wantLabels := []string{"hidden=[8,8] sutton_barto_reward=true", "hidden=none sutton_barto_reward=true"}
+	if !slices.Equal(p.Seeds, []int64{4, 9}) || !slices.Equal(labels(p), wantLabels) ||
+		c.Name != "1_hidden=8,8_sutton_barto_reward=true" ||
+		!strings.HasSuffix(c.Command(), "--hidden '[8,8]' --env-arg sutton_barto_reward=true") {
 		t.Errorf("the plan is %+v", p)
 	}
-	if s := c.config; s.Env != "CartPole-v1" || s.TotalTimesteps != 256 || !slices.Equal(s.Hidden, []int{8, 8}) || s.EnvArgsText() != "sutton_barto_reward=true" {
+	s := c.config
+	if s.Env != "CartPole-v1" || s.TotalTimesteps != 256 || !slices.Equal(s.Hidden, []int{8, 8}) ||
+		s.EnvArgsText() != "sutton_barto_reward=true" {
 		t.Errorf("the settings are\n%s", s.YAML())
 	}
 }
@@ -56,14 +60,16 @@ func TestDamagedPlansAreRefused(t *testing.T) {
 		{`"settings": "`, `"settings": "seed: 1", "old": "`, "no environment"},
 		{`}`, ``, "damaged"},
 	} {
-		if _, err := decodePlan(bytes.Replace(fixture(t, 1), []byte(test.old), []byte(test.new), 1)); err == nil || !strings.Contains(err.Error(), test.want) {
+		damaged := bytes.Replace(fixture(t, 1), []byte(test.old), []byte(test.new), 1)
+		if _, err := decodePlan(damaged); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%+v gave %v", test, err)
 		}
 	}
 }
 
 func TestADirectoryHoldsOneSweep(t *testing.T) {
-	dir, p := t.TempDir(), mustPlan(t, "exp-name=a\"b", "lr=0.1,0.2", "", 0)
+	dir := t.TempDir()
+	p := mustPlan(t, "exp-name=a\"b", "lr=0.1,0.2", "", 0)
 	refused := func(s *Sweep, err error) string {
 		t.Helper()
 		if !usage.Is(err) {
@@ -83,7 +89,8 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 	// An earlier release knew one setting fewer.
 	path := filepath.Join(dir, planFile)
 	older := bytes.ReplaceAll(p.encode(), []byte(`async: false\n`), nil)
-	if testenv.Must(t, os.WriteFile(path, older, 0o666)); len(older) == len(p.encode()) {
+	testenv.Must(t, os.WriteFile(path, older, 0o666))
+	if len(older) == len(p.encode()) {
 		t.Fatal("the plan has no such line")
 	}
 	s, err = Create(p, dir)
@@ -102,7 +109,9 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 
 func TestFormat1MatchesItsCommandThoughMapsAreReadAnew(t *testing.T) {
 	racing := func(args string) *Plan {
-		p, err := decodePlan(bytes.ReplaceAll(fixture(t, 1), []byte(`env: CartPole-v1\nenv-args:\n`), []byte(`env: Racing-v0\nenv-args:\n`+args)))
+		old := []byte(`env: CartPole-v1\nenv-args:\n`)
+		edited := []byte(`env: Racing-v0\nenv-args:\n` + args)
+		p, err := decodePlan(bytes.ReplaceAll(fixture(t, 1), old, edited))
 		testenv.Must(t, err)
 		return p
 	}

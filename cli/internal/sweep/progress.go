@@ -73,9 +73,11 @@ func (r *Run) inspect() {
 	switch {
 	case metrics == nil:
 	case !isFinite(metrics.Get(protocol.TagEvalReturn)):
-		r.State, r.Error = Failed, "the final evaluation's return is not finite"
+		r.State = Failed
+		r.Error = "the final evaluation's return is not finite"
 	default:
-		r.State, r.evaluation = Finished, metrics
+		r.State = Finished
+		r.evaluation = metrics
 	}
 }
 

@@ -19,12 +19,14 @@ type summary struct {
 }
 
 func summarize(scores []float64) summary {
-	nan, n := math.NaN(), len(scores)
-	s := summary{n, nan, nan, nan, nan, nan}
+	n := len(scores)
+	nan := math.NaN()
+	s := summary{n: n, mean: nan, iqm: nan, std: nan, low: nan, high: nan}
 	if n > 0 {
 		// The interquartile mean cuts whole scores, as in Agarwal et al. (2021).
 		sorted := slices.Sorted(slices.Values(scores))
-		s.mean, s.iqm = stat.Mean(sorted, nil), stat.Mean(sorted[n/4:n-n/4], nil)
+		s.mean = stat.Mean(sorted, nil)
+		s.iqm = stat.Mean(sorted[n/4:n-n/4], nil)
 	}
 	if n > 1 {
 		s.std = stat.StdDev(scores, nil)
@@ -39,7 +41,7 @@ type row struct {
 	*Combination
 	// summary describes the seeds' scores by the plan's measure.
 	summary
-	// rank counts from 1 within the group. It is 0 with no score, or with no like to be ranked against.
+	// rank counts from 1 within the group. It is 0 with no score, or with no other to be ranked against.
 	rank int
 	// runs are those that have finished.
 	runs []*Run

@@ -53,12 +53,14 @@ func TestOnlyLikeReturnsAreRankedTogether(t *testing.T) {
 			"best on Script-v0 with reward=5: ppotui --lr 0.2 --env-arg reward=5",
 		}},
 		// These change what is learnt from, and not what is scored.
-		{"clip-reward=1,2 .reward=5", []float64{1, 9}, "", []string{"best on Script-v0: ppotui --clip-reward 2 --env-arg reward=5"}},
+		{"clip-reward=1,2 .reward=5", []float64{1, 9}, "", []string{
+			"best on Script-v0: ppotui --clip-reward 2 --env-arg reward=5",
+		}},
 		{"gamma=0.5,0.9", []float64{9, 1}, "", []string{"best on Script-v0: ppotui --gamma 0.5"}},
 	} {
 		plan, err := decodePlan(mustPlan(t, "", test.axes, "1", 0).encode())
 		testenv.Must(t, err)
-		report := scored(plan, test.returns...).Report()
+		report := scored(plan, test.returns...).Report(0)
 		if !slices.Equal(winners(report), test.want) {
 			t.Errorf("%s gave\n%s", test.axes, report)
 		}
@@ -83,7 +85,8 @@ For one, add --rank-by with a figure that means the same throughout:
 	if got := p.Table(); got != want {
 		t.Errorf("the table is\n%s", got)
 	}
-	want = `env,env-arg:reward,rank,mean,iqm,std,ci95_low,ci95_high,finished,failed_seeds,missing_seeds,dir,command,group,ranked_by,unscored_seeds,return,env/picked
+	want = "env,env-arg:reward,rank,mean,iqm,std,ci95_low,ci95_high,finished,failed_seeds,missing_seeds," +
+		`dir,command,group,ranked_by,unscored_seeds,return,env/picked
 Script-v0,1,,10,10,,,,1,,,1_reward=1,ppotui --env-arg reward=1,Script-v0 with reward=1,return,,10,7
 Script-v0,5,,50,50,,,,1,,,2_reward=5,ppotui --env-arg reward=5,Script-v0 with reward=5,return,,50,0.5
 `
@@ -109,8 +112,9 @@ func TestAMeasureRanksAcrossArguments(t *testing.T) {
 		for _, r := range p.groups()[0].rows {
 			got = append(got, r.Values[0])
 		}
-		report := p.Report()
-		if !slices.Equal(got, want) || !slices.Equal(winners(report), []string{"best on Script-v0: ppotui --env-arg reward=" + want[0]}) {
+		report := p.Report(0)
+		winner := "best on Script-v0: ppotui --env-arg reward=" + want[0]
+		if !slices.Equal(got, want) || !slices.Equal(winners(report), []string{winner}) {
 			t.Errorf("%s gave\n%s", by, report)
 		}
 		if strings.Contains(by, "picked") && !strings.Contains(report, "1 of 2; unscored: 2\n") {
@@ -136,7 +140,14 @@ func TestAMeasureMustBeInEveryEvaluation(t *testing.T) {
 }
 
 func FuzzMeasure(f *testing.F) {
-	for _, text := range []string{"return", "min:return", "max:x", "min:eval/env/distance", "eval/agent_0/avg_return", "a\nb"} {
+	for _, text := range []string{
+		"return",
+		"min:return",
+		"max:x",
+		"min:eval/env/distance",
+		"eval/agent_0/avg_return",
+		"a\nb",
+	} {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {

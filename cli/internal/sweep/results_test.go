@@ -27,7 +27,8 @@ func TestSummary(t *testing.T) {
 	} {
 		s := summarize(test.scores)
 		same := func(a, b float64) bool { return math.Abs(a-b) < 1e-4 || math.IsNaN(a) && math.IsNaN(b) }
-		if !same(s.mean, test.mean) || !same(s.iqm, test.iqm) || !same(s.low, test.mean-test.margin) || !same(s.high, test.mean+test.margin) {
+		sameInterval := same(s.low, test.mean-test.margin) && same(s.high, test.mean+test.margin)
+		if !same(s.mean, test.mean) || !same(s.iqm, test.iqm) || !sameInterval {
 			t.Errorf("%+v gave %+v", test, s)
 		}
 	}
@@ -39,14 +40,17 @@ const failure, absence = -1, -2
 func scored(p *Plan, scores ...float64) *Progress {
 	progress := &Progress{Plan: p, Dir: "my sweep"}
 	for i, score := range scores {
-		r := Run{Combination: &p.Combinations[i%len(p.Combinations)], Seed: p.Seeds[i/len(p.Combinations)], Name: fmt.Sprint("r", i)}
+		seed, combination := i/len(p.Combinations), i%len(p.Combinations)
+		r := Run{Combination: &p.Combinations[combination], Seed: p.Seeds[seed], Name: fmt.Sprint("r", i)}
 		switch score {
 		case failure:
-			r.State, r.Error = Failed, "=1+1\x1b[2J"
+			r.State = Failed
+			r.Error = "=1+1\x1b[2J"
 		case absence:
 			r.State = Waiting
 		default:
-			r.State, r.evaluation = Finished, protocol.Metrics{{Tag: protocol.TagEvalReturn, Value: score}}
+			r.State = Finished
+			r.evaluation = protocol.Metrics{{Tag: protocol.TagEvalReturn, Value: score}}
 		}
 		progress.Runs = append(progress.Runs, r)
 	}
@@ -54,9 +58,10 @@ func scored(p *Plan, scores ...float64) *Progress {
 }
 
 func TestReportRanksWholeCombinationsFirst(t *testing.T) {
-	report := scored(mustPlan(t, "", "lr=0.1,0.2,0.3,0.4", "2", 0), failure, 1, 99, 5, absence, 3, failure, 7).Report()
+	report := scored(mustPlan(t, "", "lr=0.1,0.2,0.3,0.4", "2", 0), failure, 1, 99, 5, absence, 3, failure, 7).Report(0)
 	for _, want := range []string{
-		"SEEDS 1 0.4 6 6 -6.71 to 18.7 2 of 2 2 0.2 2 2 -10.7 to 14.7 2 of 2 3 0.3 99 99 - 1 of 2; failed: 2 - 0.1 - - - 0 of 2; failed: 1; missing: 2",
+		"SEEDS 1 0.4 6 6 -6.71 to 18.7 2 of 2 2 0.2 2 2 -10.7 to 14.7 2 of 2 " +
+			"3 0.3 99 99 - 1 of 2; failed: 2 - 0.1 - - - 0 of 2; failed: 1; missing: 2",
 		"Student's t", "r6 failed: =1+1 [2J", "best so far on Script-v0: ppotui --lr 0.4", "ppotui sweep 'my sweep'",
 	} {
 		if !strings.Contains(strings.Join(strings.Fields(report), " "), want) {
@@ -66,8 +71,11 @@ func TestReportRanksWholeCombinationsFirst(t *testing.T) {
 }
 
 func TestEnvironmentsAreRankedApart(t *testing.T) {
-	report := scored(mustPlan(t, "", "lr=0.1,0.2 env=CartPole-v1,Acrobot-v1", "1", 0), 500, -90, 400, -80).Report()
-	for _, want := range []string{"best on CartPole-v1:\n  ppotui --lr 0.1 --env CartPole-v1\n", "best on Acrobot-v1:\n  ppotui --lr 0.2 --env Acrobot-v1\n"} {
+	report := scored(mustPlan(t, "", "lr=0.1,0.2 env=CartPole-v1,Acrobot-v1", "1", 0), 500, -90, 400, -80).Report(0)
+	for _, want := range []string{
+		"best on CartPole-v1:\n  ppotui --lr 0.1 --env CartPole-v1\n",
+		"best on Acrobot-v1:\n  ppotui --lr 0.2 --env Acrobot-v1\n",
+	} {
 		if !strings.Contains(report, want) {
 			t.Errorf("%q is not in\n%s", want, report)
 		}
@@ -86,8 +94,25 @@ no result yet for 2 combinations
 	}
 }
 
+func TestANarrowReportKeepsTheRankTheValuesAndTheMean(t *testing.T) {
+	p := scored(mustPlan(t, "", "lr=0.1,0.2 gamma=0.9", "2", 0), 1, failure, 3, 4)
+	want := `Script-v0
+RANK  lr   gamma  MEAN  SEEDS
+1     0.1  0.9    2     2 of 2
+2     0.2  0.9    4     1 of 2;
+                        failed: 1
+(no room for IQM, 95% INTERVAL)
+`
+	if got := p.Report(38); !strings.HasPrefix(got, want) {
+		t.Errorf("the report is\n%s", got)
+	}
+}
+
 func TestLegendsHaveRoomForTheValues(t *testing.T) {
-	for axes, want := range map[string]string{"lr=0.1 gamma=0.9": "lr=0.1 gamma=0.9 ×0", "lr=0.1 gamma=0.9 hidden=none": "0.1 0.9 none ×0"} {
+	for axes, want := range map[string]string{
+		"lr=0.1 gamma=0.9":             "lr=0.1 gamma=0.9 ×0",
+		"lr=0.1 gamma=0.9 hidden=none": "0.1 0.9 none ×0",
+	} {
 		p := scored(mustPlan(t, "", axes, "1", 0), 5)
 		p.Runs[0].Dir = t.TempDir()
 		if _, means := new(Curves).Poll(p); means[0].Name != want {
@@ -114,7 +139,8 @@ func TestWarningsAreTheCommonestFew(t *testing.T) {
 		}
 		p.Runs[i].warnings, _ = printed.messages()
 	}
-	if got := p.Warnings(); !slices.Equal(got, []string{"r1 and 1 other run: c", "r0: a", "r0: b", "and 2 more, which the runs' journals have"}) {
+	want := []string{"r1 and 1 other run: c", "r0: a", "r0: b", "and 2 more, which the runs' journals have"}
+	if got := p.Warnings(); !slices.Equal(got, want) {
 		t.Errorf("the warnings are %q", got)
 	}
 }
@@ -130,7 +156,8 @@ Script-v0,-2.5,1,waiting,,0,0.000,r3,,
 	if got := string(encodeCSV(p.runRecords())); got != want {
 		t.Errorf("the runs are\n%s", got)
 	}
-	want = `env,exp-name,rank,mean,iqm,std,ci95_low,ci95_high,finished,failed_seeds,missing_seeds,dir,command,group,ranked_by,unscored_seeds,return
+	want = "env,exp-name,rank,mean,iqm,std,ci95_low,ci95_high,finished,failed_seeds,missing_seeds," +
+		`dir,command,group,ranked_by,unscored_seeds,return
 Script-v0,'@x,1,3,3,,,,1,,,3_exp-name=-x,ppotui --exp-name @x,Script-v0,return,,3
 Script-v0,'=A1,2,-7.5,-7.5,,,,1,,,1_exp-name==A1,ppotui --exp-name =A1,Script-v0,return,,-7.5
 Script-v0,'-2+3,,,,,,,0,1,,2_exp-name=-2+3,ppotui --exp-name=-2+3,Script-v0,return,,
@@ -164,8 +191,8 @@ func TestAverageCountsEachRunOnce(t *testing.T) {
 }
 
 func TestCurvesKeepTheirPlaces(t *testing.T) {
-	got := seat([]int{0, 1, 2, 3, 4, 5, 6, 7}, []int{8, 7}, []int{6, 5, 4, 3, 1, 0, 2})
+	got := assignSlots([]int{0, 1, 2, 3, 4, 5, 6, 7}, []int{8, 7}, []int{6, 5, 4, 3, 1, 0, 2})
 	if !slices.Equal(got, []int{0, 1, 8, 3, 4, 5, 6, 7}) {
-		t.Errorf("the seats are %v", got)
+		t.Errorf("the slots are %v", got)
 	}
 }

@@ -29,7 +29,8 @@ const (
 	configFlag, envArgFlag = "config", "env-arg"
 )
 
-var errTooMany = usage.Errorf("a sweep may have %s runs at most; list fewer values or seeds, or draw some with --trials", format.Count(MostRuns))
+var errTooMany = usage.Errorf(
+	"a sweep may have %s runs at most; list fewer values or seeds, or draw some with --trials", format.Count(MostRuns))
 
 // Search is what the user has asked for.
 type Search struct {
@@ -69,16 +70,18 @@ func (s *Search) Plan() (*Plan, error) {
 	for i, shown := range hideValues(p.Variables, points) {
 		c, err := s.combine(points[i])
 		if err != nil {
-			return nil, p.blame(shown, err)
+			return nil, p.errorWith(shown, err)
 		}
-		c.Name, c.Values = directoryName(i+1, len(points), p.label(shown)), shown
+		c.Name = directoryName(i+1, len(points), p.label(shown))
+		c.Values = shown
 		p.Combinations = append(p.Combinations, c)
 	}
-	if p.Seeds, err = s.Seeds.from(p.Combinations[0].config.Seed); err != nil {
+	p.Seeds, err = s.Seeds.from(p.Combinations[0].config.Seed)
+	if err != nil {
 		return nil, err
 	}
 	p.findVariants()
-	if err := p.rehearse(); err != nil {
+	if err := p.checkTrainers(); err != nil {
 		return nil, err
 	}
 	return p, p.RankBy.check(p.all())
@@ -96,7 +99,8 @@ func (s *Search) checkAxes() error {
 		return usage.Errorf("--seed says where a count of seeds starts, but --seeds lists them; leave it out")
 	}
 	for _, a := range s.Axes {
-		switch name := literal.Quote(a.Name); {
+		name := literal.Quote(a.Name)
+		switch {
 		case slices.Contains(varied, a.key()):
 			return usage.Errorf("%s is varied twice; list all of its values at once", name)
 		case slices.Contains(fixed, a.key()):
@@ -125,7 +129,8 @@ func (s *Search) points() (points [][]string, err error) {
 
 	points = [][]string{make([]string, len(s.Axes))}
 	if s.Trials > 0 {
-		if points, err = s.draw(crossed); err != nil {
+		points, err = s.draw(crossed)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -152,25 +157,29 @@ func (s *Search) draw(crossed func(Axis) bool) (points [][]string, err error) {
 	if !slices.ContainsFunc(s.Axes, func(a Axis) bool { return !crossed(a) }) {
 		return nil, usage.Errorf("--trials has nothing to draw; add an axis such as --vary lr=log:1e-5:1e-3")
 	}
-	rng, seen := rand.New(rand.NewPCG(uint64(s.Seed), 0)), map[string]bool{}
+	rng := rand.New(rand.NewPCG(uint64(s.Seed), 0))
+	seen := map[string]bool{}
 	for range triesPerTrial * (s.Trials + 10) {
 		point := make([]string, len(s.Axes))
 		for i, a := range s.Axes {
 			if crossed(a) {
 				continue
 			}
-			if point[i], err = a.draw(rng); err != nil {
+			point[i], err = a.draw(rng)
+			if err != nil {
 				return nil, err
 			}
 		}
 		if key := strings.Join(point, "\x00"); !seen[key] {
-			points, seen[key] = append(points, point), true
+			points = append(points, point)
+			seen[key] = true
 		}
 		if int64(len(points)) == s.Trials {
 			return points, nil
 		}
 	}
-	return nil, usage.Errorf("the axes gave only %d different combinations for %d trials; lower --trials, or leave it out to try every listed value", len(points), s.Trials)
+	return nil, usage.Errorf("the axes gave only %d different combinations for %d trials; "+
+		"lower --trials, or leave it out to try every listed value", len(points), s.Trials)
 }
 
 // combine resolves the settings just as training would, given the values as flags.
@@ -199,9 +208,9 @@ func (s *Search) combine(values []string) (Combination, error) {
 	return c, nil
 }
 
-// rehearse finds the bad input that only building a trainer shows, such as a
+// checkTrainers finds the bad input that only building a trainer shows, such as a
 // network too large for memory. Any other failure is left to the run that has it.
-func (p *Plan) rehearse() error {
+func (p *Plan) checkTrainers() error {
 	defer debug.FreeOSMemory() // The runs need it.
 	built := map[string]bool{}
 	for _, c := range p.Combinations {
@@ -217,14 +226,14 @@ func (p *Plan) rehearse() error {
 		}
 		built[shape] = true
 		if err := run.Check(c.config); usage.Is(err) {
-			return p.blame(c.Values, c.config.Scrub(err))
+			return p.errorWith(c.Values, c.config.Scrub(err))
 		}
 	}
 	return nil
 }
 
-// blame names the combination that an error came from.
-func (p *Plan) blame(values []string, err error) error {
+// errorWith names the combination that an error came from.
+func (p *Plan) errorWith(values []string, err error) error {
 	if len(values) == 0 || errors.Is(err, settings.ErrNoEnv) {
 		return err
 	}

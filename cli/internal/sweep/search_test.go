@@ -12,7 +12,8 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-const tiny = "env=" + testenv.ID + " preset=cleanrl num-envs=2 num-steps=16 num-minibatches=2 hidden=8 total-timesteps=64"
+const tiny = "env=" + testenv.ID + " preset=cleanrl num-envs=2 num-steps=16 num-minibatches=2 " +
+	"hidden=8 total-timesteps=64"
 
 // search reads words as for [testenv.Layer]: the flags, and the axes. The tiny run is its file.
 func search(flags, axes, seeds string, trials int64) (*Plan, error) {
@@ -49,16 +50,22 @@ func labels(p *Plan) (all []string) {
 func TestGridHasEveryCombination(t *testing.T) {
 	p := mustPlan(t, "gamma=0.5", "lr=1e-3,.01 hidden=[4,4],none .reward=-2", "", 0)
 	want := []string{
-		"lr=0.001 hidden=[4,4] reward=-2", "lr=0.001 hidden=none reward=-2", "lr=0.01 hidden=[4,4] reward=-2", "lr=0.01 hidden=none reward=-2",
+		"lr=0.001 hidden=[4,4] reward=-2",
+		"lr=0.001 hidden=none reward=-2",
+		"lr=0.01 hidden=[4,4] reward=-2",
+		"lr=0.01 hidden=none reward=-2",
 	}
 	if got := labels(p); !slices.Equal(got, want) {
 		t.Errorf("the combinations are %q", got)
 	}
 	c := p.Combinations[2]
-	if s := c.config; s.LearningRate != 0.01 || !slices.Equal(s.Hidden, []int{4, 4}) || s.Gamma != 0.5 || s.EnvArgsText() != "reward=-2" || s.Workers != 1 {
+	s := c.config
+	if s.LearningRate != 0.01 || !slices.Equal(s.Hidden, []int{4, 4}) || s.Gamma != 0.5 ||
+		s.EnvArgsText() != "reward=-2" || s.Workers != 1 {
 		t.Errorf("the third has the settings\n%s", s.YAML())
 	}
-	if c.Name != "3_lr=0.01_hidden=4,4_reward=-2" || c.Command() != "ppotui --gamma 0.5 --lr 0.01 --hidden '[4,4]' --env-arg reward=-2" {
+	wantCommand := "ppotui --gamma 0.5 --lr 0.01 --hidden '[4,4]' --env-arg reward=-2"
+	if c.Name != "3_lr=0.01_hidden=4,4_reward=-2" || c.Command() != wantCommand {
 		t.Errorf("the third is %s, trained by %s", c.Name, c.Command())
 	}
 	if two := mustPlan(t, "", "workers=1,2", "", 0); p.Jobs(8) != 8 || two.Jobs(8) != 4 || two.Jobs(1) != 1 {
@@ -122,7 +129,8 @@ func TestBadSearchesAreRefused(t *testing.T) {
 		{"seed=9e18", "", "2", 0, "out of range"},
 		{"seed=4", "", "1,2", 0, "leave it out"},
 	} {
-		if _, err := search(test.flags, test.axes, test.seeds, test.trials); !usage.Is(err) || !strings.Contains(err.Error(), test.want) {
+		_, err := search(test.flags, test.axes, test.seeds, test.trials)
+		if !usage.Is(err) || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%+v gave %v", test, err)
 		}
 	}
@@ -135,7 +143,8 @@ func TestRandomSearchRepeatsAndTriesEachEnvironment(t *testing.T) {
 		t.Fatalf("2 trials are %q, and 5 are %q", labels(few), labels(more))
 	}
 	for pair := range slices.Chunk(more.Combinations, 2) {
-		if a, b := pair[0], pair[1]; !slices.Equal(a.Values[:3], b.Values[:3]) || a.config.Env != "CartPole-v1" || b.config.Env != "Acrobot-v1" {
+		a, b := pair[0], pair[1]
+		if !slices.Equal(a.Values[:3], b.Values[:3]) || a.config.Env != "CartPole-v1" || b.config.Env != "Acrobot-v1" {
 			t.Errorf("a trial is %q and %q", a.Values, b.Values)
 		}
 	}
@@ -156,7 +165,8 @@ func TestRangesHaveTheirDistributions(t *testing.T) {
 	} {
 		a, err := ParseAxis("x="+test.text, true)
 		testenv.Must(t, err)
-		rng, below := rand.New(rand.NewPCG(1, 2)), 0.0
+		rng := rand.New(rand.NewPCG(1, 2))
+		below := 0.0
 		for range draws {
 			text, err := a.draw(rng)
 			testenv.Must(t, err)
@@ -175,7 +185,13 @@ func TestRangesHaveTheirDistributions(t *testing.T) {
 }
 
 func FuzzAxis(f *testing.F) {
-	for _, text := range []string{"lr=1e-3,3e-4", "hidden=[64,64],none", "gamma=uniform:0.9:1", "num-steps=log-int:1:1k", "env=gym:a:b"} {
+	for _, text := range []string{
+		"lr=1e-3,3e-4",
+		"hidden=[64,64],none",
+		"gamma=uniform:0.9:1",
+		"num-steps=log-int:1:1k",
+		"env=gym:a:b",
+	} {
 		f.Add(text, false)
 		f.Add(text, true)
 	}

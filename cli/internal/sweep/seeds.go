@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -30,7 +31,8 @@ func (s *Seeds) UnmarshalText(text []byte) error {
 	*s = Seeds{}
 	if n, err := literal.Int(string(text)); err == nil {
 		if n < 1 || n > MostRuns {
-			return fmt.Errorf("a single number is a count, from 1 to %d; for one seed, write it as a range such as 7-7", MostRuns)
+			return fmt.Errorf("a single number is a count, from 1 to %d; for one seed, write it as a range such as 7-7",
+				MostRuns)
 		}
 		s.count = int(n)
 		return nil
@@ -48,7 +50,8 @@ func (s *Seeds) UnmarshalText(text []byte) error {
 			if seen[seed] {
 				return fmt.Errorf("seed %d comes twice", seed)
 			}
-			s.list, seen[seed] = append(s.list, seed), true
+			s.list = append(s.list, seed)
+			seen[seed] = true
 		}
 	}
 	if len(s.list) == 0 {
@@ -58,21 +61,26 @@ func (s *Seeds) UnmarshalText(text []byte) error {
 }
 
 func parseSeedRange(text string) (first, last int64, err error) {
-	ends := []string{text, text}
+	firstText, lastText := text, text
 	if m := seedRange.FindStringSubmatch(text); m != nil {
-		ends = m[1:]
+		firstText, lastText = m[1], m[2]
 	}
-	var c settings.Config
-	for _, end := range ends {
-		first = c.Seed
-		if err := settings.Find(seedSetting).Set(&c, end); err != nil {
-			return 0, 0, err
-		}
+	first, firstErr := parseSeed(firstText)
+	last, lastErr := parseSeed(lastText)
+	if err := cmp.Or(firstErr, lastErr); err != nil {
+		return 0, 0, err
 	}
-	if c.Seed < first {
+	if last < first {
 		return 0, 0, fmt.Errorf("%s runs backwards", strings.TrimSpace(text))
 	}
-	return first, c.Seed, nil
+	return first, last, nil
+}
+
+// parseSeed reads a seed as --seed does.
+func parseSeed(text string) (int64, error) {
+	var c settings.Config
+	err := settings.Find(seedSetting).Set(&c, text)
+	return c.Seed, err
 }
 
 // IsZero reports whether no seeds were asked for.
@@ -94,5 +102,6 @@ func (s *Seeds) from(first int64) ([]int64, error) {
 	for i := range seeds {
 		seeds[i] = first + int64(i)
 	}
-	return seeds, settings.Find(seedSetting).Set(new(settings.Config), fmt.Sprint(seeds[len(seeds)-1]))
+	_, err := parseSeed(fmt.Sprint(seeds[len(seeds)-1])) // The last may be out of range.
+	return seeds, err
 }

@@ -24,7 +24,7 @@ type Sweep struct {
 	// runs are in the order of training: every combination gets a seed before any
 	// gets the next, so that an unfinished sweep compares like with like.
 	runs []Run
-	// began is when this process took the sweep, and trained the steps since.
+	// began is when this process took the sweep, and trained counts the steps since.
 	began   time.Time
 	trained int64
 }
@@ -47,7 +47,8 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 	vacant := func() error {
 		for _, name := range names {
 			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return usage.Errorf("%s already holds %s, which a sweep would overwrite or mix with; choose another --run-dir", dir, name)
+				return usage.Errorf("%s already holds %s, which a sweep would overwrite or mix with; choose another --run-dir",
+					dir, name)
 			}
 		}
 		return nil
@@ -81,7 +82,8 @@ func reopen(given *Plan, dir string) (*Sweep, error) {
 		return nil, err
 	}
 	if !stored.matches(given) || stored.variesOtherSecrets(given) {
-		return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir", dir, format.ShellPath(dir))
+		return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir",
+			dir, format.ShellPath(dir))
 	}
 	s, err := Open(dir)
 	if err != nil {
@@ -97,7 +99,8 @@ func reopen(given *Plan, dir string) (*Sweep, error) {
 // freeName returns a directory that is not there yet, named for a plan and the time.
 func freeName(p *Plan, now time.Time) string {
 	const longestPart = 40
-	name, first := "sweep__", &p.Combinations[0].config
+	name := "sweep__"
+	first := &p.Combinations[0].config
 	if !p.hasSeveralEnvs() {
 		name += safeName(first.Env, longestPart) + "__"
 	}
@@ -108,15 +111,18 @@ func freeName(p *Plan, now time.Time) string {
 	_ = os.MkdirAll(rundir.Root, 0o777) // Create reports the failure.
 	// Making it claims it, for sweeps that start in the same second.
 	path := base
-	for n := 2; errors.Is(os.Mkdir(path, 0o777), os.ErrExist); n++ {
+	for n := 2; ; n++ {
+		if err := os.Mkdir(path, 0o777); !errors.Is(err, os.ErrExist) {
+			return path
+		}
 		path = fmt.Sprintf("%s-%d", base, n)
 	}
-	return path
 }
 
 // Open takes the sweep in a directory, or in the one of that name under runs/.
 func Open(dir string) (*Sweep, error) {
-	switch inRoot := filepath.Join(rundir.Root, dir); {
+	inRoot := filepath.Join(rundir.Root, dir)
+	switch {
 	case rundir.IsSweep(dir):
 		dir = filepath.Clean(dir)
 	case rundir.IsSweep(inRoot):

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
 )
 
 const statistics = `Ranks go by the mean over seeds, and a combination that lacks a seed comes after
@@ -20,13 +21,21 @@ The interval is Student's t for the mean.
 // mostStatColumns is how many of the environment's statistics a table has room for.
 const mostStatColumns = 4
 
-// Table returns the ranked combinations for a screen, under a heading for each
-// group. The scores come before the values, which a narrow one may cut off.
-func (p *Progress) Table() string { return p.tables(p.groups(), true) }
+// layout says how a table is shown.
+type layout struct {
+	// scoresFirst puts the scores before the variables' values.
+	scoresFirst bool
+	// width is a terminal's, or 0 for no limit.
+	width int
+}
+
+// Table returns the ranked combinations for a screen, under a heading for each group.
+// It is not fitted, since the screen scrolls sideways; that is why the scores come first.
+func (p *Progress) Table() string { return p.tables(p.groups(), layout{scoresFirst: true}) }
 
 // tables gives each group a table, except that an environment's lone variants
 // share one, in which nothing is ranked.
-func (p *Progress) tables(groups []group, scoresFirst bool) string {
+func (p *Progress) tables(groups []group, l layout) string {
 	var sections []group
 	for _, g := range groups {
 		if !g.isLone() {
@@ -49,7 +58,7 @@ func (p *Progress) tables(groups []group, scoresFirst bool) string {
 		if !p.Plan.RankBy.IsZero() {
 			title += ", by " + p.Plan.RankBy.String()
 		}
-		tables = append(tables, format.Printable(title)+"\n"+p.table(section.rows, stats, scoresFirst))
+		tables = append(tables, format.Printable(title)+"\n"+p.table(section.rows, stats, l))
 	}
 	if p.Plan.splitsEnvs() {
 		tables = append(tables, p.Plan.splitAdvice(stats))
@@ -72,8 +81,8 @@ type column struct{ title, tag string }
 
 // otherFigures returns what helps to judge rows whose score is not the whole story.
 func (p *Progress) otherFigures(rows []row, stats []string) (columns []column) {
-	switch ranked := p.Plan.RankBy.tag(); {
-	case ranked != protocol.TagEvalReturn:
+	switch {
+	case p.Plan.RankBy.tag() != protocol.TagEvalReturn:
 		return []column{{"RETURN", protocol.TagEvalReturn}}
 	case rows[0].variant == "":
 		return nil
@@ -88,34 +97,42 @@ func (p *Progress) otherFigures(rows []row, stats []string) (columns []column) {
 	return columns
 }
 
-func (p *Progress) table(rows []row, stats []string, scoresFirst bool) string {
-	var lines [][]string
-	line := func(rank string, values, scores []string, seeds string) {
-		left, right := p.Plan.leading("", values)[1:], scores
-		if scoresFirst {
-			left, right = right, left
-		}
-		cells := slices.Concat([]string{rank}, left, right, []string{seeds})
-		for i, cell := range cells {
-			cells[i] = format.Printable(cell)
-		}
-		lines = append(lines, cells)
+// arrange puts the parts of a table's row, or its columns, in a layout's order.
+func arrange[T any](l layout, rank T, values, scores []T, seeds T) []T {
+	if l.scoresFirst {
+		return slices.Concat([]T{rank}, scores, values, []T{seeds})
 	}
-	var names []string
-	for _, v := range p.Plan.Variables {
-		names = append(names, v.Name)
-	}
-	others := p.otherFigures(rows, stats)
-	titles := []string{"MEAN", "IQM", "95% INTERVAL"}
-	for _, other := range others {
-		titles = append(titles, other.title)
-	}
-	line("RANK", names, titles, "SEEDS")
+	return slices.Concat([]T{rank}, values, scores, []T{seeds})
+}
 
-	untold := 0 // A large sweep that stops early has thousands.
+// columns returns a table's columns. On a narrow terminal the seeds and the values wrap, and
+// the lesser figures go. The rank and the mean are too short to wrap, and are the last to go.
+func (p *Plan) columns(others []column, l layout) []format.Column {
+	var values []format.Column
+	for _, v := range p.Variables {
+		if v.key() != settings.Env {
+			values = append(values, format.Column{Title: v.Name, Overflow: format.Wrap, Priority: 1})
+		}
+	}
+	scores := []format.Column{
+		{Title: "MEAN", Overflow: format.Wrap, Priority: 6},
+		{Title: "IQM", Priority: 2},
+		{Title: "95% INTERVAL", Priority: 4},
+	}
+	for _, other := range others {
+		scores = append(scores, format.Column{Title: other.title, Priority: 3})
+	}
+	rank := format.Column{Title: "RANK", Overflow: format.Wrap, Priority: 5}
+	return arrange(l, rank, values, scores, format.Column{Title: "SEEDS", Overflow: format.Wrap})
+}
+
+func (p *Progress) table(rows []row, stats []string, l layout) string {
+	others := p.otherFigures(rows, stats)
+	table := format.Table{Columns: p.Plan.columns(others, l)}
+	withoutResult := 0 // A large sweep that stops early has thousands.
 	for _, r := range rows {
 		if len(r.missing) == len(p.Plan.Seeds) {
-			untold++
+			withoutResult++
 			continue
 		}
 		rank, interval := "-", "-"
@@ -132,28 +149,26 @@ func (p *Progress) table(rows []row, stats []string, scoresFirst bool) string {
 		seeds := fmt.Sprintf("%d of %d", r.n, len(p.Plan.Seeds))
 		seeds += someSeeds("failed", r.failed) + someSeeds("missing", r.missing)
 		seeds += someSeeds("unscored", r.unscored) + someSeeds("edited", r.edited)
-		line(rank, r.Values, scores, seeds)
+		table.Add(arrange(l, rank, p.Plan.withoutEnv(r.Values), scores, seeds)...)
 	}
-	table := format.Table{Columns: make([]format.Column, len(lines[0]))}
-	for _, cells := range lines {
-		table.Add(cells...)
-	}
-	text := table.Render(0)
-	if untold > 0 {
-		text += "no result yet for " + format.Plural(untold, "combination") + "\n"
+	text := table.Render(l.width)
+	if withoutResult > 0 {
+		text += "no result yet for " + format.Plural(withoutResult, "combination") + "\n"
 	}
 	return text
 }
 
 // method says what a run's score is, and what the table makes of the scores.
 func (m Measure) method() string {
-	switch {
-	case m.IsZero():
+	if m.IsZero() {
 		return "A run's score is its final policy's mean evaluation return.\n" + statistics
-	case m.lowestFirst:
-		return fmt.Sprintf("A run's score is %s in its final evaluation, and less is better.\n%s", format.Printable(m.name), statistics)
 	}
-	return fmt.Sprintf("A run's score is %s in its final evaluation, and more is better.\n%s", format.Printable(m.name), statistics)
+	better := "more"
+	if m.lowestFirst {
+		better = "less"
+	}
+	name := format.Printable(m.name)
+	return fmt.Sprintf("A run's score is %s in its final evaluation, and %s is better.\n%s", name, better, statistics)
 }
 
 // someSeeds lists the first few seeds under a title, or is "" if there are none.
@@ -171,16 +186,18 @@ func someSeeds(title string, seeds []int64) string {
 func joinSeeds(seeds []int64) string { return strings.Trim(fmt.Sprint(seeds), "[]") }
 
 // Report returns the lines that end a sweep: the table, what failed, and what to type next.
-func (p *Progress) Report() string {
+// The table fits a width, unless that is 0.
+func (p *Progress) Report(width int) string {
 	const mostFailures = 10
 	var b strings.Builder
 	groups := p.groups()
-	fmt.Fprintf(&b, "%s\n%s", p.tables(groups, false), p.Plan.RankBy.method())
+	fmt.Fprintf(&b, "%s\n%s", p.tables(groups, layout{width: width}), p.Plan.RankBy.method())
 
 	failures := 0
 	for i := range p.Runs {
 		if r := &p.Runs[i]; r.State == Failed && failures < mostFailures {
-			if failures++; failures == 1 {
+			failures++
+			if failures == 1 {
 				b.WriteByte('\n')
 			}
 			fmt.Fprintln(&b, r)
@@ -201,8 +218,9 @@ func (p *Progress) Report() string {
 	}
 
 	dir := format.ShellPath(p.Dir)
-	fmt.Fprintf(&b, "\n%d of %s finished; the results are in %s and %s\n\n  ppotui watch %s\n",
-		p.Count(Finished), format.Plural(len(p.Runs), "run"), format.ShellPath(filepath.Join(p.Dir, summaryFile)), runsFile, dir)
+	summary := format.ShellPath(filepath.Join(p.Dir, summaryFile))
+	fmt.Fprintf(&b, "\n%d of %s finished; ", p.Count(Finished), format.Plural(len(p.Runs), "run"))
+	fmt.Fprintf(&b, "the results are in %s and %s\n\n  ppotui watch %s\n", summary, runsFile, dir)
 	if p.State() != Finished {
 		fmt.Fprintf(&b, "  ppotui sweep %s    # go on with the rest\n", dir)
 	}

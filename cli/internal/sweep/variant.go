@@ -38,9 +38,11 @@ func (p *Plan) findVariants() {
 	firsts := map[string]map[Variable]string{}
 	unlike := map[string]map[Variable]bool{}
 	for i := range p.Combinations {
-		env, own := p.Combinations[i].config.Env, p.conditions(&p.Combinations[i])
+		env := p.Combinations[i].config.Env
+		own := p.conditions(&p.Combinations[i])
 		if firsts[env] == nil {
-			firsts[env], unlike[env] = own, map[Variable]bool{}
+			firsts[env] = own
+			unlike[env] = map[Variable]bool{}
 		}
 		for _, v := range differingKeys(firsts[env], own) {
 			unlike[env][v] = true

@@ -63,8 +63,9 @@ func (p *Progress) staleCommands() (lines []string) {
 		if now, err := best.resolveFlags(); err == nil && differences(best.config, now) == nil {
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("%s has changed or moved since the sweep began, so the best command no longer repeats its runs; use `ppotui --config %s`",
-			best.Flags[0].Value, format.ShellPath(filepath.Join(best.runs[0].Dir, rundir.ConfigFile))))
+		stored := format.ShellPath(filepath.Join(best.runs[0].Dir, rundir.ConfigFile))
+		lines = append(lines, fmt.Sprintf("%s has changed or moved since the sweep began, "+
+			"so the best command no longer repeats its runs; use `ppotui --config %s`", best.Flags[0].Value, stored))
 	}
 	return lines
 }
@@ -75,7 +76,8 @@ func (c *Combination) resolveFlags() (_ settings.Config, err error) {
 	for _, flag := range c.Flags {
 		switch flag.Name {
 		case configFlag:
-			if file, err = rundir.ReadLayer(flag.Value); err != nil {
+			file, err = rundir.ReadLayer(flag.Value)
+			if err != nil {
 				return settings.Config{}, err
 			}
 		case envArgFlag:
@@ -95,7 +97,8 @@ func (c *Combination) resolveFlags() (_ settings.Config, err error) {
 func differences(a, b settings.Config) (names []string) {
 	edits := func(c *settings.Config, s *settings.Setting) (own []settings.Edit) {
 		for _, edit := range c.Schedule {
-			if edit.Origin = ""; edit.Name == s.Name {
+			if edit.Name == s.Name {
+				edit.Origin = ""
 				own = append(own, edit)
 			}
 		}

@@ -60,7 +60,8 @@ func (r *Report) Agrees() bool {
 	steps, agreeing := 0, 0
 	for _, c := range r.Comparisons {
 		if c.Judged {
-			steps, agreeing = steps+c.Steps, agreeing+c.Agreeing
+			steps += c.Steps
+			agreeing += c.Agreeing
 		}
 	}
 	return steps > 0 && float64(agreeing) >= RequiredShare*float64(steps)
@@ -93,7 +94,8 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	}
 	text := bytes.TrimSpace(out.Bytes())
 	report := new(Report)
-	if json.Unmarshal(text[bytes.LastIndexByte(text, '\n')+1:], report) != nil {
+	lastLine := text[bytes.LastIndexByte(text, '\n')+1:]
+	if err := json.Unmarshal(lastLine, report); err != nil {
 		return nil, usage.Errorf("%s ended without a report; check that it is a Python", python.Interpreter(p.Config.Python))
 	}
 	if playErr != nil {
@@ -103,13 +105,16 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 }
 
 func play(ctx context.Context, p *policy.Policy, o Options, w io.Writer) error {
-	enough, recorder, left := errors.New("enough"), policy.RecordTo(w), o.Steps
+	enough := errors.New("enough")
+	recorder := policy.RecordTo(w)
+	left := o.Steps
 	_, err := p.Evaluate(ctx, policy.EvalOptions{
 		Episodes: o.Steps + 1, Seed: o.Seed, Stochastic: o.Stochastic,
 		Step: func(episode int, player *policy.Player) error {
-			if left--; left < 0 {
+			if left <= 0 {
 				return enough
 			}
+			left--
 			return recorder.Step(episode, player)
 		},
 	})

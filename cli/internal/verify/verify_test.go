@@ -15,7 +15,8 @@ import (
 )
 
 func TestAProgramThatIsNoPythonIsNamed(t *testing.T) {
-	c, err := settings.Resolve(settings.Layer{Values: []settings.Assignment{{Name: settings.Env, Value: "Pendulum-v1"}, {Name: "python", Value: "true"}}})
+	values := []settings.Assignment{{Name: settings.Env, Value: "Pendulum-v1"}, {Name: "python", Value: "true"}}
+	c, err := settings.Resolve(settings.Layer{Values: values})
 	if err != nil {
 		t.Fatal(err)
 	}
