@@ -48,7 +48,7 @@ func TestAnErrorReachesRanksThatAreMidExchange(t *testing.T) {
 			g.Gather(nil)
 		}
 		err = g.Agree(g.Agree(err))
-		if traceback.Text(err) != "rank 2: reading: EOF\nin Python:\nline 1" || !usage.Is(err) || !errors.Is(err, io.EOF) {
+		if traceback.Text(err) != "rank 2: reading: EOF\ntraceback:\nline 1" || !usage.Is(err) || !errors.Is(err, io.EOF) {
 			t.Errorf("rank %d got %v", g.Rank(), err)
 		}
 

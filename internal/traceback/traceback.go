@@ -1,5 +1,5 @@
-// Package traceback lets an error of one line carry a Python traceback, even
-// where errors travel as text.
+// Package traceback lets an error of one line carry a traceback, of Python's or of a
+// panic, even where errors travel as text.
 package traceback
 
 import (
@@ -8,7 +8,7 @@ import (
 )
 
 // heading parts an error's line from its traceback.
-const heading = "\nin Python:\n"
+const heading = "\ntraceback:\n"
 
 type traced struct {
 	error
@@ -19,7 +19,8 @@ func (e traced) Unwrap() error { return e.error }
 
 // Attach returns an error that reads as err does, and has a traceback.
 func Attach(err error, traceback string) error {
-	if traceback = strings.Trim(traceback, "\n"); traceback == "" {
+	traceback = strings.Trim(traceback, "\n")
+	if traceback == "" {
 		return err
 	}
 	return traced{err, traceback}

@@ -40,44 +40,68 @@ func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err
 	}
 	defer player.Close()
 	player.Stochastic = o.Stochastic
-	step := o.Step
-	if step == nil {
-		step = func(_ int, player *Player) error { return player.Act() }
-	}
 
-	returns, stats := make([]float64, p.Spec.Agents), make([]StatSums, p.Spec.Agents)
-	for i := range stats {
-		stats[i] = NewStatSums(p.Spec)
+	totals := make([]agentTotals, p.Spec.Agents)
+	for i := range totals {
+		totals[i].stats = NewStatSums(p.Spec)
 	}
 	for episode := range o.Episodes {
-		total, err := 0.0, player.Begin(o.Seed, episode)
-		for err == nil && !player.Ended() {
-			err = cmp.Or(step(episode, player), ctx.Err())
-			total += player.Reward
-			for i := range player.Agents {
-				if a := &player.Agents[i]; a.Acted {
-					if returns[i] += a.Reward; a.Done {
-						stats[i].Add(a.Stats)
-					}
-				}
-			}
-		}
+		episodeReturn, err := o.play(ctx, player, episode, totals)
 		if err != nil {
 			return e, fmt.Errorf("evaluating episode %d: %w", episode, err)
 		}
-		e.Returns, e.Lengths = append(e.Returns, total), append(e.Lengths, player.Length)
+		e.Returns = append(e.Returns, episodeReturn)
+		e.Lengths = append(e.Lengths, player.Length)
 	}
 
 	team := NewStatSums(p.Spec)
-	for i := range stats {
-		if team.Merge(&stats[i]); len(stats) > 1 {
+	for i := range totals {
+		team.Merge(&totals[i].stats)
+		if len(totals) > 1 {
 			prefix := protocol.AgentTag(i, "eval/")
-			e.Agents.Add(prefix+"avg_return", returns[i]/float64(o.Episodes))
-			stats[i].Report(&e.Agents, prefix+"env/", p.Spec.Stats)
+			e.Agents.Add(prefix+"avg_return", totals[i].rewards/float64(o.Episodes))
+			totals[i].stats.Report(&e.Agents, prefix+"env/", p.Spec.Stats)
 		}
 	}
 	team.Report(&e.Stats, "", p.Spec.Stats)
 	return e, nil
+}
+
+// agentTotals adds up one agent's episodes.
+type agentTotals struct {
+	rewards float64
+	stats   StatSums
+}
+
+// play plays an episode to its end, adds it to each agent's totals, and returns its return.
+func (o *EvalOptions) play(ctx context.Context, player *Player, episode int, totals []agentTotals) (float64, error) {
+	if err := player.Begin(o.Seed, episode); err != nil {
+		return 0, err
+	}
+	episodeReturn := 0.0
+	for !player.Ended() {
+		if err := cmp.Or(o.act(episode, player), ctx.Err()); err != nil {
+			return 0, err
+		}
+		episodeReturn += player.Reward
+		for i := range player.Agents {
+			agent := &player.Agents[i]
+			if agent.Acted {
+				totals[i].rewards += agent.Reward
+			}
+			if agent.Acted && agent.Done {
+				totals[i].stats.Add(agent.Stats)
+			}
+		}
+	}
+	return episodeReturn, nil
+}
+
+func (o *EvalOptions) act(episode int, player *Player) error {
+	if o.Step != nil {
+		return o.Step(episode, player)
+	}
+	return player.Act()
 }
 
 // MeanStd returns the mean and the population standard deviation of the returns.
@@ -91,7 +115,8 @@ func (e *Evaluation) MeanStd() (mean, std float64) {
 // String describes the returns in a few words.
 func (e *Evaluation) String() string {
 	mean, std := e.MeanStd()
-	return fmt.Sprintf("return %s ± %s over %s", format.Number(mean), format.Number(std), format.Plural(len(e.Returns), "episode"))
+	episodes := format.Plural(len(e.Returns), "episode")
+	return fmt.Sprintf("return %s ± %s over %s", format.Number(mean), format.Number(std), episodes)
 }
 
 // Metrics returns the evaluation under its eval/ tags.

@@ -31,31 +31,33 @@ func (p *Policy) NewFilmer(o EvalOptions, size image.Point) (*Filmer, error) {
 	}
 	player.Stochastic = o.Stochastic
 	f := &Filmer{player, video.NewCamera(player.Env, size), o}
-	if err := f.rehearse(); err != nil {
+	if err := f.takeTestPicture(); err != nil {
 		player.Close()
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *Filmer) rehearse() (err error) {
+// takeTestPicture finds out whether the environment can be drawn.
+func (f *Filmer) takeTestPicture() (err error) {
 	defer Recover(&err)
 	if err := f.player.Begin(f.options.Seed, 0); err != nil {
 		return err
 	}
-	if _, err := f.player.shoot(f.camera); err != nil {
+	if _, err := f.player.takePicture(f.camera); err != nil {
 		return usage.Errorf("%w", err)
 	}
 	return nil
 }
 
-// shoot takes a picture with a camera on the player's environment.
-func (p *Player) shoot(camera *video.Camera) (frame *image.RGBA, err error) {
+// takePicture takes one with a camera on the player's environment.
+func (p *Player) takePicture(camera *video.Camera) (_ *image.RGBA, err error) {
 	defer Recover(&err)
-	if frame, err = camera.Shoot(); err != nil {
-		err = fmt.Errorf("%s %w", p.policy.Config.Env, err)
+	picture, err := camera.Shoot()
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", p.policy.Config.Env, err)
 	}
-	return frame, err
+	return picture, nil
 }
 
 // Film adds the episodes to a video, one after another and at real speed, with
@@ -65,29 +67,39 @@ func (f *Filmer) Film(ctx context.Context, out video.Encoder, enough func(steps 
 	defer Recover(&err)
 	player := f.player
 	stepSeconds := cmp.Or(player.policy.Spec.StepSeconds, defaultStepSeconds)
-	stride := math.Ceil(shortestFrame / stepSeconds)
-	add := func() error {
-		frame, err := player.shoot(f.camera)
+	stepsPerFrame := math.Ceil(shortestFrame / stepSeconds)
+	addFrame := func() error {
+		picture, err := player.takePicture(f.camera)
 		if err != nil {
 			return err
 		}
-		return out.Add(frame, stride*stepSeconds)
+		return out.Add(picture, stepsPerFrame*stepSeconds)
 	}
 
-	for episode, cut := 0, false; episode < f.options.Episodes && !cut && err == nil; episode++ {
-		if err = player.Begin(f.options.Seed, episode); err == nil {
-			err = add()
+	for episode := range f.options.Episodes {
+		if err := player.Begin(f.options.Seed, episode); err != nil {
+			return steps, err
 		}
-		for err == nil && !player.Ended() && !cut {
-			err = cmp.Or(player.Act(), ctx.Err())
+		if err := addFrame(); err != nil {
+			return steps, err
+		}
+		for !player.Ended() {
 			steps++
-			cut = enough != nil && enough(steps)
-			if err == nil && (player.Length%int(stride) == 0 || player.Ended() || cut) {
-				err = add()
+			if err := cmp.Or(player.Act(), ctx.Err()); err != nil {
+				return steps, err
+			}
+			if enough != nil && enough(steps) {
+				return steps, addFrame()
+			}
+			if player.Length%int(stepsPerFrame) != 0 && !player.Ended() {
+				continue
+			}
+			if err := addFrame(); err != nil {
+				return steps, err
 			}
 		}
 	}
-	return steps, err
+	return steps, nil
 }
 
 // Close releases the environment.

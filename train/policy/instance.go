@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/model"
 )
 
@@ -38,10 +39,10 @@ type Agent struct {
 	// more. The episode ends when all are done.
 	Acted, Done bool
 
-	// Carried is all that the policy carries from step to step, and starts each
-	// episode as zeros: the LSTM's State, and then the last action and reward.
-	Carried, State []float32
-	recall         []float32
+	// Carried is all that the policy carries from step to step, and starts each episode
+	// as zeros. It is State, which is the LSTM's, followed by lastActionReward.
+	Carried, State   []float32
+	lastActionReward []float32
 }
 
 // batched is an environment whose instances are best stepped together.
@@ -52,8 +53,8 @@ type batched interface {
 	Queue(actions []envs.Action)
 }
 
-// Carries returns the length of [Agent.Carried].
-func (p *Policy) Carries() int {
+// CarriedSize returns the length of [Agent.Carried].
+func (p *Policy) CarriedSize() int {
 	net := p.Members[0].Net
 	return net.StateSize() + net.Inputs - p.Spec.Observation.Size
 }
@@ -74,12 +75,24 @@ func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 		return nil, err
 	}
 	in := &Instance{
-		Env: env, shape: p.Members[0].Net.Spec, space: p.Spec.Action, clipActions: p.Config.ClipActions, timeLimit: p.Spec.TimeLimit,
-		actions: p.Spec.NewActions(), outcomes: p.Spec.NewOutcomes(),
+		Env:         env,
+		shape:       p.Members[0].Net.Spec,
+		space:       p.Spec.Action,
+		clipActions: p.Config.ClipActions,
+		timeLimit:   p.Spec.TimeLimit,
+		actions:     p.Spec.NewActions(),
+		outcomes:    p.Spec.NewOutcomes(),
 	}
+	stateSize := in.shape.StateSize()
 	for i := range in.outcomes {
-		carried, state := make([]float32, p.Carries()), in.shape.StateSize()
-		in.Agents = append(in.Agents, Agent{Outcome: &in.outcomes[i], Action: &in.actions[i], Carried: carried, State: carried[:state], recall: carried[state:]})
+		carried := make([]float32, p.CarriedSize())
+		in.Agents = append(in.Agents, Agent{
+			Outcome:          &in.outcomes[i],
+			Action:           &in.actions[i],
+			Carried:          carried,
+			State:            carried[:stateSize],
+			lastActionReward: carried[stateSize:],
+		})
 	}
 	in.batched, _ = env.(batched)
 	return in, nil
@@ -110,7 +123,8 @@ func (in *Instance) clearOutcomes() {
 	}
 }
 
-// Choose sets an agent's next action, as the network spells it.
+// Choose sets an agent's next action, from the network's row for it: the continuous
+// values, and then the index of each choice.
 func (in *Instance) Choose(agent int, action []float32) error {
 	a := &in.Agents[agent]
 	continuous := a.Action.Continuous
@@ -126,9 +140,9 @@ func (in *Instance) Choose(agent int, action []float32) error {
 	for i, option := range action[len(continuous):] {
 		a.Action.Discrete[i] = int(option)
 	}
-	if len(a.recall) > 0 {
-		in.shape.Encode(a.recall, action)
-		copy(a.recall, continuous)
+	if len(a.lastActionReward) > 0 {
+		in.shape.Encode(a.lastActionReward, action)
+		copy(a.lastActionReward, continuous)
 	}
 	return nil
 }
@@ -147,10 +161,12 @@ func (in *Instance) Step() error {
 	if err := in.Env.Step(in.actions, in.outcomes); err != nil {
 		return err
 	}
-	in.Length, in.Reward = in.Length+1, 0
+	in.Length++
+	in.Reward = 0
 	for i := range in.Agents {
 		a := &in.Agents[i]
-		if a.Acted = !a.Done; a.Done {
+		a.Acted = !a.Done
+		if a.Done {
 			continue
 		}
 		if err := in.check(i); err != nil {
@@ -158,8 +174,9 @@ func (in *Instance) Step() error {
 		}
 		a.Truncated = a.Truncated || in.Length == in.timeLimit
 		a.Done = a.Terminated || a.Truncated
-		if in.Reward += a.Reward / float64(len(in.Agents)); len(a.recall) > 0 {
-			a.recall[len(a.recall)-1] = Bound(a.Reward)
+		in.Reward += a.Reward / float64(len(in.Agents))
+		if len(a.lastActionReward) > 0 {
+			a.lastActionReward[len(a.lastActionReward)-1] = Bound(a.Reward)
 		}
 	}
 	return nil
@@ -175,13 +192,14 @@ func (in *Instance) Ended() bool {
 	return true
 }
 
-// check keeps values that would poison the normalisers and the weights from them.
+// check refuses an agent's reward or observation that is not finite in float32, since it
+// would spoil the normalisers and the weights.
 func (in *Instance) check(agent int) (err error) {
-	wild := func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }
+	notFinite := func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }
 	o := &in.outcomes[agent]
-	if wild(o.Reward) {
+	if notFinite(o.Reward) {
 		err = fmt.Errorf("the reward is %v", o.Reward)
-	} else if i := slices.IndexFunc(o.Obs, wild); i >= 0 {
+	} else if i := slices.IndexFunc(o.Obs, notFinite); i >= 0 {
 		err = fmt.Errorf("observation %d is %v", i, o.Obs[i])
 	}
 	if err != nil && len(in.Agents) > 1 {
@@ -202,16 +220,17 @@ func (in *Instance) Starts() []int {
 // Close releases the environment.
 func (in *Instance) Close() { closeEnv(in.Env) }
 
-// closeEnv drops the error, since all that the environment had to give is in hand.
+// closeEnv drops the error, since nothing more is needed of the environment.
 func closeEnv(env envs.Env) {
 	if closer, ok := env.(io.Closer); ok {
 		_ = closer.Close()
 	}
 }
 
-// Recover turns a panic, such as an environment's, into an error. It must be deferred.
+// Recover turns a panic, such as an environment's, into an error that names its file
+// and line. It must be deferred.
 func Recover(err *error) {
 	if r := recover(); r != nil {
-		*err = fmt.Errorf("panic: %v", r)
+		*err = traceback.FromPanic(r)
 	}
 }

@@ -107,8 +107,8 @@ func (m *Moments) Absorb(other *Moments) {
 	other.Clear()
 }
 
-// Pool adds the other ranks' observations.
-func (m *Moments) Pool(group *ranks.Group) { group.SumFloat64(m.all) }
+// SumOverRanks adds the other ranks' observations.
+func (m *Moments) SumOverRanks(group *ranks.Group) { group.SumFloat64(m.all) }
 
 // Clear forgets every observation.
 func (m *Moments) Clear() { clear(m.all) }

@@ -11,9 +11,9 @@ import (
 // Outline describes the networks in a line, from their inputs to their heads.
 func (p *Policy) Outline() string {
 	shape := p.Members[0].Net.Spec
-	layout, seeing := shape.Layout(), shape.Image.Size() > 0
+	layout, hasImage := shape.Layout(), shape.Image.Size() > 0
 	stages := []string{fmt.Sprint(shape.Inputs, " inputs")}
-	if seeing {
+	if hasImage {
 		stages[0] = fmt.Sprintf("%d×%d×%d image", shape.Image.Height, shape.Image.Width, shape.Image.Channels)
 	}
 	if len(layout.Convolutions) > 0 {
@@ -22,7 +22,7 @@ func (p *Policy) Outline() string {
 	if shape.Encoder > 0 {
 		stages = append(stages, fmt.Sprint("dense ", shape.Encoder))
 	}
-	if seeing && shape.Inputs > 0 {
+	if hasImage && shape.Inputs > 0 {
 		stages[len(stages)-1] += fmt.Sprintf(" + %d inputs", shape.Inputs)
 	}
 	if layers := len(layout.LSTMs); layers > 1 {
@@ -39,7 +39,8 @@ func (p *Policy) Outline() string {
 	for _, layer := range layout.DenseLayers {
 		params += (layer.In + 1) * layer.Out
 	}
-	text := fmt.Sprintf("%s; %s parameters", strings.Join(append(stages, heads), " → "), format.Compact(float64(params)))
+	stages = append(stages, heads)
+	text := fmt.Sprintf("%s; %s parameters", strings.Join(stages, " → "), format.Compact(float64(params)))
 	switch {
 	case p.Spec.Agents > 1 && p.Config.SharePolicy:
 		text += fmt.Sprintf(" shared by %d agents", p.Spec.Agents)

@@ -62,17 +62,56 @@ func refresh(ctx context.Context, latest func(context.Context) (Snapshot, error)
 	}
 }
 
-// pose gives a frame the environment's scene, or failing that its own picture.
-func (p *Player) pose(frame *protocol.Frame, camera *video.Camera) error {
+// draw gives a frame the environment's scene, or failing that its own picture.
+func (p *Player) draw(frame *protocol.Frame, camera *video.Camera) error {
 	if drawer, ok := p.Env.(envs.Drawer); ok {
 		drawer.Draw(&frame.Scene)
 		return nil
 	}
-	picture, err := p.shoot(camera)
-	if err == nil { // The viewer keeps it.
-		frame.Picture = &image.RGBA{Pix: slices.Clone(picture.Pix), Stride: picture.Stride, Rect: picture.Rect}
+	picture, err := p.takePicture(camera)
+	if err != nil {
+		return err
 	}
-	return err
+	// The camera reuses its picture, and the viewer keeps this one.
+	frame.Picture = &image.RGBA{Pix: slices.Clone(picture.Pix), Stride: picture.Stride, Rect: picture.Rect}
+	return nil
+}
+
+// playback is a player that goes from episode to episode at real speed.
+type playback struct {
+	*Player
+	seed        int64
+	stepSeconds float64
+
+	episode       int
+	episodeReturn float64
+	// stepsDue is how far the episode is behind the clock.
+	stepsDue float64
+	// framesAtEnd counts the frames that have shown the episode's last moment.
+	framesAtEnd int
+}
+
+// advance moves on by the time that a frame took.
+func (p *playback) advance(elapsed time.Duration) error {
+	if p.Ended() {
+		p.framesAtEnd++
+		if p.framesAtEnd < restFrames {
+			return nil
+		}
+		*p = playback{Player: p.Player, seed: p.seed, stepSeconds: p.stepSeconds, episode: p.episode + 1}
+		return p.Begin(p.seed, p.episode)
+	}
+	// A slow renderer costs frames, and not speed.
+	elapsed = min(max(elapsed, framePeriod), longestFrame)
+	p.stepsDue += elapsed.Seconds() / p.stepSeconds
+	for p.stepsDue >= 1 && !p.Ended() {
+		if err := p.Act(); err != nil {
+			return err
+		}
+		p.episodeReturn += p.Reward
+		p.stepsDue--
+	}
+	return nil
 }
 
 func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show func(*protocol.Frame)) (err error) {
@@ -83,16 +122,18 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 	}
 	defer player.Close()
 	camera := video.NewCamera(player.Env, pictureSize)
+	p := &playback{Player: player, seed: current.Config.EvalSeed}
+	p.stepSeconds = cmp.Or(current.Spec.StepSeconds, defaultStepSeconds)
+	if err := p.Begin(p.seed, 0); err != nil {
+		return err
+	}
 
 	ticker := time.NewTicker(framePeriod)
 	defer ticker.Stop()
-	stepSeconds := cmp.Or(current.Spec.StepSeconds, defaultStepSeconds)
-	var episode, rested int
-	var total, owed float64
-	for err = player.Begin(current.Config.EvalSeed, episode); err == nil; {
+	for {
 		began := time.Now()
-		frame := &protocol.Frame{Step: current.Step, Length: player.Length, Return: total, Ended: player.Ended()}
-		if err := player.pose(frame, camera); err != nil {
+		frame := &protocol.Frame{Step: current.Step, Length: p.Length, Return: p.episodeReturn, Ended: p.Ended()}
+		if err := p.draw(frame, camera); err != nil {
 			return err
 		}
 		show(frame)
@@ -103,20 +144,10 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 		}
 		if len(newer) > 0 {
 			current = <-newer
-			player.Follow(current.Policy)
+			p.Follow(current.Policy)
 		}
-
-		if !player.Ended() {
-			// A slow renderer costs frames, and not speed.
-			elapsed := min(max(time.Since(began), framePeriod), longestFrame)
-			for owed += elapsed.Seconds() / stepSeconds; owed >= 1 && err == nil && !player.Ended(); owed-- {
-				err = player.Act()
-				total += player.Reward
-			}
-		} else if rested++; rested == restFrames {
-			episode, rested, total, owed = episode+1, 0, 0, 0
-			err = player.Begin(current.Config.EvalSeed, episode)
+		if err := p.advance(time.Since(began)); err != nil {
+			return err
 		}
 	}
-	return err
 }

@@ -33,7 +33,12 @@ func (p *Policy) NewPlayer() (*Player, error) {
 		return nil, err
 	}
 	instance.timeLimit = cmp.Or(instance.timeLimit, longestEpisode)
-	player := &Player{Instance: instance, stream: stream.New(), input: instance.shape.NewInputs(1), action: make([]float32, instance.shape.ActionSize())}
+	player := &Player{
+		Instance: instance,
+		stream:   stream.New(),
+		input:    instance.shape.NewInputs(1),
+		action:   make([]float32, instance.shape.ActionSize()),
+	}
 	player.Follow(p)
 	return player, nil
 }
@@ -64,7 +69,8 @@ func (p *Player) Act() error {
 		if err != nil {
 			return err
 		}
-		if copy(a.State, p.input.States.Data); p.Stochastic {
+		copy(a.State, p.input.States.Data)
+		if p.Stochastic {
 			p.actors[member].Sample(p.action, distribution.Data, p.rng)
 		} else {
 			p.actors[member].Mode(p.action, distribution.Data)

@@ -1,5 +1,7 @@
 // Package policy joins a network to an environment: it turns raw observations
 // into the network's inputs and its outputs into actions, and evaluates the result.
+//
+// This package is not part of ppotui's stable API, and may change.
 package policy
 
 import (
@@ -23,7 +25,7 @@ type Policy struct {
 	Spec   envs.Spec
 }
 
-// Member is a network, and what turns an agent's observation into its input.
+// Member is one network of a policy, and what turns an agent's observation into its input.
 type Member struct {
 	Net *model.Network
 	// ObsNorm is nil if the vector goes in as it is.
@@ -47,20 +49,34 @@ func Describe(c *settings.Config) (envs.Spec, error) {
 	}
 	defer closeEnv(env)
 	spec := env.Spec()
-	spec.TimeLimit, spec.Agents = cmp.Or(c.TimeLimit, spec.TimeLimit), max(spec.Agents, 1)
-	if image, least := spec.Observation.Image, Shape(c, spec).MinImageSide(); len(c.Channels) > 0 && image.Channels > 0 && min(image.Height, image.Width) < least {
-		return spec, usage.Errorf("%s has images of %d×%d pixels, and %d convolutions need at least %d×%[5]d; enlarge them, or list fewer --channels, or none",
-			c.Env, image.Width, image.Height, len(c.Channels), least)
+	spec.TimeLimit = cmp.Or(c.TimeLimit, spec.TimeLimit)
+	spec.Agents = max(spec.Agents, 1)
+	return spec, checkImageSize(c, spec)
+}
+
+// checkImageSize refuses images that the convolutions would shrink to nothing.
+func checkImageSize(c *settings.Config, spec envs.Spec) error {
+	image, least := spec.Observation.Image, Shape(c, spec).MinImageSide()
+	if len(c.Channels) == 0 || image.Channels == 0 || min(image.Height, image.Width) >= least {
+		return nil
 	}
-	return spec, nil
+	return usage.Errorf("%s has images of %d×%d pixels, and %d convolutions need at least %d×%[5]d; "+
+		"enlarge them, or list fewer --channels, or none", c.Env, image.Width, image.Height, len(c.Channels), least)
 }
 
 // Shape returns the network that a config gives an environment.
 func Shape(c *settings.Config, spec envs.Spec) model.Spec {
 	shape := model.Spec{
-		Inputs: spec.Observation.Size, Image: model.Image(spec.Observation.Image), Channels: c.Channels,
-		Encoder: c.EncoderSize, LSTMSize: c.LSTMSize, LSTMLayers: c.LSTMLayers, Hidden: c.Hidden, Activation: c.Activation,
-		Continuous: len(spec.Action.Low), Choices: spec.Action.Choices,
+		Inputs:     spec.Observation.Size,
+		Image:      model.Image(spec.Observation.Image),
+		Channels:   c.Channels,
+		Encoder:    c.EncoderSize,
+		LSTMSize:   c.LSTMSize,
+		LSTMLayers: c.LSTMLayers,
+		Hidden:     c.Hidden,
+		Activation: c.Activation,
+		Continuous: len(spec.Action.Low),
+		Choices:    spec.Action.Choices,
 	}
 	if c.UseLastActionReward {
 		shape.Inputs += shape.PolicySize() + 1
@@ -68,7 +84,7 @@ func Shape(c *settings.Config, spec envs.Spec) model.Spec {
 	return shape
 }
 
-// Networks returns how many a config trains for an environment.
+// Networks returns how many networks a config trains for an environment.
 func Networks(c *settings.Config, spec envs.Spec) int {
 	if c.SharePolicy {
 		return 1
@@ -84,9 +100,10 @@ func New(c settings.Config, spec envs.Spec, dev device.Device) *Policy {
 		if c.NormObs && spec.Observation.Size > 0 {
 			m.ObsNorm = NewNormalizer(spec.Observation.Size)
 		}
-		if p.Members[i] = m; len(p.Members) > 1 {
+		if len(p.Members) > 1 {
 			m.Prefix = AgentName(i) + "."
 		}
+		p.Members[i] = m
 	}
 	return p
 }
@@ -98,14 +115,14 @@ func Load(saved *checkpoint.Checkpoint, c settings.Config, dev device.Device) (*
 		return nil, err
 	}
 	p := New(c, spec, dev)
-	if err := p.Adopt(saved); err != nil {
+	if err := p.LoadWeights(saved); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-// Adopt takes a checkpoint's weights and observation normalisers, if they fit.
-func (p *Policy) Adopt(saved *checkpoint.Checkpoint) error {
+// LoadWeights takes a checkpoint's weights and observation normalisers, if they fit.
+func (p *Policy) LoadWeights(saved *checkpoint.Checkpoint) error {
 	tape := saved.Loading()
 	p.State(tape)
 	if err := cmp.Or(p.checkParts(saved), tape.Err()); err != nil {
@@ -122,13 +139,16 @@ func (p *Policy) checkParts(saved *checkpoint.Checkpoint) error {
 		networks++
 	}
 	if networks != len(p.Members) {
-		return usage.Errorf("the number of agents is %d, and was %d in training; only a run with share-policy can change it", p.Spec.Agents, networks)
+		return usage.Errorf("the number of agents is %d, and was %d in training; "+
+			"only a run with share-policy can change it", p.Spec.Agents, networks)
 	}
 	first := p.Members[0]
-	switch saw, sees := saved.Has(first.Prefix+"conv.0.weight"), len(first.Net.Convolutions) > 0; {
-	case saw && !sees:
+	hadImages := saved.Has(first.Prefix + "conv.0.weight")
+	hasImages := len(first.Net.Convolutions) > 0
+	switch {
+	case hadImages && !hasImages:
 		return usage.Errorf("it was trained on images, and this environment has none")
-	case sees && !saw:
+	case hasImages && !hadImages:
 		return usage.Errorf("it was trained without images, and this environment has them")
 	}
 	return nil
@@ -175,7 +195,7 @@ func (m *Member) Input(in *device.Inputs, row int, a *Agent) {
 			vector[i] = float32(value)
 		}
 	}
-	copy(vector[len(a.Obs):], a.recall)
+	copy(vector[len(a.Obs):], a.lastActionReward)
 	copy(in.Images.Row(row), a.Image)
 	copy(in.States.Row(row), a.State)
 }

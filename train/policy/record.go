@@ -102,17 +102,21 @@ func (r *Recorder) Step(episode int, player *Player) error {
 	if r.lines == nil {
 		r.lines = make([]recordedStep, len(player.Agents))
 		for i := range r.lines {
-			if r.lines[i].Obs = []float64{}; len(r.lines) > 1 {
+			r.lines[i].Obs = []float64{} // An observation with no vector is written as [], not as null.
+			if len(r.lines) > 1 {
 				r.lines[i].Agent = &i
 			}
 		}
 	}
 	for i, a := range player.Agents {
 		l := &r.lines[i]
-		l.Episode, l.T, l.Obs, l.Image = episode, player.Length, append(l.Obs[:0], a.Obs...), append(l.Image[:0], a.Image...)
+		l.Episode, l.T = episode, player.Length
+		l.Obs = append(l.Obs[:0], a.Obs...)
+		l.Image = append(l.Image[:0], a.Image...)
 		if robot, ok := player.Env.(envs.Articulated); ok {
 			qpos, qvel := robot.Joints()
-			l.Qpos, l.Qvel = append(l.Qpos[:0], qpos...), append(l.Qvel[:0], qvel...)
+			l.Qpos = append(l.Qpos[:0], qpos...)
+			l.Qvel = append(l.Qvel[:0], qvel...)
 		}
 	}
 	if err := player.Act(); err != nil {
@@ -123,7 +127,8 @@ func (r *Recorder) Step(episode int, player *Player) error {
 			continue
 		}
 		l := &r.lines[i]
-		l.Action, l.Reward, l.NextObs = recordedAction{a.Action, player.Starts()}, a.Reward, a.Obs
+		l.Action = recordedAction{a.Action, player.Starts()}
+		l.Reward, l.NextObs = a.Reward, a.Obs
 		l.Terminated, l.Truncated = a.Terminated, a.Truncated
 		if err := r.encoder.Encode(l); err != nil {
 			return fmt.Errorf("recording: %w", err)

@@ -8,7 +8,7 @@ import (
 	"github.com/ppotui/ppotui/internal/ranks"
 )
 
-// StatSums pools the statistics of episodes.
+// StatSums adds up the statistics of episodes.
 type StatSums struct {
 	sums, counts []float64
 }
@@ -36,8 +36,8 @@ func (s *StatSums) Merge(other *StatSums) {
 	}
 }
 
-// Pool counts the other ranks' episodes too.
-func (s *StatSums) Pool(group *ranks.Group) {
+// SumOverRanks counts the other ranks' episodes too.
+func (s *StatSums) SumOverRanks(group *ranks.Group) {
 	group.SumFloat64(s.sums)
 	group.SumFloat64(s.counts)
 }

@@ -68,7 +68,7 @@ func returnsOf(t *testing.T, p *policy.Policy) []float64 {
 // returnsOnTheOldTask plays a trainer's policy in a source's environment, by way of a checkpoint.
 func (h *harness) returnsOnTheOldTask(source *checkpoint.Checkpoint) []float64 {
 	h.t.Helper()
-	saved, err := h.snapshot(checkpoint.Scheduled)
+	saved, err := h.leader.checkpoint(checkpoint.Scheduled)
 	testenv.Must(h.t, err)
 	return returnsOf(h.t, loaded(h.t, saved, source.Timeline.Now))
 }

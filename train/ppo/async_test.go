@@ -19,7 +19,7 @@ func TestAsyncWeighsStepsByThePolicyOfOneUpdateBefore(t *testing.T) {
 	// that another policy than the learner's has gathered.
 	h := newHarness(t, "async=true .choices=true .aim=1 num-envs=60 update-epochs=1 num-minibatches=1 lr=0.05 total-timesteps=3840")
 	var means, deviations []float64
-	watch(h.Trainer, func(_ []float32, batch *device.Minibatch) {
+	watch(h.algorithm, func(_ []float32, batch *device.Minibatch) {
 		if batch.Rows[0] == h.learners[0].Order.Host[0] {
 			var shares []float64
 			for _, share := range batch.SampleWeights {

@@ -1,9 +1,7 @@
 package ppo
 
 import (
-	"context"
 	"fmt"
-	"math"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -11,70 +9,48 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// bestReturn returns the best checkpoint's score, or NaN if there is none.
-func (t *Trainer) bestReturn() float64 {
-	if t.best == nil {
-		return math.NaN()
-	}
-	return *t.best.EvalReturn
-}
-
 // keepIfBest makes an evaluated policy the best checkpoint, if it beats that on the same
 // episodes. Where a resume has changed them, the larger set of episodes decides.
-func (t *Trainer) keepIfBest(ctx context.Context, e *evaluation) (err error) {
+func (v *evaluator) keepIfBest(e *evaluation) (err error) {
 	mean, _ := e.result.MeanStd()
-	episodes := e.episodes
+	episodes, best := e.episodes, v.saver.best
 	switch {
-	case t.best == nil || t.best.EvalEpisodes == episodes:
-	case episodes.Count >= t.best.EvalEpisodes.Count:
-		err = t.rescoreBest(ctx, episodes)
-	case mean > t.bestReturn():
-		episodes = t.best.EvalEpisodes
-		mean, err = meanReturn(ctx, e.policy, episodes)
+	case best == nil || best.EvalEpisodes == episodes:
+	case episodes.Count >= best.EvalEpisodes.Count:
+		err = v.rescoreBest(episodes)
+	case mean > v.saver.bestReturn():
+		episodes = best.EvalEpisodes
+		mean, err = v.meanReturn(e.policy, episodes)
 	}
-	if err == nil && (t.best == nil || mean > t.bestReturn()) {
-		t.setBest(e.state, mean, episodes)
+	if err == nil && (best == nil || mean > v.saver.bestReturn()) {
+		v.saver.setBest(e.state, mean, episodes)
 	}
 	return err
 }
 
-func (t *Trainer) rescoreBest(ctx context.Context, episodes checkpoint.Episodes) error {
-	p, err := t.loadPolicy(t.best)
+func (v *evaluator) rescoreBest(episodes checkpoint.Episodes) error {
+	best := v.saver.best
+	p, err := v.loadPolicy(best)
 	if err != nil {
 		return err
 	}
-	mean, err := meanReturn(ctx, p, episodes)
+	mean, err := v.meanReturn(p, episodes)
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("the best checkpoint, of step %s, scores %s on the new evaluation episodes", format.Count(t.best.Step), format.Number(mean))
-	t.note(protocol.Note{Kind: protocol.NoteInfo, Text: text})
-	t.setBest(t.best, mean, episodes)
+	step, score := format.Count(best.Step), format.Number(mean)
+	text := fmt.Sprintf("the best checkpoint, of step %s, scores %s on the new evaluation episodes", step, score)
+	v.reporter.note(protocol.Note{Kind: protocol.NoteInfo, Text: text})
+	v.saver.setBest(best, mean, episodes)
 	return nil
 }
 
-func meanReturn(ctx context.Context, p *policy.Policy, episodes checkpoint.Episodes) (float64, error) {
-	result, err := p.Evaluate(ctx, evalOptions(episodes))
+// meanReturn evaluates a policy on the trainer's own goroutine.
+func (v *evaluator) meanReturn(p *policy.Policy, episodes checkpoint.Episodes) (float64, error) {
+	result, err := p.Evaluate(v.ctx, evalOptions(episodes))
 	if err != nil {
 		return 0, err
 	}
 	mean, _ := result.MeanStd()
 	return mean, nil
-}
-
-func (t *Trainer) setBest(state *checkpoint.Checkpoint, mean float64, episodes checkpoint.Episodes) {
-	state.Reason = checkpoint.Best
-	state.EvalReturn, state.EvalEpisodes = &mean, episodes
-	t.best, t.bestUnsaved = state, true
-	_ = t.saveBest() // It has warned, and each later checkpoint tries again.
-}
-
-// saveBest writes the best checkpoint, unless the store has it.
-func (t *Trainer) saveBest() error {
-	if !t.bestUnsaved {
-		return nil
-	}
-	_, err := t.write(t.best)
-	t.bestUnsaved = err != nil
-	return err
 }

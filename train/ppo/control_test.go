@@ -91,7 +91,7 @@ func TestStepsPast32Bits(t *testing.T) {
 }
 
 func TestAFailingWorkerEndsTheRunAfterACheckpoint(t *testing.T) {
-	for fail, want := range map[string]string{"error": "the script failed", "panic": "the script panicked", "nan": "observation 1 is NaN"} {
+	for fail, want := range map[string]string{"error": "the script failed", "panic": "the script panicked (at testenv.go:", "nan": "observation 1 is NaN"} {
 		const words = "norm-obs=false eval-interval=off save-interval=off workers=3 "
 		h := newHarness(t, words+".fail_at=40 .fail="+fail) // in the third update
 		done, err := h.runWith(t.Context(), Options{})
@@ -181,7 +181,7 @@ func TestTheBestCheckpointIsTheEvaluatedPolicy(t *testing.T) {
 	bests := h.saved(checkpoint.Best)
 	again := restored(t, bests[len(bests)-1])
 	_, err := again.steer(Options{Linger: true}, func() { again.must(protocol.Evaluate, protocol.Stop) })
-	if got := again.latest.Metrics.Get(protocol.TagEvalReturn); err != nil || got != highest || len(bests) < 2 {
+	if got := again.evaluator.latest.Metrics.Get(protocol.TagEvalReturn); err != nil || got != highest || len(bests) < 2 {
 		t.Errorf("the last of %d best checkpoints scores %v, want %v; %v", len(bests), got, highest, err)
 	}
 }
@@ -255,7 +255,7 @@ func TestALongRunIsEvaluatedEarly(t *testing.T) {
 		h := newHarness(t, "num-envs=1 num-steps=1000 total-timesteps="+total)
 		var millions []string
 		for h.updates = 1; h.updates < h.timeline.Now.Updates()/evaluationsPerRun; h.updates++ {
-			if h.evaluationDue() {
+			if evaluationDue(h.settings(), h.updates, 0) {
 				millions = append(millions, fmt.Sprint(h.step()/1e6))
 			}
 		}

@@ -26,8 +26,8 @@ func newSpecimen(tb testing.TB, words string) specimen {
 	trainer, err := New(testenv.Config(tb, "num-envs=2 num-steps=4 update-epochs=1 hidden=4 workers=1 device=cpu num-eval-runs=1 time-limit=6 "+words), nil, nil)
 	testenv.Must(tb, err)
 	defer trainer.Close()
-	testenv.Must(tb, trainer.update())
-	saved, err := trainer.snapshot(checkpoint.Requested)
+	testenv.Must(tb, trainer.leader.update(func() {}))
+	saved, err := trainer.leader.checkpoint(checkpoint.Requested)
 	testenv.Must(tb, err)
 	data, err := saved.Encode()
 	testenv.Must(tb, err)
@@ -80,10 +80,10 @@ func FuzzRestore(f *testing.F) {
 		trainer, err := Restore(saved, nil)
 		if err == nil {
 			defer trainer.Close()
-			err = trainer.update()
+			err = trainer.leader.update(func() {})
 		}
 		if err == nil {
-			_, err = trainer.snapshot(checkpoint.Requested)
+			_, err = trainer.leader.checkpoint(checkpoint.Requested)
 		}
 		if strings.Contains(fmt.Sprint(err), "panic") { // The trainer turns one into an error.
 			t.Error(err)

@@ -18,6 +18,7 @@ import (
 // harness is a trainer whose store and subscriber are in memory.
 type harness struct {
 	*Trainer
+	*algorithm
 	t *testing.T
 
 	mu     sync.Mutex
@@ -38,7 +39,7 @@ func sharedHarness(t *testing.T, words string, source *checkpoint.Checkpoint, gr
 	trainer, err := New(testenv.Config(t, words), source, group)
 	testenv.Must(t, err)
 	t.Cleanup(trainer.Close)
-	return &harness{Trainer: trainer, t: t}
+	return &harness{Trainer: trainer, algorithm: trainer.algorithm, t: t}
 }
 
 func restored(t *testing.T, saved *checkpoint.Checkpoint) *harness {
@@ -51,7 +52,7 @@ func restoredOn(t *testing.T, saved *checkpoint.Checkpoint, group *ranks.Group) 
 	trainer, err := Restore(saved, group)
 	testenv.Must(t, err)
 	t.Cleanup(trainer.Close)
-	return &harness{Trainer: trainer, t: t}
+	return &harness{Trainer: trainer, algorithm: trainer.algorithm, t: t}
 }
 
 func (h *harness) Save(c *checkpoint.Checkpoint) (string, error) {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
 // These are the intervals that are left to the trainer. All but longestUnsaved go by
@@ -26,48 +25,27 @@ const (
 	firstEarlyEvaluation = 1_000_000
 )
 
-func (t *Trainer) saveAndEvaluateIfDue() {
-	// The end of the run has its own checkpoint and evaluation, and a run that
-	// is diverging must not push out its good checkpoints.
-	if t.Complete() || t.barren > 0 {
-		return
-	}
-	// The evaluation comes first, so that whoever resumes from the checkpoint knows of it.
-	if t.evaluationDue() {
-		t.evaluate(nil)
-	}
-	if t.saveDue() {
-		_, _ = t.save(checkpoint.Scheduled) // It has warned, and training goes on.
-	}
-}
-
-func (t *Trainer) saveDue() bool {
-	every := t.timeline.Now.SaveInterval
-	waited := t.clock.trained - t.savedAt
-	overdue := every == settings.Interval{} && waited >= longestUnsaved
-	return overdue || t.due(every, savesPerRun, waited)
-}
-
-func (t *Trainer) evaluationDue() bool {
-	c := &t.timeline.Now
-	doubled := hasDoubled((t.step()-c.BatchSize())/firstEarlyEvaluation, t.step()/firstEarlyEvaluation)
-	early := c.EvalInterval == settings.Interval{} && doubled && 2*t.step() <= c.TotalTimesteps/evaluationsPerRun
-	return early || t.due(c.EvalInterval, evaluationsPerRun, t.clock.trained-t.evaluatedAt)
-}
-
-// due reports whether an interval ends with this update. Left to the trainer,
-// it ends perRun times in a run.
-func (t *Trainer) due(every settings.Interval, perRun int64, waited time.Duration) bool {
+// intervalEnds reports whether an interval ends with an update. waited is the training time
+// since it last did. An interval that is left to the trainer ends perRun times in a run.
+func intervalEnds(c *settings.Config, every settings.Interval, perRun, update int64, waited time.Duration) bool {
 	switch {
 	case every.Off:
 		return false
 	case every.Time > 0:
 		return waited >= every.Time
 	case every.Updates > 0:
-		return t.updates%every.Updates == 0
+		return update%every.Updates == 0
 	}
-	total := t.timeline.Now.Updates()
-	return t.updates*perRun/total > (t.updates-1)*perRun/total
+	total := c.Updates()
+	return update*perRun/total > (update-1)*perRun/total
+}
+
+// evaluationDue reports whether an update is followed by an evaluation.
+func evaluationDue(c *settings.Config, update int64, waited time.Duration) bool {
+	step := update * c.BatchSize()
+	doubled := hasDoubled((step-c.BatchSize())/firstEarlyEvaluation, step/firstEarlyEvaluation)
+	early := c.EvalInterval == settings.Interval{} && doubled && 2*step <= c.TotalTimesteps/evaluationsPerRun
+	return early || intervalEnds(c, c.EvalInterval, evaluationsPerRun, update, waited)
 }
 
 // logInterval returns the updates between logged points, at an update of a run.
@@ -79,15 +57,16 @@ func logInterval(c *settings.Config, update int64) int64 {
 		return 1
 	}
 	doublings := bits.Len64(uint64(update / (2 * pointsPerDoubling)))
-	return min(int64(1)<<doublings, (c.Updates()+pointsPerLongRun-1)/pointsPerLongRun)
+	longest := (c.Updates() + pointsPerLongRun - 1) / pointsPerLongRun
+	return min(int64(1)<<doublings, longest)
 }
 
-// histogramsDue reports whether the present update's report has histograms.
-func (t *Trainer) histogramsDue() bool {
-	total := t.timeline.Now.Updates()
-	part, lastPart := t.updates*histogramsPerRun/total, t.histogramsAt*histogramsPerRun/total
-	early := part == 0 && total > shortRun && hasDoubled(t.histogramsAt, t.updates)
-	return !t.reported || early || part > lastPart
+// histogramsDue reports whether an update's report has histograms, given the last that had.
+func histogramsDue(c *settings.Config, update, last int64) bool {
+	total := c.Updates()
+	part, lastPart := update*histogramsPerRun/total, last*histogramsPerRun/total
+	early := part == 0 && total > shortRun && hasDoubled(last, update)
+	return early || part > lastPart
 }
 
 // hasDoubled reports whether a count has reached a new power of two.

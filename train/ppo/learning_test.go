@@ -39,7 +39,7 @@ func TestMixedActionsAreLearned(t *testing.T) {
 	h := newHarness(t, ".choices=true .aim=1 .reward=0 lr=0.01 total-timesteps=10k")
 	h.finished()
 	// Five steps at random lose about 10, and perfect ones nothing.
-	if got := h.latest.Metrics.Get(protocol.TagEvalReturn); got < -0.5 {
+	if got := h.evaluator.latest.Metrics.Get(protocol.TagEvalReturn); got < -0.5 {
 		t.Errorf("the return is %v", got)
 	}
 }
@@ -201,10 +201,8 @@ func TestTwoCoresLearnTheSameBitsAsOne(t *testing.T) {
 func TestUpdatesAllocateNothing(t *testing.T) {
 	for _, words := range []string{"env=Hopper-v5 workers=2 time-limit=7 recompute-adv=true", "env=CartPole-v1 workers=1", "env=Hopper-v5 async=true"} {
 		h := newHarness(t, words)
-		update := func() {
-			testenv.Must(t, h.update())
-			h.checkHealth()
-		}
+		checkHealth := newReporter(h.algorithm, h, func(protocol.Event) {}).checkHealth
+		update := func() { testenv.Must(t, h.leader.update(checkHealth)) }
 		update()
 		if n := testing.AllocsPerRun(10, update); n != 0 {
 			t.Errorf("%s: %v allocations an update", words, n)
@@ -241,7 +239,7 @@ func BenchmarkUpdate(b *testing.B) {
 			defer trainer.Close()
 			b.ReportAllocs()
 			for b.Loop() {
-				testenv.Must(b, trainer.update())
+				testenv.Must(b, trainer.leader.update(func() {}))
 			}
 			b.ReportMetric(float64(config.NumEnvs*config.NumSteps*b.N)/b.Elapsed().Seconds(), "steps/s")
 		})

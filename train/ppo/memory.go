@@ -15,56 +15,93 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// checkMemory refuses a run that would not fit, before anything is allocated.
-func checkMemory(c *settings.Config, spec envs.Spec, group *ranks.Group, available int64) error {
+// memoryEstimate is what one rank needs, in bytes.
+type memoryEstimate struct {
+	// batch is the rollout and the environments, weights the networks with their optimisers
+	// and actors, and activations what the backward pass keeps of a minibatch.
+	batch, weights, activations float64
+}
+
+func estimateMemory(c *settings.Config, spec envs.Spec, group *ranks.Group) memoryEstimate {
 	const (
 		bytesPerEnv = 64 << 10
-		// An agent's input is also in its environment, its bootstraps and checkpoints.
+		// An agent's input is also in its environment, its bootstrap rows and checkpoints.
 		copiesOfInputs = 10
-		// Weights, their transposes, gradients, two moments, and snapshots for
-		// evaluations and checkpoints.
+		// These are the weights, their transposes, the gradients, two moments, and snapshots
+		// for evaluations and checkpoints.
 		copiesOfWeights = 24
 	)
-	shape, length, agents, networks := policy.Shape(c, spec), c.ChunkLength(), float64(spec.Agents), float64(policy.Networks(c, spec))
-	layout, input := shape.Layout(), float64(4*(shape.Inputs+shape.StateSize())+shape.Image.Size())
-	perStep := float64(rollout.BytesPerStep(shape, length) + 8)
-	if c.Async {
-		perStep *= 2
+	shape := policy.Shape(c, spec)
+	layout := shape.Layout()
+	agents, numEnvs, steps := float64(spec.Agents), float64(c.NumEnvs), float64(c.BatchSize())
+	networks := float64(policy.Networks(c, spec))
+	inputBytes := float64(4*(shape.Inputs+shape.StateSize()) + shape.Image.Size())
+	sampleBytes := float64(layout.SampleBytes())
+
+	var m memoryEstimate
+	m.batch = agents*steps*bytesPerStep(c, spec, inputBytes) + numEnvs*(bytesPerEnv+agents*copiesOfInputs*inputBytes)
+	if group != nil {
+		// A rank has its share of the buffers, but the global batch and the snapshot whole.
+		whole := agents * (steps*rollout.GlobalBytesPerStep + 2*numEnvs*inputBytes)
+		m.batch = m.batch/float64(group.Size()) + whole
 	}
-	if c.InitFrom != "" {
-		perStep += float64(4 * (shape.PolicySize() + shape.Continuous))
+
+	host := cpu.New()
+	actorRows := float64(host.SliceRows() * (rollout.Workers(c, group) + 1))
+	m.weights = networks * (4*float64(layout.Size)*copiesOfWeights + sampleBytes*actorRows)
+
+	sliceRows := float64(model.SliceChunks(host, &layout, c.ChunkLength()) * c.ChunkLength())
+	m.activations = networks * sampleBytes * min(sliceRows, steps*agents)
+	return m
+}
+
+// bytesPerStep returns the memory that one step of one agent takes in a rollout.
+func bytesPerStep(c *settings.Config, spec envs.Spec, inputBytes float64) float64 {
+	const shuffleBytes, bootstrapRowBytes = 8, 12
+	shape := policy.Shape(c, spec)
+	bytes := float64(rollout.BytesPerStep(shape, c.ChunkLength()) + shuffleBytes)
+	if c.Async {
+		bytes *= 2
+	}
+	if c.InitFrom != "" { // The frozen policy's distribution is stored too.
+		bytes += float64(4 * (shape.PolicySize() + shape.Continuous))
 	}
 	if spec.TimeLimit > 0 {
-		perStep += (input + 12) / float64(spec.TimeLimit)
+		bytes += (inputBytes + bootstrapRowBytes) / float64(spec.TimeLimit)
 	}
-	host, workers := cpu.New(), rollout.Workers(c, group)
-	slice := min(int64(model.SliceChunks(host, &layout, length)*length), c.BatchSize()*int64(spec.Agents))
+	return bytes
+}
 
-	batch := agents*float64(c.BatchSize())*perStep + float64(c.NumEnvs)*(bytesPerEnv+agents*copiesOfInputs*input)
-	weights := networks * (4*float64(layout.Size)*copiesOfWeights + float64(layout.SampleBytes())*float64(host.SliceRows()*(workers+1)))
-	chunks := networks * float64(layout.SampleBytes()) * float64(slice)
-	if group != nil { // Each rank has its share of the batch, and the whole of the ledger and the boundary.
-		batch = batch/float64(group.Size()) + agents*(float64(c.BatchSize())*rollout.LedgerBytes+2*float64(c.NumEnvs)*input)
-	}
-	needed := (batch + weights + chunks) * float64(group.Host().Ranks)
+// checkMemory refuses a run that would not fit, before anything is allocated.
+func checkMemory(c *settings.Config, spec envs.Spec, group *ranks.Group, available int64) error {
+	m := estimateMemory(c, spec, group)
+	needed := (m.batch + m.weights + m.activations) * float64(group.Host().Ranks)
 	if needed <= float64(available) {
 		return checkSamples(c, spec)
 	}
-	cause, remedy := fmt.Sprintf("a batch of %d × %d steps", c.NumEnvs, c.NumSteps), "num-envs or num-steps"
-	if image := shape.Image; image.Size() > 0 {
-		cause += fmt.Sprintf(", with %s of images in each,", format.Bytes(agents*float64(image.Size())))
-	}
-	switch {
-	case length > 1 && chunks > max(batch, weights):
-		cause, remedy = fmt.Sprintf("a chunk of %d steps", length), "seq-len"
-	case weights > batch:
-		cause, remedy = fmt.Sprintf("a network of %s parameters", format.Count(int64(layout.Size))), "hidden"
-		if shape.HasTrunk() {
-			remedy = "its layers' sizes"
-		}
-	}
+	cause, remedy := m.largestPart(c, spec)
 	return usage.Errorf("%s is too large: the run needs %s of memory, and %s is available; lower %s",
 		cause, format.Bytes(needed), format.Bytes(float64(available)), remedy)
+}
+
+// largestPart names what takes the most memory, and the settings that make it smaller.
+func (m memoryEstimate) largestPart(c *settings.Config, spec envs.Spec) (cause, remedy string) {
+	shape := policy.Shape(c, spec)
+	if c.ChunkLength() > 1 && m.activations > max(m.batch, m.weights) {
+		return fmt.Sprintf("a chunk of %d steps", c.ChunkLength()), "seq-len"
+	}
+	if m.weights > m.batch {
+		cause = fmt.Sprintf("a network of %s parameters", format.Count(int64(shape.Layout().Size)))
+		if shape.HasTrunk() {
+			return cause, "its layers' sizes"
+		}
+		return cause, "hidden"
+	}
+	cause = fmt.Sprintf("a batch of %d × %d steps", c.NumEnvs, c.NumSteps)
+	if imageBytes := spec.Agents * shape.Image.Size(); imageBytes > 0 {
+		cause += fmt.Sprintf(", with %s of images in each,", format.Bytes(float64(imageBytes)))
+	}
+	return cause, "num-envs or num-steps"
 }
 
 // networkBatch returns how many of an environment's agents share a network, and the
@@ -77,22 +114,24 @@ func networkBatch(c *settings.Config, spec envs.Spec) (agents int, samples int64
 // checkSamples refuses a network more samples than an int32 can index. The
 // settings' own limit on a batch does not know how many agents share one.
 func checkSamples(c *settings.Config, spec envs.Spec) error {
-	if agents, samples := networkBatch(c, spec); samples > math.MaxInt32 {
-		return usage.Errorf("a batch of %d × %d steps for %d agents is too large: a network takes at most %s samples; lower num-envs or num-steps",
-			c.NumEnvs, c.NumSteps, agents, format.Count(math.MaxInt32))
+	agents, samples := networkBatch(c, spec)
+	if samples <= math.MaxInt32 {
+		return nil
 	}
-	return nil
+	return usage.Errorf("a batch of %d × %d steps for %d agents is too large: a network takes at most %s samples; "+
+		"lower num-envs or num-steps", c.NumEnvs, c.NumSteps, agents, format.Count(math.MaxInt32))
 }
 
 // checkRanks refuses a run that some ranks cannot share.
 func checkRanks(c *settings.Config, spec envs.Spec, size int) error {
 	const mostSamples = ranks.MaxBytes / 8 // They exchange a float64 for each.
-	switch _, samples := networkBatch(c, spec); {
-	case c.NumEnvs < size:
-		return usage.Errorf("num-envs is %d, which is the total for all %d ranks, and each needs one; raise --num-envs or start fewer ranks", c.NumEnvs, size)
-	case size > 1 && samples > mostSamples:
-		return usage.Errorf("a batch of %s samples is too large for several ranks, which take at most %s; lower num-envs or num-steps",
-			format.Count(samples), format.Count(mostSamples))
+	if c.NumEnvs < size {
+		return usage.Errorf("num-envs is %d, which is the total for all %d ranks, and each needs one; "+
+			"raise --num-envs or start fewer ranks", c.NumEnvs, size)
+	}
+	if _, samples := networkBatch(c, spec); size > 1 && samples > mostSamples {
+		return usage.Errorf("a batch of %s samples is too large for several ranks, which take at most %s; "+
+			"lower num-envs or num-steps", format.Count(samples), format.Count(mostSamples))
 	}
 	return nil
 }

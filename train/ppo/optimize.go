@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,149 +14,198 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// mostBarrenUpdates is how many updates in a row may skip every step before the
-// run is given up.
-const mostBarrenUpdates = 3
+const (
+	// mostDivergedUpdates is how many updates in a row may have no finite gradient before
+	// the run is given up.
+	mostDivergedUpdates = 3
+	// klTolerance is the multiple of target-kl at which an update's epochs end.
+	klTolerance = 1.5
+)
 
-// learner trains one network. A team's learners are independent: they share only
-// the settings and the environments.
+// learner trains one network on its agents' experience. A team's learners are
+// independent: they share only the settings and the environments.
 type learner struct {
 	*model.Learner
-	*rollout.Cohort
+	*rollout.AgentGroup
 	index   int
 	shuffle *stream.Stream
 	last    updateStats
-	// settled says that it takes no more passes over this rollout.
-	settled bool
-	err     error
+	// reachedTargetKL says that it takes no more epochs on this rollout.
+	reachedTargetKL bool
+	// err is its last epoch's, when learners run side by side.
+	err error
 }
 
-// optimize makes several passes over the rollout, each in a new order.
-func (t *Trainer) optimize() error {
-	c, plan := &t.timeline.Now, t.plan()
-	t.rollout.PoolEstimates()
-	for _, l := range t.learners {
-		l.last, l.settled = updateStats{rolloutStats: describeRollout(l.Ledger), plan: plan}, false
-		if c.VFWarmup > 0 && t.updates == c.VFWarmup {
-			// Adam would take the actor's empty moments for old ones, and overshoot.
-			l.ResetOptimizer()
+// optimize takes several epochs of minibatch gradient steps on the rollout.
+func (a *algorithm) optimize() error {
+	c := a.settings()
+	if err := a.prepareLearners(); err != nil {
+		return err
+	}
+	for epoch := range c.UpdateEpochs {
+		if c.RecomputeAdv && epoch > 0 {
+			if err := a.recomputeAdvantages(); err != nil {
+				return err
+			}
 		}
-		if t.updates == 0 {
-			l.DropUnfitValueScale()
+		if err := a.runEpoch(epoch); err != nil {
+			return err
 		}
-		first := l.ObserveReturns()
-		mean, std := l.ValueScale()
-		if l.last.plan.ValueMean, l.last.plan.ValueStd = mean, std; first && c.InitFrom != "" && !c.ZeroInitialVF {
-			// The source's critic puts out values as they are, and must keep its meaning.
-			l.Net.RescaleValues(1/std, -mean/std)
-			if err := l.Upload(); err != nil {
+		if a.allReachedTargetKL() {
+			break
+		}
+	}
+	return a.takeNewWeights()
+}
+
+// prepareLearners gives each learner the rollout, and the settings in force.
+func (a *algorithm) prepareLearners() error {
+	plan := a.plan()
+	a.rollout.GatherAdvantages()
+	for _, l := range a.learners {
+		l.last = updateStats{rolloutStats: describeRollout(l.Global), plan: plan}
+		l.reachedTargetKL = false
+		a.prepareToFineTune(l)
+		isFirstScale := l.ObserveReturns()
+		l.last.plan.ValueMean, l.last.plan.ValueStd = l.ValueScale()
+		if isFirstScale {
+			if err := a.keepSourceValues(l); err != nil {
 				return err
 			}
 		}
 		l.LoadRollout()
 	}
-	for epoch := 0; epoch < c.UpdateEpochs && slices.ContainsFunc(t.learners, func(l *learner) bool { return !l.settled }); epoch++ {
-		if c.RecomputeAdv && epoch > 0 {
-			if err := t.rollout.Revalue(); err != nil {
-				return err
-			}
-			t.rollout.EstimateAdvantages(c.Gamma, c.GAELambda)
-		}
-		if err := t.passAll(epoch); err != nil {
+	return nil
+}
+
+// recomputeAdvantages estimates them again, with the critic as the last epoch left it
+// (Andrychowicz et al., 2021).
+func (a *algorithm) recomputeAdvantages() error {
+	if err := a.rollout.RecomputeValues(); err != nil {
+		return err
+	}
+	a.estimateAdvantages()
+	return nil
+}
+
+// runEpoch has every learner take an epoch: side by side on the CPU, if there are
+// workers for that. Ranks must all take their learners in the same order.
+func (a *algorithm) runEpoch(epoch int) error {
+	sideBySide := len(a.learners) > 1 && a.placement.Device.Local() && a.rollout.Workers() > 1 && a.peers.group == nil
+	if sideBySide {
+		return a.runEpochSideBySide(epoch)
+	}
+	for _, l := range a.learners {
+		if err := a.runLearnerEpoch(l, epoch); err != nil {
 			return err
 		}
 	}
-	return t.settleUpdate()
+	return nil
 }
 
-// pass takes a learner through its rollout once.
-func (t *Trainer) pass(l *learner, epoch int) (err error) {
+func (a *algorithm) runEpochSideBySide(epoch int) (err error) {
+	var busy sync.WaitGroup
+	for _, l := range a.learners {
+		busy.Go(func() { l.err = a.runLearnerEpoch(l, epoch) })
+	}
+	busy.Wait()
+	for _, l := range a.learners {
+		err = cmp.Or(err, l.err)
+	}
+	return err
+}
+
+// runLearnerEpoch takes a learner through its rollout once, in a new order.
+func (a *algorithm) runLearnerEpoch(l *learner, epoch int) (err error) {
 	defer policy.Recover(&err)
-	c, order := &t.timeline.Now, l.Order.Host
-	if l.settled {
+	c := a.settings()
+	if l.reachedTargetKL {
 		return nil
 	}
 	if c.RecomputeAdv && epoch > 0 {
 		l.LoadEstimates()
 	}
-	l.shuffle.Open(c.Seed, stream.Shuffle, t.ranks.Rank()<<32+l.index<<16+epoch, t.updates).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	tally, err := l.Epoch(l.last.plan)
-	l.last.Add(tally)
-	if l.settled = c.TargetKL > 0 && tally.Losses.ApproxKL/tally.Losses.Samples > 1.5*c.TargetKL; l.settled && epoch < c.UpdateEpochs-1 {
+
+	// Each rank, learner and epoch of an update has a random stream of its own.
+	streamIndex := a.peers.group.Rank()<<32 + l.index<<16 + epoch
+	rng := l.shuffle.Open(c.Seed, stream.Shuffle, streamIndex, a.updates)
+	order := l.Order.Host
+	rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+
+	stats, err := l.Epoch(l.last.plan)
+	l.last.Add(stats)
+	meanKL := stats.Losses.ApproxKL / stats.Losses.Samples
+	l.reachedTargetKL = c.TargetKL > 0 && meanKL > klTolerance*c.TargetKL
+	if l.reachedTargetKL && epoch < c.UpdateEpochs-1 {
 		l.last.stoppedEarly = 1
 	}
 	return err
 }
 
-// passAll has every learner make a pass: side by side on the CPU, if there are
-// workers for that. Ranks must all take their learners in the same order.
-func (t *Trainer) passAll(epoch int) error {
-	if len(t.learners) > 1 && t.placement.Device.Local() && t.rollout.Workers() > 1 && t.ranks == nil {
-		var busy sync.WaitGroup
-		for _, l := range t.learners {
-			busy.Go(func() { l.err = t.pass(l, epoch) })
-		}
-		busy.Wait()
-	} else {
-		for _, l := range t.learners {
-			if l.err = t.pass(l, epoch); l.err != nil {
-				return l.err
-			}
-		}
-	}
-	for _, l := range t.learners {
-		if l.err != nil {
-			return l.err
-		}
-	}
-	return nil
+func (a *algorithm) allReachedTargetKL() bool {
+	return !slices.ContainsFunc(a.learners, func(l *learner) bool { return !l.reachedTargetKL })
 }
 
-// skippedEveryStep reports whether the update had gradients, and none was finite. An
-// agent that waited out the whole rollout had none.
-func (l *learner) skippedEveryStep() bool { return l.last.Applied == 0 && l.last.Skipped > 0 }
+// hasDiverged reports whether the update had gradients, and none was finite. An agent
+// that waited out the whole rollout had none.
+func (l *learner) hasDiverged() bool { return l.last.Applied == 0 && l.last.Skipped > 0 }
 
-// settleUpdate gives the host the new weights, unless training has diverged.
-func (t *Trainer) settleUpdate() error {
-	if slices.ContainsFunc(t.learners, (*learner).skippedEveryStep) {
-		t.barren++
+// takeNewWeights copies the weights from the device, unless training has diverged for good.
+func (a *algorithm) takeNewWeights() error {
+	if slices.ContainsFunc(a.learners, (*learner).hasDiverged) {
+		a.divergedUpdates++
 	} else {
-		t.barren = 0
+		a.divergedUpdates = 0
 	}
-	if t.barren >= mostBarrenUpdates {
+	if a.divergedUpdates >= mostDivergedUpdates {
 		return fmt.Errorf("training diverged: every gradient of the last %d updates was NaN or infinite; "+
-			"the checkpoints are intact, so resume from an earlier one with a lower learning rate", t.barren)
+			"the checkpoints are intact, so resume from an earlier one with a lower learning rate", a.divergedUpdates)
 	}
-	for _, l := range t.learners {
+	for _, l := range a.learners {
 		if err := l.Download(); err != nil {
 			return err
 		}
 		l.last.actionStd = l.Net.MeanStd()
 	}
-	t.last = pooled(t.learners)
+	a.last = combinedStats(a.learners)
 	return nil
 }
 
 var advantageScopes = map[settings.AdvantageScope]model.AdvantageScope{
-	settings.NormOff: model.Unnormalized, settings.NormMinibatch: model.PerMinibatch, settings.NormBatch: model.PerBatch,
+	settings.NormOff:       model.Unnormalized,
+	settings.NormMinibatch: model.PerMinibatch,
+	settings.NormBatch:     model.PerBatch,
 }
 
-// plan returns how the settings in force have an epoch go.
-func (t *Trainer) plan() model.Plan {
-	c := &t.timeline.Now
-	plan := model.Plan{
-		Objective: device.Objective{
-			PolicyCoef: c.PolicyCoef, ValueCoef: c.VFCoef, EntropyCoef: c.EntCoef, FrozenKLCoef: t.timeline.KLCoef(t.step()),
-			Clip: c.ClipCoef, ClipValue: c.ClipVLoss, LogRatioRange: c.LogRatioRange,
-		},
-		OptimizerConfig: device.OptimizerConfig{
-			LearningRate: t.timeline.Rate(t.step()), Epsilon: c.AdamEps, WeightDecay: c.WeightDecay,
-			MaxGradNorm: c.MaxGradNorm, LogStdMin: c.LogStdMin, LogStdMax: c.LogStdMax,
-		},
-		Minibatches: c.NumMinibatches, Accumulation: c.GradientAccumulation, Advantages: advantageScopes[c.NormAdv],
+// plan returns the hyperparameters of the present update's epochs.
+func (a *algorithm) plan() model.Plan {
+	c := a.settings()
+	objective := device.Objective{
+		PolicyCoef:    c.PolicyCoef,
+		ValueCoef:     c.VFCoef,
+		EntropyCoef:   c.EntCoef,
+		FrozenKLCoef:  a.timeline.KLCoef(a.step()),
+		Clip:          c.ClipCoef,
+		ClipValue:     c.ClipVLoss,
+		LogRatioRange: c.LogRatioRange,
 	}
-	if t.updates < c.VFWarmup { // Only the critic learns, and the KL keeps a shared trunk from moving the policy.
-		plan.PolicyCoef, plan.EntropyCoef, plan.FrozenKLCoef, plan.FreezeActor = 0, 0, 1, true
+	optimizer := device.OptimizerConfig{
+		LearningRate: a.timeline.Rate(a.step()),
+		Epsilon:      c.AdamEps,
+		WeightDecay:  c.WeightDecay,
+		MaxGradNorm:  c.MaxGradNorm,
+		LogStdMin:    c.LogStdMin,
+		LogStdMax:    c.LogStdMax,
+	}
+	plan := model.Plan{
+		Objective:       objective,
+		OptimizerConfig: optimizer,
+		Minibatches:     c.NumMinibatches,
+		Accumulation:    c.GradientAccumulation,
+		Advantages:      advantageScopes[c.NormAdv],
+	}
+	if a.updates < c.VFWarmup {
+		trainCriticOnly(&plan)
 	}
 	return plan
 }

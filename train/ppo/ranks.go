@@ -2,7 +2,6 @@ package ppo
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
@@ -17,196 +16,255 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// task is something that every rank does together.
-type task uint8
+// Under MPI, rank 0 is the leader: an ordinary trainer that broadcasts each operation on
+// the algorithm before it runs it. The other ranks are followers, which run the same
+// operations, take no commands and read no files. Every operation ends with all ranks
+// agreeing on whether it failed. A process on its own is a leader with a nil group.
+
+// operation is something that all ranks do together.
+type operation uint8
 
 const (
-	dismissTask task = iota
-	buildTask
-	// startTask gives all ranks rank 0's first weights, and begins the episodes.
-	startTask
-	loadTask
-	updateTask
-	// poolTask gives rank 0 what a checkpoint needs of the others.
-	poolTask
+	exitOp operation = iota
+	buildOp
+	startOp
+	loadOp
+	updateOp
+	// gatherOp gives rank 0 what a checkpoint needs of the others.
+	gatherOp
 )
 
-// pollInterval is the time between the polls of an idle run.
+// pollInterval is how often an idle leader asks whether a follower has been told to stop.
 const pollInterval = 500 * time.Millisecond
 
-// order is a task, with what the other ranks need for it. They serve no commands
-// and read no files, so edits, pauses and rollbacks reach them only through orders.
-type order struct {
-	Task task
+// message is an operation, with what the followers need for it.
+type message struct {
+	Op operation
 	// Timeline is nil unless it has changed.
 	Timeline *settings.Timeline
-	// Checkpoint is the file of saved, or the tensors to start from.
+	// Checkpoint is the file to load, or the one with the tensors to start from.
 	Checkpoint []byte
-	saved      *checkpoint.Checkpoint
 }
 
-// leadership is a trainer's ties to the other ranks.
-type leadership struct {
-	ranks *ranks.Group
-	// told is how many edits they know of.
-	told int
-	// roll has an answer from each rank, after an update.
-	roll []uint64
-	// stopping reports whether a rank other than 0 has been asked to stop.
-	stopping func() bool
-	// polls ticks when rank 0 is to poll the others. It is nil without any.
+// leader runs each operation on this rank's algorithm, and on the followers'.
+type leader struct {
+	algorithm *algorithm
+	group     *ranks.Group
+	// editsSent is how many of the timeline's edits the followers know of.
+	editsSent int
+	// polls ticks when it is time for [leader.poll]. It is nil without followers.
 	polls <-chan time.Time
 }
 
-// newLeadership returns rank 0's ties to a group, which may be nil.
-func newLeadership(group *ranks.Group) leadership {
-	if group == nil {
-		return leadership{}
+func newLeader(a *algorithm) *leader {
+	l := &leader{algorithm: a, group: a.peers.group}
+	if l.group != nil {
+		l.polls = time.Tick(pollInterval)
 	}
-	return leadership{ranks: group, polls: time.Tick(pollInterval)}
+	return l
 }
 
-func (l *leadership) askedToStop() bool { return l.stopping != nil && l.stopping() }
+func (l *leader) build() error {
+	if err := l.send(buildOp, nil); err != nil {
+		return err
+	}
+	return runTogether(l.group, l.algorithm.build)
+}
 
-// command has every rank carry out an order, this one too.
-func (t *Trainer) command(o order) error {
-	if t.ranks != nil {
-		if err := t.send(o); err != nil {
+// start gives the followers this rank's initial weights, and begins the episodes.
+func (l *leader) start() (err error) {
+	var first *checkpoint.Checkpoint
+	if l.group != nil {
+		first, err = l.algorithm.checkpoint(checkpoint.Scheduled)
+		if err != nil {
 			return err
 		}
 	}
-	return t.ranks.Agree(t.obey(o))
+	if err := l.send(startOp, first); err != nil {
+		return err
+	}
+	return runTogether(l.group, func() error { return l.algorithm.start(nil) })
 }
 
-func (t *Trainer) send(o order) (err error) {
-	switch {
-	case o.Task == startTask:
-		o.saved, err = t.describe(checkpoint.Scheduled)
-	case o.Task == buildTask || o.Task == updateTask && t.told != t.timeline.Applied:
-		o.Timeline, t.told = &t.timeline, t.timeline.Applied
+func (l *leader) load(saved *checkpoint.Checkpoint) error {
+	if err := l.send(loadOp, saved); err != nil {
+		return err
 	}
-	if o.saved != nil && err == nil {
-		o.Checkpoint, err = o.saved.Encode()
-		t.told = o.saved.Timeline.Applied
-	}
-	message := bytes.NewBuffer([]byte{byte(o.Task)})
-	if err == nil && (o.Timeline != nil || o.Checkpoint != nil) {
-		err = gob.NewEncoder(message).Encode(o)
-	}
-	if err == nil {
-		broadcast(t.ranks, message.Bytes())
-	}
-	return err
+	return runTogether(l.group, func() error { return l.algorithm.load(saved) })
 }
 
-// broadcast gives a message to the other ranks' receive.
-func broadcast(group *ranks.Group, message []byte) {
-	group.Wake()
-	group.Gather(message)
+func (l *leader) update(report func()) error {
+	if err := l.send(updateOp, nil); err != nil {
+		return err
+	}
+	return runTogether(l.group, func() error { return l.algorithm.update(report) })
 }
 
-// receive waits for rank 0's next order.
-func (l *leadership) receive() (o order, err error) {
-	l.ranks.Await(l.askedToStop)
-	message := l.ranks.Gather(nil)[0]
-	if o.Task = task(message[0]); len(message) > 1 {
-		err = gob.NewDecoder(bytes.NewReader(message[1:])).Decode(&o)
+// checkpoint returns the present state of all ranks.
+func (l *leader) checkpoint(reason checkpoint.Reason) (*checkpoint.Checkpoint, error) {
+	if err := l.send(gatherOp, nil); err != nil {
+		return nil, err
 	}
-	if o.Checkpoint != nil && err == nil {
-		o.saved, err = checkpoint.Decode(o.Checkpoint)
+	if err := runTogether(l.group, l.algorithm.gatherState); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		err = fmt.Errorf("what rank 0 sent cannot be read; do all ranks run the same release? (%w)", err)
-	}
-	return o, err
+	return l.algorithm.checkpoint(reason)
 }
 
-func (t *Trainer) obey(o order) (err error) {
-	defer policy.Recover(&err)
-	if o.Timeline != nil {
-		t.timeline = *o.Timeline
-	}
-	switch o.Task {
-	case buildTask:
-		return t.build()
-	case startTask:
-		if o.saved != nil {
-			tape := o.saved.Loading()
-			t.state(tape)
-			err = tape.Err()
-		}
-		return cmp.Or(err, t.upload(), t.rollout.Start())
-	case loadTask:
-		return t.load(o.saved)
-	case updateTask:
-		if err := t.update(); err != nil {
-			return err
-		}
-		return t.callRoll()
-	case poolTask:
-		t.rollout.PoolState()
-	case dismissTask:
-	}
-	return nil
-}
+// poll reports whether a follower of an idle run has been told to stop.
+func (l *leader) poll() bool { return l.group.Poll() }
 
-// pollRanks stops an idle run if another rank has been asked to.
-func (t *Trainer) pollRanks() {
-	if t.ranks.Poll() {
-		t.stop()
-	}
-}
-
-// callRoll proves that the ranks still hold the same weights, and stops the run if
-// any of them has been asked to.
-func (t *Trainer) callRoll() error {
-	if t.ranks == nil {
+// send broadcasts an operation, with any checkpoint that it needs, and any edits since the last.
+func (l *leader) send(op operation, saved *checkpoint.Checkpoint) (err error) {
+	if l.group == nil {
 		return nil
 	}
-	const stop = 1 << 32 // The checksum is below it.
-	var checksum uint32
-	for _, l := range t.learners {
-		checksum = crc32.Update(checksum, crc32.IEEETable, device.Bytes(l.Net.Params))
+	m, timeline := message{Op: op}, &l.algorithm.timeline
+	if op == buildOp || op == updateOp && l.editsSent != timeline.Applied {
+		m.Timeline = timeline
+		l.editsSent = timeline.Applied
 	}
-	t.roll = slices.Grow(t.roll[:0], t.ranks.Size())[:t.ranks.Size()]
-	t.roll[t.ranks.Rank()] = uint64(checksum)
-	if t.askedToStop() {
-		t.roll[t.ranks.Rank()] |= stop
+	if saved != nil {
+		m.Checkpoint, err = saved.Encode()
+		if err != nil {
+			return err
+		}
+		l.editsSent = saved.Timeline.Applied
 	}
-	ranks.AllGather(t.ranks, t.roll, len(t.roll))
 
-	if t.stop != nil && slices.Max(t.roll) >= stop {
-		t.stop()
+	// Most messages are an operation alone, which is sent as one byte.
+	encoded := bytes.NewBuffer([]byte{byte(op)})
+	if m.Timeline != nil || m.Checkpoint != nil {
+		if err := gob.NewEncoder(encoded).Encode(m); err != nil {
+			return err
+		}
 	}
-	if uint32(t.roll[0]) != checksum {
-		return fmt.Errorf("its weights differ from rank 0's, so its device (%s) computes differently; "+
-			"give all ranks a GPU or none, and the same processor features and GODEBUG", t.placement.Name)
-	}
+	broadcast(l.group, encoded.Bytes())
 	return nil
 }
 
-// Follow is the whole work of a rank other than 0: it obeys until [Dismiss]. Rank 0
-// reports every error. Cancelling ctx asks it to stop the run, after any update under way.
+func broadcast(group *ranks.Group, encoded []byte) {
+	group.Wake()
+	group.Gather(encoded)
+}
+
+// runTogether runs this rank's part of an operation, and returns the first error of any rank.
+func runTogether(group *ranks.Group, part func() error) error {
+	return group.Agree(recovering(part))
+}
+
+func recovering(f func() error) (err error) {
+	defer policy.Recover(&err)
+	return f()
+}
+
+func (a *algorithm) gatherState() error {
+	a.rollout.GatherState()
+	return nil
+}
+
+// Follow is the whole work of a rank other than 0, until [Dismiss]. Rank 0 reports every
+// error. Cancelling ctx asks it to stop the run, after any update under way.
 func Follow(ctx context.Context, group *ranks.Group) {
-	t := &Trainer{leadership: leadership{ranks: group, stopping: func() bool { return ctx.Err() != nil }}}
-	defer t.Close()
+	a := &algorithm{peers: peers{group: group, toldToStop: func() bool { return ctx.Err() != nil }}}
+	defer a.close()
 	for {
-		if t.takeOrder() == dismissTask {
+		if a.followOnce() == exitOp {
 			return
 		}
 	}
 }
 
-func (t *Trainer) takeOrder() task {
-	o, err := t.receive()
-	if o.Task != dismissTask {
-		if err == nil {
-			err = t.obey(o)
-		}
-		_ = t.ranks.Agree(err)
+// Dismiss ends the other ranks' [Follow].
+func Dismiss(group *ranks.Group) { broadcast(group, []byte{byte(exitOp)}) }
+
+// followOnce waits for the leader's next operation, runs it, and returns it.
+func (a *algorithm) followOnce() operation {
+	group := a.peers.group
+	group.Await(a.peers.wantsToStop)
+	encoded := group.Gather(nil)[0]
+	op := operation(encoded[0])
+	if op != exitOp {
+		_ = runTogether(group, func() error { return a.follow(op, encoded[1:]) })
 	}
-	return o.Task
+	return op
 }
 
-// Dismiss ends the other ranks' [Follow].
-func Dismiss(group *ranks.Group) { broadcast(group, []byte{byte(dismissTask)}) }
+func (a *algorithm) follow(op operation, payload []byte) error {
+	timeline, saved, err := decodeMessage(payload)
+	if err != nil {
+		return fmt.Errorf("what rank 0 sent cannot be read; do all ranks run the same release? (%w)", err)
+	}
+	if timeline != nil {
+		a.timeline = *timeline
+	}
+	switch op {
+	case buildOp:
+		return a.build()
+	case startOp:
+		return a.start(saved)
+	case loadOp:
+		return a.load(saved)
+	case updateOp:
+		return a.update(func() {})
+	default:
+		return a.gatherState()
+	}
+}
+
+// decodeMessage returns a message's timeline and its checkpoint, either of which may be nil.
+func decodeMessage(payload []byte) (*settings.Timeline, *checkpoint.Checkpoint, error) {
+	if len(payload) == 0 {
+		return nil, nil, nil
+	}
+	var m message
+	err := gob.NewDecoder(bytes.NewReader(payload)).Decode(&m)
+	if err != nil || m.Checkpoint == nil {
+		return m.Timeline, nil, err
+	}
+	saved, err := checkpoint.Decode(m.Checkpoint)
+	return m.Timeline, saved, err
+}
+
+// peers is what a rank exchanges with the others after each update.
+type peers struct {
+	group *ranks.Group
+	// toldToStop reports whether this rank has had a signal. It is nil on rank 0.
+	toldToStop func() bool
+	// stopRequested says that some rank had, at the end of the last update.
+	stopRequested bool
+	// reports has an entry from each rank: the checksum of its weights, and its stopFlag.
+	reports []uint64
+}
+
+// stopFlag lies above the 32 bits of a checksum.
+const stopFlag = 1 << 32
+
+func (p *peers) wantsToStop() bool { return p.toldToStop != nil && p.toldToStop() }
+
+// compareWeights checks that this rank's weights are rank 0's, and finds out whether any
+// rank has been told to stop.
+func (p *peers) compareWeights(learners []*learner, deviceName string) error {
+	if p.group == nil {
+		return nil
+	}
+	var checksum uint32
+	for _, l := range learners {
+		checksum = crc32.Update(checksum, crc32.IEEETable, device.Bytes(l.Net.Params))
+	}
+	if p.reports == nil {
+		p.reports = make([]uint64, p.group.Size())
+	}
+	p.reports[p.group.Rank()] = uint64(checksum)
+	if p.wantsToStop() {
+		p.reports[p.group.Rank()] |= stopFlag
+	}
+	ranks.AllGather(p.group, p.reports, len(p.reports))
+
+	p.stopRequested = slices.Max(p.reports) >= stopFlag
+	if uint32(p.reports[0]) != checksum {
+		return fmt.Errorf("its weights differ from rank 0's, so its device (%s) computes differently; "+
+			"give all ranks a GPU or none, and the same processor features and GODEBUG", deviceName)
+	}
+	return nil
+}

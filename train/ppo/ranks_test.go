@@ -66,27 +66,27 @@ func leading(t *testing.T, body func(*ranks.Group)) {
 	})
 }
 
-// rigged is leading for a new run, with every rank's trainer passed to rig first.
-func rigged(t *testing.T, group *ranks.Group, words string, rig func(*Trainer), lead func(*harness)) {
+// rigged is leading for a new run, with every rank's algorithm passed to rig first.
+func rigged(t *testing.T, group *ranks.Group, words string, rig func(*algorithm), lead func(*harness)) {
 	t.Helper()
 	if group.Rank() == 0 {
 		defer Dismiss(group)
 		h := sharedHarness(t, words, nil, group)
-		rig(h.Trainer)
+		rig(h.algorithm)
 		lead(h)
 		return
 	}
-	follower := &Trainer{leadership: leadership{ranks: group}}
-	defer follower.Close()
-	for done := follower.takeOrder(); done != dismissTask; done = follower.takeOrder() {
-		if done == startTask {
+	follower := &algorithm{peers: peers{group: group}}
+	defer follower.close()
+	for done := follower.followOnce(); done != exitOp; done = follower.followOnce() {
+		if done == startOp {
 			rig(follower)
 		}
 	}
 }
 
-func watch(t *Trainer, after func(grads []float32, batch *device.Minibatch)) {
-	t.learners[0].Backend = spy{t.learners[0].Backend, after}
+func watch(a *algorithm, after func(grads []float32, batch *device.Minibatch)) {
+	a.learners[0].Backend = spy{a.learners[0].Backend, after}
 }
 
 // gathered returns every rank's values.
@@ -105,7 +105,7 @@ func gathered[T any](t *testing.T, group *ranks.Group, own []T) (all [][]T) {
 func TestRanksHoldTheSameWeightsAtEveryStep(t *testing.T) {
 	eachRank(func(group *ranks.Group) {
 		var seen [][]float32
-		rigged(t, group, "env=Hopper-v5 num-envs=7 lr=0.02 update-epochs=4 target-kl=0.01 total-timesteps=1120", func(own *Trainer) {
+		rigged(t, group, "env=Hopper-v5 num-envs=7 lr=0.02 update-epochs=4 target-kl=0.01 total-timesteps=1120", func(own *algorithm) {
 			watch(own, func([]float32, *device.Minibatch) { seen = append(seen, slices.Clone(own.learners[0].Net.Params)) })
 		}, func(h *harness) {
 			if h.finished(); slices.Max(h.curve("debug/kl_early_stopped")) != 1 {
@@ -160,7 +160,7 @@ func expectSameMetrics(t *testing.T, name string, got, want []*protocol.Update) 
 func TestRanksStandardizeEachMinibatchTogether(t *testing.T) {
 	eachRank(func(group *ranks.Group) {
 		var seen [][]float64
-		rigged(t, group, "env=Hopper-v5 num-envs=7 num-minibatches=5 update-epochs=1 total-timesteps=112", func(own *Trainer) {
+		rigged(t, group, "env=Hopper-v5 num-envs=7 num-minibatches=5 update-epochs=1 total-timesteps=112", func(own *algorithm) {
 			watch(own, func(_ []float32, batch *device.Minibatch) {
 				var advantages []float64
 				for _, row := range batch.Rows {
@@ -185,7 +185,7 @@ func TestRanksStandardizeEachMinibatchTogether(t *testing.T) {
 func TestRanksAllSkipAStepThatIsNaNOnOne(t *testing.T) {
 	eachRank(func(group *ranks.Group) {
 		calls := 0
-		rigged(t, group, "total-timesteps=128", func(own *Trainer) {
+		rigged(t, group, "total-timesteps=128", func(own *algorithm) {
 			watch(own, func(grads []float32, _ *device.Minibatch) {
 				if calls++; calls == 3 && group.Rank() == 1 {
 					grads[0] = float32(math.NaN())
@@ -202,14 +202,14 @@ func TestRanksAllSkipAStepThatIsNaNOnOne(t *testing.T) {
 func TestRanksReportAFaultOfOne(t *testing.T) {
 	for _, tt := range []struct {
 		want  string
-		fault func(*Trainer)
+		fault func(*algorithm)
 	}{
-		{"rank 1: panic: out of order", func(*Trainer) { panic("out of order") }},
-		{"rank 1: its weights differ from rank 0's", func(own *Trainer) { own.learners[0].Net.Params[0]++ }},
+		{"rank 1: panic: out of order", func(*algorithm) { panic("out of order") }},
+		{"rank 1: its weights differ from rank 0's", func(own *algorithm) { own.learners[0].Net.Params[0]++ }},
 	} {
 		eachRank(func(group *ranks.Group) {
 			calls := 0
-			rigged(t, group, "save-interval=off", func(own *Trainer) {
+			rigged(t, group, "save-interval=off", func(own *algorithm) {
 				watch(own, func([]float32, *device.Minibatch) {
 					if calls++; calls == 6 && group.Rank() == 1 {
 						tt.fault(own)
@@ -224,16 +224,26 @@ func TestRanksReportAFaultOfOne(t *testing.T) {
 	}
 }
 
+// makeEnvsFail gives one rank environments that fail in the third update.
+func makeEnvsFail(t *testing.T, a *algorithm) {
+	a.policy.Config.EnvArgs = testenv.Layer(".fail_at=40").EnvArgs
+	where := a.placement
+	a.placement = nil // It stays open.
+	if err := a.buildOn(where); err != nil {
+		t.Error(err)
+	}
+	a.placement = where
+}
+
 func TestRanksSaveTheRunWhenOneEnvironmentFails(t *testing.T) {
 	eachRank(func(group *ranks.Group) {
 		if group.Rank() != 0 {
-			follower := &Trainer{leadership: leadership{ranks: group}}
-			defer follower.Close()
-			for o, _ := follower.receive(); o.Task != dismissTask; o, _ = follower.receive() {
-				if o.Timeline != nil && group.Rank() == 1 {
-					o.Timeline.Now.EnvArgs = testenv.Layer(".fail_at=40").EnvArgs
+			follower := &algorithm{peers: peers{group: group}}
+			defer follower.close()
+			for done := follower.followOnce(); done != exitOp; done = follower.followOnce() {
+				if done == buildOp && group.Rank() == 1 {
+					makeEnvsFail(t, follower)
 				}
-				_ = group.Agree(follower.obey(o))
 			}
 			return
 		}
@@ -271,7 +281,7 @@ func TestRanksResumeBitForBitAndOnAnyNumber(t *testing.T) {
 func TestRanksAllTakeAnEdit(t *testing.T) {
 	eachRank(func(group *ranks.Group) {
 		var clips []float64
-		rigged(t, group, "update-epochs=1 num-minibatches=1 total-timesteps=192", func(own *Trainer) {
+		rigged(t, group, "update-epochs=1 num-minibatches=1 total-timesteps=192", func(own *algorithm) {
 			watch(own, func(_ []float32, batch *device.Minibatch) { clips = append(clips, batch.Control[0].Clip) })
 		}, func(h *harness) {
 			_, err := h.steer(Options{}, func() {

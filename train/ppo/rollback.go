@@ -1,8 +1,6 @@
 package ppo
 
-import (
-	"github.com/ppotui/ppotui/train/checkpoint"
-)
+import "github.com/ppotui/ppotui/train/checkpoint"
 
 // Rewound is what became of the store when the run was rolled back.
 type Rewound struct {
@@ -18,35 +16,37 @@ type Rewound struct {
 
 // rollBack returns to a checkpoint, or fails and leaves the run as it was.
 func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
-	t.awaitEvaluations() // They belong to the line that is being left.
-	if err := t.saveBest(); err != nil {
+	t.evaluator.wait() // They belong to the line that is being left.
+	if err := t.saver.saveBest(); err != nil {
 		return "", err
 	}
-	target, path, err := t.Store.Load(name)
+	target, path, err := t.store.Load(name)
 	if err != nil {
 		return "", err
 	}
-	if err := target.Timeline.Inherit(&t.timeline); err != nil {
+	if err := target.Timeline.Inherit(&t.algorithm.timeline); err != nil {
 		return "", err
 	}
-	present, err := t.snapshot(checkpoint.Stopped)
+	present, err := t.leader.checkpoint(checkpoint.Stopped)
 	if err != nil {
 		return "", err
 	}
 
-	wasComplete, saver, reporter := t.Complete(), t.saver, t.reporter
-	var rewound *Rewound
-	if err = t.command(order{Task: loadTask, saved: target}); err == nil {
-		rewound, err = t.Store.Rewind(target, path, present)
-	}
+	wasComplete := t.algorithm.complete()
+	rewound, err := t.switchTo(target, present, path)
 	if err != nil {
-		t.broken = t.command(order{Task: loadTask, saved: present}) // Only a device that has failed can refuse it.
-		// The present's checkpoint may already have moved to a branch.
-		t.saver, t.reporter, t.savedUpdate = saver, reporter, -1
+		t.fatal = t.leader.load(present) // Only a device that has failed can refuse it.
+		t.saver.markUnsaved()            // The present's checkpoint may already have moved to a branch.
 		return "", err
 	}
+	t.paused = (t.paused || thenPause || wasComplete) && !t.algorithm.complete()
+	return t.begin(Options{Rewound: rewound, Past: rewound.Past}), nil
+}
 
-	t.paused = (t.paused || thenPause || wasComplete) && !t.Complete()
-	t.Options = Options{Store: t.Store, Publish: t.Publish, Ending: t.Ending, Linger: t.Linger, Rewound: rewound, Past: rewound.Past}
-	return t.begin(), nil
+// switchTo makes a checkpoint the present, in memory and then on disk.
+func (t *Trainer) switchTo(target, present *checkpoint.Checkpoint, path string) (*Rewound, error) {
+	if err := t.leader.load(target); err != nil {
+		return nil, err
+	}
+	return t.store.Rewind(target, path, present)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -14,8 +12,6 @@ import (
 	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/traceback"
-	"github.com/ppotui/ppotui/train/checkpoint"
-	"github.com/ppotui/ppotui/train/policy"
 )
 
 // evaluationGrace is how long a stop waits for the evaluations under way.
@@ -53,154 +49,74 @@ type Options struct {
 // stops it at the next update boundary, after a checkpoint. The last event is
 // also returned.
 func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
-	t.Options, t.paused = o, o.Paused
 	ctx, t.stop = context.WithCancel(ctx)
 	defer t.stop()
 	evalCtx, cancelEvaluations := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelEvaluations()
 	context.AfterFunc(ctx, func() { time.AfterFunc(evaluationGrace, cancelEvaluations) })
-	defer t.startEvaluator(evalCtx)()
 
-	err := t.guardedTrain(ctx)
+	t.store = o.Store
+	t.paused, t.linger = o.Paused, o.Linger
+	t.reporter = newReporter(t.algorithm, o.Store, o.Publish)
+	t.saver = newSaver(t.leader, o.Store, t.reporter)
+	t.evaluator = startEvaluator(evalCtx, t.saver, t.answerWithStatus)
+	defer t.evaluator.close()
+
+	err := recovering(func() error {
+		t.begin(o)
+		t.reporter.announcePlacement()
+		return t.train(ctx)
+	})
 	if ctx.Err() != nil && errors.Is(err, python.ErrDied) {
 		// A scheduler signals every process of a job. That is a stop, not a failure.
-		t.warn(err.Error())
+		t.reporter.warn(err.Error())
 		err = nil
 	}
 	t.stop()
-	var recoverable *collectionError
-	sound := (err == nil || errors.As(err, &recoverable)) && t.barren == 0
-	saveErr := t.saveLast(sound)
-	if err != nil && saveErr != nil {
-		t.warn(saveErr.Error()) // The failure that came first is the run's.
-	}
-	err = cmp.Or(err, saveErr)
-	if t.Complete() {
-		err = cmp.Or(err, t.latestErr)
-	}
-	err = t.timeline.Now.Scrub(err)
+
+	err = t.algorithm.settings().Scrub(t.windDown(err))
 	if o.Ending != nil {
-		o.Ending(t.step(), err)
+		o.Ending(t.algorithm.step(), err)
 	}
 	return t.end(err), err
 }
 
-func (t *Trainer) guardedTrain(ctx context.Context) (err error) {
-	defer policy.Recover(&err)
-	t.begin()
-	t.announcePlacement()
-	return t.train(ctx)
+// windDown saves and evaluates what is left after the loop, and returns the run's error.
+func (t *Trainer) windDown(trainErr error) error {
+	_, duringCollection := errors.AsType[*collectionError](trainErr)
+	fitToSave := (trainErr == nil || duringCollection) && t.algorithm.divergedUpdates == 0
+	saveErr := t.saveLast(fitToSave)
+	if trainErr != nil && saveErr != nil {
+		t.reporter.warn(saveErr.Error()) // The failure that came first is the run's.
+	}
+	err := cmp.Or(trainErr, saveErr)
+	if t.algorithm.complete() {
+		err = cmp.Or(err, t.evaluator.latestErr)
+	}
+	return err
 }
 
-// begin tells the subscribers where the run goes on from, and returns a line
-// that says so.
-func (t *Trainer) begin() string {
-	c, curves := &t.timeline.Now, t.Curves
-	text := fmt.Sprintf("started %s with the %s preset and seed %d", c.Env, c.Preset, c.Seed)
-	switch {
-	case t.Rewound != nil && t.Rewound.Branch != "":
-		text = fmt.Sprintf("rolled back to step %s; the run as it was is in %s", format.Count(t.step()), t.shortPath(t.Rewound.Branch))
-	case t.Rewound != nil:
-		text = "rolled back to step " + format.Count(t.step())
-	case t.origin != nil:
-		text = fmt.Sprintf("resumed %s at step %s", c.Env, format.Count(t.step()))
-	}
-	start := protocol.Note{Kind: protocol.NoteStart, Text: text, Schedule: t.timeline.Start.Schedule}
-	if r := t.Rewound; r != nil {
-		_, start.Branch = filepath.Split(r.Branch)
-		_, start.Restored = filepath.Split(r.Restored)
-		curves = r.Curves
-	}
-	t.recallEvaluations(t.Past)
-	t.Publish(&protocol.Started{Step: t.step(), Fresh: t.Fresh, Curves: curves, Late: t.Past.late(), Settings: t.timeline.At(t.step())})
-	t.note(start)
-	t.note(protocol.Note{Kind: protocol.NoteNetwork, Text: t.policy.Outline()})
-	for _, warning := range t.Warnings {
-		t.warn(warning)
-	}
-	if t.origin != nil && !t.exact {
-		t.warn(c.Env + " does not save its state, so the run goes on with fresh episodes")
-	}
-	t.announce(t.Changes, true)
-	t.publishStatus(t.currentState())
-
-	t.settleStart()
-	t.record()
-	t.statusStale = true
-	return text
-}
-
-// settleStart makes the checkpoint and the evaluations that a start calls for.
-func (t *Trainer) settleStart() {
-	c := &t.timeline.Now
-	t.concludedAt = -1
-	t.evaluateAgain(t.Past.Unevaluated)
-	switch {
-	case t.Fresh:
-		// A fine-tuned run shows what it started from, and keeps that if nothing beats it.
-		if t.updates == 0 && c.InitFrom != "" && !c.EvalInterval.Off {
-			t.evaluate(nil)
-		}
-		t.savedUpdate = -1
-		_, _ = t.save(t.reasonToSave(checkpoint.Scheduled)) // It has warned, and training goes on.
-	case t.Rewound != nil:
-		// One of TensorBoard's loaders drops a tag's abandoned points only when the tag
-		// gets a new one. A line that is brought back has its own, and stays as it was.
-		broughtBack := t.Rewound.Restored != "" && t.best != nil
-		if !t.Complete() && !broughtBack && !t.isEvaluating() {
-			t.evaluate(nil)
-		}
-		if t.Complete() && broughtBack && t.isEvaluated() {
-			t.concludedAt = t.updates
-			t.saveFinal()
-		}
-	case t.origin.Reason == checkpoint.Final && (t.isEvaluating() || t.isEvaluated()):
-		t.concludedAt = t.updates
-	}
-	t.keepUnevaluated()
-}
-
-// finish gives a complete run its last checkpoint and its last evaluation.
-func (t *Trainer) finish() {
-	t.concludedAt = t.updates
-	if !t.isEvaluating() {
-		t.evaluate(nil)
-	}
-	t.saveFinal()
-	t.answerSteps()
-}
-
-func (t *Trainer) saveFinal() {
-	if _, err := t.save(checkpoint.Final); err != nil {
-		t.savedUpdate = -1 // The end of Run tries again, and then saves elsewhere.
-	}
-}
-
-func (t *Trainer) reasonToSave(otherwise checkpoint.Reason) checkpoint.Reason {
-	if t.Complete() {
-		return checkpoint.Final
-	}
-	return otherwise
-}
-
+// end publishes the last events, and answers the commands that are waiting.
 func (t *Trainer) end(err error) *protocol.Done {
-	state, text := protocol.Stopped, "stopped at step "+format.Count(t.step())
+	step := format.Count(t.algorithm.step())
+	state, text := protocol.Stopped, "stopped at step "+step
 	switch {
 	case err != nil:
 		state, text = protocol.Failed, "failed: "+err.Error()
-	case t.Complete() && t.isEvaluated():
-		state, text = protocol.Finished, "finished at step "+format.Count(t.step())
+	case t.algorithm.complete() && t.evaluator.hasEvaluatedPresent():
+		state, text = protocol.Finished, "finished at step "+step
 	}
-	t.note(protocol.Note{Kind: protocol.NoteEnd, Text: text, State: state})
+	t.reporter.note(protocol.Note{Kind: protocol.NoteEnd, Text: text, State: state})
+
 	done := t.publishStatus(state).Summary()
-	done.Rescued = t.rescued
+	done.Rescued = t.saver.rescued
 	if err != nil {
 		done.Error = traceback.Text(err)
 	}
-	t.Publish(done)
+	t.reporter.publish(done)
 	for _, reply := range slices.Concat(t.awaitingStep, t.awaitingStop) {
 		answer(reply, text, err)
 	}
-	close(t.ended)
+	close(t.inbox.closed)
 	return done
 }

@@ -45,7 +45,7 @@ func TestTheRatioIsOneBeforeTheFirstStep(t *testing.T) {
 			}
 			m.Net.Refresh()
 		}
-		h.rollout.Hand()
+		h.rollout.SyncWeights()
 		if h.finished(); slices.Max(h.curve(protocol.TagClipFraction)) != 0 {
 			t.Errorf("%s: the shares of ratios that are off are %v", name, h.curve(protocol.TagClipFraction))
 		}

@@ -1,100 +1,141 @@
-// Package ppo is the trainer: Proximal Policy Optimization (Schulman et al., 2017).
-//
-// One goroutine runs the loop and owns all of its state. Others reach it only
-// through commands, which it takes between updates, and hear from it only
-// through events. Under MPI that is rank 0, and the other ranks follow its orders.
 package ppo
 
 import (
 	"context"
-	"time"
 
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/model/placement"
-	"github.com/ppotui/ppotui/train/internal/rollout"
-	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
-// train is the algorithm.
-func (t *Trainer) train(ctx context.Context) error {
-	for t.awaitTurn(ctx) {
-		if err := t.command(order{Task: updateTask}); err != nil {
-			return err
-		}
-		t.report()
-		t.saveAndEvaluateIfDue()
-	}
-	return t.broken
+// Trainer trains one run. It drives the algorithm, and has its parts report, save and
+// evaluate it.
+type Trainer struct {
+	algorithm *algorithm
+	// leader runs operations on the algorithm, on all ranks at once.
+	leader *leader
+	inbox  inbox
+
+	// These are set by Run.
+	reporter  *reporter
+	saver     *saver
+	evaluator *evaluator
+	store     Store
+	linger    bool
+	stop      context.CancelFunc
+
+	paused bool
+	// finishedAt is the update that has had the final checkpoint and evaluation, or −1.
+	finishedAt int64
+	// These are the commands that are answered after the next update, and at the end.
+	awaitingStep, awaitingStop []chan<- protocol.Reply
+	// fatal ends the run, if a command has found that it cannot go on.
+	fatal error
 }
 
-// update collects a rollout with the present policy, and improves the policy on it.
-func (t *Trainer) update() error {
-	c := &t.timeline.Now
-	t.policy.Config.Seed = c.Seed // A fork's schedule may have changed it.
-
-	start := time.Now()
-	if err := t.rollout.Collect(t.updates, c.Gamma); err != nil {
-		return &collectionError{err}
+// New returns a trainer at step 0. source is the checkpoint that init-from names,
+// or nil without one. It writes nothing, and must be closed. The group's other
+// ranks must be in [Follow].
+func New(c settings.Config, source *checkpoint.Checkpoint, group *ranks.Group) (*Trainer, error) {
+	timeline, err := settings.NewTimeline(c, 0)
+	if err != nil {
+		return nil, err
 	}
-	if c.Async {
-		defer t.rollout.Rest()
-		if err := t.overlap(); err != nil {
+	return open(timeline, group, func(t *Trainer) error {
+		if err := t.algorithm.initialize(source); err != nil {
 			return err
 		}
-	}
-	t.rollout.EstimateAdvantages(c.Gamma, c.GAELambda)
-	collected := time.Now()
+		return t.leader.start()
+	})
+}
 
-	if err := t.optimize(); err != nil {
+// Restore is [New] for a trainer that goes on from a checkpoint, as its timeline says.
+func Restore(saved *checkpoint.Checkpoint, group *ranks.Group) (*Trainer, error) {
+	return open(saved.Timeline, group, func(t *Trainer) error { return t.leader.load(saved) })
+}
+
+// Check returns the bad input that [New] would refuse. It skips drawing the weights and
+// warming up, which take the time and refuse nothing.
+func Check(c settings.Config, source *checkpoint.Checkpoint) error {
+	timeline, err := settings.NewTimeline(c, 0)
+	if err != nil {
 		return err
 	}
-	learning := time.Since(collected)
-	t.rollout.Rest()
-	t.updates++
-	t.clock.add(c.BatchSize(), time.Since(start)-learning, learning)
+	t, err := open(timeline, nil, func(t *Trainer) error { return t.algorithm.inherit(source) })
+	if err != nil {
+		return err
+	}
+	t.Close()
 	return nil
 }
 
-// overlap sets the workers on the next rollout, and readies this one for the present policy.
-func (t *Trainer) overlap() error {
-	c := &t.timeline.Now
-	t.rollout.Hand()
-	if t.updates+1 < c.Updates() && !t.timeline.ReseedsBy(t.step()+c.BatchSize()) {
-		t.rollout.GatherAhead(t.updates + 1)
+// open builds a trainer, and has fill give it its weights.
+func open(timeline settings.Timeline, group *ranks.Group, fill func(*Trainer) error) (*Trainer, error) {
+	a := &algorithm{timeline: timeline, peers: peers{group: group}}
+	t := &Trainer{algorithm: a, leader: newLeader(a), inbox: newInbox()}
+	err := t.leader.build()
+	if err == nil {
+		err = fill(t)
 	}
-	return t.rollout.Adopt()
+	if err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
 }
 
-// Trainer trains one run.
-type Trainer struct {
-	// These are the run. A checkpoint holds all of them.
-	timeline settings.Timeline
-	policy   *policy.Policy
-	learners []*learner // one for each of the policy's members
-	rollout  *rollout.Collector
-	updates  int64
+// Close releases the environments, their workers and the device.
+func (t *Trainer) Close() { t.algorithm.close() }
 
-	placement *placement.Placement
-	// last describes the latest update for all learners together, and barren counts
-	// the updates in a row in which one skipped every step.
-	last   updateStats
-	barren int
+// Config returns the settings at step 0 and the schedule, which repeat the run.
+// It must not be called while the trainer runs.
+func (t *Trainer) Config() settings.Config { return t.algorithm.timeline.Start }
 
-	leadership
-	reporter
-	controls
-	saver
-	evaluator
+// Complete reports whether the run has taken all of its steps. It must not be called
+// while the trainer runs.
+func (t *Trainer) Complete() bool { return t.algorithm.complete() }
+
+// state returns what the run is doing.
+func (t *Trainer) state() protocol.State {
+	complete := t.algorithm.complete()
+	switch {
+	case complete && (t.evaluator.pending > 0 || t.finishedAt != t.algorithm.updates):
+		return protocol.Finishing
+	case complete:
+		return protocol.Finished
+	case t.paused:
+		return protocol.Paused
+	}
+	return protocol.Training
 }
 
-// step returns the number of environment steps taken.
-func (t *Trainer) step() int64 { return t.updates * t.timeline.Now.BatchSize() }
+// publishStatus tells the subscribers how the run stands, and returns what it told them.
+func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
+	status := t.reporter.status(state)
+	status.BestEval = t.saver.bestReturn()
+	status.Evaluating = t.evaluator.pending > 0
+	if latest := t.evaluator.latest; latest != nil {
+		status.Evaluation = latest.Metrics
+	}
+	t.reporter.publish(status)
+	return status
+}
 
-// Complete reports whether the run has taken all of its steps. Others must not
-// call it while the trainer runs.
-func (t *Trainer) Complete() bool { return t.updates >= t.timeline.Now.Updates() }
+// report publishes the update that has just ended. One that was stepped by hand is always logged.
+func (t *Trainer) report() { t.reporter.reportUpdate(t.paused) }
 
-// collectionError ends a run that can still be saved as it was before the update.
-type collectionError struct{ error }
-
-func (e *collectionError) Unwrap() error { return e.error }
+func (t *Trainer) evaluateAndSaveIfDue() {
+	// The end of the run has its own checkpoint and evaluation, and a run that
+	// is diverging must not push out its good checkpoints.
+	if t.algorithm.complete() || t.algorithm.divergedUpdates > 0 {
+		return
+	}
+	// The evaluation comes first, so that whoever resumes from the checkpoint knows of it.
+	if t.evaluator.isDue() {
+		t.evaluator.evaluate(nil)
+	}
+	if t.saver.isDue() {
+		_, _ = t.saver.save(checkpoint.Scheduled) // It has warned, and training goes on.
+	}
+}

@@ -12,28 +12,25 @@ import (
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/video"
+	"github.com/ppotui/ppotui/train/checkpoint"
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// largestVideo is the bytes at which a video is cut short. TensorBoard keeps ten
+// largestVideo is the size in bytes at which a video is cut short. TensorBoard keeps ten
 // of a run's in memory, and sends each whole.
 const largestVideo = 8 << 20
 
 var videoSize = image.Pt(480, 320)
 
-// VideoStore is a [Store] that keeps videos too.
-type VideoStore interface {
-	// SaveVideo writes the GIF of a step, in place of any that it had.
-	SaveVideo(step int64, gif []byte) (path string, err error)
-}
-
-// filming decides which evaluations have a video.
-type filming struct {
+// videoRecorder decides which evaluations have a video, and saves those.
+type videoRecorder struct {
+	store    Store
+	reporter *reporter
 	// evaluations counts those since the run started, resumed or rolled back. So
 	// the first has a video, which drops any abandoned ones from TensorBoard.
 	evaluations int
-	// unfilmable says that a video has failed, and that no more are tried.
-	unfilmable bool
+	// failed says that a video could not be made, and that no more are tried.
+	failed bool
 }
 
 // clip is the video of an evaluation.
@@ -43,18 +40,18 @@ type clip struct {
 	err              error
 }
 
-// nextClip returns the empty clip of an evaluation of the present policy, or nil if it is to have none.
-func (t *Trainer) nextClip() *clip {
-	c := &t.timeline.Now
-	due := t.evaluations%c.VideoInterval == 0 || t.Complete()
-	t.evaluations++
-	if !c.CaptureVideo || !due || t.unfilmable {
+// nextClip returns an empty clip for the next evaluation, or nil if that is to have none.
+func (r *videoRecorder) nextClip(a *algorithm) *clip {
+	c := a.settings()
+	due := r.evaluations%c.VideoInterval == 0 || a.complete()
+	r.evaluations++
+	if !c.CaptureVideo || !due || r.failed {
 		return nil
 	}
 	return &clip{mostSteps: c.VideoMaxSteps}
 }
 
-func (c *clip) film(ctx context.Context, p *policy.Policy, o policy.EvalOptions) (err error) {
+func (c *clip) record(ctx context.Context, p *policy.Policy, o policy.EvalOptions) (err error) {
 	defer policy.Recover(&err)
 	filmer, err := p.NewFilmer(o, videoSize)
 	if err != nil {
@@ -62,30 +59,30 @@ func (c *clip) film(ctx context.Context, p *policy.Policy, o policy.EvalOptions)
 	}
 	defer filmer.Close()
 	out := video.NewGIF(&c.gif)
-	c.steps, err = filmer.Film(ctx, out, func(steps int) bool { return steps == c.mostSteps || c.gif.Len() >= largestVideo })
+	isLongEnough := func(steps int) bool { return steps == c.mostSteps || c.gif.Len() >= largestVideo }
+	c.steps, err = filmer.Film(ctx, out, isLongEnough)
 	return cmp.Or(err, out.Close())
 }
 
-// keepClip saves an evaluation's video, if it has one, and tells the subscribers.
-func (t *Trainer) keepClip(e *evaluation) {
-	c := e.clip
-	store, keepsVideos := t.Store.(VideoStore)
-	if c == nil || !keepsVideos || t.unfilmable || errors.Is(c.err, context.Canceled) {
+// save stores the clip of an evaluation, if it has one, and tells the subscribers.
+func (r *videoRecorder) save(c *clip, evaluated *checkpoint.Info) {
+	store, keepsVideos := r.store.(VideoStore)
+	if c == nil || !keepsVideos || r.failed || errors.Is(c.err, context.Canceled) {
 		return
 	}
 	if c.err != nil {
-		t.unfilmable = true
-		t.warn("training goes on without videos: " + traceback.Text(c.err))
+		r.failed = true
+		r.reporter.warn("training goes on without videos: " + traceback.Text(c.err))
 		return
 	}
-	path, err := store.SaveVideo(e.state.Step, c.gif.Bytes())
+	path, err := store.SaveVideo(evaluated.Step, c.gif.Bytes())
 	if err != nil {
-		t.warn("could not save a video: " + err.Error())
+		r.reporter.warn("could not save a video: " + err.Error())
 		return
 	}
-	text := fmt.Sprintf("saved %s: %s steps", t.shortPath(path), format.Count(int64(c.steps)))
+	text := fmt.Sprintf("saved %s: %s steps", r.reporter.shortPath(path), format.Count(int64(c.steps)))
 	if c.gif.Len() >= largestVideo {
 		text += ", cut short at " + format.Bytes(largestVideo)
 	}
-	t.publishNote(&protocol.Note{Kind: protocol.NoteVideo, Step: e.state.Step, Trained: e.state.Trained, Path: path, Text: text})
+	r.reporter.noteAt(evaluated, &protocol.Note{Kind: protocol.NoteVideo, Path: path, Text: text})
 }

@@ -7,28 +7,28 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// Tally summarises some values.
-type Tally struct {
+// Summary is the count, the sum and the extremes of some values.
+type Summary struct {
 	Count         int
 	Sum, Min, Max float64
 }
 
-func (t *Tally) add(x float64) {
-	if t.Count == 0 {
-		t.Min, t.Max = x, x
+func (s *Summary) add(x float64) {
+	if s.Count == 0 {
+		s.Min, s.Max = x, x
 	}
-	t.Count++
-	t.Sum += x
-	t.Min, t.Max = min(t.Min, x), max(t.Max, x)
+	s.Count++
+	s.Sum += x
+	s.Min, s.Max = min(s.Min, x), max(s.Max, x)
 }
 
 // Mean returns the mean, or NaN.
-func (t *Tally) Mean() float64 { return t.Sum / float64(t.Count) }
+func (s *Summary) Mean() float64 { return s.Sum / float64(s.Count) }
 
-// Episodes pools the episodes of all environments. Returns are raw.
+// Episodes describes the episodes of all environments. Returns are raw.
 type Episodes struct {
 	// Returns, Lengths and Stats cover those that ended since [Collector.ClearEpisodes].
-	Returns, Lengths Tally
+	Returns, Lengths Summary
 	Stats            policy.StatSums
 
 	// recent is a ring of the latest returns, and ended counts them all.
@@ -40,49 +40,67 @@ type Episodes struct {
 }
 
 func newEpisodes(count int, spec envs.Spec) *Episodes {
-	return &Episodes{Stats: policy.NewStatSums(spec), openReturns: make([]float64, count), openLengths: make([]int64, count)}
+	return &Episodes{
+		Stats:       policy.NewStatSums(spec),
+		openReturns: make([]float64, count),
+		openLengths: make([]int64, count),
+	}
 }
 
 // countEpisodes goes through the rollout in order of time, adding up episodes.
 func (c *Collector) countEpisodes() {
-	agents, members := c.policy.Spec.Agents, len(c.Cohorts)
 	for t := range c.steps {
 		for env := range c.policy.Config.NumEnvs {
-			mean, ended := 0.0, true
-			for agent := range agents {
-				cohort, seat := c.Cohorts[0], env*agents+agent
-				if members > 1 {
-					cohort, seat = c.Cohorts[agent], env
-				}
-				reward, end := cohort.Ledger.rawRewards[seat*c.steps+t], cohort.Ledger.endings[seat*c.steps+t]
-				if end == padding {
-					continue
-				}
-				if mean, ended = mean+reward/float64(agents), ended && end.endsEpisode(); c.Agents != nil {
-					c.Agents[agent].step(env, reward, end.endsEpisode())
-				}
-			}
-			c.Episodes.step(env, mean, ended)
+			c.countStep(env, t)
 		}
 	}
-	for agent := range c.stats {
-		stats := &c.stats[agent]
-		stats.Clear()
-		for _, s := range c.slots {
-			stats.Merge(&s.seats[agent].stats)
-			s.seats[agent].stats.Clear()
+	c.countStats()
+}
+
+// countStep adds step t of an environment to its episode, and to each of its agents'.
+func (c *Collector) countStep(env, t int) {
+	agents := c.policy.Spec.Agents
+	meanReward, allEnded := 0.0, true
+	for agent := range agents {
+		group, index := c.Groups[0], env*agents+agent
+		if len(c.Groups) > 1 {
+			group, index = c.Groups[agent], env
 		}
-		stats.Pool(c.ranks)
-		if c.Episodes.Stats.Merge(stats); c.Agents != nil {
-			c.Agents[agent].Stats.Merge(stats)
+		row := index*c.steps + t
+		reward, end := group.Global.rawRewards[row], group.Global.endings[row]
+		if end == padding {
+			continue
+		}
+		meanReward += reward / float64(agents)
+		allEnded = allEnded && end.endsEpisode()
+		if c.AgentEpisodes != nil {
+			c.AgentEpisodes[agent].step(env, reward, end.endsEpisode())
+		}
+	}
+	c.Episodes.step(env, meanReward, allEnded)
+}
+
+// countStats adds up the statistics that the environments of all ranks gave in a rollout.
+func (c *Collector) countStats() {
+	for agent := range c.rolloutStats {
+		stats := &c.rolloutStats[agent]
+		stats.Clear()
+		for _, env := range c.envs {
+			stats.Merge(&env.agents[agent].stats)
+			env.agents[agent].stats.Clear()
+		}
+		stats.SumOverRanks(c.peers)
+		c.Episodes.Stats.Merge(stats)
+		if c.AgentEpisodes != nil {
+			c.AgentEpisodes[agent].Stats.Merge(stats)
 		}
 	}
 }
 
-// ClearEpisodes starts a new span for all the episodes' returns, lengths and statistics.
+// ClearEpisodes forgets the returns, lengths and statistics that have been reported.
 func (c *Collector) ClearEpisodes() {
 	c.Episodes.clear()
-	for _, episodes := range c.Agents {
+	for _, episodes := range c.AgentEpisodes {
 		episodes.clear()
 	}
 }
@@ -100,13 +118,13 @@ func (e *Episodes) step(env int, reward float64, ended bool) {
 	e.openReturns[env], e.openLengths[env] = 0, 0
 }
 
-func (e *Episodes) forgetOpen() {
+func (e *Episodes) dropUnfinished() {
 	clear(e.openReturns)
 	clear(e.openLengths)
 }
 
 func (e *Episodes) clear() {
-	e.Returns, e.Lengths = Tally{}, Tally{}
+	e.Returns, e.Lengths = Summary{}, Summary{}
 	e.Stats.Clear()
 }
 

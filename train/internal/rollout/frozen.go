@@ -7,38 +7,62 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// frozenPolicy is the network that a fine-tuned one started as. It never acts: it
-// watches each rollout afterwards, and says what it would have done.
+// frozenPolicy is the network that a fine-tuned one started as: the reference of the KL
+// penalty. It never acts, but gives its action distribution for each step of a rollout.
 type frozenPolicy struct {
 	net *model.Network
-	// inputs has a row for each seat. Its states carry on from rollout to rollout,
-	// and are this rank's stretch of all the seats' states.
-	inputs device.Inputs
+	// states holds the LSTM state of each agent of all ranks, from rollout to rollout.
 	states device.Matrix
+	// inputs has a row for each of this rank's agents. Its states are their rows of states.
+	inputs device.Inputs
+}
+
+// newFrozenPolicy copies a network. This rank has the agents from first up to end, of all.
+func newFrozenPolicy(net *model.Network, first, end, all int) *frozenPolicy {
+	f := &frozenPolicy{
+		net:    net.Clone(),
+		states: device.NewMatrix(all, net.StateSize()),
+		inputs: net.NewInputs(end - first),
+	}
+	f.inputs.States = f.states.Slice(first, end)
+	return f
 }
 
 func (f *frozenPolicy) state(tape *checkpoint.Tape, prefix string) {
 	policy.Weights(tape, prefix+"frozen.", f.net)
-	table(tape, prefix+"envs.frozen_state", f.states)
+	tableState(tape, prefix+"envs.frozen_state", f.states)
 }
 
-// consult fills in the frozen policy's distributions for the seats from first up to end.
-func (c *Cohort) consult(actor *model.Actor, first, end int) error {
-	for ; first < end; first += actor.MaxRows() {
-		in := c.frozen.inputs.Slice(first, min(first+actor.MaxRows(), end))
-		for t := range c.steps {
-			for i := range in.Obs.Rows {
-				in.CopyObservation(i, &c.Inputs, c.seats[first+i].row(t))
-			}
-			distributions, err := actor.Act(nil, in)
-			if err != nil {
+// runFrozenPolicy fills in the frozen policy's distributions, for the worker's agents.
+func (w *worker) runFrozenPolicy() error {
+	for _, e := range w.estimators {
+		end, batchSize := e.endRow/w.steps, e.frozenActor.MaxRows()
+		for first := e.firstRow / w.steps; first < end; first += batchSize {
+			if err := e.replayFrozen(e.frozenActor, first, min(first+batchSize, end)); err != nil {
 				return err
 			}
-			for i := range in.Obs.Rows {
-				row := c.seats[first+i].row(t)
-				if actor.WriteFrozen(c.Frozen.Row(row), distributions.Row(i)); c.endings[row].endsEpisode() || c.endings[row] == padding {
-					clear(in.States.Row(i))
-				}
+		}
+	}
+	return nil
+}
+
+// replayFrozen takes the frozen policy through the steps of the agents from first up to end.
+func (g *AgentGroup) replayFrozen(actor *model.Actor, first, end int) error {
+	inputs := g.frozen.inputs.Slice(first, end)
+	agents := g.agents[first:end]
+	for t := range g.steps {
+		for i, agent := range agents {
+			inputs.CopyObservation(i, &g.Inputs, agent.row(t))
+		}
+		distributions, err := actor.Act(nil, inputs)
+		if err != nil {
+			return err
+		}
+		for i, agent := range agents {
+			row := agent.row(t)
+			actor.WriteFrozen(g.Frozen.Row(row), distributions.Row(i))
+			if g.endings[row].endsEpisode() || g.endings[row] == padding {
+				clear(inputs.States.Row(i))
 			}
 		}
 	}

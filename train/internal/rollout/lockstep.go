@@ -1,31 +1,48 @@
 package rollout
 
-// gatherInLockstep has the workers meet at every step, so that one actor can choose
-// all of a cohort's actions in one batch. That suits a GPU, where each batch is a
+import (
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// newDeviceActor returns the actor that acts for all of a group's agents on a device.
+func (g *AgentGroup) newDeviceActor(acting device.Device) *model.Actor {
+	if g.lagging == nil {
+		return g.replica.NewActor(true)
+	}
+	g.lagging.replica = g.lagging.net.On(acting)
+	return g.lagging.replica.NewActor(true)
+}
+
+// stepInLockstep has the workers wait for each other at every step, so that one actor can
+// choose all of a group's actions in one batch. That suits a GPU, where each batch is a
 // round trip.
-func (c *Collector) gatherInLockstep(update int64) error {
+func (c *Collector) stepInLockstep(update int64) error {
 	for turn := range c.steps + 1 {
-		if err := c.crew.run(job{advance, update, turn}); err != nil {
+		if err := c.pool.run(job{task: oneStep, update: update, turn: turn}); err != nil {
 			return err
 		}
-		for i := 0; i < len(c.Cohorts) && turn < c.steps; i++ {
-			if err := c.Cohorts[i].think(c.central[i], 0, len(c.slots)); err != nil {
+		if turn == c.steps {
+			break
+		}
+		for i, group := range c.Groups {
+			if err := group.forward(c.deviceActors[i], 0, len(c.envs)); err != nil {
 				return err
 			}
 		}
 	}
-	return c.crew.run(job{task: finishValues})
+	return c.pool.run(job{task: finishValues})
 }
 
-// advance is a worker's turn: it takes the last step's actions, and observes the next.
-func (w *worker) advance(j job) error {
-	if j.turn == 0 {
-		w.begin(j.update)
-	} else if err := w.act(w.own, j.turn-1); err != nil {
+// takeTurn takes the actions of the step before a turn, and observes the turn's own.
+func (w *worker) takeTurn(update int64, turn int) error {
+	if turn == 0 {
+		w.beginRollout(update)
+	} else if err := w.act(w.own, turn-1); err != nil {
 		return err
 	}
-	if j.turn < w.steps {
-		observe(w.own, j.turn)
+	if turn < w.steps {
+		observe(w.own, turn)
 	}
 	return nil
 }

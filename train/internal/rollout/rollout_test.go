@@ -31,7 +31,7 @@ func collect(t *testing.T, words string, gamma float64) *Collector {
 	c, err := New(p, nil, replicas(p), nil)
 	testenv.Must(t, err)
 	t.Cleanup(c.Close)
-	testenv.Must(t, errors.Join(c.Prime(), c.Start()))
+	testenv.Must(t, errors.Join(c.WarmUp(), c.Start()))
 	testenv.Must(t, c.Collect(0, gamma))
 	return c
 }
@@ -57,32 +57,32 @@ func TestATimeLimitBootstrapsAndCutsTheTrace(t *testing.T) {
 	c := collect(t, ".length=0 .limit=2 num-steps=4", 0.5)
 	c.EstimateAdvantages(0.5, 0.5)
 	const last = 1 + 20.0/2 - 10 // from the final observation, not from the reset one
-	expectClose(t, "advantages", c.Cohorts[0].Advantages, 6+last/4, last, 6+last/4, last)
+	expectClose(t, "advantages", c.Groups[0].Advantages, 6+last/4, last, 6+last/4, last)
 }
 
 func TestATerminationDoesNotBootstrap(t *testing.T) {
 	c := collect(t, ".length=2 .limit=2 num-steps=4", 0.5)
 	c.EstimateAdvantages(0.5, 0.5)
 	const last = 1.0 - 10
-	expectClose(t, "advantages", c.Cohorts[0].Advantages, 6+last/4, last, 6+last/4, last)
-	expectClose(t, "returns", c.Cohorts[0].Returns, 6+last/4, 1, 6+last/4, 1)
+	expectClose(t, "advantages", c.Groups[0].Advantages, 6+last/4, last, 6+last/4, last)
+	expectClose(t, "returns", c.Groups[0].Returns, 6+last/4, 1, 6+last/4, 1)
 }
 
 func TestARolloutsLastStepBootstrapsPastItsEnd(t *testing.T) {
 	c := collect(t, ".length=0 num-steps=3 num-envs=2", 0.5)
 	c.EstimateAdvantages(0.5, 0.5)
 	const third, second = 1 + 30.0/2 - 20, 1 + (1+30.0/2-20)/4
-	expectClose(t, "advantages", c.Cohorts[0].Advantages, 6+second/4, second, third, 6+second/4, second, third)
+	expectClose(t, "advantages", c.Groups[0].Advantages, 6+second/4, second, third, 6+second/4, second, third)
 }
 
 func TestEveryRowIsARealStep(t *testing.T) {
 	c := collect(t, ".length=3 num-steps=7", 1)
 	var steps []float32
 	for row := range 7 {
-		steps = append(steps, c.Cohorts[0].Obs.Row(row)[0])
+		steps = append(steps, c.Groups[0].Obs.Row(row)[0])
 	}
 	expectClose(t, "observed steps", steps, 0, 1, 2, 0, 1, 2, 0)
-	expectClose(t, "rewards", c.Cohorts[0].rewards, 1, 1, 1, 1, 1, 1, 1)
+	expectClose(t, "rewards", c.Groups[0].rewards, 1, 1, 1, 1, 1, 1, 1)
 }
 
 func TestAdvantagesMatchTheirDefinition(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAdvantagesMatchTheirDefinition(t *testing.T) {
 	}
 	b := &Buffer{
 		Samples: device.Samples{Values: random(), Advantages: random(), Returns: random()},
-		rewards: random(), bootstraps: random(), endings: make([]ending, rows),
+		rewards: random(), bootstrapValues: random(), endings: make([]ending, rows),
 	}
 	for range 30 {
 		b.endings[rng.IntN(rows)] = ending(1 + rng.IntN(3))
@@ -113,7 +113,7 @@ func TestAdvantagesMatchTheirDefinition(t *testing.T) {
 			case continues:
 				next = b.Values[k+1]
 			case truncated, unfinished:
-				next = b.bootstraps[k]
+				next = b.bootstrapValues[k]
 			case terminated, padding:
 			}
 			want[row] += math.Pow(gamma*lambda, float64(k-row)) * float64(b.rewards[k]+gamma*next-b.Values[k])
@@ -134,7 +134,7 @@ func TestALastRewardDoesNotLeakIntoTheNextReturn(t *testing.T) {
 		want = append(want, min(reward/math.Sqrt(variance), 10))
 	}
 	want[0] = 10 // One sample has no variance yet.
-	expectClose(t, "scaled rewards", c.Cohorts[0].rewards, want...)
+	expectClose(t, "scaled rewards", c.Groups[0].rewards, want...)
 }
 
 func TestEpisodesArePooledOverEnvironments(t *testing.T) {
@@ -142,7 +142,7 @@ func TestEpisodesArePooledOverEnvironments(t *testing.T) {
 	c := collect(t, ".length=8 .vary=true .reward=2 norm-reward=true num-envs=30 num-steps=12 workers=3", 0.9)
 	var returns []float64
 	for e := range 30 {
-		if length := 8 + float64(c.Cohorts[0].Obs.Row(12 * e)[1]); length <= 12 {
+		if length := 8 + float64(c.Groups[0].Obs.Row(12 * e)[1]); length <= 12 {
 			returns = append(returns, 2*length)
 		}
 	}
@@ -169,7 +169,7 @@ func TestTheNormalizerIsPrimedAndThenFixedDuringARollout(t *testing.T) {
 	c := collect(t, "norm-obs=true .length=5 num-steps=100", 1)
 	// Steps 0 to 4 have mean 2 and variance 2, from the first row on.
 	for row := range 100 {
-		expectClose(t, "observation", c.Cohorts[0].Obs.Row(row)[:1], float64(row%5-2)/math.Sqrt2)
+		expectClose(t, "observation", c.Groups[0].Obs.Row(row)[:1], float64(row%5-2)/math.Sqrt2)
 	}
 	if count := c.policy.Members[0].ObsNorm.Count; math.Abs(count-(warmUpSteps+100)) > 0.01 {
 		t.Errorf("the normaliser has seen %v observations", count)
@@ -182,13 +182,13 @@ func TestLockstepCollectsTheSameRollout(t *testing.T) {
 	testenv.Must(t, err)
 	defer together.Close()
 	testenv.Must(t, errors.Join(together.Start(), together.Collect(0, 0.9)))
-	if !reflect.DeepEqual(together.Cohorts[0].Buffer, free.Cohorts[0].Buffer) {
+	if !reflect.DeepEqual(together.Groups[0].Buffer, free.Groups[0].Buffer) {
 		t.Error("the rollouts differ")
 	}
 }
 
 func TestTheStoredActionIsNotClipped(t *testing.T) {
-	if c := collect(t, "num-steps=100", 1); slices.Max(c.Cohorts[0].Actions.Data) <= 1 {
+	if c := collect(t, "num-steps=100", 1); slices.Max(c.Groups[0].Actions.Data) <= 1 {
 		t.Error("no sample of a unit Gaussian is above 1")
 	}
 }

@@ -41,31 +41,31 @@ func relay(t *testing.T, words string, lockstep bool) *Collector {
 func TestAnAgentThatEndsEarlyIsPadded(t *testing.T) {
 	c := relay(t, "num-steps=7", false) // Agent 0 takes 3 steps, and agent 1 takes 5.
 	c.EstimateAdvantages(1, 1)
-	early, late := c.Cohorts[0], c.Cohorts[1]
+	early, late := c.Groups[0], c.Groups[1]
 	expectClose(t, "the early agent's shares", early.SampleWeights, 1, 1, 1, 0, 0, 1, 1)
 	expectClose(t, "its returns", early.Returns[:5], 3, 2, 1, 0, 0)
 	expectClose(t, "the late agent's shares", late.SampleWeights, 1, 1, 1, 1, 1, 1, 1)
 	expectClose(t, "its returns", late.Returns[:5], 10, 8, 6, 4, 2)
 
-	for i, e := range []*Episodes{c.Agents[0], c.Agents[1], c.Episodes} {
+	for i, e := range []*Episodes{c.AgentEpisodes[0], c.AgentEpisodes[1], c.Episodes} {
 		expectClose(t, "episodes", []float32{float32(e.Returns.Count), float32(e.Returns.Mean()), float32(e.Lengths.Mean())},
 			[][]float64{{1, 3, 3}, {1, 10, 5}, {1, 6.5, 5}}[i]...)
 	}
 }
 
 func TestPaddingStaysOutOfTheNormalizers(t *testing.T) {
-	early := relay(t, "norm-obs=true norm-reward=true num-steps=10", false).Cohorts[0]
+	early := relay(t, "norm-obs=true norm-reward=true num-steps=10", false).Groups[0]
 	// It sees steps 0 to 2, and its discounted returns are 1 to 3.
-	expectClose(t, "means", []float32{float32(early.ObsNorm.Mean[0]), float32(early.scaler.norm.Mean[0])}, 1, 2)
+	expectClose(t, "means", []float32{float32(early.ObsNorm.Mean[0]), float32(early.rewardScaler.norm.Mean[0])}, 1, 2)
 }
 
 func TestClippedRewardsAreLearntButWholeOnesLogged(t *testing.T) {
 	c := relay(t, "num-steps=5 clip-reward=1.5", false)
-	expectClose(t, "rewards", append(c.Cohorts[1].rewards, float32(c.Agents[1].Returns.Mean())), 1.5, 1.5, 1.5, 1.5, 1.5, 10)
+	expectClose(t, "rewards", append(c.Groups[1].rewards, float32(c.AgentEpisodes[1].Returns.Mean())), 1.5, 1.5, 1.5, 1.5, 1.5, 10)
 }
 
 func TestNothingIsCarriedIntoAnEpisode(t *testing.T) {
-	b := relay(t, ".agents=1 .length=8 num-steps=16 num-envs=3"+remembers, false).Cohorts[0]
+	b := relay(t, ".agents=1 .length=8 num-steps=16 num-envs=3"+remembers, false).Groups[0]
 	for row := range b.Obs.Rows {
 		want := []float32{0, 0, 0, 0}
 		if row%8 != 0 {
@@ -83,9 +83,9 @@ func TestNothingIsCarriedIntoAnEpisode(t *testing.T) {
 
 func TestABootstrapIsTheValueThatTheNextStepWouldHave(t *testing.T) {
 	const words = ".agents=1 .length=100" + remembers + sees
-	whole := relay(t, words, false).Cohorts[0]
+	whole := relay(t, words, false).Groups[0]
 	for name, cut := range map[string]string{"the rollout's end": "num-steps=8", "a time limit": ".limit=8"} {
-		if got := relay(t, words+cut, false).Cohorts[0].bootstraps[7]; got != whole.Values[8] || got == 0 {
+		if got := relay(t, words+cut, false).Groups[0].bootstrapValues[7]; got != whole.Values[8] || got == 0 {
 			t.Errorf("at %s it is %v, want %v", name, got, whole.Values[8])
 		}
 	}
@@ -94,11 +94,11 @@ func TestABootstrapIsTheValueThatTheNextStepWouldHave(t *testing.T) {
 func TestRevaluingAnUnchangedCriticChangesNothing(t *testing.T) {
 	for _, words := range []string{remembers, sees, remembers + sees + "share-policy=true", remembers + "seq-len=1"} {
 		c := relay(t, ".limit=4 num-envs=30 workers=1"+words, false)
-		b := c.Cohorts[0]
-		before := slices.Concat(b.Values, b.bootstraps)
+		b := c.Groups[0]
+		before := slices.Concat(b.Values, b.bootstrapValues)
 		clear(b.Values)
-		clear(b.bootstraps)
-		if testenv.Must(t, c.Revalue()); !slices.Equal(slices.Concat(b.Values, b.bootstraps), before) {
+		clear(b.bootstrapValues)
+		if testenv.Must(t, c.RecomputeValues()); !slices.Equal(slices.Concat(b.Values, b.bootstrapValues), before) {
 			t.Errorf("%s: the values changed", words)
 		}
 	}
@@ -108,9 +108,9 @@ func TestLockstepCollectsATeamsRolloutToo(t *testing.T) {
 	for _, words := range []string{"", "share-policy=true"} {
 		words += " .limit=4 num-envs=40 workers=3" + remembers + sees
 		free, together := relay(t, words, false), relay(t, words, true)
-		for i, cohort := range free.Cohorts {
-			if !reflect.DeepEqual(cohort.Buffer, together.Cohorts[i].Buffer) {
-				t.Errorf("%s: cohort %d's rollouts differ", words, i)
+		for i, group := range free.Groups {
+			if !reflect.DeepEqual(group.Buffer, together.Groups[i].Buffer) {
+				t.Errorf("%s: group %d's rollouts differ", words, i)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -11,45 +10,51 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// slot is one environment, with a seat for each of its agents.
-type slot struct {
+// envSlot is one environment, with its agents and its random stream.
+type envSlot struct {
 	*policy.Instance
 	// index counts on this rank, and number over all ranks.
 	index, number int
-	seats         []*seat
+	agents        []*agentSlot
 	stream        *stream.Stream
 	rng           *rand.Rand
 }
 
-func (s *slot) blame(p *policy.Policy, err error) error {
-	return fmt.Errorf("%s (environment %d): %w", p.Config.Env, s.number, err)
+// wrapError says which environment an error is from.
+func (e *envSlot) wrapError(p *policy.Policy, err error) error {
+	return fmt.Errorf("%s (environment %d): %w", p.Config.Env, e.number, err)
 }
 
 // worker steps some of the environments.
 type worker struct {
 	*Collector
-	own []*slot
-	// These have one for each cohort.
+	own []*envSlot
+	// These have one for each group.
 	recorders  []recorder
-	appraisers []*appraiser
+	estimators []*valueEstimator
 }
 
-// recorder is what a worker acts with. Unless it runs ahead, that is its appraiser's.
+// recorder is the actor that a worker acts with for one group, and where it lists the rows
+// to bootstrap. It shares both with the value estimator, unless it collects ahead.
 type recorder struct {
-	actor *model.Actor
-	cuts  *cuts
+	actor         *model.Actor
+	bootstrapRows *bootstrapRows
 }
 
-func newWorker(c *Collector, own []*slot, replicas []*model.Replica) *worker {
-	w, limit := &worker{Collector: c, own: own}, c.policy.Spec.TimeLimit
-	for i, cohort := range c.Cohorts {
-		a := newAppraiser(cohort, replicas[i].NewActor(cohort.lagging != nil), own[0].index, own[0].index+len(own), limit)
-		cohort.appraisers = append(cohort.appraisers, a)
-		r := recorder{a.actor, a.cuts}
-		if cohort.lagging != nil {
-			r = recorder{model.NewActor(cohort.lagging.net), newCuts(cohort, len(own), limit)}
+func newWorker(c *Collector, own []*envSlot) *worker {
+	w := &worker{Collector: c, own: own}
+	firstEnv, timeLimit := own[0].index, c.policy.Spec.TimeLimit
+	for _, group := range c.Groups {
+		critic := group.replica.NewActor(group.lagging != nil)
+		estimator := newValueEstimator(group, critic, firstEnv, firstEnv+len(own), timeLimit)
+		group.estimators = append(group.estimators, estimator)
+		w.estimators = append(w.estimators, estimator)
+
+		r := recorder{estimator.actor, estimator.bootstrapRows}
+		if group.lagging != nil {
+			r = recorder{model.NewActor(group.lagging.net), newBootstrapRows(group, len(own), timeLimit)}
 		}
-		w.appraisers, w.recorders = append(w.appraisers, a), append(w.recorders, r)
+		w.recorders = append(w.recorders, r)
 	}
 	return w
 }
@@ -59,154 +64,163 @@ func (w *worker) do(j job) (err error) {
 	switch j.task {
 	case makeEnvs:
 		return w.makeEnvs()
-	case advance:
-		return w.advance(j)
-	case collectAlone:
-		w.begin(j.update)
-		for group := range slices.Chunk(w.own, w.recorders[0].actor.MaxRows()) {
-			if err := w.collect(group); err != nil {
-				return err
-			}
-		}
-	case consultFrozen:
-		for _, a := range w.appraisers {
-			err = cmp.Or(err, a.consult(a.frozenActor, a.firstRow/w.steps, a.endRow/w.steps))
-		}
-		return err
+	case wholeRollout:
+		return w.collectRollout(j.update)
+	case oneStep:
+		return w.takeTurn(j.update, j.turn)
 	case finishValues:
-	case revalue, adopt:
-		return w.estimate(j.task)
+		return w.finishValues()
+	case runFrozenPolicy:
+		return w.runFrozenPolicy()
+	default:
+		return w.estimateValues(j.task)
 	}
-	if w.ahead != nil { // The critic is being trained meanwhile.
-		return nil
-	}
-	return w.estimate(j.task)
-}
-
-func (w *worker) estimate(t task) (err error) {
-	for _, a := range w.appraisers {
-		err = cmp.Or(err, a.estimate(t))
-	}
-	return err
 }
 
 func (w *worker) makeEnvs() (err error) {
 	first := w.own[0]
-	if first.Instance, err = w.policy.NewInstance(); err != nil {
+	first.Instance, err = w.policy.NewInstance()
+	if err != nil {
 		return err
 	}
-	for _, s := range w.own {
-		if s != first {
-			if s.Instance, err = w.policy.NewInstanceBeside(first.Instance); err != nil {
-				return s.blame(w.policy, err)
-			}
+	for _, env := range w.own[1:] {
+		env.Instance, err = w.policy.NewInstanceBeside(first.Instance)
+		if err != nil {
+			return env.wrapError(w.policy, err)
 		}
-		for agent, seat := range s.seats {
-			seat.Agent = &s.Agents[agent]
+	}
+	for _, env := range w.own {
+		for i, agent := range env.agents {
+			agent.Agent = &env.Agents[i]
 		}
 	}
 	return nil
 }
 
-func (w *worker) begin(update int64) {
-	for _, r := range w.recorders {
-		r.cuts.forget()
-	}
-	for _, s := range w.own {
-		s.rng = s.stream.Open(w.policy.Config.Seed, stream.Rollout, s.number, update)
-	}
-}
-
-// collect takes a group of environments through the whole rollout, acting for
-// all of them at once.
-func (w *worker) collect(group []*slot) error {
-	for t := range w.steps {
-		observe(group, t)
-		for i, cohort := range w.Cohorts {
-			if err := cohort.think(w.recorders[i].actor, group[0].index, group[0].index+len(group)); err != nil {
+// collectRollout takes the worker's environments through a whole rollout, as many at a
+// time as its actor takes in a batch.
+func (w *worker) collectRollout(update int64) error {
+	w.beginRollout(update)
+	for batch := range slices.Chunk(w.own, w.recorders[0].actor.MaxRows()) {
+		firstEnv := batch[0].index
+		for t := range w.steps {
+			observe(batch, t)
+			for i, group := range w.Groups {
+				if err := group.forward(w.recorders[i].actor, firstEnv, firstEnv+len(batch)); err != nil {
+					return err
+				}
+			}
+			if err := w.act(batch, t); err != nil {
 				return err
 			}
 		}
-		if err := w.act(group, t); err != nil {
+	}
+	return w.finishValues()
+}
+
+func (w *worker) beginRollout(update int64) {
+	for _, r := range w.recorders {
+		r.bootstrapRows.clear()
+	}
+	for _, env := range w.own {
+		env.rng = env.stream.Open(w.policy.Config.Seed, stream.Rollout, env.number, update)
+	}
+}
+
+// finishValues estimates the values that a rollout lacks. In the background it leaves
+// that to [Collector.Reweight], since the critic is being trained meanwhile.
+func (w *worker) finishValues() error {
+	if w.background != nil {
+		return nil
+	}
+	return w.estimateValues(finishValues)
+}
+
+func (w *worker) estimateValues(t task) error {
+	for _, estimator := range w.estimators {
+		if err := estimator.estimate(t); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func observe(group []*slot, t int) {
-	for _, s := range group {
-		for _, seat := range s.seats {
-			seat.observe(t)
+func observe(batch []*envSlot, t int) {
+	for _, env := range batch {
+		for _, agent := range env.agents {
+			agent.observe(t)
 		}
 	}
 }
 
-// act samples the group's actions, and only then takes them, so that environments
-// in another process get them in one batch.
-func (w *worker) act(group []*slot, t int) error {
-	for _, s := range group {
-		if err := w.sample(s, t); err != nil {
-			return s.blame(w.policy, err)
+// act samples all of a batch's actions before it takes any, so that environments in
+// another process get theirs in one message.
+func (w *worker) act(batch []*envSlot, t int) error {
+	for _, env := range batch {
+		if err := w.sampleActions(env, t); err != nil {
+			return env.wrapError(w.policy, err)
 		}
-		s.Queue()
+		env.Queue()
 	}
-	for _, s := range group {
-		if err := w.step(s, t); err != nil {
-			return s.blame(w.policy, err)
+	for _, env := range batch {
+		if err := w.step(env, t); err != nil {
+			return env.wrapError(w.policy, err)
 		}
 	}
 	return nil
 }
 
-func (w *worker) sample(s *slot, t int) error {
-	for agent, seat := range s.seats {
-		c, row := seat.cohort, seat.row(t)
-		action := c.draft.Actions.Row(row)
-		if c.values != nil {
-			c.Values[row] = c.values[seat.index]
+func (w *worker) sampleActions(env *envSlot, t int) error {
+	for i, agent := range env.agents {
+		group, row := agent.group, agent.row(t)
+		action := group.recording.Actions.Row(row)
+		if group.stepValues != nil {
+			group.Values[row] = group.stepValues[agent.index]
 		}
-		if seat.Done {
+		if agent.Done {
 			clear(action)
-			c.draft.LogProbs[row] = 0
+			group.recording.LogProbs[row] = 0
 			continue
 		}
-		copy(seat.State, c.inputs.States.Row(seat.index))
-		c.draft.LogProbs[row] = w.recorders[w.policy.MemberOf(agent)].actor.Sample(action, c.distributions.Row(seat.index), s.rng)
-		if err := s.Choose(agent, action); err != nil {
+		copy(agent.State, group.stepInputs.States.Row(agent.index))
+		actor := w.recorders[w.policy.MemberOf(i)].actor
+		distribution := group.stepDistributions.Row(agent.index)
+		group.recording.LogProbs[row] = actor.Sample(action, distribution, env.rng)
+		if err := env.Choose(i, action); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// step takes the chosen actions. An episode that ends is reset at once, so only
-// an agent that ends before its team has rows that are no real steps.
-func (w *worker) step(s *slot, t int) error {
-	if err := s.Step(); err != nil {
+// step takes the chosen actions. An episode that ends is reset at once, so only an
+// agent that ends before its team has rows of padding.
+func (w *worker) step(env *envSlot, t int) error {
+	if err := env.Step(); err != nil {
 		return err
 	}
-	for agent, seat := range s.seats {
-		row, reward, end := seat.row(t), seat.Reward, continues
+	for i, agent := range env.agents {
+		row, reward, end := agent.row(t), agent.Reward, continues
 		switch {
-		case !seat.Acted:
+		case !agent.Acted:
 			reward, end = 0, padding
-		case seat.Terminated:
+		case agent.Terminated:
 			end = terminated
-		case seat.Truncated:
+		case agent.Truncated:
 			end = truncated
 		case t == w.steps-1:
 			end = unfinished
 		}
-		if seat.cohort.draft.end(row, reward, end); end == truncated || end == unfinished {
-			w.recorders[w.policy.MemberOf(agent)].cuts.add(row, seat)
+		agent.group.recording.recordOutcome(row, reward, end)
+		if end == truncated || end == unfinished {
+			w.recorders[w.policy.MemberOf(i)].bootstrapRows.add(row, agent)
 		}
 		if end.endsEpisode() {
-			seat.stats.Add(seat.Stats)
+			agent.stats.Add(agent.Stats)
 		}
 	}
-	if !s.Ended() {
+	if !env.Ended() {
 		return nil
 	}
-	return s.Reset(s.rng.Uint64())
+	return env.Reset(env.rng.Uint64())
 }

@@ -6,21 +6,26 @@ import (
 	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
-// valueNormalizer holds moving averages of the returns y, of y², and of 1. The last
-// takes away the others' bias towards their start at zero.
+// valueNormalizer holds exponential moving averages of the returns y, of y², and of 1.
+// Dividing by the last takes away the others' bias towards their start at zero.
 type valueNormalizer struct{ sum, squares, weight float64 }
 
-func (n *valueNormalizer) observe(b *Ledger) {
+func (n *valueNormalizer) observe(batch *GlobalBatch) {
 	const beta = 0.99999
 	var sum, squares, count float64
-	for row, y := range b.Returns {
-		if !b.Padding(row) {
-			sum, squares, count = sum+float64(y), squares+float64(y)*float64(y), count+1
+	for row, y := range batch.Returns {
+		if !batch.IsPadding(row) {
+			sum += float64(y)
+			squares += float64(y) * float64(y)
+			count++
 		}
 	}
-	if count > 0 && !math.IsNaN(squares) && !math.IsInf(squares, 0) {
-		*n = valueNormalizer{beta*n.sum + (1-beta)*sum/count, beta*n.squares + (1-beta)*squares/count, beta*n.weight + (1 - beta)}
+	if count == 0 || math.IsNaN(squares) || math.IsInf(squares, 0) {
+		return
 	}
+	n.sum = beta*n.sum + (1-beta)*sum/count
+	n.squares = beta*n.squares + (1-beta)*squares/count
+	n.weight = beta*n.weight + (1 - beta)
 }
 
 func (n *valueNormalizer) state(tape *checkpoint.Tape, prefix string) {
@@ -39,43 +44,32 @@ func (n *valueNormalizer) scale() (mean, std float64) {
 }
 
 // ValueScale returns the mean and the deviation by which the critic's output is normalised.
-func (c *Cohort) ValueScale() (mean, std float64) { return c.valueNorm.scale() }
+func (g *AgentGroup) ValueScale() (mean, std float64) { return g.valueNorm.scale() }
 
 // ObserveReturns moves that scale towards the rollout's returns, if values are
 // normalised. It reports whether they have had no scale until now.
-func (c *Cohort) ObserveReturns() (first bool) {
-	if c.valueNorm == nil {
+func (g *AgentGroup) ObserveReturns() (first bool) {
+	if g.valueNorm == nil {
 		return false
 	}
-	first = c.valueNorm.weight == 0
-	c.valueNorm.observe(c.Ledger)
+	first = g.valueNorm.weight == 0
+	g.valueNorm.observe(g.Global)
 	return first
 }
 
 // DropUnfitValueScale replaces an inherited scale with that of the rollout's returns,
 // if it is far off. The critic's outputs then stand for values of the new size.
-func (c *Cohort) DropUnfitValueScale() {
-	if c.valueNorm == nil || c.valueNorm.weight == 0 {
+func (g *AgentGroup) DropUnfitValueScale() {
+	if g.valueNorm == nil || g.valueNorm.weight == 0 {
 		return
 	}
 	var own valueNormalizer
-	own.observe(c.Ledger)
+	own.observe(g.Global)
 	ownMean, ownStd := own.scale()
-	mean, std := c.valueNorm.scale()
+	mean, std := g.valueNorm.scale()
 	tooLarge := math.Hypot(ownMean-mean, ownStd) > farOff*std
 	tooSmall := farOff*math.Hypot(ownMean, ownStd) < std
 	if own.weight > 0 && (tooLarge || tooSmall) {
-		*c.valueNorm = own
-	}
-}
-
-// denormalize turns the critic's outputs for the appraiser's rows into values.
-func (a *appraiser) denormalize() {
-	mean, std := a.ValueScale()
-	for row := a.firstRow; row < a.endRow; row++ {
-		a.Values[row] = float32(mean + std*float64(a.Values[row]))
-	}
-	for _, row := range a.cuts.rows {
-		a.bootstraps[row] = float32(mean + std*float64(a.bootstraps[row]))
+		*g.valueNorm = own
 	}
 }

@@ -1,0 +1,169 @@
+package rollout
+
+import (
+	"github.com/ppotui/ppotui/internal/ranks"
+	"github.com/ppotui/ppotui/model"
+	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/train/policy"
+)
+
+// AgentGroup is the agents that one network controls in this rank's environments, and
+// their experience. Without a team there is one group, with an agent for each environment.
+type AgentGroup struct {
+	*Buffer
+	*policy.Member
+	Global *GlobalBatch
+	// recording is the buffer that the workers write. It is Buffer itself, unless they
+	// collect ahead with a lagging policy.
+	recording *Buffer
+	lagging   *laggingPolicy // nil without the async setting
+	// replica is the network on the device where it learns.
+	replica    *model.Replica
+	estimators []*valueEstimator // one for each worker
+
+	// agents is in the order of the environments.
+	agents       []*agentSlot
+	agentsPerEnv int
+	steps        int
+
+	obsMoments   policy.Moments
+	rewardScaler *rewardScaler    // nil without norm-reward
+	valueNorm    *valueNormalizer // nil without norm-value
+	// frozen is nil unless the run fine-tunes. ObsNorm then learns nothing itself, and
+	// only the adapter, if there is one, moves it.
+	frozen  *frozenPolicy
+	adapter *policy.Adapter
+
+	// These have a row for each agent, at the current step. stepValues is nil unless the
+	// critic shares the actor's trunk. A separate one is far cheaper in batches, after the rollout.
+	stepInputs        device.Inputs
+	stepDistributions device.Matrix
+	stepValues        []float32
+}
+
+// agentSlot is one agent of one environment, and its statistics over a rollout.
+type agentSlot struct {
+	*policy.Agent
+	group *AgentGroup
+	// index is its place in the group.
+	index   int
+	moments policy.Moments
+	stats   policy.StatSums
+}
+
+func newAgentGroup(p *policy.Policy, m *policy.Member, replica *model.Replica, peers *ranks.Group) *AgentGroup {
+	config, shape := &p.Config, m.Net.Spec
+	agentsPerEnv := p.Spec.Agents / len(p.Members)
+	firstEnv, endEnv := peers.ShardRange(config.NumEnvs)
+	localAgents := (endEnv - firstEnv) * agentsPerEnv
+	allAgents := config.NumEnvs * agentsPerEnv
+	g := &AgentGroup{
+		Member:            m,
+		Global:            newGlobalBatch(allAgents * config.NumSteps),
+		replica:           replica,
+		agentsPerEnv:      agentsPerEnv,
+		steps:             config.NumSteps,
+		obsMoments:        policy.NewMoments(p.Spec.Observation.Size),
+		stepInputs:        shape.NewInputs(localAgents),
+		stepDistributions: device.NewMatrix(localAgents, shape.PolicySize()),
+	}
+	weighted := p.Spec.Agents > 1 || config.Async
+	g.Buffer = newBuffer(g.Global.localPart(peers, config.NumEnvs), config.ChunkLength(), shape, weighted)
+	g.recording = g.Buffer
+	if config.Async {
+		g.recording = newBuffer(newGlobalBatch(g.Obs.Rows), config.ChunkLength(), shape, weighted)
+		g.lagging = &laggingPolicy{net: m.Net.Clone()}
+	} else if shape.HasTrunk() {
+		g.stepValues = make([]float32, localAgents)
+	}
+	if config.NormReward {
+		g.rewardScaler = newRewardScaler(allAgents)
+	}
+	if config.NormValue {
+		g.valueNorm = new(valueNormalizer)
+	}
+	if config.InitFrom != "" {
+		g.frozen = newFrozenPolicy(m.Net, firstEnv*agentsPerEnv, endEnv*agentsPerEnv, allAgents)
+		g.Frozen = device.NewMatrix(g.Obs.Rows, shape.PolicySize()+shape.Continuous)
+		g.startAdapting()
+	}
+	return g
+}
+
+func (g *AgentGroup) addAgent(p *policy.Policy) *agentSlot {
+	agent := &agentSlot{
+		group:   g,
+		index:   len(g.agents),
+		moments: policy.NewMoments(p.Spec.Observation.Size),
+		stats:   policy.NewStatSums(p.Spec),
+	}
+	g.agents = append(g.agents, agent)
+	return agent
+}
+
+// obsStatistics returns the normaliser that counts the observations, or nil if none does.
+func (g *AgentGroup) obsStatistics() *policy.Normalizer {
+	switch {
+	case g.adapter != nil:
+		return g.adapter.Seen
+	case g.frozen != nil:
+		return nil
+	}
+	return g.ObsNorm
+}
+
+// updateObsNorm moves ObsNorm by what all ranks observed in a rollout.
+func (g *AgentGroup) updateObsNorm(peers *ranks.Group) {
+	statistics := g.obsStatistics()
+	if statistics == nil {
+		return
+	}
+	for _, agent := range g.agents {
+		g.obsMoments.Absorb(&agent.moments)
+	}
+	g.obsMoments.SumOverRanks(peers)
+	statistics.Merge(&g.obsMoments)
+	if g.adapter != nil {
+		g.adapt()
+	}
+}
+
+// row returns where the agent's step t is in its group's buffer.
+func (a *agentSlot) row(t int) int { return a.index*a.group.steps + t }
+
+// observe writes the network's inputs for step t, and records them.
+func (a *agentSlot) observe(t int) {
+	g, row := a.group, a.row(t)
+	if a.Done { // What the environment writes for an agent that is done is not checked.
+		clear(g.stepInputs.Obs.Row(a.index))
+		clear(g.stepInputs.Images.Row(a.index))
+		clear(g.stepInputs.States.Row(a.index))
+	} else {
+		g.Input(&g.stepInputs, a.index, a.Agent)
+	}
+	g.recording.CopyObservation(row, &g.stepInputs, a.index)
+	if length := g.ChunkLength(); t%length == 0 {
+		copy(g.recording.States.Row(row/length), g.stepInputs.States.Row(a.index))
+	}
+	if statistics := g.obsStatistics(); statistics != nil && !a.Done {
+		statistics.Observe(&a.moments, a.Obs)
+	}
+}
+
+// forward runs the network for the agents of the environments from firstEnv up to endEnv.
+func (g *AgentGroup) forward(actor *model.Actor, firstEnv, endEnv int) error {
+	end := endEnv * g.agentsPerEnv
+	for first := firstEnv * g.agentsPerEnv; first < end; first += actor.MaxRows() {
+		values := g.stepValues
+		if values != nil {
+			values = values[first:]
+		}
+		inputs := g.stepInputs.Slice(first, min(first+actor.MaxRows(), end))
+		distributions, err := actor.Act(values, inputs)
+		if err != nil {
+			return err
+		}
+		copy(g.stepDistributions.Slice(first, end).Data, distributions.Data)
+	}
+	return nil
+}
