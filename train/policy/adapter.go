@@ -34,7 +34,12 @@ type Adapter struct {
 // NewAdapter returns an adapter that has seen nothing of the new task.
 func NewAdapter(source *Normalizer) *Adapter {
 	size := len(source.Mean)
-	a := &Adapter{Seen: source.clone(), source: source.clone(), centers: make([]float64, size), shifts: make([]float64, size)}
+	a := &Adapter{
+		Seen:    source.clone(),
+		source:  source.clone(),
+		centers: make([]float64, size),
+		shifts:  make([]float64, size),
+	}
 	a.Seen.Count = 0
 	return a
 }
