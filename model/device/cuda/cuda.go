@@ -1,8 +1,10 @@
 // Package cuda implements [device.Device] on an NVIDIA GPU. It needs only the
 // driver: the kernels are embedded as PTX, which the driver compiles.
 //
-// Work gathers in a queue, which goes to the driver when the host needs a result.
-// A CUDA context belongs to a thread, so one locked goroutine makes every call.
+// Kernels and copies are queued, and the queue goes to the driver when the host needs a
+// result. A CUDA context belongs to a thread, so one locked goroutine makes every call.
+//
+// This package is not part of ppotui's stable API, and may change.
 package cuda
 
 import (
@@ -17,10 +19,6 @@ import (
 
 //go:embed kernels.ptx
 var ptx string
-
-// longestQueue bounds the queue, and so the size of a graph. A longer epoch is
-// launched kernel by kernel, still without a wait.
-const longestQueue = 1 << 14
 
 // Device is one GPU. It must be closed.
 type Device struct {
@@ -37,9 +35,10 @@ type Device struct {
 	flushes, waitedAt int
 	memory
 
-	// recordings has the last graph of each learner, which goes by its parameters.
+	// recordings holds each learner's latest graph, keyed by the learner's parameters.
 	recordings map[*device.Parameters]recording
-	// parts takes the partial sums of one kernel at a time, and step the plan of one.
+	// These are scratch memory on the device: parts for a kernel's partial sums, and step for
+	// the coefficients of an optimiser step.
 	parts, step address
 }
 
@@ -52,7 +51,8 @@ func Open(ordinal int) (*Device, error) {
 		return nil, err
 	}
 	d := &Device{Info: info, calls: make(chan func()), recordings: map[*device.Parameters]recording{}}
-	if d.api, err = newDriver(); err != nil {
+	d.api, err = newDriver()
+	if err != nil {
 		return nil, err
 	}
 	go func() {
@@ -68,7 +68,8 @@ func Open(ordinal int) (*Device, error) {
 		d.staging, err = d.api.allocPinned(stagingSize)
 		return err
 	})
-	d.parts, d.step = addressOf(d.Alloc(partsSize)), addressOf(d.Alloc(stepSize))
+	d.parts = addressOf(d.Alloc(partsSize))
+	d.step = addressOf(d.Alloc(stepSize))
 	if err := d.Wait(); err != nil {
 		d.Close()
 		return nil, errors.Unwrap(err)
@@ -76,6 +77,7 @@ func Open(ordinal int) (*Device, error) {
 	return d, nil
 }
 
+// onThread runs f on the thread that has the CUDA context, and waits for it.
 func (d *Device) onThread(f func()) {
 	done := make(chan struct{})
 	d.calls <- func() {
@@ -118,121 +120,3 @@ func (d *Device) Name() string { return fmt.Sprintf("cuda:%d %s", d.Ordinal, d.I
 
 // SliceRows implements [device.Device].
 func (*Device) SliceRows() int { return 8192 }
-
-// operation is one entry of the queue.
-type operation struct {
-	kind operationKind
-	// A launch has these.
-	kernel kernel
-	blocks [3]int
-	args   [mostArgs]uint64
-	arity  int
-	// A copy has these.
-	at   address
-	host []byte
-	// A replay has this.
-	graph handle
-}
-
-type operationKind int
-
-const (
-	launchKernel operationKind = iota
-	launchGraph
-	upload
-	download
-)
-
-func (d *Device) enqueue(op operation) {
-	if len(d.queue) == longestQueue {
-		d.flush(false)
-	}
-	d.queue = append(d.queue, op)
-}
-
-// flush hands the queue to the driver, and waits for all work if asked.
-func (d *Device) flush(wait bool) {
-	d.call(func() error {
-		if err := d.submit(); err != nil || !wait {
-			return err
-		}
-		d.staged = 0
-		return d.api.wait()
-	})
-	d.queue = d.queue[:0]
-	d.flushes++
-}
-
-func (d *Device) submit() (err error) {
-	for i := 0; i < len(d.queue) && err == nil; i++ {
-		switch op := &d.queue[i]; op.kind {
-		case launchKernel:
-			err = d.api.launch(op.kernel, op.blocks, op.args[:op.arity])
-		case launchGraph:
-			err = d.api.launchGraph(op.graph)
-		case upload:
-			err = d.api.upload(op.at, op.host)
-		case download:
-			err = d.api.download(op.host, op.at)
-		}
-	}
-	return err
-}
-
-// Wait implements [device.Memory].
-func (d *Device) Wait() error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.queue) > 0 || d.flushes != d.waitedAt {
-		d.finish()
-	}
-	if d.err != nil {
-		return fmt.Errorf("%s failed: %w", d.Name(), d.err)
-	}
-	return nil
-}
-
-func (d *Device) finish() {
-	d.flush(true)
-	d.waitedAt = d.flushes
-}
-
-// recording is an epoch as a CUDA graph.
-type recording struct {
-	recipe device.GraphKey
-	graph  handle
-}
-
-// Replay implements [device.Device], with a CUDA graph. Nothing else may use the
-// device meanwhile.
-func (d *Device) Replay(recipe device.GraphKey, queue func()) {
-	r, recorded := d.recordings[recipe.Params]
-	if !recorded || recipe != r.recipe {
-		if recorded {
-			d.finish()
-			d.onThread(func() { d.api.destroyGraph(r.graph) })
-			delete(d.recordings, recipe.Params)
-		}
-		d.flush(false)
-		before := d.flushes
-		if queue(); d.flushes != before {
-			return
-		}
-		d.call(func() error { return d.capture(recipe) })
-		d.queue = d.queue[:0]
-	}
-	d.enqueue(operation{kind: launchGraph, graph: d.recordings[recipe.Params].graph})
-}
-
-// capture records the queue.
-func (d *Device) capture(recipe device.GraphKey) error {
-	if err := d.api.beginCapture(); err != nil {
-		return err
-	}
-	submitErr := d.submit()
-	graph, err := d.api.endCapture()
-	if graph != 0 {
-		d.recordings[recipe.Params] = recording{recipe, graph}
-	}
-	return errors.Join(submitErr, err)
-}

@@ -11,11 +11,11 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// The kernels themselves are tested in package compute, with -cuda.
+// The kernels themselves are tested in package placement, with -cuda.
 
 func TestThePTXHasWhatTheGoSideExpects(t *testing.T) {
 	// Release 470 of the driver reads PTX up to 7.4, and 6.0 is the first that has the target.
-	want := fmt.Sprintf(".version 6.0\n.target sm_%d\n", leastCapability)
+	want := fmt.Sprintf(".version 6.0\n.target sm_%d\n", minCapability)
 	if !strings.Contains(ptx, want) {
 		t.Errorf("the PTX does not begin %q", want)
 	}
@@ -24,16 +24,18 @@ func TestThePTXHasWhatTheGoSideExpects(t *testing.T) {
 		if entry == nil {
 			t.Fatalf("there is no kernel %s", name)
 		}
-		params, wide := strings.Count(entry[1], ".param"), strings.Count(entry[1], "64 "+name)
-		if params != wide || params > mostArgs || entry[2] != fmt.Sprint(threads) {
+		params := strings.Count(entry[1], ".param")
+		wide := strings.Count(entry[1], "64 "+name)
+		if params != wide || params > maxArgs || entry[2] != fmt.Sprint(threads) {
 			t.Errorf("%s has %d arguments, %d of them eight bytes wide, and %s threads", name, params, wide, entry[2])
 		}
 	}
 }
 
-func TestControlIsAsLargeAsItsTwin(t *testing.T) {
+func TestControlHasTheSameSizeInGoAndCUDA(t *testing.T) {
 	header, err := os.ReadFile("kernels/control.cuh")
-	if want := fmt.Sprintf("sizeof(Control) == %d,", unsafe.Sizeof(device.Control{})); err != nil || !strings.Contains(string(header), want) {
+	want := fmt.Sprintf("sizeof(Control) == %d,", unsafe.Sizeof(device.Control{}))
+	if err != nil || !strings.Contains(string(header), want) {
 		t.Errorf("control.cuh does not assert %q; %v", want, err)
 	}
 }

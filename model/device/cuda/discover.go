@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	// leastDriver is the CUDA version, as 1000·major + 10·minor, that brought the
-	// newest call in use, cuGraphInstantiateWithFlags. leastRelease is its driver's.
-	leastDriver  = 11_040
-	leastRelease = 470
-	// leastCapability is the PTX's target.
-	leastCapability = 70
+	// minDriver is the CUDA version, as 1000·major + 10·minor, that brought the
+	// newest call in use, cuGraphInstantiateWithFlags. minRelease is its driver's.
+	minDriver  = 11_040
+	minRelease = 470
+	// minCapability is the PTX's target.
+	minCapability = 70
 )
 
 // Info describes a GPU.
@@ -35,9 +35,10 @@ type System struct {
 
 func versionText(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }
 
-// tooOld refuses a driver for some evidence of its age.
+// tooOld returns the error for a driver that is too old. evidence says how that is known.
 func tooOld(evidence string) error {
-	return fmt.Errorf("the NVIDIA driver is too old: %s, and ppotui needs CUDA %s (release %d or later)", evidence, versionText(leastDriver), leastRelease)
+	return fmt.Errorf("the NVIDIA driver is too old: %s, and ppotui needs CUDA %s (release %d or later)",
+		evidence, versionText(minDriver), minRelease)
 }
 
 // Discover returns at least one GPU, or an error that says why there is none to use.
@@ -60,7 +61,7 @@ func askDriver() (s System, err error) {
 	}
 	version, versionErr := api.version()
 	s.Version = versionText(version)
-	if versionErr == nil && version < leastDriver {
+	if versionErr == nil && version < minDriver {
 		versionErr = tooOld("it supports CUDA " + s.Version)
 	}
 	count, err := api.count()
@@ -84,8 +85,11 @@ func describe(api driver, ordinal int) (Info, error) {
 		return value
 	}
 	info := Info{
-		Ordinal: ordinal, Name: name, Memory: memory, Capability: 10*get(capabilityMajor) + get(capabilityMinor),
-		busID: fmt.Sprintf("%08X:%02X:%02X.0", get(pciDomain), get(pciBus), get(pciDevice)),
+		Ordinal:    ordinal,
+		Name:       name,
+		Memory:     memory,
+		Capability: 10*get(capabilityMajor) + get(capabilityMinor),
+		busID:      fmt.Sprintf("%08X:%02X:%02X.0", get(pciDomain), get(pciBus), get(pciDevice)),
 	}
 	return info, cmp.Or(nameErr, err)
 }
@@ -97,7 +101,7 @@ func find(ordinal int) (Info, error) {
 		return Info{}, err
 	case ordinal >= len(s.GPUs):
 		return Info{}, fmt.Errorf("there is no such GPU: the driver finds %d, numbered from 0", len(s.GPUs))
-	case s.GPUs[ordinal].Capability < leastCapability:
+	case s.GPUs[ordinal].Capability < minCapability:
 		return Info{}, errors.New("the " + s.GPUs[ordinal].Name + " is too old: ppotui needs compute capability 7.0")
 	}
 	return s.GPUs[ordinal], nil

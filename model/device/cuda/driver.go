@@ -24,7 +24,7 @@ type driver interface {
 	free(address)
 	allocPinned(size int) ([]byte, error)
 	freePinned([]byte)
-	// load compiles PTX. A kernel then goes by its place among the names.
+	// load compiles PTX. launch then takes a kernel's index among the names.
 	load(ptx string, names []string) error
 
 	// These queue work, and wait finishes it. Host memory must be pinned.

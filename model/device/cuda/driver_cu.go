@@ -11,7 +11,9 @@ package cuda
 #include <cuda.h>
 #include <stdint.h>
 
-static CUresult beginCapture(void *stream) { return cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL); }
+static CUresult beginCapture(void *stream) {
+	return cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+}
 
 static CUresult endCapture(void *stream, uintptr_t *executable) {
 	CUgraph graph;
@@ -58,11 +60,11 @@ func translate(err error) error {
 	return err
 }
 
-// ask puts a question to a device.
-func ask[T any](ordinal int, question func(cu.Device) (T, error)) (answer T, err error) {
+// query calls f on the device with some ordinal.
+func query[T any](ordinal int, f func(cu.Device) (T, error)) (answer T, err error) {
 	device, err := cu.GetDevice(ordinal)
 	if err == nil {
-		answer, err = question(device)
+		answer, err = f(device)
 	}
 	return answer, translate(err)
 }
@@ -74,28 +76,30 @@ func (*linked) count() (int, error) {
 	return count, translate(err)
 }
 
-func (*linked) name(ordinal int) (string, error)       { return ask(ordinal, cu.Device.Name) }
-func (*linked) totalMemory(ordinal int) (int64, error) { return ask(ordinal, cu.Device.TotalMem) }
+func (*linked) name(ordinal int) (string, error)       { return query(ordinal, cu.Device.Name) }
+func (*linked) totalMemory(ordinal int) (int64, error) { return query(ordinal, cu.Device.TotalMem) }
 
 func (*linked) attribute(ordinal int, a attribute) (int, error) {
-	return ask(ordinal, func(d cu.Device) (int, error) { return d.Attribute(cu.DeviceAttribute(a)) })
+	return query(ordinal, func(d cu.Device) (int, error) { return d.Attribute(cu.DeviceAttribute(a)) })
 }
 
 func (l *linked) open(ordinal int) error {
-	context, err := ask(ordinal, func(d cu.Device) (cu.CUContext, error) {
+	context, err := query(ordinal, func(d cu.Device) (cu.CUContext, error) {
 		l.device = d
 		return d.RetainPrimaryCtx()
 	})
-	if l.retained = err == nil; l.retained {
-		err = cu.SetCurrentContext(context)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		l.stream, err = cu.MakeStream(cu.NonBlocking)
+	l.retained = true
+	if err := cu.SetCurrentContext(context); err != nil {
+		return translate(err)
 	}
+	l.stream, err = cu.MakeStream(cu.NonBlocking)
 	return translate(err)
 }
 
-// Releasing drops its errors, since nothing more can be done about a resource.
+// The functions that release a resource ignore errors, since nothing more can be done about it.
 
 func (l *linked) close() {
 	if l.loaded {
@@ -131,13 +135,20 @@ func (*linked) allocPinned(size int) ([]byte, error) {
 	return unsafe.Slice((*byte)(*at), size), nil
 }
 
-func (l *linked) load(ptx string, names []string) (err error) {
-	l.module, err = cu.LoadData(ptx)
-	l.loaded, l.kernels = err == nil, make([]cu.Function, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		l.kernels[i], err = l.module.Function(names[i])
+func (l *linked) load(ptx string, names []string) error {
+	module, err := cu.LoadData(ptx)
+	if err != nil {
+		return translate(err)
 	}
-	return translate(err)
+	l.module, l.loaded = module, true
+	for _, name := range names {
+		function, err := module.Function(name)
+		if err != nil {
+			return translate(err)
+		}
+		l.kernels = append(l.kernels, function)
+	}
+	return nil
 }
 
 func (l *linked) zero(dst address, size int) error {

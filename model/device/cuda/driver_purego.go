@@ -19,11 +19,15 @@ import (
 const Binding = "purego"
 
 // symbols are the driver's functions that are called.
-const symbols = `cuInit cuDriverGetVersion cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute cuDeviceTotalMem_v2
-	cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxSetCurrent cuStreamCreate cuStreamDestroy_v2 cuStreamSynchronize
-	cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 cuMemAllocHost_v2 cuMemFreeHost cuMemsetD8Async cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2
+const symbols = `cuInit cuDriverGetVersion
+	cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute cuDeviceTotalMem_v2
+	cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxSetCurrent
+	cuStreamCreate cuStreamDestroy_v2 cuStreamSynchronize
+	cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 cuMemAllocHost_v2 cuMemFreeHost
+	cuMemsetD8Async cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2
 	cuModuleLoadData cuModuleUnload cuModuleGetFunction cuLaunchKernel
-	cuStreamBeginCapture_v2 cuStreamEndCapture cuGraphInstantiateWithFlags cuGraphDestroy cuGraphLaunch cuGraphExecDestroy`
+	cuStreamBeginCapture_v2 cuStreamEndCapture
+	cuGraphInstantiateWithFlags cuGraphDestroy cuGraphLaunch cuGraphExecDestroy`
 
 // library holds the address of each symbol.
 type library map[string]uintptr
@@ -36,27 +40,32 @@ var loadLibrary = sync.OnceValues(func() (library, error) {
 	}
 	lib := library{}
 	for name := range strings.FieldsSeq(symbols) {
-		if lib[name], err = purego.Dlsym(file, name); err != nil {
+		lib[name], err = purego.Dlsym(file, name)
+		if err != nil {
 			return nil, tooOld("it has no " + name)
 		}
 	}
 	return lib, lib.call("cuInit", 0)
 })
 
+// call calls a function of the driver's. The directive keeps memory that the arguments
+// point to in place, provided that they are converted to uintptr in the call itself.
+//
 //go:uintptrescapes
 func (l library) call(name string, args ...uintptr) error {
 	code, _, _ := purego.SyscallN(l[name], args...)
 	return check(int(int32(code)))
 }
 
+// dynamic is the [driver] that purego loads at run time.
 type dynamic struct {
 	library
 	device                  int32
 	context, stream, module uintptr
 	kernels                 []uintptr
 	// A launch reads its arguments through pointers, which point here.
-	args     [mostArgs]uint64
-	pointers [mostArgs]*uint64
+	args     [maxArgs]uint64
+	pointers [maxArgs]*uint64
 }
 
 func newDriver() (driver, error) {
@@ -103,26 +112,27 @@ func (d *dynamic) attribute(ordinal int, a attribute) (int, error) {
 	return int(value), err
 }
 
-func (d *dynamic) totalMemory(ordinal int) (size int64, err error) {
-	if err = d.find(ordinal); err == nil {
-		err = d.call("cuDeviceTotalMem_v2", uintptr(unsafe.Pointer(&size)), uintptr(d.device))
+func (d *dynamic) totalMemory(ordinal int) (int64, error) {
+	var size int64
+	if err := d.find(ordinal); err != nil {
+		return 0, err
 	}
+	err := d.call("cuDeviceTotalMem_v2", uintptr(unsafe.Pointer(&size)), uintptr(d.device))
 	return size, err
 }
 
 func (d *dynamic) open(ordinal int) error {
 	const nonBlocking = 1
-	err := d.find(ordinal)
-	if err == nil {
-		err = d.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&d.context)), uintptr(d.device))
+	if err := d.find(ordinal); err != nil {
+		return err
 	}
-	if err == nil {
-		err = d.call("cuCtxSetCurrent", d.context)
+	if err := d.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&d.context)), uintptr(d.device)); err != nil {
+		return err
 	}
-	if err == nil {
-		err = d.call("cuStreamCreate", uintptr(unsafe.Pointer(&d.stream)), nonBlocking)
+	if err := d.call("cuCtxSetCurrent", d.context); err != nil {
+		return err
 	}
-	return err
+	return d.call("cuStreamCreate", uintptr(unsafe.Pointer(&d.stream)), nonBlocking)
 }
 
 // release drops its error, since nothing more can be done about a resource.
@@ -164,13 +174,18 @@ func (d *dynamic) allocPinned(size int) ([]byte, error) {
 func (d *dynamic) freePinned(memory []byte) { d.release("cuMemFreeHost", uintptr(addressOf(memory))) }
 
 func (d *dynamic) load(ptx string, names []string) error {
-	terminated := func(text string) *byte { return &[]byte(text + "\x00")[0] }
-	err := d.call("cuModuleLoadData", uintptr(unsafe.Pointer(&d.module)), uintptr(unsafe.Pointer(terminated(ptx))))
-	d.kernels = make([]uintptr, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		err = d.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&d.kernels[i])), d.module, uintptr(unsafe.Pointer(terminated(names[i]))))
+	cString := func(text string) unsafe.Pointer { return unsafe.Pointer(&[]byte(text + "\x00")[0]) }
+	if err := d.call("cuModuleLoadData", uintptr(unsafe.Pointer(&d.module)), uintptr(cString(ptx))); err != nil {
+		return err
 	}
-	return err
+	d.kernels = make([]uintptr, len(names))
+	for i, name := range names {
+		err := d.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&d.kernels[i])), d.module, uintptr(cString(name)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *dynamic) zero(dst address, size int) error {
@@ -187,8 +202,10 @@ func (d *dynamic) download(dst []byte, src address) error {
 
 func (d *dynamic) launch(k kernel, blocks [3]int, args []uint64) error {
 	copy(d.args[:], args)
-	return d.call("cuLaunchKernel", d.kernels[k], uintptr(blocks[0]), uintptr(blocks[1]), uintptr(blocks[2]), threads, 1, 1,
-		0, d.stream, uintptr(unsafe.Pointer(&d.pointers)), 0)
+	const sharedBytes, extra = 0, 0
+	return d.call("cuLaunchKernel", d.kernels[k],
+		uintptr(blocks[0]), uintptr(blocks[1]), uintptr(blocks[2]), threads, 1, 1,
+		sharedBytes, d.stream, uintptr(unsafe.Pointer(&d.pointers)), extra)
 }
 
 func (d *dynamic) launchGraph(graph handle) error {
@@ -204,10 +221,12 @@ func (d *dynamic) beginCapture() error {
 
 func (d *dynamic) endCapture() (executable handle, err error) {
 	var graph uintptr
-	if err = d.call("cuStreamEndCapture", d.stream, uintptr(unsafe.Pointer(&graph))); err == nil {
-		err = cmp.Or(d.call("cuGraphInstantiateWithFlags", uintptr(unsafe.Pointer(&executable)), graph, 0), d.call("cuGraphDestroy", graph))
+	if err := d.call("cuStreamEndCapture", d.stream, uintptr(unsafe.Pointer(&graph))); err != nil {
+		return 0, err
 	}
-	return executable, err
+	err = d.call("cuGraphInstantiateWithFlags", uintptr(unsafe.Pointer(&executable)), graph, 0)
+	destroyErr := d.call("cuGraphDestroy", graph)
+	return executable, cmp.Or(err, destroyErr)
 }
 
 func (d *dynamic) destroyGraph(graph handle) { d.release("cuGraphExecDestroy", uintptr(graph)) }

@@ -15,7 +15,7 @@ const (
 	transposeSide = 32
 	lossTerms     = 8
 	stepSize      = 32
-	mostArgs      = 21
+	maxArgs       = 21
 )
 
 const (
@@ -23,8 +23,8 @@ const (
 	// depend on the GPU at hand, since it sets the order of sums.
 	busyBlocks = 256
 	partsSize  = 4 * busyBlocks * tileSide * tileSide
-	// leastSpan is the fewest samples that are worth a partial sum of their own.
-	leastSpan = 128
+	// minSpan is the fewest samples that are worth a partial sum of their own.
+	minSpan = 128
 )
 
 type kernel int
@@ -59,7 +59,7 @@ var kernelNames = [...]string{
 	gatherImages: "gatherImages", unfold: "unfold", fold: "fold", lstm: "lstm", lstmBackward: "lstmBackward",
 }
 
-// ptr and num spell a kernel's arguments.
+// ptr and num convert a kernel's arguments, each of which is eight bytes.
 func ptr[T any](values []T) uint64 { return uint64(addressOf(values)) }
 func num(n int) uint64             { return uint64(n) }
 
@@ -76,8 +76,10 @@ func activation(act device.Activation) uint64 {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// each is a thread for each of n elements, and tiles a block for each tile of a matrix.
+// each returns a grid with a thread for each of n elements.
 func each(n int) [3]int { return [3]int{ceilDiv(n, threads), 1, 1} }
+
+// tiles returns a grid with a block for each square tile of a matrix.
 func tiles(m device.Matrix, side int) [3]int {
 	return [3]int{ceilDiv(m.Rows, side), ceilDiv(m.Cols, side), 1}
 }
@@ -101,28 +103,36 @@ func (d *Device) needParts(size int) {
 
 // Dense implements [device.Device].
 func (d *Device) Dense(y, x, w device.Matrix, bias []float32, act device.Activation) {
-	d.launch(dense, tiles(y, tileSide), ptr(y.Data), ptr(x.Data), ptr(w.Data), ptr(bias), num(y.Rows), num(y.Cols), num(x.Cols), activation(act))
+	d.launch(dense, tiles(y, tileSide),
+		ptr(y.Data), ptr(x.Data), ptr(w.Data), ptr(bias),
+		num(y.Rows), num(y.Cols), num(x.Cols), activation(act))
 }
 
 // DenseBackward implements [device.Device].
 func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation) {
-	d.launch(denseBackward, tiles(dx, tileSide), ptr(dx.Data), ptr(dy.Data), ptr(w.Data), ptr(x.Data), num(dx.Rows), num(dx.Cols), num(dy.Cols), activation(act))
+	d.launch(denseBackward, tiles(dx, tileSide),
+		ptr(dx.Data), ptr(dy.Data), ptr(w.Data), ptr(x.Data),
+		num(dx.Rows), num(dx.Cols), num(dy.Cols), activation(act))
 }
 
-// split divides some samples into at most the given number of spans.
-func split(samples, most int) (span, count int) {
-	span = max(ceilDiv(samples, max(most, 1)), leastSpan)
+// split divides some samples into at most limit spans, and returns their length and number.
+func split(samples, limit int) (span, count int) {
+	span = max(ceilDiv(samples, max(limit, 1)), minSpan)
 	return span, ceilDiv(samples, span)
 }
 
 // AddTransposedMatMul implements [device.Device].
 func (d *Device) AddTransposedMatMul(c, a, b device.Matrix) {
-	blocks, parts := tiles(c, tileSide), uint64(d.parts)
+	blocks := tiles(c, tileSide)
+	parts := uint64(d.parts)
 	span, count := split(a.Rows, busyBlocks/(blocks[0]*blocks[1]))
-	if blocks[2] = count; count == 1 {
+	blocks[2] = count
+	if count == 1 {
 		parts = ptr(c.Data)
 	}
-	d.launch(transposedProductParts, blocks, parts, ptr(a.Data), ptr(b.Data), num(c.Rows), num(c.Cols), num(a.Rows), num(span))
+	d.launch(transposedProductParts, blocks,
+		parts, ptr(a.Data), ptr(b.Data),
+		num(c.Rows), num(c.Cols), num(a.Rows), num(span))
 	if count > 1 {
 		d.launch(addParts, each(len(c.Data)), ptr(c.Data), parts, num(len(c.Data)), num(count))
 	}
@@ -148,7 +158,9 @@ func (d *Device) Gather(dst, src device.Matrix, rows []int32) {
 
 // CopyColumns implements [device.Device].
 func (d *Device) CopyColumns(dst, src device.Matrix, to, from, count int) {
-	d.launch(copyColumns, each(dst.Rows*count), ptr(dst.Data[to:]), ptr(src.Data[from:]), num(dst.Rows), num(count), num(dst.Cols), num(src.Cols))
+	d.launch(copyColumns, each(dst.Rows*count),
+		ptr(dst.Data[to:]), ptr(src.Data[from:]),
+		num(dst.Rows), num(count), num(dst.Cols), num(src.Cols))
 }
 
 // Add implements [device.Device].
@@ -158,7 +170,8 @@ func (d *Device) Add(sum, x []float32) {
 
 // GatherImages implements [device.Device].
 func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
-	d.launch(gatherImages, each(len(rows)*src.Cols), ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
+	d.launch(gatherImages, each(len(rows)*src.Cols),
+		ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
 }
 
 // Unfold implements [device.Device].
@@ -175,8 +188,10 @@ func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
 
 // LSTM implements [device.Device].
 func (d *Device) LSTM(c device.LSTMStep, recurrent device.Matrix) {
-	d.launch(lstm, each(len(c.Cell.Data)), ptr(c.Gates.Data), ptr(c.TanhCell.Data), ptr(c.Output.Data), ptr(c.NextHidden.Data), ptr(c.NextCell.Data),
-		ptr(recurrent.Data), ptr(c.Cell.Data), ptr(c.Continues), num(c.Cell.Rows), num(c.Cell.Cols))
+	d.launch(lstm, each(len(c.Cell.Data)),
+		ptr(c.Gates.Data), ptr(c.TanhCell.Data), ptr(c.Output.Data), ptr(c.NextHidden.Data), ptr(c.NextCell.Data),
+		ptr(recurrent.Data), ptr(c.Cell.Data), ptr(c.Continues),
+		num(c.Cell.Rows), num(c.Cell.Cols))
 }
 
 // LSTMBackward implements [device.Device].
@@ -185,18 +200,22 @@ func (d *Device) LSTMBackward(c device.LSTMStep, grads device.LSTMGrads) {
 	if grads.Last {
 		last = 1
 	}
-	d.launch(lstmBackward, each(len(c.Cell.Data)), ptr(c.Gates.Data), ptr(grads.NextCell.Data), ptr(grads.Output.Data), ptr(grads.NextHidden.Data),
-		ptr(c.Cell.Data), ptr(c.TanhCell.Data), ptr(c.Continues), num(c.Cell.Rows), num(c.Cell.Cols), last)
+	d.launch(lstmBackward, each(len(c.Cell.Data)),
+		ptr(c.Gates.Data), ptr(grads.NextCell.Data), ptr(grads.Output.Data), ptr(grads.NextHidden.Data),
+		ptr(c.Cell.Data), ptr(c.TanhCell.Data), ptr(c.Continues),
+		num(c.Cell.Rows), num(c.Cell.Cols), last)
 }
 
 // StandardizeAdvantages implements [device.Device].
 func (d *Device) StandardizeAdvantages(batch *device.Minibatch) {
-	d.launch(standardizeAdvantages, each(1), ptr(batch.Control), ptr(batch.Advantages), ptr(batch.SampleWeights), ptr(batch.Rows), num(len(batch.Rows)))
+	d.launch(standardizeAdvantages, each(1),
+		ptr(batch.Control), ptr(batch.Advantages), ptr(batch.SampleWeights), ptr(batch.Rows), num(len(batch.Rows)))
 }
 
-// Loss implements [device.Device].
+// Loss implements [device.Device], with the kernels in kernels/loss.cuh.
 func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
-	blocks, continuous := each(len(batch.Rows)), len(outputs.LogStd)
+	blocks := each(len(batch.Rows))
+	continuous := len(outputs.LogStd)
 	d.needParts(8 * blocks[0] * (lossTerms + continuous))
 	var frozen uint64 // An empty matrix may have an address too.
 	if batch.Frozen.Cols > 0 {
@@ -205,17 +224,21 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	d.launch(loss, blocks, ptr(grads.Policy.Data), ptr(grads.Values), uint64(d.parts), ptr(batch.Control),
 		ptr(outputs.Policy.Data), ptr(outputs.Values), ptr(outputs.LogStd), ptr(outputs.Choices),
 		ptr(batch.Actions.Data), ptr(batch.LogProbs), ptr(batch.Values), ptr(batch.Advantages), ptr(batch.Returns),
-		ptr(batch.SampleWeights), frozen, ptr(batch.Rows), num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols), math.Float64bits(batch.Weight))
-	d.launch(addLossParts, each(lossTerms+continuous), ptr(batch.Control), ptr(grads.LogStd), uint64(d.parts), num(continuous), num(blocks[0]))
+		ptr(batch.SampleWeights), frozen, ptr(batch.Rows),
+		num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols),
+		math.Float64bits(batch.Weight))
+	d.launch(addLossParts, each(lossTerms+continuous),
+		ptr(batch.Control), ptr(grads.LogStd), uint64(d.parts), num(continuous), num(blocks[0]))
 }
 
-// AdamW implements [device.Device].
+// AdamW implements [device.Device], with the kernels in kernels/adamw.cuh.
 func (d *Device) AdamW(p *device.Parameters, control []device.Control) {
 	const perThread = 16
 	size := len(p.Values)
 	blocks := each(min(ceilDiv(size, perThread), threads*threads))
 	d.launch(squareParts, blocks, uint64(d.parts), ptr(p.Grads), num(size))
 	d.launch(planStep, each(1), uint64(d.step), ptr(control), uint64(d.parts), num(blocks[0]))
-	d.launch(adamW, each(size), ptr(p.Values), ptr(p.Grads), ptr(p.M), ptr(p.V), uint64(d.step), num(size), ptr(p.LogStd), num(len(p.LogStd)),
-		num(p.ActorStart), num(p.ActorEnd))
+	d.launch(adamW, each(size),
+		ptr(p.Values), ptr(p.Grads), ptr(p.M), ptr(p.V), uint64(d.step), num(size),
+		ptr(p.LogStd), num(len(p.LogStd)), num(p.ActorStart), num(p.ActorEnd))
 }

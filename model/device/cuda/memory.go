@@ -36,17 +36,21 @@ func (d *Device) Alloc(size int) []byte {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	at := address(1 << 60) // After a failure, callers still take parts of the slice.
+	// After a failure this is a dummy address, since callers still slice what they get.
+	at := address(1 << 60)
 	d.call(func() error {
 		got, err := d.api.alloc(size)
 		if errors.Is(err, outOfMemory) {
 			free, _ := d.api.freeMemory() // It only adds to the message.
-			return fmt.Errorf("%w: the run needs more than the %s that is free", err, format.Bytes(float64(free)+float64(d.allocated)))
+			available := format.Bytes(float64(free) + float64(d.allocated))
+			return fmt.Errorf("%w: the run needs more than the %s that is free", err, available)
 		}
 		if err != nil {
 			return err
 		}
-		at, d.allocations, d.allocated = got, append(d.allocations, got), d.allocated+size
+		at = got
+		d.allocations = append(d.allocations, got)
+		d.allocated = d.allocated + size
 		return d.api.zero(at, size)
 	})
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&at)), size)
@@ -85,7 +89,8 @@ func (d *Device) Download(dst, src []byte) {
 	for chunk := range slices.Chunk(dst, stagingSize) {
 		pinned := d.stage(len(chunk))
 		d.enqueue(operation{kind: download, at: at, host: pinned})
-		if d.finish(); d.err == nil {
+		d.finish()
+		if d.err == nil {
 			copy(chunk, pinned)
 		}
 		at += address(len(chunk))

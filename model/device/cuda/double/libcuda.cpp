@@ -3,7 +3,7 @@
 // arithmetic and the calls. It proves nothing of speed, or of races between blocks.
 //
 // Queued work runs only at a wait, so a result that is read too early is wrong.
-// These variables, each after CUDA_DOUBLE_, bring about what can go wrong:
+// These environment variables, each with the prefix CUDA_DOUBLE_, simulate machines and faults:
 //
 //   VERSION, DEVICES, CAPABILITY, MEMORY   what the machine has
 //   FAIL_AT   the graph launch, from 1, at which the device fails for good
@@ -57,18 +57,22 @@ thread_local CUcontext current;
 thread_local bool capturing;
 Pool deviceMemory(true), pinnedMemory(false);
 
-std::string text(const std::string& name) {
+std::string variable(const std::string& name) {
   const char* value = getenv(("CUDA_DOUBLE_" + name).c_str());
   return value ? value : "";
 }
 
-long long number(const std::string& name, long long fallback) { return text(name).empty() ? fallback : std::stoll(text(name)); }
+long long number(const std::string& name, long long fallback) {
+  return variable(name).empty() ? fallback : std::stoll(variable(name));
+}
 
 size_t totalMemory() { return number("MEMORY", 8LL << 30); }
 
 void trace(const std::string& line) {
-  static FILE* file = text("TRACE").empty() ? nullptr : fopen(text("TRACE").c_str(), "a");
-  if (file) fprintf(file, "%s\n", line.c_str()), fflush(file);
+  static FILE* file = variable("TRACE").empty() ? nullptr : fopen(variable("TRACE").c_str(), "a");
+  if (!file) return;
+  fprintf(file, "%s\n", line.c_str());
+  fflush(file);
 }
 
 // Guards a call that needs the context.
@@ -81,7 +85,11 @@ struct InContext : std::lock_guard<std::mutex> {
 
 CUresult enqueue(CUstream stream, const std::string& name, std::function<void()> work) {
   require(stream != nullptr, "work goes to a stream of its own");
-  (stream->capture ? stream->capture->work : stream->queued).push_back([=] { trace(name), work(); });
+  Work& queue = stream->capture ? stream->capture->work : stream->queued;
+  queue.push_back([=] {
+    trace(name);
+    work();
+  });
   return failure;
 }
 
@@ -94,7 +102,9 @@ template <typename T>
 T argument(void* at) {
   static_assert(sizeof(T) == 8, "gorgonia.org/cu passes eight bytes for each argument");
   const T value = *static_cast<T*>(at);
-  if constexpr (std::is_pointer_v<T>) require(!value || deviceMemory.holds(value, 0), "a kernel gets only device memory");
+  if constexpr (std::is_pointer_v<T>) {
+    require(!value || deviceMemory.holds(value, 0), "a kernel gets only device memory");
+  }
   return value;
 }
 
@@ -110,10 +120,12 @@ CUfunc_st describe(const char* name, void (*kernel)(Args...)) {
 
 #define DESCRIBE(kernel) describe(#kernel, kernel)
 CUfunc_st kernels[] = {
-    DESCRIBE(dense), DESCRIBE(denseBackward), DESCRIBE(transposedProductParts), DESCRIBE(rowSumParts), DESCRIBE(addParts),
-    DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(standardizeAdvantages), DESCRIBE(loss), DESCRIBE(addLossParts),
-    DESCRIBE(squareParts), DESCRIBE(planStep), DESCRIBE(adamW), DESCRIBE(copyColumns),
-    DESCRIBE(gatherImages), DESCRIBE(unfold), DESCRIBE(fold), DESCRIBE(lstm), DESCRIBE(lstmBackward),
+    DESCRIBE(dense), DESCRIBE(denseBackward), DESCRIBE(transposedProductParts), DESCRIBE(rowSumParts),
+    DESCRIBE(addParts), DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(copyColumns),
+    DESCRIBE(standardizeAdvantages), DESCRIBE(loss), DESCRIBE(addLossParts),
+    DESCRIBE(squareParts), DESCRIBE(planStep), DESCRIBE(adamW),
+    DESCRIBE(gatherImages), DESCRIBE(unfold), DESCRIBE(fold),
+    DESCRIBE(lstm), DESCRIBE(lstmBackward),
 };
 
 void* host(CUdeviceptr at) { return reinterpret_cast<void*>(at); }
@@ -126,11 +138,30 @@ CUresult cuInit(unsigned flags) {
   return number("DEVICES", 1) > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
-CUresult cuDriverGetVersion(int* version) { return *version = number("VERSION", CUDA_VERSION), CUDA_SUCCESS; }
-CUresult cuDeviceGetCount(int* count) { return *count = number("DEVICES", 1), CUDA_SUCCESS; }
-CUresult cuDeviceGet(CUdevice* device, int ordinal) { return checkDevice(*device = ordinal); }
-CUresult cuDeviceGetName(char* name, int size, CUdevice device) { return snprintf(name, size, "test double"), checkDevice(device); }
-CUresult cuDeviceTotalMem(size_t* size, CUdevice device) { return *size = totalMemory(), checkDevice(device); }
+CUresult cuDriverGetVersion(int* version) {
+  *version = number("VERSION", CUDA_VERSION);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = number("DEVICES", 1);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = ordinal;
+  return checkDevice(ordinal);
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  snprintf(name, size, "test double");
+  return checkDevice(device);
+}
+
+CUresult cuDeviceTotalMem(size_t* size, CUdevice device) {
+  *size = totalMemory();
+  return checkDevice(device);
+}
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   switch (attribute) {
@@ -147,28 +178,36 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   std::lock_guard lock(mutex);
   primary.retained++;
-  return *context = &primary, checkDevice(device);
+  *context = &primary;
+  return checkDevice(device);
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   std::lock_guard lock(mutex);
-  require(--primary.retained >= 0, "the context is released only as often as it was retained");
-  require(primary.retained > 0 || deviceMemory.used() + pinnedMemory.used() == 0, "all memory is freed before the context");
+  primary.retained--;
+  require(primary.retained >= 0, "the context is released only as often as it was retained");
+  require(primary.retained > 0 || deviceMemory.used() + pinnedMemory.used() == 0,
+          "all memory is freed before the context");
   return checkDevice(device);
 }
 
-CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUCCESS; }
+CUresult cuCtxSetCurrent(CUcontext context) {
+  current = context;
+  return CUDA_SUCCESS;
+}
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
   InContext guard;
   require(flags == CU_STREAM_NON_BLOCKING, "a stream does not wait for the default one");
-  return *stream = new CUstream_st{}, failure;
+  *stream = new CUstream_st{};
+  return failure;
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
   InContext guard;
   require(stream->queued.empty(), "a stream is idle when it is destroyed");
-  return delete stream, failure;
+  delete stream;
+  return failure;
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
@@ -185,7 +224,9 @@ CUresult cuStreamSynchronize(CUstream stream) {
 
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
   InContext guard;
-  return *free = (*total = totalMemory()) - deviceMemory.used(), failure;
+  *total = totalMemory();
+  *free = *total - deviceMemory.used();
+  return failure;
 }
 
 CUresult cuMemAlloc(CUdeviceptr* at, size_t size) {
@@ -198,17 +239,20 @@ CUresult cuMemAlloc(CUdeviceptr* at, size_t size) {
 
 CUresult cuMemFree(CUdeviceptr at) {
   InContext guard;
-  return deviceMemory.free(host(at)), failure;
+  deviceMemory.free(host(at));
+  return failure;
 }
 
 CUresult cuMemAllocHost(void** at, size_t size) {
   InContext guard;
-  return *at = pinnedMemory.allocate(size), CUDA_SUCCESS;
+  *at = pinnedMemory.allocate(size);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeHost(void* at) {
   InContext guard;
-  return pinnedMemory.free(at), failure;
+  pinnedMemory.free(at);
+  return failure;
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr dst, unsigned char value, size_t size, CUstream stream) {
@@ -219,13 +263,15 @@ CUresult cuMemsetD8Async(CUdeviceptr dst, unsigned char value, size_t size, CUst
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dst, const void* src, size_t size, CUstream stream) {
   InContext guard;
-  require(deviceMemory.holds(host(dst), size) && pinnedMemory.holds(src, size), "an upload goes from pinned memory into an allocation");
+  require(deviceMemory.holds(host(dst), size) && pinnedMemory.holds(src, size),
+          "an upload goes from pinned memory into an allocation");
   return enqueue(stream, "upload " + std::to_string(size), [=] { memcpy(host(dst), src, size); });
 }
 
 CUresult cuMemcpyDtoHAsync(void* dst, CUdeviceptr src, size_t size, CUstream stream) {
   InContext guard;
-  require(deviceMemory.holds(host(src), size) && pinnedMemory.holds(dst, size), "a download goes from an allocation into pinned memory");
+  require(deviceMemory.holds(host(src), size) && pinnedMemory.holds(dst, size),
+          "a download goes from an allocation into pinned memory");
   return enqueue(stream, "download " + std::to_string(size), [=] { memcpy(dst, host(src), size); });
 }
 
@@ -236,29 +282,36 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   require(header && sscanf(header, " .version %d.%d", &major, &minor) == 2, "PTX states its version");
   // CUDA 11.4 reads PTX up to 7.4, and CUDA 12.5 up to 8.5.
   if (1000 * (major + 4) + 10 * minor > number("VERSION", CUDA_VERSION)) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
-  return *module = new CUmod_st{static_cast<const char*>(image)}, failure;
+  *module = new CUmod_st{static_cast<const char*>(image)};
+  return failure;
 }
 
 CUresult cuModuleUnload(CUmodule module) {
   InContext guard;
-  return delete module, failure;
+  delete module;
+  return failure;
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   InContext guard;
   for (CUfunc_st& kernel : kernels) {
-    if (kernel.name == name && module->ptx.find(".entry " + kernel.name + "(") != std::string::npos) return *function = &kernel, failure;
+    if (kernel.name == name && module->ptx.find(".entry " + kernel.name + "(") != std::string::npos) {
+      *function = &kernel;
+      return failure;
+    }
   }
   return CUDA_ERROR_NOT_FOUND;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned threadsY, unsigned threadsZ,
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
+                        unsigned threads, unsigned threadsY, unsigned threadsZ,
                         unsigned sharedBytes, CUstream stream, void** args, void** extra) {
   InContext guard(true);
   require(x >= 1 && x < 1u << 31 && y >= 1 && y <= 65535 && z >= 1 && z <= 65535, "a grid is within CUDA's limits");
-  require(threads == kThreads && threadsY == 1 && threadsZ == 1 && sharedBytes == 0 && !extra, "a block is as the kernels expect");
+  require(threads == kThreads && threadsY == 1 && threadsZ == 1 && sharedBytes == 0 && !extra,
+          "a block is as the kernels expect");
   const auto kernel = function->bind(args);
-  const bool spoiled = function->name == text("SPOIL");
+  const bool spoiled = function->name == variable("SPOIL");
   return enqueue(stream, "kernel " + function->name, [=] {
     if (!spoiled) fibres::runGrid({x, y, z}, threads, kernel);
   });
@@ -268,29 +321,43 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
   InContext guard;
   require(mode == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, "a capture leaves other threads alone");
   trace("capture");
-  return capturing = true, stream->capture = new CUgraph_st, failure;
+  capturing = true;
+  stream->capture = new CUgraph_st;
+  return failure;
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
   InContext guard(true);
   require(capturing, "a capture has begun");
-  return *graph = stream->capture, stream->capture = nullptr, capturing = false, failure;
+  *graph = stream->capture;
+  stream->capture = nullptr;
+  capturing = false;
+  return failure;
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long) {
   InContext guard;
-  return *executable = new CUgraphExec_st{graph->work}, failure;
+  *executable = new CUgraphExec_st{graph->work};
+  return failure;
 }
 
-CUresult cuGraphDestroy(CUgraph graph) { return delete graph, CUDA_SUCCESS; }
-CUresult cuGraphExecDestroy(CUgraphExec executable) { return delete executable, CUDA_SUCCESS; }
+CUresult cuGraphDestroy(CUgraph graph) {
+  delete graph;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+  delete executable;
+  return CUDA_SUCCESS;
+}
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
   InContext guard;
   return enqueue(stream, "graph", [work = executable->work] {
     static long long launches;
     for (const auto& node : work) node();
-    if (++launches == number("FAIL_AT", 0)) failure = CUDA_ERROR_ILLEGAL_ADDRESS;
+    launches++;
+    if (launches == number("FAIL_AT", 0)) failure = CUDA_ERROR_ILLEGAL_ADDRESS;
   });
 }
 
@@ -301,9 +368,13 @@ nvmlReturn_t nvmlDeviceGetHandleByPciBusId(const char* id, nvmlDevice_t* device)
   return strcmp(id, "00000001:3B:00.0") == 0 ? NVML_SUCCESS : NVML_ERROR_NOT_FOUND;
 }
 
-nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t, nvmlUtilization_t* rates) { return *rates = {.gpu = 42, .memory = 7}, NVML_SUCCESS; }
+nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t, nvmlUtilization_t* rates) {
+  *rates = {.gpu = 42, .memory = 7};
+  return NVML_SUCCESS;
+}
 
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t, nvmlMemory_t* memory) {
   std::lock_guard lock(mutex);
-  return *memory = {.total = totalMemory(), .free = totalMemory() - deviceMemory.used(), .used = deviceMemory.used()}, NVML_SUCCESS;
+  *memory = {.total = totalMemory(), .free = totalMemory() - deviceMemory.used(), .used = deviceMemory.used()};
+  return NVML_SUCCESS;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include <iterator>
 #include <map>
 
 #include "threads.h"
@@ -15,7 +16,8 @@ class Pool {
 
   char* allocate(size_t size) {
     const size_t padded = roundUp(size, kAlignment), mapped = roundUp(padded, kPage);
-    char* guard = static_cast<char*>(mmap(nullptr, mapped + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    void* pages = mmap(nullptr, mapped + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char* guard = static_cast<char*>(pages);
     require(guard != MAP_FAILED, "the host has the memory");
     const Block block{guard + kPage, mapped, size};
     block.protect(true);
@@ -35,8 +37,10 @@ class Pool {
 
   bool holds(const void* at, size_t size) const {
     char* start = static_cast<char*>(const_cast<void*>(at));
-    auto next = blocks_.upper_bound(start);
-    return next != blocks_.begin() && (--next, start + size <= next->first + next->second.size);
+    const auto next = blocks_.upper_bound(start);
+    if (next == blocks_.begin()) return false;
+    const auto& [blockStart, block] = *std::prev(next);
+    return start + size <= blockStart + block.size;
   }
 
   // Lets the device work, and then checks that the padding is untouched.
@@ -44,8 +48,12 @@ class Pool {
     for (const auto& [start, block] : blocks_) block.protect(true);
     work();
     for (const auto& [start, block] : blocks_) {
-      for (char* p = start + block.size; p < block.pages + block.mapped; p++) require(*p == kPoison, "nothing is written past an allocation");
-      for (char* p = start - 1; p >= block.pages && p >= start - kAlignment; p--) require(*p == kPoison, "nothing is written before an allocation");
+      for (char* p = start + block.size; p < block.pages + block.mapped; p++) {
+        require(*p == kPoison, "nothing is written past an allocation");
+      }
+      for (char* p = start - 1; p >= block.pages && p >= start - kAlignment; p--) {
+        require(*p == kPoison, "nothing is written before an allocation");
+      }
       block.protect(false);
     }
   }

@@ -31,21 +31,22 @@ static Dim3 threadIdx, blockIdx, gridDim;
 
 namespace fibres {
 
-constexpr int kMostThreads = 1024, kStackSize = 64 << 10;
+constexpr int kMaxThreads = 1024, kStackSize = 64 << 10;
 
 struct Fibre {
   jmp_buf resume;  // A ucontext only starts it: switching those makes a system call.
   bool started, finished;
 };
-static Fibre all[kMostThreads];
+static Fibre all[kMaxThreads];
 static jmp_buf scheduler;
 static const std::function<void()>* body;
 
 __attribute__((noinline)) static void yield() {
+  // C allows setjmp only as a condition. It returns 0 now, and 1 when the fibre is resumed.
   if (!_setjmp(all[threadIdx.x].resume)) _longjmp(scheduler, 1);
 }
 
-static void live() {
+static void runFibre() {
   for (;;) {
     (*body)();
     all[threadIdx.x].finished = true;
@@ -53,14 +54,14 @@ static void live() {
   }
 }
 
-__attribute__((noinline)) static void takeTurn(Fibre* fibre) {
+__attribute__((noinline)) static void switchTo(Fibre* fibre) {
   if (_setjmp(scheduler)) return;
   if (fibre->started) _longjmp(fibre->resume, 1);
   fibre->started = true;
   ucontext_t start;
   getcontext(&start);
   start.uc_stack = {malloc(kStackSize), 0, kStackSize};
-  makecontext(&start, live, 0);
+  makecontext(&start, runFibre, 0);
   setcontext(&start);
 }
 
@@ -72,7 +73,7 @@ static void runBlock(unsigned threads) {
       threadIdx = {backwards ? threads - 1 - i : i, 0, 0};
       Fibre* fibre = &all[threadIdx.x];
       fibre->finished = false;
-      takeTurn(fibre);
+      switchTo(fibre);
       finished += fibre->finished;
     }
     require(finished == 0 || finished == threads, "every thread of a block reaches each barrier");

@@ -10,16 +10,17 @@ constexpr int kThreads = 256;
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(kThreads)
 
-// These mirror the Go types of the same names in package device.
-enum Term { kSamples, kPolicy, kValue, kEntropy, kKL, kOldKL, kClipped, kDivergence, kTerms };
+// The fields of device.LossSums, in order.
+enum Term { kSamples, kPolicy, kValue, kEntropy, kApproxKL, kOldApproxKL, kClipped, kFrozenKL, kTerms };
 
+// device.Control, field for field.
 struct Control {
-  double policyCoef, valueCoef, entropyCoef, divergenceCoef, clip;
+  double policyCoef, valueCoef, entropyCoef, frozenKLCoef, clip;
   bool clipValue;
   double logRatioRange;
 
   double learningRate, epsilon, weightDecay, maxGradNorm, logStdMin, logStdMax;
-  bool holdActor;
+  bool freezeActor;
   double advantageShift, advantageScale, valueShift, valueScale;
   double pending[kTerms];
 

@@ -19,7 +19,8 @@ KERNEL unfold(float* patches, const float* x, Int size, Int height, Int width, I
 }
 
 // A thread for each element of dx, which sums the patches that cover it in their order.
-KERNEL fold(float* dx, const float* dPatches, const float* x, Int size, Int height, Int width, Int channels, Int side, Int stride) {
+KERNEL fold(float* dx, const float* dPatches, const float* x, Int size,
+            Int height, Int width, Int channels, Int side, Int stride) {
   const Int n = threadIndex();
   if (n >= size) return;
   const Int down = (height - side) / stride + 1, across = (width - side) / stride + 1;

@@ -3,4 +3,4 @@
 #include "loss.cuh"
 #include "lstm.cuh"
 #include "matrix.cuh"
-#include "step.cuh"
+#include "adamw.cuh"

@@ -1,22 +1,27 @@
-// The PPO loss and its gradient, one sample to a thread. cpu/loss.go derives it.
+// The PPO loss and its gradient, one sample to a thread. loss.go in package model has the
+// equations, and package cpu has the same functions in Go.
 #pragma once
 
 #include "control.cuh"
 
-// A row's weight, as a share of the usual one. It is 0 for padding.
-__device__ inline float shareOf(const float* shares, Int row) { return shares ? shares[row] : 1; }
+// A row's element of device.Samples.SampleWeights, which may be null. It is 0 for padding.
+__device__ inline float sampleWeight(const float* weights, Int row) { return weights ? weights[row] : 1; }
 
-// It runs as one block.
-KERNEL standardizeAdvantages(Control* control, const float* advantages, const float* shares, const int* rows, Int size) {
+// Sets the advantages' shift and scale. It runs as one block.
+KERNEL standardizeAdvantages(Control* control, const float* advantages, const float* weights,
+                             const int* rows, Int size) {
   double count = 0, sum = 0, squares = 0;
   for (Int i = threadIdx.x; i < size; i += kThreads) {
-    if (shareOf(shares, rows[i]) != 0) count++, sum += advantages[rows[i]];
+    if (sampleWeight(weights, rows[i]) != 0) {
+      count++;
+      sum += advantages[rows[i]];
+    }
   }
   count = blockSum(count);
   const double mean = blockSum(sum) / count;
   for (Int i = threadIdx.x; i < size; i += kThreads) {
     const double deviation = advantages[rows[i]] - mean;
-    if (shareOf(shares, rows[i]) != 0) squares += deviation * deviation;
+    if (sampleWeight(weights, rows[i]) != 0) squares += deviation * deviation;
   }
   squares = blockSum(squares);
   if (threadIdx.x == 0) {
@@ -42,89 +47,96 @@ __device__ inline Softmax softmax(const float* logits, Int options) {
   return {highest + log(total), log(total) - weighted / total};
 }
 
-// Fills in the policy's terms, and returns the loss's derivative by log r.
-__device__ inline double surrogate(double* terms, const Control& c, double logRatio, double advantage) {
-  bool saturated = fabs(logRatio) > c.logRatioRange;
-  if (saturated) logRatio = copysign(c.logRatioRange, logRatio);
+// Sets the policy loss, −min(r·A, clip(r, 1 − ε, 1 + ε)·A), and its diagnostics. Returns the
+// loss's derivative by log r.
+__device__ inline double clippedSurrogate(double* terms, const Control& c, double logRatio, double advantage) {
+  bool flat = fabs(logRatio) > c.logRatioRange;
+  if (flat) logRatio = copysign(c.logRatioRange, logRatio);
   const double ratio = exp(logRatio);
-  terms[kKL] = ratio - 1 - logRatio;
-  terms[kOldKL] = -logRatio;
+  terms[kApproxKL] = ratio - 1 - logRatio;
+  terms[kOldApproxKL] = -logRatio;
   terms[kPolicy] = -advantage * ratio;
   if (fabs(ratio - 1) > c.clip) {
     terms[kClipped] = 1;
     const double clipped = -advantage * (1 + copysign(c.clip, ratio - 1));
     if (clipped > terms[kPolicy]) {
       terms[kPolicy] = clipped;
-      saturated = true;
+      flat = true;
     }
   }
-  return saturated ? 0 : terms[kPolicy];
+  return flat ? 0 : terms[kPolicy];
 }
 
-// Fills in the value's term, and returns its derivative by the value.
-__device__ inline double valueError(double* terms, const Control& c, double value, double old, double target) {
-  const double miss = value - target, clipped = old + copysign(c.clip, value - old) - target;
-  const bool worse = c.clipValue && fabs(value - old) > c.clip && clipped * clipped > miss * miss;
-  terms[kValue] = (worse ? clipped * clipped : miss * miss) / 2;
-  return worse ? 0 : miss;
+// Sets the value loss, ½·max((V − R)², (clip(V, V_old − ε, V_old + ε) − R)²), without the second
+// square unless clipValue is set. Returns its derivative by V.
+__device__ inline double valueLoss(double* terms, const Control& c, double value, double old, double target) {
+  const double residual = value - target, clipped = old + copysign(c.clip, value - old) - target;
+  const bool worse = c.clipValue && fabs(value - old) > c.clip && clipped * clipped > residual * residual;
+  terms[kValue] = (worse ? clipped * clipped : residual * residual) / 2;
+  return worse ? 0 : residual;
 }
 
 // Returns one choice's KL from the frozen policy's, and adds weight times its gradient.
-__device__ inline double diverge(float* grad, const float* logits, Softmax s, const float* frozen, Int options, double weight) {
+__device__ inline double frozenKL(float* grad, const float* logits, Softmax s, const float* frozen,
+                                  Int options, double weight) {
   const double shift = softmax(frozen, options).logTotal - s.logTotal;
-  double divergence = 0;
-  for (Int j = 0; j < options; j++) divergence += exp(logits[j] - s.logTotal) * (double(logits[j]) - frozen[j] + shift);
+  double kl = 0;
+  for (Int j = 0; j < options; j++) kl += exp(logits[j] - s.logTotal) * (double(logits[j]) - frozen[j] + shift);
   for (Int j = 0; j < options; j++) {
-    grad[j] += float(weight * exp(logits[j] - s.logTotal) * (double(logits[j]) - frozen[j] + shift - divergence));
+    grad[j] += float(weight * exp(logits[j] - s.logTotal) * (double(logits[j]) - frozen[j] + shift - kl));
   }
-  return divergence;
+  return kl;
 }
 
 // Each block leaves in parts its sums of the terms, and then of the log-std's gradients.
 KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* control,
             const float* policy, const float* values, const float* logStd, const Int* choices,
-            const float* actions, const float* oldLogProbs, const float* oldValues, const float* advantages, const float* returns,
-            const float* shares, const float* frozen, const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
+            const float* actions, const float* oldLogProbs, const float* oldValues,
+            const float* advantages, const float* returns, const float* weights, const float* frozen,
+            const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
   constexpr double kLogSqrt2Pi = 0.918938533204672741780329736406;
   const Control& c = *control;
   const Int i = threadIndex();
   const Int row = i < count ? rows[i] : 0;
-  const bool live = i < count && shareOf(shares, row) != 0; // The others only take part in the sums.
-  weight *= shareOf(shares, row);
-  const float* head = policy + (live ? i : 0) * policySize;
+  // The other threads only take part in the block's sums.
+  const bool active = i < count && sampleWeight(weights, row) != 0;
+  weight *= sampleWeight(weights, row);
+  const float* output = policy + (active ? i : 0) * policySize;
   const float* action = actions + row * (continuous + discrete);
-  const double entropyGrad = -c.entropyCoef * weight, divergenceGrad = c.divergenceCoef * weight;
+  const double entropyGrad = -c.entropyCoef * weight, frozenKLGrad = c.frozenKLCoef * weight;
   if (frozen) frozen += row * (policySize + continuous);
 
   double terms[kTerms] = {}, logProbGrad = 0;
-  if (live) {
+  if (active) {
     double logProb = 0;
     for (Int j = 0; j < continuous; j++) {
-      const double z = (double(action[j]) - head[j]) * exp(-double(logStd[j]));
+      const double z = (double(action[j]) - output[j]) * exp(-double(logStd[j]));
       logProb -= z * z / 2 + logStd[j] + kLogSqrt2Pi;
       terms[kEntropy] += 0.5 + logStd[j] + kLogSqrt2Pi;
     }
     for (Int k = 0, start = continuous; k < discrete; start += choices[k++]) {
-      const Softmax s = softmax(head + start, choices[k]);
-      logProb += head[start + Int(action[continuous + k])] - s.logTotal;
+      const Softmax s = softmax(output + start, choices[k]);
+      logProb += output[start + Int(action[continuous + k])] - s.logTotal;
       terms[kEntropy] += s.entropy;
     }
 
     const double advantage = (advantages[row] - c.advantageShift) * c.advantageScale;
-    logProbGrad = surrogate(terms, c, logProb - oldLogProbs[row], advantage) * c.policyCoef * weight;
-    const double old = (oldValues[row] - c.valueShift) * c.valueScale, target = (returns[row] - c.valueShift) * c.valueScale;
-    valueGrad[i] = valueError(terms, c, values[i], old, target) * c.valueCoef * weight;
+    logProbGrad = clippedSurrogate(terms, c, logProb - oldLogProbs[row], advantage) * c.policyCoef * weight;
+    const double old = (oldValues[row] - c.valueShift) * c.valueScale;
+    const double target = (returns[row] - c.valueShift) * c.valueScale;
+    valueGrad[i] = valueLoss(terms, c, values[i], old, target) * c.valueCoef * weight;
     terms[kSamples] = 1;
 
     for (Int k = 0, start = continuous; k < discrete; start += choices[k++]) {
-      const Softmax s = softmax(head + start, choices[k]);
+      const Softmax s = softmax(output + start, choices[k]);
       for (Int j = 0; j < choices[k]; j++) {
-        const double logP = head[start + j] - s.logTotal;
+        const double logP = output[start + j] - s.logTotal;
         const double chosen = j == Int(action[continuous + k]) ? logProbGrad : 0;
         policyGrad[i * policySize + start + j] = chosen - exp(logP) * (logProbGrad + entropyGrad * (logP + s.entropy));
       }
       if (frozen) {
-        terms[kDivergence] += diverge(policyGrad + i * policySize + start, head + start, s, frozen + start, choices[k], divergenceGrad);
+        float* grad = policyGrad + i * policySize + start;
+        terms[kFrozenKL] += frozenKL(grad, output + start, s, frozen + start, choices[k], frozenKLGrad);
       }
     }
   } else if (i < count) {
@@ -134,17 +146,17 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
 
   double* part = parts + blockIdx.x * (kTerms + continuous);
   for (Int j = 0; j < continuous; j++) {
-    const double invStd = exp(-double(logStd[j])), z = (double(action[j]) - head[j]) * invStd;
+    const double invStd = exp(-double(logStd[j])), z = (double(action[j]) - output[j]) * invStd;
     double meanGrad = logProbGrad * z * invStd, logStdGrad = logProbGrad * (z * z - 1) + entropyGrad;
-    if (live && frozen) {
+    if (active && frozen) {
       const double frozenLogStd = frozen[policySize + j], frozenInvStd = exp(-frozenLogStd);
-      const double spread = frozenInvStd / invStd, apart = (double(head[j]) - frozen[j]) * frozenInvStd;
-      terms[kDivergence] += frozenLogStd - logStd[j] + (spread * spread + apart * apart - 1) / 2;
-      meanGrad += divergenceGrad * apart * frozenInvStd;
-      logStdGrad += divergenceGrad * (spread * spread - 1);
+      const double stdRatio = frozenInvStd / invStd, frozenZ = (double(output[j]) - frozen[j]) * frozenInvStd;
+      terms[kFrozenKL] += frozenLogStd - logStd[j] + (stdRatio * stdRatio + frozenZ * frozenZ - 1) / 2;
+      meanGrad += frozenKLGrad * frozenZ * frozenInvStd;
+      logStdGrad += frozenKLGrad * (stdRatio * stdRatio - 1);
     }
-    if (live) policyGrad[i * policySize + j] = meanGrad;
-    const double sum = blockSum(live ? logStdGrad : 0);
+    if (active) policyGrad[i * policySize + j] = meanGrad;
+    const double sum = blockSum(active ? logStdGrad : 0);
     if (threadIdx.x == 0) part[kTerms + j] = sum;
   }
 #pragma unroll
@@ -154,6 +166,7 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
   }
 }
 
+// Adds up the blocks' parts, in order.
 KERNEL addLossParts(Control* control, float* logStdGrad, const double* parts, Int continuous, Int count) {
   const Int n = threadIndex();
   if (n >= kTerms + continuous) return;

@@ -1,4 +1,4 @@
-// Matrix products with their fused endings, and the kernels that move rows.
+// Matrix products fused with their activations, and the kernels that move rows.
 #pragma once
 
 #include "control.cuh"
@@ -25,7 +25,7 @@ __device__ inline float activate(float x, Int activation) {
   return x * p / q;
 }
 
-// Multiplies grad by the slope at which the activation gave y.
+// Multiplies grad by the activation's derivative at the point where its output is y.
 __device__ inline float activateBackward(float grad, float y, Int activation) {
   if (activation == kTanh) return fmaf(-grad * y, y, grad);
   return activation == kReLU && y <= 0 ? 0 : grad;
@@ -88,14 +88,18 @@ __device__ inline void multiplyTile(const float* a, const float* b, Int rows, In
   }
 }
 
-KERNEL dense(float* y, const float* x, const float* w, const float* bias, Int rows, Int cols, Int depth, Int activation) {
+KERNEL dense(float* y, const float* x, const float* w, const float* bias,
+             Int rows, Int cols, Int depth, Int activation) {
   multiplyTile<false>(x, w, rows, cols, depth, 0, depth, [=](Int j) { return bias[j]; },
                       [=](Int i, Int j, float sum) { y[i * cols + j] = activate(sum, activation); });
 }
 
-KERNEL denseBackward(float* dx, const float* dy, const float* w, const float* x, Int rows, Int cols, Int depth, Int activation) {
+KERNEL denseBackward(float* dx, const float* dy, const float* w, const float* x,
+                     Int rows, Int cols, Int depth, Int activation) {
   multiplyTile<false>(dy, w, rows, cols, depth, 0, depth, [](Int) { return 0.0f; },
-                      [=](Int i, Int j, float sum) { dx[i * cols + j] = activateBackward(sum, x[i * cols + j], activation); });
+                      [=](Int i, Int j, float sum) {
+                        dx[i * cols + j] = activateBackward(sum, x[i * cols + j], activation);
+                      });
 }
 
 // A weight's gradient sums over many samples into a small matrix, which alone
@@ -105,7 +109,9 @@ KERNEL transposedProductParts(float* parts, const float* a, const float* b, Int 
   const Int first = blockIdx.z * span, end = first + span < depth ? first + span : depth;
   float* part = parts + blockIdx.z * rows * cols;
   multiplyTile<true>(a, b, rows, cols, rows, first, end, [](Int) { return 0.0f; },
-                     [=](Int i, Int j, float sum) { part[i * cols + j] = gridDim.z == 1 ? part[i * cols + j] + sum : sum; });
+                     [=](Int i, Int j, float sum) {
+                        part[i * cols + j] = gridDim.z == 1 ? part[i * cols + j] + sum : sum;
+                      });
 }
 
 // Sums each span of a's rows.

@@ -1,16 +1,18 @@
-// The optimiser step: the gradient's norm, what follows from it, and AdamW.
+// The optimiser step, in three kernels: the gradient's norm, the step's coefficients, and AdamW.
+// adamw.go in package model has the equations.
 #pragma once
 
 #include "control.cuh"
 
 constexpr double kBeta1 = 0.9, kBeta2 = 0.999;
 
-// What one step does to every parameter.
+// The coefficients of one step, which all parameters share.
 struct Step {
-  bool applies, holdsActor;
+  bool applies, freezesActor;
   float gradScale, decay, stepSize, varianceScale, epsilon, logStdMin, logStdMax;
 };
 
+// Each block leaves in parts its sum of squared gradients.
 KERNEL squareParts(double* parts, const float* grads, Int size) {
   // The sum is a float, as on the CPU, so that both give up on the same huge gradients.
   float sum = 0;
@@ -19,7 +21,8 @@ KERNEL squareParts(double* parts, const float* grads, Int size) {
   if (threadIdx.x == 0) parts[blockIdx.x] = total;
 }
 
-// It runs as one block, on at most kThreads parts.
+// Works out the step's coefficients from the norm, and updates the statistics. It runs as one
+// block, on at most kThreads parts.
 KERNEL planStep(Step* step, Control* control, const double* parts, Int count) {
   const double norm = sqrt(blockSum(threadIdx.x < count ? parts[threadIdx.x] : 0));
   if (threadIdx.x != 0) return;
@@ -40,18 +43,18 @@ KERNEL planStep(Step* step, Control* control, const double* parts, Int count) {
   step->decay = 1 - c.learningRate * c.weightDecay;
   step->stepSize = c.learningRate / -expm1(c.steps * log(kBeta1));
   step->varianceScale = 1 / sqrt(-expm1(c.steps * log(kBeta2)));
-  step->holdsActor = c.holdActor;
+  step->freezesActor = c.freezeActor;
   step->epsilon = c.epsilon;
   step->logStdMin = c.logStdMin;
   step->logStdMax = c.logStdMax;
 }
 
-KERNEL adamW(float* params, float* grads, float* m, float* v, const Step* step, Int size, const float* logStd, Int continuous,
-             Int actorStart, Int actorEnd) {
+KERNEL adamW(float* params, float* grads, float* m, float* v, const Step* step, Int size,
+             const float* logStd, Int continuous, Int actorStart, Int actorEnd) {
   const Int n = threadIndex();
   if (n >= size) return;
   const Step s = *step;
-  if (s.applies && !(s.holdsActor && n >= actorStart && n < actorEnd)) {
+  if (s.applies && !(s.freezesActor && n >= actorStart && n < actorEnd)) {
     const float g = s.gradScale * grads[n];
     // The fusing is spelled out as the CPU does it, so the driver's compiler has no choice.
     m[n] = fmaf(float(1 - kBeta1), g, float(kBeta1) * m[n]);
