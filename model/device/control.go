@@ -2,42 +2,26 @@ package device
 
 import "unsafe"
 
-// Adam's decay rates.
-const (
-	Beta1 = 0.9
-	Beta2 = 0.999
-)
-
-// OptimizerConfig holds the settings of an optimiser step.
-type OptimizerConfig struct {
-	LearningRate, Epsilon, WeightDecay float64
-	// MaxGradNorm is 0 for no clipping.
-	MaxGradNorm          float64
-	LogStdMin, LogStdMax float64
-	// FreezeActor leaves the actor's own parameters, and their moments, as they are.
-	FreezeActor bool
-}
-
-// EpochStats is what some optimiser steps came to.
+// EpochStats sums the results of some optimiser steps.
 type EpochStats struct {
-	// Losses and GradNorms, which are from before clipping, are summed over the
-	// steps that were applied.
-	Losses           LossSums
-	GradNorms        float64
+	// Losses and GradNorms are summed over the steps that were applied. A norm is from before clipping.
+	Losses    LossSums
+	GradNorms float64
+	// A step is skipped if its gradient is not finite.
 	Applied, Skipped int64
 }
 
-// Add adds other to t.
-func (t *EpochStats) Add(other EpochStats) {
-	t.Losses.Add(other.Losses)
-	t.GradNorms += other.GradNorms
-	t.Applied += other.Applied
-	t.Skipped += other.Skipped
+// Add adds other to s.
+func (s *EpochStats) Add(other EpochStats) {
+	s.Losses.Add(other.Losses)
+	s.GradNorms += other.GradNorms
+	s.Applied += other.Applied
+	s.Skipped += other.Skipped
 }
 
-// Control is every number that steers an epoch or comes out of one. It lives in
-// the device's memory, so the host has no part between minibatches, and an edit
-// changes no recorded kernel. cuda/kernels/control.cuh has the same layout.
+// Control holds an epoch's settings and results. It lives in the device's memory, so the
+// host is not needed between minibatches, and a recorded epoch can be replayed with other
+// settings. cuda/kernels/control.cuh has the same layout.
 type Control struct {
 	Objective
 	OptimizerConfig
@@ -58,14 +42,4 @@ const AdvantageEpsilon = 1e-8
 // AdvantageBytes returns the memory of a control block's AdvantageShift and AdvantageScale.
 func AdvantageBytes(control []Control) []byte {
 	return Bytes(control)[unsafe.Offsetof(Control{}.AdvantageShift):unsafe.Offsetof(Control{}.ValueShift)]
-}
-
-// Parameters are the vectors that an optimiser step works on.
-type Parameters struct {
-	// Values and Grads have Adam's moments M and V beside them.
-	Values, Grads, M, V []float32
-	// LogStd is a part of Values.
-	LogStd []float32
-	// The actor's own parameters, the log-std among them, lie between these.
-	ActorStart, ActorEnd int
 }

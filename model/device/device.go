@@ -1,4 +1,7 @@
 // Package device defines the coarse kernels that networks are written against.
+// Packages cpu and cuda implement them.
+//
+// This package is not part of ppotui's stable API, and may change.
 package device
 
 // Activation names a hidden layer's nonlinearity.
@@ -27,7 +30,7 @@ type Device interface {
 
 	// Dense sets y = act(x·w + bias).
 	Dense(y, x, w Matrix, bias []float32, act Activation)
-	// DenseBackward sets dx = dy·w, times the slope at which act gave x.
+	// DenseBackward sets dx = dy·w, times act's derivative at the point where its output is x.
 	DenseBackward(dx, dy, w, x Matrix, act Activation)
 	// AddTransposedMatMul adds aᵀ·b to c.
 	AddTransposedMatMul(c, a, b Matrix)
@@ -44,32 +47,32 @@ type Device interface {
 
 	// GatherImages copies the listed images to dst, times 1/255.
 	GatherImages(dst Matrix, src Images, rows []int32)
-	// Unfold gives patches a row for each place of the window in each row of x,
-	// in reading order. That turns a convolution into Dense.
+	// Unfold is im2col: it gives patches a row for each position of the window in each
+	// image of x, in reading order. That turns a convolution into Dense.
 	Unfold(patches, x Matrix, w Window)
-	// Fold is Unfold backwards. It sets each element of dx to the sum of its
-	// copies in dPatches, or to 0 where the rectifier that gave x was off.
+	// Fold is Unfold's backward pass. It sets each element of dx to the sum of its
+	// copies in dPatches, or to 0 where x, the output of a ReLU, is 0.
 	Fold(dx, dPatches, x Matrix, w Window)
 
-	// LSTM takes a step, given the last output's share of the gates' sums.
+	// LSTM takes one time step. recurrent is the previous output's part of the gates' sums.
 	LSTM(c LSTMStep, recurrent Matrix)
-	// LSTMBackward takes it backwards. It reads neither Output nor the next state.
+	// LSTMBackward is its backward pass. It reads neither Output nor the next state.
 	LSTMBackward(c LSTMStep, grads LSTMGrads)
 
 	// StandardizeAdvantages has the loss see a minibatch's advantages with mean 0
 	// and sample standard deviation 1. One sample has no deviation, and stays as it is.
 	StandardizeAdvantages(batch *Minibatch)
-	// Loss evaluates the PPO loss on the networks' outputs for a minibatch. It sets
-	// the gradients of the outputs, and adds to that of the log-std and to the
-	// pending sums.
+	// Loss evaluates the PPO loss, whose equations are in package model's loss.go, on the
+	// networks' outputs for a minibatch. It sets the gradients by the outputs, and adds
+	// to that by the log-std and to [Control.Pending].
 	Loss(grads, outputs *Heads, batch *Minibatch)
 	// AdamW clips the gradients' norm, applies them with AdamW as PyTorch computes
 	// it, and projects the log-std back into its bounds. Gradients that are not
-	// finite change nothing. Either way it zeroes them and keeps the tally.
+	// finite change nothing. Either way it zeroes them and updates [Control.Stats].
 	AdamW(p *Parameters, control []Control)
 
-	// Replay does what queue does. A device may keep a record of that for each
-	// key.Of, and repeat it for as long as the rest of the key stays the same.
+	// Replay runs the kernels that queue launches. A device may record them once for each
+	// key.Params, and replay the recording for as long as the rest of the key stays the same.
 	Replay(key GraphKey, queue func())
 }
 
@@ -83,11 +86,12 @@ type Splittable interface {
 	ValueLoss(grads, outputs *Heads, batch *Minibatch)
 	// SquaredNorm sums some gradients' squares.
 	SquaredNorm(grads []float32) float64
-	// AdamWWithNorm is Step, given that sum for all the gradients. p may be a part of the parameters.
+	// AdamWWithNorm is AdamW, given that sum for all the gradients.
+	// p may be a part of the parameters.
 	AdamWWithNorm(p *Parameters, control []Control, squaredNorm float64)
 }
 
-// GraphKey is all that decides which kernels an epoch queues, and on what.
+// GraphKey is all that decides which kernels an epoch launches, and their operands.
 type GraphKey struct {
 	Params                           *Parameters
 	Minibatches, Accumulation, Scope int

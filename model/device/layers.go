@@ -7,12 +7,12 @@ type Window struct {
 	Side, Stride            int
 }
 
-// OutputSize returns how many places the window takes downwards and across.
+// OutputSize returns the number of the window's positions, downwards and across.
 func (w Window) OutputSize() (down, across int) {
 	return (w.Height-w.Side)/w.Stride + 1, (w.Width-w.Side)/w.Stride + 1
 }
 
-// Patches returns how many places it takes in an image.
+// Patches returns the number of its positions in an image.
 func (w Window) Patches() int {
 	down, across := w.OutputSize()
 	return down * across
@@ -34,8 +34,8 @@ const Gates = 4
 //
 // where g is the tanh of its sum, and the other gates the logistic function of theirs.
 type LSTMStep struct {
-	// Gates has four times the columns of the others. It holds the input's share
-	// of the sums, then the gates, and at last the gradient by the sums.
+	// Gates has four times the columns of the others. It is overwritten twice: first it holds
+	// the input's part of the gates' sums, then the gates, and then the gradient by the sums.
 	Gates Matrix
 	// Cell is c, TanhCell is tanh c′, and Output is h′.
 	Cell, TanhCell, Output Matrix
@@ -45,9 +45,9 @@ type LSTMStep struct {
 	Continues            []float32
 }
 
-// LSTMGrads are the loss's gradients by the results of some [LSTMStep].
+// LSTMGrads are the loss's gradients by the results of an [LSTMStep].
 type LSTMGrads struct {
-	// The backward kernel replaces NextCell with the gradient by Memory.
+	// The backward kernel replaces NextCell with the gradient by Cell.
 	Output, NextHidden, NextCell Matrix
 	// Last says that no step follows, so that NextHidden and NextMemory count as
 	// zero whatever they hold.

@@ -15,15 +15,15 @@ type Samples struct {
 	// Actions holds the continuous values, unclipped, and then the index of
 	// each discrete choice.
 	Actions Matrix
-	// Frozen has no columns unless there is a frozen policy. A row is then its
-	// distribution, laid out as [Heads.Policy], and its log-std.
+	// Frozen has no columns unless training keeps near a frozen policy. A row is then
+	// that policy's distribution, laid out as [Heads.Policy], followed by its log-std.
 	Frozen Matrix
 	// LogProbs and Values are from before the update.
 	LogProbs, Values    []float32
 	Advantages, Returns []float32
 }
 
-// ChunkLength returns the number of steps in a chunk, which is 1 without states.
+// ChunkLength returns the number of steps in a chunk, which is 1 without an LSTM.
 func (s *Samples) ChunkLength() int {
 	if s.States.Cols == 0 {
 		return 1
@@ -31,12 +31,15 @@ func (s *Samples) ChunkLength() int {
 	return s.Obs.Rows / s.States.Rows
 }
 
-// IsPadding reports whether a row stands for no step. The memory must be local.
+// IsPadding reports whether a row only fills the place of an agent that took no step.
+// The memory must be local.
 func (s *Samples) IsPadding(row int) bool { return s.SampleWeights != nil && s.SampleWeights[row] == 0 }
 
 // Objective holds the coefficients of the loss,
 //
-//	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy + DivergenceCoef·divergence.
+//	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy + FrozenKLCoef·KL(policy ‖ frozen policy).
+//
+// loss.go in package model has the equations.
 type Objective struct {
 	PolicyCoef, ValueCoef, EntropyCoef, FrozenKLCoef float64
 	// Clip bounds the ratio to 1 ± Clip and, if ClipValue is set, the value to
@@ -52,13 +55,13 @@ type Minibatch struct {
 	*Samples
 	// Control has one element.
 	Control []Control
-	// Rows has the first step of each of the Chunks, then their second, and so on.
+	// Rows is time-major: the first step of each of the Chunks, then the second of each, and so on.
 	Rows, Chunks []int32
-	// Weight is each sample's share in the gradient.
+	// Weight multiplies each sample's gradient. It is 1 over the optimiser step's number of rows.
 	Weight float64
 }
 
-// Heads is what the actor and the critic put out, or the gradients of that.
+// Heads is the outputs of the actor and the critic, or the gradients by them.
 type Heads struct {
 	// Policy has a row for each sample: the Gaussian's means, and then the
 	// logits of each choice.

@@ -25,12 +25,18 @@ type Element interface {
 
 // Bytes returns the memory of some values, without reading it.
 func Bytes[T Element](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*sizeOf[T]())
+}
+
+func sizeOf[T Element]() int {
+	var element T
+	return int(unsafe.Sizeof(element))
 }
 
 // Make returns n zeros in a device's memory.
 func Make[T Element](m Memory, n int) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(m.Alloc(n*int(unsafe.Sizeof(*new(T))))))), n)
+	bytes := m.Alloc(n * sizeOf[T]())
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), n)
 }
 
 // MakeMatrix returns a matrix of zeros in a device's memory.
@@ -39,7 +45,7 @@ func MakeMatrix(m Memory, rows, cols int) Matrix {
 }
 
 // Mirror is host values and their copy on a device. In local memory the two are
-// one, and keeping them in step costs nothing.
+// one, and Upload and Download do nothing.
 type Mirror[T Element] struct {
 	Host, Device []T
 	memory       Memory

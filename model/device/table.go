@@ -1,6 +1,6 @@
 package device
 
-// Table is dense and row-major.
+// Table is a dense, row-major array of two dimensions.
 type Table[T Element] struct {
 	Rows, Cols int
 	Data       []T
@@ -42,7 +42,7 @@ func (m Table[T]) Reshape(rows, cols int) Table[T] {
 type Inputs struct {
 	Obs    Matrix
 	Images Images
-	// States holds, for each LSTM layer in turn, its output h and its memory c.
+	// States holds, for each LSTM layer in turn, its hidden state h and its cell state c.
 	States Matrix
 }
 

@@ -17,7 +17,7 @@ const (
 	varianceFloor = 1e-36
 )
 
-// AdamW implements [device.Device].
+// AdamW implements [device.Device]. adamw.go in package model has the equations.
 func (d *Device) AdamW(p *device.Parameters, control []device.Control) {
 	d.AdamWWithNorm(p, control, d.SquaredNorm(p.Grads))
 }
@@ -25,7 +25,8 @@ func (d *Device) AdamW(p *device.Parameters, control []device.Control) {
 // AdamWWithNorm implements [device.Splittable].
 func (d *Device) AdamWWithNorm(p *device.Parameters, control []device.Control, squaredNorm float64) {
 	mustAgree(len(p.Grads) == len(p.Values) && len(p.M) == len(p.Values) && len(p.V) == len(p.Values))
-	c, norm := &control[0], math.Sqrt(squaredNorm)
+	c := &control[0]
+	norm := math.Sqrt(squaredNorm)
 	losses := c.Pending
 	c.Pending = device.LossSums{}
 	if math.IsNaN(norm) || math.IsInf(norm, 0) {
@@ -41,9 +42,13 @@ func (d *Device) AdamWWithNorm(p *device.Parameters, control []device.Control, s
 		scale = min(1, c.MaxGradNorm/(norm+1e-6))
 	}
 	d.adam = adamCoefficients{
-		float32(scale), device.Beta1, 1 - device.Beta1, device.Beta2, 1 - device.Beta2,
-		float32(1 - c.LearningRate*c.WeightDecay), float32(c.LearningRate / debias(device.Beta1, c.Steps)),
-		float32(1 / math.Sqrt(debias(device.Beta2, c.Steps))), float32(c.Epsilon),
+		float32(scale),
+		device.Beta1, 1 - device.Beta1,
+		device.Beta2, 1 - device.Beta2,
+		float32(1 - c.LearningRate*c.WeightDecay),                       // decay
+		float32(c.LearningRate / biasCorrection(device.Beta1, c.Steps)), // stepSize
+		float32(1 / math.Sqrt(biasCorrection(device.Beta2, c.Steps))),   // varianceScale
+		float32(c.Epsilon),
 		momentFlush, varianceFloor,
 	}
 	apply := func(start, end int) {
@@ -59,14 +64,15 @@ func (d *Device) AdamWWithNorm(p *device.Parameters, control []device.Control, s
 	}
 	apply(0, len(p.Values))
 
-	// Clamping in the forward pass would leave the log-std no gradient to come back by.
+	// The log-std is clamped here and not in the forward pass, where its gradient would be 0
+	// beyond a bound, and it could never return.
 	for i, logStd := range p.LogStd {
 		p.LogStd[i] = min(max(logStd, float32(c.LogStdMin)), float32(c.LogStdMax))
 	}
 }
 
-// debias returns 1 − betaᵗ.
-func debias(beta float64, t int64) float64 {
+// biasCorrection returns 1 − betaᵗ.
+func biasCorrection(beta float64, t int64) float64 {
 	return -math.Expm1(float64(t) * math.Log(beta))
 }
 

@@ -14,18 +14,22 @@ func newOptimizer() (*device.Parameters, []device.Control) {
 	vector := func() []float32 { return make([]float32, 100) }
 	p := &device.Parameters{Values: vector(), Grads: vector(), M: vector(), V: vector()}
 	p.LogStd = p.Values[99:]
-	return p, []device.Control{{OptimizerConfig: device.OptimizerConfig{LearningRate: 0.1, Epsilon: 1e-8, LogStdMin: -20}}}
+	config := device.OptimizerConfig{LearningRate: 0.1, Epsilon: 1e-8, LogStdMin: -20}
+	return p, []device.Control{{OptimizerConfig: config}}
 }
 
 func TestAdamWByHand(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, _ *rand.Rand) {
 		p, control := newOptimizer()
-		control[0].WeightDecay, control[0].MaxGradNorm, p.Values[0] = 0.5, 1, 2
+		control[0].WeightDecay = 0.5
+		control[0].MaxGradNorm = 1
+		p.Values[0] = 2
 
 		// The first gradient, (3, 4), is clipped to (0.6, 0.8). Debiased, m/√v = 1.
 		p.Grads[0], p.Grads[1] = 3, 4
-		if d.AdamW(p, control); control[0].Stats != (device.EpochStats{GradNorms: 5, Applied: 1}) {
-			t.Fatalf("the tally is %+v", control[0].Stats)
+		d.AdamW(p, control)
+		if control[0].Stats != (device.EpochStats{GradNorms: 5, Applied: 1}) {
+			t.Fatalf("the statistics are %+v", control[0].Stats)
 		}
 		want := 2*0.95 - 0.1
 		// The second is short enough to stay.
@@ -44,7 +48,9 @@ func TestANonFiniteGradientChangesNothing(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, _ *rand.Rand) {
 		for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
 			p, control := newOptimizer()
-			p.Grads[0], p.Grads[50], control[0].Pending.Samples = 1, float32(bad), 7
+			p.Grads[0] = 1
+			p.Grads[50] = float32(bad)
+			control[0].Pending.Samples = 7
 			d.AdamW(p, control)
 			c := control[0]
 			if c.Stats != (device.EpochStats{Skipped: 1}) || c.Steps != 0 || c.Pending.Samples != 0 ||

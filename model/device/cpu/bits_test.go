@@ -14,11 +14,11 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// A trial makes operands that are the same on every processor, and sums up what kernels leave in them.
+// A trial makes operands that are the same on every processor, and checksums the kernels' results.
 type trial struct {
 	rng *rand.Rand
-	// Each room lies between two pages that fault. An operand is at its start, or else its end.
-	rooms   [][]byte
+	// Each buffer lies between two pages that fault. An operand is at its start, or else its end.
+	buffers [][]byte
 	atStart bool
 	// extreme mixes zeros, subnormal numbers, infinities and NaN into the operands.
 	extreme  bool
@@ -27,7 +27,7 @@ type trial struct {
 	checksum uint32
 }
 
-func guardedRooms(t *testing.T) (rooms [][]byte) {
+func guardedBuffers(t *testing.T) (buffers [][]byte) {
 	t.Helper()
 	const count, size = 12, 1 << 18
 	page := os.Getpagesize()
@@ -37,21 +37,21 @@ func guardedRooms(t *testing.T) (rooms [][]byte) {
 	}
 	t.Cleanup(func() { _ = syscall.Munmap(all) })
 	for i := range count {
-		rooms = append(rooms, all[page+i*(size+page):][:size])
-		if err := syscall.Mprotect(rooms[i], syscall.PROT_READ|syscall.PROT_WRITE); err != nil {
+		buffers = append(buffers, all[page+i*(size+page):][:size])
+		if err := syscall.Mprotect(buffers[i], syscall.PROT_READ|syscall.PROT_WRITE); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return rooms
+	return buffers
 }
 
 func (r *trial) bytes(n int) []byte {
-	room := r.rooms[r.used]
+	buffer := r.buffers[r.used]
 	r.used++
 	if r.atStart {
-		return room[:n]
+		return buffer[:n]
 	}
-	return room[len(room)-n:]
+	return buffer[len(buffer)-n:]
 }
 
 // floats draws bits, since arithmetic in Go may be fused on one processor and not on another.
@@ -75,7 +75,7 @@ func (r *trial) matrix(rows, cols int) device.Matrix {
 	return device.Matrix{Rows: rows, Cols: cols, Data: r.floats(rows * cols)}
 }
 
-// record adds the operands to the checksum, and frees their rooms. Processors differ in which NaN they make.
+// record adds the operands to the checksum, and frees their buffers. Processors differ in which NaN they make.
 func (r *trial) record() {
 	for _, xs := range r.operands {
 		for i, x := range xs {
@@ -115,7 +115,7 @@ func eachLength(run func(d *Device, r *trial, n int)) func(*Device, *trial) {
 	}
 }
 
-// No processor runs both AVX2 and NEON, so they meet in these checksums, which are AVX2's.
+// No processor runs both AVX2 and NEON, so both are held to these checksums, which are AVX2's.
 // A kernel that changes how it rounds must change in both generators.
 var trials = []struct {
 	name     string
@@ -132,7 +132,9 @@ var trials = []struct {
 		d.AddTransposedMatMul(r.matrix(m, n), r.matrix(k, m), b)
 		d.AddRows(r.floats(n), b)
 	})},
-	{"transpose", 0xba081962, eachLength(func(d *Device, r *trial, n int) { d.Transpose(r.matrix(n, 48-n), r.matrix(48-n, n)) })},
+	{"transpose", 0xba081962, eachLength(func(d *Device, r *trial, n int) {
+		d.Transpose(r.matrix(n, 48-n), r.matrix(48-n, n))
+	})},
 	{"tanh", 0x5d72de95, eachLength(func(d *Device, r *trial, n int) {
 		d.activate(r.floats(n), device.Tanh)
 		d.activateBackward(r.floats(n), r.floats(n), device.Tanh)
@@ -173,13 +175,14 @@ var trials = []struct {
 }
 
 func TestAssemblyGivesTheSameBitsAndStaysInItsSlices(t *testing.T) {
-	rooms := guardedRooms(t)
+	buffers := guardedBuffers(t)
 	for _, k := range accelerated() {
 		for _, tt := range trials {
 			t.Run(k.name+"/"+tt.name, func(t *testing.T) {
-				r := trial{rng: rand.New(rand.NewPCG(1, 2)), rooms: rooms}
-				for _, r.extreme = range []bool{false, true} {
-					for _, r.atStart = range []bool{false, true} {
+				r := trial{rng: rand.New(rand.NewPCG(1, 2)), buffers: buffers}
+				for _, extreme := range []bool{false, true} {
+					for _, atStart := range []bool{false, true} {
+						r.extreme, r.atStart = extreme, atStart
 						tt.run(&Device{kernels: k}, &r)
 					}
 				}

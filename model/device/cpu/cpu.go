@@ -3,6 +3,8 @@
 //
 // The AVX2, AVX-512 and NEON kernels give the same bits. The portable ones round
 // differently, since they do not fuse multiplication and addition everywhere.
+//
+// This package is not part of ppotui's stable API, and may change.
 package cpu
 
 import "github.com/ppotui/ppotui/model/device"
@@ -26,9 +28,8 @@ type kernels struct {
 	sumSquares func(lanes *[sumLanes]float32, x []float32)
 	adamW      func(params, grads, m, v []float32, c *adamCoefficients)
 
-	// These take one row of some [device.LSTMStep].
-	lstm         func(memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *tanhCoefficients)
-	lstmBackward func(memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32)
+	lstm         lstmKernel
+	lstmBackward lstmBackwardKernel
 
 	// brightness sets dst = src/255. len(src) is a multiple of brightnessLanes.
 	brightness   func(dst []float32, src []uint8)
@@ -40,9 +41,9 @@ const sumLanes = 64
 // Device is the processor. Its memory is Go's, and it queues nothing.
 type Device struct {
 	*kernels
-	lanes   [sumLanes]float32
-	adam    adamCoefficients
-	scratch lossScratch
+	lanes        [sumLanes]float32
+	adam         adamCoefficients
+	distribution distribution
 }
 
 var _ device.Splittable = (*Device)(nil)
@@ -64,7 +65,7 @@ func All() []*Device {
 func (d *Device) Name() string { return "cpu " + d.name }
 
 // SliceRows implements [device.Device]. It keeps a small network's activations in
-// the nearest cache.
+// the L1 cache.
 func (*Device) SliceRows() int { return 64 }
 
 // Local implements [device.Memory].
@@ -112,7 +113,8 @@ func (d *Device) Transpose(dst, src device.Matrix) {
 	case d.transposeBlock != nil && src.Rows >= block && src.Cols >= block:
 		// A ragged edge gets a whole block, which overlaps the one before.
 		for i := 0; i < src.Rows; i += block {
-			top, edge := min(i, src.Rows-block), src.Cols-block
+			top := min(i, src.Rows-block)
+			edge := src.Cols - block
 			d.transposeBlock(&dst.Data[top], &src.Data[top*src.Cols], dst.Cols, src.Cols, src.Cols/block)
 			if src.Cols%block != 0 {
 				d.transposeBlock(&dst.Data[edge*dst.Cols+top], &src.Data[top*src.Cols+edge], dst.Cols, src.Cols, 1)
@@ -162,7 +164,8 @@ func (d *Device) activateBackward(grad, y []float32, act device.Activation) {
 	}
 }
 
-// mustAgree stands in for the bounds checks that assembly lacks.
+// mustAgree panics unless shapesAgree, and each matrix has the data for its shape.
+// It replaces the bounds checks that assembly lacks.
 func mustAgree(shapesAgree bool, matrices ...device.Matrix) {
 	for i := range matrices {
 		m := &matrices[i]

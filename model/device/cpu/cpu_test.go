@@ -17,11 +17,11 @@ func eachDevice(t *testing.T, test func(t *testing.T, d *Device, rng *rand.Rand)
 	}
 }
 
-const fence = 12345
+const canary = 12345
 
-// random returns a matrix whose spare capacity is a fence that no kernel may touch.
+// random returns a matrix whose spare capacity holds canaries, which no kernel may touch.
 func random(rng *rand.Rand, rows, cols int) device.Matrix {
-	data := slices.Repeat([]float32{fence}, rows*cols+32)[:rows*cols]
+	data := slices.Repeat([]float32{canary}, rows*cols+32)[:rows*cols]
 	for i := range data {
 		data[i] = float32(rng.NormFloat64())
 	}
@@ -35,7 +35,7 @@ func expect(t *testing.T, what string, got []float32, tolerance float64, want fu
 			t.Fatalf("%s: element %d is %v, want %v", what, i, value, w)
 		}
 	}
-	if slices.ContainsFunc(got[len(got):len(got)+32], func(x float32) bool { return x != fence }) {
+	if slices.ContainsFunc(got[len(got):len(got)+32], func(x float32) bool { return x != canary }) {
 		t.Fatalf("%s wrote past its end", what)
 	}
 }
@@ -50,7 +50,10 @@ func TestProductsOnOddShapes(t *testing.T) {
 		for range 150 {
 			m, k, n := size(rng), size(rng), size(rng)
 			shape := fmt.Sprintf(" %d×%d×%d", m, k, n)
-			a, b, c, bias := random(rng, m, k), random(rng, k, n), random(rng, m, n), random(rng, 1, n).Data
+			a := random(rng, m, k)
+			b := random(rng, k, n)
+			c := random(rng, m, n)
+			bias := random(rng, 1, n).Data
 			product := func(i int) (sum float64) {
 				for l := range k {
 					sum += float64(a.Row(i / n)[l]) * float64(b.Row(l)[i%n])
@@ -61,13 +64,14 @@ func TestProductsOnOddShapes(t *testing.T) {
 			d.matMul(c, a, b, nil)
 			expect(t, "MatMul"+shape, c.Data, 1e-4, product)
 			d.matMul(c, a, b, bias)
-			expect(t, "MatMul with bias"+shape, c.Data, 1e-4, func(i int) float64 { return product(i) + float64(bias[i%n]) })
+			withBias := func(i int) float64 { return product(i) + float64(bias[i%n]) }
+			expect(t, "MatMul with bias"+shape, c.Data, 1e-4, withBias)
 
 			at := random(rng, k, m)
 			d.Transpose(at, a)
 			expect(t, "Transpose"+shape, at.Data, 0, func(i int) float64 { return float64(a.Row(i % m)[i/m]) })
 			d.AddTransposedMatMul(c, at, b)
-			expect(t, "AddTransposedMatMul"+shape, c.Data, 2e-4, func(i int) float64 { return 2*product(i) + float64(bias[i%n]) })
+			expect(t, "AddTransposedMatMul"+shape, c.Data, 2e-4, func(i int) float64 { return withBias(i) + product(i) })
 
 			before := slices.Clone(bias)
 			d.AddRows(bias, b)
@@ -86,7 +90,9 @@ func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for range 50 {
 			m, k, n := size(rng), size(rng), size(rng)
-			a, b, bias := random(rng, m, k), random(rng, k, n), random(rng, 1, n).Data
+			a := random(rng, m, k)
+			b := random(rng, k, n)
+			bias := random(rng, 1, n).Data
 			together, alone := device.NewMatrix(m, n), device.NewMatrix(m, n)
 			d.matMul(together, a, b, bias)
 			d.activate(together.Data, device.Tanh)
@@ -105,8 +111,12 @@ func TestBlocksOfDepthKeepTheBits(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for _, shape := range [][3]int{{1, 300, 70}, {7, 130, 129}, {16, 128, 192}, {37, 385, 165}, {21, 1100, 17}} {
 			m, k, n := shape[0], shape[1], shape[2]
-			a, at, b, bias := random(rng, m, k), random(rng, k, m), random(rng, k, n), random(rng, 1, n).Data
-			want, got := device.NewMatrix(m, n), random(rng, m, n)
+			a := random(rng, m, k)
+			at := random(rng, k, m)
+			b := random(rng, k, n)
+			bias := random(rng, 1, n).Data
+			want := device.NewMatrix(m, n)
+			got := random(rng, m, n)
 			wanted := func(i int) float64 { return float64(want.Data[i]) }
 			whole := product{c: want.Data, start: bias, a: a.Data, b: b.Data, cols: n, depth: k, aStride: k, aStep: 1}
 			whole.cover(d.tiles, 0, m, 0, n)
@@ -126,7 +136,10 @@ func TestActivations(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for act, f := range map[device.Activation]struct{ value, slope func(float64) float64 }{
 			device.Tanh: {math.Tanh, func(y float64) float64 { return 1 - y*y }},
-			device.ReLU: {func(x float64) float64 { return max(x, 0) }, func(y float64) float64 { return min(math.Ceil(y), 1) }},
+			device.ReLU: {
+				value: func(x float64) float64 { return max(x, 0) },
+				slope: func(y float64) float64 { return min(math.Ceil(y), 1) },
+			},
 		} {
 			for _, n := range []int{0, 1, 7, 8, 17, 5000} {
 				y, grad := random(rng, 1, n).Data, random(rng, 1, n).Data
@@ -137,7 +150,9 @@ func TestActivations(t *testing.T) {
 				d.activate(y, act)
 				expect(t, string(act), y, 5e-7, func(i int) float64 { return f.value(float64(x[i])) })
 				d.activateBackward(grad, y, act)
-				expect(t, string(act)+" backward", grad, 1e-6, func(i int) float64 { return float64(upstream[i]) * f.slope(float64(y[i])) })
+				expect(t, string(act)+" backward", grad, 1e-6, func(i int) float64 {
+					return float64(upstream[i]) * f.slope(float64(y[i]))
+				})
 			}
 
 			nans := slices.Repeat([]float32{float32(math.NaN())}, 19)
@@ -153,7 +168,10 @@ func TestSumSquaresAndAdamW(t *testing.T) {
 	step := &adamCoefficients{0.5, 0.9, 0.1, 0.99, 0.01, 0.98, 0.1, 3, 0.01, momentFlush, varianceFloor}
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for _, n := range []int{1, 15, 64, 1001} {
-			p, g, m, v := random(rng, 1, n).Data, random(rng, 1, n).Data, random(rng, 1, n).Data, random(rng, 1, n).Data
+			p := random(rng, 1, n).Data
+			g := random(rng, 1, n).Data
+			m := random(rng, 1, n).Data
+			v := random(rng, 1, n).Data
 			var wantP, wantM, wantV []float64
 			squares := 0.0
 			for i := range n {
@@ -178,7 +196,10 @@ func TestSumSquaresAndAdamW(t *testing.T) {
 
 func TestIdleMomentsNeverBecomeSubnormal(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, _ *rand.Rand) {
-		p, g, m, v := []float32{1}, []float32{0}, []float32{1}, []float32{1}
+		p := []float32{1}
+		g := []float32{0}
+		m := []float32{1}
+		v := []float32{1}
 		for range 2000 {
 			d.adamW(p, g, m, v, &adamCoefficients{1, 0.9, 0.1, 0.9, 0.1, 1, 0, 0, 1, momentFlush, varianceFloor})
 			if m[0] != 0 && m[0] < 0x1p-126 || v[0] < 0x1p-126 {
@@ -202,7 +223,9 @@ func BenchmarkMatMul(b *testing.B) {
 	for _, d := range All() {
 		for _, n := range []int{64, 256} {
 			b.Run(fmt.Sprintf("%s/%d", d.name, n), func(b *testing.B) {
-				x, w, y := random(rng, 64, n), random(rng, n, n), random(rng, 64, n)
+				x := random(rng, 64, n)
+				w := random(rng, n, n)
+				y := random(rng, 64, n)
 				for b.Loop() {
 					d.matMul(y, x, w, nil)
 				}

@@ -13,7 +13,8 @@ func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32
 	mustAgree(dst.Cols == src.Cols)
 	whole := src.Cols &^ (brightnessLanes - 1)
 	for i, row := range rows {
-		out, in := dst.Row(i), src.Row(int(row))
+		out := dst.Row(i)
+		in := src.Row(int(row))
 		d.brightness(out, in[:whole])
 		brightnessGo(out[whole:], in[whole:])
 	}
@@ -29,14 +30,18 @@ func brightnessGo(dst []float32, src []uint8) {
 // image. Each has some lines of one length, which are lineStride apart there.
 type patchKernel func(patches, image *float32, count, step, lines, length, lineStride int)
 
-// eachPatchRow runs a kernel on each row of the window's places in each image.
+// eachPatchRow runs a kernel on each row of the window's positions in each image.
 func eachPatchRow(kernel patchKernel, patches, images device.Matrix, w device.Window) {
-	mustAgree(images.Cols == w.ImageSize() && patches.Rows == images.Rows*w.Patches() && patches.Cols == w.PatchSize(), patches, images)
+	mustAgree(images.Cols == w.ImageSize(), images)
+	mustAgree(patches.Rows == images.Rows*w.Patches() && patches.Cols == w.PatchSize(), patches)
 	down, across := w.OutputSize()
-	line := w.Width * w.Channels
+	lineStride := w.Width * w.Channels
+	step, length := w.Stride*w.Channels, w.Side*w.Channels
 	for i := range images.Rows {
 		for y := range down {
-			kernel(&patches.Row((i*down + y) * across)[0], &images.Row(i)[y*w.Stride*line], across, w.Stride*w.Channels, w.Side, w.Side*w.Channels, line)
+			firstPatch := &patches.Row((i*down + y) * across)[0]
+			corner := &images.Row(i)[y*w.Stride*lineStride]
+			kernel(firstPatch, corner, across, step, w.Side, length, lineStride)
 		}
 	}
 }
@@ -56,7 +61,8 @@ func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
 // eachLine returns the portable kernel that visits each line of each patch.
 func eachLine(visit func(inPatch, inImage []float32)) patchKernel {
 	return func(patchesp, imagep *float32, count, step, lines, length, lineStride int) {
-		patches, image := unsafe.Slice(patchesp, count*lines*length), unsafe.Slice(imagep, (count-1)*step+(lines-1)*lineStride+length)
+		patches := unsafe.Slice(patchesp, count*lines*length)
+		image := unsafe.Slice(imagep, (count-1)*step+(lines-1)*lineStride+length)
 		for i := range count {
 			for k := range lines {
 				visit(patches[(i*lines+k)*length:][:length], image[i*step+k*lineStride:][:length])

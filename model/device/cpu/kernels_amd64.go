@@ -34,9 +34,9 @@ func sumSquaresAVX2(lanes *[64]float32, x []float32)
 
 func adamWAVX2(params []float32, grads []float32, m []float32, v []float32, c *[11]float32)
 
-func lstmAVX2(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+func lstmAVX2(cell []float32, gates []float32, recurrent []float32, tanhCell []float32, output []float32, nextHidden []float32, nextCell []float32, continues float32, c *[12]float32)
 
-func lstmBackwardAVX2(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+func lstmBackwardAVX2(cell []float32, gates []float32, tanhCell []float32, dOutput []float32, dNextHidden []float32, dCell []float32, continues float32)
 
 func brightnessAVX2(dst []float32, src []uint8)
 
@@ -60,9 +60,9 @@ func sumSquaresAVX512(lanes *[64]float32, x []float32)
 
 func adamWAVX512(params []float32, grads []float32, m []float32, v []float32, c *[11]float32)
 
-func lstmAVX512(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+func lstmAVX512(cell []float32, gates []float32, recurrent []float32, tanhCell []float32, output []float32, nextHidden []float32, nextCell []float32, continues float32, c *[12]float32)
 
-func lstmBackwardAVX512(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+func lstmBackwardAVX512(cell []float32, gates []float32, tanhCell []float32, dOutput []float32, dNextHidden []float32, dCell []float32, continues float32)
 
 func brightnessAVX512(dst []float32, src []uint8)
 

@@ -1134,10 +1134,10 @@ done:
 	VZEROUPPER
 	RET
 
-// func lstmAVX2(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+// func lstmAVX2(cell []float32, gates []float32, recurrent []float32, tanhCell []float32, output []float32, nextHidden []float32, nextCell []float32, continues float32, c *[12]float32)
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·lstmAVX2(SB), NOSPLIT, $8-184
-	MOVQ         memory_len+8(FP), AX
+	MOVQ         cell_len+8(FP), AX
 	SHLQ         $0x02, AX
 	MOVSS        continues+168(FP), X0
 	VBROADCASTSS X0, Y0
@@ -1148,14 +1148,14 @@ TEXT ·lstmAVX2(SB), NOSPLIT, $8-184
 	VBROADCASTSS (CX), Y2
 	VXORPS       Y3, Y3, Y3
 	VSUBPS       Y2, Y3, Y3
-	MOVQ         memory_base+0(FP), BX
+	MOVQ         cell_base+0(FP), BX
 	MOVQ         gates_base+24(FP), SI
 	MOVQ         recurrent_base+48(FP), DI
-	MOVQ         squashed_base+72(FP), R8
+	MOVQ         tanhCell_base+72(FP), R8
 	MOVQ         output_base+96(FP), R9
 	MOVQ         nextHidden_base+120(FP), R10
-	MOVQ         nextMemory_base+144(FP), R11
-	MOVQ         memory_len+8(FP), R12
+	MOVQ         nextCell_base+144(FP), R11
+	MOVQ         cell_len+8(FP), R12
 	XORQ         DX, DX
 	JMP          check
 
@@ -1517,20 +1517,20 @@ done:
 	VZEROUPPER
 	RET
 
-// func lstmBackwardAVX2(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+// func lstmBackwardAVX2(cell []float32, gates []float32, tanhCell []float32, dOutput []float32, dNextHidden []float32, dCell []float32, continues float32)
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·lstmBackwardAVX2(SB), NOSPLIT, $0-148
-	MOVQ         memory_len+8(FP), AX
+	MOVQ         cell_len+8(FP), AX
 	SHLQ         $0x02, AX
 	MOVSS        continues+144(FP), X0
 	VBROADCASTSS X0, Y0
-	MOVQ         memory_base+0(FP), DX
+	MOVQ         cell_base+0(FP), DX
 	MOVQ         gates_base+24(FP), BX
-	MOVQ         squashed_base+48(FP), SI
+	MOVQ         tanhCell_base+48(FP), SI
 	MOVQ         dOutput_base+72(FP), DI
 	MOVQ         dNextHidden_base+96(FP), R8
-	MOVQ         dMemory_base+120(FP), R9
-	MOVQ         memory_len+8(FP), R10
+	MOVQ         dCell_base+120(FP), R9
+	MOVQ         cell_len+8(FP), R10
 	XORQ         CX, CX
 	JMP          check
 
@@ -2201,10 +2201,10 @@ done:
 	VZEROUPPER
 	RET
 
-// func lstmAVX512(memory []float32, gates []float32, recurrent []float32, squashed []float32, output []float32, nextHidden []float32, nextMemory []float32, continues float32, c *[12]float32)
+// func lstmAVX512(cell []float32, gates []float32, recurrent []float32, tanhCell []float32, output []float32, nextHidden []float32, nextCell []float32, continues float32, c *[12]float32)
 // Requires: AVX, AVX512F, SSE
 TEXT ·lstmAVX512(SB), NOSPLIT, $8-184
-	MOVQ         memory_len+8(FP), AX
+	MOVQ         cell_len+8(FP), AX
 	SHLQ         $0x02, AX
 	MOVSS        continues+168(FP), X0
 	VBROADCASTSS X0, Z0
@@ -2215,14 +2215,14 @@ TEXT ·lstmAVX512(SB), NOSPLIT, $8-184
 	VBROADCASTSS (CX), Z2
 	VPXORD       Z3, Z3, Z3
 	VSUBPS       Z2, Z3, Z3
-	MOVQ         memory_base+0(FP), BX
+	MOVQ         cell_base+0(FP), BX
 	MOVQ         gates_base+24(FP), SI
 	MOVQ         recurrent_base+48(FP), DI
-	MOVQ         squashed_base+72(FP), R8
+	MOVQ         tanhCell_base+72(FP), R8
 	MOVQ         output_base+96(FP), R9
 	MOVQ         nextHidden_base+120(FP), R10
-	MOVQ         nextMemory_base+144(FP), R11
-	MOVQ         memory_len+8(FP), R12
+	MOVQ         nextCell_base+144(FP), R11
+	MOVQ         cell_len+8(FP), R12
 	XORQ         DX, DX
 	JMP          check
 
@@ -2585,20 +2585,20 @@ done:
 	VZEROUPPER
 	RET
 
-// func lstmBackwardAVX512(memory []float32, gates []float32, squashed []float32, dOutput []float32, dNextHidden []float32, dMemory []float32, continues float32)
+// func lstmBackwardAVX512(cell []float32, gates []float32, tanhCell []float32, dOutput []float32, dNextHidden []float32, dCell []float32, continues float32)
 // Requires: AVX, AVX512F, SSE
 TEXT ·lstmBackwardAVX512(SB), NOSPLIT, $0-148
-	MOVQ         memory_len+8(FP), AX
+	MOVQ         cell_len+8(FP), AX
 	SHLQ         $0x02, AX
 	MOVSS        continues+144(FP), X0
 	VBROADCASTSS X0, Z0
-	MOVQ         memory_base+0(FP), DX
+	MOVQ         cell_base+0(FP), DX
 	MOVQ         gates_base+24(FP), BX
-	MOVQ         squashed_base+48(FP), SI
+	MOVQ         tanhCell_base+48(FP), SI
 	MOVQ         dOutput_base+72(FP), DI
 	MOVQ         dNextHidden_base+96(FP), R8
-	MOVQ         dMemory_base+120(FP), R9
-	MOVQ         memory_len+8(FP), R10
+	MOVQ         dCell_base+120(FP), R9
+	MOVQ         cell_len+8(FP), R10
 	XORQ         CX, CX
 	JMP          check
 

@@ -34,9 +34,9 @@ func sumSquaresNEON(lanes *[64]float32, x []float32)
 
 func adamWNEON(params, grads, m, v []float32, c *[11]float32)
 
-func lstmNEON(memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *[12]float32)
+func lstmNEON(cell, gates, recurrent, tanhCell, output, nextHidden, nextCell []float32, continues float32, c *[12]float32)
 
-func lstmBackwardNEON(memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32)
+func lstmBackwardNEON(cell, gates, tanhCell, dOutput, dNextHidden, dCell []float32, continues float32)
 
 func brightnessNEON(dst []float32, src []uint8)
 

@@ -3474,9 +3474,9 @@ done6:
 	ADD $1, R6
 	RET
 
-// func lstmNEON(memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *[12]float32)
+// func lstmNEON(cell, gates, recurrent, tanhCell, output, nextHidden, nextCell []float32, continues float32, c *[12]float32)
 TEXT ·lstmNEON(SB), NOSPLIT, $0-184
-	MOVD memory_len+8(FP), R0
+	MOVD cell_len+8(FP), R0
 	MOVWU continues+168(FP), R1
 	VDUP R1, V0.S4
 	MOVD $0x3f000000, R2
@@ -3503,11 +3503,11 @@ TEXT ·lstmNEON(SB), NOSPLIT, $0-184
 	ADD R0<<2, R8, R9
 	ADD R0<<2, R9, R10
 	ADD R0<<2, R10, R11
-	MOVD memory_base+0(FP), R12
-	MOVD squashed_base+72(FP), R13
+	MOVD cell_base+0(FP), R12
+	MOVD tanhCell_base+72(FP), R13
 	MOVD output_base+96(FP), R14
 	MOVD nextHidden_base+120(FP), R15
-	MOVD nextMemory_base+144(FP), R16
+	MOVD nextCell_base+144(FP), R16
 	SUBS $8, R0
 	BLT done2
 
@@ -4159,20 +4159,20 @@ done6:
 	ADD $1, R0
 	RET
 
-// func lstmBackwardNEON(memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32)
+// func lstmBackwardNEON(cell, gates, tanhCell, dOutput, dNextHidden, dCell []float32, continues float32)
 TEXT ·lstmBackwardNEON(SB), NOSPLIT, $0-148
-	MOVD memory_len+8(FP), R0
+	MOVD cell_len+8(FP), R0
 	MOVWU continues+144(FP), R1
 	VDUP R1, V0.S4
 	MOVD gates_base+24(FP), R2
 	ADD R0<<2, R2, R3
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
-	MOVD memory_base+0(FP), R6
-	MOVD squashed_base+48(FP), R7
+	MOVD cell_base+0(FP), R6
+	MOVD tanhCell_base+48(FP), R7
 	MOVD dOutput_base+72(FP), R8
 	MOVD dNextHidden_base+96(FP), R9
-	MOVD dMemory_base+120(FP), R10
+	MOVD dCell_base+120(FP), R10
 	SUBS $4, R0
 	BLT done2
 

@@ -2,6 +2,14 @@ package cpu
 
 import "github.com/ppotui/ppotui/model/device"
 
+// An lstmKernel takes one row of a [device.LSTMStep].
+type lstmKernel func(
+	cell, gates, recurrent, tanhCell, output, nextHidden, nextCell []float32, continues float32, c *tanhCoefficients,
+)
+
+// An lstmBackwardKernel is its backward pass.
+type lstmBackwardKernel func(cell, gates, tanhCell, dOutput, dNextHidden, dCell []float32, continues float32)
+
 // LSTM implements [device.Device].
 func (d *Device) LSTM(c device.LSTMStep, recurrent device.Matrix) {
 	mustMatch(c.Cell, 1, c.TanhCell, c.Output, c.NextHidden, c.NextCell)
@@ -33,37 +41,47 @@ func mustMatch(cells device.Matrix, multiple int, matrices ...device.Matrix) {
 	}
 }
 
-func quarters(row []float32) (i, f, g, o []float32) {
+// splitGates returns the input, forget, candidate and output gates of a row.
+func splitGates(row []float32) (i, f, g, o []float32) {
 	n := len(row) / device.Gates
 	return row[:n], row[n : 2*n], row[2*n : 3*n], row[3*n:]
 }
 
 // lstmGo takes the logistic function as (1 + tanh(x/2))/2.
-func lstmGo(memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *tanhCoefficients) {
-	i, f, g, o := quarters(gates)
-	ri, rf, rg, ro := quarters(recurrent)
-	for j := range memory {
-		i[j], f[j], g[j], o[j] = (i[j]+ri[j])/2, (f[j]+rf[j])/2, g[j]+rg[j], (o[j]+ro[j])/2
+func lstmGo(
+	cell, gates, recurrent, tanhCell, output, nextHidden, nextCell []float32, continues float32, c *tanhCoefficients,
+) {
+	i, f, g, o := splitGates(gates)
+	ri, rf, rg, ro := splitGates(recurrent)
+	for j := range cell {
+		i[j] = (i[j] + ri[j]) / 2
+		f[j] = (f[j] + rf[j]) / 2
+		g[j] = g[j] + rg[j]
+		o[j] = (o[j] + ro[j]) / 2
 	}
 	tanhGo(gates, c)
-	for j := range memory {
+	for j := range cell {
 		i[j], f[j], o[j] = (1+i[j])/2, (1+f[j])/2, (1+o[j])/2
-		squashed[j] = f[j]*memory[j] + i[j]*g[j]
-		nextMemory[j] = continues * squashed[j]
+		tanhCell[j] = f[j]*cell[j] + i[j]*g[j]
+		nextCell[j] = continues * tanhCell[j]
 	}
-	tanhGo(squashed, c)
-	for j, s := range squashed {
+	tanhGo(tanhCell, c)
+	for j, s := range tanhCell {
 		output[j] = o[j] * s
 		nextHidden[j] = continues * output[j]
 	}
 }
 
-func lstmBackwardGo(memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32) {
-	i, f, g, o := quarters(gates)
-	for j, s := range squashed {
+func lstmBackwardGo(cell, gates, tanhCell, dOutput, dNextHidden, dCell []float32, continues float32) {
+	i, f, g, o := splitGates(gates)
+	for j, s := range tanhCell {
 		dh := dOutput[j] + continues*dNextHidden[j]
-		dc := dh*o[j]*(1-s*s) + continues*dMemory[j]
-		dMemory[j] = dc * f[j]
-		i[j], f[j], g[j], o[j] = dc*g[j]*i[j]*(1-i[j]), dc*memory[j]*f[j]*(1-f[j]), dc*i[j]*(1-g[j]*g[j]), dh*s*o[j]*(1-o[j])
+		dc := dh*o[j]*(1-s*s) + continues*dCell[j]
+		dCell[j] = dc * f[j]
+		di := dc * g[j] * i[j] * (1 - i[j])
+		dg := dc * i[j] * (1 - g[j]*g[j])
+		i[j], g[j] = di, dg
+		f[j] = dc * cell[j] * f[j] * (1 - f[j])
+		o[j] = dh * s * o[j] * (1 - o[j])
 	}
 }

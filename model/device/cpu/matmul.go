@@ -33,32 +33,37 @@ type product struct {
 }
 
 const (
-	// A b of more than cachedFloats does not stay in the nearest cache.
+	// A b of more than cachedFloats does not stay in the L1 cache.
 	cachedFloats = 16 << 10
-	// packedDepth rows of a panel do, and copying them pays from packedRows rows of a.
+	// packedDepth rows of one panel of b do stay there. Copying them to adjacent memory is worth
+	// it if a has at least packedRows rows.
 	packedDepth, packedRows = 128, 16
 	// streamedDepth is how many rows of b the processor can fetch ahead at once.
 	streamedDepth = 16
 )
 
-// multiply computes some rows of a product. It takes a large b in blocks of depth,
-// each of which starts from the sums that the last left, so the chains are the same.
+// multiply computes some rows of a product. It takes a large b a block of rows at a time. Each
+// block starts from the sums of the previous one, so the order of additions does not change.
 func (d *Device) multiply(p *product, rows int) {
 	if p.depth*p.cols <= cachedFloats {
 		p.cover(d.tiles, 0, rows, 0, p.cols)
 		return
 	}
-	block, packs := packedDepth, d.packing != nil && rows >= packedRows && p.cols > widestTile
+	block := packedDepth
+	packs := d.packing != nil && rows >= packedRows && p.cols > widestTile
 	if rows < packedRows {
 		block = streamedDepth
 	}
-	var room [8]tile
-	tiles := append(room[:0], d.tiles...)
+	var onStack [8]tile
+	tiles := append(onStack[:0], d.tiles...)
 	if packs {
 		tiles[0].run = d.packing
 	}
-	for a, b, depth, k := p.a, p.b, p.depth, 0; k < depth; k += block {
-		p.a, p.b, p.depth = a[k*p.aStep:], b[k*p.cols:], min(block, depth-k)
+	a, b, depth := p.a, p.b, p.depth
+	for k := 0; k < depth; k += block {
+		p.a = a[k*p.aStep:]
+		p.b = b[k*p.cols:]
+		p.depth = min(block, depth-k)
 		p.cover(tiles, 0, rows, 0, p.cols)
 		p.start, p.startStride = p.c, p.cols
 	}
@@ -67,9 +72,10 @@ func (d *Device) multiply(p *product, rows int) {
 // cover computes a rectangle of c, with the first tile wherever it fits and
 // later ones at the edges.
 func (p *product) cover(tiles []tile, top, bottom, left, right int) {
-	for ; top < bottom && left < right; tiles = tiles[1:] {
-		t := &tiles[0]
-		rows, cols := (bottom-top)&^(t.rows-1), right-left
+	for i := 0; top < bottom && left < right; i++ {
+		t := &tiles[i]
+		rows := (bottom - top) &^ (t.rows - 1) // rounded down to whole tiles
+		cols := right - left
 		if !t.ragged {
 			cols &^= t.cols - 1
 		}
@@ -84,7 +90,7 @@ func (p *product) cover(tiles []tile, top, bottom, left, right int) {
 			t.run(&p.c[top*p.cols+j], start, &p.a[top*p.aStride], &p.b[j],
 				rows, min(t.cols, right-j), p.depth, p.cols, p.startStride, p.aStride, p.aStep, p.cols)
 		}
-		p.cover(tiles[1:], top, top+rows, left+cols, right)
+		p.cover(tiles[i+1:], top, top+rows, left+cols, right)
 		top += rows
 	}
 }
@@ -103,7 +109,8 @@ func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation
 
 // matMul sets c = a·b, and adds bias, unless it is nil, to each row.
 func (d *Device) matMul(c, a, b device.Matrix, bias []float32) {
-	mustAgree(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols && (bias == nil || len(bias) == c.Cols), c, a, b)
+	biasFits := bias == nil || len(bias) == c.Cols
+	mustAgree(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols && biasFits, c, a, b)
 	p := product{c: c.Data, start: bias, a: a.Data, b: b.Data, cols: c.Cols, depth: a.Cols, aStride: a.Cols, aStep: 1}
 	d.multiply(&p, c.Rows)
 }

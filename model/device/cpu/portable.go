@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// portable is the plain Go twin of the assembly, and says what it computes.
+// portable is the kernels in plain Go, which also document what the assembly computes.
 var portable = kernels{
 	name:         "portable",
 	tiles:        []tile{{rows: 1, cols: widestTile, ragged: true, run: rowGo}},
@@ -22,6 +22,7 @@ var portable = kernels{
 	fold:         foldGo,
 }
 
+// rowGo is a tileKernel. It takes four steps of depth at a time, to load and store c less often.
 func rowGo(cp, startp, ap, bp *float32, rows, cols, depth, cStride, startStride, aStride, aStep, bStride int) {
 	c := unsafe.Slice(cp, (rows-1)*cStride+cols)
 	start := unsafe.Slice(startp, (rows-1)*startStride+cols)
@@ -32,7 +33,8 @@ func rowGo(cp, startp, ap, bp *float32, rows, cols, depth, cStride, startStride,
 		copy(out, start[i*startStride:])
 		k := 0
 		for ; k+4 <= depth; k += 4 {
-			a0, a1, a2, a3 := in[k*aStep], in[(k+1)*aStep], in[(k+2)*aStep], in[(k+3)*aStep]
+			a0, a1 := in[k*aStep], in[(k+1)*aStep]
+			a2, a3 := in[(k+2)*aStep], in[(k+3)*aStep]
 			b0, b1 := b[k*bStride:][:cols], b[(k+1)*bStride:][:cols]
 			b2, b3 := b[(k+2)*bStride:][:cols], b[(k+3)*bStride:][:cols]
 			for j, sum := range out {
@@ -85,17 +87,20 @@ func sumSquaresGo(lanes *[sumLanes]float32, xs []float32) {
 
 // adamWGo computes, with g = gradScale·grad,
 //
-//	m ← beta1·m + rest1·g
-//	v ← beta2·v + rest2·g²
+//	m ← beta1·m + oneMinusBeta1·g
+//	v ← beta2·v + oneMinusBeta2·g²
 //	p ← decay·p − stepSize·m / (varianceScale·√v + epsilon)
 func adamWGo(params, grads, m, v []float32, c *adamCoefficients) {
-	gradScale, beta1, rest1, beta2, rest2 := c[0], c[1], c[2], c[3], c[4]
-	decay, stepSize, varianceScale, epsilon := c[5], c[6], c[7], c[8]
+	gradScale := c[0]
+	beta1, oneMinusBeta1 := c[1], c[2]
+	beta2, oneMinusBeta2 := c[3], c[4]
+	decay, stepSize := c[5], c[6]
+	varianceScale, epsilon := c[7], c[8]
 	flush, floor := c[9], c[10]
 	for i, grad := range grads {
 		g := gradScale * grad
-		m[i] = float32(beta1*m[i]+flush+rest1*g) - flush
-		v[i] = beta2*v[i] + floor + rest2*g*g
+		m[i] = float32(beta1*m[i]+flush+oneMinusBeta1*g) - flush
+		v[i] = beta2*v[i] + floor + oneMinusBeta2*g*g
 		root := float32(math.Sqrt(float64(v[i])))
 		params[i] = decay*params[i] - stepSize*(m[i]/(varianceScale*root+epsilon))
 		grads[i] = 0

@@ -7,10 +7,10 @@ import "golang.org/x/sys/cpu"
 // accelerated returns the assembly kernels that this processor can run.
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off hides an instruction set.
 func accelerated() []*kernels {
-	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasFMA:
+	switch {
+	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
 		return nil
-	case x.HasAVX512F:
+	case cpu.X86.HasAVX512F:
 		return []*kernels{&avx512, &avx2}
 	}
 	return []*kernels{&avx2}
@@ -18,10 +18,14 @@ func accelerated() []*kernels {
 
 // Features returns the processor's features that the kernels can use.
 func Features() (present []string) {
-	for i, has := range []bool{cpu.X86.HasAVX2, cpu.X86.HasFMA, cpu.X86.HasAVX512F} {
-		if has {
-			present = append(present, [...]string{"avx2", "fma", "avx512f"}[i])
-		}
+	if cpu.X86.HasAVX2 {
+		present = append(present, "avx2")
+	}
+	if cpu.X86.HasFMA {
+		present = append(present, "fma")
+	}
+	if cpu.X86.HasAVX512F {
+		present = append(present, "avx512f")
 	}
 	return present
 }

@@ -26,6 +26,8 @@ var neon = func() *kernels {
 	k.relu, k.reluBackward = reluNEON, reluBackwardNEON
 	k.sumSquares, k.adamW = sumSquaresNEON, adamWNEON
 	k.lstm, k.lstmBackward = lstmNEON, lstmBackwardNEON
-	k.brightness, k.unfold, k.fold = brightnessNEON, unfoldNEON, foldNEON
+	k.brightness = brightnessNEON
+	k.unfold = unfoldNEON
+	k.fold = foldNEON
 	return &k
 }()

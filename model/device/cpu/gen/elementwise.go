@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// cursor is the vector that a loop has reached in each of its slices.
+// cursor is a loop's position in each of its slices.
 type cursor struct {
 	isa
 	bases map[string]reg.Register
@@ -61,7 +61,8 @@ func (s isa) tanh() {
 	next := s.coefficients()
 	// The bounds go to the stack, since AVX2 has too few registers for them.
 	high, low := AllocLocal(s.bytes()), AllocLocal(s.bytes())
-	bound, negated := next(), s.zero()
+	bound := next()
+	negated := s.zero()
 	VSUBPS(bound, negated, negated)
 	VMOVUPS(bound, high)
 	VMOVUPS(negated, low)
@@ -108,7 +109,9 @@ func (s isa) relu() {
 func (s isa) tanhBackward() {
 	TEXT("tanhBackward"+s.name, NOSPLIT, "func(grad, y []float32)")
 	s.loop([]string{"grad", "y"}, func(c cursor) {
-		grad, y, product := c.get("grad"), c.get("y"), s.vector()
+		grad := c.get("grad")
+		y := c.get("y")
+		product := s.vector()
 		VMULPS(y, grad, product)
 		VFNMADD231PS(y, product, grad)
 		c.set("grad", grad)
@@ -136,7 +139,9 @@ func (s isa) reluBackward() {
 func (s isa) sumSquares() {
 	const lanes = 64
 	TEXT("sumSquares"+s.name, NOSPLIT, "func(lanes *[64]float32, x []float32)")
-	out, x, left := param("lanes"), Load(Param("x").Base(), GP64()), Load(Param("x").Len(), GP64())
+	out := param("lanes")
+	x := Load(Param("x").Base(), GP64())
+	left := Load(Param("x").Len(), GP64())
 	sums := make([]reg.VecVirtual, lanes/s.lanes)
 	for i := range sums {
 		sums[i] = s.load(Mem{Base: out, Disp: i * s.bytes()}, nil)
@@ -162,8 +167,11 @@ func (s isa) sumSquares() {
 func (s isa) adamW() {
 	TEXT("adamW"+s.name, NOSPLIT, "func(params, grads, m, v []float32, c *[11]float32)")
 	next := s.coefficients()
-	gradScale, beta1, rest1, beta2, rest2 := next(), next(), next(), next(), next()
-	decay, stepSize, varianceScale, epsilon := next(), next(), next(), next()
+	gradScale := next()
+	beta1, oneMinusBeta1 := next(), next()
+	beta2, oneMinusBeta2 := next(), next()
+	decay, stepSize := next(), next()
+	varianceScale, epsilon := next(), next()
 	flush, floor := next(), next()
 
 	s.loop([]string{"params", "grads", "m", "v"}, func(c cursor) {
@@ -173,14 +181,14 @@ func (s isa) adamW() {
 
 		m := c.get("m")
 		VFMADD213PS(flush, beta1, m)
-		VFMADD231PS(g, rest1, m)
+		VFMADD231PS(g, oneMinusBeta1, m)
 		VSUBPS(flush, m, m)
 		c.set("m", m)
 
 		v := c.get("v")
 		VFMADD213PS(floor, beta2, v)
 		VMULPS(g, g, g)
-		VFMADD231PS(g, rest2, v)
+		VFMADD231PS(g, oneMinusBeta2, v)
 		c.set("v", v)
 
 		VSQRTPS(v, v)

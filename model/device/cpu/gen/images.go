@@ -8,8 +8,11 @@ import (
 
 func (s isa) brightness() {
 	TEXT("brightness"+s.name, NOSPLIT, "func(dst []float32, src []uint8)")
-	dst, src, left := Load(Param("dst").Base(), GP64()), Load(Param("src").Base(), GP64()), Load(Param("src").Len(), GP64())
-	scale, v := s.constant(1.0/255), s.vector()
+	dst := Load(Param("dst").Base(), GP64())
+	src := Load(Param("src").Base(), GP64())
+	left := Load(Param("src").Len(), GP64())
+	scale := s.constant(1.0 / 255)
+	v := s.vector()
 	JMP(LabelRef("check"))
 
 	Label("whole")
@@ -42,8 +45,12 @@ func (s isa) fold() {
 // patches. Most lines are short multiples of 8 floats, so AVX2's vectors suit best.
 func (s isa) patchKernel(name string, visit func(patch, image Mem, mask reg.Register)) {
 	TEXT(name+s.name, NOSPLIT, "func(patches, image *float32, count, step, lines, length, lineStride int)")
-	patch, corner, lineStride, length := param("patches"), param("image"), stride("lineStride"), stride("length")
-	whole, rest := stride("length"), param("length")
+	patch := param("patches")
+	corner := param("image")
+	lineStride := stride("lineStride")
+	length := stride("length")
+	whole := stride("length")
+	rest := param("length")
 	ANDQ(I8(-s.bytes()), whole)
 	ANDQ(U8(s.lanes-1), rest)
 	mask := s.mask(rest)
@@ -53,7 +60,8 @@ func (s isa) patchKernel(name string, visit func(patch, image Mem, mask reg.Regi
 		MOVQ(corner, line)
 		repeat("line", param("lines"), func() {
 			at := GP64()
-			inPatch, inImage := Mem{Base: patch, Index: at, Scale: 1}, Mem{Base: line, Index: at, Scale: 1}
+			inPatch := Mem{Base: patch, Index: at, Scale: 1}
+			inImage := Mem{Base: line, Index: at, Scale: 1}
 			XORQ(at, at)
 			TESTQ(whole, whole)
 			JZ(LabelRef("rest"))

@@ -23,7 +23,11 @@ type isa struct {
 func laneMasks() Mem {
 	table := GLOBL("laneMasks", RODATA|NOPTR)
 	for i := range 16 {
-		DATA(i*floatSize, U32(0xffffffff*uint32(1-i/8)))
+		var mask U32
+		if i < 8 {
+			mask = 0xffffffff
+		}
+		DATA(i*floatSize, mask)
 	}
 	return table
 }
@@ -64,7 +68,9 @@ func (s isa) mask(count reg.Register) reg.Register {
 		KMOVW(bits.As32(), k)
 		return k
 	}
-	table, back, v := GP64(), GP64(), YMM()
+	table := GP64()
+	back := GP64()
+	v := YMM()
 	LEAQ(s.masks.Offset(s.bytes()), table)
 	MOVQ(count, back)
 	NEGQ(back)
@@ -100,7 +106,8 @@ func (s isa) store(v reg.Register, m Mem, mask reg.Register) {
 
 // constant returns a vector of one value.
 func (s isa) constant(value float32) reg.VecVirtual {
-	bits, slot := GP32(), AllocLocal(8)
+	bits := GP32()
+	slot := AllocLocal(8)
 	MOVL(U32(math.Float32bits(value)), bits)
 	MOVL(bits, slot)
 	return s.broadcast(slot)
@@ -122,7 +129,7 @@ func stride(name string) reg.Register {
 	return r
 }
 
-// repeat emits body count times, which is at least once, and uses count up.
+// repeat emits body count times, which is at least once, and leaves count at 0.
 func repeat(label string, count reg.Register, body func()) {
 	Label(label)
 	body()

@@ -27,9 +27,13 @@ const (
 
 // pack copies a panel of b to the stack, and returns where its address is kept.
 func (s isa) pack(vectors int) Mem {
-	room, address := AllocLocal(packedDepth*vectors*s.bytes()+cacheLine), AllocLocal(8)
-	to, from, bStride, depth := GP64(), param("b"), stride("bStride"), param("depth")
-	LEAQ(room.Offset(cacheLine-1), to)
+	buffer := AllocLocal(packedDepth*vectors*s.bytes() + cacheLine)
+	address := AllocLocal(8)
+	to := GP64()
+	from := param("b")
+	bStride := stride("bStride")
+	depth := param("depth")
+	LEAQ(buffer.Offset(cacheLine-1), to)
 	ANDQ(I8(-cacheLine), to)
 	MOVQ(to, address)
 	repeat("pack", depth, func() {
@@ -55,14 +59,18 @@ func (s isa) tile(rows, vectors int, kind tileKind) {
 	var bStride Op
 	switch kind {
 	case packing:
-		packed, bStride = s.pack(vectors), U32(vectors*s.bytes())
+		packed = s.pack(vectors)
+		bStride = U32(vectors * s.bytes())
 	case ragged:
 		mask = s.mask(param("cols"))
-		fallthrough
+		bStride = stride("bStride")
 	case plain:
 		bStride = stride("bStride")
 	}
-	c, start, a, rowsLeft := param("c"), param("start"), param("a"), param("rows")
+	c := param("c")
+	start := param("start")
+	a := param("a")
+	rowsLeft := param("rows")
 	aStride, aStep := stride("aStride"), stride("aStep")
 	aStride3 := GP64()
 	LEAQ(Mem{Base: aStride, Index: aStride, Scale: 2}, aStride3)
@@ -105,7 +113,8 @@ func (s isa) tile(rows, vectors int, kind tileKind) {
 			{Base: base, Index: aStride3, Scale: 1},
 		}[i%4]
 	}
-	b, depthLeft := GP64(), param("depth")
+	b := GP64()
+	depthLeft := param("depth")
 	if kind == packing {
 		MOVQ(packed, b)
 	} else {
@@ -147,11 +156,23 @@ func transpose() {
 	TEXT("transposeAVX2", NOSPLIT, "func(dst, src *float32, dstStride, srcStride, blocks int)")
 	dst, src, blocks := param("dst"), param("src"), param("blocks")
 	dstStride, srcStride := stride("dstStride"), stride("srcStride")
-	// each returns two registers, which emit fills from a and b.
-	each := func(a, b reg.Register, emit func(half int, b, a, out Op)) (low, high reg.Register) {
+	// Each of these combines two rows into two fresh registers.
+	interleaveFloats := func(a, b reg.Register) (low, high reg.Register) {
 		low, high = YMM(), YMM()
-		emit(0, b, a, low)
-		emit(1, b, a, high)
+		VUNPCKLPS(b, a, low)
+		VUNPCKHPS(b, a, high)
+		return low, high
+	}
+	interleavePairs := func(a, b reg.Register) (low, high reg.Register) {
+		low, high = YMM(), YMM()
+		VSHUFPS(U8(0x44), b, a, low)
+		VSHUFPS(U8(0xee), b, a, high)
+		return low, high
+	}
+	interleaveHalves := func(a, b reg.Register) (low, high reg.Register) {
+		low, high = YMM(), YMM()
+		VPERM2F128(U8(0x20), b, a, low)
+		VPERM2F128(U8(0x31), b, a, high)
 		return low, high
 	}
 
@@ -166,20 +187,15 @@ func transpose() {
 	}
 	Comment("Interleave single floats, then pairs, then halves.")
 	for i := 0; i < 8; i += 2 {
-		v[i], v[i+1] = each(v[i], v[i+1], func(half int, b, a, out Op) {
-			[...]func(...Op){VUNPCKLPS, VUNPCKHPS}[half](b, a, out)
-		})
+		v[i], v[i+1] = interleaveFloats(v[i], v[i+1])
 	}
-	pairs := func(half int, b, a, out Op) { VSHUFPS([...]U8{0x44, 0xee}[half], b, a, out) }
 	for i := 0; i < 8; i += 4 {
-		first, second := each(v[i], v[i+2], pairs)
-		v[i+2], v[i+3] = each(v[i+1], v[i+3], pairs)
+		first, second := interleavePairs(v[i], v[i+2])
+		v[i+2], v[i+3] = interleavePairs(v[i+1], v[i+3])
 		v[i], v[i+1] = first, second
 	}
 	for i := range 4 {
-		v[i], v[i+4] = each(v[i], v[i+4], func(half int, b, a, out Op) {
-			VPERM2F128([...]U8{0x20, 0x31}[half], b, a, out)
-		})
+		v[i], v[i+4] = interleaveHalves(v[i], v[i+4])
 	}
 	for _, column := range v {
 		VMOVUPS(column, Mem{Base: dst})

@@ -37,11 +37,14 @@ func (s *assembler) function(name, params string, frame int, body func()) {
 	if err != nil {
 		panic(err)
 	}
-	sizes, fields := types.SizesFor("gc", "arm64"), slices.Collect(signature.Type.(*types.Signature).Params().Variables())
-	s.offsets, s.labels = map[string]int64{}, 0
+	sizes := types.SizesFor("gc", "arm64")
+	fields := slices.Collect(signature.Type.(*types.Signature).Params().Variables())
+	s.offsets = map[string]int64{}
+	s.labels = 0
 	var end int64
 	for i, offset := range sizes.Offsetsof(fields) {
-		s.offsets[fields[i].Name()], end = offset, offset+sizes.Sizeof(fields[i].Type())
+		s.offsets[fields[i].Name()] = offset
+		end = offset + sizes.Sizeof(fields[i].Type())
 	}
 	flags := "NOSPLIT"
 	if frame > 0 {

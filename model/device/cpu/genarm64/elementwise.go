@@ -2,7 +2,7 @@ package main
 
 import "slices"
 
-// cursor is the floats that a loop has reached in each of its slices.
+// cursor loads and stores one iteration's floats, at a loop's position in each of its slices.
 type cursor struct {
 	s      *assembler
 	floats int
@@ -26,7 +26,8 @@ func (s *assembler) sweep(registers int, count scalar, pointers []scalar, body f
 
 // coefficients broadcasts each float of parameter c.
 func (s *assembler) coefficients(count int) []vector {
-	c, all := s.param("c"), make([]vector, count)
+	c := s.param("c")
+	all := make([]vector, count)
 	for i := range all {
 		all[i] = s.vector(1)
 		s.emit("VLD1R.P %d(%s), [V%d.S4]", floatSize, c, all[i][0])
@@ -37,16 +38,20 @@ func (s *assembler) coefficients(count int) []vector {
 // rational loads the tanhCoefficients, and returns what replaces a vector with its tanh.
 func (s *assembler) rational() (tanh func(x vector)) {
 	c := s.coefficients(12)
-	high, low, p, q := c[0], s.do(fneg, s.vector(1), c[0]), c[1:8], c[8:]
+	high := c[0]
+	low := s.do(fneg, s.vector(1), c[0])
+	p := c[1:8]
+	q := c[8:]
 	return func(x vector) {
 		s.scope(func() {
 			s.do(fmin, x, x, high)
 			s.do(fmax, x, x, low)
-			square, inTurn := s.times(x, x), [2]vector{s.vector(len(x)), s.vector(len(x))}
+			square := s.times(x, x)
+			alternating := [2]vector{s.vector(len(x)), s.vector(len(x))}
 			horner := func(terms []vector) vector {
 				sum := terms[0]
 				for i, term := range terms[1:] {
-					sum = s.fused(inTurn[i%2], sum, square, term)
+					sum = s.fused(alternating[i%2], sum, square, term)
 				}
 				return sum
 			}
@@ -100,7 +105,8 @@ func (s *assembler) reluBackward() {
 func (s *assembler) sumSquares() {
 	const sumLanes = 64
 	s.function("sumSquares", "lanes *[64]float32, x []float32", 0, func() {
-		out, xs := s.param("lanes"), s.base("x")
+		out := s.param("lanes")
+		xs := s.base("x")
 		sums := s.load(out, 0, sumLanes)
 		s.every(sumLanes, s.length("x"), func() {
 			x := s.load(xs, 0, sumLanes)
@@ -113,10 +119,18 @@ func (s *assembler) sumSquares() {
 
 func (s *assembler) adamW() {
 	s.function("adamW", "params, grads, m, v []float32, c *[11]float32", 0, func() {
-		k, zero := s.coefficients(11), s.constant(0)
-		gradScale, beta1, rest1, beta2, rest2 := k[0], k[1], k[2], k[3], k[4]
-		decay, stepSize, varianceScale, epsilon, flush, floor := k[5], k[6], k[7], k[8], k[9], k[10]
-		params, grads, ms, vs := s.base("params"), s.base("grads"), s.base("m"), s.base("v")
+		k := s.coefficients(11)
+		zero := s.constant(0)
+		gradScale := k[0]
+		beta1, oneMinusBeta1 := k[1], k[2]
+		beta2, oneMinusBeta2 := k[3], k[4]
+		decay, stepSize := k[5], k[6]
+		varianceScale, epsilon := k[7], k[8]
+		flush, floor := k[9], k[10]
+		params := s.base("params")
+		grads := s.base("grads")
+		ms := s.base("m")
+		vs := s.base("v")
 
 		s.sweep(2, s.length("params"), []scalar{params, grads, ms, vs}, func(c cursor) {
 			g := c.get(grads)
@@ -124,14 +138,17 @@ func (s *assembler) adamW() {
 			c.set(grads, zero)
 
 			m := s.fused(s.vector(len(g)), c.get(ms), beta1, flush)
-			s.do(fmla, m, g, rest1)
+			s.do(fmla, m, g, oneMinusBeta1)
 			c.set(ms, s.do(fsub, m, m, flush))
 
 			v := s.fused(s.vector(len(g)), c.get(vs), beta2, floor)
-			c.set(vs, s.do(fmla, v, s.times(g, g), rest2))
+			c.set(vs, s.do(fmla, v, s.times(g, g), oneMinusBeta2))
 
-			s.do(fdiv, m, m, s.fused(g, s.do(fsqrt, v, v), varianceScale, epsilon))
-			c.set(params, s.do(fmls, s.times(c.get(params), decay), m, stepSize))
+			s.do(fsqrt, v, v)
+			denominator := s.fused(g, v, varianceScale, epsilon) // g's registers are free now.
+			s.do(fdiv, m, m, denominator)
+			p := s.times(c.get(params), decay)
+			c.set(params, s.do(fmls, p, m, stepSize))
 		})
 	})
 }

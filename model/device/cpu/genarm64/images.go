@@ -3,7 +3,10 @@ package main
 func (s *assembler) brightness() {
 	const pixels = 16
 	s.function("brightness", "dst []float32, src []uint8", 0, func() {
-		dst, src, scale, zero := s.base("dst"), s.base("src"), s.constant(1.0/255), s.constant(0)
+		dst := s.base("dst")
+		src := s.base("src")
+		scale := s.constant(1.0 / 255)
+		zero := s.constant(0)
 		s.every(pixels, s.length("src"), func() {
 			// Interleaving with zeros doubles the width of each number.
 			var v vector
@@ -32,8 +35,11 @@ func (s *assembler) fold() {
 // Most lines are short multiples of 8 floats, so it takes two registers at a time.
 func (s *assembler) patchKernel(name string, visit func(c cursor, patch, image scalar)) {
 	s.function(name, "patches, image *float32, count, step, lines, length, lineStride int", 0, func() {
-		patch, corner, step := s.param("patches"), s.param("image"), s.stride("step")
-		length, lineStride := s.param("length"), s.stride("lineStride")
+		patch := s.param("patches")
+		corner := s.param("image")
+		step := s.stride("step")
+		length := s.param("length")
+		lineStride := s.stride("lineStride")
 		s.every(1, s.param("count"), func() {
 			line := s.clone(corner)
 			s.every(1, s.param("lines"), func() {

@@ -1,10 +1,12 @@
 package main
 
-// quarters returns a pointer to each gate's part of a slice, in the order i, f, g, o.
-func (s *assembler) quarters(slice string, cells scalar) []scalar {
+import "slices"
+
+// splitGates returns a pointer to each gate's part of a slice, in the order i, f, g, o.
+func (s *assembler) splitGates(slice string, size scalar) []scalar {
 	pointers := []scalar{s.base(slice)}
 	for k := range 3 {
-		pointers = append(pointers, s.scalar("ADD %s<<2, %s", cells, pointers[k]))
+		pointers = append(pointers, s.scalar("ADD %s<<2, %s", size, pointers[k]))
 	}
 	return pointers
 }
@@ -14,15 +16,22 @@ func (s *assembler) continues() vector {
 }
 
 func (s *assembler) lstm() {
-	const params = "memory, gates, recurrent, squashed, output, nextHidden, nextMemory []float32, continues float32, c *[12]float32"
+	const params = "cell, gates, recurrent, tanhCell, output, nextHidden, nextCell []float32, " +
+		"continues float32, c *[12]float32"
 	s.function("lstm", params, 0, func() {
-		cells, continues, half, tanh := s.length("memory"), s.continues(), s.constant(0.5), s.rational()
-		gates, recurrent := s.quarters("gates", cells), s.quarters("recurrent", cells)
-		memory, squashed, output := s.base("memory"), s.base("squashed"), s.base("output")
-		nextHidden, nextMemory := s.base("nextHidden"), s.base("nextMemory")
-		pointers := append(append([]scalar{memory, squashed, output, nextHidden, nextMemory}, gates...), recurrent...)
+		size := s.length("cell")
+		continues := s.continues()
+		half := s.constant(0.5)
+		tanh := s.rational()
+		gates := s.splitGates("gates", size)
+		recurrent := s.splitGates("recurrent", size)
+		cell := s.base("cell")
+		tanhCell := s.base("tanhCell")
+		output := s.base("output")
+		nextHidden, nextCell := s.base("nextHidden"), s.base("nextCell")
+		pointers := slices.Concat([]scalar{cell, tanhCell, output, nextHidden, nextCell}, gates, recurrent)
 
-		s.sweep(2, cells, pointers, func(c cursor) {
+		s.sweep(2, size, pointers, func(c cursor) {
 			gate := func(k int, logistic bool) vector {
 				x := c.get(gates[k])
 				s.scope(func() { s.do(fadd, x, x, c.get(recurrent[k])) })
@@ -36,12 +45,15 @@ func (s *assembler) lstm() {
 				c.set(gates[k], x)
 				return x
 			}
-			i, f, g, o := gate(0, true), gate(1, true), gate(2, false), gate(3, true)
+			i := gate(0, true)
+			f := gate(1, true)
+			g := gate(2, false)
+			o := gate(3, true)
 			x := s.do(fmul, i, i, g)
-			s.do(fmla, x, f, c.get(memory))
-			c.set(nextMemory, s.do(fmul, f, x, continues))
+			s.do(fmla, x, f, c.get(cell))
+			c.set(nextCell, s.do(fmul, f, x, continues))
 			tanh(x)
-			c.set(squashed, x)
+			c.set(tanhCell, x)
 			c.set(output, s.do(fmul, x, x, o))
 			c.set(nextHidden, s.do(fmul, x, x, continues))
 		})
@@ -49,25 +61,36 @@ func (s *assembler) lstm() {
 }
 
 func (s *assembler) lstmBackward() {
-	s.function("lstmBackward", "memory, gates, squashed, dOutput, dNextHidden, dMemory []float32, continues float32", 0, func() {
-		cells, continues := s.length("memory"), s.continues()
-		gates, memory, squashed := s.quarters("gates", cells), s.base("memory"), s.base("squashed")
-		dOutput, dNextHidden, dMemory := s.base("dOutput"), s.base("dNextHidden"), s.base("dMemory")
-		// damp replaces grad with grad·(1 − y).
-		damp := func(grad, y vector) vector { return s.do(fmls, grad, grad, y) }
+	const params = "cell, gates, tanhCell, dOutput, dNextHidden, dCell []float32, continues float32"
+	s.function("lstmBackward", params, 0, func() {
+		size := s.length("cell")
+		continues := s.continues()
+		gates := s.splitGates("gates", size)
+		cell := s.base("cell")
+		tanhCell := s.base("tanhCell")
+		dOutput := s.base("dOutput")
+		dNextHidden := s.base("dNextHidden")
+		dCell := s.base("dCell")
+		// timesOneMinus replaces grad with grad·(1 − y).
+		timesOneMinus := func(grad, y vector) vector { return s.do(fmls, grad, grad, y) }
 
-		s.sweep(1, cells, append([]scalar{memory, squashed, dOutput, dNextHidden, dMemory}, gates...), func(c cursor) {
-			i, f, g, o, y := c.get(gates[0]), c.get(gates[1]), c.get(gates[2]), c.get(gates[3]), c.get(squashed)
+		pointers := slices.Concat([]scalar{cell, tanhCell, dOutput, dNextHidden, dCell}, gates)
+		s.sweep(1, size, pointers, func(c cursor) {
+			i := c.get(gates[0])
+			f := c.get(gates[1])
+			g := c.get(gates[2])
+			o := c.get(gates[3])
+			y := c.get(tanhCell)
 			dh := s.do(fmla, c.get(dOutput), c.get(dNextHidden), continues)
 			dc := s.times(dh, o)
-			c.set(gates[3], damp(s.times(dc, y), o))
-			s.do(fmla, damp(dc, s.times(y, y)), c.get(dMemory), continues)
+			c.set(gates[3], timesOneMinus(s.times(dc, y), o))
+			s.do(fmla, timesOneMinus(dc, s.times(y, y)), c.get(dCell), continues)
 
-			kept, admitted := s.times(dc, f), s.times(dc, i)
-			c.set(dMemory, kept)
-			c.set(gates[0], damp(s.times(admitted, g), i))
-			c.set(gates[1], damp(s.times(kept, c.get(memory)), f))
-			c.set(gates[2], damp(admitted, s.times(g, g)))
+			dcF, dcI := s.times(dc, f), s.times(dc, i)
+			c.set(dCell, dcF)
+			c.set(gates[0], timesOneMinus(s.times(dcI, g), i))
+			c.set(gates[1], timesOneMinus(s.times(dcF, c.get(cell)), f))
+			c.set(gates[2], timesOneMinus(dcI, s.times(g, g)))
 		})
 	})
 }

@@ -1,9 +1,8 @@
 // Genarm64 writes package cpu's NEON assembly and its declarations into a directory.
-// Each kernel rounds where its twin in ../gen does, so that they give the same bits.
+// Each kernel rounds where its counterpart in ../gen does, so that they give the same bits.
 package main
 
 import (
-	"errors"
 	"log"
 	"os"
 	"path/filepath"
@@ -43,7 +42,10 @@ func main() {
 	s.fold()
 
 	stem := filepath.Join(os.Args[1], "kernels_arm64")
-	if err := errors.Join(os.WriteFile(stem+".s", s.code.Bytes(), 0o644), os.WriteFile(stem+".go", s.declarations.Bytes(), 0o644)); err != nil {
+	if err := os.WriteFile(stem+".s", s.code.Bytes(), 0o644); err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(stem+".go", s.declarations.Bytes(), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -22,7 +22,9 @@ func (s *assembler) tile(rows, cols int) {
 // raggedTile emits a tileKernel for at most a register's columns, with a version for each number.
 func (s *assembler) raggedTile(rows int) {
 	s.function(fmt.Sprintf("tile%dx%d", rows, lanes), tileParams, 0, func() {
-		b, bStride, cols := s.param("b"), s.stride("bStride"), s.param("cols")
+		b := s.param("b")
+		bStride := s.stride("bStride")
+		cols := s.param("cols")
 		for n := lanes; n > 0; n-- {
 			s.when(cols, n, func() { s.product(rows, n, b, bStride) })
 		}
@@ -37,7 +39,9 @@ func (s *assembler) packingTile(rows, cols int) {
 		packed := s.scalar("MOVD $panel-%d(SP)", frame-cacheLine)
 		s.emit("AND $%d, %s", -cacheLine, packed)
 		s.scope(func() {
-			to, from, bStride := s.clone(packed), s.param("b"), s.stride("bStride")
+			to := s.clone(packed)
+			from := s.param("b")
+			bStride := s.stride("bStride")
 			s.every(1, s.param("depth"), func() {
 				s.store(s.load(from, 0, cols), to, cols)
 				s.advance(from, bStride)
@@ -50,16 +54,23 @@ func (s *assembler) packingTile(rows, cols int) {
 
 // product emits a tile's loops, over the panel that b points to.
 func (s *assembler) product(rows, cols int, b, bStride scalar) {
-	c, cStride, start, startStride := s.param("c"), s.stride("cStride"), s.param("start"), s.stride("startStride")
-	a, aStride, aStep := s.param("a"), s.stride("aStride"), s.stride("aStep")
+	c := s.param("c")
+	cStride := s.stride("cStride")
+	start := s.param("start")
+	startStride := s.stride("startStride")
+	a := s.param("a")
+	aStride := s.stride("aStride")
+	aStep := s.stride("aStep")
 	s.every(rows, s.param("rows"), func() {
 		sums, aRows := make([]vector, rows), make([]scalar, rows)
 		for i := range rows {
-			sums[i], aRows[i] = s.load(start, 0, cols), s.clone(a)
+			sums[i] = s.load(start, 0, cols)
+			aRows[i] = s.clone(a)
 			s.advance(start, startStride)
 			s.advance(a, aStride)
 		}
-		bRow, depth := s.clone(b), s.param("depth")
+		bRow := s.clone(b)
+		depth := s.param("depth")
 
 		// step adds the next row of b to each row of sums, times the lane that holds its element of a.
 		step := func(element func(row int) (register vector, lane int)) {
@@ -119,7 +130,10 @@ func (s *assembler) product(rows, cols int, b, bStride scalar) {
 func (s *assembler) transpose() {
 	const block = 8
 	s.function("transpose", "dst, src *float32, dstStride, srcStride, blocks int", 0, func() {
-		dst, src, dstStride, srcStride := s.param("dst"), s.param("src"), s.stride("dstStride"), s.stride("srcStride")
+		dst := s.param("dst")
+		src := s.param("src")
+		dstStride := s.stride("dstStride")
+		srcStride := s.stride("srcStride")
 		halves := s.scalar("LSL $1, %s", s.param("blocks"))
 		s.every(1, halves, func() {
 			var rows vector
@@ -132,7 +146,8 @@ func (s *assembler) transpose() {
 			shuffle := func(v vector) vector {
 				return slices.Concat(s.zip(zipFloats, v[0], v[2]), s.zip(zipFloats, v[1], v[3]))
 			}
-			top, bottom := shuffle(shuffle(rows[:lanes])), shuffle(shuffle(rows[lanes:]))
+			top := shuffle(shuffle(rows[:lanes]))
+			bottom := shuffle(shuffle(rows[lanes:]))
 			for j := range lanes {
 				s.store(vector{top[j], bottom[j]}, dst, block)
 				s.advance(dst, dstStride)

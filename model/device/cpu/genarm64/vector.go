@@ -10,9 +10,9 @@ const (
 	lanes     = 4
 )
 
-// vector is the numbers of some vector registers. An instruction on a vector is
-// emitted once for each, which interleaves independent chains. A source of one
-// register serves them all.
+// vector lists some vector registers by number. An instruction on a vector is emitted once
+// for each register, which interleaves independent chains of arithmetic. A source that has
+// only one register is used for all of them.
 type vector []uint32
 
 func (v vector) at(i int) uint32 { return v[i%len(v)] }
@@ -66,10 +66,22 @@ var (
 	bic         = instruction{"bic v%d.16b, v%d.16b, v%d.16b", 0x4e601c00}
 
 	// These interleave the low halves of two registers, and the high halves.
-	zipBytes  = [2]instruction{{"zip1 v%d.16b, v%d.16b, v%d.16b", 0x4e003800}, {"zip2 v%d.16b, v%d.16b, v%d.16b", 0x4e007800}}
-	zipShorts = [2]instruction{{"zip1 v%d.8h, v%d.8h, v%d.8h", 0x4e403800}, {"zip2 v%d.8h, v%d.8h, v%d.8h", 0x4e407800}}
-	zipFloats = [2]instruction{{"zip1 v%d.4s, v%d.4s, v%d.4s", 0x4e803800}, {"zip2 v%d.4s, v%d.4s, v%d.4s", 0x4e807800}}
+	zipBytes = [2]instruction{
+		{"zip1 v%d.16b, v%d.16b, v%d.16b", 0x4e003800},
+		{"zip2 v%d.16b, v%d.16b, v%d.16b", 0x4e007800},
+	}
+	zipShorts = [2]instruction{
+		{"zip1 v%d.8h, v%d.8h, v%d.8h", 0x4e403800},
+		{"zip2 v%d.8h, v%d.8h, v%d.8h", 0x4e407800},
+	}
+	zipFloats = [2]instruction{
+		{"zip1 v%d.4s, v%d.4s, v%d.4s", 0x4e803800},
+		{"zip2 v%d.4s, v%d.4s, v%d.4s", 0x4e807800},
+	}
 )
+
+// operandShifts is where an instruction's word has its destination and its two sources.
+var operandShifts = [...]int{0, 5, 16}
 
 // do emits an instruction for each register of its first operand, and returns that operand.
 func (s *assembler) do(in instruction, operands ...vector) vector {
@@ -77,9 +89,10 @@ func (s *assembler) do(in instruction, operands ...vector) vector {
 		panic("the wrong number of operands for " + in.syntax)
 	}
 	for i := range operands[0] {
-		word, registers := in.bits, []any{}
+		word := in.bits
+		registers := []any{}
 		for k, operand := range operands {
-			word |= operand.at(i) << [...]int{0, 5, 16}[k]
+			word |= operand.at(i) << operandShifts[k]
 			registers = append(registers, operand.at(i))
 		}
 		s.emit("WORD $%#08x // "+in.syntax, append([]any{word}, registers...)...)
@@ -130,6 +143,9 @@ func pieces(floats int) (sizes []int) {
 	return sizes
 }
 
+// moveOf names the instruction that moves some number of floats.
+var moveOf = map[int]string{1: "FMOVS", 2: "FMOVD", lanes: "FMOVQ"}
+
 // transfer emits the moves between a run of floats in memory and a register for each of its pieces.
 // Their operands are the offset, the pointer, a register and, for a pair, a second register.
 func (s *assembler) transfer(single, pair string, v vector, pointer scalar, from, floats int) {
@@ -140,7 +156,7 @@ func (s *assembler) transfer(single, pair string, v vector, pointer scalar, from
 			from += lanes
 			i++
 		} else {
-			s.emit(map[int]string{1: "FMOVS ", 2: "FMOVD ", lanes: "FMOVQ "}[sizes[i]]+single, from*floatSize, pointer, v.at(i))
+			s.emit(moveOf[sizes[i]]+" "+single, from*floatSize, pointer, v.at(i))
 		}
 		from += sizes[i]
 	}
