@@ -6,123 +6,138 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// Actor runs a network forwards for one goroutine, a step at a time. It takes and
-// gives the host's memory, wherever it computes.
+// Actor runs a network forwards for one goroutine, one time step at a time. Its arguments
+// and results are in the host's memory, whichever device it computes on.
 type Actor struct {
-	acting, valuing *visit
-	weights         []float64 // one choice's unnormalised probabilities
-	// stds is the exponential of logStds.
+	// acting computes distributions and valuing only values. They may be one and the same.
+	acting, valuing *inference
+	// expLogits holds one choice's unnormalised probabilities.
+	expLogits []float64
+	// stds caches the exponentials of logStds.
 	logStds []float32
 	stds    []float64
 }
 
-// NewActor returns an actor that follows net on the host as it changes.
+// NewActor returns an actor that computes on the host, always with net's current weights.
 func NewActor(net *Network) *Actor { return net.host.NewActor(false) }
 
 // NewActor returns an actor that estimates values with the replica. It chooses
 // actions there too if acts is set, and otherwise on the host.
 func (r *Replica) NewActor(acts bool) *Actor {
-	a := &Actor{valuing: newVisit(r), weights: make([]float64, r.net.PolicySize())}
-	a.logStds, a.stds = make([]float32, r.net.Continuous), slices.Repeat([]float64{1}, r.net.Continuous)
-	if a.acting = a.valuing; !acts && !r.device.Local() {
-		a.acting = newVisit(r.net.host)
+	a := &Actor{
+		valuing:   newInference(r),
+		expLogits: make([]float64, r.net.PolicySize()),
+		logStds:   make([]float32, r.net.Continuous),
+		stds:      slices.Repeat([]float64{1}, r.net.Continuous),
+	}
+	a.acting = a.valuing
+	if !acts && !r.device.Local() {
+		a.acting = newInference(r.net.host)
 	}
 	return a
 }
 
 // MaxRows returns the most samples that [Actor.Act] takes at once.
-func (a *Actor) MaxRows() int { return len(a.acting.identity) }
+func (a *Actor) MaxRows() int { return len(a.acting.allRows) }
 
 // Act returns each sample's action distribution, as a row for [Actor.Sample] or
-// [Actor.Mode], which the next call overwrites. It moves the states on by a step.
+// [Actor.Mode], which the next call overwrites. It advances in.States by a step.
 // Unless values is nil, it writes the critic's estimates too.
 func (a *Actor) Act(values []float32, in device.Inputs) (device.Matrix, error) {
-	v := a.acting
-	x := v.arrive(in)
-	distributions := v.actor.forward(x)
+	p := a.acting
+	x := p.encode(in)
+	distributions := p.actor.forward(x)
 	if values != nil {
-		v.fetch(values, v.critic.forward(x))
+		p.download(values, p.critic.forward(x))
 	}
-	for _, layer := range v.lstms {
-		layer.keepState()
+	for _, layer := range p.lstms {
+		layer.storeState()
 	}
-	if len(v.lstms) > 0 {
-		v.fetch(in.States.Data, v.states)
+	if len(p.lstms) > 0 {
+		p.download(in.States.Data, p.states)
 	}
-	if v.device.Local() {
+	if p.device.Local() {
 		return distributions, nil
 	}
-	fetched := v.distributions.Slice(0, x.Rows)
-	v.fetch(fetched.Data, distributions)
-	return fetched, v.device.Wait()
+	fetched := p.distributions.Slice(0, x.Rows)
+	p.download(fetched.Data, distributions)
+	return fetched, p.device.Wait()
 }
 
 // Values writes the critic's estimate for each of any number of samples, and
 // leaves their states alone.
 func (a *Actor) Values(values []float32, in device.Inputs) error {
-	v := a.valuing
-	for start := 0; start < in.Obs.Rows; start += len(v.identity) {
-		end := min(start+len(v.identity), in.Obs.Rows)
-		v.fetch(values[start:], v.critic.forward(v.arrive(in.Slice(start, end))))
+	p := a.valuing
+	for start := 0; start < in.Obs.Rows; start += len(p.allRows) {
+		end := min(start+len(p.allRows), in.Obs.Rows)
+		features := p.encode(in.Slice(start, end))
+		p.download(values[start:], p.critic.forward(features))
 	}
-	return v.device.Wait()
+	return p.device.Wait()
 }
 
-// visit is a pass of one step, with room to carry its input and output to and
-// from a device.
-type visit struct {
+// inference is a forward pass over one time step, with the buffers that carry its input
+// and output to and from a device.
+type inference struct {
 	*pass
-	// identity lists every row.
-	identity []int32
-	// inputs is in the device's memory. If that is local it is the caller's own.
-	inputs        device.Inputs
+	// allRows is 0, 1, 2 and so on, up to the most rows that the pass takes.
+	allRows []int32
+	// inputs is in the device's memory. If that is local, it is the caller's own.
+	inputs device.Inputs
+	// distributions receives the actor's output on the host, unless the device is local.
 	distributions device.Matrix
 }
 
-func newVisit(r *Replica) *visit {
-	// Every worker has its own.
-	rows, net := min(r.device.SliceRows(), 1024), r.net
+func newInference(r *Replica) *inference {
+	// Every worker has a pass of its own, so each is kept small.
+	net := r.net
+	rows := min(r.device.SliceRows(), 1024)
 	if net.Image.Size() > 0 {
 		rows = min(rows, 64)
 	}
-	v, identity := &visit{pass: newPass(r, rows, 1, false)}, device.NewMirror(r.device, make([]int32, rows))
-	for i := range identity.Host {
-		identity.Host[i] = int32(i)
+	p := &inference{pass: newPass(r, rows, 1, false)}
+	allRows := device.NewMirror(r.device, make([]int32, rows))
+	for i := range allRows.Host {
+		allRows.Host[i] = int32(i)
 	}
-	identity.Upload()
-	v.identity = identity.Device
-	r.device.Upload(device.Bytes(v.continues), device.Bytes(slices.Repeat([]float32{1}, rows)))
+	allRows.Upload()
+	p.allRows = allRows.Device
+	r.device.Upload(device.Bytes(p.continues), device.Bytes(slices.Repeat([]float32{1}, rows)))
 	if !r.device.Local() {
-		images := device.Images{Rows: rows, Cols: net.Image.Size(), Data: device.Make[uint8](r.device, rows*net.Image.Size())}
-		v.inputs = device.Inputs{Obs: v.matrix(rows, net.Inputs), Images: images, States: v.matrix(rows, net.StateSize())}
-		v.distributions = device.NewMatrix(rows, net.PolicySize())
+		pixels := net.Image.Size()
+		p.inputs = device.Inputs{
+			Images: device.Images{Rows: rows, Cols: pixels, Data: device.Make[uint8](r.device, rows*pixels)},
+			Obs:    p.matrix(rows, net.Inputs),
+			States: p.matrix(rows, net.StateSize()),
+		}
+		p.distributions = device.NewMatrix(rows, net.PolicySize())
 	}
-	return v
+	return p
 }
 
-// arrive returns the features of some samples from the host.
-func (v *visit) arrive(in device.Inputs) device.Matrix {
+// encode runs the trunk on some samples from the host, and returns their features.
+func (p *inference) encode(in device.Inputs) device.Matrix {
 	rows := in.Obs.Rows
-	if v.device.Local() {
-		v.inputs = in
+	if p.device.Local() {
+		p.inputs = in
 	} else {
-		v.inputs = v.inputs.Slice(0, rows)
-		send(v.device, v.inputs.Obs, in.Obs)
-		send(v.device, v.inputs.Images, in.Images)
-		send(v.device, v.inputs.States, in.States)
+		p.inputs = p.inputs.Slice(0, rows)
+		upload(p.device, p.inputs.Obs, in.Obs)
+		upload(p.device, p.inputs.Images, in.Images)
+		upload(p.device, p.inputs.States, in.States)
 	}
-	if len(v.trunk) == 0 {
-		return v.inputs.Obs
+	if len(p.trunk) == 0 {
+		return p.inputs.Obs
 	}
-	return v.features(&v.inputs, v.identity[:rows], v.identity[:rows])
+	return p.features(&p.inputs, p.allRows[:rows], p.allRows[:rows])
 }
 
-func send[T device.Element](m device.Memory, dst, src device.Table[T]) {
+func upload[T device.Element](m device.Memory, dst, src device.Table[T]) {
 	if src.Cols > 0 {
 		m.Upload(device.Bytes(dst.Data), device.Bytes(src.Data))
 	}
 }
 
-func (v *visit) fetch(dst []float32, src device.Matrix) {
-	v.device.Download(device.Bytes(dst[:len(src.Data)]), device.Bytes(src.Data))
+func (p *inference) download(dst []float32, src device.Matrix) {
+	p.device.Download(device.Bytes(dst[:len(src.Data)]), device.Bytes(src.Data))
 }

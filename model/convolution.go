@@ -6,22 +6,37 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// convolutions is the stage that turns the pass's images into features. Patches
-// take many times an image's room, so only a few images are unfolded at a time,
-// and the backward pass unfolds them again.
+// Convolution is a dense layer on each patch of an image. Its weight's shape is
+// (out, side, side, in), since channels come last.
+type Convolution struct {
+	Dense
+	Window device.Window
+}
+
+// Features returns the number of its outputs for one image.
+func (c *Convolution) Features() int { return c.Window.Patches() * c.Out }
+
+// convolutions is the [stage] that turns the pass's images into features. Patches
+// take many times the memory of their image, so only a group of a few images is
+// unfolded at a time, and the backward pass unfolds them again.
 type convolutions struct {
 	*pass
 	layers []Convolution
-	// outputs holds each layer's but the last, for all samples.
+	// outputs holds the output of each layer but the last, for all samples.
 	outputs []device.Matrix
-	// These have room for one group of images. inputGrads has none for the first layer.
+	// These hold one group of images. The first layer's inputGrads is empty.
 	pixels, patches device.Matrix
 	inputGrads      []device.Matrix
 }
 
 func newConvolutions(p *pass, rows int) *convolutions {
 	group := min(rows, max(p.device.SliceRows()/32, 1))
-	c := &convolutions{pass: p, layers: p.net.Convolutions, pixels: p.matrix(group, p.net.Image.Size()), inputGrads: make([]device.Matrix, 1)}
+	c := &convolutions{
+		pass:       p,
+		layers:     p.net.Convolutions,
+		pixels:     p.matrix(group, p.net.Image.Size()),
+		inputGrads: make([]device.Matrix, 1),
+	}
 	unfolded := 0
 	for i, layer := range c.layers {
 		unfolded = max(unfolded, layer.Window.Patches()*layer.In)
@@ -52,12 +67,13 @@ func (c *convolutions) forward(features, _ device.Matrix) {
 	for start := 0; start < features.Rows; start += c.pixels.Rows {
 		end := min(start+c.pixels.Rows, features.Rows)
 		for i := range c.layers {
-			layer, y := &c.layers[i].Dense, features
+			layer := dense{c.Replica, &c.layers[i].Dense}
+			y := features
 			if i < len(c.outputs) {
 				y = c.outputs[i]
 			}
 			_, patches := c.unfold(i, start, end)
-			dense{c.Replica, layer}.forward(y.Slice(start, end).Reshape(patches.Rows, layer.Out), patches)
+			layer.forward(y.Slice(start, end).Reshape(patches.Rows, layer.Out), patches)
 		}
 	}
 }
@@ -70,17 +86,19 @@ func (c *convolutions) backward(grads []float32, _, dFeatures, _ device.Matrix, 
 			layer := dense{c.Replica, &c.layers[i].Dense}
 			x, patches := c.unfold(i, start, end)
 			dy = dy.Reshape(patches.Rows, layer.Out)
-			if layer.backward(grads, device.Matrix{}, dy, patches, device.Linear); i == 0 {
+			layer.backward(grads, device.Matrix{}, dy, patches, device.Linear)
+			if i == 0 {
 				break
 			}
-			layer.pullBack(patches, dy, patches, device.Linear) // They have served, and make way for their gradient.
+			// The patches are no longer needed, so their gradient overwrites them.
+			layer.inputGrad(patches, dy, patches, device.Linear)
 			dy = c.inputGrads[i].Slice(0, x.Rows)
 			c.device.Fold(dy, patches, x, c.layers[i].Window)
 		}
 	}
 }
 
-// pixels stands in where there is no convolution, and makes each pixel a feature.
+// pixels is the stage for an image without convolutions: each pixel is a feature.
 type pixels struct{ *pass }
 
 func (p pixels) forward(y, _ device.Matrix) { p.device.GatherImages(y, p.source.Images, p.rows) }

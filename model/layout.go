@@ -25,36 +25,6 @@ func product(sizes []int) int {
 	return p
 }
 
-// Dense is the layer y = Activation(x·Weightᵀ + Bias), in PyTorch's layout.
-type Dense struct {
-	In, Out      int
-	Weight, Bias Tensor
-	Activation   device.Activation
-	// gain is the length of each of the first weights' vectors.
-	gain float64
-}
-
-func (d *Dense) weights(flat []float32) device.Matrix {
-	return device.Matrix{Rows: d.Out, Cols: d.In, Data: flat[d.Weight.Offset:][:d.In*d.Out]}
-}
-
-func (d *Dense) transposed(flat []float32) device.Matrix {
-	return device.Matrix{Rows: d.In, Cols: d.Out, Data: flat[d.Weight.Offset:][:d.In*d.Out]}
-}
-
-// Convolution is a dense layer on each patch of an image. Its weight's shape is
-// (out, side, side, in), since channels come last.
-type Convolution struct {
-	Dense
-	Window device.Window
-}
-
-// Features returns the number of values that it makes of an image.
-func (c *Convolution) Features() int { return c.Window.Patches() * c.Out }
-
-// LSTM is a layer whose gates sum a product of its input and one of its last output.
-type LSTM struct{ Input, Recurrent Dense }
-
 // Layout places every parameter in one flat vector. Tensors start on cache
 // lines, and the gaps between them stay zero.
 type Layout struct {
@@ -71,53 +41,72 @@ type Layout struct {
 	Size        int
 }
 
-// Layout lays out the parameters.
+// Layout lists the network's layers, and places their parameters.
 func (s Spec) Layout() (l Layout) {
-	features, encoderActivation := s.Inputs, s.Activation
+	features := l.addTrunk(s)
+	// The small gain makes the first policy nearly the same for every observation.
+	l.Actor = l.addPerceptron(s, "actor", features, s.PolicySize(), 0.01)
+	l.LogStd = l.addTensor("actor.log_std", s.Continuous)
+	l.Critic = l.addPerceptron(s, "critic", features, 1, 1)
+	return l
+}
+
+// addTrunk adds the layers that the actor and the critic share, and returns the width of their output.
+func (l *Layout) addTrunk(s Spec) (features int) {
+	features = s.Inputs
+	encoderActivation := s.Activation
 	if s.Image.Size() > 0 {
-		features, encoderActivation = s.Image.Size(), device.ReLU
+		features = s.Image.Size()
+		encoderActivation = device.ReLU
 	}
 	for i, w := range s.Windows() {
-		c := Convolution{l.dense(fmt.Sprintf("conv.%d.%%s", i), math.Sqrt2, device.ReLU, s.Channels[i], w.Side, w.Side, w.Channels), w}
-		l.Convolutions, features = append(l.Convolutions, c), c.Features()
+		names := fmt.Sprintf("conv.%d.%%s", i)
+		c := Convolution{l.addDense(names, math.Sqrt2, device.ReLU, s.Channels[i], w.Side, w.Side, w.Channels), w}
+		l.Convolutions = append(l.Convolutions, c)
+		features = c.Features()
 	}
 	if s.Encoder > 0 {
-		l.Encoders, features = []Dense{l.dense("encoder.%s", math.Sqrt2, encoderActivation, s.Encoder, features)}, s.Encoder
+		l.Encoders = []Dense{l.addDense("encoder.%s", math.Sqrt2, encoderActivation, s.Encoder, features)}
+		features = s.Encoder
 	}
 	if s.Image.Size() > 0 {
 		features += s.Inputs
 	}
-	for i := 0; i < s.LSTMLayers && s.LSTMSize > 0; i++ {
-		l.LSTMs, features = append(l.LSTMs, LSTM{
-			l.dense(fmt.Sprintf("lstm.%%s_ih_l%d", i), 1, device.Linear, device.Gates*s.LSTMSize, features),
-			l.dense(fmt.Sprintf("lstm.%%s_hh_l%d", i), 1, device.Linear, device.Gates*s.LSTMSize, s.LSTMSize),
-		}), s.LSTMSize
+	if s.LSTMSize == 0 {
+		return features
 	}
-
-	head := func(name string, outputs int, gain float64) (layers []Dense) {
-		in := features
-		for i, width := range s.Hidden {
-			layers, in = append(layers, l.dense(fmt.Sprintf("%s.%d.%%s", name, i), math.Sqrt2, s.Activation, width, in)), width
-		}
-		return append(layers, l.dense(fmt.Sprintf("%s.%d.%%s", name, len(layers)), gain, device.Linear, outputs, in))
+	for i := range s.LSTMLayers {
+		gates := device.Gates * s.LSTMSize
+		input := l.addDense(fmt.Sprintf("lstm.%%s_ih_l%d", i), 1, device.Linear, gates, features)
+		recurrent := l.addDense(fmt.Sprintf("lstm.%%s_hh_l%d", i), 1, device.Linear, gates, s.LSTMSize)
+		l.LSTMs = append(l.LSTMs, LSTM{input, recurrent})
+		features = s.LSTMSize
 	}
-	l.Actor = head("actor", s.PolicySize(), 0.01) // So the first policy is nearly the same everywhere.
-	l.LogStd = l.place("actor.log_std", s.Continuous)
-	l.Critic = head("critic", 1, 1)
-	return l
+	return features
 }
 
-// dense adds a layer, given the shape of its weight. Its tensors' names come from a format.
-func (l *Layout) dense(names string, gain float64, act device.Activation, shape ...int) Dense {
+// addPerceptron adds the hidden layers, and then a linear one whose weights start with outputGain.
+func (l *Layout) addPerceptron(s Spec, name string, in, out int, outputGain float64) (layers []Dense) {
+	names := func(i int) string { return fmt.Sprintf("%s.%d.%%s", name, i) }
+	for i, width := range s.Hidden {
+		layers = append(layers, l.addDense(names(i), math.Sqrt2, s.Activation, width, in))
+		in = width
+	}
+	return append(layers, l.addDense(names(len(layers)), outputGain, device.Linear, out, in))
+}
+
+// addDense adds a layer, given the shape of its weight. The %s in names becomes "weight" and "bias".
+func (l *Layout) addDense(names string, gain float64, act device.Activation, shape ...int) Dense {
 	d := Dense{
 		In: product(shape[1:]), Out: shape[0], Activation: act, gain: gain,
-		Weight: l.place(fmt.Sprintf(names, "weight"), shape...), Bias: l.place(fmt.Sprintf(names, "bias"), shape[0]),
+		Weight: l.addTensor(fmt.Sprintf(names, "weight"), shape...),
+		Bias:   l.addTensor(fmt.Sprintf(names, "bias"), shape[0]),
 	}
 	l.DenseLayers = append(l.DenseLayers, d)
 	return d
 }
 
-func (l *Layout) place(name string, shape ...int) Tensor {
+func (l *Layout) addTensor(name string, shape ...int) Tensor {
 	const cacheLine = 16 // floats
 	t := Tensor{name, shape, l.Size}
 	if size := product(shape); size > 0 {
@@ -127,7 +116,7 @@ func (l *Layout) place(name string, shape ...int) Tensor {
 	return t
 }
 
-// Multiplications returns about how many a sample's forward pass takes.
+// Multiplications estimates the multiplications in one sample's forward pass.
 func (l *Layout) Multiplications() int {
 	n := l.Size
 	for _, c := range l.Convolutions {
@@ -145,5 +134,6 @@ func (l *Layout) SampleBytes() int {
 	for _, c := range l.Convolutions {
 		floats += c.Features()
 	}
-	return 2 * 4 * floats // Each has a gradient.
+	const floatBytes = 4
+	return 2 * floatBytes * floats // Each value has a gradient too.
 }

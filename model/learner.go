@@ -2,132 +2,138 @@ package model
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// AdvantageScope is the set of samples over which advantages are standardised.
-type AdvantageScope int
-
-// The scopes.
-const (
-	Unnormalized AdvantageScope = iota
-	PerMinibatch
-	PerBatch
-)
-
-// Plan is how to go through a rollout once.
+// Plan holds the settings of an epoch.
 type Plan struct {
 	device.Objective
 	device.OptimizerConfig
-	// The rollout is split into Minibatches, of which Accumulation make a step.
+	// The rollout is split into Minibatches. An optimiser step sums the gradients of Accumulation of them.
 	Minibatches, Accumulation int
 	Advantages                AdvantageScope
 	// The critic learns a return y as (y − ValueMean)/ValueStd. A ValueStd of 0 means 1.
 	ValueMean, ValueStd float64
 }
 
-// Learner improves a network on a rollout, with all the work of an epoch on one
+// Learner trains a network on a rollout, with all the work of an epoch on one
 // device. Between updates the host has the weights and the optimiser's state.
+//
+// It shuffles and batches chunks: runs of consecutive steps of one agent, through which
+// an LSTM backpropagates. Without an LSTM, a chunk is one step.
 type Learner struct {
 	// Backend may be replaced by one that works on the host, if the device is local.
 	Backend Backend
-	// M and V are Adam's moments, and Steps counts its steps.
-	M, V  device.Mirror[float32]
-	Steps int64
+	AdamW
 	// Order lists the rollout's chunks in the order that the next epoch takes them.
-	// Without memory, a chunk is one step.
 	Order device.Mirror[int32]
 
 	replica *Replica
 	control device.Mirror[device.Control]
-	// whole trains all of the network. halves is nil unless two cores can train it.
-	whole  lane
-	halves *halves
-	// experience and images stay as they were collected, and estimates may be made afresh.
+	// whole is all the network's parameters. twoCores is nil unless [Learner.UseSecondCore] has split them.
+	whole    paramGroup
+	twoCores *twoCores
+	shard
+
+	// samples is the rollout on the host, and the mirrors copy its columns to the device.
+	// experience and images stay as they were collected. estimates may change between epochs.
+	samples               *device.Samples
 	experience, estimates []device.Mirror[float32]
 	images                device.Mirror[uint8]
 
-	// A minibatch goes through the network in slices of width chunks, which bounds
-	// the working memory. A chunk has length steps.
-	width, length int
-	// rows is Order spelt out, slice by slice. Both it and shares follow the plan.
-	rows   device.Mirror[int32]
-	shares device.Mirror[float32]
-	division
+	// A minibatch goes through the network sliceChunks chunks at a time, which bounds
+	// the working memory. A chunk has chunkLength steps.
+	sliceChunks, chunkLength int
 
-	// These are of the epoch under way. queue is l.queueEpoch, bound only once.
+	// These describe the epoch under way.
 	plan  Plan
-	steps []step
+	steps []minibatchRange
+	// rows is Order, with each chunk expanded to its rows.
+	rows device.Mirror[int32]
+	// sampleWeights is empty unless the rollout has [device.Samples.SampleWeights].
+	sampleWeights device.Mirror[float32]
+	// moments holds the advantageMoments of each minibatch, flat so that ranks can sum them.
+	moments []float64
+	// advantageNorm is the shift and the scale that standardizeAdvantages uploads.
+	advantageNorm [2]float64
+	backendErr    error
+
+	// queue is l.queueEpoch. Binding a method allocates, so that is done once.
 	queue func()
-	err   error
 }
 
-// step is the minibatches, from first up to last, whose gradient the optimiser applies at once.
-type step struct{ first, last int }
+// paramGroup is some parameters that are trained together, and their current samples.
+type paramGroup struct {
+	params device.Parameters
+	batch  device.Minibatch
+	// criticOnly says that the group's loss reads no advantages.
+	criticOnly bool
+}
 
-// NewLearner returns a learner for the rollouts that will pass through samples.
+// NewLearner returns a learner for the rollouts that will be written into samples.
 // Call [Learner.Upload] before the first.
 func NewLearner(r *Replica, samples *device.Samples) *Learner {
-	dev, net, length := r.device, r.net, samples.ChunkLength()
+	dev, net := r.device, r.net
+	length := samples.ChunkLength()
 	chunks := samples.Obs.Rows / length
 	l := &Learner{
-		M: device.NewMirror(dev, make([]float32, net.Size)), V: device.NewMirror(dev, make([]float32, net.Size)),
-		Order:   device.NewMirror(dev, make([]int32, chunks)),
-		replica: r, control: device.NewMirror(dev, make([]device.Control, 1)),
-		images: device.NewMirror(dev, samples.Images.Data),
-		width:  min(chunks, SliceChunks(dev, &net.Layout, length)), length: length,
-		division: division{samples: samples, own: 1, envs: 1, total: chunks},
+		AdamW:       newAdamW(dev, net.Size),
+		Order:       device.NewMirror(dev, make([]int32, chunks)),
+		replica:     r,
+		control:     device.NewMirror(dev, make([]device.Control, 1)),
+		shard:       shard{ownEnvs: 1, totalEnvs: 1, totalChunks: chunks},
+		samples:     samples,
+		sliceChunks: min(chunks, SliceChunks(dev, &net.Layout, length)),
+		chunkLength: length,
 	}
-	if l.Backend, l.rows = newNative(r, l.width, length), l.Order; length > 1 {
+	l.Backend = newNative(r, l.sliceChunks, length)
+	l.rows = l.Order
+	if length > 1 {
 		l.rows = device.NewMirror(dev, make([]int32, samples.Obs.Rows))
 	}
-
-	placed := *samples
-	place := func(columns ...*[]float32) (mirrors []device.Mirror[float32]) {
-		for _, column := range columns {
-			if len(*column) > 0 {
-				mirrors = append(mirrors, device.NewMirror(dev, *column))
-				*column = mirrors[len(mirrors)-1].Device
-			}
-		}
-		return mirrors
-	}
-	l.experience = place(&placed.Obs.Data, &placed.States.Data, &placed.Continues, &placed.Actions.Data, &placed.Frozen.Data, &placed.LogProbs)
-	l.estimates = place(&placed.Values, &placed.Advantages, &placed.Returns)
-	if placed.Images.Data = l.images.Device; samples.SampleWeights != nil {
-		placed.SampleWeights = make([]float32, len(samples.SampleWeights))
-		l.shares = place(&placed.SampleWeights)[0]
-	}
-	l.whole.batch = device.Minibatch{Samples: &placed, Control: l.control.Device}
+	l.whole.batch = device.Minibatch{Samples: l.mirrorSamples(), Control: l.control.Device}
 	l.whole.params = device.Parameters{
-		Values: r.params.Device, Grads: device.Make[float32](dev, net.Size), M: l.M.Device, V: l.V.Device,
-		LogStd: net.LogStd.Of(r.params.Device), ActorStart: net.Actor[0].Weight.Offset, ActorEnd: net.Critic[0].Weight.Offset,
+		Values:     r.params.Device,
+		Grads:      device.Make[float32](dev, net.Size),
+		M:          l.M.Device,
+		V:          l.V.Device,
+		LogStd:     net.LogStd.Of(r.params.Device),
+		ActorStart: net.Actor[0].Weight.Offset,
+		ActorEnd:   net.Critic[0].Weight.Offset,
 	}
 	l.queue = l.queueEpoch
 	return l
 }
 
-// SliceChunks returns how many chunks of some length go through a network at once.
-// An LSTM's step is a product with a row for each, so it wants several, and best a
-// multiple of the rows of a kernel's tile.
-func SliceChunks(dev device.Device, layout *Layout, length int) int {
-	const least, tileRows = 16, 4
-	rows, mostBytes := dev.SliceRows(), 256<<20
-	if !dev.Local() {
-		mostBytes = 1 << 30
-	} else if len(layout.Convolutions) > 0 {
-		rows *= 4 // The encoder's weights come from far away, once for each slice.
+// mirrorSamples allocates the rollout's columns on the device, and returns the rollout there.
+func (l *Learner) mirrorSamples() *device.Samples {
+	dev := l.replica.device
+	// mirror points each column that is not empty at its copy on the device.
+	mirror := func(columns ...*[]float32) (mirrors []device.Mirror[float32]) {
+		for _, column := range columns {
+			if len(*column) > 0 {
+				m := device.NewMirror(dev, *column)
+				*column = m.Device
+				mirrors = append(mirrors, m)
+			}
+		}
+		return mirrors
 	}
-	chunks := min(max(rows/length, least), mostBytes/(layout.SampleBytes()*length))
-	if chunks > tileRows {
-		chunks -= chunks % tileRows
+	s := *l.samples
+	l.experience = mirror(&s.Obs.Data, &s.States.Data, &s.Continues, &s.Actions.Data, &s.Frozen.Data, &s.LogProbs)
+	l.estimates = mirror(&s.Values, &s.Advantages, &s.Returns)
+	l.images = device.NewMirror(dev, s.Images.Data)
+	s.Images.Data = l.images.Device
+	if s.SampleWeights != nil {
+		// Each epoch rescales the weights, so the learner has a copy even on the host.
+		l.sampleWeights = device.NewMirror(dev, make([]float32, len(s.SampleWeights)))
+		s.SampleWeights = l.sampleWeights.Device
 	}
-	return max(chunks, 1)
+	return &s
 }
 
-// Upload takes up the weights and the moments as the host has them.
+// Upload copies the weights and the optimiser's moments from the host to the device.
 func (l *Learner) Upload() error {
 	l.replica.Upload()
 	l.M.Upload()
@@ -135,7 +141,7 @@ func (l *Learner) Upload() error {
 	return l.replica.device.Wait()
 }
 
-// Download gives the host the weights and the moments, at the end of an update.
+// Download copies the weights and the moments back to the host, at the end of an update.
 func (l *Learner) Download() error {
 	l.replica.download()
 	l.M.Download()
@@ -143,16 +149,7 @@ func (l *Learner) Download() error {
 	return l.replica.device.Wait()
 }
 
-// ResetOptimizer has Adam forget its moments and its count of steps.
-func (l *Learner) ResetOptimizer() {
-	clear(l.M.Host)
-	clear(l.V.Host)
-	l.M.Upload()
-	l.V.Upload()
-	l.Steps = 0
-}
-
-// LoadRollout takes up a new rollout, and puts its chunks in order.
+// LoadRollout copies a new rollout to the device, and resets Order.
 func (l *Learner) LoadRollout() {
 	for i := range l.experience {
 		l.experience[i].Upload()
@@ -166,137 +163,84 @@ func (l *Learner) LoadRollout() {
 	}
 }
 
-// LoadEstimates takes up new values, advantages and returns for the same rollout.
+// LoadEstimates copies new values, advantages and returns for the same rollout to the device.
 func (l *Learner) LoadEstimates() {
 	for i := range l.estimates {
 		l.estimates[i].Upload()
 	}
 }
 
-// Epoch goes through the rollout once.
+// Epoch goes through the rollout once, in minibatches that follow Order.
 func (l *Learner) Epoch(plan Plan) (device.EpochStats, error) {
-	dev, control := l.replica.device, &l.control.Host[0]
+	dev := l.replica.device
+	control := &l.control.Host[0]
 	*control = device.Control{
-		Objective: plan.Objective, OptimizerConfig: plan.OptimizerConfig, Steps: l.Steps,
-		AdvantageScale: 1, ValueShift: plan.ValueMean, ValueScale: 1 / cmp.Or(plan.ValueStd, 1),
+		Objective:       plan.Objective,
+		OptimizerConfig: plan.OptimizerConfig,
+		AdvantageScale:  1,
+		ValueShift:      plan.ValueMean,
+		ValueScale:      1 / cmp.Or(plan.ValueStd, 1),
+		Steps:           l.Steps,
 	}
 	l.control.Upload()
-	l.Order.Upload()
-
 	l.plan = plan
-	if l.length > 1 {
-		l.spellOut()
-	}
-	if l.shares.Host != nil || l.ranks != nil && plan.Advantages != Unnormalized {
-		l.takeCensus()
-	}
-	skipsPadding := l.listSteps()
-	if l.shares.Host != nil {
-		l.share()
-	}
+	skipsSteps := l.prepareMinibatches()
+
 	switch {
-	case l.halves != nil && l.Backend == l.halves.replaces:
-		l.halves.epoch(control)
+	case l.twoCores != nil && l.Backend == l.twoCores.replaces:
+		l.twoCores.epoch(control)
 	case l.ranks != nil:
-		l.queueEpoch() // The host has a part in every step, so there is nothing to record.
-	case skipsPadding:
-		l.queueEpoch() // A recording would take every step.
+		l.queueEpoch() // The host sums the gradients of every step, so the device cannot replay the epoch.
+	case skipsSteps:
+		l.queueEpoch() // A replay would take every step.
 	default:
-		dev.Replay(device.GraphKey{Params: &l.whole.params, Minibatches: plan.Minibatches, Accumulation: plan.Accumulation, Scope: int(plan.Advantages)}, l.queue)
+		key := device.GraphKey{
+			Params:       &l.whole.params,
+			Minibatches:  plan.Minibatches,
+			Accumulation: plan.Accumulation,
+			Scope:        int(plan.Advantages),
+		}
+		dev.Replay(key, l.queue)
 	}
 
 	l.control.Download()
 	l.Steps = control.Steps
 	l.ranks.SumFloat64(control.Stats.Losses.Terms())
-	return control.Stats, cmp.Or(l.err, dev.Wait())
+	deviceErr := dev.Wait()
+	return control.Stats, cmp.Or(l.backendErr, deviceErr)
 }
 
-// spellOut lists each slice's rows, step by step.
-func (l *Learner) spellOut() {
-	rows := l.rows.Host[:0]
-	for i := range l.plan.Minibatches {
-		for chunks := range slices.Chunk(l.Order.Host[l.edge(i):l.edge(i+1)], l.width) {
-			for t := range l.length {
-				for _, chunk := range chunks {
-					rows = append(rows, chunk*int32(l.length)+int32(t))
-				}
-			}
-		}
-	}
-	l.rows.Upload()
-}
-
-// listSteps lists the epoch's optimiser steps, and reports whether it left any out. It
-// leaves out those that are padding on every rank: they have no gradient, but Adam's
-// momentum and the weight decay would still move the weights.
-func (l *Learner) listSteps() (skipsPadding bool) {
-	l.steps = l.steps[:0]
-	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
-		last := min(first+l.plan.Accumulation, l.plan.Minibatches)
-		if l.shares.Host != nil && l.counted(first, last).live == 0 {
-			skipsPadding = true
-			continue
-		}
-		l.steps = append(l.steps, step{first, last})
-	}
-	return skipsPadding
-}
-
-// share hands the weight of each optimiser step's padding to its other rows.
-func (l *Learner) share() {
-	shares := l.shares.Host
-	clear(shares)
-	for _, s := range l.steps {
-		share := float32(l.rowsOfAll(s.first, s.last)) / float32(l.counted(s.first, s.last).live)
-		for _, row := range l.rows.Host[l.edge(s.first)*l.length : l.edge(s.last)*l.length] {
-			if !l.samples.IsPadding(int(row)) {
-				shares[row] = share * l.samples.SampleWeights[row]
-			}
-		}
-	}
-	l.shares.Upload()
-}
-
-// lane is some of the parameters, and the samples in hand for them.
-type lane struct {
-	params device.Parameters
-	batch  device.Minibatch
-	// valuesOnly says that its loss reads no advantages.
-	valuesOnly bool
-}
-
-// take makes a lane's batch a stretch of the order.
-func (l *Learner) take(own *lane, start, end int) *device.Minibatch {
-	own.batch.Chunks, own.batch.Rows = l.Order.Device[start:end], l.rows.Device[start*l.length:end*l.length]
-	return &own.batch
-}
-
+// queueEpoch queues all the epoch's kernels on the device.
 func (l *Learner) queueEpoch() {
-	for i := range l.steps {
-		l.err = l.differentiate(&l.whole, l.Backend, l.whole.params.Grads, i)
-		if l.err != nil {
+	for step := range l.steps {
+		l.backendErr = l.accumulateGradient(&l.whole, l.Backend, l.whole.params.Grads, step)
+		if l.backendErr != nil {
 			return
 		}
-		l.sumGradients()
-		l.replica.device.AdamW(&l.whole.params, l.whole.batch.Control)
-		l.replica.transpose(l.replica.net.DenseLayers)
+		l.sumGradientsOverRanks()
+		l.optimizerStep()
 	}
 }
 
-// differentiate adds the gradient of one of the epoch's steps.
-func (l *Learner) differentiate(own *lane, backend Backend, grads []float32, index int) error {
-	plan := &l.plan
-	if plan.Advantages == PerBatch && index == 0 && !own.valuesOnly {
-		l.standardize(own, 0, plan.Minibatches)
+// accumulateGradient adds to grads the gradient of the mean loss over one optimiser step's minibatches.
+func (l *Learner) accumulateGradient(group *paramGroup, backend Backend, grads []float32, step int) error {
+	scope := l.plan.Advantages
+	if group.criticOnly {
+		scope = Unnormalized
 	}
-	first, last := l.steps[index].first, l.steps[index].last
-	own.batch.Weight = 1 / float64(l.rowsOfAll(first, last))
-	for i := first; i < last; i++ {
-		if plan.Advantages == PerMinibatch && !own.valuesOnly {
-			l.standardize(own, i, i+1)
+	if scope == PerBatch && step == 0 {
+		l.standardizeAdvantages(group, minibatchRange{0, l.plan.Minibatches})
+	}
+	minibatches := l.steps[step]
+	group.batch.Weight = 1 / float64(l.globalRows(minibatches))
+	for i := minibatches.first; i < minibatches.end; i++ {
+		if scope == PerMinibatch {
+			l.standardizeAdvantages(group, minibatchRange{i, i + 1})
 		}
-		for start, end := l.edge(i), l.edge(i+1); start < end; start += l.width {
-			if err := backend.Accumulate(grads, l.take(own, start, min(start+l.width, end))); err != nil {
+		end := l.localStart(i + 1)
+		for start := l.localStart(i); start < end; start += l.sliceChunks {
+			batch := l.selectChunks(group, start, min(start+l.sliceChunks, end))
+			if err := backend.Accumulate(grads, batch); err != nil {
 				return err
 			}
 		}

@@ -2,71 +2,93 @@ package model
 
 import "github.com/ppotui/ppotui/model/device"
 
-// lstm is an LSTM layer at work on the pass's chunks (Hochreiter and Schmidhuber,
-// 1997). Rows go step by step, so only the product with the last output is left
+// LSTM is a recurrent layer (Hochreiter and Schmidhuber, 1997). Its gates take the sum of
+// Input, applied to the layer's input, and Recurrent, applied to its previous output.
+// [device.LSTMStep] has the equations.
+type LSTM struct{ Input, Recurrent Dense }
+
+// lstm is the [stage] that runs an [LSTM] on the pass's chunks. Rows are time-major, so
+// the input's product is taken for all steps at once, and only the recurrent one is
 // inside the loop over time.
 type lstm struct {
 	*pass
 	input, recurrent dense
-	// offset is where its h and c lie in a state.
+	// offset is the column of a state at which this layer's h begins. Its c follows.
 	offset int
 
-	gates, squashed device.Matrix
-	// hidden and memory hold what each step starts from, and then what the last leaves.
-	hidden, memory device.Matrix
-	// These have room for one step.
-	sums, dHidden, dMemory device.Matrix
+	gates, tanhCell device.Matrix
+	// hidden and cell hold the h and c that each step starts from, and then those after the last step.
+	hidden, cell device.Matrix
+	// These hold one time step.
+	recurrentSums, dHidden, dCell device.Matrix
 }
 
 func newLSTM(p *pass, index, rows, chunks int) *lstm {
-	layer, size := &p.net.LSTMs[index], p.net.LSTMSize
+	layer := &p.net.LSTMs[index]
+	size := p.net.LSTMSize
 	return &lstm{
-		pass: p, input: dense{p.Replica, &layer.Input}, recurrent: dense{p.Replica, &layer.Recurrent}, offset: 2 * size * index,
-		gates: p.matrix(rows, device.Gates*size), squashed: p.matrix(rows, size),
-		hidden: p.matrix(rows+chunks, size), memory: p.matrix(rows+chunks, size),
-		sums: p.matrix(chunks, device.Gates*size), dHidden: p.gradient(chunks, size), dMemory: p.gradient(chunks, size),
+		pass:          p,
+		input:         dense{p.Replica, &layer.Input},
+		recurrent:     dense{p.Replica, &layer.Recurrent},
+		offset:        2 * size * index,
+		gates:         p.matrix(rows, device.Gates*size),
+		tanhCell:      p.matrix(rows, size),
+		hidden:        p.matrix(rows+chunks, size),
+		cell:          p.matrix(rows+chunks, size),
+		recurrentSums: p.matrix(chunks, device.Gates*size),
+		dHidden:       p.gradient(chunks, size),
+		dCell:         p.gradient(chunks, size),
 	}
 }
 
-// cells returns the step whose rows begin at start, without its output.
-func (l *lstm) cells(start int) device.LSTMStep {
-	end := start + l.states.Rows
+// timeStep returns the operands of the step whose rows begin at start, without its Output.
+func (l *lstm) timeStep(start int) device.LSTMStep {
+	chunks := l.states.Rows
+	end := start + chunks
 	return device.LSTMStep{
-		Gates: l.gates.Slice(start, end), Cell: l.memory.Slice(start, end), TanhCell: l.squashed.Slice(start, end),
-		NextHidden: l.hidden.Slice(end, 2*end-start), NextCell: l.memory.Slice(end, 2*end-start), Continues: l.continues[start:end],
+		Gates:      l.gates.Slice(start, end),
+		Cell:       l.cell.Slice(start, end),
+		TanhCell:   l.tanhCell.Slice(start, end),
+		NextHidden: l.hidden.Slice(end, end+chunks),
+		NextCell:   l.cell.Slice(end, end+chunks),
+		Continues:  l.continues[start:end],
 	}
 }
 
 func (l *lstm) forward(y, x device.Matrix) {
 	chunks, size := l.states.Rows, y.Cols
 	l.device.CopyColumns(l.hidden.Slice(0, chunks), l.states, 0, l.offset, size)
-	l.device.CopyColumns(l.memory.Slice(0, chunks), l.states, 0, l.offset+size, size)
+	l.device.CopyColumns(l.cell.Slice(0, chunks), l.states, 0, l.offset+size, size)
 	l.input.forward(l.gates.Slice(0, x.Rows), x)
 	for start := 0; start < x.Rows; start += chunks {
-		cells, sums := l.cells(start), l.sums.Slice(0, chunks)
-		cells.Output = y.Slice(start, start+chunks)
+		step := l.timeStep(start)
+		sums := l.recurrentSums.Slice(0, chunks)
+		step.Output = y.Slice(start, start+chunks)
 		l.recurrent.forward(sums, l.hidden.Slice(start, start+chunks))
-		l.device.LSTM(cells, sums)
+		l.device.LSTM(step, sums)
 	}
 }
 
-// keepState puts what the last step left in the pass's states.
-func (l *lstm) keepState() {
-	start, end, size := l.obs.Rows, l.obs.Rows+l.states.Rows, l.hidden.Cols
+// storeState copies the h and c after the last step to the pass's states.
+func (l *lstm) storeState() {
+	start := l.obs.Rows
+	end := start + l.states.Rows
+	size := l.hidden.Cols
 	l.device.CopyColumns(l.states, l.hidden.Slice(start, end), l.offset, 0, size)
-	l.device.CopyColumns(l.states, l.memory.Slice(start, end), l.offset+size, 0, size)
+	l.device.CopyColumns(l.states, l.cell.Slice(start, end), l.offset+size, 0, size)
 }
 
-// backward stops at each chunk's start, whose stored state is a constant.
+// backward is truncated backpropagation through time: the state that a chunk starts from is a constant.
 func (l *lstm) backward(grads []float32, dx, dy, x device.Matrix, act device.Activation) {
 	chunks := l.states.Rows
-	carried := device.LSTMGrads{NextHidden: l.dHidden.Slice(0, chunks), NextCell: l.dMemory.Slice(0, chunks), Last: true}
+	carried := device.LSTMGrads{NextHidden: l.dHidden.Slice(0, chunks), NextCell: l.dCell.Slice(0, chunks), Last: true}
 	for start := x.Rows - chunks; start >= 0; start -= chunks {
-		cells := l.cells(start)
+		step := l.timeStep(start)
 		carried.Output = dy.Slice(start, start+chunks)
-		l.device.LSTMBackward(cells, carried)
-		if carried.Last = false; start > 0 {
-			l.recurrent.pullBack(carried.NextHidden, cells.Gates, carried.NextHidden, device.Linear)
+		l.device.LSTMBackward(step, carried)
+		carried.Last = false
+		if start > 0 {
+			l.recurrent.inputGrad(carried.NextHidden, step.Gates, carried.NextHidden, device.Linear)
 		}
 	}
 	dGates := l.gates.Slice(0, x.Rows)

@@ -13,7 +13,8 @@ import (
 )
 
 func newTestNetwork(dev device.Device) *Network {
-	net := NewNetwork(Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.Tanh, Continuous: 2, Choices: []int{3}}, dev)
+	spec := Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.Tanh, Continuous: 2, Choices: []int{3}}
+	net := NewNetwork(spec, dev)
 	net.Initialize(rand.New(rand.NewPCG(1, 2)), -0.5)
 	return net
 }
@@ -47,7 +48,8 @@ func TestInitialWeightsAreOrthogonalWithTheirGains(t *testing.T) {
 }
 
 func TestSamplesFollowTheirDistribution(t *testing.T) {
-	actor, rng := NewActor(newTestNetwork(cpu.New())), rand.New(rand.NewPCG(3, 4))
+	actor := NewActor(newTestNetwork(cpu.New()))
+	rng := rand.New(rand.NewPCG(3, 4))
 	probs := []float64{0.2, 0.7, 0.1}
 	distribution := []float32{1, -2, float32(math.Log(2)), float32(math.Log(7)), 0}
 	std := math.Exp(-0.5)
@@ -57,7 +59,9 @@ func TestSamplesFollowTheirDistribution(t *testing.T) {
 	}
 
 	const n = 20000
-	action, second, counts := make([]float32, 3), make([]float64, n), make([]float64, 3)
+	action := make([]float32, 3)
+	second := make([]float64, n)
+	counts := make([]float64, 3)
 	for i := range n {
 		logProb := actor.Sample(action, distribution, rng)
 		want := math.Log(density(action[0], 1) * density(action[1], -2) * probs[int(action[2])])
@@ -75,7 +79,8 @@ func TestSamplesFollowTheirDistribution(t *testing.T) {
 			t.Errorf("option %d has frequency %v, want %v", option, counts[option]/n, p)
 		}
 	}
-	if actor.Mode(action, distribution); !slices.Equal(action, []float32{1, -2, 1}) {
+	actor.Mode(action, distribution)
+	if !slices.Equal(action, []float32{1, -2, 1}) {
 		t.Errorf("the mode is %v", action)
 	}
 }
@@ -83,17 +88,21 @@ func TestSamplesFollowTheirDistribution(t *testing.T) {
 func TestShiftingAndDisconnectingAnInputKeepTheOutputs(t *testing.T) {
 	image := Image{Height: 8, Width: 8, Channels: 1}
 	for name, spec := range map[string]Spec{
-		"perceptron":       {},
-		"encoder":          {Encoder: 6, LSTMSize: 4, LSTMLayers: 1},
-		"memory":           {LSTMSize: 4, LSTMLayers: 2},
-		"image":            {Image: image, Channels: []int{2}, Encoder: 6},
-		"image and memory": {Image: image, Encoder: 6, LSTMSize: 4, LSTMLayers: 1},
+		"perceptron":     {},
+		"encoder":        {Encoder: 6, LSTMSize: 4, LSTMLayers: 1},
+		"LSTM":           {LSTMSize: 4, LSTMLayers: 2},
+		"image":          {Image: image, Channels: []int{2}, Encoder: 6},
+		"image and LSTM": {Image: image, Encoder: 6, LSTMSize: 4, LSTMLayers: 1},
 	} {
-		spec.Inputs, spec.Hidden, spec.Activation, spec.Continuous = 3, []int{5}, device.Tanh, 2
+		spec.Inputs = 3
+		spec.Hidden = []int{5}
+		spec.Activation = device.Tanh
+		spec.Continuous = 2
 		net := NewNetwork(spec, cpu.New())
 		net.Initialize(rand.New(rand.NewPCG(1, 2)), 0)
 		outputs := func(vector ...float32) []float32 {
-			in, value := spec.NewInputs(1), make([]float32, 1)
+			in := spec.NewInputs(1)
+			value := make([]float32, 1)
 			copy(in.Obs.Data, vector)
 			means, err := NewActor(net).Act(value, in)
 			if err != nil {

@@ -2,24 +2,29 @@ package model
 
 import "github.com/ppotui/ppotui/model/device"
 
-// pass is the working space for running a network on some chunks of steps at a time.
+// pass is the working memory for running a network on a few chunks at a time.
 type pass struct {
 	*Replica
 	trunk, actor, critic chain
 	lstms                []*lstm
-	learns               bool
+	// training says that there is memory for gradients too.
+	training bool
 
-	// These are the samples in hand. Images stay in source until they are needed.
+	// These are the current samples, which are some rows of source. Their images are
+	// copied from there only when a stage needs them.
 	source      *device.Inputs
 	rows        []int32
 	obs, states device.Matrix
 	continues   []float32
 }
 
-func newPass(r *Replica, chunks, length int, learns bool) *pass {
-	net, rows := r.net, chunks*length
-	p := &pass{Replica: r, learns: learns}
-	p.obs, p.states, p.continues = p.matrix(rows, net.Inputs), p.matrix(chunks, net.StateSize()), device.Make[float32](r.device, rows)
+func newPass(r *Replica, chunks, length int, training bool) *pass {
+	net := r.net
+	rows := chunks * length
+	p := &pass{Replica: r, training: training}
+	p.obs = p.matrix(rows, net.Inputs)
+	p.states = p.matrix(chunks, net.StateSize())
+	p.continues = device.Make[float32](r.device, rows)
 	add := func(c *chain, s stage, width int, act device.Activation) {
 		*c = append(*c, link{s, act, p.matrix(rows, width), p.gradient(rows, width)})
 	}
@@ -36,7 +41,8 @@ func newPass(r *Replica, chunks, length int, learns bool) *pass {
 	}
 	addDense(&p.trunk, net.Encoders)
 	if net.Image.Size() > 0 && net.Inputs > 0 {
-		add(&p.trunk, join{p}, p.trunk[len(p.trunk)-1].output.Cols+net.Inputs, device.ReLU)
+		width := p.trunk[len(p.trunk)-1].output.Cols + net.Inputs
+		add(&p.trunk, concat{p}, width, device.ReLU)
 	}
 	for i := range net.LSTMs {
 		p.lstms = append(p.lstms, newLSTM(p, i, rows, chunks))
@@ -49,17 +55,20 @@ func newPass(r *Replica, chunks, length int, learns bool) *pass {
 
 func (p *pass) matrix(rows, cols int) device.Matrix { return device.MakeMatrix(p.device, rows, cols) }
 
-// gradient is a matrix that only a pass that learns needs.
+// gradient is like matrix, but returns an empty one unless the pass is for training.
 func (p *pass) gradient(rows, cols int) device.Matrix {
-	if !p.learns {
+	if !p.training {
 		return device.Matrix{}
 	}
 	return p.matrix(rows, cols)
 }
 
-// features takes up some samples, and runs the trunk on them.
+// features gathers some rows of source, and the states of their chunks, and runs the trunk on them.
 func (p *pass) features(source *device.Inputs, rows, chunks []int32) device.Matrix {
-	p.source, p.rows, p.obs, p.states = source, rows, p.obs.Slice(0, len(rows)), p.states.Slice(0, len(chunks))
+	p.source = source
+	p.rows = rows
+	p.obs = p.obs.Slice(0, len(rows))
+	p.states = p.states.Slice(0, len(chunks))
 	if p.obs.Cols > 0 {
 		p.device.Gather(p.obs, source.Obs, rows)
 	}
@@ -67,55 +76,4 @@ func (p *pass) features(source *device.Inputs, rows, chunks []int32) device.Matr
 		p.device.Gather(p.states, source.States, chunks)
 	}
 	return p.trunk.forward(p.obs)
-}
-
-// Backend differentiates the PPO loss.
-type Backend interface {
-	// Accumulate adds the gradient of some samples' loss to grads, which is laid
-	// out like the network's parameters, and the loss to the pending sums.
-	Accumulate(grads []float32, batch *device.Minibatch) error
-}
-
-// native is the [Backend] whose gradients are derived by hand.
-type native struct {
-	*pass
-	outputs, grads device.Heads
-	// fromCritic is the critic's share of the gradient by the features.
-	fromCritic device.Matrix
-}
-
-func newNative(r *Replica, chunks, length int) *native {
-	b := &native{pass: newPass(r, chunks, length, true)}
-	if r.net.HasTrunk() {
-		b.fromCritic = b.matrix(chunks*length, r.net.Critic[0].In)
-	}
-	choices := device.NewMirror(r.device, r.net.Choices)
-	choices.Upload()
-	b.outputs = device.Heads{LogStd: r.net.LogStd.Of(r.params.Device), Choices: choices.Device}
-	return b
-}
-
-func (b *native) Accumulate(grads []float32, batch *device.Minibatch) error {
-	rows := len(batch.Rows)
-	if len(b.lstms) > 0 {
-		b.device.Gather(device.Column(b.continues[:rows]), device.Column(batch.Continues), batch.Rows)
-	}
-	x := b.features(&batch.Inputs, batch.Rows, batch.Chunks)
-	b.outputs.Policy, b.outputs.Values = b.actor.forward(x), b.critic.forward(x).Data
-
-	b.grads.Policy, b.grads.Values, b.grads.LogStd = b.actor.outputGrad(rows), b.critic.outputGrad(rows).Data, b.net.LogStd.Of(grads)
-	b.device.Loss(&b.grads, &b.outputs, batch)
-
-	var none, dx, fromCritic device.Matrix
-	act := device.Linear
-	if len(b.trunk) > 0 {
-		dx, fromCritic, act = b.trunk.outputGrad(rows), b.fromCritic.Slice(0, rows), b.trunk[len(b.trunk)-1].activation
-	}
-	b.critic.backward(grads, fromCritic, x, act)
-	b.actor.backward(grads, dx, x, act)
-	if len(b.trunk) > 0 {
-		b.device.Add(dx.Data, fromCritic.Data)
-		b.trunk.backward(grads, none, b.obs, device.Linear)
-	}
-	return nil
 }

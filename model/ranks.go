@@ -1,103 +1,65 @@
 package model
 
 import (
-	"math"
-	"slices"
-
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// division is how a rollout is divided: among the ranks, and into minibatches. Each
-// rank has a part of every minibatch, and the ranks take every step together.
-type division struct {
-	ranks *ranks.Group
-	// samples is on the host. It comes from own of the environments, which number envs
-	// and gather total chunks.
-	samples          *device.Samples
-	own, envs, total int
-
-	// census has a headcount for each minibatch of the epoch, over all ranks.
-	census   []float64
-	grads    device.Mirror[float32]
-	standard [2]float64
+// shard is a learner's part of a rollout that is divided among ranks. Each rank has a
+// part of every minibatch, and the ranks take every optimiser step together.
+type shard struct {
+	ranks *ranks.Group // nil in a run of one process
+	// This rank has ownEnvs of the run's totalEnvs environments. Both are 1 without ranks.
+	ownEnvs, totalEnvs int
+	// totalChunks counts the rollout's chunks on all ranks.
+	totalChunks int
+	grads       device.Mirror[float32]
 }
 
-// Distribute says that the learner's rollout is this rank's part of one that some
-// environments have gathered.
+// Distribute tells the learner that its rollout is this rank's shard of one that
+// envs environments collect. It does nothing if the group is nil.
 func (l *Learner) Distribute(group *ranks.Group, envs int) {
 	if group == nil {
 		return
 	}
 	first, end := group.ShardRange(envs)
-	l.ranks, l.own, l.envs, l.total = group, end-first, envs, len(l.Order.Host)/(end-first)*envs
-	l.grads = device.NewMirror(l.replica.device, make([]float32, len(l.whole.params.Grads)))
+	ownEnvs := end - first
+	l.shard = shard{
+		ranks:       group,
+		ownEnvs:     ownEnvs,
+		totalEnvs:   envs,
+		totalChunks: len(l.Order.Host) / ownEnvs * envs,
+		grads:       device.NewMirror(l.replica.device, make([]float32, len(l.whole.params.Grads))),
+	}
 	l.whole.params.Grads = l.grads.Device
 }
 
-// edgeOfAll returns how many chunks come before a minibatch, over all ranks. The edges
-// spread any remainder, so sizes differ by one chunk at most.
-func (l *Learner) edgeOfAll(minibatch int) int { return minibatch * l.total / l.plan.Minibatches }
-
-// edge returns where a minibatch begins in this rank's order. The ranks take turns to
-// give a chunk, in rounds of one for each environment, so all have about the same work.
-func (l *Learner) edge(minibatch int) int {
-	before, size := l.edgeOfAll(minibatch), l.ranks.Size()
-	return before/l.envs*l.own + (before%l.envs+size-1-l.ranks.Rank())/size
+// globalStart returns how many chunks come before a minibatch, over all ranks. Any
+// remainder is spread out, so minibatches differ by one chunk at most.
+func (l *Learner) globalStart(minibatch int) int {
+	return minibatch * l.totalChunks / l.plan.Minibatches
 }
 
-// rowsOfAll returns the size of the minibatches from first up to last, over all ranks.
-func (l *Learner) rowsOfAll(first, last int) int {
-	return (l.edgeOfAll(last) - l.edgeOfAll(first)) * l.length
+// localStart returns where a minibatch begins in this rank's Order. The ranks contribute
+// chunks round-robin, in rounds of one chunk for each environment, so that all have about
+// the same work in each minibatch.
+func (l *Learner) localStart(minibatch int) int {
+	before := l.globalStart(minibatch)
+	rounds, remainder := before/l.totalEnvs, before%l.totalEnvs
+	size := l.ranks.Size()
+	rank := l.ranks.Rank()
+	ownRemainder := (remainder + size - 1 - rank) / size
+	return rounds*l.ownEnvs + ownRemainder
 }
 
-// headcount is the rows that are not padding, and the sums of their advantages
-// and of those squared.
-type headcount struct{ live, sum, squares float64 }
-
-const headcountSize = 3
-
-func (l *Learner) takeCensus() {
-	l.census = slices.Grow(l.census[:0], headcountSize*l.plan.Minibatches)
-	for i := range l.plan.Minibatches {
-		var h headcount
-		for _, row := range l.rows.Host[l.edge(i)*l.length : l.edge(i+1)*l.length] {
-			if a := float64(l.samples.Advantages[row]); !l.samples.IsPadding(int(row)) {
-				h = headcount{h.live + 1, h.sum + a, h.squares + a*a}
-			}
-		}
-		l.census = append(l.census, h.live, h.sum, h.squares)
-	}
-	l.ranks.SumFloat64(l.census)
+// globalRows returns the number of rows in some minibatches, over all ranks.
+func (l *Learner) globalRows(r minibatchRange) int {
+	return (l.globalStart(r.end) - l.globalStart(r.first)) * l.chunkLength
 }
 
-// counted returns the headcount of the minibatches from first up to last.
-func (l *Learner) counted(first, last int) (h headcount) {
-	for one := range slices.Chunk(l.census[headcountSize*first:headcountSize*last], headcountSize) {
-		h = headcount{h.live + one[0], h.sum + one[1], h.squares + one[2]}
-	}
-	return h
-}
-
-// standardize is [device.Device.StandardizeAdvantages] for the minibatches from
-// first up to last, over all ranks.
-func (l *Learner) standardize(own *lane, first, last int) {
-	dev := l.replica.device
-	if l.ranks == nil {
-		dev.StandardizeAdvantages(l.take(own, l.edge(first), l.edge(last)))
-		return
-	}
-	l.standard = [2]float64{0, 1}
-	if h := l.counted(first, last); h.live > 1 {
-		mean := h.sum / h.live
-		l.standard = [2]float64{mean, 1 / (math.Sqrt(max(0, h.squares-mean*h.sum)/(h.live-1)) + device.AdvantageEpsilon)}
-	}
-	dev.Upload(device.AdvantageBytes(l.control.Device), device.Bytes(l.standard[:]))
-}
-
-// sumGradients gives every rank the whole step's gradient. So they all clip it
+// sumGradientsOverRanks gives every rank the whole step's gradient. So they all clip it
 // alike, and all skip it if it is not finite on any.
-func (l *Learner) sumGradients() {
+func (l *Learner) sumGradientsOverRanks() {
 	if l.ranks != nil {
 		l.grads.Download()
 		l.ranks.SumFloat32(l.grads.Host)

@@ -2,18 +2,18 @@ package model
 
 import "github.com/ppotui/ppotui/model/device"
 
-// Replica is a network's weights on a device. In local memory it is the network
-// itself.
+// Replica is a copy of a network's weights on a device. On a local device it shares
+// the network's memory.
 type Replica struct {
 	net    *Network
 	device device.Device
 	params device.Mirror[float32]
-	// transposed holds the weights as the forward pass reads them. Both
-	// products of the backward pass read them as they are.
+	// transposed holds each weight matrix transposed, as the forward pass reads it. The
+	// backward pass reads params.
 	transposed []float32
 }
 
-// On returns the network's replica on a device, which has yet to be uploaded.
+// On returns a replica of the network on a device. Call [Replica.Upload] before using it.
 func (n *Network) On(dev device.Device) *Replica {
 	r := &Replica{net: n, device: dev, params: device.NewMirror(dev, n.Params)}
 	if dev.Local() && n.host != nil {
@@ -24,13 +24,13 @@ func (n *Network) On(dev device.Device) *Replica {
 	return r
 }
 
-// Upload makes the replica follow the network's parameters.
+// Upload copies the network's parameters to the device.
 func (r *Replica) Upload() {
 	r.params.Upload()
 	r.transpose(r.net.DenseLayers)
 }
 
-// download makes the network follow the replica.
+// download copies the device's parameters to the network.
 func (r *Replica) download() {
 	if !r.device.Local() {
 		r.params.Download()
@@ -38,6 +38,7 @@ func (r *Replica) download() {
 	}
 }
 
+// transpose brings transposed up to date for some layers.
 func (r *Replica) transpose(layers []Dense) {
 	for i := range layers {
 		layer := &layers[i]

@@ -1,6 +1,3 @@
-// Package model holds the actor and critic networks, their action
-// distributions, their gradients and their optimiser. It is written once,
-// against [device.Device].
 package model
 
 import (
@@ -16,17 +13,18 @@ import (
 //	image → convolutions → encoder, joined by the vector → LSTM layers
 //	vector → encoder → LSTM layers
 type Spec struct {
-	// Inputs is the length of the vector.
+	// Inputs is the length of the observation's vector.
 	Inputs int
 	Image  Image
-	// Channels has an element for each convolution, and counts only with an image.
+	// Channels is each convolution's number of filters. It is ignored without an image.
 	Channels []int
-	// Encoder is the width of a dense layer, and LSTMSize that of each of the
-	// LSTMLayers of the LSTM. Either may be 0.
-	Encoder, LSTMSize, LSTMLayers int
+	// Encoder is the width of the dense layer before the LSTM, or 0 for none.
+	Encoder int
+	// LSTMSize is the width of each of the LSTMLayers, or 0 for no LSTM.
+	LSTMSize, LSTMLayers int
 
-	// Hidden is the actor's layers, and the critic's. Activation is theirs and a
-	// vector's encoder's. An image's layers are rectified.
+	// Hidden is the widths of the actor's hidden layers, and of the critic's. Activation is
+	// for those and for a vector's encoder. An image's layers always use ReLU.
 	Hidden     []int
 	Activation device.Activation
 	// Continuous is the size of the Gaussian part of an action, and Choices the
@@ -47,9 +45,11 @@ func (s Spec) Windows() (windows []device.Window) {
 	if s.Image.Size() == 0 {
 		return nil
 	}
+	sides, strides := []int{8, 4, 3}, []int{4, 2, 1}
 	w := device.Window{Height: s.Image.Height, Width: s.Image.Width, Channels: s.Image.Channels}
 	for i, channels := range s.Channels {
-		w.Side, w.Stride = [...]int{8, 4, 3}[min(i, 2)], [...]int{4, 2, 1}[min(i, 2)]
+		layer := min(i, len(sides)-1)
+		w.Side, w.Stride = sides[layer], strides[layer]
 		windows = append(windows, w)
 		w.Height, w.Width = w.OutputSize()
 		w.Channels = channels
@@ -72,10 +72,12 @@ func (s Spec) StateSize() int { return 2 * s.LSTMSize * s.LSTMLayers }
 // HasTrunk reports whether the actor and the critic share any layer.
 func (s Spec) HasTrunk() bool { return s.Image.Size()+s.Encoder+s.StateSize() > 0 }
 
-// NewInputs returns room for some samples.
+// NewInputs allocates the inputs for some samples on the host.
 func (s Spec) NewInputs(rows int) device.Inputs {
 	return device.Inputs{
-		Obs: device.NewMatrix(rows, s.Inputs), Images: device.NewTable[uint8](rows, s.Image.Size()), States: device.NewMatrix(rows, s.StateSize()),
+		Obs:    device.NewMatrix(rows, s.Inputs),
+		Images: device.NewTable[uint8](rows, s.Image.Size()),
+		States: device.NewMatrix(rows, s.StateSize()),
 	}
 }
 

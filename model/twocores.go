@@ -5,26 +5,27 @@ import (
 	"github.com/ppotui/ppotui/model/internal/partner"
 )
 
-// halves trains an actor and a critic that share no layer on two cores. All that joins
-// them is the gradient's norm, so they meet once a step. Each keeps its weights and its
-// moments in its own core's cache.
-type halves struct {
+// twoCores trains an actor and a critic that share no layer on a core each. They have only
+// the gradient's norm in common, so they synchronise once for each optimiser step. Each
+// keeps its weights and its moments in its own core's cache.
+type twoCores struct {
 	learner       *Learner
 	actor, critic *half
-	partner       *partner.Partner
-	// replaces is the backend whose work this is, and own the actor's turn, bound only once.
+	// partner advances the critic while the learner's goroutine calls advanceActor.
+	partner      *partner.Partner
+	advanceActor func()
+	// replaces is the backend whose work this does. A learner with another trains on one core.
 	replaces Backend
-	own      func()
 
-	// A turn applies the last step, whose gradient had this norm, and then differentiates
-	// the one whose index is next.
-	next        int
+	// nextStep is the optimiser step to differentiate next, and squaredNorm is that of
+	// the previous step's gradient.
+	nextStep    int
 	squaredNorm float64
 }
 
-// half is the [Backend] for the actor or the critic.
+// half is the [Backend] for the actor alone, or for the critic alone.
 type half struct {
-	lane
+	paramGroup
 	*native
 	device  device.Splittable
 	layers  []Dense
@@ -32,64 +33,87 @@ type half struct {
 }
 
 // UseSecondCore has a second device train the critic, if the network has no trunk and the learner
-// is on a local device by itself. It changes no result. The learner must then be closed.
+// is on a local device without ranks. It changes no result. The learner must then be closed.
 func (l *Learner) UseSecondCore(second device.Splittable) {
-	first, divisible := l.replica.device.(device.Splittable)
-	net, all := l.replica.net, &l.whole.params
-	if !divisible || net.HasTrunk() || l.ranks != nil {
+	first, splittable := l.replica.device.(device.Splittable)
+	net := l.replica.net
+	all := &l.whole.params
+	if !splittable || net.HasTrunk() || l.ranks != nil {
 		return
 	}
-	newHalf := func(dev device.Splittable, layers []Dense, start, end int) *half {
-		h := &half{native: newNative(net.On(dev), l.width, 1), device: dev, layers: layers}
-		h.params = device.Parameters{Values: all.Values[start:end], Grads: all.Grads[start:end], M: all.M[start:end], V: all.V[start:end]}
-		h.batch = device.Minibatch{Samples: l.whole.batch.Samples, Control: h.control[:]}
-		return h
+	actor := l.newHalf(first, net.Actor, 0, all.ActorEnd)
+	actor.params.LogStd = all.LogStd
+	actor.params.ActorEnd = all.ActorEnd
+	critic := l.newHalf(second, net.Critic, all.ActorEnd, net.Size)
+	critic.criticOnly = true
+
+	t := &twoCores{learner: l, replaces: l.Backend, actor: actor, critic: critic}
+	t.advanceActor = func() { t.advance(actor) }
+	t.partner = partner.New(func() { t.advance(critic) })
+	l.twoCores = t
+}
+
+// newHalf returns the half for some layers, whose parameters lie from start up to end.
+func (l *Learner) newHalf(dev device.Splittable, layers []Dense, start, end int) *half {
+	all := &l.whole.params
+	h := &half{native: newNative(l.replica.net.On(dev), l.sliceChunks, 1), device: dev, layers: layers}
+	h.params = device.Parameters{
+		Values: all.Values[start:end],
+		Grads:  all.Grads[start:end],
+		M:      all.M[start:end],
+		V:      all.V[start:end],
 	}
-	h := &halves{learner: l, replaces: l.Backend, actor: newHalf(first, net.Actor, 0, all.ActorEnd), critic: newHalf(second, net.Critic, all.ActorEnd, net.Size)}
-	h.actor.params.LogStd, h.actor.params.ActorEnd, h.critic.valuesOnly = all.LogStd, all.ActorEnd, true
-	h.own, h.partner = func() { h.turn(h.actor) }, partner.New(func() { h.turn(h.critic) })
-	l.halves = h
+	h.batch = device.Minibatch{Samples: l.whole.batch.Samples, Control: h.control[:]}
+	return h
 }
 
 // Close releases the second core.
 func (l *Learner) Close() {
-	if l.halves != nil {
-		l.halves.partner.Close()
-		l.halves = nil
+	if l.twoCores != nil {
+		l.twoCores.partner.Close()
+		l.twoCores = nil
 	}
 }
 
-func (h *halves) epoch(control *device.Control) {
-	h.actor.control[0], h.critic.control[0] = *control, *control
-	for h.next = 0; h.next <= len(h.learner.steps); h.next++ {
-		h.partner.Beside(h.own)
-		h.squaredNorm = h.actor.device.SquaredNorm(h.learner.whole.params.Grads)
+func (t *twoCores) epoch(control *device.Control) {
+	t.actor.control[0] = *control
+	t.critic.control[0] = *control
+	// One round more than there are steps applies the last gradient.
+	for step := range len(t.learner.steps) + 1 {
+		t.nextStep = step
+		t.partner.Beside(t.advanceActor)
+		t.squaredNorm = t.actor.device.SquaredNorm(t.learner.whole.params.Grads)
 	}
-	*control = h.actor.control[0]
-	control.Stats.Losses.Value = h.critic.control[0].Stats.Losses.Value
+	*control = t.actor.control[0]
+	control.Stats.Losses.Value = t.critic.control[0].Stats.Losses.Value
 }
 
-func (h *halves) turn(own *half) {
-	l := h.learner
-	if h.next > 0 {
-		own.device.AdamWWithNorm(&own.params, own.batch.Control, h.squaredNorm)
-		own.transpose(own.layers)
+// advance applies a half's gradient from the previous step, and computes that of the next.
+func (t *twoCores) advance(h *half) {
+	l := t.learner
+	if t.nextStep > 0 {
+		h.device.AdamWWithNorm(&h.params, h.batch.Control, t.squaredNorm)
+		h.transpose(h.layers)
 	}
-	if h.next < len(l.steps) {
-		_ = l.differentiate(&own.lane, own, l.whole.params.Grads, h.next) // A half has no errors.
+	if t.nextStep < len(l.steps) {
+		_ = l.accumulateGradient(&h.paramGroup, h, l.whole.params.Grads, t.nextStep) // A half cannot fail.
 	}
 }
 
+// Accumulate implements [Backend].
 func (h *half) Accumulate(grads []float32, batch *device.Minibatch) error {
-	x, rows, layers := h.features(&batch.Inputs, batch.Rows, batch.Chunks), len(batch.Rows), h.actor
-	if h.valuesOnly {
-		layers = h.critic
-		h.outputs.Values, h.grads.Values = layers.forward(x).Data, layers.outputGrad(rows).Data
-		h.device.ValueLoss(&h.grads, &h.outputs, batch)
-	} else {
-		h.outputs.Policy, h.grads.Policy, h.grads.LogStd = layers.forward(x), layers.outputGrad(rows), h.net.LogStd.Of(grads)
-		h.device.PolicyLoss(&h.grads, &h.outputs, batch)
+	x := h.features(&batch.Inputs, batch.Rows, batch.Chunks)
+	if h.criticOnly {
+		h.outputs.Values = h.critic.forward(x).Data
+		h.outputGrads.Values = h.critic.outputGrad(x.Rows).Data
+		h.device.ValueLoss(&h.outputGrads, &h.outputs, batch)
+		h.critic.backward(grads, device.Matrix{}, x, device.Linear)
+		return nil
 	}
-	layers.backward(grads, device.Matrix{}, x, device.Linear)
+	h.outputs.Policy = h.actor.forward(x)
+	h.outputGrads.Policy = h.actor.outputGrad(x.Rows)
+	h.outputGrads.LogStd = h.net.LogStd.Of(grads)
+	h.device.PolicyLoss(&h.outputGrads, &h.outputs, batch)
+	h.actor.backward(grads, device.Matrix{}, x, device.Linear)
 	return nil
 }

@@ -1,6 +1,8 @@
 // Package autodiff differentiates the network and the PPO loss with gorgonia.
 // It shares no arithmetic with the native backend and works in float64, so it
 // is the reference that the native gradients are tested against.
+//
+// This package is not part of ppotui's stable API, and may change.
 package autodiff
 
 import (
@@ -31,7 +33,9 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err erro
 	control := &batch.Control[0]
 	if b.graph == nil || b.graph.objective != control.Objective {
 		length := batch.ChunkLength()
-		if b.graph, err = newGraph(b.net, control.Objective, max(graphSamples/length, minSide), length, batch.Frozen.Cols > 0); err != nil {
+		rows := max(graphSamples/length, minSide)
+		b.graph, err = newGraph(b.net, control.Objective, rows, length, batch.Frozen.Cols > 0)
+		if err != nil {
 			return fmt.Errorf("building gorgonia's graph: %w", err)
 		}
 	}
@@ -51,7 +55,8 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err erro
 		}
 		control.Pending.Add(g.sums())
 		for _, p := range g.params {
-			part, grad := p.tensor.Of(grads), floats(p.grad)
+			part := p.tensor.Of(grads)
+			grad := floats(p.grad)
 			for i := range part {
 				part[i] += float32(batch.Weight * grad[p.index(i)])
 			}
@@ -63,13 +68,16 @@ func (b *Backend) Accumulate(grads []float32, batch *device.Minibatch) (err erro
 // feed loads one of the batch's chunks into row i of the graph's inputs, or
 // padding if there is no such chunk.
 func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
-	g, control, padding := b.graph, &batch.Control[0], chunk >= len(batch.Chunks)
+	g := b.graph
+	control := &batch.Control[0]
+	padding := chunk >= len(batch.Chunks)
 	if padding {
 		chunk = 0
 	}
 	widen(g.state.row(i), batch.States.Row(int(batch.Chunks[chunk])))
 	for t, s := range g.steps {
-		row, weight := int(batch.Rows[t*len(batch.Chunks)+chunk]), 1.0
+		row := int(batch.Rows[t*len(batch.Chunks)+chunk])
+		weight := 1.0
 		if padding {
 			weight = 0
 		} else if batch.SampleWeights != nil {

@@ -15,7 +15,7 @@ import (
 const minSide = 2
 
 // builder adds the operations that gorgonia lacks, out of products with
-// constant matrices and out of the rectifier.
+// constant matrices and out of ReLU.
 type builder struct {
 	graph  *G.ExprGraph
 	leaves int
@@ -38,6 +38,7 @@ func (l leaf) fillRow(i int, value float64) {
 	}
 }
 
+// leaf returns a matrix of zeros, padded to minSide.
 func (b *builder) leaf(rows, cols int) leaf { return b.block(max(rows, minSide), max(cols, minSide)) }
 
 // block is a leaf of any shape, whose rows are along its first axis.
@@ -57,6 +58,7 @@ func (b *builder) constant(rows, cols int, value float64) *G.Node {
 	return l.Node
 }
 
+// like returns a constant of x's shape.
 func (b *builder) like(x *G.Node, value float64) *G.Node {
 	return b.constant(x.Shape()[0], x.Shape()[1], value)
 }
@@ -65,7 +67,10 @@ func (b *builder) scale(x *G.Node, by float64) *G.Node { return mul(x, b.like(x,
 func (b *builder) shift(x *G.Node, by float64) *G.Node { return add(x, b.like(x, by)) }
 
 func (b *builder) clamp(x *G.Node, low, high float64) *G.Node {
-	return add(sub(x, relu(sub(x, b.like(x, high)))), relu(sub(b.like(x, low), x)))
+	excess := relu(sub(x, b.like(x, high)))
+	capped := sub(x, excess)
+	shortfall := relu(sub(b.like(x, low), x))
+	return add(capped, shortfall)
 }
 
 // repeatRow returns some rows that are all the first row of x.
@@ -111,8 +116,13 @@ func must(n *G.Node, err error) *G.Node { return G.Must(n, err) }
 func add(x, y *G.Node) *G.Node          { return must(G.Add(x, y)) }
 func sub(x, y *G.Node) *G.Node          { return must(G.Sub(x, y)) }
 func mul(x, y *G.Node) *G.Node          { return must(G.HadamardProd(x, y)) }
+func div(x, y *G.Node) *G.Node          { return must(G.HadamardDiv(x, y)) }
+func neg(x *G.Node) *G.Node             { return must(G.Neg(x)) }
+func exp(x *G.Node) *G.Node             { return must(G.Exp(x)) }
+func log(x *G.Node) *G.Node             { return must(G.Log(x)) }
+func square(x *G.Node) *G.Node          { return must(G.Square(x)) }
 func matMul(x, y *G.Node) *G.Node       { return must(G.Mul(x, y)) }
-func larger(x, y *G.Node) *G.Node       { return add(x, relu(sub(y, x))) }
+func maximum(x, y *G.Node) *G.Node      { return add(x, relu(sub(y, x))) }
 
 // relu has slope 0 at 0, as PyTorch's does. gorgonia's Rectify has slope 1 there.
 func relu(x *G.Node) *G.Node {

@@ -20,7 +20,8 @@ type param struct {
 // index returns where the tensor's i-th element lies in the leaf. gorgonia has a
 // convolution's channels first.
 func (p *param) index(i int) int {
-	switch shape := p.tensor.Shape; len(shape) {
+	shape := p.tensor.Shape
+	switch len(shape) {
 	case 1:
 		return i
 	case 2:
@@ -30,7 +31,7 @@ func (p *param) index(i int) int {
 	}
 }
 
-// channelsFirst moves an element of an image whose channels are last.
+// channelsFirst converts an index into an image from channels last to channels first.
 func channelsFirst(i, pixels, channels int) int { return i%channels*pixels + i/channels }
 
 // param returns a tensor's node, which all time steps share.
@@ -38,7 +39,8 @@ func (g *graph) param(t model.Tensor) *G.Node {
 	if i := slices.IndexFunc(g.params, func(p *param) bool { return p.tensor.Name == t.Name }); i >= 0 {
 		return g.params[i].Node
 	}
-	rows, size := 1, tensor.Shape(t.Shape).TotalSize()
+	rows := 1
+	size := tensor.Shape(t.Shape).TotalSize()
 	if len(t.Shape) > 1 {
 		rows = t.Shape[0]
 	}
@@ -66,7 +68,7 @@ func (g *graph) perceptron(x *G.Node, layers []model.Dense) *G.Node {
 	return x
 }
 
-// convolve gives the step its image, and returns that image's features.
+// convolve adds the step's input for an image, and returns that image's features.
 func (g *graph) convolve(s *step) *G.Node {
 	image := g.net.Image
 	if len(g.net.Convolutions) == 0 {
@@ -83,27 +85,35 @@ func (g *graph) convolve(s *step) *G.Node {
 		if i > 0 {
 			x = must(G.Transpose(reshape(x, g.rows, w.Height, w.Width, w.Channels), 0, 3, 1, 2))
 		}
-		patches := must(G.Im2Col(x, tensor.Shape{w.Side, w.Side}, tensor.Shape{0, 0}, tensor.Shape{w.Stride, w.Stride}, tensor.Shape{1, 1}))
-		x, features = g.dense(reshape(patches, g.rows*w.Patches(), w.PatchSize()), layer.Dense), layer.Features()
+		size := tensor.Shape{w.Side, w.Side}
+		stride := tensor.Shape{w.Stride, w.Stride}
+		padding, dilation := tensor.Shape{0, 0}, tensor.Shape{1, 1}
+		patches := must(G.Im2Col(x, size, padding, stride, dilation))
+		x = g.dense(reshape(patches, g.rows*w.Patches(), w.PatchSize()), layer.Dense)
+		features = layer.Features()
 	}
 	return reshape(x, g.rows, features)
 }
 
 func reshape(x *G.Node, shape ...int) *G.Node { return must(G.Reshape(x, shape)) }
 
-// cell is an LSTM layer's state.
-type cell struct{ hidden, memory *G.Node }
+// lstmState is an LSTM layer's h and c.
+type lstmState struct{ hidden, cell *G.Node }
 
-func (g *graph) splitState() (cells []cell) {
+// splitState returns each LSTM layer's part of the graph's first state.
+func (g *graph) splitState() (states []lstmState) {
+	n := g.net.LSTMSize
 	for i := range g.net.LSTMs {
-		n := g.net.LSTMSize
-		cells = append(cells, cell{g.columns(g.state.Node, 2*i*n, (2*i+1)*n), g.columns(g.state.Node, (2*i+1)*n, (2*i+2)*n)})
+		start := 2 * i * n
+		hidden := g.columns(g.state.Node, start, start+n)
+		cell := g.columns(g.state.Node, start+n, start+2*n)
+		states = append(states, lstmState{hidden, cell})
 	}
-	return cells
+	return states
 }
 
-// trunk returns a step's features, and moves the cells on.
-func (g *graph) trunk(s *step, cells []cell) *G.Node {
+// trunk returns a step's features, and advances the LSTM's states.
+func (g *graph) trunk(s *step, states []lstmState) *G.Node {
 	net, x := g.net, s.obs.Node
 	if net.Image.Size() > 0 {
 		x = g.convolve(s)
@@ -117,13 +127,13 @@ func (g *graph) trunk(s *step, cells []cell) *G.Node {
 		x = g.join(x, width, s.obs.Node, net.Inputs)
 	}
 	for i, layer := range net.LSTMs {
-		sums := add(g.dense(x, layer.Input), g.dense(cells[i].hidden, layer.Recurrent))
-		gate := func(k int, squash func(*G.Node) (*G.Node, error)) *G.Node {
-			return must(squash(g.columns(sums, k*net.LSTMSize, (k+1)*net.LSTMSize)))
+		sums := add(g.dense(x, layer.Input), g.dense(states[i].hidden, layer.Recurrent))
+		gate := func(k int, activation func(*G.Node) (*G.Node, error)) *G.Node {
+			return must(activation(g.columns(sums, k*net.LSTMSize, (k+1)*net.LSTMSize)))
 		}
-		memory := add(mul(gate(1, G.Sigmoid), cells[i].memory), mul(gate(0, G.Sigmoid), gate(2, G.Tanh)))
-		x = mul(gate(3, G.Sigmoid), must(G.Tanh(memory)))
-		cells[i] = cell{mul(x, s.continues.Node), mul(memory, s.continues.Node)}
+		cell := add(mul(gate(1, G.Sigmoid), states[i].cell), mul(gate(0, G.Sigmoid), gate(2, G.Tanh)))
+		x = mul(gate(3, G.Sigmoid), must(G.Tanh(cell)))
+		states[i] = lstmState{mul(x, s.continues.Node), mul(cell, s.continues.Node)}
 	}
 	return x
 }

@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,11 +17,15 @@ var ErrWrongResult = errors.New("it computes wrongly")
 
 // Gorgonia returns the engine that differentiates with gorgonia.
 func Gorgonia() Engine {
-	return Engine{"cpu gorgonia", cpu.New(), func(net *model.Network) model.Backend { return autodiff.New(net) }}
+	return Engine{
+		Name:    "cpu gorgonia",
+		Device:  cpu.New(),
+		Backend: func(net *model.Network) model.Backend { return autodiff.New(net) },
+	}
 }
 
 // Check trains a network of some shape for one minibatch on a device, and
-// compares all that comes out with the CPU's. It holds the CPU to gorgonia.
+// compares all that comes out with the CPU's. The CPU itself is compared with gorgonia.
 func Check(dev device.Device, shape model.Spec) error {
 	rows, length := 300, 1 // enough for every sum to come in several parts
 	if shape.Image.Size() > 0 {
@@ -35,7 +38,7 @@ func Check(dev device.Device, shape model.Spec) error {
 	if dev.Local() {
 		reference = Gorgonia()
 	}
-	// Rounding can switch a rectifier that is at its threshold, which moves one
+	// Rounding can switch a ReLU that is at its threshold, which moves one
 	// sample's share of a gradient. A wrong kernel is off by far more.
 	tolerance := 1e-3
 	if shape.Activation == device.ReLU || shape.Image.Size() > 0 {
@@ -44,83 +47,124 @@ func Check(dev device.Device, shape model.Spec) error {
 	p := newProblem(shape, rows/length, length)
 	p.pad()
 	p.fineTune()
-	// Small minibatches take another path. They go first and move nothing.
+	// Small minibatches take another path through the kernels. They go first, with a learning rate of 0.
 	inParts := p.plan
-	inParts.Minibatches, inParts.Accumulation, inParts.LearningRate = 3, 3, 0
+	inParts.Minibatches = 3
+	inParts.Accumulation = 3
+	inParts.LearningRate = 0
 	got, err := p.solve(Engine{Device: dev}, inParts, p.plan)
 	if err != nil {
 		return err
 	}
 	want, err := p.solve(reference, inParts, p.plan)
-	if err == nil {
-		err = compare(got, want, tolerance, reference.Name)
+	if err != nil {
+		return err
 	}
-	return err
+	return compare(got, want, tolerance, reference.Name)
 }
 
 // CheckEveryKernel is [Check] on networks whose layers, odd sizes and kinds of
 // action reach every kernel and its edges.
 func CheckEveryKernel(dev device.Device) error {
-	if err := Check(dev, model.Spec{Inputs: 11, Hidden: []int{67, 40}, Activation: device.Tanh, Continuous: 3, Choices: []int{4}}); err != nil {
+	perceptron := model.Spec{Inputs: 11, Hidden: []int{67, 40}, Activation: device.Tanh, Continuous: 3, Choices: []int{4}}
+	if err := Check(dev, perceptron); err != nil {
 		return err
 	}
 	return Check(dev, model.Spec{
-		Inputs: 2, Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3}, Encoder: 7, LSTMSize: 19, LSTMLayers: 1, Choices: []int{3},
+		Inputs: 2, Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3},
+		Encoder: 7, LSTMSize: 19, LSTMLayers: 1, Choices: []int{3},
 	})
 }
 
-// quantity is something that came out of a problem.
+// quantity is a named result, to compare between devices.
 type quantity struct {
 	name   string
 	values []float32
 }
 
-// solve returns the network's outputs, and what each of some epochs does.
-func (p *problem) solve(e Engine, plans ...model.Plan) (results []quantity, err error) {
-	a, err := p.on(e)
+func newQuantity(name string, values ...float32) quantity {
+	return quantity{name, slices.Clone(values)}
+}
+
+// solve returns the network's outputs on an engine, and then the results of an epoch for each plan.
+func (p *problem) solve(e Engine, plans ...model.Plan) ([]quantity, error) {
+	l, err := p.newLearner(e)
 	if err != nil {
 		return nil, err
 	}
-	add := func(name string, values ...float32) { results = append(results, quantity{name, slices.Clone(values)}) }
-
-	// Each chunk's state serves for one of the first rows.
-	actor, in := a.replica.NewActor(true), p.samples.Slice(0, p.samples.States.Rows)
-	few, values := in.Slice(0, min(in.Obs.Rows, 64)), make([]float32, in.Obs.Rows)
-	few.States.Data = slices.Clone(few.States.Data)
-	errValues := actor.Values(values, in)
-	policy, err := actor.Act(nil, few)
-	if err := cmp.Or(errValues, err); err != nil {
+	results, err := l.forwardResults(p.samples)
+	if err != nil {
 		return nil, err
 	}
-	add("the actor's output", policy.Data...)
-	add("the next state", few.States.Data...)
-	add("the critic's output", values...)
-
 	for _, plan := range plans {
-		before := slices.Clone(a.net.Params)
-		t, err := a.Epoch(plan)
-		if err := cmp.Or(err, a.Download()); err != nil {
+		epoch, err := l.epochResults(plan)
+		if err != nil {
 			return nil, err
 		}
-		l := t.Losses
-		add("the count of steps", float32(t.Applied), float32(t.Skipped), float32(a.Steps))
-		add("the count of samples", float32(l.Samples), float32(l.Clipped))
-		// A sum whose terms cancel is held to a floor beside it.
-		for i, sum := range []float64{l.Policy, l.Value, l.Entropy, l.ApproxKL, l.OldApproxKL, l.FrozenKL} {
-			add([...]string{"the policy loss", "the value loss", "the entropy", "the KL", "the old KL", "the divergence"}[i], float32(sum), float32(l.Samples/50))
-		}
-		for i, value := range a.net.Params {
-			before[i] = value - before[i]
-		}
-		// Adam's first moment is a weighted sum of the gradients so far.
-		for _, tensor := range a.net.Tensors {
-			add("the gradient of "+tensor.Name, tensor.Of(a.M.Host)...)
-		}
-		add("the gradient's norm", float32(t.GradNorms))
-		add("Adam's second moment", a.V.Host...)
-		add("the step", before...)
+		results = append(results, epoch...)
 	}
 	return results, nil
+}
+
+// forwardResults runs the network on some of a rollout's observations.
+func (l *learner) forwardResults(samples *device.Samples) ([]quantity, error) {
+	actor := l.replica.NewActor(true)
+	// There is a state only for each chunk, so that many rows are used.
+	in := samples.Slice(0, samples.States.Rows)
+	values := make([]float32, in.Obs.Rows)
+	if err := actor.Values(values, in); err != nil {
+		return nil, err
+	}
+	few := in.Slice(0, min(in.Obs.Rows, 64))
+	few.States.Data = slices.Clone(few.States.Data) // Act overwrites them.
+	policy, err := actor.Act(nil, few)
+	if err != nil {
+		return nil, err
+	}
+	return []quantity{
+		newQuantity("the actor's output", policy.Data...),
+		newQuantity("the next state", few.States.Data...),
+		newQuantity("the critic's output", values...),
+	}, nil
+}
+
+// epochResults trains for an epoch, and returns its statistics, gradients and change of weights.
+func (l *learner) epochResults(plan model.Plan) ([]quantity, error) {
+	before := slices.Clone(l.net.Params)
+	stats, err := l.Epoch(plan)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.Download(); err != nil {
+		return nil, err
+	}
+
+	losses := stats.Losses
+	// A sum whose terms cancel has a large relative error. A constant beside it bounds that.
+	floor := float32(losses.Samples / 50)
+	results := []quantity{
+		newQuantity("the count of steps", float32(stats.Applied), float32(stats.Skipped), float32(l.Steps)),
+		newQuantity("the count of samples", float32(losses.Samples), float32(losses.Clipped)),
+		newQuantity("the policy loss", float32(losses.Policy), floor),
+		newQuantity("the value loss", float32(losses.Value), floor),
+		newQuantity("the entropy", float32(losses.Entropy), floor),
+		newQuantity("the KL", float32(losses.ApproxKL), floor),
+		newQuantity("the old KL", float32(losses.OldApproxKL), floor),
+		newQuantity("the divergence", float32(losses.FrozenKL), floor),
+	}
+	// Adam's first moment is a weighted sum of the gradients so far.
+	for _, tensor := range l.net.Tensors {
+		results = append(results, newQuantity("the gradient of "+tensor.Name, tensor.Of(l.M.Host)...))
+	}
+	change := make([]float32, len(before))
+	for i, value := range l.net.Params {
+		change[i] = value - before[i]
+	}
+	return append(results,
+		newQuantity("the gradient's norm", float32(stats.GradNorms)),
+		newQuantity("Adam's second moment", l.V.Host...),
+		newQuantity("the step", change...),
+	), nil
 }
 
 // compare returns an error for the first quantity whose distance from its
@@ -129,8 +173,9 @@ func compare(got, want []quantity, tolerance float64, reference string) error {
 	for i, w := range want {
 		var distance, length float64
 		for k, value := range w.values {
-			miss := float64(got[i].values[k]) - float64(value)
-			distance, length = distance+miss*miss, length+float64(value)*float64(value)
+			difference := float64(got[i].values[k]) - float64(value)
+			distance += difference * difference
+			length += float64(value) * float64(value)
 		}
 		if off := math.Sqrt(distance / length); math.IsNaN(distance) || off > tolerance {
 			return fmt.Errorf("%w: %s is off by %.2g of what %s gets", ErrWrongResult, w.name, off, reference)

@@ -43,7 +43,8 @@ func epochs(first model.Plan, rows int) []model.Plan {
 		Minibatches:     min(5, rows), Accumulation: 2, Advantages: model.PerBatch,
 	}
 	third, fourth := second, first
-	third.Objective, third.OptimizerConfig = first.Objective, first.OptimizerConfig
+	third.Objective = first.Objective
+	third.OptimizerConfig = first.OptimizerConfig
 	fourth.Advantages = model.Unnormalized
 	return []model.Plan{first, second, third, fourth}
 }
@@ -56,28 +57,56 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 		chunks, length int
 		padded         bool
 	}{
-		{"hopper", model.Spec{Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3}, 64, 1, false},
-		{"cartpole", model.Spec{Inputs: 4, Hidden: []int{64, 64}, Activation: device.Tanh, Choices: []int{2}}, 128, 1, false},
-		{"mixed", model.Spec{Inputs: 7, Hidden: []int{33, 5, 70}, Activation: device.ReLU, Continuous: 2, Choices: []int{3, 1, 5}}, 77, 1, false},
-		{"several tiles", model.Spec{Inputs: 67, Hidden: []int{129, 65}, Activation: device.Tanh, Continuous: 17}, 531, 1, false},
-		{"several slices", model.Spec{Inputs: 3, Hidden: []int{5}, Activation: device.Tanh, Continuous: 1, Choices: []int{2}}, 8300, 1, false},
+		{"hopper", model.Spec{
+			Inputs: 11, Hidden: []int{64, 64}, Activation: device.Tanh, Continuous: 3,
+		}, 64, 1, false},
+		{"cartpole", model.Spec{
+			Inputs: 4, Hidden: []int{64, 64}, Activation: device.Tanh, Choices: []int{2},
+		}, 128, 1, false},
+		{"mixed", model.Spec{
+			Inputs: 7, Hidden: []int{33, 5, 70}, Activation: device.ReLU, Continuous: 2, Choices: []int{3, 1, 5},
+		}, 77, 1, false},
+		{"several tiles", model.Spec{
+			Inputs: 67, Hidden: []int{129, 65}, Activation: device.Tanh, Continuous: 17,
+		}, 531, 1, false},
+		{"several slices", model.Spec{
+			Inputs: 3, Hidden: []int{5}, Activation: device.Tanh, Continuous: 1, Choices: []int{2},
+		}, 8300, 1, false},
 		{"linear", model.Spec{Inputs: 1, Continuous: 1}, 30, 1, false},
-		{"one sample", model.Spec{Inputs: 3, Hidden: []int{1}, Activation: device.Tanh, Continuous: 1}, 1, 1, false},
+		{"one sample", model.Spec{
+			Inputs: 3, Hidden: []int{1}, Activation: device.Tanh, Continuous: 1,
+		}, 1, 1, false},
 		{"padding", small, 90, 1, true},
-		{"encoder", model.Spec{Inputs: 6, Encoder: 19, Hidden: []int{8}, Activation: device.Tanh, Choices: []int{4}}, 70, 1, false},
-		{"recurrent", model.Spec{Inputs: 2, Encoder: 64, LSTMSize: 64, LSTMLayers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}}, 6, 16, false},
-		{"two layers", model.Spec{Inputs: 5, LSTMSize: 21, LSTMLayers: 2, Activation: device.Tanh, Continuous: 2, Choices: []int{3}}, 37, 6, true},
+		{"encoder", model.Spec{
+			Inputs: 6, Encoder: 19, Hidden: []int{8}, Activation: device.Tanh, Choices: []int{4},
+		}, 70, 1, false},
+		{"recurrent", model.Spec{
+			Inputs: 2, Encoder: 64, LSTMSize: 64, LSTMLayers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2},
+		}, 6, 16, false},
+		{"two layers", model.Spec{
+			Inputs: 5, LSTMSize: 21, LSTMLayers: 2, Activation: device.Tanh, Continuous: 2, Choices: []int{3},
+		}, 37, 6, true},
 		{"chunks of a step", model.Spec{Inputs: 3, LSTMSize: 1, LSTMLayers: 3, Continuous: 1}, 40, 1, false},
-		{"bare pixels", model.Spec{Inputs: 2, Image: model.Image{Height: 3, Width: 4, Channels: 2}, Encoder: 5, Choices: []int{3}}, 23, 1, false},
-		{"one convolution", model.Spec{Image: model.Image{Height: 13, Width: 21, Channels: 1}, Channels: []int{5}, Choices: []int{3}}, 23, 1, false},
-		{"image and vector", model.Spec{Inputs: 1, Image: model.Image{Height: 29, Width: 24, Channels: 2}, Channels: []int{3, 17}, Continuous: 1}, 21, 1, false},
+		{"bare pixels", model.Spec{
+			Inputs: 2, Image: model.Image{Height: 3, Width: 4, Channels: 2}, Encoder: 5, Choices: []int{3},
+		}, 23, 1, false},
+		{"one convolution", model.Spec{
+			Image: model.Image{Height: 13, Width: 21, Channels: 1}, Channels: []int{5},
+			Choices: []int{3},
+		}, 23, 1, false},
+		{"image and vector", model.Spec{
+			Inputs: 1, Image: model.Image{Height: 29, Width: 24, Channels: 2}, Channels: []int{3, 17},
+			Continuous: 1,
+		}, 21, 1, false},
 		{"teams", model.Spec{
-			Inputs: 4, Image: model.Image{Height: 44, Width: 47, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 24, LSTMSize: 16, LSTMLayers: 2,
+			Inputs: 4, Image: model.Image{Height: 44, Width: 47, Channels: 3}, Channels: []int{16, 32, 32},
+			Encoder: 24, LSTMSize: 16, LSTMLayers: 2,
 			Hidden: []int{9}, Activation: device.Tanh, Continuous: 2, Choices: []int{3},
 		}, 7, 4, true},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			p, rows := newProblem(tt.shape, tt.chunks, tt.length), tt.chunks*tt.length
+			p := newProblem(tt.shape, tt.chunks, tt.length)
+			rows := tt.chunks * tt.length
 			if tt.padded {
 				p.pad()
 			}
@@ -101,7 +130,11 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 }
 
 func TestEveryDeviceFineTunesAsGorgoniaDoes(t *testing.T) {
-	for name, shape := range map[string]model.Spec{"perceptrons": small, "trunk": whole, "one choice": {Inputs: 2, Choices: []int{4}}} {
+	for name, shape := range map[string]model.Spec{
+		"perceptrons": small,
+		"trunk":       whole,
+		"one choice":  {Inputs: 2, Choices: []int{4}},
+	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProblem(shape, 30, 1+shape.LSTMLayers)
 			p.fineTune()
@@ -122,7 +155,8 @@ var small = model.Spec{Inputs: 5, Hidden: []int{40, 9}, Activation: device.ReLU,
 
 // whole has every kind of layer.
 var whole = model.Spec{
-	Inputs: 5, Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3}, Encoder: 7, LSTMSize: 19, LSTMLayers: 2,
+	Inputs: 5, Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3},
+	Encoder: 7, LSTMSize: 19, LSTMLayers: 2,
 	Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3},
 }
 
@@ -131,12 +165,13 @@ func TestEveryDeviceDiscardsAStepThatIsNotFinite(t *testing.T) {
 		p := newProblem(small, 40, 1)
 		p.samples.Obs.Data[7] = float32(math.NaN())
 		p.plan.Minibatches = 4
-		a, err := p.on(Engine{Device: dev})
+		a, err := p.newLearner(Engine{Device: dev})
 		testenv.Must(t, err)
-		tally, err := a.Epoch(p.plan)
+		stats, err := a.Epoch(p.plan)
 		testenv.Must(t, errors.Join(err, a.Download()))
-		if tally.Applied != 3 || tally.Skipped != 1 || tally.Losses.Samples != 30 || math.IsNaN(tally.Losses.Value+float64(slices.Max(a.net.Params))) {
-			t.Errorf("got %+v", tally)
+		finite := !math.IsNaN(stats.Losses.Value + float64(slices.Max(a.net.Params)))
+		if stats.Applied != 3 || stats.Skipped != 1 || stats.Losses.Samples != 30 || !finite {
+			t.Errorf("got %+v", stats)
 		}
 	})
 }
@@ -146,7 +181,7 @@ func TestNoDeviceTakesAStepOnPaddingAlone(t *testing.T) {
 		p := newProblem(small, 40, 1)
 		p.pad()
 		p.plan.Minibatches, p.plan.WeightDecay = 4, 0.1
-		a, err := p.on(Engine{Device: dev})
+		a, err := p.newLearner(Engine{Device: dev})
 		testenv.Must(t, err)
 		// The first epoch gives Adam its momentum, and a GPU its recording.
 		for _, c := range []struct{ padding, steps int }{{0, 4}, {10, 3}, {40, 0}} {
@@ -154,11 +189,11 @@ func TestNoDeviceTakesAStepOnPaddingAlone(t *testing.T) {
 				p.samples.SampleWeights[row] = 0
 			}
 			before := slices.Concat(a.net.Params, a.M.Host, a.V.Host)
-			tally, err := a.Epoch(p.plan)
+			stats, err := a.Epoch(p.plan)
 			testenv.Must(t, errors.Join(err, a.Download()))
 			moved := !slices.Equal(before, slices.Concat(a.net.Params, a.M.Host, a.V.Host))
-			if tally.Applied != int64(c.steps) || tally.Skipped != 0 || moved != (c.steps > 0) {
-				t.Errorf("with %d rows of padding, got %+v, and whether anything moved is %v", c.padding, tally, moved)
+			if stats.Applied != int64(c.steps) || stats.Skipped != 0 || moved != (c.steps > 0) {
+				t.Errorf("with %d rows of padding, got %+v, and whether anything moved is %v", c.padding, stats, moved)
 			}
 		}
 	})
@@ -180,9 +215,9 @@ func TestAnEpochTooLongForAGraph(t *testing.T) {
 func TestLearnersShareADevice(t *testing.T) {
 	problems := []*problem{newProblem(whole, 4, 3), newProblem(small, 20, 1)}
 	eachDevice(t, func(t *testing.T, dev device.Device) {
-		var turns []*attempt
+		var turns []*learner
 		for _, p := range problems {
-			a, err := p.on(Engine{Device: dev})
+			a, err := p.newLearner(Engine{Device: dev})
 			testenv.Must(t, err)
 			turns = append(turns, a)
 		}
@@ -192,12 +227,13 @@ func TestLearnersShareADevice(t *testing.T) {
 			testenv.Must(t, err)
 		}
 		for i, p := range problems {
-			alone, err := p.on(Engine{Device: dev})
+			alone, err := p.newLearner(Engine{Device: dev})
+			testenv.Must(t, err)
 			for range rounds {
+				_, err := alone.Epoch(p.plan)
 				testenv.Must(t, err)
-				_, err = alone.Epoch(p.plan)
 			}
-			testenv.Must(t, errors.Join(err, alone.Download(), turns[i].Download()))
+			testenv.Must(t, errors.Join(alone.Download(), turns[i].Download()))
 			if !slices.Equal(turns[i].net.Params, alone.net.Params) || slices.Equal(alone.net.Params, p.net.Params) {
 				t.Errorf("learner %d ends elsewhere than alone, or learns nothing", i)
 			}
@@ -219,28 +255,29 @@ func TestChunksOfAThousandSteps(t *testing.T) {
 	})
 }
 
-// meter is a device, with memory like a GPU's, that counts what is asked of it and
-// hands out the same bytes every time.
-type meter struct {
+// countingDevice has memory like a GPU's. It counts the bytes that are allocated, but returns
+// the same buffer every time.
+type countingDevice struct {
 	*cpu.Device
-	room      []byte
+	buffer    []byte
 	allocated int
 }
 
-func (*meter) Local() bool    { return false }
-func (*meter) SliceRows() int { return new(cuda.Device).SliceRows() }
-func (m *meter) Alloc(size int) []byte {
+func (*countingDevice) Local() bool    { return false }
+func (*countingDevice) SliceRows() int { return new(cuda.Device).SliceRows() }
+func (m *countingDevice) Alloc(size int) []byte {
 	m.allocated += size
-	return m.room[:size]
+	return m.buffer[:size]
 }
 
 func TestAGPUsWorkingMemoryIsBounded(t *testing.T) {
 	teams := model.Spec{
-		Inputs: 5, Image: model.Image{Height: 64, Width: 64, Channels: 3}, Channels: []int{16, 32, 32}, Encoder: 256, LSTMSize: 256, LSTMLayers: 1,
+		Inputs: 5, Image: model.Image{Height: 64, Width: 64, Channels: 3}, Channels: []int{16, 32, 32},
+		Encoder: 256, LSTMSize: 256, LSTMLayers: 1,
 		Hidden: []int{64, 64}, Continuous: 4,
 	}
 	const chunks, length = 128, 1000
-	m := &meter{Device: cpu.New(), room: make([]byte, 256<<20)}
+	m := &countingDevice{Device: cpu.New(), buffer: make([]byte, 256<<20)}
 	// The rollout has its shape and no data, so that it takes no memory itself.
 	samples := &device.Samples{Inputs: device.Inputs{
 		Obs: device.Matrix{Rows: chunks * length}, States: device.Matrix{Rows: chunks, Cols: teams.StateSize()},
@@ -253,24 +290,29 @@ func TestAGPUsWorkingMemoryIsBounded(t *testing.T) {
 
 func TestAnEpochAndAStepAllocateNothing(t *testing.T) {
 	for name, shape := range map[string]model.Spec{
-		"perceptron":    small,
-		"recurrent":     {Inputs: 2, Encoder: 64, LSTMSize: 80, LSTMLayers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2}},
+		"perceptron": small,
+		"recurrent": {
+			Inputs: 2, Encoder: 64, LSTMSize: 80, LSTMLayers: 1, Hidden: []int{64}, Activation: device.Tanh, Choices: []int{2},
+		},
 		"convolutional": {Image: whole.Image, Channels: whole.Channels, Encoder: 7, Choices: []int{2}},
 		"whole":         whole,
 	} {
 		for _, dev := range cpu.All() {
 			p := newProblem(shape, 20, 1+min(shape.StateSize(), 2))
 			p.pad()
-			a, err := p.on(Engine{Device: dev})
+			a, err := p.newLearner(Engine{Device: dev})
 			testenv.Must(t, err)
-			actor, values, in := a.replica.NewActor(true), make([]float32, 20), shape.NewInputs(20)
-			if n := testing.AllocsPerRun(3, func() {
+			actor := a.replica.NewActor(true)
+			values := make([]float32, 20)
+			in := shape.NewInputs(20)
+			allocations := testing.AllocsPerRun(3, func() {
 				_, errAct := actor.Act(values, in)
 				a.LoadRollout()
 				_, err := a.Epoch(p.plan)
 				testenv.Must(t, errors.Join(errAct, err, a.Download()))
-			}); n != 0 {
-				t.Errorf("%s on %s: %v allocations", name, dev.Name(), n)
+			})
+			if allocations != 0 {
+				t.Errorf("%s on %s: %v allocations", name, dev.Name(), allocations)
 			}
 		}
 	}
@@ -279,7 +321,7 @@ func TestAnEpochAndAStepAllocateNothing(t *testing.T) {
 func TestActorsShareADeviceAndARowIgnoresItsBatch(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev device.Device) {
 		p := newProblem(whole, 70, 1)
-		a, err := p.on(Engine{Device: dev})
+		a, err := p.newLearner(Engine{Device: dev})
 		testenv.Must(t, err)
 		together, alone := make([]float32, 70), make([]float32, 70)
 		testenv.Must(t, a.replica.NewActor(true).Values(together, p.samples.Inputs))
@@ -294,7 +336,8 @@ func TestActorsShareADeviceAndARowIgnoresItsBatch(t *testing.T) {
 				}
 			})
 		}
-		if workers.Wait(); !slices.Equal(together, alone) {
+		workers.Wait()
+		if !slices.Equal(together, alone) {
 			t.Error("the values differ")
 		}
 	})
@@ -354,7 +397,7 @@ func BenchmarkMinibatch(b *testing.B) {
 	p.plan.LearningRate = 0
 	for _, e := range engines {
 		b.Run(e.Name, func(b *testing.B) {
-			a, err := p.on(e)
+			a, err := p.newLearner(e)
 			for b.Loop() && err == nil {
 				_, err = a.Epoch(p.plan)
 			}

@@ -33,15 +33,22 @@ func BenchmarkNetworks(b *testing.B) {
 		shape          model.Spec
 		chunks, length int
 	}{
-		{"recurrent", model.Spec{Inputs: 2, Encoder: 64, LSTMSize: 64, LSTMLayers: 1, Hidden: []int{64}, Choices: []int{2}}, 32, 16},
+		{"recurrent", model.Spec{
+			Inputs: 2, Encoder: 64, LSTMSize: 64, LSTMLayers: 1, Hidden: []int{64}, Choices: []int{2},
+		}, 32, 16},
 		// The preset's 32 episodes go through in slices like these.
 		{"teams", model.Spec{
-			Inputs: 5, Image: camera, Channels: []int{16, 32, 32}, Encoder: 256, LSTMSize: 256, LSTMLayers: 1, Hidden: []int{64, 64}, Continuous: 4,
+			Inputs: 5, Image: camera, Channels: []int{16, 32, 32},
+			Encoder: 256, LSTMSize: 256, LSTMLayers: 1, Hidden: []int{64, 64}, Continuous: 4,
 		}, 4, 1000},
 		{"atari", model.Spec{
-			Image: model.Image{Height: 84, Width: 84, Channels: 1}, Channels: []int{32, 64, 64}, Encoder: 512, LSTMSize: 128, LSTMLayers: 1, Choices: []int{6},
+			Image: model.Image{Height: 84, Width: 84, Channels: 1}, Channels: []int{32, 64, 64},
+			Encoder: 512, LSTMSize: 128, LSTMLayers: 1, Choices: []int{6},
 		}, 128, 16},
-		{"small camera", model.Spec{Image: camera, Channels: []int{8, 16, 16}, Encoder: 64, LSTMSize: 64, LSTMLayers: 1, Hidden: []int{64}, Continuous: 2}, 32, 16},
+		{"small camera", model.Spec{
+			Image: camera, Channels: []int{8, 16, 16},
+			Encoder: 64, LSTMSize: 64, LSTMLayers: 1, Hidden: []int{64}, Continuous: 2,
+		}, 32, 16},
 		{"hopper", model.Spec{Inputs: 11, Hidden: []int{64, 64}, Continuous: 3}, 64, 1},
 		{"racing", model.Spec{Inputs: 30, Hidden: []int{256, 256}, Continuous: 2}, 4096, 1},
 	} {
@@ -51,7 +58,7 @@ func BenchmarkNetworks(b *testing.B) {
 			n.shape.Activation = device.Tanh
 			p := newProblem(n.shape, n.chunks, n.length)
 			p.plan.LearningRate = 0
-			a, err := p.on(Engine{Device: cpu.New()})
+			a, err := p.newLearner(Engine{Device: cpu.New()})
 			testenv.Must(b, err)
 			_, err = a.Epoch(p.plan) // It touches the memory for the first time.
 			fastest := time.Duration(math.MaxInt64)

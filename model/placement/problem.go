@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -11,15 +10,15 @@ import (
 	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
-// problem is a made-up rollout, and a network that has moved on since it drew
-// it, so that ratios and values lie on both sides of their clips.
+// problem is a random rollout and a network to train on it. The rollout's probabilities and
+// values differ a little from the network's, so that some are clipped and some are not.
 type problem struct {
 	net     *model.Network
 	samples *device.Samples
 	plan    model.Plan
 }
 
-// newProblem makes a rollout of some chunks. Without memory, their length must be 1.
+// newProblem makes a rollout of some chunks. Without an LSTM, their length must be 1.
 func newProblem(shape model.Spec, chunks, length int) *problem {
 	rows := chunks * length
 	rng := rand.New(rand.NewPCG(1, 2))
@@ -67,15 +66,21 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 	}
 
 	return &problem{net, s, model.Plan{
-		Objective:       device.Objective{PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, Clip: 0.2, ClipValue: true, LogRatioRange: 20},
-		OptimizerConfig: device.OptimizerConfig{LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, MaxGradNorm: 0.5, LogStdMin: -20, LogStdMax: 2},
-		Minibatches:     1, Accumulation: 1, Advantages: model.PerMinibatch,
+		Objective: device.Objective{
+			PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, Clip: 0.2, ClipValue: true, LogRatioRange: 20,
+		},
+		OptimizerConfig: device.OptimizerConfig{
+			LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, MaxGradNorm: 0.5, LogStdMin: -20, LogStdMax: 2,
+		},
+		Minibatches: 1, Accumulation: 1, Advantages: model.PerMinibatch,
 	}}
 }
 
 // play fills in a rollout's actions, their probabilities and the values.
 func play(net *model.Network, s *device.Samples, rng *rand.Rand) {
-	actor, length, state := model.NewActor(net), s.ChunkLength(), device.NewMatrix(1, net.StateSize())
+	actor := model.NewActor(net)
+	length := s.ChunkLength()
+	state := device.NewMatrix(1, net.StateSize())
 	for row := range s.Obs.Rows {
 		if row%length == 0 {
 			copy(state.Data, s.States.Row(row/length))
@@ -109,8 +114,8 @@ func (p *problem) fineTune() {
 	}
 }
 
-// attempt is a copy of a problem's network, ready to learn on a device.
-type attempt struct {
+// learner trains a copy of a problem's network on one device.
+type learner struct {
 	*model.Learner
 	net     *model.Network
 	replica *model.Replica
@@ -123,14 +128,19 @@ type Engine struct {
 	Backend func(*model.Network) model.Backend
 }
 
-func (p *problem) on(e Engine) (*attempt, error) {
-	a := &attempt{net: p.net.Clone()}
-	a.replica = a.net.On(e.Device)
-	if a.Learner = model.NewLearner(a.replica, p.samples); e.Backend != nil {
-		a.Backend = e.Backend(a.net)
+// newLearner returns a learner that is ready for an epoch, with its chunks shuffled.
+func (p *problem) newLearner(e Engine) (*learner, error) {
+	l := &learner{net: p.net.Clone()}
+	l.replica = l.net.On(e.Device)
+	l.Learner = model.NewLearner(l.replica, p.samples)
+	if e.Backend != nil {
+		l.Backend = e.Backend(l.net)
 	}
-	err := a.Upload()
-	a.LoadRollout()
-	rand.New(rand.NewPCG(3, 4)).Shuffle(len(a.Order.Host), reflect.Swapper(a.Order.Host))
-	return a, cmp.Or(err, e.Device.Wait())
+	if err := l.Upload(); err != nil {
+		return nil, err
+	}
+	l.LoadRollout()
+	rng := rand.New(rand.NewPCG(3, 4))
+	rng.Shuffle(len(l.Order.Host), reflect.Swapper(l.Order.Host))
+	return l, e.Device.Wait()
 }

@@ -1,9 +1,8 @@
-// Package partner lends a goroutine a second core, for jobs of some microseconds.
+// Package partner runs a job of some microseconds on a second core, in parallel with its caller.
 //
-// That is too short to wake a thread for, so the partner spins between jobs. A job that it
-// has not started by the time it is needed is done by the caller, and if other programs hold
-// either side up, the caller works alone for a while. So a partner costs a busy
-// machine little.
+// Waking a thread would take longer than the job, so the partner's goroutine spins between
+// jobs. To cost a busy machine little, the caller runs a job itself if the partner has not
+// started it in time, and runs all jobs itself for a while if stalls outweigh the time saved.
 package partner
 
 import (
@@ -13,13 +12,14 @@ import (
 )
 
 const (
-	// longestSpin is how long either side waits before it sleeps.
-	longestSpin = 200 * time.Microsecond
-	// mostCredit bounds the time saved that is remembered, and so what one stall may waste.
-	mostCredit = 20 * time.Millisecond
-	// A loss is followed by this many times as long alone, and at least by shortestRest.
-	restPerLoss  = 20
-	shortestRest = 200 * time.Millisecond
+	// maxSpin is how long either side waits before it sleeps.
+	maxSpin = 200 * time.Microsecond
+	// maxCredit bounds the time saved that is remembered, and so what one stall may waste.
+	maxCredit = 20 * time.Millisecond
+	// After a net loss of time, the caller works alone for this many times as long, within these bounds.
+	backoffPerLoss = 20
+	minBackoff     = 200 * time.Millisecond
+	maxBackoff     = time.Second
 )
 
 // The states of the job.
@@ -34,16 +34,16 @@ const (
 type Partner struct {
 	job func()
 
-	_     [64]byte // The two cores contend for nothing but the state.
+	_     [64]byte // The padding gives the fields that both cores write a cache line of their own.
 	state atomic.Int32
-	// wake and finished rouse a side that has said that it sleeps.
+	// A side sets its flag before it sleeps on its channel.
 	partnerSleeps, callerSleeps atomic.Bool
 	wake, finished              chan struct{}
 	failure                     any // what the job panicked with
 	_                           [64]byte
 
-	// credit is the time saved less the time lost, lately. usual is what the
-	// caller's own job takes when it is not held up, which stands for the time saved.
+	// credit is the recent time saved, less the time lost. usual is a moving average of the time
+	// that the caller's own job takes, which is also about what running in parallel saves.
 	credit, usual time.Duration
 	aloneUntil    time.Time
 }
@@ -58,10 +58,10 @@ func New(job func()) *Partner {
 // Close ends the partner's goroutine.
 func (p *Partner) Close() {
 	p.state.Store(closed)
-	rouse(&p.partnerSleeps, p.wake)
+	notify(&p.partnerSleeps, p.wake)
 }
 
-// Beside does own and the partner's job, at the same time if that pays.
+// Beside runs own and the partner's job, in parallel unless that has been losing time.
 func (p *Partner) Beside(own func()) {
 	start := time.Now()
 	if start.Before(p.aloneUntil) {
@@ -70,7 +70,7 @@ func (p *Partner) Beside(own func()) {
 		return
 	}
 	p.state.Store(offered)
-	rouse(&p.partnerSleeps, p.wake)
+	notify(&p.partnerSleeps, p.wake)
 	own()
 	if p.state.CompareAndSwap(offered, idle) {
 		p.job()
@@ -86,13 +86,17 @@ func (p *Partner) Beside(own func()) {
 	p.account(ready.Sub(start), time.Since(ready), ready)
 }
 
+// account updates the credit after a job, and backs off if that is negative.
 func (p *Partner) account(worked, waited time.Duration, now time.Time) {
 	p.usual = cmp.Or(p.usual, worked)
 	// The caller's own stalls count too, since the partner may have cost it its core.
 	lost := waited + max(0, worked-2*p.usual)
 	p.usual += (min(worked, 2*p.usual) - p.usual) / 16
-	if p.credit = min(p.credit+p.usual-lost, mostCredit); p.credit < -longestSpin {
-		p.aloneUntil, p.credit = now.Add(min(max(-restPerLoss*p.credit, shortestRest), time.Second)), 0
+	p.credit = min(p.credit+p.usual-lost, maxCredit)
+	if p.credit < -maxSpin {
+		backoff := min(max(-backoffPerLoss*p.credit, minBackoff), maxBackoff)
+		p.aloneUntil = now.Add(backoff)
+		p.credit = 0
 	}
 }
 
@@ -103,26 +107,28 @@ func (p *Partner) serve() {
 			return
 		}
 		if p.state.CompareAndSwap(offered, taken) {
-			p.attempt()
+			p.runJob()
 			p.state.CompareAndSwap(taken, idle)
-			rouse(&p.callerSleeps, p.finished)
+			notify(&p.callerSleeps, p.finished)
 		}
 	}
 }
 
-func (p *Partner) attempt() {
+func (p *Partner) runJob() {
 	defer func() { p.failure = recover() }()
 	p.job()
 }
 
-// await spins until a condition holds, or else sleeps until it is roused and the condition holds.
+// await returns once a condition holds. It spins for up to maxSpin, and then sleeps until notified.
 func await(sleeps *atomic.Bool, signal <-chan struct{}, holds func() bool) {
-	const looksPerClock = 64
-	for start, looks := time.Now(), 1; !holds(); looks++ {
-		if looks%looksPerClock != 0 || time.Since(start) < longestSpin {
+	const pollsPerClockRead = 64
+	start := time.Now()
+	for polls := 1; !holds(); polls++ {
+		if polls%pollsPerClockRead != 0 || time.Since(start) < maxSpin {
 			continue
 		}
-		if sleeps.Store(true); !holds() {
+		sleeps.Store(true)
+		if !holds() { // It may have come to hold just before the flag was set.
 			<-signal
 		}
 		sleeps.Store(false)
@@ -130,9 +136,9 @@ func await(sleeps *atomic.Bool, signal <-chan struct{}, holds func() bool) {
 	}
 }
 
-// rouse follows a change that the other side may be asleep for. A signal that
-// comes too late is left over, and only makes a later sleep look again.
-func rouse(sleeps *atomic.Bool, signal chan<- struct{}) {
+// notify wakes the other side after a change of state, if it sleeps. A signal that comes
+// too late stays in the channel, and only makes a later await check its condition again.
+func notify(sleeps *atomic.Bool, signal chan<- struct{}) {
 	if sleeps.Load() {
 		select {
 		case signal <- struct{}{}:

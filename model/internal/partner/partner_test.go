@@ -14,11 +14,12 @@ func TestEachJobIsDoneOnceWhoeverIsSlow(t *testing.T) {
 	defer p.Close()
 	for round := 1; round <= 600; round++ {
 		for i := range delays {
-			delays[i] = time.Duration(rng.IntN(4)/3) * 2 * longestSpin
+			delays[i] = time.Duration(rng.IntN(4)/3) * 2 * maxSpin
 		}
 		time.Sleep(delays[2])
 		p.aloneUntil = time.Time{}
-		if p.Beside(func() { time.Sleep(delays[1]); own++ }); theirs != round || own != round {
+		p.Beside(func() { time.Sleep(delays[1]); own++ })
+		if theirs != round || own != round {
 			t.Fatalf("after %d rounds the jobs were done %d and %d times", round, theirs, own)
 		}
 	}
@@ -36,15 +37,18 @@ func TestThePartnersPanicIsTheCallers(t *testing.T) {
 	p.Beside(func() { <-started })
 }
 
-func TestOnlyLosingMoreThanItSavesSendsThePartnerAway(t *testing.T) {
-	p, now := new(Partner), time.Now()
+func TestThePartnerBacksOffOnlyAfterLosingMoreThanItSaved(t *testing.T) {
+	p := new(Partner)
+	now := time.Now()
 	for range 100 {
 		p.account(50*time.Microsecond, 10*time.Microsecond, now)
 	}
-	if p.account(50*time.Microsecond, 3*time.Millisecond, now); p.aloneUntil.After(now) {
+	p.account(50*time.Microsecond, 3*time.Millisecond, now)
+	if p.aloneUntil.After(now) {
 		t.Error("a stall of 3 ms outweighed 4 ms saved")
 	}
-	if p.account(3*time.Millisecond, 0, now); !p.aloneUntil.After(now) {
+	p.account(3*time.Millisecond, 0, now)
+	if !p.aloneUntil.After(now) {
 		t.Error("3 ms more, on the caller's side, did not outweigh it")
 	}
 }

@@ -1,0 +1,45 @@
+package model
+
+import "github.com/ppotui/ppotui/model/device"
+
+// Dense is the layer y = Activation(x·Weightᵀ + Bias), in PyTorch's layout.
+type Dense struct {
+	In, Out      int
+	Weight, Bias Tensor
+	Activation   device.Activation
+	// gain scales the orthogonal matrix that the weights start as.
+	gain float64
+}
+
+// weights returns the layer's Out × In matrix, from a vector laid out like the parameters.
+func (d *Dense) weights(flat []float32) device.Matrix {
+	return device.Matrix{Rows: d.Out, Cols: d.In, Data: flat[d.Weight.Offset:][:d.In*d.Out]}
+}
+
+// transposed returns the same part of a vector as an In × Out matrix.
+func (d *Dense) transposed(flat []float32) device.Matrix {
+	return device.Matrix{Rows: d.In, Cols: d.Out, Data: flat[d.Weight.Offset:][:d.In*d.Out]}
+}
+
+// dense is the [stage] that runs a [Dense] on a replica's device.
+type dense struct {
+	*Replica
+	*Dense
+}
+
+func (d dense) forward(y, x device.Matrix) {
+	d.device.Dense(y, x, d.Dense.transposed(d.Replica.transposed), d.Bias.Of(d.params.Device), d.Activation)
+}
+
+func (d dense) backward(grads []float32, dx, dy, x device.Matrix, act device.Activation) {
+	d.device.AddTransposedMatMul(d.weights(grads), dy, x)
+	d.device.AddRows(d.Bias.Of(grads), dy)
+	if dx.Rows > 0 {
+		d.inputGrad(dx, dy, x, act)
+	}
+}
+
+// inputGrad is the part of backward that sets dx.
+func (d dense) inputGrad(dx, dy, x device.Matrix, act device.Activation) {
+	d.device.DenseBackward(dx, dy, d.weights(d.params.Device), x, act)
+}

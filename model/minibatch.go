@@ -1,0 +1,108 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/ppotui/ppotui/model/device"
+)
+
+// minibatchRange is an epoch's minibatches from first up to, but not including, end.
+type minibatchRange struct{ first, end int }
+
+// SliceChunks returns how many chunks of some length go through a network at once.
+// Each time step of an LSTM is a matrix product with a row for each chunk, which is
+// fastest with many rows, in a multiple of the height of a kernel's tile.
+func SliceChunks(dev device.Device, layout *Layout, length int) int {
+	const minChunks, tileRows = 16, 4
+	rows := dev.SliceRows()
+	maxBytes := 256 << 20
+	if !dev.Local() {
+		maxBytes = 1 << 30
+	} else if len(layout.Convolutions) > 0 {
+		rows *= 4 // The encoder's weights do not fit the cache, and each slice reads them once.
+	}
+	chunks := max(rows/length, minChunks)
+	chunks = min(chunks, maxBytes/(layout.SampleBytes()*length))
+	if chunks > tileRows {
+		chunks -= chunks % tileRows
+	}
+	return max(chunks, 1)
+}
+
+// prepareMinibatches works out the epoch's rows, optimiser steps and sample weights from
+// Order and the plan. It reports whether any step is left out.
+func (l *Learner) prepareMinibatches() (skipsSteps bool) {
+	l.Order.Upload()
+	if l.chunkLength > 1 {
+		l.expandChunks()
+	}
+	weighted := l.sampleWeights.Host != nil
+	standardizesOverRanks := l.ranks != nil && l.plan.Advantages != Unnormalized
+	if weighted || standardizesOverRanks {
+		l.measureAdvantages()
+	}
+	skipsSteps = l.listSteps()
+	if weighted {
+		l.rescaleSampleWeights()
+	}
+	return skipsSteps
+}
+
+// expandChunks fills in rows. Each slice of chunks is time-major, as an LSTM reads it.
+func (l *Learner) expandChunks() {
+	rows := l.rows.Host[:0]
+	for i := range l.plan.Minibatches {
+		minibatch := l.Order.Host[l.localStart(i):l.localStart(i+1)]
+		for chunks := range slices.Chunk(minibatch, l.sliceChunks) {
+			for t := range l.chunkLength {
+				for _, chunk := range chunks {
+					rows = append(rows, chunk*int32(l.chunkLength)+int32(t))
+				}
+			}
+		}
+	}
+	l.rows.Upload()
+}
+
+// listSteps lists the epoch's optimiser steps, and reports whether it left any out. It
+// leaves out those that are padding on every rank: they have no gradient, but Adam's
+// momentum and the weight decay would still move the weights.
+func (l *Learner) listSteps() (skipsSteps bool) {
+	l.steps = l.steps[:0]
+	for first := 0; first < l.plan.Minibatches; first += l.plan.Accumulation {
+		step := minibatchRange{first, min(first+l.plan.Accumulation, l.plan.Minibatches)}
+		if l.sampleWeights.Host != nil && l.momentsOf(step).count == 0 {
+			skipsSteps = true
+			continue
+		}
+		l.steps = append(l.steps, step)
+	}
+	return skipsSteps
+}
+
+// rescaleSampleWeights makes each optimiser step's loss a mean over the rows that are not padding.
+func (l *Learner) rescaleSampleWeights() {
+	weights := l.sampleWeights.Host
+	clear(weights)
+	for _, step := range l.steps {
+		scale := float32(l.globalRows(step)) / float32(l.momentsOf(step).count)
+		for _, row := range l.localRows(step) {
+			if !l.samples.IsPadding(int(row)) {
+				weights[row] = scale * l.samples.SampleWeights[row]
+			}
+		}
+	}
+	l.sampleWeights.Upload()
+}
+
+// localRows lists this rank's rows of some minibatches, in the host's memory.
+func (l *Learner) localRows(r minibatchRange) []int32 {
+	return l.rows.Host[l.localStart(r.first)*l.chunkLength : l.localStart(r.end)*l.chunkLength]
+}
+
+// selectChunks makes Order[start:end] a group's batch, and returns that.
+func (l *Learner) selectChunks(group *paramGroup, start, end int) *device.Minibatch {
+	group.batch.Chunks = l.Order.Device[start:end]
+	group.batch.Rows = l.rows.Device[start*l.chunkLength : end*l.chunkLength]
+	return &group.batch
+}
