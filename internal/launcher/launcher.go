@@ -30,18 +30,21 @@ type Place struct {
 // Find returns this process's place, and whether a launcher has started it.
 func Find() (Place, bool) { return find(os.Getenv) }
 
+// marker is a variable that shows which launcher has started a process. It gives either
+// the size or the rank, and counts only if the variable that it needs, if any, is set too.
+type marker struct {
+	protocol          Protocol
+	size, rank, needs string
+}
+
 func find(getenv func(string) string) (Place, bool) {
 	slurm := PMI
 	if getenv("PMIX_RANK") != "" {
 		slurm = PMIx
 	}
-	// A launcher inside a Slurm job has Slurm's variables too, so it comes first. Slurm
-	// sets the last two ranks itself, and its size says more.
-	for _, sign := range []struct {
-		protocol Protocol
-		// A sign is a variable with the size or else one with the rank, and any other that it needs.
-		size, rank, needs string
-	}{
+	// The order matters. A launcher inside a Slurm job has Slurm's variables too, so it comes
+	// before Slurm. Slurm also sets PMIX_RANK and PMI_RANK, which say less than its size does.
+	markers := []marker{
 		{protocol: OpenMPI, size: "OMPI_COMM_WORLD_SIZE"},
 		{protocol: PMI, size: "PMI_SIZE"},
 		{protocol: PMI, rank: "PMI_ID"}, // mpirun -pmi-port
@@ -50,15 +53,16 @@ func find(getenv func(string) string) (Place, bool) {
 		{protocol: PMI, rank: "PALS_RANKID"}, // Cray's mpiexec
 		{protocol: PMIx, rank: "PMIX_RANK"},
 		{protocol: PMI, rank: "PMI_RANK"},
-	} {
-		if sign.needs != "" && getenv(sign.needs) == "" {
+	}
+	for _, m := range markers {
+		if m.needs != "" && getenv(m.needs) == "" {
 			continue
 		}
-		if size, err := strconv.Atoi(getenv(sign.size)); err == nil && size > 0 {
-			return Place{Protocol: sign.protocol, Size: size}, true
+		if size, err := strconv.Atoi(getenv(m.size)); err == nil && size > 0 {
+			return Place{Protocol: m.protocol, Size: size}, true
 		}
-		if rank, err := strconv.Atoi(getenv(sign.rank)); err == nil && rank >= 0 {
-			return Place{Protocol: sign.protocol, Rank: rank}, true
+		if rank, err := strconv.Atoi(getenv(m.rank)); err == nil && rank >= 0 {
+			return Place{Protocol: m.protocol, Rank: rank}, true
 		}
 	}
 	return Place{}, false

@@ -15,15 +15,15 @@ import (
 // all: the lowest rank's, with its number unless they all have it. An error that
 // came from Agree goes straight through, since every rank has it already.
 func (g *Group) Agree(err error) error {
-	if _, known := errors.AsType[agreed](err); g == nil || known {
+	if _, known := errors.AsType[agreedError](err); g == nil || known {
 		return err
 	}
-	if g.interrupted {
-		err = nil // Whatever has gone wrong since came of the missing exchanges.
+	if g.peerFailed {
+		err = nil // Any error here is only a consequence of the exchanges that were skipped.
 	} else if !g.transport.Barrier(err != nil) {
 		return nil
 	}
-	g.interrupted = false
+	g.peerFailed = false
 
 	all := g.Gather(encode(err))
 	rank := slices.IndexFunc(all, func(text []byte) bool { return len(text) > 0 })
@@ -33,12 +33,13 @@ func (g *Group) Agree(err error) error {
 	if slices.ContainsFunc(all, func(text []byte) bool { return !bytes.Equal(text, all[rank]) }) {
 		err = fmt.Errorf("rank %d: %w", rank, err)
 	}
-	return agreed{err}
+	return agreedError{err}
 }
 
-type agreed struct{ error }
+// agreedError marks an error that every rank has.
+type agreedError struct{ error }
 
-func (e agreed) Unwrap() error { return e.error }
+func (e agreedError) Unwrap() error { return e.error }
 
 // An error travels as one of these marks, and then its text.
 const (
@@ -58,17 +59,17 @@ func encode(err error) []byte {
 
 func decode(data []byte) error {
 	message, lines := traceback.Split(string(data[1:]))
-	err := traceback.Attach(foreign(message), strings.Join(lines, "\n"))
+	err := traceback.Attach(remoteError(message), strings.Join(lines, "\n"))
 	if data[0] == badInput {
 		return usage.Errorf("%w", err)
 	}
 	return err
 }
 
-// foreign is another rank's error.
-type foreign string
+// remoteError is another rank's error.
+type remoteError string
 
-func (e foreign) Error() string { return string(e) }
+func (e remoteError) Error() string { return string(e) }
 
-// Is knows a sentinel by its text, which is all that has come across.
-func (e foreign) Is(target error) bool { return strings.Contains(string(e), target.Error()) }
+// Is recognises a sentinel error by its text, since only text is sent between ranks.
+func (e remoteError) Is(target error) bool { return strings.Contains(string(e), target.Error()) }

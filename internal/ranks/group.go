@@ -15,29 +15,30 @@ const MaxBytes = math.MaxInt32
 type Transport interface {
 	Rank() int
 	Size() int
-	// Barrier waits for every rank, however long that takes, without keeping a core
-	// busy. It reports whether any raised the flag. An exchange follows a meeting.
+	// Barrier waits for every rank, however long that takes, without keeping a core busy.
+	// It reports whether any rank passed true. Each exchange below must follow a barrier,
+	// because MPI's own exchanges spin while they wait.
 	Barrier(flag bool) bool
 	SumFloat32(values []float32)
 	SumFloat64(values []float64)
-	// AllGather fills in data[edges[r]:edges[r+1]] from each other rank r.
-	AllGather(data []byte, edges []int)
+	// AllGather fills in data[offsets[r]:offsets[r+1]] from each other rank r.
+	AllGather(data []byte, offsets []int)
 }
 
-// Group is one rank's end of a run's ranks, for one goroutine at a time. A nil
+// Group is one rank's connection to the others, for one goroutine at a time. A nil
 // Group is a process on its own.
 type Group struct {
 	transport Transport
-	// interrupted says that another rank has failed, and waits in Agree.
-	interrupted bool
-	edges       []int
-	host        Host
+	// peerFailed says that another rank has failed, and waits in Agree.
+	peerFailed bool
+	offsets    []int
+	host       Host
 }
 
 // Join returns a group once every rank has joined.
 func Join(t Transport) *Group {
-	g := &Group{transport: t, edges: make([]int, t.Size()+1)}
-	g.host = g.findNeighbours()
+	g := &Group{transport: t, offsets: make([]int, t.Size()+1)}
+	g.host = g.findHost()
 	return g
 }
 
@@ -57,53 +58,58 @@ func (g *Group) Size() int {
 	return g.transport.Size()
 }
 
-// ShardRange returns this rank's stretch of some units, such as environments. The
-// ranks' stretches follow each other, and the first ranks take one each of any remainder.
+// ShardRange returns this rank's part of some units, such as environments, from first up to end.
+// The shards are in order of rank, and the first ranks take one each of any remainder.
 func (g *Group) ShardRange(units int) (first, end int) {
-	return g.edge(g.Rank(), units), g.edge(g.Rank()+1, units)
+	return g.shardStart(g.Rank(), units), g.shardStart(g.Rank()+1, units)
 }
 
-func (g *Group) edge(rank, units int) int { return rank*(units/g.Size()) + min(rank, units%g.Size()) }
+func (g *Group) shardStart(rank, units int) int {
+	each, remainder := units/g.Size(), units%g.Size()
+	return rank*each + min(rank, remainder)
+}
 
 // Shard returns this rank's part of some values, which are laid out unit by unit.
 func Shard[T any](g *Group, values []T, units int) []T {
 	first, end := g.ShardRange(units)
-	return values[first*(len(values)/units) : end*(len(values)/units)]
+	perUnit := len(values) / units
+	return values[first*perUnit : end*perUnit]
 }
 
-// meet reports whether there is to be an exchange.
-func (g *Group) meet() bool {
-	if g == nil || g.interrupted {
+// beginExchange waits at a barrier, and reports whether the exchange should go ahead. It
+// should not without other ranks, or once one has failed.
+func (g *Group) beginExchange() bool {
+	if g == nil || g.peerFailed {
 		return false
 	}
-	g.interrupted = g.transport.Barrier(false)
-	return !g.interrupted
+	g.peerFailed = g.transport.Barrier(false)
+	return !g.peerFailed
 }
 
 // SumFloat32 replaces each value with its sum over the ranks.
 func (g *Group) SumFloat32(values []float32) {
-	if len(values) > 0 && g.meet() {
+	if len(values) > 0 && g.beginExchange() {
 		g.transport.SumFloat32(values)
 	}
 }
 
 // SumFloat64 replaces each value with its sum over the ranks.
 func (g *Group) SumFloat64(values []float64) {
-	if len(values) > 0 && g.meet() {
+	if len(values) > 0 && g.beginExchange() {
 		g.transport.SumFloat64(values)
 	}
 }
 
 // AllGather fills in the other ranks' parts of some values, as [Shard] divides them.
 func AllGather[T ~uint8 | float32 | float64 | uint64](g *Group, values []T, units int) {
-	if len(values) == 0 || !g.meet() {
+	if len(values) == 0 || !g.beginExchange() {
 		return
 	}
 	size := len(values) * int(unsafe.Sizeof(values[0]))
-	for rank := range g.edges {
-		g.edges[rank] = g.edge(rank, units) * (size / units)
+	for rank := range g.offsets {
+		g.offsets[rank] = g.shardStart(rank, units) * (size / units)
 	}
-	g.transport.AllGather(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size), g.edges)
+	g.transport.AllGather(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size), g.offsets)
 }
 
 // AllGatherBlobs is [AllGather] for units of any length.
@@ -115,7 +121,8 @@ func (g *Group) AllGatherBlobs(blobs [][]byte) {
 	for i, blob := range blobs {
 		lengths[i] = uint64(len(blob))
 	}
-	if AllGather(g, lengths, len(blobs)); !g.meet() {
+	AllGather(g, lengths, len(blobs))
+	if !g.beginExchange() {
 		return
 	}
 
@@ -127,18 +134,18 @@ func (g *Group) AllGatherBlobs(blobs [][]byte) {
 	for i, blob := range blobs {
 		copy(joined[starts[i]:starts[i+1]], blob)
 	}
-	for rank := range g.edges {
-		g.edges[rank] = starts[g.edge(rank, len(blobs))]
+	for rank := range g.offsets {
+		g.offsets[rank] = starts[g.shardStart(rank, len(blobs))]
 	}
 	if len(joined) > 0 {
-		g.transport.AllGather(joined, g.edges)
+		g.transport.AllGather(joined, g.offsets)
 	}
 	for i := range blobs {
 		blobs[i] = joined[starts[i]:starts[i+1]:starts[i+1]]
 	}
 }
 
-// Gather returns what each rank has given.
+// Gather returns every rank's bytes, in order of rank, on every rank.
 func (g *Group) Gather(own []byte) [][]byte {
 	all := make([][]byte, g.Size())
 	all[g.Rank()] = own

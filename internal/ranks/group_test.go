@@ -14,12 +14,13 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-func TestPoolingFillsInEveryUnit(t *testing.T) {
+func TestAllGatherFillsInEveryUnit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 50 {
 		size := 1 + rng.IntN(5)
 		units := size + rng.IntN(9)
-		values, blobs := make([]float64, units*rng.IntN(4)), make([][]byte, units)
+		values := make([]float64, units*rng.IntN(4))
+		blobs := make([][]byte, units)
 		for i := range values {
 			values[i] = rng.Float64()
 		}
@@ -27,11 +28,13 @@ func TestPoolingFillsInEveryUnit(t *testing.T) {
 			blobs[i] = slices.Repeat([]byte{byte(i)}, rng.IntN(3))
 		}
 		testenv.Ranks(size, func(g *ranks.Group) {
-			ownValues, ownBlobs := make([]float64, len(values)), make([][]byte, units)
+			ownValues := make([]float64, len(values))
+			ownBlobs := make([][]byte, units)
 			copy(ranks.Shard(g, ownValues, units), ranks.Shard(g, values, units))
 			copy(ranks.Shard(g, ownBlobs, units), ranks.Shard(g, blobs, units))
 			ranks.AllGather(g, ownValues, units)
-			if g.AllGatherBlobs(ownBlobs); !slices.Equal(ownValues, values) || !slices.EqualFunc(ownBlobs, blobs, slices.Equal) {
+			g.AllGatherBlobs(ownBlobs)
+			if !slices.Equal(ownValues, values) || !slices.EqualFunc(ownBlobs, blobs, slices.Equal) {
 				t.Errorf("rank %d of %d has %v and %v", g.Rank(), size, ownValues, ownBlobs)
 			}
 		})
@@ -53,7 +56,8 @@ func TestAnErrorReachesRanksThatAreMidExchange(t *testing.T) {
 		}
 
 		sum := []float64{1}
-		if g.SumFloat64(sum); sum[0] != 3 || fmt.Sprint(g.Agree(io.EOF)) != "EOF" || g.Agree(nil) != nil {
+		g.SumFloat64(sum)
+		if sum[0] != 3 || fmt.Sprint(g.Agree(io.EOF)) != "EOF" || g.Agree(nil) != nil {
 			t.Errorf("rank %d is out of step afterwards", g.Rank())
 		}
 		if host := g.Host(); host.Rank != g.Rank() || host.Ranks != 3 {

@@ -8,11 +8,11 @@ import (
 	"github.com/ppotui/ppotui/internal/sysinfo"
 )
 
-// Host is a rank's place on its machine.
+// Host describes a rank among those on the same machine.
 type Host struct {
 	// Rank is its number among the machine's Ranks.
 	Rank, Ranks int
-	// Cores is how many it has to itself, or 1 if that is none.
+	// Cores is its share of the cores, and at least 1.
 	Cores int
 }
 
@@ -24,11 +24,12 @@ func (g *Group) Host() Host {
 	return g.host
 }
 
-// findNeighbours divides the cores among the ranks that a launcher has bound to the
-// same ones, or to none.
-func (g *Group) findNeighbours() (h Host) {
+// findHost finds the ranks on this machine. Those that a launcher has bound to the same
+// cores, or to none, divide the cores between them.
+func (g *Group) findHost() (h Host) {
 	name, _ := os.Hostname() // Machines without names count as one.
-	machine, sharers := name+"\n", 0
+	machine := name + "\n"
+	sharers := 0
 	own := machine + sysinfo.Affinity()
 	for rank, place := range g.Gather([]byte(own)) {
 		if rank == g.Rank() {

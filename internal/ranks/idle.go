@@ -1,7 +1,7 @@
 package ranks
 
 // Between one piece of work and the next, the other ranks wait in Await, and rank 0
-// may Poll them until it calls Wake. These use only meetings, which keep no core busy.
+// may Poll them until it calls Wake. These use only barriers, which keep no core busy.
 
 // Await waits for rank 0's [Group.Wake], and answers each [Group.Poll] meanwhile.
 func (g *Group) Await(answer func() bool) {

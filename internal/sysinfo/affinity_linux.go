@@ -10,6 +10,6 @@ import (
 // Affinity returns a text that is the same for processes that may use the same cores.
 func Affinity() string {
 	var cores unix.CPUSet
-	_ = unix.SchedGetaffinity(os.Getpid(), &cores) // Those that cannot tell count as alike.
+	_ = unix.SchedGetaffinity(os.Getpid(), &cores) // On failure the set is empty, so such processes match.
 	return fmt.Sprint(cores)
 }

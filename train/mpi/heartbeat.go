@@ -7,86 +7,115 @@ import (
 	"time"
 )
 
-// A rank that has not been heard from for this many seconds is taken for dead. If
-// this one is then stuck inside MPI, it leaves by itself a little later.
+// These are in seconds, each of which is a tick of the heartbeat.
 const (
-	longestSilence = 15
-	longestStall   = 20
+	// maxSilence is how long a rank may send nothing before it is taken for dead.
+	maxSilence = 15
+	// maxStall is how long this rank may be blocked inside MPI, where it cannot notice
+	// that silence, before it exits.
+	maxStall = 20
 )
 
-// pulse notices a dead rank, for which MPI would wait for ever. mpirun ends such a
-// job, but srun need not. Each second a rank sends the next a byte, whatever its
-// trainer is busy with.
-type pulse struct {
-	lost  func(error)
+// The byte that a heartbeat carries.
+const (
+	lastBeat   byte = 0
+	stillAlive byte = 1
+)
+
+// heartbeat notices a dead rank, for which MPI would wait for ever. mpirun ends such a
+// job, but srun need not. The ranks form a ring, and each sends the next a byte every
+// second, whatever its trainer is busy with.
+type heartbeat struct {
+	report func(error)
+	// ticks tells the goroutine that calls MPI to send a beat.
 	ticks chan struct{}
-	// silence counts ticks and not time, so a job may be suspended as a whole.
+	// silence counts the ticks since the previous rank was heard from. Counting ticks and
+	// not time lets a job be suspended as a whole.
 	silence atomic.Int64
-	// alive is the byte, which is 0 when it is the last. heard is the previous rank's.
-	alive, heard byte
-	waiting      int32
+
+	// MPI reaches these by address. pending is its flag for a message that has arrived.
+	sent, received byte
+	pending        int32
 }
 
-// startPulse returns a function that ends it, and leaves no byte in flight.
-func (w *World) startPulse() (stop func()) {
-	w.ticks, w.alive, w.heard = make(chan struct{}, 1), 1, 1
-	ticker, stopped := time.NewTicker(time.Second), make(chan struct{})
-	go func() {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-stopped:
-				return
-			case <-ticker.C:
-			}
-			if w.silence.Add(1) > longestStall {
-				w.lost(fmt.Errorf("rank %d has waited %d s in an exchange, so another rank has died; resume the run from its last checkpoint", w.rank, longestStall))
-				os.Exit(1)
-			}
-			select {
-			case w.ticks <- struct{}{}:
-			default:
-			}
-		}
-	}()
+// startHeartbeat returns a function that ends it, and leaves no message in flight.
+func (w *World) startHeartbeat() (stop func()) {
+	w.ticks = make(chan struct{}, 1)
+	w.sent, w.received = stillAlive, stillAlive
+	stopped := make(chan struct{})
+	go w.watch(stopped)
 	return func() {
-		if w.alive = 0; w.size > 1 {
-			for w.tell(); w.heard != 0; {
-				w.listen()
-			}
+		defer close(stopped)
+		if w.size == 1 {
+			return
 		}
-		close(stopped)
+		w.sent = lastBeat
+		w.sendBeat()
+		for w.received != lastBeat {
+			w.receiveBeat()
+		}
 	}
 }
 
-// allow puts off the verdict on an exchange of some size, for a slow network.
-func (p *pulse) allow(bytes int) {
+// watch ticks every second, and exits the process if MPI has been blocked for too long.
+func (w *World) watch(stopped <-chan struct{}) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-stopped:
+			return
+		case <-ticker.C:
+		}
+		silence := w.silence.Add(1)
+		if silence > maxStall {
+			w.report(fmt.Errorf("rank %d has waited %d s in an exchange, so another rank has died; "+
+				"resume the run from its last checkpoint", w.rank, maxStall))
+			os.Exit(1)
+		}
+		select {
+		case w.ticks <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// extendDeadline allows an exchange of some size the time that it takes on a slow network.
+func (h *heartbeat) extendDeadline(bytes int) {
 	const bytesPerSecond = 5 << 20
-	p.silence.Store(-int64(bytes / bytesPerSecond))
+	h.silence.Store(-int64(bytes / bytesPerSecond))
 }
 
-func (w *World) previous() uintptr { return uintptr((w.rank + w.size - 1) % w.size) }
-
-func (w *World) tell() {
-	w.call(w.lib.send, address(&w.alive), 1, w.lib.byte, uintptr((w.rank+1)%w.size), 0, w.lib.world)
-}
-
-func (w *World) listen() {
-	w.call(w.lib.recv, address(&w.heard), 1, w.lib.byte, w.previous(), 0, w.lib.world, w.lib.ignoreStatus)
-	w.silence.Store(0)
-}
-
+// beat sends a heartbeat and receives any that have arrived. It aborts the job if the
+// previous rank has been silent for too long.
 func (w *World) beat() {
 	if w.size == 1 {
 		return
 	}
-	for w.tell(); ; w.listen() {
-		if w.call(w.lib.iprobe, w.previous(), 0, w.lib.world, address(&w.waiting), w.lib.ignoreStatus); w.waiting == 0 {
-			break
-		}
+	w.sendBeat()
+	for w.beatHasArrived() {
+		w.receiveBeat()
 	}
-	if w.silence.Load() > longestSilence {
-		w.lost(fmt.Errorf("rank %d has been silent for %d s, so it has died; resume the run from its last checkpoint", w.previous(), longestSilence))
+	if w.silence.Load() > maxSilence {
+		w.report(fmt.Errorf("rank %d has been silent for %d s, so it has died; "+
+			"resume the run from its last checkpoint", w.previousRank(), maxSilence))
 		w.call(w.lib.abort, w.lib.world, 1)
 	}
+}
+
+func (w *World) nextRank() uintptr     { return uintptr((w.rank + 1) % w.size) }
+func (w *World) previousRank() uintptr { return uintptr((w.rank + w.size - 1) % w.size) }
+
+func (w *World) sendBeat() {
+	w.call(w.lib.send, address(&w.sent), 1, w.lib.byte, w.nextRank(), 0, w.lib.world)
+}
+
+func (w *World) beatHasArrived() bool {
+	w.call(w.lib.iprobe, w.previousRank(), 0, w.lib.world, address(&w.pending), w.lib.ignoreStatus)
+	return w.pending != 0
+}
+
+func (w *World) receiveBeat() {
+	w.call(w.lib.recv, address(&w.received), 1, w.lib.byte, w.previousRank(), 0, w.lib.world, w.lib.ignoreStatus)
+	w.silence.Store(0)
 }

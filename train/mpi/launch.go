@@ -1,5 +1,7 @@
 // Package mpi joins the ranks that mpirun or srun has started. It opens Open MPI or
 // MPICH at run time, so the binary needs neither until then.
+//
+// This package is not part of ppotui's stable API, and may change.
 package mpi
 
 import (
@@ -10,7 +12,7 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// Variable names the library to load, or is [Off].
+// Variable is the environment variable that names the library to load, or is [Off].
 const Variable = "PPOTUI_MPI"
 
 // Off leaves each process that a launcher starts to train a run of its own.
@@ -32,7 +34,8 @@ var familiesFor = map[launcher.Protocol][]*family{
 // Launched reports whether this process is, or may be, one of several ranks.
 func Launched() (Launch, bool) {
 	place, found := launcher.Find()
-	return Launch{place, familiesFor[place.Protocol]}, found && place.Size != 1 && os.Getenv(Variable) != Off
+	severalRanks := found && place.Size != 1 && os.Getenv(Variable) != Off
+	return Launch{place, familiesFor[place.Protocol]}, severalRanks
 }
 
 // MayBeAlone reports whether the launcher has left open that there are other ranks.
@@ -55,5 +58,6 @@ func (l Launch) confirm(file string, rank, size int) error {
 		return nil
 	}
 	return usage.Errorf("%s, but %s makes it rank %d of %d; use the mpirun that came with that library, "+
-		"or give srun its --mpi=pmix or --mpi=pmi2, or set %s=%s for separate runs", l.describe(), file, rank, size, Variable, Off)
+		"or give srun its --mpi=pmix or --mpi=pmi2, or set %s=%s for separate runs",
+		l.describe(), file, rank, size, Variable, Off)
 }

@@ -38,7 +38,10 @@ func TestOnlyALauncherOfSeveralRanksCounts(t *testing.T) {
 }
 
 func TestAMissingLibraryIsNamed(t *testing.T) {
-	for named, want := range map[string]string{"": "an MPI library, such as Absent MPI's libabsent", "/nowhere/libmpi.so": "/nowhere/libmpi.so"} {
+	for named, want := range map[string]string{
+		"":                   "an MPI library, such as Absent MPI's libabsent",
+		"/nowhere/libmpi.so": "/nowhere/libmpi.so",
+	} {
 		t.Setenv(Variable, named)
 		_, err := Launch{launcher.Place{Size: 2}, []*family{{"Absent MPI", []string{"libabsent"}, 1}}}.Join(nil)
 		if !usage.Is(err) || !strings.Contains(err.Error(), want) || errors.Is(err, ErrNoLibrary) != (named == "") {
@@ -77,7 +80,8 @@ func TestCraysLibrariesAreFound(t *testing.T) {
 				}
 				t.Setenv(variable, dir)
 				files := Launch{families: []*family{mpich}}.candidates()
-				own, systems := slices.Index(files, file), slices.Index(files, fileName("libmpi", 12))
+				own := slices.Index(files, file)
+				systems := slices.Index(files, fileName("libmpi", 12))
 				if own < 0 || own > systems {
 					t.Errorf("the candidates are %v", files)
 				}

@@ -57,10 +57,12 @@ func (l Launch) load() (*library, error) {
 		wanted = append(wanted, f.name+"'s "+fileName(f.libraries[0], f.version))
 	}
 	problem = cmp.Or(problem, fmt.Errorf("%w, such as %s", ErrNoLibrary, strings.Join(wanted, " or ")))
-	return nil, usage.Errorf("%s, but %w; load your MPI module, or set %s to the library's path, or to %s for separate runs",
+	return nil, usage.Errorf(
+		"%s, but %w; load your MPI module, or set %s to the library's path, or to %s for separate runs",
 		l.describe(), problem, Variable, Off)
 }
 
+// bind looks up MPI's functions and constants in an open library.
 func bind(file string, handle uintptr) (*library, error) {
 	var missing string
 	find := func(name string) uintptr {
@@ -73,26 +75,47 @@ func bind(file string, handle uintptr) (*library, error) {
 	lib := &library{
 		file: file,
 
-		initThread: find("MPI_Init_thread"), finalize: find("MPI_Finalize"), abort: find("MPI_Abort"),
-		commRank: find("MPI_Comm_rank"), commSize: find("MPI_Comm_size"),
-		allreduce: find("MPI_Allreduce"), iallreduce: find("MPI_Iallreduce"), test: find("MPI_Test"), allgatherv: find("MPI_Allgatherv"),
-		send: find("MPI_Send"), iprobe: find("MPI_Iprobe"), recv: find("MPI_Recv"),
+		initThread: find("MPI_Init_thread"),
+		finalize:   find("MPI_Finalize"),
+		abort:      find("MPI_Abort"),
+		commRank:   find("MPI_Comm_rank"),
+		commSize:   find("MPI_Comm_size"),
+		allreduce:  find("MPI_Allreduce"),
+		iallreduce: find("MPI_Iallreduce"),
+		test:       find("MPI_Test"),
+		allgatherv: find("MPI_Allgatherv"),
+		send:       find("MPI_Send"),
+		iprobe:     find("MPI_Iprobe"),
+		recv:       find("MPI_Recv"),
 
-		// MPICH's handles are numbers, and Open MPI's are the addresses of objects.
-		world: 0x44000000, byte: 0x4c00010d, float: 0x4c00040a, double: 0x4c00080b, sum: 0x58000003, inPlace: ^uintptr(0), ignoreStatus: 1,
+		// MPICH's constants are fixed numbers.
+		world:        0x44000000,
+		byte:         0x4c00010d,
+		float:        0x4c00040a,
+		double:       0x4c00080b,
+		sum:          0x58000003,
+		inPlace:      ^uintptr(0),
+		ignoreStatus: 1,
 	}
+	// Most of Open MPI's are the addresses of objects.
 	if world, err := purego.Dlsym(handle, "ompi_mpi_comm_world"); err == nil {
-		lib.world, lib.byte, lib.float, lib.double = world, find("ompi_mpi_byte"), find("ompi_mpi_float"), find("ompi_mpi_double")
-		lib.sum, lib.inPlace, lib.ignoreStatus = find("ompi_mpi_op_sum"), 1, 0
+		lib.world = world
+		lib.byte = find("ompi_mpi_byte")
+		lib.float = find("ompi_mpi_float")
+		lib.double = find("ompi_mpi_double")
+		lib.sum = find("ompi_mpi_op_sum")
+		lib.inPlace = 1
+		lib.ignoreStatus = 0
 	}
 	if missing != "" {
-		return nil, usage.Errorf("%s is not a library of Open MPI or MPICH: it has no %s; set %s to one that is", file, missing, Variable)
+		return nil, usage.Errorf("%s is not a library of Open MPI or MPICH: it has no %s; set %s to one that is",
+			file, missing, Variable)
 	}
 	return lib, nil
 }
 
-// Exit ends the process. A rank goes through C's exit, since MPICH takes leave of
-// its launcher only there, and a launcher that hears nothing kills the other ranks.
+// Exit ends the process. A rank calls C's exit, because only then does MPICH tell its launcher
+// that the rank has ended normally. A launcher that is not told kills the other ranks.
 func Exit(status int) {
 	if _, launched := Launched(); launched {
 		if exit, err := purego.Dlsym(purego.RTLD_DEFAULT, "exit"); err == nil {

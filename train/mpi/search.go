@@ -52,8 +52,8 @@ func (l Launch) candidates() (files []string) {
 	return files
 }
 
-// searchPath begins with what was installed with the launcher, which the loader
-// may know nothing of.
+// searchPath lists the directories to search. It begins with those of the launcher's own
+// installation, which the system's loader may not know.
 func searchPath() []string {
 	dirs := libraryDirsOf(fmt.Sprintf("/proc/%d/exe", os.Getppid()))
 	if module := os.Getenv("CRAY_MPICH_DIR"); module != "" {
@@ -62,7 +62,8 @@ func searchPath() []string {
 	if mpirun, err := exec.LookPath("mpirun"); err == nil {
 		dirs = append(dirs, libraryDirsOf(mpirun)...)
 	}
-	listed := slices.DeleteFunc(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), func(dir string) bool { return dir == "" })
+	listed := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))
+	listed = slices.DeleteFunc(listed, func(dir string) bool { return dir == "" })
 	return slices.Concat(dirs, listed, []string{askLoader, crayDefaults})
 }
 

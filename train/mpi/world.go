@@ -12,7 +12,7 @@ import (
 )
 
 // World is a [ranks.Transport] between all the ranks of a job. One locked goroutine
-// makes every call, as MPI's libraries want. An error in a call ends the job, which
+// makes every call, as MPI's libraries require. An error in a call ends the job, which
 // is MPI's default.
 type World struct {
 	lib        *library
@@ -30,7 +30,7 @@ type World struct {
 	ready          int32
 	args           [8]uintptr
 
-	pulse
+	heartbeat
 }
 
 var _ ranks.Transport = (*World)(nil)
@@ -38,22 +38,22 @@ var _ ranks.Transport = (*World)(nil)
 type operation int
 
 const (
-	meet operation = iota
+	barrier operation = iota
 	sumFloat32
 	sumFloat64
-	pool
+	allGather
 	leave
 )
 
-// Join starts MPI, and calls report if the other ranks are long in coming. If a rank dies
+// Join starts MPI, and calls report if the other ranks are slow to join. If a rank dies
 // later, and the launcher does not end the job, the others report that and exit.
 func (l Launch) Join(report func(error)) (*World, error) {
 	lib, err := l.load()
 	if err != nil {
 		return nil, err
 	}
-	w := &World{lib: lib, calls: make(chan operation), done: make(chan struct{}), pulse: pulse{lost: report}}
-	overdue := time.AfterFunc(longestStall*time.Second, func() {
+	w := &World{lib: lib, calls: make(chan operation), done: make(chan struct{}), heartbeat: heartbeat{report: report}}
+	overdue := time.AfterFunc(maxStall*time.Second, func() {
 		report(fmt.Errorf("still waiting for all ranks to start ppotui; if this is the only one, set %s=%s", Variable, Off))
 	})
 	go w.serve()
@@ -67,13 +67,14 @@ func (l Launch) Join(report func(error)) (*World, error) {
 	return w, nil
 }
 
+// serve starts MPI, and then performs operations and sends heartbeats until it is told to leave.
 func (w *World) serve() {
 	const funneled = 1 // Only this thread calls MPI.
 	runtime.LockOSThread()
 	w.call(w.lib.initThread, 0, 0, funneled, address(&w.ready))
 	w.call(w.lib.commRank, w.lib.world, address(&w.rank))
 	w.call(w.lib.commSize, w.lib.world, address(&w.size))
-	stop := w.startPulse()
+	stop := w.startHeartbeat()
 	w.done <- struct{}{}
 
 	for {
@@ -95,34 +96,38 @@ func (w *World) serve() {
 }
 
 func (w *World) perform(op operation) {
-	lib, data := w.lib, uintptr(w.data)
+	lib := w.lib
+	data := uintptr(w.data)
 	switch op {
-	case meet:
+	case barrier:
 		w.call(lib.iallreduce, lib.inPlace, address(&w.flags), 1, lib.float, lib.sum, lib.world, address(&w.request))
 		w.await()
 	case sumFloat32:
-		w.allow(4 * w.count)
+		w.extendDeadline(4 * w.count)
 		w.call(lib.allreduce, lib.inPlace, data, uintptr(w.count), lib.float, lib.sum, lib.world)
 	case sumFloat64:
-		w.allow(8 * w.count)
+		w.extendDeadline(8 * w.count)
 		w.call(lib.allreduce, lib.inPlace, data, uintptr(w.count), lib.double, lib.sum, lib.world)
 	default:
-		w.allow(w.count)
-		w.call(lib.allgatherv, lib.inPlace, 0, lib.byte, data, address(&w.counts[0]), address(&w.starts[0]), lib.byte, lib.world)
+		w.extendDeadline(w.count)
+		counts, starts := address(&w.counts[0]), address(&w.starts[0])
+		w.call(lib.allgatherv, lib.inPlace, 0, lib.byte, data, counts, starts, lib.byte, lib.world)
 	}
 	w.silence.Store(0) // Every rank took part.
 }
 
-// await waits for the request. MPI's own waits spin, so this one polls: eagerly
-// while ranks usually meet, and then between naps of a tenth of the time so far.
+// await waits for the request. MPI's own waits spin, so this one polls: without a pause
+// for as long as a barrier usually takes, and then with sleeps of a tenth of the wait so far.
 func (w *World) await() {
-	const eager, longestNap = 2 * time.Millisecond, 20 * time.Millisecond
-	for start := time.Now(); ; {
-		if w.call(w.lib.test, address(&w.request), address(&w.ready), w.lib.ignoreStatus); w.ready != 0 {
+	const maxSpin, maxSleep = 2 * time.Millisecond, 20 * time.Millisecond
+	start := time.Now()
+	for {
+		w.call(w.lib.test, address(&w.request), address(&w.ready), w.lib.ignoreStatus)
+		if w.ready != 0 {
 			return
 		}
-		if waited := time.Since(start); waited > eager {
-			time.Sleep(min(waited/10, longestNap))
+		if waited := time.Since(start); waited > maxSpin {
+			time.Sleep(min(waited/10, maxSleep))
 		}
 		select {
 		case <-w.ticks:
@@ -132,12 +137,15 @@ func (w *World) await() {
 	}
 }
 
+// call calls an MPI function. Passing it a copy of the arguments keeps them from escaping to the heap.
 func (w *World) call(function uintptr, args ...uintptr) {
-	purego.SyscallN(function, w.args[:copy(w.args[:], args)]...)
+	n := copy(w.args[:], args)
+	purego.SyscallN(function, w.args[:n]...)
 }
 
 func address[T any](field *T) uintptr { return uintptr(unsafe.Pointer(field)) }
 
+// do has the goroutine that calls MPI perform an operation, and waits for it.
 func (w *World) do(op operation, data unsafe.Pointer, count int) {
 	w.data, w.count = data, count
 	w.calls <- op
@@ -153,10 +161,11 @@ func (w *World) Size() int { return int(w.size) }
 
 // Barrier implements [ranks.Transport].
 func (w *World) Barrier(flag bool) bool {
-	if w.flags = 0; flag {
+	w.flags = 0
+	if flag {
 		w.flags = 1
 	}
-	w.do(meet, nil, 0)
+	w.do(barrier, nil, 0)
 	return w.flags > 0
 }
 
@@ -171,14 +180,15 @@ func (w *World) SumFloat64(values []float64) {
 }
 
 // AllGather implements [ranks.Transport].
-func (w *World) AllGather(data []byte, edges []int) {
+func (w *World) AllGather(data []byte, offsets []int) {
 	if len(data) > ranks.MaxBytes {
 		panic(fmt.Sprintf("%d bytes are more than MPI carries at once", len(data)))
 	}
 	for rank := range w.counts {
-		w.starts[rank], w.counts[rank] = int32(edges[rank]), int32(edges[rank+1]-edges[rank])
+		w.starts[rank] = int32(offsets[rank])
+		w.counts[rank] = int32(offsets[rank+1] - offsets[rank])
 	}
-	w.do(pool, unsafe.Pointer(&data[0]), len(data))
+	w.do(allGather, unsafe.Pointer(&data[0]), len(data))
 }
 
 // Leave waits for the other ranks, and ends MPI.
