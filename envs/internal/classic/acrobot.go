@@ -20,7 +20,12 @@ type acrobot struct {
 func NewAcrobot(*envs.Args) (envs.Env, error) { return acrobot{newSystem(4)}, nil }
 
 func (acrobot) Spec() envs.Spec {
-	return envs.Spec{Observation: envs.ObservationSpace{Size: 6}, Action: envs.Discrete(3), TimeLimit: 500, StepSeconds: acrobotTimestep}
+	return envs.Spec{
+		Observation: envs.ObservationSpace{Size: 6},
+		Action:      envs.Discrete(3),
+		TimeLimit:   500,
+		StepSeconds: acrobotTimestep,
+	}
 }
 
 func (a acrobot) Reset(seed uint64, out []envs.Outcome) error {
@@ -42,29 +47,40 @@ func acrobotRates(state [4]float64, torque float64) [4]float64 {
 	return [4]float64{spin1, spin2, (m22*f1 - m12*f2) / det, (m11*f2 - m12*f1) / det}
 }
 
-func (a acrobot) Step(actions []envs.Action, out []envs.Outcome) error {
+// integrateAcrobot takes one step of the fourth-order Runge–Kutta method.
+func integrateAcrobot(start [4]float64, torque float64) [4]float64 {
 	const h = acrobotTimestep
-	torque, start := float64(actions[0].Discrete[0]-1), [4]float64(a.state)
-	stage, end := start, start
-	for _, k := range &[...]struct{ weight, advance float64 }{{h / 6, h / 2}, {h / 3, h / 2}, {h / 3, h}, {h / 6, 0}} { // Runge–Kutta
-		for i, rate := range acrobotRates(stage, torque) {
-			stage[i], end[i] = start[i]+k.advance*rate, end[i]+k.weight*rate
+	// Each stage's rates have a weight in the result, and lead to the next stage's state.
+	stages := [...]struct{ weight, advance float64 }{{h / 6, h / 2}, {h / 3, h / 2}, {h / 3, h}, {h / 6, 0}}
+	trial, end := start, start
+	for _, stage := range &stages {
+		for i, rate := range acrobotRates(trial, torque) {
+			trial[i] = start[i] + stage.advance*rate
+			end[i] += stage.weight * rate
 		}
 	}
+	return end
+}
+
+// Step costs 1 until the tip has swung a link's length above the pivot.
+func (a acrobot) Step(actions []envs.Action, out []envs.Outcome) error {
+	torque := float64(actions[0].Discrete[0] - 1)
+	end := integrateAcrobot([4]float64(a.state), torque)
 	copy(a.state, []float64{wrap(end[0]), wrap(end[1]), clip(end[2], 4*math.Pi), clip(end[3], 9*math.Pi)})
 
 	o := &out[0]
 	a.observe(o.Obs)
 	o.Reward = -1
 	if _, tip := a.joints(); tip.Y > 1 {
-		o.Reward, o.Terminated = 0, true
+		o.Reward = 0
+		o.Terminated = true
 	}
 	return nil
 }
 
 func (a acrobot) joints() (elbow, tip envs.Point) {
-	elbow = reach(envs.Point{}, a.state[0], -1)
-	return elbow, reach(elbow, a.state[0]+a.state[1], -1)
+	elbow = rodEnd(envs.Point{}, a.state[0], -1)
+	return elbow, rodEnd(elbow, a.state[0]+a.state[1], -1)
 }
 
 func (a acrobot) observe(obs []float64) {

@@ -67,10 +67,10 @@ func (c *cartPole) Step(actions []envs.Action, out []envs.Outcome) error {
 	force := cartForce * float64(2*actions[0].Discrete[0]-1)
 	sin, cos := math.Sincos(angle)
 	drive := (force + moment*spin*spin*sin) / mass
-	swing := (cartGravity*sin - cos*drive) / (poleHalfLength * (4.0/3 - poleMass*cos*cos/mass))
-	accel := drive - moment*swing*cos/mass
+	spinAccel := (cartGravity*sin - cos*drive) / (poleHalfLength * (4.0/3 - poleMass*cos*cos/mass))
+	accel := drive - moment*spinAccel*cos/mass
 
-	for i, rate := range [...]float64{speed, accel, spin, swing} {
+	for i, rate := range [...]float64{speed, accel, spin, spinAccel} {
 		c.state[i] += cartTimestep * rate
 	}
 
@@ -78,7 +78,8 @@ func (c *cartPole) Step(actions []envs.Action, out []envs.Outcome) error {
 	c.observe(o.Obs)
 	o.Reward = c.stepReward
 	if math.Abs(c.state[0]) > trackHalfWidth || math.Abs(c.state[2]) > poleMaxAngle {
-		o.Reward, o.Terminated = c.fallReward, true
+		o.Reward = c.fallReward
+		o.Terminated = true
 	}
 	return nil
 }
@@ -93,11 +94,13 @@ func (c *cartPole) observe(obs []float64) {
 
 func (c *cartPole) Draw(scene *envs.Scene) {
 	x := c.state[0]
+	cartLeft, cartRight := envs.Point{X: x - 0.2, Y: 0.12}, envs.Point{X: x + 0.2, Y: 0.12}
 	pivot := envs.Point{X: x, Y: 0.2}
-	scene.Min, scene.Max = envs.Point{X: -trackHalfWidth - 0.4, Y: -0.2}, envs.Point{X: trackHalfWidth + 0.4, Y: 1.5}
+	scene.Min = envs.Point{X: -trackHalfWidth - 0.4, Y: -0.2}
+	scene.Max = envs.Point{X: trackHalfWidth + 0.4, Y: 1.5}
 	scene.Shapes = append(scene.Shapes,
 		envs.Shape{From: envs.Point{X: -trackHalfWidth}, To: envs.Point{X: trackHalfWidth}},
-		envs.Shape{From: envs.Point{X: x - 0.2, Y: 0.12}, To: envs.Point{X: x + 0.2, Y: 0.12}, Radius: 0.1, Color: envs.Blue},
-		envs.Shape{From: pivot, To: reach(pivot, -c.state[2], 2*poleHalfLength), Radius: 0.03, Color: envs.Yellow},
+		envs.Shape{From: cartLeft, To: cartRight, Radius: 0.1, Color: envs.Blue},
+		envs.Shape{From: pivot, To: rodEnd(pivot, -c.state[2], 2*poleHalfLength), Radius: 0.03, Color: envs.Yellow},
 	)
 }

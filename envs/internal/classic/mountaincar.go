@@ -29,13 +29,24 @@ func NewMountainCarContinuous(args *envs.Args) (envs.Env, error) {
 }
 
 func newMountainCar(args *envs.Args, continuous bool, goal float64) *mountainCar {
-	return &mountainCar{newSystem(2), continuous, goal, args.Float("goal_velocity", 0, math.Inf(-1), math.Inf(1))}
+	return &mountainCar{
+		system:     newSystem(2),
+		continuous: continuous,
+		goal:       goal,
+		goalSpeed:  args.Float("goal_velocity", 0, math.Inf(-1), math.Inf(1)),
+	}
 }
 
 func (c *mountainCar) Spec() envs.Spec {
-	spec := envs.Spec{Observation: envs.ObservationSpace{Size: 2}, Action: envs.Discrete(3), TimeLimit: 200, StepSeconds: 1.0 / 30}
+	spec := envs.Spec{
+		Observation: envs.ObservationSpace{Size: 2},
+		Action:      envs.Discrete(3),
+		TimeLimit:   200,
+		StepSeconds: 1.0 / 30,
+	}
 	if c.continuous {
-		spec.Action, spec.TimeLimit = envs.Box(1, -1, 1), 999
+		spec.Action = envs.Box(1, -1, 1)
+		spec.TimeLimit = 999
 	}
 	return spec
 }
@@ -47,16 +58,22 @@ func (c *mountainCar) Reset(seed uint64, out []envs.Outcome) error {
 	return nil
 }
 
+// Step costs 1 with discrete actions. With continuous ones it charges for the
+// throttle, and pays at the goal.
 func (c *mountainCar) Step(actions []envs.Action, out []envs.Outcome) error {
+	const goalReward = 100
 	o := &out[0]
-	if !c.continuous {
-		o.Reward, o.Terminated = -1, c.drive(0.001*float64(actions[0].Discrete[0]-1))
-	} else {
+	if c.continuous {
 		throttle := float64(actions[0].Continuous[0])
-		o.Reward, o.Terminated = -0.1*throttle*throttle, c.drive(0.0015*clip(throttle, 1))
+		o.Terminated = c.drive(0.0015 * clip(throttle, 1))
+		o.Reward = -0.1 * throttle * throttle
 		if o.Terminated {
-			o.Reward += 100
+			o.Reward += goalReward
 		}
+	} else {
+		direction := float64(actions[0].Discrete[0] - 1)
+		o.Terminated = c.drive(0.001 * direction)
+		o.Reward = -1
 	}
 	observe(o.Obs, c.state...)
 	return nil
@@ -78,7 +95,7 @@ func (c *mountainCar) Draw(scene *envs.Scene) {
 	// above returns the point that is a height off the road at x.
 	above := func(x, height float64) envs.Point {
 		sin, cos := math.Sincos(3 * x)
-		return reach(envs.Point{X: x, Y: 0.45 * sin}, math.Atan(1.35*cos), height)
+		return rodEnd(envs.Point{X: x, Y: 0.45 * sin}, math.Atan(1.35*cos), height)
 	}
 	scene.Min, scene.Max = envs.Point{X: valleyLeft - 0.05, Y: -0.5}, envs.Point{X: valleyRight + 0.05, Y: 0.7}
 	for i := range segments {
@@ -86,7 +103,8 @@ func (c *mountainCar) Draw(scene *envs.Scene) {
 		x := valleyLeft + width*float64(i)
 		scene.Shapes = append(scene.Shapes, envs.Shape{From: above(x, 0), To: above(x+width, 0)})
 	}
-	x, post := c.state[0], above(c.goal, 0)
+	x := c.state[0]
+	post := above(c.goal, 0)
 	top := envs.Point{X: post.X, Y: post.Y + 0.16}
 	scene.Shapes = append(scene.Shapes,
 		envs.Shape{From: post, To: top},

@@ -27,7 +27,7 @@ func NewPendulum(args *envs.Args) (envs.Env, error) { return newPendulum(args, f
 func NewPendulumNoVel(args *envs.Args) (envs.Env, error) { return newPendulum(args, true), nil }
 
 func newPendulum(args *envs.Args, hideSpin bool) *pendulum {
-	return &pendulum{newSystem(2), args.Float("g", 10, -1000, 1000), hideSpin}
+	return &pendulum{system: newSystem(2), gravity: args.Float("g", 10, -1000, 1000), hideSpin: hideSpin}
 }
 
 func (p *pendulum) Spec() envs.Spec {
@@ -54,8 +54,10 @@ func (p *pendulum) Step(actions []envs.Action, out []envs.Outcome) error {
 	torque := clip(float64(actions[0].Continuous[0]), pendulumTorque)
 	out[0].Reward = -(angle*angle + 0.1*spin*spin + 0.001*torque*torque)
 
-	spin = clip(spin+pendulumTimestep*(1.5*p.gravity*math.Sin(angle)+3*torque), pendulumTopSpin)
-	p.state[0], p.state[1] = angle+pendulumTimestep*spin, spin
+	spinAccel := 1.5*p.gravity*math.Sin(angle) + 3*torque
+	spin = clip(spin+pendulumTimestep*spinAccel, pendulumTopSpin)
+	p.state[0] = angle + pendulumTimestep*spin
+	p.state[1] = spin
 	p.observe(out[0].Obs)
 	return nil
 }
@@ -73,7 +75,7 @@ func (p *pendulum) Draw(scene *envs.Scene) {
 	scene.Min, scene.Max = envs.Point{X: -1.2, Y: -1.2}, envs.Point{X: 1.2, Y: 1.2}
 	scene.Shapes = append(scene.Shapes,
 		envs.Shape{From: envs.Point{Y: 1.1}, To: envs.Point{Y: 1.2}},
-		envs.Shape{To: reach(envs.Point{}, p.state[0], 1), Radius: 0.07, Color: envs.Yellow},
+		envs.Shape{To: rodEnd(envs.Point{}, p.state[0], 1), Radius: 0.07, Color: envs.Yellow},
 		envs.Shape{Radius: 0.09, Color: envs.Blue},
 	)
 }

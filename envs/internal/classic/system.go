@@ -58,8 +58,8 @@ func clip(value, bound float64) float64 { return min(max(value, -bound), bound) 
 // wrap brings an angle between −π and π.
 func wrap(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }
 
-// reach returns the end of a rod whose angle is anticlockwise from straight up.
-func reach(from envs.Point, angle, length float64) envs.Point {
+// rodEnd returns the end of a rod whose angle is anticlockwise from straight up.
+func rodEnd(from envs.Point, angle, length float64) envs.Point {
 	sin, cos := math.Sincos(angle)
 	return envs.Point{X: from.X - length*sin, Y: from.Y + length*cos}
 }

@@ -15,21 +15,26 @@ type Geom struct {
 	Radius, HalfLength float64
 	Flat               bool
 	Density            float64
-	// Ghost says that the geom has mass, but touches nothing.
-	Ghost   bool
-	Surface Surface
+	// NoContact says that the geom has mass, but touches nothing.
+	NoContact bool
+	Surface   Surface
 }
 
 // Inertia returns the geom's mass, and its moments of inertia about its axis
 // and about a line through its centre at right angles to that.
 func (g *Geom) Inertia() (mass, axial, transverse float64) {
 	r, h := g.Radius, 2*g.HalfLength
-	disc := g.Density / Water * (Water * math.Pi) * r * r // This rounding is part of what a seed means.
-	cylinder, caps := disc*h, disc*r*4/3
+	// This is the mass of a unit of length. Cancelling Water would round it differently, and so change every run.
+	disc := g.Density / Water * (Water * math.Pi) * r * r
+	cylinder := disc * h
+	caps := disc * r * 4 / 3
 	if g.Flat {
 		caps = 0
 	}
-	return cylinder + caps, (cylinder/2 + caps*2/5) * r * r, cylinder*(3*r*r+h*h)/12 + caps*(2*r*r/5+h*(3*r+2*h)/8)
+	mass = cylinder + caps
+	axial = (cylinder/2 + caps*2/5) * r * r
+	transverse = cylinder*(3*r*r+h*h)/12 + caps*(2*r*r/5+h*(3*r+2*h)/8)
+	return mass, axial, transverse
 }
 
 // Outline is where a geom is in the world, as the capsule nearest to it in shape.
@@ -48,9 +53,9 @@ type Surface struct {
 	Softness Softness
 }
 
-// Meet returns the surface of a contact between s and other. Margins add up,
+// Combine returns the surface of a contact between s and other. Margins add up,
 // as they have since MuJoCo 3.5.
-func (s Surface) Meet(other Surface) Surface {
+func (s Surface) Combine(other Surface) Surface {
 	a, b := s.Softness, other.Softness
 	return Surface{
 		Friction: max(s.Friction, other.Friction),

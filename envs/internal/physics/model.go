@@ -6,6 +6,8 @@
 // metres, kilograms, seconds and radians, and z is up.
 package physics
 
+import "slices"
+
 // Integrator is a way to advance a robot by one time step.
 type Integrator int
 
@@ -52,24 +54,25 @@ type Fluid struct {
 func (m *Model) Scale(mass, friction float64) {
 	m.TotalMass *= mass
 	if m.Floor != nil {
-		m.Floor = &Floor{m.Floor.Height, m.Floor.Surface}
-		m.Floor.Surface.Friction *= friction
+		floor := *m.Floor
+		floor.Surface.Friction *= friction
+		m.Floor = &floor
 	}
-	var scale func([]Body) []Body
-	scale = func(bodies []Body) (scaled []Body) { // Limbs may share their slices.
-		for _, b := range bodies {
-			geoms := b.Geoms
-			b.Geoms, b.Children = nil, scale(b.Children)
-			for _, g := range geoms {
-				g.Density *= mass
-				g.Surface.Friction *= friction
-				b.Geoms = append(b.Geoms, g)
-			}
-			scaled = append(scaled, b)
+	m.Roots = scaleBodies(m.Roots, mass, friction)
+}
+
+// scaleBodies returns scaled copies, since limbs may share their slices.
+func scaleBodies(bodies []Body, mass, friction float64) (scaled []Body) {
+	for _, b := range bodies {
+		b.Children = scaleBodies(b.Children, mass, friction)
+		b.Geoms = slices.Clone(b.Geoms)
+		for i := range b.Geoms {
+			b.Geoms[i].Density *= mass
+			b.Geoms[i].Surface.Friction *= friction
 		}
-		return scaled
+		scaled = append(scaled, b)
 	}
-	m.Roots = scale(m.Roots)
+	return scaled
 }
 
 // Body is a rigid part. Bodies, joints and motors are numbered depth first,
@@ -111,7 +114,7 @@ type Joint struct {
 	// Damping and Stiffness give the force −Damping·v − Stiffness·q.
 	Damping, Stiffness float64
 	// Range limits the position, unless both ends are 0. A limit acts from
-	// Margin before its end, and Limit is how it yields.
+	// Margin before its end, and Limit is its softness.
 	Range  [2]float64
 	Margin float64
 	Limit  Softness
@@ -122,10 +125,11 @@ type Joint struct {
 // Limited reports whether the joint has a range.
 func (j *Joint) Limited() bool { return j.Range != [2]float64{} }
 
-// Overrun returns how far a position is into a limit, which is not positive if
+// Violation returns how far a position is into a limit, which is not positive if
 // it is clear of both, and the direction of the way back.
-func (j *Joint) Overrun(q float64) (depth, inward float64) {
-	if depth = q - j.Range[1] + j.Margin; depth > 0 {
+func (j *Joint) Violation(q float64) (depth, inward float64) {
+	depth = q - j.Range[1] + j.Margin
+	if depth > 0 {
 		return depth, -1
 	}
 	return j.Range[0] - q + j.Margin, 1

@@ -1,6 +1,6 @@
 package physics
 
-// Softness is how a constraint yields: MuJoCo's solref and solimp.
+// Softness is how far a constraint may be violated: MuJoCo's solref and solimp.
 type Softness struct {
 	// TimeConstant and DampingRatio shape the return from a violation.
 	TimeConstant, DampingRatio float64
@@ -22,7 +22,7 @@ type Spring struct {
 	mass               float64
 }
 
-// Spring returns the law of a constraint with the given inverse weight, which
+// Spring returns the spring of a constraint with the given inverse weight, which
 // is roughly its acceleration under a unit force.
 func (s Softness) Spring(timestep, invWeight float64) Spring {
 	const lowest, highest = 1e-4, 0.9999
@@ -41,9 +41,10 @@ func (s Softness) Spring(timestep, invWeight float64) Spring {
 
 // At returns, for a violation of the given positive depth, the constraint's
 // weight D in the solver's cost, and its reference acceleration when at rest.
-func (s *Spring) At(depth float64) (weight, rebound float64) {
+func (s *Spring) At(depth float64) (weight, restAccel float64) {
 	y := 1.0
-	if x := depth * s.invWidth; x <= 0.5 {
+	x := depth * s.invWidth
+	if x <= 0.5 {
 		y = 2 * x * x
 	} else if x < 1 {
 		y = 1 - 2*(1-x)*(1-x)
@@ -52,10 +53,10 @@ func (s *Spring) At(depth float64) (weight, rebound float64) {
 	return s.mass * impedance / (1 - impedance), s.stiffness * impedance * depth
 }
 
-// Reference returns the acceleration that the constraint aims for, given the
-// rebound from [Spring.At] and the speed at which the violation is shrinking.
-func (s *Spring) Reference(rebound, speed float64) float64 {
-	return rebound - s.damping*speed
+// Reference returns the acceleration that the constraint aims for, given the one
+// at rest from [Spring.At] and the speed at which the violation is shrinking.
+func (s *Spring) Reference(restAccel, speed float64) float64 {
+	return restAccel - s.damping*speed
 }
 
 // PyramidInvWeight returns the inverse weight of one edge of a friction

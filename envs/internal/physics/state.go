@@ -19,7 +19,7 @@ type State struct {
 
 // NewState returns a robot at rest in its reference pose.
 func NewState(rest []float64, dofs, rows int) State {
-	return State{slices.Clone(rest), make([]float64, dofs), make([]bool, rows), rest}
+	return State{Qpos: slices.Clone(rest), Qvel: make([]float64, dofs), Slack: make([]bool, rows), rest: rest}
 }
 
 // Reset returns to rest in the reference pose.
@@ -62,7 +62,8 @@ func (s *State) UnmarshalBinary(b []byte) error {
 		return fmt.Errorf("the robot's state takes %d bytes, not %d", want, len(b))
 	}
 	for value := range s.values {
-		*value, b = math.Float64frombits(binary.LittleEndian.Uint64(b)), b[8:]
+		*value = math.Float64frombits(binary.LittleEndian.Uint64(b))
+		b = b[8:]
 	}
 	for i := range s.Slack {
 		s.Slack[i] = b[i] != 0

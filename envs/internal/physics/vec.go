@@ -34,13 +34,13 @@ func (a Vec) Length() float64 { return math.Sqrt(a.Dot(a)) }
 func (a Vec) Unit() Vec { return a.Scale(1 / a.Length()) }
 
 const (
-	compassPoints = 256
-	compassStep   = 2 * math.Pi / compassPoints
+	tableSize = 256
+	tableStep = 2 * math.Pi / tableSize
 )
 
-var compass = func() (points [compassPoints]struct{ sin, cos float64 }) {
+var sincosTable = func() (points [tableSize]struct{ sin, cos float64 }) {
 	for i := range points {
-		points[i].sin, points[i].cos = math.Sincos(float64(i) * compassStep)
+		points[i].sin, points[i].cos = math.Sincos(float64(i) * tableStep)
 	}
 	return points
 }()
@@ -49,10 +49,11 @@ var compass = func() (points [compassPoints]struct{ sin, cos float64 }) {
 // is several times as fast as [math.Sincos], and as exact for a robot's angles.
 func Sincos(angle float64) (sin, cos float64) {
 	const rounder = 3 << 51 // Adding it leaves the nearest integer in the low bits.
-	shifted := angle*(1/compassStep) + rounder
-	d := angle - (shifted-rounder)*compassStep
+	shifted := angle*(1/tableStep) + rounder
+	d := angle - (shifted-rounder)*tableStep
 	d2 := d * d
-	sin, cos = d-d*d2*(1.0/6-d2*(1.0/120)), 1-d2*(1.0/2-d2*(1.0/24-d2*(1.0/720)))
-	near := &compass[math.Float64bits(shifted)%compassPoints]
+	sin = d - d*d2*(1.0/6-d2*(1.0/120))
+	cos = 1 - d2*(1.0/2-d2*(1.0/24-d2*(1.0/720)))
+	near := &sincosTable[math.Float64bits(shifted)%tableSize]
 	return near.cos*sin + near.sin*cos, near.cos*cos - near.sin*sin
 }

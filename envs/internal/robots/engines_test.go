@@ -12,7 +12,8 @@ import (
 
 // The robots fall over and thrash, so that they meet the floor, their limits and themselves.
 func TestTheEnginesAgreeOnPlanarRobots(t *testing.T) {
-	for name, model := range map[string]*physics.Model{"hopper": hopperModel(), "walker": walker2dModel(), "cheetah": halfCheetahModel()} {
+	models := map[string]*physics.Model{"hopper": hopperModel(), "walker": walker2dModel(), "cheetah": halfCheetahModel()}
+	for name, model := range models {
 		flat, err := planar.New(model)
 		if err != nil {
 			t.Fatal(err)
@@ -21,7 +22,9 @@ func TestTheEnginesAgreeOnPlanarRobots(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		rng, controls, worst := rand.New(rand.NewPCG(1, 2)), make([]float32, flat.Motors()), 0.0
+		rng := rand.New(rand.NewPCG(1, 2))
+		controls := make([]float32, flat.Motors())
+		worst := 0.0
 		for step := range 4000 {
 			if step%8 == 0 {
 				for i := range controls {

@@ -5,7 +5,24 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-// cheetahPart is one row of figures for a HalfCheetah's leg.
+// NewHalfCheetah makes HalfCheetah-v5, in which a robot with two legs runs along x.
+func NewHalfCheetah(args *envs.Args) (envs.Env, error) {
+	return newPlanarRunner(args, halfCheetahModel(), 5, runnerTask{
+		reward: halfCheetahReward,
+		weights: rewardWeights{
+			forward: readWeight(args, "forward_reward_weight", 1),
+			control: readWeight(args, "ctrl_cost_weight", 0.1),
+		},
+		noise:      readNoise(args, 0.1, normalSpeeds),
+		speedRange: unbounded(),
+	})
+}
+
+func halfCheetahReward(w rewardWeights, t transition) float64 {
+	return w.forwardReward(t) - w.controlCost(t)
+}
+
+// cheetahPart is the joint and the capsule of one body in a HalfCheetah's leg.
 type cheetahPart struct {
 	name                     string
 	pos                      vec
@@ -17,17 +34,20 @@ type cheetahPart struct {
 
 func halfCheetahModel() *physics.Model {
 	const radius = 0.046
-	skin := physics.Surface{Friction: 0.4, Softness: physics.Softness{TimeConstant: 0.02, DampingRatio: 1, Far: 0.8, Width: 0.01}}
-	flesh := material{Density: physics.Water, Surface: skin}
+	softness := physics.Softness{TimeConstant: 0.02, DampingRatio: 1, Far: 0.8, Width: 0.01}
+	skin := physics.Surface{Friction: 0.4, Softness: softness}
+	solid := material{Density: physics.Water, Surface: skin}
 	limit := skin.Softness
 	limit.Width = 0.03
 
 	leg := func(parts []cheetahPart) physics.Body {
 		var bodies []physics.Body
 		for _, p := range parts {
-			hinge := bearing{Armature: 0.1, Damping: p.damping, Stiffness: p.stiffness, Gear: p.gear}.hinge(alongY, p.low, p.high)
+			motor := jointDefaults{Armature: 0.1, Damping: p.damping, Stiffness: p.stiffness, Gear: p.gear}
+			hinge := motor.hinge(alongY, p.low, p.high)
 			hinge.Limit = limit
-			bodies = append(bodies, physics.Body{Name: p.name, Pos: p.pos, Joints: joints(hinge), Geoms: geoms(flesh.tilted(p.center, p.tilt, radius, p.halfLength))})
+			capsule := solid.tilted(p.center, p.tilt, radius, p.halfLength)
+			bodies = append(bodies, physics.Body{Name: p.name, Pos: p.pos, Joints: joints(hinge), Geoms: geoms(capsule)})
 		}
 		return chain(bodies...)
 	}
@@ -46,13 +66,8 @@ func halfCheetahModel() *physics.Model {
 		Floor: &physics.Floor{Surface: skin},
 		Roots: []physics.Body{{
 			Name: "torso", Pos: xz(0, 0.7), Joints: freeInPlane(0),
-			Geoms:    geoms(flesh.tilted(vec{}, 90*degree, radius, 0.5), flesh.tilted(xz(0.6, 0.1), 0.87, radius, 0.15)),
+			Geoms:    geoms(solid.tilted(vec{}, 90*degree, radius, 0.5), solid.tilted(xz(0.6, 0.1), 0.87, radius, 0.15)),
 			Children: []physics.Body{back, front},
 		}},
 	}
-}
-
-// NewHalfCheetah makes HalfCheetah-v5.
-func NewHalfCheetah(args *envs.Args) (envs.Env, error) {
-	return newPlanarRunner(args, halfCheetahModel(), 5, gait{stride: readStride(args, 1, 0.1), noise: readNoise(args, 0.1, true), speeds: anything()})
 }

@@ -7,21 +7,44 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-func hopperModel() *physics.Model {
-	softness := physics.DefaultSoftness()
-	softness.Near, softness.Far, softness.Width = 0.8, 0.8, 0.01
-	model := upright{
-		skin:      physics.Surface{Friction: 0.9, Margin: 0.001, Softness: softness},
-		floor:     physics.Surface{Friction: 1, Margin: 0.001, Softness: softness},
-		bearing:   bearing{Armature: 1, Damping: 1, Gear: 200},
-		footAhead: 0.065, footHalfLength: 0.195, footFriction: 2,
-	}.model(1)
-	model.SelfCollision = true
-	return model
+// NewHopper makes Hopper-v5, in which a robot with one leg hops along x.
+func NewHopper(args *envs.Args) (envs.Env, error) {
+	return newPlanarRunner(args, hopperModel(), 4, runnerTask{
+		reward: hopperReward,
+		weights: rewardWeights{
+			forward: readWeight(args, "forward_reward_weight", 1),
+			control: readWeight(args, "ctrl_cost_weight", 1e-3),
+			healthy: readWeight(args, "healthy_reward", 1),
+		},
+		health: &planarHealth{
+			health:     readHealth(args, interval{0.7, math.Inf(1)}),
+			angleRange: args.Range("healthy_angle_range", interval{-0.2, 0.2}),
+			stateRange: args.Range("healthy_state_range", interval{-100, 100}),
+		},
+		noise:      readNoise(args, 5e-3, uniformSpeeds),
+		speedRange: interval{-10, 10},
+	})
 }
 
-// NewHopper makes Hopper-v5.
-func NewHopper(args *envs.Args) (envs.Env, error) {
-	state := args.Range("healthy_state_range", interval{-100, 100})
-	return newUprightRunner(args, hopperModel(), readPosture(args, interval{0.7, math.Inf(1)}, interval{-0.2, 0.2}, state))
+// hopperReward is the reward for one step. reward.go has each term's formula.
+func hopperReward(w rewardWeights, t transition) float64 {
+	return w.forwardReward(t) - w.controlCost(t) + w.healthyReward(t)
+}
+
+func hopperModel() *physics.Model {
+	softness := physics.DefaultSoftness()
+	softness.Near = 0.8
+	softness.Far = 0.8
+	softness.Width = 0.01
+	model := legged{
+		legs:           1,
+		skin:           physics.Surface{Friction: 0.9, Margin: 0.001, Softness: softness},
+		floor:          physics.Surface{Friction: 1, Margin: 0.001, Softness: softness},
+		joint:          jointDefaults{Armature: 1, Damping: 1, Gear: 200},
+		footAhead:      0.065,
+		footHalfLength: 0.195,
+		footFriction:   2,
+	}.model()
+	model.SelfCollision = true
+	return model
 }

@@ -7,110 +7,153 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
 )
 
-// humanoid is all three of the humanoid's tasks, which differ in what they show
-// and what they pay for.
+// humanoid is all three of the humanoid's tasks, which differ in their observations
+// and their rewards.
 type humanoid struct {
-	roamer
+	floatingRobot
+	reward  func(h *humanoid, t transition) float64
+	weights rewardWeights
+	health  health
+	// contactWeight scales the contact cost, and contactCostRange then clips it.
+	contactWeight    float64
+	contactCostRange interval
+	// heightWeight is HumanoidStandup's alone.
+	heightWeight float64
 	// blocks are the parts of an observation after the joints.
 	blocks []block
-	pay    func(o *envs.Outcome, distance, effort float64)
 }
 
-// block is size values that write fills, after some that are always zero.
-type block struct {
-	zeros, size int
-	write       func(dst []float64)
+// NewHumanoid makes Humanoid-v5, in which the robot walks along x.
+func NewHumanoid(args *envs.Args) (envs.Env, error) {
+	h, err := newHumanoid(args, &standing, (*humanoid).walkReward)
+	if err != nil {
+		return nil, err
+	}
+	h.blocks = h.readBlocks(args)
+	h.readContactCost(args, "contact")
+	h.readWalk(args)
+	return h, nil
 }
 
-// newHumanoid makes the robot with the observation of v5, or else of v4, which
-// has room for the world's values and for forces on the root.
-func newHumanoid(args *envs.Args, pose *humanoidPose, v4 bool) (*humanoid, error) {
-	const rootDOFs = 6
+func (h *humanoid) walkReward(t transition) float64 {
+	w := h.weights
+	return w.forwardReward(t) - w.controlCost(t) + w.healthyReward(t) - h.contactCost()
+}
+
+// NewHumanoidV4 makes Humanoid-v4.
+func NewHumanoidV4(args *envs.Args) (envs.Env, error) {
+	h, err := newHumanoid(args, &standing, (*humanoid).walkRewardV4)
+	if err != nil {
+		return nil, err
+	}
+	h.blocks = h.allBlocks()
+	h.readWalk(args)
+	return h, nil
+}
+
+// walkRewardV4 has no contact cost, and pays the step that ends an episode as a healthy one.
+func (h *humanoid) walkRewardV4(t transition) float64 {
+	w := h.weights
+	t.healthy = t.healthy || h.health.terminates
+	return w.forwardReward(t) - w.controlCost(t) + w.healthyReward(t)
+}
+
+// NewHumanoidStandup makes HumanoidStandup-v5, in which the robot gets up off the floor.
+func NewHumanoidStandup(args *envs.Args) (envs.Env, error) {
+	h, err := newHumanoid(args, &lying, (*humanoid).standupReward)
+	if err != nil {
+		return nil, err
+	}
+	h.blocks = h.readBlocks(args)
+	h.heightWeight = readWeight(args, "uph_cost_weight", 1)
+	h.weights.control = readWeight(args, "ctrl_cost_weight", 0.1)
+	h.readContactCost(args, "impact")
+	return h, nil
+}
+
+func (h *humanoid) standupReward(t transition) float64 {
+	const aliveBonus = 1
+	heightReward := h.heightWeight * h.rootZ() / h.timestep
+	return heightReward - h.weights.controlCost(t) - h.contactCost() + aliveBonus
+}
+
+func (h *humanoid) contactCost() float64 {
+	return h.contactCostRange.clip(h.contactWeight * sumOfSquares(h.contactForces))
+}
+
+func newHumanoid(args *envs.Args, pose *humanoidPose, reward func(*humanoid, transition) float64) (*humanoid, error) {
 	r, err := newRobot(args, spatial.New, pose.model(), 5, view{
-		azimuth: 35 * degree, elevation: 15 * degree, follows: true, backdrop: studdedFloor,
-		min: envs.Point{X: -1.2, Y: -0.3}, max: envs.Point{X: 1.2, Y: 1.8},
+		azimuth:   35 * degree,
+		elevation: 15 * degree,
+		follows:   true,
+		min:       envs.Point{X: -1.2, Y: -0.3},
+		max:       envs.Point{X: 1.2, Y: 1.8},
+		backdrop:  floorFromAbove,
 		colors: []envs.Color{
-			envs.Blue, envs.Blue, envs.Blue, envs.Green, envs.Green, envs.Green, envs.Purple, envs.Purple, envs.Purple,
-			envs.Green, envs.Green, envs.Purple,
+			envs.Blue, envs.Blue, envs.Blue, // the trunk
+			envs.Green, envs.Green, envs.Green, envs.Purple, envs.Purple, envs.Purple, // the legs
+			envs.Green, envs.Green, envs.Purple, // the arms
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	sim := r.sim
-	h := &humanoid{roamer: newRoamer(args, r, readNoise(args, 1e-2, false), sim.CenterOfMass)}
-	show := func(name string, b block) {
-		if !v4 {
-			b.zeros = 0
-		}
-		if v4 || args.Bool("include_"+name+"_in_observation", true) {
-			h.blocks = append(h.blocks, b)
-		}
+	noise := readNoise(args, 1e-2, uniformSpeeds)
+	return &humanoid{floatingRobot: newFloatingRobot(args, r, noise, r.sim.CenterOfMass), reward: reward}, nil
+}
+
+// readWalk reads the arguments that both versions of the walking task take.
+func (h *humanoid) readWalk(args *envs.Args) {
+	h.weights = rewardWeights{
+		forward: readWeight(args, "forward_reward_weight", 1.25),
+		control: readWeight(args, "ctrl_cost_weight", 0.1),
+		healthy: readWeight(args, "healthy_reward", 5),
 	}
-	show("cinert", block{spatial.InertiaSize, spatial.InertiaSize * sim.Bodies(), sim.Inertias})
-	show("cvel", block{spatial.TwistSize, spatial.TwistSize * sim.Bodies(), sim.Velocities})
-	show("qfrc_actuator", block{rootDOFs, sim.Motors(), func(dst []float64) {
+	h.health = readHealth(args, interval{1, 2})
+}
+
+// readContactCost reads the contact cost's arguments, whose names start with prefix.
+func (h *humanoid) readContactCost(args *envs.Args, prefix string) {
+	h.contactWeight = readWeight(args, prefix+"_cost_weight", 5e-7)
+	h.contactCostRange = args.Range(prefix+"_cost_range", interval{math.Inf(-1), 10})
+}
+
+// block is a part of an observation, which MuJoCo has under name. It is size values
+// that write fills, after some zeros.
+type block struct {
+	name        string
+	zeros, size int
+	write       func(dst []float64)
+}
+
+// allBlocks returns v4's blocks, whose zeros stand for the world's values, and for
+// the motor forces on the root.
+func (h *humanoid) allBlocks() []block {
+	const rootDOFs = 6
+	sim := h.sim
+	writeMotorForces := func(dst []float64) {
 		for i := range dst {
 			dst[i] = sim.MotorForce(rootDOFs + i)
 		}
-	}})
-	show("cfrc_ext", block{spatial.TwistSize, len(h.loads), func(dst []float64) { copy(dst, h.loads) }})
-	return h, nil
-}
-
-// readImpact returns the cost of the contact loads, whose arguments start with name.
-func (h *humanoid) readImpact(args *envs.Args, name string) func() float64 {
-	scale, bounds := weight(args, name+"_cost_weight", 5e-7), interval(args.Range(name+"_cost_range", interval{math.Inf(-1), 10}))
-	return func() float64 { return bounds.clip(scale * sumOfSquares(h.loads)) }
-}
-
-// walk has the humanoid paid to stay up and move along x, less a cost.
-func (h *humanoid) walk(args *envs.Args, cost func(o *envs.Outcome, healthyReward float64) float64) envs.Env {
-	stride, health := readStride(args, 1.25, 0.1), readHealth(args, 5, interval{1, 2})
-	h.pay = func(o *envs.Outcome, distance, effort float64) {
-		o.Reward = stride.reward(distance, h.stepSeconds(), effort)
-		health.judge(o, health.z.holds(h.sim.Qpos[2]))
-		o.Reward -= cost(o, health.reward)
 	}
-	return h
+	writeContactForces := func(dst []float64) { copy(dst, h.contactForces) }
+	return []block{
+		{"cinert", spatial.InertiaSize, spatial.InertiaSize * sim.Bodies(), sim.Inertias},
+		{"cvel", spatial.TwistSize, spatial.TwistSize * sim.Bodies(), sim.Velocities},
+		{"qfrc_actuator", rootDOFs, sim.Motors(), writeMotorForces},
+		{"cfrc_ext", spatial.TwistSize, len(h.contactForces), writeContactForces},
+	}
 }
 
-// NewHumanoid makes Humanoid-v5.
-func NewHumanoid(args *envs.Args) (envs.Env, error) {
-	h, err := newHumanoid(args, &standing, false)
-	if err != nil {
-		return nil, err
-	}
-	impact := h.readImpact(args, "contact")
-	return h.walk(args, func(*envs.Outcome, float64) float64 { return impact() }), nil
-}
-
-// NewHumanoidV4 makes Humanoid-v4, in which contacts are free and the step that
-// falls is paid as a healthy one.
-func NewHumanoidV4(args *envs.Args) (envs.Env, error) {
-	h, err := newHumanoid(args, &standing, true)
-	if err != nil {
-		return nil, err
-	}
-	return h.walk(args, func(o *envs.Outcome, healthyReward float64) float64 {
-		if o.Terminated {
-			return -healthyReward
+// readBlocks returns v5's blocks, which have no zeros and can each be left out.
+func (h *humanoid) readBlocks(args *envs.Args) (blocks []block) {
+	for _, b := range h.allBlocks() {
+		if args.Bool("include_"+b.name+"_in_observation", true) {
+			b.zeros = 0
+			blocks = append(blocks, b)
 		}
-		return 0
-	}), nil
-}
-
-// NewHumanoidStandup makes HumanoidStandup-v5.
-func NewHumanoidStandup(args *envs.Args) (envs.Env, error) {
-	h, err := newHumanoid(args, &lying, false)
-	if err != nil {
-		return nil, err
 	}
-	heightWeight, controlWeight, impact := weight(args, "uph_cost_weight", 1), weight(args, "ctrl_cost_weight", 0.1), h.readImpact(args, "impact")
-	h.pay = func(o *envs.Outcome, _, effort float64) {
-		o.Reward = heightWeight*h.sim.Qpos[2]/h.timestep - controlWeight*effort - impact() + 1
-	}
-	return h, nil
+	return blocks
 }
 
 func (h *humanoid) Spec() envs.Spec {
@@ -129,12 +172,17 @@ func (h *humanoid) Reset(seed uint64, out []envs.Outcome) error {
 }
 
 func (h *humanoid) Step(actions []envs.Action, out []envs.Outcome) error {
-	distance, effort, err := h.roam(actions, &out[0])
+	t, err := h.move(actions)
 	if err != nil {
 		return err
 	}
-	h.pay(&out[0], distance, effort)
-	h.observe(out[0].Obs)
+	t.healthy = h.health.zRange.contains(h.rootZ())
+
+	o := &out[0]
+	o.Reward = h.reward(h, t)
+	o.Terminated = h.health.terminates && !t.healthy
+	o.Stats[0] = h.rootX()
+	h.observe(o.Obs)
 	return nil
 }
 

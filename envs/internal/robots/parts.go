@@ -23,19 +23,25 @@ func xz(x, z float64) vec { return vec{X: x, Z: z} }
 // material is what a robot's geoms are made of. Its own shape is ignored.
 type material physics.Geom
 
-// ghost is a material that touches nothing.
-func ghost(density float64) material { return material{Density: density, Ghost: true} }
+// noContact is a material that touches nothing.
+func noContact(density float64) material { return material{Density: density, NoContact: true} }
 
 // tilted returns a capsule that leans from upright towards x.
 func (m material) tilted(center vec, tilt, radius, halfLength float64) physics.Geom {
-	m.Center, m.Axis, m.Radius, m.HalfLength = center, xz(math.Sincos(tilt)), radius, halfLength
+	m.Center = center
+	m.Axis = xz(math.Sincos(tilt))
+	m.Radius = radius
+	m.HalfLength = halfLength
 	return physics.Geom(m)
 }
 
 // rod returns the capsule around a segment.
 func (m material) rod(from, to vec, radius float64) physics.Geom {
 	span := to.Sub(from)
-	m.Center, m.Axis, m.Radius, m.HalfLength = from.Plus(0.5, span), span.Unit(), radius, span.Length()/2
+	m.Center = from.Plus(0.5, span)
+	m.Axis = span.Unit()
+	m.Radius = radius
+	m.HalfLength = span.Length() / 2
 	return physics.Geom(m)
 }
 
@@ -48,24 +54,26 @@ func (m material) ball(center vec, radius float64) physics.Geom {
 	return m.tilted(center, 0, radius, 0)
 }
 
-// puck returns an upright cylinder.
-func (m material) puck(radius, halfHeight float64) physics.Geom {
+// cylinder returns an upright cylinder.
+func (m material) cylinder(radius, halfHeight float64) physics.Geom {
 	m.Flat = true
 	return m.tilted(vec{}, 0, radius, halfHeight)
 }
 
-// bearing is what some of a robot's joints have in common.
-type bearing physics.Joint
+// jointDefaults is what some of a robot's joints have in common.
+type jointDefaults physics.Joint
 
 // hinge returns a joint with a range, unless both ends are 0.
-func (b bearing) hinge(axis vec, low, high float64) physics.Joint {
-	b.Axis, b.Range, b.Limit = axis, [2]float64{low, high}, physics.DefaultSoftness()
-	return physics.Joint(b)
+func (j jointDefaults) hinge(axis vec, low, high float64) physics.Joint {
+	j.Axis = axis
+	j.Range = [2]float64{low, high}
+	j.Limit = physics.DefaultSoftness()
+	return physics.Joint(j)
 }
 
-func (b bearing) slide(axis vec, low, high float64) physics.Joint {
-	b.Kind = physics.Slide
-	return b.hinge(axis, low, high)
+func (j jointDefaults) slide(axis vec, low, high float64) physics.Joint {
+	j.Kind = physics.Slide
+	return j.hinge(axis, low, high)
 }
 
 func joints(all ...physics.Joint) []physics.Joint { return all }
@@ -79,10 +87,11 @@ func chain(bodies ...physics.Body) physics.Body {
 	return bodies[0]
 }
 
-// names lists the bodies of some trees, depth first.
-func names(trees []physics.Body) (all []string) {
+// bodyNames lists the bodies of some trees, depth first.
+func bodyNames(trees []physics.Body) (all []string) {
 	for _, body := range trees {
-		all = append(append(all, body.Name), names(body.Children)...)
+		all = append(all, body.Name)
+		all = append(all, bodyNames(body.Children)...)
 	}
 	return all
 }

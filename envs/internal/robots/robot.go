@@ -1,4 +1,7 @@
 // Package robots holds Gymnasium's MuJoCo tasks, on the built-in physics.
+//
+// Each task's file has its arguments, its reward and its model. The terms that the
+// locomotion tasks' rewards share are in reward.go.
 package robots
 
 import (
@@ -34,17 +37,36 @@ type robot[E engine] struct {
 }
 
 // newRobot reads the arguments that every robot takes, and starts an engine on the model.
-func newRobot[E engine](args *envs.Args, start func(*physics.Model) (E, error), model *physics.Model, frameSkip int, v view) (*robot[E], error) {
+func newRobot[E engine](
+	args *envs.Args, newEngine func(*physics.Model) (E, error), model *physics.Model, frameSkip int, v view,
+) (*robot[E], error) {
+	frameSkip = args.Int("frame_skip", frameSkip, 1, 1000)
+	model.Gravity.Z = -args.Float("gravity", -model.Gravity.Z, 0, 1000)
+	massScale := args.Float("mass_scale", 1, 0.01, 100)
+	frictionScale := args.Float("friction_scale", 1, 0.01, 100)
+	model.Scale(massScale, frictionScale)
+	sim, err := newEngine(model)
+	if err != nil {
+		return nil, err
+	}
 	r := &robot[E]{
-		timestep: model.Timestep, frameSkip: args.Int("frame_skip", frameSkip, 1, 1000),
-		controlLimit: float32(model.ControlLimit), view: v,
+		sim:          sim,
+		timestep:     model.Timestep,
+		frameSkip:    frameSkip,
+		controlLimit: float32(model.ControlLimit),
+		view:         v,
 	}
 	r.rng = rand.New(&r.source)
-	model.Gravity.Z = -args.Float("gravity", -model.Gravity.Z, 0, 1000)
-	model.Scale(args.Float("mass_scale", 1, 0.01, 100), args.Float("friction_scale", 1, 0.01, 100))
-	var err error
-	r.sim, err = start(model)
-	return r, err
+	return r, nil
+}
+
+// readHiddenPositions returns how many of the first joint positions an observation
+// leaves out, given how many of them are the root's place on the floor.
+func readHiddenPositions(args *envs.Args, horizontal int) int {
+	if args.Bool("exclude_current_positions_from_observation", true) {
+		return horizontal
+	}
+	return 0
 }
 
 func (r *robot[E]) AppendBinary(b []byte) ([]byte, error) { return r.sim.AppendBinary(b) }
@@ -66,31 +88,38 @@ func (r *robot[E]) spec(observations, timeLimit int, stats ...string) envs.Spec 
 	}
 }
 
-// noise is how far from the reference pose, and from rest, an episode starts.
-type noise struct {
+// resetNoise is how far from the reference pose, and from rest, an episode starts.
+type resetNoise struct {
 	position, speed float64
-	// normalSpeeds draws the speeds from a normal distribution. All else is uniform.
-	normalSpeeds bool
+	speeds          speedDistribution
 }
 
-func readNoise(args *envs.Args, scale float64, normalSpeeds bool) noise {
+// speedDistribution is how the starting speeds are drawn. Positions are always uniform.
+type speedDistribution int
+
+const (
+	uniformSpeeds speedDistribution = iota
+	normalSpeeds
+)
+
+func readNoise(args *envs.Args, scale float64, speeds speedDistribution) resetNoise {
 	scale = args.Float("reset_noise_scale", scale, 0, 10)
-	return noise{scale, scale, normalSpeeds}
+	return resetNoise{position: scale, speed: scale, speeds: speeds}
 }
 
 // restart seeds the episode and sets its first state.
-func (r *robot[E]) restart(seed uint64, n noise) {
+func (r *robot[E]) restart(seed uint64, noise resetNoise) {
 	r.source.Seed(seed, seed)
 	r.sim.Reset()
 	qpos, qvel := r.sim.Joints()
 	for i := range qpos {
-		qpos[i] += r.uniform(n.position)
+		qpos[i] += r.uniform(noise.position)
 		switch {
-		case i == len(qvel):
-		case n.normalSpeeds:
-			qvel[i] = n.speed * r.rng.NormFloat64()
+		case i == len(qvel): // A free joint has one more position than it has speeds.
+		case noise.speeds == normalSpeeds:
+			qvel[i] = noise.speed * r.rng.NormFloat64()
 		default:
-			qvel[i] = r.uniform(n.speed)
+			qvel[i] = r.uniform(noise.speed)
 		}
 	}
 }
@@ -99,7 +128,7 @@ func (r *robot[E]) restart(seed uint64, n noise) {
 func (r *robot[E]) uniform(bound float64) float64 { return bound * (2*r.rng.Float64() - 1) }
 
 // advance takes an action, and returns the sum of its squares.
-func (r *robot[E]) advance(actions []envs.Action) (effort float64, err error) {
+func (r *robot[E]) advance(actions []envs.Action) (squaredAction float64, err error) {
 	controls := actions[0].Continuous
 	r.sim.Step(controls, r.frameSkip)
 	_, qvel := r.sim.Joints()
@@ -109,7 +138,7 @@ func (r *robot[E]) advance(actions []envs.Action) (effort float64, err error) {
 		}
 	}
 	for _, c := range controls {
-		effort += float64(c) * float64(c)
+		squaredAction += float64(c) * float64(c)
 	}
-	return effort, nil
+	return squaredAction, nil
 }

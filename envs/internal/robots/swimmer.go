@@ -6,32 +6,54 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
 )
 
+// NewSwimmer makes Swimmer-v5, in which a chain of three links swims along x.
+func NewSwimmer(args *envs.Args) (envs.Env, error) {
+	r, err := newRobot(args, spatial.New, swimmerModel(), 4, view{
+		elevation: 90 * degree,
+		follows:   true,
+		min:       envs.Point{X: -2.8, Y: -1.8},
+		max:       envs.Point{X: 1.4, Y: 1.8},
+		backdrop:  floorFromAbove,
+		colors:    []envs.Color{envs.Blue, envs.Green, envs.Purple},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &runner[*spatial.Sim]{r, runnerTask{
+		reward: swimmerReward,
+		weights: rewardWeights{
+			forward: readWeight(args, "forward_reward_weight", 1),
+			control: readWeight(args, "ctrl_cost_weight", 1e-4),
+		},
+		noise:           readNoise(args, 0.1, uniformSpeeds),
+		hiddenPositions: readHiddenPositions(args, 2),
+		speedRange:      unbounded(),
+	}}, nil
+}
+
+func swimmerReward(w rewardWeights, t transition) float64 {
+	return w.forwardReward(t) - w.controlCost(t)
+}
+
 func swimmerModel() *physics.Model {
-	flesh, loose := ghost(physics.Water), bearing{Armature: 0.1}
+	solid := noContact(physics.Water)
+	passive := jointDefaults{Armature: 0.1}
+	motor := jointDefaults{Armature: 0.1, Gear: 150}
 	segment := func(name string, x float64) physics.Body {
 		return physics.Body{
-			Name: name, Pos: vec{X: x}, Geoms: geoms(flesh.rod(vec{}, vec{X: -1}, 0.1)),
-			Joints: joints(bearing{Armature: 0.1, Gear: 150}.hinge(alongZ, -100*degree, 100*degree)),
+			Name: name, Pos: vec{X: x},
+			Joints: joints(motor.hinge(alongZ, -100*degree, 100*degree)),
+			Geoms:  geoms(solid.rod(vec{}, vec{X: -1}, 0.1)),
 		}
 	}
 	head := physics.Body{
-		Name: "head", Geoms: geoms(flesh.rod(vec{X: 1.5}, vec{X: 0.5}, 0.1)),
-		Joints: joints(loose.slide(alongX, 0, 0), loose.slide(alongY, 0, 0), loose.hinge(alongZ, 0, 0)),
+		Name:   "head",
+		Joints: joints(passive.slide(alongX, 0, 0), passive.slide(alongY, 0, 0), passive.hinge(alongZ, 0, 0)),
+		Geoms:  geoms(solid.rod(vec{X: 1.5}, vec{X: 0.5}, 0.1)),
 	}
 	return &physics.Model{
 		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity, ControlLimit: 1,
 		Fluid: physics.Fluid{Density: 4000, Viscosity: 0.1},
 		Roots: []physics.Body{chain(head, segment("middle", 0.5), segment("tail", -1))},
 	}
-}
-
-// NewSwimmer makes Swimmer-v5.
-func NewSwimmer(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, spatial.New, swimmerModel(), 4, view{
-		elevation: 90 * degree, follows: true, min: envs.Point{X: -2.8, Y: -1.8}, max: envs.Point{X: 1.4, Y: 1.8},
-		backdrop: studdedFloor, colors: []envs.Color{envs.Blue, envs.Green, envs.Purple},
-	})
-	return &runner[*spatial.Sim]{r, gait{
-		stride: readStride(args, 1, 1e-4), noise: readNoise(args, 0.1, false), hidden: readHidden(args, 2), speeds: anything(),
-	}}, err
 }

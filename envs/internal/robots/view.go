@@ -28,12 +28,14 @@ type view struct {
 func (v *view) draw(scene *envs.Scene, outlines []physics.Outline) {
 	sin, cos := math.Sincos(v.azimuth)
 	rise, level := math.Sincos(v.elevation)
-	right, toCamera := xyz(cos, sin, 0), xyz(sin*level, -cos*level, rise)
+	right := xyz(cos, sin, 0)
+	toCamera := xyz(sin*level, -cos*level, rise)
 	up := toCamera.Cross(right)
 	project := func(p vec) envs.Point { return envs.Point{X: p.Dot(right), Y: p.Dot(up)} }
 	middle := func(o physics.Outline) vec { return o.From.Add(o.To).Scale(0.5) }
 	add := func(o physics.Outline, color envs.Color) {
-		scene.Shapes = append(scene.Shapes, envs.Shape{From: project(o.From), To: project(o.To), Radius: o.Radius, Color: color})
+		shape := envs.Shape{From: project(o.From), To: project(o.To), Radius: o.Radius, Color: color}
+		scene.Shapes = append(scene.Shapes, shape)
 	}
 
 	var focus vec
@@ -42,7 +44,8 @@ func (v *view) draw(scene *envs.Scene, outlines []physics.Outline) {
 		focus.Z = 0
 	}
 	at := project(focus)
-	scene.Min, scene.Max = envs.Point{X: at.X + v.min.X, Y: at.Y + v.min.Y}, envs.Point{X: at.X + v.max.X, Y: at.Y + v.max.Y}
+	scene.Min = envs.Point{X: at.X + v.min.X, Y: at.Y + v.min.Y}
+	scene.Max = envs.Point{X: at.X + v.max.X, Y: at.Y + v.max.Y}
 	for _, o := range v.backdrop(focus) {
 		add(o, envs.Grey)
 	}
@@ -65,8 +68,8 @@ func marks(around, reach, gap float64) iter.Seq[float64] {
 	}
 }
 
-// markedFloor is the floor from the side, with a mark every half metre.
-func markedFloor(focus vec) []physics.Outline {
+// floorFromSide is the floor from the side, with a mark every half metre.
+func floorFromSide(focus vec) []physics.Outline {
 	const reach = 8
 	lines := []physics.Outline{{From: vec{X: focus.X - reach}, To: vec{X: focus.X + reach}}}
 	for x := range marks(focus.X, reach, 0.5) {
@@ -75,8 +78,8 @@ func markedFloor(focus vec) []physics.Outline {
 	return lines
 }
 
-// studdedFloor is the floor from above, with a dash along x on each square metre.
-func studdedFloor(focus vec) (lines []physics.Outline) {
+// floorFromAbove is the floor from above, with a dash along x on each square metre.
+func floorFromAbove(focus vec) (lines []physics.Outline) {
 	for x := range marks(focus.X, 4, 1) {
 		for y := range marks(focus.Y, 3, 1) {
 			lines = append(lines, physics.Outline{From: xyz(x-0.06, y, 0), To: xyz(x+0.06, y, 0)})

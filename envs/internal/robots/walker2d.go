@@ -5,16 +5,37 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-func walker2dModel() *physics.Model {
-	return upright{
-		skin:      physics.Surface{Friction: 0.9, Softness: physics.DefaultSoftness()},
-		floor:     physics.Surface{Friction: 0.7, Softness: physics.DefaultSoftness()},
-		bearing:   bearing{Armature: 0.01, Damping: 0.1, Gear: 100},
-		footAhead: 0.1, footHalfLength: 0.1, footFriction: 1.9,
-	}.model(2)
+// NewWalker2d makes Walker2d-v5, in which a robot with two legs walks along x.
+func NewWalker2d(args *envs.Args) (envs.Env, error) {
+	return newPlanarRunner(args, walker2dModel(), 4, runnerTask{
+		reward: walker2dReward,
+		weights: rewardWeights{
+			forward: readWeight(args, "forward_reward_weight", 1),
+			control: readWeight(args, "ctrl_cost_weight", 1e-3),
+			healthy: readWeight(args, "healthy_reward", 1),
+		},
+		health: &planarHealth{
+			health:     readHealth(args, interval{0.8, 2}),
+			angleRange: args.Range("healthy_angle_range", interval{-1, 1}),
+			stateRange: unbounded(),
+		},
+		noise:      readNoise(args, 5e-3, uniformSpeeds),
+		speedRange: interval{-10, 10},
+	})
 }
 
-// NewWalker2d makes Walker2d-v5.
-func NewWalker2d(args *envs.Args) (envs.Env, error) {
-	return newUprightRunner(args, walker2dModel(), readPosture(args, interval{0.8, 2}, interval{-1, 1}, anything()))
+func walker2dReward(w rewardWeights, t transition) float64 {
+	return w.forwardReward(t) - w.controlCost(t) + w.healthyReward(t)
+}
+
+func walker2dModel() *physics.Model {
+	return legged{
+		legs:           2,
+		skin:           physics.Surface{Friction: 0.9, Softness: physics.DefaultSoftness()},
+		floor:          physics.Surface{Friction: 0.7, Softness: physics.DefaultSoftness()},
+		joint:          jointDefaults{Armature: 0.01, Damping: 0.1, Gear: 100},
+		footAhead:      0.1,
+		footHalfLength: 0.1,
+		footFriction:   1.9,
+	}.model()
 }

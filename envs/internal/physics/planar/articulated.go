@@ -20,47 +20,53 @@ func (m *inertia) addOuter(weight float64, v spatial) {
 	m.spin += weight * v.angular * v.angular
 }
 
-// accelerate replaces each body's x, a load, with its acceleration. From the
+// solveTree replaces each body's x, a load, with its acceleration. From the
 // leaves inwards it eliminates each body's spin, and hands the inertia and the
 // load that are left to the parent.
-func (s *Sim) accelerate() {
+func (s *Sim) solveTree() {
 	bodies := s.bodies
-	bodies[world].m, bodies[world].x = inertia{}, spatial{}
+	bodies[world].m = inertia{}
+	bodies[world].x = spatial{}
 	for i := len(bodies) - 1; i > world; i-- {
 		b := &bodies[i]
-		m, p, swing := &b.m, &b.up.m, b.swing
-		yield := 1 / (m.spin + m.armature)
-		lean, follow := m.coupling.scale(yield), m.armature*yield
-		b.yield, b.lean, b.follow = yield, lean, follow
+		m, p := &b.m, &b.up.m
+		swing := b.swing
+		invInertia := 1 / (m.spin + m.armature)
+		anchorGain := m.coupling.scale(invInertia)
+		parentGain := m.armature * invInertia
+		b.invInertia, b.anchorGain, b.parentGain = invInertia, anchorGain, parentGain
 
-		xx, xz, zz := m.xx-m.coupling.X*lean.X, m.xz-m.coupling.X*lean.Z, m.zz-m.coupling.Z*lean.Z
-		drag := lean.scale(m.armature)
-		coupling := Vec{xx*swing.X + xz*swing.Z, xz*swing.X + zz*swing.Z}.add(drag)
-		p.spin += follow*m.spin + swing.dot(coupling.add(drag))
+		xx := m.xx - m.coupling.X*anchorGain.X
+		xz := m.xz - m.coupling.X*anchorGain.Z
+		zz := m.zz - m.coupling.Z*anchorGain.Z
+		rotorCoupling := anchorGain.scale(m.armature)
+		coupling := Vec{xx*swing.X + xz*swing.Z, xz*swing.X + zz*swing.Z}.add(rotorCoupling)
+		p.spin += parentGain*m.spin + swing.dot(coupling.add(rotorCoupling))
 		p.coupling = p.coupling.add(coupling)
 		p.xx += xx
 		p.xz += xz
 		p.zz += zz
-		b.passLoad()
+		b.passLoadToParent()
 	}
 	s.substitute()
 }
 
-// reaccelerate is accelerate for new loads on the same inertias.
-func (s *Sim) reaccelerate() {
+// resolveTree is solveTree for new loads on the same inertias.
+func (s *Sim) resolveTree() {
 	s.bodies[world].x = spatial{}
 	for i := len(s.bodies) - 1; i > world; i-- {
-		s.bodies[i].passLoad()
+		s.bodies[i].passLoadToParent()
 	}
 	s.substitute()
 }
 
-func (b *body) passLoad() {
-	torque, p := b.x.angular, &b.up.x
-	fx, fz := b.x.linear.X-b.lean.X*torque, b.x.linear.Z-b.lean.Z*torque
+func (b *body) passLoadToParent() {
+	torque := b.x.angular
+	p := &b.up.x
+	fx, fz := b.x.linear.X-b.anchorGain.X*torque, b.x.linear.Z-b.anchorGain.Z*torque
 	p.linear.X += fx
 	p.linear.Z += fz
-	p.angular += b.follow*torque + b.swing.X*fx + b.swing.Z*fz
+	p.angular += b.parentGain*torque + b.swing.X*fx + b.swing.Z*fz
 }
 
 // substitute solves what reached the world, which is the 2×2 system of the
@@ -77,8 +83,9 @@ func (s *Sim) substitute() {
 			p = b.up.x
 		}
 		u := p.linear.add(b.swing.scale(p.angular))
-		p = spatial{u, b.yield*b.x.angular + b.follow*p.angular - b.lean.dot(u)}
-		above, b.x = b, p
+		p = spatial{u, b.invInertia*b.x.angular + b.parentGain*p.angular - b.anchorGain.dot(u)}
+		b.x = p
+		above = b
 	}
 	w.x = spatial{}
 }

@@ -39,35 +39,39 @@ func (r *row) apply(force float64) {
 	r.other.x = r.other.x.plus(force, r.onOther)
 }
 
-// addRow starts a row, which the caller gives its loads and then aims.
+// addRow starts a row, whose loads and reference the caller then sets.
 func (s *Sim) addRow(kind rowKind, id int, b, other *body) *row {
 	s.rows = s.rows[:len(s.rows)+1]
 	r := &s.rows[len(s.rows)-1]
-	r.kind, r.slack, r.body, r.other = kind, &s.Slack[id], b, other
+	r.kind = kind
+	r.slack = &s.Slack[id]
+	r.body, r.other = b, other
 	return r
 }
 
-func (r *row) aim(spring *physics.Spring, weight, rebound float64) {
+func (r *row) setReference(spring *physics.Spring, weight, restAccel float64) {
 	speed := r.onBody.dot(r.body.velocity) + r.onOther.dot(r.other.velocity)
-	r.weight, r.reference = weight, spring.Reference(rebound, speed)
+	r.weight = weight
+	r.reference = spring.Reference(restAccel, speed)
 }
 
-// reachLimits adds a row for each hinge that is past an end of its range.
-func (s *Sim) reachLimits(qpos []float64) {
+// addLimitRows adds a row for each hinge that is past an end of its range.
+func (s *Sim) addLimitRows(qpos []float64) {
 	for _, i := range s.robot.limited {
 		b := &s.bodies[i]
-		if depth, inward := b.Overrun(qpos[i+hingeOffset]); depth > 0 {
+		depth, inward := b.Violation(qpos[i+hingeOffset])
+		if depth > 0 {
 			inward *= b.sign
-			weight, rebound := b.limit.At(depth)
+			weight, restAccel := b.limit.At(depth)
 			r := s.addRow(limitRow, b.row, b, b.up)
 			r.onBody, r.onOther = spatial{angular: inward}, spatial{angular: -inward}
-			r.aim(&b.limit, weight, rebound)
+			r.setReference(&b.limit, weight, restAccel)
 		}
 	}
 }
 
-// touchFloor collides the sphere at each end of each capsule with the floor.
-func (s *Sim) touchFloor() {
+// collideFloor collides the sphere at each end of each capsule with the floor.
+func (s *Sim) collideFloor() {
 	geoms, bodies := s.robot.geoms, s.bodies
 	centers := s.centers[:len(geoms)]
 	for i := range geoms {
@@ -88,18 +92,19 @@ func (s *Sim) touchFloor() {
 func (s *Sim) addPyramid(b *body, g *geom, end Vec, id int) {
 	gap := end.Z - g.radius
 	arm := Vec{end.X, gap / 2}.sub(b.anchor) // midway between the surfaces
-	weight, rebound := g.spring.At(g.floor.Margin - gap)
+	weight, restAccel := g.spring.At(g.floor.Margin - gap)
 	for i := range g.pyramid {
 		edge := &g.pyramid[i]
-		load := push(arm, edge.direction)
+		load := forceAt(arm, edge.direction)
 		r := s.addRow(floorRow, id+i, b, &s.bodies[world])
 		r.onBody, r.onOther = load, spatial{}
-		r.weight, r.reference = edge.count*weight, g.spring.Reference(rebound, load.dot(b.velocity))
+		r.weight = edge.count * weight
+		r.reference = g.spring.Reference(restAccel, load.dot(b.velocity))
 	}
 }
 
-// touchSelf collides the robot's capsules with each other, without friction.
-func (s *Sim) touchSelf() {
+// collideSelf collides the robot's capsules with each other, without friction.
+func (s *Sim) collideSelf() {
 	pairs, centers := s.robot.pairs, s.centers
 	for i := range pairs {
 		p := &pairs[i]
@@ -125,11 +130,11 @@ func (s *Sim) collide(p *pair) {
 	}
 	normal := between.scale(1 / distance)
 	point := nearA.add(normal.scale(a.radius + gap/2))
-	weight, rebound := p.spring.At(p.margin - gap)
+	weight, restAccel := p.spring.At(p.margin - gap)
 	r := s.addRow(pairRow, p.row, bodyB, bodyA)
-	r.onBody = push(point.sub(bodyB.anchor), normal)
-	r.onOther = push(point.sub(bodyA.anchor), normal.scale(-1))
-	r.aim(&p.spring, weight, rebound)
+	r.onBody = forceAt(point.sub(bodyB.anchor), normal)
+	r.onOther = forceAt(point.sub(bodyA.anchor), normal.scale(-1))
+	r.setReference(&p.spring, weight, restAccel)
 }
 
 // closest returns the ta and tb in [−1, 1] that bring ta·a nearest to

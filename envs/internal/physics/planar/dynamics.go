@@ -14,11 +14,11 @@ type body struct {
 	anchor  Vec
 	// swing is how the anchor moves for a unit of the parent's spin.
 	swing Vec
-	// drift is the anchor's acceleration when no joint accelerates, less
+	// biasAccel is the anchor's acceleration when no joint accelerates, less
 	// gravity's.
-	drift    Vec
-	velocity spatial
-	moment   Vec // of mass, about the anchor
+	biasAccel Vec
+	velocity  spatial
+	moment    Vec // of mass, about the anchor
 	// load is that of gravity, spin, motors, springs and dampers.
 	load spatial
 
@@ -26,16 +26,18 @@ type body struct {
 	m inertia
 	x spatial
 	// With the anchor's acceleration u, the parent's angular acceleration p
-	// and the torque t, the angular acceleration is yield·t − lean·u + follow·p.
-	yield, follow float64
-	lean          Vec
+	// and the torque t, the angular acceleration is
+	// invInertia·t − anchorGain·u + parentGain·p.
+	invInertia, parentGain float64
+	anchorGain             Vec
 }
 
-// place computes each body's pose, velocity and load.
-func (s *Sim) place(qpos, qvel []float64) {
+// forwardKinematics computes each body's pose, velocity and load.
+func (s *Sim) forwardKinematics(qpos, qvel []float64) {
 	bodies := s.bodies
 	w := &bodies[world]
-	w.heading, w.drift = Vec{X: 1}, s.robot.gravity.scale(-1)
+	w.heading = Vec{X: 1}
+	w.biasAccel = s.robot.gravity.scale(-1)
 	w.anchor = s.robot.origin.add(Vec{qpos[0], qpos[1]})
 	w.velocity.linear = Vec{qvel[0], qvel[1]}
 
@@ -47,30 +49,35 @@ func (s *Sim) place(qpos, qvel []float64) {
 	}
 	for i := root; i < len(bodies); i++ {
 		b := &bodies[i]
-		up, carried := b.up, b.up.velocity
+		up := b.up
+		parentVelocity := up.velocity
 		lever := b.offset.turn(up.heading)
-		spin := carried.angular + b.sign*qvel[i]
-		drift := up.drift.sub(lever.scale(carried.angular * carried.angular))
-		b.anchor, b.swing, b.drift = up.anchor.add(lever), lever.perp(), drift
-		b.velocity = spatial{carried.linear.add(lever.perp().scale(carried.angular)), spin}
+		spin := parentVelocity.angular + b.sign*qvel[i]
+		biasAccel := up.biasAccel.sub(lever.scale(parentVelocity.angular * parentVelocity.angular))
+		b.anchor = up.anchor.add(lever)
+		b.swing = lever.perp()
+		b.biasAccel = biasAccel
+		b.velocity = spatial{parentVelocity.linear.add(lever.perp().scale(parentVelocity.angular)), spin}
 
 		moment := b.center.turn(b.heading).scale(b.mass)
 		torque := b.sign * (b.motor - b.Damping*qvel[i] - b.Stiffness*qpos[i])
 		b.moment = moment
-		b.load = spatial{moment.scale(spin * spin).sub(drift.scale(b.mass)), torque - moment.cross(drift)}
+		b.load = spatial{moment.scale(spin * spin).sub(biasAccel.scale(b.mass)), torque - moment.cross(biasAccel)}
 		up.load.angular -= torque
 	}
 	w.velocity, w.load = spatial{}, spatial{}
 }
 
-// unconstrain sets up the linear system as if nothing were touching.
-func (s *Sim) unconstrain() {
+// buildFreeSystem sets up the linear system as if nothing were touching.
+func (s *Sim) buildFreeSystem() {
 	bodies := s.bodies
 	for i := root; i < len(bodies); i++ {
 		b := &bodies[i]
 		m := &b.m
 		m.xx, m.xz, m.zz = b.mass, 0, b.mass
-		m.coupling, m.spin, m.armature = b.moment.perp(), b.anchorInertia, b.Armature
+		m.coupling = b.moment.perp()
+		m.spin = b.anchorInertia
+		m.armature = b.Armature
 		// Field by field: a wider copy would stall on the stores just made.
 		b.x.linear.X, b.x.linear.Z, b.x.angular = b.load.linear.X, b.load.linear.Z, b.load.angular
 	}

@@ -15,11 +15,11 @@ func newStage(dof int) stage {
 
 // evaluate finds the links' accelerations at a state.
 func (s *Sim) evaluate(qpos, qvel []float64) {
-	s.place(qpos, qvel)
+	s.forwardKinematics(qpos, qvel)
 	s.rows = s.rows[:0]
-	s.reachLimits(qpos)
-	s.touchFloor()
-	s.touchSelf()
+	s.addLimitRows(qpos)
+	s.collideFloor()
+	s.collideSelf()
 	physics.Pivot(s.solveGuess, s.correctGuess)
 }
 
@@ -40,11 +40,11 @@ func (s *Sim) euler() {
 	h := s.robot.timestep
 	s.evaluate(s.Qpos, s.Qvel)
 	s.addConstraintForces()
-	s.unconstrain()
+	s.buildFreeSystem()
 	for i := range s.bodies {
 		s.bodies[i].m.armature += h * s.bodies[i].Damping
 	}
-	s.accelerate()
+	s.solveTree()
 
 	for i, a := range s.jointAccelerations() {
 		s.Qvel[i] += h * a
@@ -54,13 +54,18 @@ func (s *Sim) euler() {
 
 // rungeKutta collides and solves afresh at each of its four stages.
 func (s *Sim) rungeKutta() {
-	h, n := s.robot.timestep, len(s.Qpos)
+	h := s.robot.timestep
+	n := len(s.Qpos)
 	startPos, startVel := s.Qpos, s.Qvel[:n]
-	qpos, qvel, dpos, dvel := s.stage.qpos[:n], s.stage.qvel[:n], s.stage.dpos[:n], s.stage.dvel[:n]
+	qpos, qvel := s.stage.qpos[:n], s.stage.qvel[:n]
+	dpos, dvel := s.stage.dpos[:n], s.stage.dvel[:n]
 	for i := range n {
-		qpos[i], qvel[i], dpos[i], dvel[i] = startPos[i], startVel[i], 0, 0
+		qpos[i], qvel[i] = startPos[i], startVel[i]
+		dpos[i], dvel[i] = 0, 0
 	}
-	for _, k := range &[...]struct{ weight, advance float64 }{{h / 6, h / 2}, {h / 3, h / 2}, {h / 3, h}, {h / 6, 0}} {
+	// Each stage's rates have a weight in the result, and lead to the next stage's state.
+	stages := [...]struct{ weight, advance float64 }{{h / 6, h / 2}, {h / 3, h / 2}, {h / 3, h}, {h / 6, 0}}
+	for _, k := range &stages {
 		s.evaluate(qpos, qvel)
 		for i, a := range s.jointAccelerations()[:n] {
 			dpos[i] += k.weight * qvel[i]

@@ -33,7 +33,9 @@ func TestClosestBeatsAGridSearch(t *testing.T) {
 
 func TestNewRefusesWhatIsNotPlanar(t *testing.T) {
 	planar := []physics.Joint{
-		{Kind: physics.Slide, Axis: physics.Vec{X: 1}}, {Kind: physics.Slide, Axis: physics.Vec{Z: 1}}, {Axis: physics.Vec{Y: 1}},
+		{Kind: physics.Slide, Axis: physics.Vec{X: 1}},
+		{Kind: physics.Slide, Axis: physics.Vec{Z: 1}},
+		{Axis: physics.Vec{Y: 1}},
 	}
 	for name, body := range map[string]physics.Body{
 		"fixed root":      {Joints: planar[2:]},

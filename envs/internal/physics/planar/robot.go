@@ -49,7 +49,7 @@ type link struct {
 	row                       int
 }
 
-// geom is a capsule in its link's frame, and the law of its contact with the floor.
+// geom is a capsule in its link's frame, and the parameters of its contact with the floor.
 type geom struct {
 	link         int
 	center, half Vec // the ends are center ± half
@@ -86,7 +86,9 @@ type pair struct {
 // slide along x, a slide along z and a hinge, and every other body one hinge,
 // all about ±y.
 func New(model *physics.Model) (*Sim, error) {
-	if len(model.Roots) != 1 || model.Floor == nil || model.Floor.Height != 0 || model.Fluid != (physics.Fluid{}) || model.MotorOrder != nil {
+	floorAtZero := model.Floor != nil && model.Floor.Height == 0
+	inVacuum := model.Fluid == physics.Fluid{}
+	if len(model.Roots) != 1 || !floorAtZero || !inVacuum || model.MotorOrder != nil {
 		return nil, errors.New("a planar robot must be one tree, on a floor at 0 and in no fluid, with its motors in order")
 	}
 	joints := model.Roots[0].Joints
@@ -173,46 +175,48 @@ func (r *robot) scaleMass(total float64) {
 	}
 }
 
-// measureInvWeights finds how readily each link and hinge gives way in the
-// reference pose, which sets the scale of its constraints.
+// measureInvWeights finds each link's and hinge's acceleration under a unit force
+// in the reference pose, which sets the scale of its constraints.
 func (r *robot) measureInvWeights() {
 	s := newSim(r)
-	s.place(s.Qpos, s.Qvel)
-	s.unconstrain()
-	s.accelerate()
-	give := func(b, other *body, onBody, onOther spatial) float64 { // J·M⁻¹·Jᵀ
+	s.forwardKinematics(s.Qpos, s.Qvel)
+	s.buildFreeSystem()
+	s.solveTree()
+	invWeight := func(b, other *body, onBody, onOther spatial) float64 { // J·M⁻¹·Jᵀ
 		probe := row{body: b, other: other, onBody: onBody, onOther: onOther}
-		s.respond(&probe)
+		s.solveUnitForce(&probe)
 		return probe.acceleration()
 	}
 	for i := root; i < len(r.links); i++ {
 		l, b := &r.links[i], &s.bodies[i]
-		alongX := give(b, b, push(l.center, Vec{X: 1}), spatial{})
-		alongZ := give(b, b, push(l.center, Vec{Z: 1}), spatial{})
+		alongX := invWeight(b, b, forceAt(l.center, Vec{X: 1}), spatial{})
+		alongZ := invWeight(b, b, forceAt(l.center, Vec{Z: 1}), spatial{})
 		l.invWeight = (alongX + alongZ) / 3 // MuJoCo counts y too, though nothing moves along it.
-		l.jointInvWeight = give(b, b.up, spatial{angular: 1}, spatial{angular: -1})
+		l.jointInvWeight = invWeight(b, b.up, spatial{angular: 1}, spatial{angular: -1})
 	}
 }
 
-// planConstraints gives every possible constraint its law and its row numbers.
+// planConstraints gives every possible constraint its spring and its row numbers.
 func (r *robot) planConstraints(model *physics.Model) {
-	claim := func(rows int) int {
+	reserveRows := func(rows int) int {
 		r.rows += rows
 		return r.rows - rows
 	}
 	for i := range r.links {
 		if l := &r.links[i]; l.Limited() {
-			l.limit, l.row = l.Limit.Spring(r.timestep, l.jointInvWeight), claim(1)
+			l.limit = l.Limit.Spring(r.timestep, l.jointInvWeight)
+			l.row = reserveRows(1)
 			r.limited = append(r.limited, i)
 		}
 	}
 	for i := range r.geoms {
 		g := &r.geoms[i]
-		g.floor = g.surface.Meet(model.Floor.Surface)
+		g.floor = g.surface.Combine(model.Floor.Surface)
 		mu := g.floor.Friction
 		g.pyramid = [...]edge{{Vec{mu, 1}, 1}, {Vec{-mu, 1}, 1}, {Vec{0, 1}, 2}}
 		invWeight := physics.PyramidInvWeight(r.links[g.link].invWeight, mu)
-		g.spring, g.row = g.floor.Softness.Spring(r.timestep, invWeight), claim(2*pyramidRows)
+		g.spring = g.floor.Softness.Spring(r.timestep, invWeight)
+		g.row = reserveRows(2 * pyramidRows)
 	}
 	if !model.SelfCollision {
 		return
@@ -222,11 +226,11 @@ func (r *robot) planConstraints(model *physics.Model) {
 			if first.link == second.link || first.link == r.links[second.link].parent {
 				continue
 			}
-			surface := first.surface.Meet(second.surface)
+			surface := first.surface.Combine(second.surface)
 			invWeight := r.links[first.link].invWeight + r.links[second.link].invWeight
 			r.pairs = append(r.pairs, pair{
 				a: a, b: b, margin: surface.Margin, reach: first.reach() + second.reach() + surface.Margin,
-				spring: surface.Softness.Spring(r.timestep, invWeight), row: claim(1),
+				spring: surface.Softness.Spring(r.timestep, invWeight), row: reserveRows(1),
 			})
 		}
 	}

@@ -2,7 +2,7 @@ package planar
 
 import "github.com/ppotui/ppotui/envs/internal/physics"
 
-// Sim is the state of one robot, and the room to advance it.
+// Sim is the state of one robot, and the working space to advance it.
 type Sim struct {
 	physics.State
 	robot *robot
@@ -29,7 +29,8 @@ func newSim(robot *robot) *Sim {
 		stage:     newStage(dof),
 	}
 	for i, l := range robot.links {
-		s.bodies[i] = body{link: l, index: i, up: &s.bodies[l.parent], anchorInertia: l.inertia + l.mass*l.center.dot(l.center)}
+		anchorInertia := l.inertia + l.mass*l.center.dot(l.center)
+		s.bodies[i] = body{link: l, index: i, up: &s.bodies[l.parent], anchorInertia: anchorInertia}
 	}
 	for range 1 + len(robot.pairs) {
 		s.motions = append(s.motions, make([]spatial, len(s.bodies)))
@@ -40,7 +41,8 @@ func newSim(robot *robot) *Sim {
 // Step advances by a number of time steps under one control for each motor.
 func (s *Sim) Step(controls []float32, steps int) {
 	for i, l := range s.robot.motors {
-		s.bodies[l].motor = s.bodies[l].Gear * min(max(float64(controls[i]), -s.robot.controlLimit), s.robot.controlLimit)
+		control := min(max(float64(controls[i]), -s.robot.controlLimit), s.robot.controlLimit)
+		s.bodies[l].motor = s.bodies[l].Gear * control
 	}
 	for range steps {
 		if s.robot.integrator == physics.RK4 {
@@ -56,11 +58,12 @@ func (s *Sim) Motors() int { return len(s.robot.motors) }
 
 // AppendOutlines appends every geom's place at the present joint positions.
 func (s *Sim) AppendOutlines(outlines []physics.Outline) []physics.Outline {
-	s.place(s.Qpos, s.Qvel)
+	s.forwardKinematics(s.Qpos, s.Qvel)
 	for i := range s.robot.geoms {
 		g := &s.robot.geoms[i]
 		center, half := s.bodies[g.link].locate(g)
-		outlines = append(outlines, physics.Outline{Body: g.link - root, From: center.sub(half).lift(), To: center.add(half).lift(), Radius: g.radius})
+		from, to := center.sub(half).lift(), center.add(half).lift()
+		outlines = append(outlines, physics.Outline{Body: g.link - root, From: from, To: to, Radius: g.radius})
 	}
 	return outlines
 }
@@ -68,7 +71,10 @@ func (s *Sim) AppendOutlines(outlines []physics.Outline) []physics.Outline {
 // Constants returns each body's derived constants.
 func (s *Sim) Constants() (constants []physics.Constants) {
 	for _, l := range s.robot.links[root:] {
-		constants = append(constants, physics.Constants{Mass: l.mass, Inertia: l.inertia, InvWeight: l.invWeight, JointInvWeight: l.jointInvWeight})
+		constants = append(constants, physics.Constants{
+			Mass: l.mass, Inertia: l.inertia,
+			InvWeight: l.invWeight, JointInvWeight: l.jointInvWeight,
+		})
 	}
 	return constants
 }

@@ -2,11 +2,12 @@ package planar
 
 // solveGuess solves as if every row that is not slack could also pull.
 func (s *Sim) solveGuess() {
-	s.unconstrain()
+	s.buildFreeSystem()
 	rows, crossRows := s.rows, s.crossRows[:0]
 	for i := range rows {
 		r := &rows[i]
-		switch b := r.body; {
+		b := r.body
+		switch {
 		case *r.slack:
 		case r.kind == floorRow:
 			b.m.addOuter(r.weight, r.onBody)
@@ -18,7 +19,7 @@ func (s *Sim) solveGuess() {
 			crossRows = append(crossRows, r)
 		}
 	}
-	s.accelerate()
+	s.solveTree()
 	if len(crossRows) > 0 {
 		s.addCrossRows(crossRows)
 	}
@@ -35,7 +36,7 @@ func (s *Sim) addCrossRows(rows []*row) {
 	solution, responses := s.motions[0], s.motions[1:][:len(rows)]
 	record(solution)
 	for i, r := range rows {
-		s.respond(r)
+		s.solveUnitForce(r)
 		record(responses[i])
 	}
 
@@ -60,13 +61,13 @@ func (s *Sim) addCrossRows(rows []*row) {
 	}
 }
 
-// respond finds the accelerations that a unit of a row's force causes.
-func (s *Sim) respond(r *row) {
+// solveUnitForce finds the accelerations that a unit of a row's force causes.
+func (s *Sim) solveUnitForce(r *row) {
 	for i := range s.bodies {
 		s.bodies[i].x = spatial{}
 	}
 	r.apply(1)
-	s.reaccelerate()
+	s.resolveTree()
 }
 
 // correctGuess flips the first row that the acceleration contradicts, or all of
@@ -76,7 +77,8 @@ func (s *Sim) correctGuess(all bool) (corrected bool) {
 	for i := range rows {
 		r := &rows[i]
 		if slack := r.acceleration() >= r.reference; slack != *r.slack {
-			*r.slack, corrected = slack, true
+			*r.slack = slack
+			corrected = true
 			if !all {
 				break
 			}

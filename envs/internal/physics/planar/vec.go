@@ -39,8 +39,8 @@ type spatial struct {
 	angular float64
 }
 
-// push returns the load of a force at arm from the anchor.
-func push(arm, force Vec) spatial { return spatial{force, arm.cross(force)} }
+// forceAt returns the load of a force at arm from the anchor.
+func forceAt(arm, force Vec) spatial { return spatial{force, arm.cross(force)} }
 
 func (a spatial) dot(b spatial) float64 { return a.linear.dot(b.linear) + a.angular*b.angular }
 

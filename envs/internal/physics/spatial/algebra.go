@@ -54,7 +54,8 @@ func spinQuaternion(dst, q []float64, turn vec) {
 	w, v := q[0], vecOf(q[1:])
 	w, v = w*cos-v.Dot(turn), v.Cross(turn).Plus(w, turn).Plus(cos, v)
 	unit := 1 / math.Sqrt(w*w+v.Dot(v))
-	dst[0], dst[1], dst[2], dst[3] = w*unit, v.X*unit, v.Y*unit, v.Z*unit
+	dst[0] = w * unit
+	dst[1], dst[2], dst[3] = v.X*unit, v.Y*unit, v.Z*unit
 }
 
 func vecOf(values []float64) vec { return vec{X: values[0], Y: values[1], Z: values[2]} }
@@ -98,7 +99,9 @@ func (m *symmetric) addPoint(mass float64, at vec) {
 
 // rotate sets m to f·local·fᵀ.
 func (m *symmetric) rotate(f *frame, local *symmetric) {
-	x, y, z := vec{X: f.x.X, Y: f.y.X, Z: f.z.X}, vec{X: f.x.Y, Y: f.y.Y, Z: f.z.Y}, vec{X: f.x.Z, Y: f.y.Z, Z: f.z.Z}
+	x := vec{X: f.x.X, Y: f.y.X, Z: f.z.X}
+	y := vec{X: f.x.Y, Y: f.y.Y, Z: f.z.Y}
+	z := vec{X: f.x.Z, Y: f.y.Z, Z: f.z.Z}
 	mx, my := local.times(x), local.times(y)
 	xx, yy := mx.Dot(x), my.Dot(y)
 	m.diagonal = vec{X: xx, Y: yy, Z: local.diagonal.X + local.diagonal.Y + local.diagonal.Z - xx - yy}
@@ -122,7 +125,8 @@ func (s *solid) add(other *solid) {
 	apart := other.center.Sub(s.center)
 	s.moment.add(&other.moment)
 	s.moment.addPoint(s.mass*other.mass/total, apart)
-	s.mass, s.center = total, s.center.Plus(other.mass/total, apart)
+	s.mass = total
+	s.center = s.center.Plus(other.mass/total, apart)
 }
 
 // twist is a motion (a spin, and the velocity of the point at the origin) or a

@@ -11,11 +11,11 @@ func (s *Sim) eliminate() {
 			u := &d.reaction
 			u.angular = m.angular.times(d.motion.angular).Add(m.coupling.apply(d.motion.linear))
 			u.linear = m.linear.times(d.motion.linear).Add(m.coupling.invert(d.motion.angular))
-			d.yield = 1 / (d.motion.dot(u) + d.armature)
+			d.invInertia = 1 / (d.motion.dot(u) + d.armature)
 			d.effort += d.motion.dot(&l.x)
 			if d.up != nil {
-				m.addOuter(-d.yield, u)
-				l.x.add(-d.yield*d.effort, u)
+				m.addOuter(-d.invInertia, u)
+				l.x.add(-d.invInertia*d.effort, u)
 			}
 		}
 		if up := l.up; up != &s.world {
@@ -34,28 +34,30 @@ func (s *Sim) substitute() {
 		angular, linear := l.up.x.angular, l.up.x.linear
 		for k := range l.dofs {
 			d := &l.dofs[k]
-			a := d.yield * (d.effort - d.reaction.angular.Dot(angular) - d.reaction.linear.Dot(linear))
-			qacc[d.index], angular, linear = a, angular.Plus(a, d.motion.angular), linear.Plus(a, d.motion.linear)
+			a := d.invInertia * (d.effort - d.reaction.angular.Dot(angular) - d.reaction.linear.Dot(linear))
+			qacc[d.index] = a
+			angular, linear = angular.Plus(a, d.motion.angular), linear.Plus(a, d.motion.linear)
 		}
 		l.x.angular, l.x.linear = angular, linear
 	}
 }
 
-// climb adds to efforts what elimination would make of one more load, on the
-// link that d moves.
-func climb(efforts []float64, d *dof, load twist) {
+// propagateLoad takes one more load, on the link that d moves, through the elimination
+// towards the root. It adds to efforts the force that is left on each degree of freedom.
+func propagateLoad(efforts []float64, d *dof, load twist) {
 	angular, linear := load.angular, load.linear
 	for ; d != nil; d = d.up {
 		effort := d.motion.angular.Dot(angular) + d.motion.linear.Dot(linear)
 		efforts[d.index] += effort
-		angular, linear = angular.Plus(-effort*d.yield, d.reaction.angular), linear.Plus(-effort*d.yield, d.reaction.linear)
+		angular = angular.Plus(-effort*d.invInertia, d.reaction.angular)
+		linear = linear.Plus(-effort*d.invInertia, d.reaction.linear)
 	}
 }
 
 // product returns Jₐ·M⁻¹·J_bᵀ, given the efforts of two loads.
 func (s *Sim) product(a, b []float64) (sum float64) {
 	for i := range s.dofs {
-		sum += a[i] * b[i] * s.dofs[i].yield
+		sum += a[i] * b[i] * s.dofs[i].invInertia
 	}
 	return sum
 }

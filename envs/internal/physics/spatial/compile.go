@@ -16,10 +16,17 @@ func New(model *physics.Model) (*Sim, error) {
 		return nil, errors.New("the robot has no body")
 	}
 	// The parts point at each other, so their slices must never move.
-	bodies, joints, geoms := census(model.Roots)
+	bodies, joints, geoms := countParts(model.Roots)
 	b := builder{Sim: &Sim{
-		timestep: model.Timestep, integrator: model.Integrator, gravity: model.Gravity, fluid: model.Fluid, controlLimit: model.ControlLimit,
-		links: make([]link, 0, bodies), bodies: make([]body, 0, bodies), dofs: make([]dof, 0, joints+freeDOFs), geoms: make([]geom, 0, geoms),
+		timestep:     model.Timestep,
+		integrator:   model.Integrator,
+		gravity:      model.Gravity,
+		fluid:        model.Fluid,
+		controlLimit: model.ControlLimit,
+		links:        make([]link, 0, bodies),
+		bodies:       make([]body, 0, bodies),
+		dofs:         make([]dof, 0, joints+freeDOFs),
+		geoms:        make([]geom, 0, geoms),
 	}}
 	b.world.frame = identity
 	for i := range model.Roots {
@@ -28,24 +35,27 @@ func New(model *physics.Model) (*Sim, error) {
 		}
 	}
 	s := b.Sim
-	s.weigh(model.TotalMass)
-	if motors := slices.Clone(s.motors); model.MotorOrder != nil {
-		for i, motor := range model.MotorOrder {
-			s.motors[i] = motors[motor]
-		}
+	s.computeMasses(model.TotalMass)
+	motors := slices.Clone(s.motors)
+	for i, motor := range model.MotorOrder {
+		s.motors[i] = motors[motor]
 	}
 
 	s.stage = newStage(len(b.rest), len(s.dofs))
 	s.State = physics.NewState(b.rest, len(s.dofs), 0)
 	rows := s.planConstraints(model, s.measureInvWeights())
-	s.State, s.rows, s.coupling = physics.NewState(b.rest, len(s.dofs), rows), make([]row, 0, rows), newCoupling(len(s.pairs), len(s.dofs))
+	s.State = physics.NewState(b.rest, len(s.dofs), rows)
+	s.rows = make([]row, 0, rows)
+	s.coupling = newCoupling(len(s.pairs), len(s.dofs))
 	return s, nil
 }
 
-func census(tree []physics.Body) (bodies, joints, geoms int) {
+func countParts(tree []physics.Body) (bodies, joints, geoms int) {
 	for _, body := range tree {
-		b, j, g := census(body.Children)
-		bodies, joints, geoms = bodies+1+b, joints+len(body.Joints)+j, geoms+len(body.Geoms)+g
+		b, j, g := countParts(body.Children)
+		bodies += 1 + b
+		joints += len(body.Joints) + j
+		geoms += len(body.Geoms) + g
 	}
 	return bodies, joints, geoms
 }
@@ -66,7 +76,8 @@ type pose struct {
 func (b *builder) addBody(described *physics.Body, at pose) error {
 	at.origin = at.origin.Add(at.frame.apply(described.Pos))
 	at.frame.turn(vec{Y: 1}, described.Pitch)
-	switch free := slices.ContainsFunc(described.Joints, func(j physics.Joint) bool { return j.Kind == physics.Free }); {
+	free := slices.ContainsFunc(described.Joints, func(j physics.Joint) bool { return j.Kind == physics.Free })
+	switch {
 	case free && (len(b.links) > 0 || len(described.Joints) > 1 || described.Pitch != 0):
 		return fmt.Errorf("body %s is free, so it must be the first root, level, and have no other joint", described.Name)
 	case free:
@@ -80,7 +91,8 @@ func (b *builder) addBody(described *physics.Body, at pose) error {
 	b.bodies = append(b.bodies, body{index: len(b.bodies), link: at.link, origin: at.origin})
 	own := &b.bodies[len(b.bodies)-1]
 	for _, g := range described.Geoms {
-		g.Center, g.Axis = at.origin.Add(at.frame.apply(g.Center)), at.frame.apply(g.Axis)
+		g.Center = at.origin.Add(at.frame.apply(g.Center))
+		g.Axis = at.frame.apply(g.Axis)
 		b.geoms = append(b.geoms, geom{Geom: g, body: own, link: at.link})
 	}
 	for i := range described.Children {
@@ -93,7 +105,8 @@ func (b *builder) addBody(described *physics.Body, at pose) error {
 
 // addFreeLink adds three slides along the world's axes, and three turns about the body's.
 func (b *builder) addFreeLink(at *pose) {
-	b.free, b.rest = true, []float64{at.origin.X, at.origin.Y, at.origin.Z, 1, 0, 0, 0}
+	b.free = true
+	b.rest = []float64{at.origin.X, at.origin.Y, at.origin.Z, 1, 0, 0, 0}
 	for range freeDOFs {
 		b.dofs = append(b.dofs, dof{Joint: physics.Joint{Kind: physics.Free}})
 	}
@@ -117,7 +130,9 @@ func (b *builder) closeLink(first int, at *pose) {
 	up := at.link.last()
 	for i := first; i < len(b.dofs); i++ {
 		d := &b.dofs[i]
-		d.index, d.up, up = i, up, d
+		d.index = i
+		d.up = up
+		up = d
 		if d.Gear != 0 {
 			b.motors = append(b.motors, d)
 		}

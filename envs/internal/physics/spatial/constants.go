@@ -7,8 +7,8 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-// weigh gives the bodies and the links the mass of their geoms.
-func (s *Sim) weigh(totalMass float64) {
+// computeMasses gives the bodies and the links the mass of their geoms.
+func (s *Sim) computeMasses(totalMass float64) {
 	scale := 1.0
 	if totalMass != 0 {
 		sum := 0.0
@@ -32,35 +32,35 @@ func (s *Sim) weigh(totalMass float64) {
 	}
 }
 
-// measureInvWeights finds how readily each body gives way in the reference pose,
-// which sets the scale of its constraints, and returns the same for each dof.
+// measureInvWeights finds each body's acceleration under a unit force in the reference
+// pose, which sets the scale of its constraints. It returns the same for each dof.
 func (s *Sim) measureInvWeights() []float64 {
-	s.place(s.Qpos)
-	s.move(s.Qpos, s.Qvel)
-	s.unconstrain()
+	s.forwardKinematics(s.Qpos)
+	s.computeLoads(s.Qpos, s.Qvel)
+	s.buildFreeSystem()
 	s.eliminate()
 	efforts := make([]float64, len(s.dofs))
-	give := func(d *dof, effort float64, load twist) float64 { // J·M⁻¹·Jᵀ
+	invWeight := func(d *dof, effort float64, load twist) float64 { // J·M⁻¹·Jᵀ
 		clear(efforts)
 		efforts[d.index] = effort
-		load.add(-effort*d.yield, &d.reaction)
+		load.add(-effort*d.invInertia, &d.reaction)
 		if effort != 0 {
 			d = d.up
 		}
-		climb(efforts, d, load)
+		propagateLoad(efforts, d, load)
 		return s.product(efforts, efforts)
 	}
 
 	ofDOFs := make([]float64, len(s.dofs))
 	for i := range s.dofs {
-		ofDOFs[i] = give(&s.dofs[i], 1, twist{})
+		ofDOFs[i] = invWeight(&s.dofs[i], 1, twist{})
 	}
 	for i := range s.bodies {
 		b := &s.bodies[i]
 		l := b.link
 		b.Mass, b.Inertia = b.local.mass, b.local.moment.diagonal.Y
 		for _, force := range []vec{identity.x, identity.y, identity.z} {
-			b.InvWeight += give(l.last(), 0, twist{l.anchor.Add(b.local.center).Cross(force), force}) / 3
+			b.InvWeight += invWeight(l.last(), 0, twist{l.anchor.Add(b.local.center).Cross(force), force}) / 3
 		}
 		if d := l.last(); d.Kind == physics.Hinge {
 			b.JointInvWeight = ofDOFs[d.index]
@@ -83,49 +83,52 @@ func (s *Sim) onlySlides(l *link) bool {
 		!slices.ContainsFunc(s.links, func(other link) bool { return other.up == l })
 }
 
-// planConstraints gives every possible constraint its law and its row numbers,
+// planConstraints gives every possible constraint its spring and its row numbers,
 // and returns the number of rows.
 func (s *Sim) planConstraints(model *physics.Model, dofInvWeights []float64) (rows int) {
-	claim := func(n int) int {
+	reserveRows := func(n int) int {
 		rows += n
 		return rows - n
 	}
 	for i := range s.dofs {
 		if d := &s.dofs[i]; d.Limited() {
-			d.limit, d.row = d.Limit.Spring(s.timestep, dofInvWeights[i]), claim(1)
+			d.limit = d.Limit.Spring(s.timestep, dofInvWeights[i])
+			d.row = reserveRows(1)
 			s.limited = append(s.limited, d)
 		}
 	}
 	for i := range s.geoms {
-		if g := &s.geoms[i]; !g.Ghost {
-			s.solids = append(s.solids, g)
+		if g := &s.geoms[i]; !g.NoContact {
+			s.colliding = append(s.colliding, g)
 		}
 	}
-	for _, g := range s.solids {
+	for _, g := range s.colliding {
 		if g.Flat || model.Floor == nil {
 			continue
 		}
-		s.floorHeight, g.floor = model.Floor.Height, g.Surface.Meet(model.Floor.Surface)
+		s.floorHeight = model.Floor.Height
+		g.floor = g.Surface.Combine(model.Floor.Surface)
 		invWeight := g.body.InvWeight
 		if g.floor.Friction > 0 {
 			invWeight = physics.PyramidInvWeight(invWeight, g.floor.Friction)
 		}
-		g.spring, g.row = g.floor.Softness.Spring(s.timestep, invWeight), claim(2*pyramidRows)
-		s.grounded = append(s.grounded, g)
+		g.spring = g.floor.Softness.Spring(s.timestep, invWeight)
+		g.row = reserveRows(2 * pyramidRows)
+		s.floorGeoms = append(s.floorGeoms, g)
 	}
-	for i := range s.solids {
+	for i := range s.colliding {
 		for k := range i {
-			a, b := s.solids[k], s.solids[i]
+			a, b := s.colliding[k], s.colliding[i]
 			if a.Flat {
 				a, b = b, a
 			}
 			if !model.SelfCollision || a.Flat || a.link == b.link || a.link == b.link.up || b.link == a.link.up {
 				continue
 			}
-			surface := a.Surface.Meet(b.Surface)
+			surface := a.Surface.Combine(b.Surface)
 			s.pairs = append(s.pairs, pair{
 				a: a, b: b, margin: surface.Margin, reach: a.reach() + b.reach() + surface.Margin,
-				spring: surface.Softness.Spring(s.timestep, a.body.InvWeight+b.body.InvWeight), row: claim(1),
+				spring: surface.Softness.Spring(s.timestep, a.body.InvWeight+b.body.InvWeight), row: reserveRows(1),
 			})
 		}
 	}

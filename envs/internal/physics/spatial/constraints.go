@@ -21,31 +21,35 @@ type row struct {
 
 // evaluate finds the loads and the constraints at a state.
 func (s *Sim) evaluate(qpos, qvel []float64) {
-	s.place(qpos)
-	s.move(qpos, qvel)
+	s.forwardKinematics(qpos)
+	s.computeLoads(qpos, qvel)
 	s.rows = s.rows[:0]
-	s.reachLimits(qpos, qvel)
-	s.touchFloor()
-	s.touchSelf()
+	s.addLimitRows(qpos, qvel)
+	s.collideFloor()
+	s.collideSelf()
 }
 
 func (s *Sim) addRow(id int, weight, reference float64) *row {
 	s.rows = s.rows[:len(s.rows)+1]
 	r := &s.rows[len(s.rows)-1]
-	r.slack, r.weight, r.reference = &s.Slack[id], weight, reference
+	r.slack = &s.Slack[id]
+	r.weight, r.reference = weight, reference
 	return r
 }
 
-func (r *row) push(b, other *body, point, direction vec) {
-	r.dof, r.body, r.other, r.load.angular, r.load.linear = nil, b, other, point.Cross(direction), direction
+func (r *row) setContact(b, other *body, point, direction vec) {
+	r.dof = nil
+	r.body, r.other = b, other
+	r.load.angular = point.Cross(direction)
+	r.load.linear = direction
 }
 
-// reachLimits adds a row for each joint that is at an end of its range.
-func (s *Sim) reachLimits(qpos, qvel []float64) {
+// addLimitRows adds a row for each joint that is at an end of its range.
+func (s *Sim) addLimitRows(qpos, qvel []float64) {
 	for _, d := range s.limited {
-		if depth, inward := d.Overrun(qpos[d.position]); depth > 0 {
-			weight, rebound := d.limit.At(depth)
-			r := s.addRow(d.row, weight, d.limit.Reference(rebound, inward*qvel[d.index]))
+		if depth, inward := d.Violation(qpos[d.position]); depth > 0 {
+			weight, restAccel := d.limit.At(depth)
+			r := s.addRow(d.row, weight, d.limit.Reference(restAccel, inward*qvel[d.index]))
 			r.dof, r.inward = d, inward
 		}
 	}
@@ -53,16 +57,17 @@ func (s *Sim) reachLimits(qpos, qvel []float64) {
 
 func (g *geom) locate() {
 	f := &g.link.frame
-	g.center, g.half = g.link.anchor.Add(f.apply(g.Center)), f.apply(g.Axis.Scale(g.HalfLength))
+	g.center = g.link.anchor.Add(f.apply(g.Center))
+	g.half = f.apply(g.Axis.Scale(g.HalfLength))
 }
 
-// touchFloor collides the sphere at each end of each capsule with the floor.
-func (s *Sim) touchFloor() {
-	for _, g := range s.solids {
+// collideFloor collides the sphere at each end of each capsule with the floor.
+func (s *Sim) collideFloor() {
+	for _, g := range s.colliding {
 		g.locate()
 	}
 	floor := s.floorHeight - s.origin.Z
-	for _, g := range s.grounded {
+	for _, g := range s.floorGeoms {
 		clearance := g.center.Z - g.Radius - floor
 		if gap := clearance + g.half.Z; gap < g.floor.Margin {
 			s.addFloorContact(g, g.center.Add(g.half), gap, g.row)
@@ -76,9 +81,9 @@ func (s *Sim) touchFloor() {
 func (s *Sim) addFloorContact(g *geom, end vec, gap float64, id int) {
 	point := vec{X: end.X, Y: end.Y, Z: end.Z - g.Radius - gap/2} // midway between the surfaces
 	velocity := g.link.velocity.at(point)
-	weight, rebound := g.spring.At(g.floor.Margin - gap)
+	weight, restAccel := g.spring.At(g.floor.Margin - gap)
 
-	// The pyramid is turned to the capsule's shadow.
+	// The pyramid is aligned with the capsule's projection on the floor.
 	t := vec{X: g.half.X, Y: g.half.Y}
 	if length := t.Length(); length > 1e-15*g.HalfLength {
 		t = t.Scale(g.floor.Friction / length)
@@ -87,15 +92,16 @@ func (s *Sim) addFloorContact(g *geom, end vec, gap float64, id int) {
 	}
 	for i, lean := range &[pyramidRows][2]float64{{t.X, t.Y}, {-t.X, -t.Y}, {-t.Y, t.X}, {t.Y, -t.X}} {
 		edge := vec{X: lean[0], Y: lean[1], Z: 1}
-		s.addRow(id+i, weight, g.spring.Reference(rebound, edge.Dot(velocity))).push(g.body, nil, point, edge)
+		r := s.addRow(id+i, weight, g.spring.Reference(restAccel, edge.Dot(velocity)))
+		r.setContact(g.body, nil, point, edge)
 		if g.floor.Friction == 0 {
 			break
 		}
 	}
 }
 
-// touchSelf collides the robot's geoms with each other, without friction.
-func (s *Sim) touchSelf() {
+// collideSelf collides the robot's geoms with each other, without friction.
+func (s *Sim) collideSelf() {
 	for i := range s.pairs {
 		p := &s.pairs[i]
 		if apart := p.b.center.Sub(p.a.center); apart.Dot(apart) <= p.reach*p.reach {
@@ -117,7 +123,8 @@ func (s *Sim) collide(p *pair) {
 		return
 	}
 	point := near.Plus(p.a.Radius+gap/2, normal)
-	weight, rebound := p.spring.At(p.margin - gap)
+	weight, restAccel := p.spring.At(p.margin - gap)
 	speed := normal.Dot(p.b.link.velocity.at(point).Sub(p.a.link.velocity.at(point)))
-	s.addRow(p.row, weight, p.spring.Reference(rebound, speed)).push(p.b.body, p.a.body, point, normal)
+	r := s.addRow(p.row, weight, p.spring.Reference(restAccel, speed))
+	r.setContact(p.b.body, p.a.body, point, normal)
 }

@@ -8,7 +8,7 @@ import "github.com/ppotui/ppotui/envs/internal/physics"
 // world's axes about the centre of mass, rotation first.
 
 // The number of values that a body has in [Sim.Inertias], and in [Sim.Velocities]
-// and [Sim.ContactLoads].
+// and [Sim.ContactForces].
 const (
 	InertiaSize = 10
 	TwistSize   = 6
@@ -32,12 +32,13 @@ func (s *Sim) center() vec {
 	mass := 0.0
 	for i := range s.links {
 		p := &s.links[i].placed
-		moment, mass = moment.Plus(p.mass, p.center), mass+p.mass
+		moment = moment.Plus(p.mass, p.center)
+		mass += p.mass
 	}
 	return moment.Scale(1 / mass)
 }
 
-func put(dst []float64, a, b vec) {
+func putTwist(dst []float64, a, b vec) {
 	*(*[TwistSize]float64)(dst) = [...]float64{a.X, a.Y, a.Z, b.X, b.Y, b.Z}
 }
 
@@ -45,13 +46,16 @@ func put(dst []float64, a, b vec) {
 func (s *Sim) Inertias(dst []float64) {
 	center := s.center()
 	for i := range s.bodies {
-		b, out := &s.bodies[i], dst[i*InertiaSize:]
-		mass, arm := b.local.mass, b.link.anchor.Add(b.link.frame.apply(b.local.center)).Sub(center)
+		b := &s.bodies[i]
+		out := dst[i*InertiaSize:]
+		mass := b.local.mass
+		arm := b.link.anchor.Add(b.link.frame.apply(b.local.center)).Sub(center)
 		var moment symmetric
 		moment.rotate(&b.link.frame, &b.local.moment)
 		moment.addPoint(mass, arm)
-		put(out, moment.diagonal, moment.off)
-		out[6], out[7], out[8], out[9] = mass*arm.X, mass*arm.Y, mass*arm.Z, mass
+		putTwist(out, moment.diagonal, moment.off)
+		out[6], out[7], out[8] = mass*arm.X, mass*arm.Y, mass*arm.Z
+		out[9] = mass
 	}
 }
 
@@ -60,12 +64,12 @@ func (s *Sim) Velocities(dst []float64) {
 	center := s.center()
 	for i := range s.bodies {
 		v := &s.bodies[i].link.velocity
-		put(dst[i*TwistSize:], v.angular, v.at(center))
+		putTwist(dst[i*TwistSize:], v.angular, v.at(center))
 	}
 }
 
-// ContactLoads writes MuJoCo's cfrc_ext.
-func (s *Sim) ContactLoads(dst []float64) {
+// ContactForces writes MuJoCo's cfrc_ext.
+func (s *Sim) ContactForces(dst []float64) {
 	for i := range s.bodies {
 		s.bodies[i].contact = twist{}
 	}
@@ -80,7 +84,7 @@ func (s *Sim) ContactLoads(dst []float64) {
 	center := s.center()
 	for i := range s.bodies {
 		c := &s.bodies[i].contact
-		put(dst[i*TwistSize:], c.angular.Sub(center.Cross(c.linear)), c.linear)
+		putTwist(dst[i*TwistSize:], c.angular.Sub(center.Cross(c.linear)), c.linear)
 	}
 }
 
@@ -100,7 +104,7 @@ func (s *Sim) LimitForce(dof int) float64 {
 // AppendOutlines appends every geom's place at the present joint positions. The
 // other derived values are then undefined until the next step.
 func (s *Sim) AppendOutlines(outlines []physics.Outline) []physics.Outline {
-	s.place(s.Qpos)
+	s.forwardKinematics(s.Qpos)
 	for i := range s.geoms {
 		g := &s.geoms[i]
 		g.locate()
@@ -108,7 +112,8 @@ func (s *Sim) AppendOutlines(outlines []physics.Outline) []physics.Outline {
 		if g.Flat {
 			half = half.Scale(max(0, 1-g.Radius/g.HalfLength))
 		}
-		outlines = append(outlines, physics.Outline{Body: g.body.index, From: center.Sub(half), To: center.Add(half), Radius: g.Radius})
+		from, to := center.Sub(half), center.Add(half)
+		outlines = append(outlines, physics.Outline{Body: g.body.index, From: from, To: to, Radius: g.Radius})
 	}
 	return outlines
 }

@@ -2,8 +2,8 @@ package spatial
 
 import "github.com/ppotui/ppotui/envs/internal/physics"
 
-// place computes each link's pose, and each degree of freedom's motion.
-func (s *Sim) place(qpos []float64) {
+// forwardKinematics computes each link's pose, and each degree of freedom's motion.
+func (s *Sim) forwardKinematics(qpos []float64) {
 	links := s.links
 	if s.free {
 		s.placeFree(qpos)
@@ -17,13 +17,15 @@ func (s *Sim) place(qpos []float64) {
 		*f = l.up.frame
 		for k := range l.dofs {
 			d := &l.dofs[k]
-			axis, q := f.apply(d.axis), qpos[d.position]-d.Ref
+			axis := f.apply(d.axis)
+			q := qpos[d.position] - d.Ref
 			anchor = anchor.Add(f.apply(d.offset))
 			if d.Kind == physics.Hinge {
 				d.motion.angular, d.motion.linear = axis, anchor.Cross(axis)
 				f.turn(d.axis, q)
 			} else {
-				d.motion.linear, anchor = axis, anchor.Plus(q, axis)
+				d.motion.linear = axis
+				anchor = anchor.Plus(q, axis)
 			}
 		}
 		l.anchor = anchor
@@ -51,53 +53,56 @@ func (s *Sim) placeFree(qpos []float64) {
 	d[3].motion.angular, d[4].motion.angular, d[5].motion.angular = f.x, f.y, f.z
 }
 
-// move computes each placed link's velocity and load, and each joint's torque.
-func (s *Sim) move(qpos, qvel []float64) {
-	s.world.drift.linear = s.gravity.Scale(-1)
+// computeLoads computes each placed link's velocity and load, and each joint's torque.
+func (s *Sim) computeLoads(qpos, qvel []float64) {
+	s.world.biasAccel.linear = s.gravity.Scale(-1)
 	for i := range s.links {
 		l := &s.links[i]
 		if s.free && i == 0 {
 			spin, speed := l.frame.apply(vecOf(qvel[3:])), vecOf(qvel)
-			l.velocity.angular, l.velocity.linear, l.drift.linear = spin, speed, speed.Cross(spin).Sub(s.gravity)
+			l.velocity.angular, l.velocity.linear = spin, speed
+			l.biasAccel.linear = speed.Cross(spin).Sub(s.gravity)
 		} else {
-			l.follow(qpos, qvel)
+			l.propagateVelocity(qpos, qvel)
 		}
-		l.bear()
+		l.computeBiasLoad()
 		if s.fluid != (physics.Fluid{}) {
-			l.resist()
+			l.addFluidLoad()
 		}
 	}
 }
 
-// follow adds the link's joints' motion to its parent's.
-func (l *link) follow(qpos, qvel []float64) {
-	v, a := &l.velocity, &l.drift
-	v.angular, v.linear, a.angular, a.linear = l.up.velocity.angular, l.up.velocity.linear, l.up.drift.angular, l.up.drift.linear
+// propagateVelocity adds the link's joints' motion to its parent's.
+func (l *link) propagateVelocity(qpos, qvel []float64) {
+	v, a := &l.velocity, &l.biasAccel
+	v.angular, v.linear = l.up.velocity.angular, l.up.velocity.linear
+	a.angular, a.linear = l.up.biasAccel.angular, l.up.biasAccel.linear
 	for k := range l.dofs {
 		d := &l.dofs[k]
 		rate := qvel[d.index]
 		d.torque = d.motor - d.Damping*rate - d.Stiffness*qpos[d.position]
-		spin, speed, carried := d.motion.angular.Scale(rate), d.motion.linear.Scale(rate), v.angular
-		a.angular = a.angular.Add(carried.Cross(spin))
-		a.linear = a.linear.Add(carried.Cross(speed)).Add(v.linear.Cross(spin))
-		v.angular, v.linear = carried.Add(spin), v.linear.Add(speed)
+		spin, speed := d.motion.angular.Scale(rate), d.motion.linear.Scale(rate)
+		parentSpin := v.angular
+		a.angular = a.angular.Add(parentSpin.Cross(spin))
+		a.linear = a.linear.Add(parentSpin.Cross(speed)).Add(v.linear.Cross(spin))
+		v.angular, v.linear = parentSpin.Add(spin), v.linear.Add(speed)
 	}
 }
 
-// bear finds the load that would cancel the link's drift, by Newton's and
+// computeBiasLoad finds the load that would cancel the link's bias acceleration, by Newton's and
 // Euler's equations at its centre of mass.
-func (l *link) bear() {
+func (l *link) computeBiasLoad() {
 	p, spin := &l.placed, l.velocity.angular
 	center := l.anchor.Add(l.frame.apply(l.local.center))
 	p.mass, p.center = l.local.mass, center
 	p.moment.rotate(&l.frame, &l.local.moment)
-	force := l.drift.at(center).Add(spin.Cross(l.velocity.at(center))).Scale(-p.mass)
+	force := l.biasAccel.at(center).Add(spin.Cross(l.velocity.at(center))).Scale(-p.mass)
 	l.load.linear = force
-	l.load.angular = center.Cross(force).Sub(p.moment.times(l.drift.angular)).Sub(spin.Cross(p.moment.times(spin)))
+	l.load.angular = center.Cross(force).Sub(p.moment.times(l.biasAccel.angular)).Sub(spin.Cross(p.moment.times(spin)))
 }
 
-// unconstrain sets up the linear system as if nothing were touching.
-func (s *Sim) unconstrain() {
+// buildFreeSystem sets up the linear system as if nothing were touching.
+func (s *Sim) buildFreeSystem() {
 	for i := range s.links {
 		l := &s.links[i]
 		m, p := &l.m, &l.placed

@@ -28,8 +28,8 @@ func newDrag(s *solid, fluid physics.Fluid) drag {
 	}
 }
 
-// resist adds the fluid's load.
-func (l *link) resist() {
+// addFluidLoad adds the fluid's load.
+func (l *link) addFluidLoad() {
 	against := func(motion vec, viscous float64, quadratic vec) vec {
 		v := l.frame.invert(motion)
 		return l.frame.apply(vec{

@@ -31,10 +31,11 @@ func (s *Sim) advance(qpos, qvel []float64, h float64) {
 // (M + h·damping)·a′ = M·a.
 func (s *Sim) euler() {
 	h := s.timestep
-	if s.evaluate(s.Qpos, s.Qvel); len(s.rows) > 0 {
+	s.evaluate(s.Qpos, s.Qvel)
+	if len(s.rows) > 0 {
 		s.solve()
 	}
-	s.unconstrain()
+	s.buildFreeSystem()
 	s.addConstraintForces()
 	for i := range s.dofs {
 		s.dofs[i].armature += h * s.dofs[i].Damping
@@ -50,13 +51,17 @@ func (s *Sim) euler() {
 
 // rungeKutta collides and solves afresh at each of its four stages.
 func (s *Sim) rungeKutta() {
-	h, n := s.timestep, len(s.Qvel)
-	qpos, qvel, meanVel, meanAcc := s.stage.qpos, s.stage.qvel[:n], s.stage.meanVel[:n], s.stage.meanAcc[:n]
+	h := s.timestep
+	n := len(s.Qvel)
+	qpos, qvel := s.stage.qpos, s.stage.qvel[:n]
+	meanVel, meanAcc := s.stage.meanVel[:n], s.stage.meanAcc[:n]
 	copy(qpos, s.Qpos)
 	copy(qvel, s.Qvel)
 	clear(meanVel)
 	clear(meanAcc)
-	for _, k := range &[...]struct{ weight, advance float64 }{{1.0 / 6, h / 2}, {1.0 / 3, h / 2}, {1.0 / 3, h}, {1.0 / 6, 0}} {
+	// Each stage's rates have a weight in the means, and lead to the next stage's state.
+	stages := [...]struct{ weight, advance float64 }{{1.0 / 6, h / 2}, {1.0 / 3, h / 2}, {1.0 / 3, h}, {1.0 / 6, 0}}
+	for _, k := range &stages {
 		s.evaluate(qpos, qvel)
 		s.solve()
 		if k.advance > 0 {

@@ -40,8 +40,10 @@ func nearCapsule(a, b *geom, limit float64) (near, normal vec, distance float64)
 	}
 	const crossing = 1e-13 // Less than this is rounding, and has no direction.
 	distance = math.Sqrt(squared)
-	if normal = between; distance < crossing {
-		if normal = a.half.Cross(b.half); normal == (vec{}) {
+	normal = between
+	if distance < crossing {
+		normal = a.half.Cross(b.half)
+		if normal == (vec{}) {
 			normal = identity.x
 		}
 	}
@@ -51,7 +53,7 @@ func nearCapsule(a, b *geom, limit float64) (near, normal vec, distance float64)
 // nearCylinder is [nearCapsule] for an upright cylinder b.
 //
 // The signed distance between convex shapes is the largest gap between their
-// shadows on any direction. That direction leads from an end of the axis to the
+// projections on any direction. That direction leads from an end of the axis to the
 // cylinder's side, cap or rim, or else is at right angles to the axis.
 func nearCylinder(a, b *geom, limit float64) (near, normal vec, distance float64) {
 	apart := b.center.Sub(a.center)
@@ -87,7 +89,8 @@ func nearCylinder(a, b *geom, limit float64) (near, normal vec, distance float64
 	if math.Abs(normal.Dot(a.half)) < 1e-9 && a.HalfLength > 0 {
 		// The whole axis is as near along the normal, so take its point that faces the cylinder.
 		facing, along := apart, a.half
-		switch level := (vec{X: normal.X, Y: normal.Y}); {
+		level := vec{X: normal.X, Y: normal.Y}
+		switch {
 		case normal.Z == 0 && (along.X != 0 || along.Y != 0): // the side
 			along.Z = 0
 		case normal.Z != 0 && level != vec{}: // the rim

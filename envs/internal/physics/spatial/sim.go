@@ -5,7 +5,7 @@ import "github.com/ppotui/ppotui/envs/internal/physics"
 // freeDOFs is how many degrees of freedom a free joint has.
 const freeDOFs = 6
 
-// Sim is one robot: its constants, its state, and the room to advance it.
+// Sim is one robot: its constants, its state, and the working space to advance it.
 type Sim struct {
 	physics.State
 	timestep     float64
@@ -21,10 +21,10 @@ type Sim struct {
 	dofs    []dof
 	motors  []*dof
 	limited []*dof
-	// Of the geoms, solids are not ghosts, and grounded can touch the floor.
-	geoms            []geom
-	solids, grounded []*geom
-	pairs            []pair
+	// Of the geoms, colliding can touch something, and floorGeoms can touch the floor.
+	geoms                 []geom
+	colliding, floorGeoms []*geom
+	pairs                 []pair
 	// free says that the first six degrees of freedom are a free joint's.
 	free bool
 
@@ -48,8 +48,8 @@ type link struct {
 	anchor vec
 	// placed is local in the world, from the origin.
 	placed solid
-	// drift is the acceleration when no joint accelerates, less gravity's.
-	velocity, drift twist
+	// biasAccel is the acceleration when no joint accelerates, less gravity's.
+	velocity, biasAccel twist
 	// load is that of gravity, spin and the fluid.
 	load twist
 
@@ -90,12 +90,12 @@ type dof struct {
 	torque float64
 
 	// The dof's part of the linear system. Given the acceleration p from above,
-	// its own is yield·(effort − reaction·p).
-	armature, effort, yield float64
-	reaction                twist
+	// its own is invInertia·(effort − reaction·p).
+	armature, effort, invInertia float64
+	reaction                     twist
 }
 
-// geom is a shape in its link's frame, and the law of its contact with the floor.
+// geom is a shape in its link's frame, and the parameters of its contact with the floor.
 type geom struct {
 	physics.Geom
 	body *body

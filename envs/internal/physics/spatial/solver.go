@@ -11,11 +11,12 @@ func (s *Sim) solve() { physics.Pivot(s.solveGuess, s.correctGuess) }
 
 // solveGuess solves as if every row that is not slack could also pull.
 func (s *Sim) solveGuess() {
-	s.unconstrain()
+	s.buildFreeSystem()
 	c := &s.coupling
 	c.rows = c.rows[:0]
 	for i := range s.rows {
-		switch r := &s.rows[i]; {
+		r := &s.rows[i]
+		switch {
 		case *r.slack:
 		case r.dof != nil:
 			r.dof.armature += r.weight
@@ -29,7 +30,7 @@ func (s *Sim) solveGuess() {
 	}
 	s.eliminate()
 	if len(c.rows) > 0 {
-		s.couple()
+		s.solveCoupling()
 	}
 	s.substitute()
 }
@@ -50,12 +51,14 @@ func newCoupling(pairs, dofs int) coupling {
 	return coupling{make([]*row, 0, pairs), make([]float64, (n+1)*dofs), make([]float64, n*(n+1))}
 }
 
-// couple solves (J·M⁻¹·Jᵀ + 1/weight)·f = reference − J·a for the forces of the
+// solveCoupling solves (J·M⁻¹·Jᵀ + 1/weight)·f = reference − J·a for the forces of the
 // rows between links, and adds those to the eliminated system.
-func (s *Sim) couple() {
-	c, dofs := &s.coupling, len(s.dofs)
+func (s *Sim) solveCoupling() {
+	c := &s.coupling
+	dofs := len(s.dofs)
 	n := len(c.rows)
-	c.efforts, c.matrix = slices.Grow(c.efforts[:0], (n+1)*dofs)[:(n+1)*dofs], slices.Grow(c.matrix[:0], n*(n+1))[:n*(n+1)]
+	c.efforts = slices.Grow(c.efforts[:0], (n+1)*dofs)[:(n+1)*dofs]
+	c.matrix = slices.Grow(c.matrix[:0], n*(n+1))[:n*(n+1)]
 	clear(c.efforts)
 	efforts := func(i int) []float64 { return c.efforts[i*dofs:][:dofs] }
 	equation := func(i int) []float64 { return c.matrix[i*(n+1):][:n+1] }
@@ -64,8 +67,8 @@ func (s *Sim) couple() {
 		own[k] = s.dofs[k].effort
 	}
 	for i, r := range c.rows {
-		climb(efforts(i), r.body.link.last(), r.load)
-		climb(efforts(i), r.other.link.last(), twist{r.load.angular.Scale(-1), r.load.linear.Scale(-1)})
+		propagateLoad(efforts(i), r.body.link.last(), r.load)
+		propagateLoad(efforts(i), r.other.link.last(), twist{r.load.angular.Scale(-1), r.load.linear.Scale(-1)})
 		for j := range i + 1 {
 			equation(j)[i] = s.product(efforts(i), efforts(j))
 		}
@@ -78,7 +81,8 @@ func (s *Sim) couple() {
 	for i := range n {
 		top := equation(i)
 		for j := i + 1; j < n; j++ {
-			below, ratio := equation(j), top[j]/top[i]
+			below := equation(j)
+			ratio := top[j] / top[i]
 			for k := j; k <= n; k++ {
 				below[k] -= ratio * top[k]
 			}
@@ -103,15 +107,20 @@ func (s *Sim) correctGuess(all bool) (corrected bool) {
 		var along float64
 		if r.dof != nil {
 			along = r.inward * s.stage.qacc[r.dof.index]
-		} else if along = r.load.dot(&r.body.link.x); r.other != nil {
-			along -= r.load.dot(&r.other.link.x)
+		} else {
+			along = r.load.dot(&r.body.link.x)
+			if r.other != nil {
+				along -= r.load.dot(&r.other.link.x)
+			}
 		}
 		slack := along >= r.reference
-		if r.force = 0; !slack {
+		r.force = 0
+		if !slack {
 			r.force = r.weight * (r.reference - along)
 		}
 		if slack != *r.slack && (all || !corrected) {
-			*r.slack, corrected = slack, true
+			*r.slack = slack
+			corrected = true
 		}
 	}
 	return corrected

@@ -73,9 +73,10 @@ func TestATumblingChainKeepsItsMomentum(t *testing.T) {
 	rod := func(axis vec) []physics.Geom {
 		return []physics.Geom{{Center: axis.Scale(0.2), Axis: axis, Radius: 0.05, HalfLength: 0.2, Density: physics.Water}}
 	}
+	motors := []physics.Joint{{Axis: identity.z, Gear: 1}, {Axis: identity.x, Gear: 1}}
 	sim, err := New(&physics.Model{Timestep: 1e-4, Integrator: physics.RK4, ControlLimit: 1, Roots: []physics.Body{{
 		Joints: []physics.Joint{{Kind: physics.Free}}, Geoms: rod(identity.x),
-		Children: []physics.Body{{Pos: vec{X: 0.4}, Joints: []physics.Joint{{Axis: identity.z, Gear: 1}, {Axis: identity.x, Gear: 1}}, Geoms: rod(identity.y)}},
+		Children: []physics.Body{{Pos: vec{X: 0.4}, Joints: motors, Geoms: rod(identity.y)}},
 	}}})
 	if err != nil {
 		t.Fatal(err)
@@ -85,7 +86,8 @@ func TestATumblingChainKeepsItsMomentum(t *testing.T) {
 		for i := range sim.links {
 			l := &sim.links[i]
 			linear := l.velocity.at(l.placed.center).Scale(l.placed.mass)
-			sum.add(1, &twist{l.placed.moment.times(l.velocity.angular).Add(sim.origin.Add(l.placed.center).Cross(linear)), linear})
+			orbital := sim.origin.Add(l.placed.center).Cross(linear)
+			sum.add(1, &twist{l.placed.moment.times(l.velocity.angular).Add(orbital), linear})
 		}
 		return sum
 	}

@@ -1,0 +1,88 @@
+package robots
+
+import (
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/internal/physics"
+	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+)
+
+type invertedDoublePendulum struct {
+	*spatialRobot
+	noise         resetNoise
+	healthyReward float64
+}
+
+// NewInvertedDoublePendulum makes InvertedDoublePendulum-v5, in which a cart balances
+// one pole on another.
+func NewInvertedDoublePendulum(args *envs.Args) (envs.Env, error) {
+	r, err := newRobot(args, spatial.New, invertedDoublePendulumModel(), 5, railView(2))
+	if err != nil {
+		return nil, err
+	}
+	return &invertedDoublePendulum{
+		spatialRobot:  r,
+		noise:         readNoise(args, 0.1, normalSpeeds),
+		healthyReward: readWeight(args, "healthy_reward", 10),
+	}, nil
+}
+
+func (p *invertedDoublePendulum) reward(tip vec, healthy bool) float64 {
+	lowerSpin, upperSpin := p.sim.Qvel[1], p.sim.Qvel[2]
+	distanceCost := 0.01*tip.X*tip.X + (tip.Z-2)*(tip.Z-2)
+	lowerSpinCost := 1e-3 * lowerSpin * lowerSpin
+	upperSpinCost := 5e-3 * upperSpin * upperSpin
+	reward := -(distanceCost + lowerSpinCost + upperSpinCost)
+	if healthy {
+		reward += p.healthyReward
+	}
+	return reward
+}
+
+func (p *invertedDoublePendulum) Spec() envs.Spec { return p.spec(9, 1000) }
+
+func (p *invertedDoublePendulum) Reset(seed uint64, out []envs.Outcome) error {
+	p.restart(seed, p.noise)
+	p.sim.Refresh()
+	p.observe(out[0].Obs)
+	return nil
+}
+
+func (p *invertedDoublePendulum) Step(actions []envs.Action, out []envs.Outcome) error {
+	const upperPole, lowestTip = 2, 1
+	if _, err := p.advance(actions); err != nil {
+		return err
+	}
+	tip := p.sim.Locate(upperPole, vec{Z: poleLength})
+	healthy := tip.Z > lowestTip
+
+	o := &out[0]
+	p.observe(o.Obs)
+	o.Reward = p.reward(tip, healthy)
+	o.Terminated = !healthy
+	return nil
+}
+
+func (p *invertedDoublePendulum) observe(obs []float64) {
+	qpos, qvel := p.Joints()
+	obs[0] = qpos[0]
+	obs[1], obs[3] = physics.Sincos(qpos[1])
+	obs[2], obs[4] = physics.Sincos(qpos[2])
+	for i, value := range [...]float64{qvel[0], qvel[1], qvel[2], p.sim.LimitForce(0)} {
+		obs[5+i] = interval{-10, 10}.clip(value)
+	}
+}
+
+func invertedDoublePendulumModel() *physics.Model {
+	pole := func(name string, z float64) physics.Body {
+		return physics.Body{
+			Name: name, Pos: vec{Z: z},
+			Joints: joints(jointDefaults{Damping: 0.05}.hinge(alongY, 0, 0)),
+			Geoms:  geoms(noContact(physics.Water).rod(vec{}, vec{Z: poleLength}, 0.045)),
+		}
+	}
+	slider := jointDefaults{Damping: 0.05, Gear: 500, Margin: 0.01}
+	return &physics.Model{
+		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity.Plus(1e-5, alongX), ControlLimit: 1,
+		Roots: onCart(slider, pole("lower pole", 0), pole("upper pole", poleLength)),
+	}
+}
