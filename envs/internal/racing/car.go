@@ -51,8 +51,8 @@ func (c *car) drive(steer, speed float64) {
 	}
 	accel := min(max(gain*(speed-c.Speed), -maxAccel), maxAccel)
 
-	// Yaw dies away at up to 140/v a second, and RK4 is stable to 2.8 a step.
-	// These substeps keep it under 1.2.
+	// The yaw rate decays at up to 140/v per second, and RK4 is stable only while that
+	// rate times the step is under 2.8. These substeps keep the product under 1.2.
 	substeps := math.Ceil(2 / max(c.Speed, slipSpeed))
 	for range int(substeps) {
 		c.integrate(steerRate, accel, stepSeconds/substeps)
@@ -92,7 +92,8 @@ func (c car) rates(steerRate, accel float64) car {
 		// Acceleration moves load, and so grip, from the front axle to the rear.
 		front := frontStiffness * (gravity*toRear - accel*massHeight)
 		rear := rearStiffness * (gravity*toFront + accel*massHeight)
-		balance, damping := toRear*rear-toFront*front, toFront*toFront*front+toRear*toRear*rear
+		balance := toRear*rear - toFront*front
+		damping := toFront*toFront*front + toRear*toRear*rear
 		d.Heading = c.YawRate
 		d.YawRate = friction * mass / (inertia * wheelbase) * (toFront*front*c.Steer + balance*slip - damping*c.YawRate/v)
 		d.Slip = friction/(v*wheelbase)*(front*c.Steer-(front+rear)*slip+balance*c.YawRate/v) - c.YawRate

@@ -61,20 +61,23 @@ func mapCourse(path string, literal bool) (c *course, err error) {
 	return c, nil
 }
 
+// sharedCourse returns a source's course, which it builds unless it is a recent one.
 func sharedCourse(s source) (*course, error) {
 	recent.Lock()
 	defer recent.Unlock()
-	i := slices.IndexFunc(recent.courses, func(c *course) bool { return c.source == s })
-	if i < 0 {
-		c, err := newCourse(s)
+	var c *course
+	if i := slices.IndexFunc(recent.courses, func(c *course) bool { return c.source == s }); i >= 0 {
+		c = recent.courses[i]
+		recent.courses = slices.Delete(recent.courses, i, i+1)
+	} else {
+		built, err := newCourse(s)
 		if err != nil {
 			return nil, err
 		}
-		i = min(len(recent.courses), coursesKept-1)
-		recent.courses = append(recent.courses[:i], c)
+		c = built
 	}
-	c := recent.courses[i]
-	recent.courses = slices.Insert(slices.Delete(recent.courses, i, i+1), 0, c)
+	kept := min(len(recent.courses), coursesKept-1)
+	recent.courses = slices.Insert(recent.courses[:kept], 0, c)
 	return c, nil
 }
 
@@ -83,7 +86,8 @@ func newCourse(s source) (*course, error) {
 	if err != nil {
 		return nil, err
 	}
-	starts := slices.DeleteFunc(slices.Clone(t.Centreline), func(p track.Pose) bool { return t.Touches(p, carLength, carWidth) })
+	touchesWall := func(p track.Pose) bool { return t.Touches(p, carLength, carWidth) }
+	starts := slices.DeleteFunc(slices.Clone(t.Centreline), touchesWall)
 	if len(starts) == 0 {
 		return nil, errors.New("its loop is too tight for the car; check resolution")
 	}

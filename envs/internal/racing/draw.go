@@ -24,9 +24,11 @@ const (
 
 func (r *race) Draw(scene *envs.Scene) {
 	add := func(from, to r2.Vec, radius float64, color envs.Color) {
-		scene.Shapes = append(scene.Shapes, envs.Shape{From: envs.Point(from), To: envs.Point(to), Radius: radius, Color: color})
+		shape := envs.Shape{From: envs.Point(from), To: envs.Point(to), Radius: radius, Color: color}
+		scene.Shapes = append(scene.Shapes, shape)
 	}
-	pose, size := r.Car.pose(), r.course.Size()
+	pose := r.Car.pose()
+	size := r.course.Size()
 	middle := r2.Vec{X: follow(pose.At.X, viewWidth, size.X), Y: follow(pose.At.Y, viewHeight, size.Y)}
 	half := r2.Vec{X: viewWidth / 2, Y: viewHeight / 2}
 	scene.Min, scene.Max = envs.Point(r2.Sub(middle, half)), envs.Point(r2.Add(middle, half))
@@ -40,8 +42,11 @@ func (r *race) Draw(scene *envs.Scene) {
 	r.course.Scan(ranges[:], pose, beams[:], lidarRange)
 	for i := beamStride / 2; i < beamCount; i += beamStride {
 		// A beam starts clear of the car, which it would hide in braille.
-		if direction := pose.Turn(beams[i]); ranges[i] > carLength {
-			add(r2.Add(pose.At, r2.Scale(carLength, direction)), r2.Add(pose.At, r2.Scale(ranges[i], direction)), 0, envs.Green)
+		if ranges[i] > carLength {
+			direction := pose.Turn(beams[i])
+			from := r2.Add(pose.At, r2.Scale(carLength, direction))
+			to := r2.Add(pose.At, r2.Scale(ranges[i], direction))
+			add(from, to, 0, envs.Green)
 		}
 	}
 	for _, wall := range r.course.wallsNear(middle) {

@@ -95,7 +95,9 @@ func (m savedMap) write(t *testing.T) envs.Arg {
 	} else {
 		must(t, png.Encode(&data, img))
 	}
-	yaml := fmt.Appendf(nil, "image: map.img\nmode: %s\nresolution: 0.05\norigin: [%v, %v, 0]\nnegate: %v\noccupied_thresh: 0.65\nfree_thresh: %v\n",
+	const template = "image: map.img\nmode: %s\nresolution: 0.05\norigin: [%v, %v, 0]\n" +
+		"negate: %v\noccupied_thresh: 0.65\nfree_thresh: %v\n"
+	yaml := fmt.Appendf(nil, template,
 		cmp.Or(m.mode, "trinary"), -6-m.zero.X, -6-m.zero.Y, m.negate, cmp.Or(m.freeThresh, 0.196))
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "map.img"), data.Bytes(), 0o644))
@@ -128,6 +130,8 @@ func TestUntidyMapsGiveTheRing(t *testing.T) {
 	mostOfTheGrey := func(x, y float64) bool { return gaps(x, y) == grey && !disc(0, 0, 1)(x, y) }
 	dotted := drawn.with(white, onWall).with(black, dots(thickWalls, 5))
 	closedRoom := walledRing(black).with(white, disc(0, 0, 2)).with(black, disc(0.5, 0, 0.3))
+	wideRoom := closedRoom.with(white, disc(0, 0, 2.9)).with(black, disc(0, 0, 0.3))
+	noisyGaps := gaps.with(grey, sprinkled(2, 0.01)).with(white, sprinkled(3, 0.01))
 	raw := picture(func(_, _ float64) uint8 { return 255 }).with(100, onWall).with(0, ring).with(0, disc(0, 0, 0.1))
 
 	for name, m := range map[string]savedMap{
@@ -141,7 +145,7 @@ func TestUntidyMapsGiveTheRing(t *testing.T) {
 		"zero far off the map":         {picture: drawn, zero: r2.Vec{X: 300, Y: 40}},
 		"zero outside, within a frame": {picture: drawn.with(black, frame), zero: inACorner},
 		"zero by a pillar":             {picture: drawn.with(black, disc(1, 0, 0.3))},
-		"zero in a pillar's wide room": {picture: closedRoom.with(white, disc(0, 0, 2.9)).with(black, disc(0, 0, 0.3)), zero: r2.Vec{X: 2}},
+		"zero in a pillar's wide room": {picture: wideRoom, zero: r2.Vec{X: 2}},
 		"zero off a pillar's room":     {picture: closedRoom, zero: r2.Vec{X: 2.2}},
 
 		"an unseen wall":                 unseenWall,
@@ -153,7 +157,7 @@ func TestUntidyMapsGiveTheRing(t *testing.T) {
 		"a grey road":                    {picture: drawn.with(grey, ring), freeThresh: 0.25, zero: r2.Vec{X: 5.5}},
 
 		"black noise":           {picture: drawn.with(black, sprinkled(1, 0.01)), zero: onTheRoad},
-		"grey and white noise":  {picture: gaps.with(grey, sprinkled(2, 0.01)).with(white, sprinkled(3, 0.01)), freeThresh: 0.25},
+		"grey and white noise":  {picture: noisyGaps, freeThresh: 0.25},
 		"partly dashed walls":   {picture: drawn.with(white, dashedPart).with(black, dots(dashedPart, 2)), zero: onTheRoad},
 		"walls of dots":         {picture: dotted, zero: onTheRoad},
 		"an outer wall of dots": {picture: dotted.with(black, innerWall), zero: onTheRoad},
@@ -201,6 +205,8 @@ func TestATidyMapReadsAlikeBothWays(t *testing.T) {
 		return out > 5.9 || 3.9 < out && out < 4
 	}
 	tinyRing := walledRing(black).with(white, disc(4.8, 4.8, 1.1)).with(black, disc(4.8, 4.8, 0.3))
+	squareRoundPillar := hall.with(black, squareWalls).with(black, disc(0, 0, 0.3))
+	hollowBlock := hall.with(black, disc(0, 0, 3)).with(white, disc(0, 0, 2.9))
 	twoRings := walledRing(black).with(white, disc(0, 0, 1.5)).with(black, disc(0, 0, 0.5))
 	for name, m := range map[string]savedMap{
 		"a cone on the road":         {picture: walledRing(grey).with(black, disc(0, 4, 0.1)), zero: onTheRoad},
@@ -210,9 +216,9 @@ func TestATidyMapReadsAlikeBothWays(t *testing.T) {
 		"a tiny ring beside another": {picture: tinyRing, zero: r2.Vec{X: 5.5, Y: 4.8}},
 		"a small ring in a hall":     {picture: smallRing(0).with(black, beyondTheHall), zero: r2.Vec{X: 0.65}},
 		"a small ring at the edge":   {picture: smallRing(4.3), zero: r2.Vec{X: 4.95}},
-		"a square round a pillar":    {picture: hall.with(black, squareWalls).with(black, disc(0, 0, 0.3)), zero: r2.Vec{X: 5}},
+		"a square round a pillar":    {picture: squareRoundPillar, zero: r2.Vec{X: 5}},
 		"a block in a hall":          {picture: hall.with(black, disc(0, 0, 3)), zero: inACorner},
-		"a hollow block in a hall":   {picture: hall.with(black, disc(0, 0, 3)).with(white, disc(0, 0, 2.9)), zero: onTheRoad},
+		"a hollow block in a hall":   {picture: hollowBlock, zero: onTheRoad},
 	} {
 		arg := m.write(t)
 		auto, literal := newDriver(t, arg), newDriver(t, arg, literally)
@@ -239,6 +245,8 @@ func TestABlockedRingIsRefused(t *testing.T) {
 
 // Stored runs depend on these. The figures are from the release that had no other reading.
 func TestTheLiteralReadingNeverChanges(t *testing.T) {
+	noisy := savedMap{picture: walledRing(grey).with(black, sprinkled(1, 0.002)), zero: onTheRoad}
+	zeroOutside := savedMap{picture: walledRing(white), zero: inACorner, negate: true}
 	for name, tt := range map[string]struct {
 		m           savedMap
 		fingerprint uint64
@@ -246,8 +254,8 @@ func TestTheLiteralReadingNeverChanges(t *testing.T) {
 		start       r2.Vec
 	}{
 		"an unseen wall": {unseenWall, 0xa1f6718ab7cfb5e6, 377, r2.Vec{X: 7.8958378786, Y: 0.6466520656}},
-		"noise":          {savedMap{picture: walledRing(grey).with(black, sprinkled(1, 0.002)), zero: onTheRoad}, 0x955b05178f6456e6, 250, r2.Vec{X: 1.4556380152, Y: 2.7873889790}},
-		"zero outside":   {savedMap{picture: walledRing(white), zero: inACorner, negate: true}, 0x363173c74e1fe550, 377, r2.Vec{X: 7.8957084773, Y: 0.6466316398}},
+		"noise":          {noisy, 0x955b05178f6456e6, 250, r2.Vec{X: 1.4556380152, Y: 2.7873889790}},
+		"zero outside":   {zeroOutside, 0x363173c74e1fe550, 377, r2.Vec{X: 7.8957084773, Y: 0.6466316398}},
 	} {
 		arg := tt.m.write(t)
 		auto, d := newDriver(t, arg), newDriver(t, arg, literally)

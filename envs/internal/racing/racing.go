@@ -31,7 +31,17 @@ const MapArg = "map"
 
 // MapReading is the argument that says how to read the map, since the two ways may
 // give two tracks. Runs that were stored without it read theirs literally.
-var MapReading = task.FileOption{Arg: "map_reading", FileArg: MapArg, Default: "auto", StoredDefault: "literal"}
+var MapReading = task.FileOption{
+Arg: "map_reading",
+FileArg: MapArg,
+Default: autoReading,
+StoredDefault: literalReading,
+}
+
+const (
+	autoReading    = "auto"
+	literalReading = "literal"
+)
 
 // beams are the lidar's directions from right to left, with x ahead.
 var beams = func() (beams [beamCount]r2.Vec) {
@@ -60,15 +70,16 @@ type state struct {
 
 // New makes Racing-v0.
 func New(args *envs.Args) (envs.Env, error) {
-	path, seed := args.String(MapArg, ""), args.Int("track_seed", 0, 0, math.MaxInt)
+	path := args.String(MapArg, "")
+	seed := args.Int("track_seed", 0, 0, math.MaxInt)
 	reading := args.String(MapReading.Arg, MapReading.Default)
-	if reading != "auto" && reading != "literal" {
+	if reading != autoReading && reading != literalReading {
 		return nil, fmt.Errorf("env-arg map_reading: %s is not auto or literal", literal.Quote(reading))
 	}
 	var r race
 	var err error
 	if path != "" {
-		r.course, err = mapCourse(path, reading == "literal")
+		r.course, err = mapCourse(path, reading == literalReading)
 	} else {
 		r.course, err = sharedCourse(source{seed: uint64(seed)})
 	}
@@ -93,31 +104,37 @@ func (r *race) Reset(seed uint64, out []envs.Outcome) error {
 	var source rand.PCG
 	source.Seed(seed, seed)
 	start := r.course.starts[source.Uint64()%uint64(len(r.course.starts))]
-	r.state = state{Track: r.Track, Car: car{X: start.At.X, Y: start.At.Y, Heading: math.Atan2(start.Facing.Y, start.Facing.X)}}
+	heading := math.Atan2(start.Facing.Y, start.Facing.X)
+	r.state = state{Track: r.Track, Car: car{X: start.At.X, Y: start.At.Y, Heading: heading}}
 	r.Place, _ = r.course.Progress(start.At)
 	r.observe(out[0].Obs)
 	return nil
 }
 
+// Step pays for progress round the lap, and charges for a crash, which ends the episode.
 func (r *race) Step(actions []envs.Action, out []envs.Outcome) error {
 	action := func(i int) float64 { return min(max(float64(actions[0].Continuous[i]), -1), 1) }
 	steer, throttle := action(0), action(1)
 	if math.IsNaN(steer + throttle) {
 		return errors.New("the action is NaN")
 	}
-	r.Car.drive(maxSteer*steer, slowestTarget+(maxSpeed-slowestTarget)*(throttle+1)/2)
+	targetSpeed := slowestTarget + (maxSpeed-slowestTarget)*(throttle+1)/2
+	r.Car.drive(maxSteer*steer, targetSpeed)
 	r.Steps++
 
-	o, pose := &out[0], r.Car.pose()
+	o := &out[0]
+	pose := r.Car.pose()
 	o.Reward = lapReward * r.advance(pose.At)
 	crashes := 0.0
 	if r.course.Touches(pose, carLength, carWidth) {
 		o.Reward += crashReward
-		o.Terminated, crashes = true, 1
+		o.Terminated = true
+		crashes = 1
 	}
 	r.observe(o.Obs)
 	// Before a whole lap, the lap time is 0/0: a NaN, which is left out of the mean.
-	o.Stats[0], o.Stats[1], o.Stats[2] = r.Laps, stepSeconds*float64(r.WholeLapSteps)/float64(r.WholeLaps), crashes
+	lapTime := stepSeconds * float64(r.WholeLapSteps) / float64(r.WholeLaps)
+	o.Stats[0], o.Stats[1], o.Stats[2] = r.Laps, lapTime, crashes
 	return nil
 }
 
@@ -129,16 +146,19 @@ func (r *race) advance(to r2.Vec) float64 {
 	}
 	gain := place - r.Place
 	gain -= math.Round(gain) // Crossing the line takes Place from 1 to 0.
-	r.Place, r.Laps = place, r.Laps+gain
+	r.Place = place
+	r.Laps += gain
 	if r.Laps >= float64(r.WholeLaps+1) {
-		r.WholeLaps, r.WholeLapSteps = r.WholeLaps+1, r.Steps
+		r.WholeLaps++
+		r.WholeLapSteps = r.Steps
 	}
 	return gain
 }
 
 func (r *race) observe(obs []float64) {
 	r.course.Scan(obs, r.Car.pose(), beams[:], lidarRange)
-	obs[beamCount], obs[beamCount+1] = r.Car.Speed, r.Car.Steer
+	obs[beamCount] = r.Car.Speed
+	obs[beamCount+1] = r.Car.Steer
 }
 
 func (r *race) AppendBinary(b []byte) ([]byte, error) {

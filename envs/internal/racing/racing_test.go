@@ -39,7 +39,8 @@ func writeMap(t *testing.T, dir string, free func(x, y float64) bool) envs.Arg {
 		}
 		picture = append(picture, value...)
 	}
-	const yaml = "image: map.pgm\nresolution: 0.05\norigin: [-6, -6, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+	const yaml = "image: map.pgm\nresolution: 0.05\norigin: [-6, -6, 0]\n" +
+		"negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
 	must(t, os.WriteFile(filepath.Join(dir, "map.pgm"), picture, 0o644))
 	must(t, os.WriteFile(filepath.Join(dir, "map.yaml"), []byte(yaml), 0o644))
 	return envs.Arg{Key: "map", Value: filepath.Join(dir, "map.yaml")}
@@ -65,7 +66,8 @@ func newDriver(tb testing.TB, args ...envs.Arg) *driver {
 }
 
 func (d *driver) act(steer, speed float64) {
-	d.actions[0].Continuous[0], d.actions[0].Continuous[1] = float32(steer), float32(2*(speed-1)/19-1)
+	d.actions[0].Continuous[0] = float32(steer)
+	d.actions[0].Continuous[1] = float32(2*(speed-1)/19 - 1)
 	d.Terminated = false
 	if err := d.Step(d.actions, d.out); err != nil {
 		d.tb.Fatal(err)
@@ -87,7 +89,8 @@ func TestLappingARing(t *testing.T) {
 	for range steps {
 		before := bearing()
 		d.keepToTheMiddle(3)
-		total, turned = total+d.Reward, turned+math.Remainder(bearing()-before, 2*math.Pi)/(2*math.Pi)
+		total += d.Reward
+		turned += math.Remainder(bearing()-before, 2*math.Pi) / (2 * math.Pi)
 		radii += math.Hypot(d.Car.X-5.05, d.Car.Y-5.05)
 		if d.Terminated || d.Reward <= 0 || math.IsNaN(d.Stats[1]) != (total < 100) {
 			t.Fatalf("after a return of %v, the outcome is %+v", total, d.Outcome)
@@ -133,7 +136,8 @@ func TestStartsAreAtRestAllRoundTheLap(t *testing.T) {
 	for seed := range uint64(1000) {
 		must(t, d.Reset(seed, d.out))
 		quarters[int(4*d.Place)%4]++
-		if d.act(0, 1); d.Terminated || d.Reward <= 0 || d.Obs[108] > 0.1 {
+		d.act(0, 1)
+		if d.Terminated || d.Reward <= 0 || d.Obs[108] > 0.1 {
 			t.Fatalf("the first step from seed %d gives %+v", seed, d.Outcome)
 		}
 	}
@@ -149,7 +153,8 @@ func TestAChangedMapIsRefusedOnResume(t *testing.T) {
 	must(t, newDriver(t, writeMap(t, t.TempDir(), ring)).UnmarshalBinary(saved))
 
 	changed := writeMap(t, dir, func(x, y float64) bool { return ring(x, y) && math.Hypot(x-4, y) > 0.1 })
-	if err := newDriver(t, changed).UnmarshalBinary(saved); err == nil || !strings.Contains(err.Error(), "the map has changed") {
+	err = newDriver(t, changed).UnmarshalBinary(saved)
+	if err == nil || !strings.Contains(err.Error(), "the map has changed") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -166,10 +171,11 @@ func TestCarsShareATrackAndFewAreKept(t *testing.T) {
 }
 
 func TestBadMapsAreBadInput(t *testing.T) {
+	halfRing := func(x, y float64) bool { return ring(x, y) && y > 0 }
 	for want, arg := range map[string]envs.Arg{
 		`map "gone.yaml": no such file`:               {Key: "map", Value: "gone.yaml"},
 		`map_reading: "exact" is not auto or literal`: {Key: "map_reading", Value: "exact"},
-		`map.yaml": it has no loop`:                   writeMap(t, t.TempDir(), func(x, y float64) bool { return ring(x, y) && y > 0 }),
+		`map.yaml": it has no loop`:                   writeMap(t, t.TempDir(), halfRing),
 	} {
 		if _, err := envs.Make(id, arg); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -188,7 +194,8 @@ func TestAFrameIsSmallAndShowsTheCar(t *testing.T) {
 			var scene envs.Scene
 			d.Draw(&scene)
 			car := scene.Shapes[len(scene.Shapes)-1].From
-			if n := len(scene.Shapes); n < 50 || n > 500 || car.X < scene.Min.X || car.X > scene.Max.X || car.Y < scene.Min.Y || car.Y > scene.Max.Y {
+			outOfView := car.X < scene.Min.X || car.X > scene.Max.X || car.Y < scene.Min.Y || car.Y > scene.Max.Y
+			if n := len(scene.Shapes); n < 50 || n > 500 || outOfView {
 				t.Fatalf("%d shapes show %v to %v, and the car is at %v", n, scene.Min, scene.Max, car)
 			}
 		}
@@ -198,7 +205,8 @@ func TestAFrameIsSmallAndShowsTheCar(t *testing.T) {
 func BenchmarkStep(b *testing.B) {
 	d := newDriver(b, envs.Arg{Key: "map", Value: *mapFlag})
 	for step := uint64(1); b.Loop(); step++ {
-		if d.keepToTheMiddle(4); d.Terminated || step%500 == 0 {
+		d.keepToTheMiddle(4)
+		if d.Terminated || step%500 == 0 {
 			must(b, d.Reset(step, d.out))
 		}
 	}

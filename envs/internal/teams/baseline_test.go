@@ -13,8 +13,10 @@ func BenchmarkRandomPolicy(b *testing.B) {
 			names := append([]string{"return"}, g.spec.Stats...)
 			sums, counts := make([]float64, len(names)), make([]float64, len(names))
 			for seed := 0; b.Loop(); seed++ {
-				for g.reset(seed); !g.over(); g.step() {
+				g.reset(seed)
+				for !g.over() {
 					g.actAtRandom()
+					g.step()
 				}
 				for i, o := range g.out {
 					for k, value := range append([]float64{g.returns[i]}, o.Stats...) {

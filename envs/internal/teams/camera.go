@@ -13,11 +13,12 @@ const leastRadius, leastWallRadius = 0.71, 0.5
 // a time, and touches only the pixels that a shape covers.
 type camera struct {
 	size int
-	// zoom is in pixels a unit, and middle is where the agent is. Pixels' centres are whole numbers.
+	// zoom is in pixels per unit, and middle is where the agent is. Pixels' centres are whole numbers.
 	zoom, middle float64
 	sight        float64
-	// lens holds each row's part of the view, and edges its part of the polygon in hand.
-	lens, edges []span
+	// viewRows holds each row's part of the round view, and edges its part of the polygon
+	// that is being painted.
+	viewRows, edges []span
 
 	image []uint8
 	pose  pose
@@ -30,67 +31,81 @@ type span struct {
 
 func newCamera(size int, sight float64) *camera {
 	radius := float64(size) / 2
-	c := &camera{size: size, zoom: radius / sight, middle: radius - 0.5, sight: sight, lens: make([]span, size), edges: make([]span, size)}
-	for y := range c.lens {
-		c.lens[y] = chord(r2.Vec{X: c.middle, Y: c.middle}, radius, y)
+	c := &camera{
+		size:     size,
+		zoom:     radius / sight,
+		middle:   radius - 0.5,
+		sight:    sight,
+		viewRows: make([]span, size),
+		edges:    make([]span, size),
+	}
+	for y := range c.viewRows {
+		c.viewRows[y] = chord(r2.Vec{X: c.middle, Y: c.middle}, radius, y)
 	}
 	return c
 }
 
-// shoot paints what an agent sees. Larger things go first, so that they hide no smaller one.
-func (c *camera) shoot(image []uint8, self *agent, walls []wall, props, partners []prop) {
-	c.image, c.pose = image, self.Pose
+// render paints what an agent sees. Larger things go first, so that they hide no smaller one.
+func (c *camera) render(image []uint8, self *agent, walls []wall, entities, partners []entity) {
+	c.image = image
+	c.pose = self.Pose
 	clear(image)
 	thick := max(wallRadius, leastWallRadius/c.zoom)
 	for _, w := range walls {
-		left, bottom, right, top := w.from.X-thick, w.from.Y-thick, w.to.X+thick, w.to.Y+thick
-		c.polygon([]r2.Vec{{X: right, Y: top}, {X: left, Y: top}, {X: left, Y: bottom}, {X: right, Y: bottom}}, r2.Vec{}, 1, wallInk)
+		left, bottom := w.from.X-thick, w.from.Y-thick
+		right, top := w.to.X+thick, w.to.Y+thick
+		rectangle := []r2.Vec{{X: right, Y: top}, {X: left, Y: top}, {X: left, Y: bottom}, {X: right, Y: bottom}}
+		c.polygon(rectangle, r2.Vec{}, 1, wallColor)
 	}
-	for _, p := range props {
+	for _, p := range entities {
 		if p.radius > agentRadius {
 			c.paint(p)
 		}
 	}
-	c.paint(self.prop(selfInk))
+	c.paint(self.entity(selfColor))
 	for _, p := range partners {
 		c.paint(p)
 	}
-	for _, p := range props {
+	for _, p := range entities {
 		if p.radius <= agentRadius {
 			c.paint(p)
 		}
 	}
 }
 
-func (c *camera) paint(p prop) {
+func (c *camera) paint(p entity) {
 	if !p.touches(c.pose.At, c.sight) {
 		return
 	}
 	if p.shape != disc {
-		c.polygon(corners[p.shape], p.at, p.radius, p.ink)
+		c.polygon(corners[p.shape], p.at, p.radius, p.color)
 		return
 	}
-	centre, radius := c.project(p.at), max(c.zoom*p.radius, leastRadius)
-	for y, end := c.rows(centre.Y-radius, centre.Y+radius); y < end; y++ {
-		c.fill(y, chord(centre, radius, y), inks[p.ink])
+	centre := c.project(p.at)
+	radius := max(c.zoom*p.radius, leastRadius)
+	first, end := c.rows(centre.Y-radius, centre.Y+radius)
+	for y := first; y < end; y++ {
+		c.fill(y, chord(centre, radius, y), palette[p.color])
 	}
 }
 
 // polygon paints a convex polygon whose corners go anticlockwise, after scaling and moving them.
-func (c *camera) polygon(corners []r2.Vec, at r2.Vec, scale float64, color ink) {
+func (c *camera) polygon(corners []r2.Vec, at r2.Vec, scale float64, color paletteIndex) {
 	top, bottom := c.size, 0
 	from := c.project(r2.Add(at, r2.Scale(scale, corners[len(corners)-1])))
 	for _, corner := range corners {
 		to := c.project(r2.Add(at, r2.Scale(scale, corner)))
 		// Going anticlockwise, the left side runs down the picture and the right side up.
-		left, upper, lower := true, from, to
-		if to.Y < from.Y {
-			left, upper, lower = false, to, from
+		left := to.Y >= from.Y
+		upper, lower := from, to
+		if !left {
+			upper, lower = to, from
 		}
 		if first, end := c.rows(upper.Y, lower.Y); first < end {
 			top, bottom = min(top, first), max(bottom, end)
 			slope := (lower.X - upper.X) / (lower.Y - upper.Y)
-			x, edges := upper.X+slope*(float64(first)-upper.Y), c.edges[first:end]
+			x := upper.X + slope*(float64(first)-upper.Y)
+			edges := c.edges[first:end]
 			for i := range edges {
 				if left {
 					edges[i].first = ceil(x)
@@ -103,7 +118,7 @@ func (c *camera) polygon(corners []r2.Vec, at r2.Vec, scale float64, color ink) 
 		from = to
 	}
 	for y := top; y < bottom; y++ {
-		c.fill(y, c.edges[y], inks[color])
+		c.fill(y, c.edges[y], palette[color])
 	}
 }
 
@@ -118,8 +133,9 @@ func (c *camera) rows(top, bottom float64) (first, end int) {
 }
 
 func (c *camera) fill(y int, s span, color rgb) {
-	first, end := max(s.first, c.lens[y].first), min(s.end, c.lens[y].end)
-	for i, stop := 3*(y*c.size+first), 3*(y*c.size+end); i < stop; i += 3 {
+	first, end := max(s.first, c.viewRows[y].first), min(s.end, c.viewRows[y].end)
+	start, stop := 3*(y*c.size+first), 3*(y*c.size+end)
+	for i := start; i < stop; i += 3 {
 		*(*rgb)(c.image[i : i+3]) = color
 	}
 }

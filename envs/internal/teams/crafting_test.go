@@ -14,7 +14,8 @@ func (g *game) workshop() *workshop { return &g.env.(*coopCrafting).worlds[0] }
 // startWith resets until the first stage is of some kind.
 func (g *game) startWith(kind subtask) *workshop {
 	for seed := 0; ; seed++ {
-		if g.reset(seed); g.workshop().Tree[0].Kind == kind {
+		g.reset(seed)
+		if g.workshop().Tree[0].Kind == kind {
 			return g.workshop()
 		}
 	}
@@ -32,7 +33,8 @@ func TestASolverFinishesAThousandTrees(t *testing.T) {
 	const episodes = 1000
 	var games []*game
 	for depth := 1; depth <= 6; depth++ {
-		games = append(games, newGame(t, fmt.Sprintf("CoopCrafting-v0 stages=%d coop_chance=0.7 forced_coop_rate=0.5", depth)))
+		line := fmt.Sprintf("CoopCrafting-v0 stages=%d coop_chance=0.7 forced_coop_rate=0.5", depth)
+		games = append(games, newGame(t, line))
 	}
 	var normal, forced [subtaskCount]int
 	var longest int64
@@ -53,7 +55,8 @@ func TestASolverFinishesAThousandTrees(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("the longest took %d steps; %v were solved %v times normally and %v times forced", longest, subtaskNames, normal, forced)
+	t.Logf("the longest took %d steps", longest)
+	t.Logf("%v were solved %v times normally and %v times forced", subtaskNames, normal, forced)
 	if min(slices.Min(normal[:]), slices.Min(forced[:])) < 20 {
 		t.Error("a subtask was hardly tried")
 	}
@@ -68,7 +71,8 @@ func TestTreesCanBeSolvedAtTheLimitsOfTheArguments(t *testing.T) {
 		g := newGame(t, "CoopCrafting-v0 stages=8 forced_coop_rate=0.5 "+args)
 		for seed := range 50 {
 			g.reset(seed)
-			if g.playSolver(true); g.stat(0, "success_rate") != 1 {
+			g.playSolver(true)
+			if g.stat(0, "success_rate") != 1 {
 				t.Fatalf("%s, seed %d: stuck in %+v", args, seed, *g.workshop())
 			}
 		}
@@ -110,7 +114,8 @@ func TestActivationsCountTogetherOnlyInTime(t *testing.T) {
 		}
 		g.press(0, a)
 		g.wait(tt.gap - 1)
-		if g.press(tt.second, b); w.Done != tt.want {
+		g.press(tt.second, b)
+		if w.Done != tt.want {
 			t.Errorf("%+v: %d stages done", tt, w.Done)
 		}
 	}
@@ -129,7 +134,9 @@ func TestTreesFollowTheRules(t *testing.T) {
 				counts[s.Kind]++
 				ok := slices.Contains(last, s.Kind)
 				if k < depth-1 {
-					ok = (slices.Contains(middle, s.Kind) || k == 0 && s.Kind == twoLandmarks) && s.Outputs == w.Tree[k+1].Inputs && s.Outputs[0] != 0
+					allowed := slices.Contains(middle, s.Kind) || k == 0 && s.Kind == twoLandmarks
+					feedsNext := s.Outputs == w.Tree[k+1].Inputs && s.Outputs[0] != 0
+					ok = allowed && feedsNext
 				}
 				if !ok || counts[machining] > 1 || counts[doubleActivate] > 1 {
 					t.Fatalf("stage %d of %+v", k+1, w.Tree[:depth])
@@ -137,7 +144,7 @@ func TestTreesFollowTheRules(t *testing.T) {
 			}
 			for k, o := range w.Objects {
 				onGrid := math.Mod(math.Abs(o.At.X), 50) == 25 && math.Mod(math.Abs(o.At.Y), 50) == 25
-				if o.Look != w.Tree[0].Inputs[k] || o.Look != 0 && !onGrid {
+				if o.Appearance != w.Tree[0].Inputs[k] || o.Appearance != 0 && !onGrid {
 					t.Fatalf("at reset there is %+v for %+v", o, w.Tree[0])
 				}
 			}
@@ -158,13 +165,14 @@ func TestRewardsAndStatisticsFollowTheStages(t *testing.T) {
 			t.Errorf("with %d stages done, the rewards are %v and %v", done, g.out[0].Reward, g.out[1].Reward)
 		}
 		// The tree starts with landmarks, so no other kind has begun until they are done.
-		wants := map[string]float64{"success_rate": flag(done == 3), "landmarks_success_rate": flag(done > 0)}
-		if next := subtaskNames[w.Tree[1].Kind] + "_success_rate"; done < 2 {
+		wants := map[string]float64{"success_rate": indicator(done == 3), "landmarks_success_rate": indicator(done > 0)}
+		next := subtaskNames[w.Tree[1].Kind] + "_success_rate"
+		if done < 2 {
 			wants[next] = []float64{math.NaN(), 0}[done]
 		}
 		for k := 1; k <= 3; k++ {
 			name := fmt.Sprintf("stage_%d_success_rate", k)
-			wants[name], wants[name+"_single"], wants[name+"_coop"] = flag(done >= k), flag(done >= k), math.NaN()
+			wants[name], wants[name+"_single"], wants[name+"_coop"] = indicator(done >= k), indicator(done >= k), math.NaN()
 		}
 		for name, want := range wants {
 			if got := g.stat(0, name); fmt.Sprint(got) != fmt.Sprint(want) {
@@ -183,26 +191,31 @@ func TestAnObjectIsCarriedOnlyWhileGrasped(t *testing.T) {
 	g.step()
 	room := r2.Vec{X: 75, Y: 75}
 	g.place(0, room)
-	if g.step(); !within(o.At, room, agentRadius+1e-9) {
+	g.step()
+	if !within(o.At, room, agentRadius+1e-9) {
 		t.Fatalf("the object is at %v, not with the agent that took it first", o.At)
 	}
 	left := o.At
 	g.rest()
 	g.place(0, r2.Scale(-1, room))
-	if g.step(); o.At != left {
+	g.step()
+	if o.At != left {
 		t.Errorf("a dropped object moved from %v to %v", left, o.At)
 	}
 }
 
 func TestRoomsAreLeftOnlyByTheirDoors(t *testing.T) {
-	g, crossings := newGame(t, "CoopCrafting-v0"), 0
+	g := newGame(t, "CoopCrafting-v0")
+	crossings := 0
 	for range 30_000 {
 		was := g.Agents[0].Pose.At
 		g.actAtRandom()
 		g.actions[0].Continuous[force] = 100
 		g.step()
 		at := g.Agents[0].Pose.At
-		if max(math.Abs(at.X), math.Abs(at.Y)) > 150-agentRadius+1e-9 || !g.Agents[0].Bumped && !within(was, at, topSpeed+1e-9) {
+		outside := max(math.Abs(at.X), math.Abs(at.Y)) > 150-agentRadius+1e-9
+		jumped := !g.Agents[0].Bumped && !within(was, at, topSpeed+1e-9)
+		if outside || jumped {
 			t.Fatalf("it went from %v to %v", was, at)
 		}
 		if at.X*was.X < 0 || at.Y*was.Y < 0 {

@@ -14,12 +14,12 @@ const (
 	// Each world has a margin round it, and a strip above it for progress.
 	margin, strip = 10.0, 16.0
 	penRadius     = 1.2
-	pipRadius     = 4.0
-	pipSpacing    = 12.0
+	dotRadius     = 4.0
+	dotSpacing    = 12.0
 )
 
 var (
-	// sceneColors are the nearest to the first six inks.
+	// sceneColors are the nearest to the first six colours of an agent's view.
 	sceneColors = [maxZones]envs.Color{envs.Red, envs.Green, envs.Yellow, envs.Blue, envs.Purple, envs.Grey}
 	agentColors = [...]envs.Color{envs.Blue, envs.Purple, envs.Red, envs.Green, envs.Yellow}
 
@@ -51,7 +51,7 @@ func (t task[W]) drawWorlds(scene *envs.Scene, contents func(panel, *W)) {
 			p.line(wall.from, wall.to, wallRadius/2, envs.Grey)
 		}
 		contents(p, &t.worlds[w])
-		first, agents := t.company(w)
+		first, agents := t.agentsWith(w)
 		for i := range agents {
 			p.agent(&agents[i], agentColors[(first+i)%len(agentColors)], t.messageLength)
 		}
@@ -72,86 +72,91 @@ func (p panel) outline(s shape, at r2.Vec, radius float64, color envs.Color) {
 		points = circle[:]
 	}
 	for i, from := range points {
-		p.line(r2.Add(at, r2.Scale(radius, from)), r2.Add(at, r2.Scale(radius, points[(i+1)%len(points)])), penRadius, color)
+		to := points[(i+1)%len(points)]
+		p.line(r2.Add(at, r2.Scale(radius, from)), r2.Add(at, r2.Scale(radius, to)), penRadius, color)
 	}
 }
 
-// agent draws a body with a nose, hollow for a ghost, and beside it a coloured pip for each symbol said.
+// agent draws a body with a nose, hollow if it is hidden, and beside it a coloured dot for each symbol said.
 func (p panel) agent(a *agent, color envs.Color, symbols int) {
 	at := a.Pose.At
 	p.line(at, r2.Add(at, r2.Scale(1.4*agentRadius, a.Pose.Facing)), 2*penRadius, color)
-	if a.Ghost {
+	if a.Hidden {
 		p.outline(disc, at, agentRadius, color)
 	} else {
 		p.dot(at, agentRadius, color)
 	}
 	for k, said := range a.Said[:symbols] {
 		if said > 0 {
-			p.dot(r2.Add(at, r2.Vec{X: agentRadius + pipSpacing*float64(k+1)}), pipRadius, sceneColors[int(said-1)%len(sceneColors)])
+			beside := r2.Add(at, r2.Vec{X: agentRadius + dotSpacing*float64(k+1)})
+			p.dot(beside, dotRadius, sceneColors[int(said-1)%len(sceneColors)])
 		}
 	}
 }
 
 // zone draws a ring, and a target's rings within a goal.
-func (p panel) zone(z prop, goal bool) {
-	p.outline(disc, z.at, z.radius, sceneColors[z.ink])
+func (p panel) zone(z entity, goal bool) {
+	p.outline(disc, z.at, z.radius, sceneColors[z.color])
 	if goal {
-		p.outline(disc, z.at, 0.6*z.radius, sceneColors[z.ink])
-		p.dot(z.at, 0.25*z.radius, sceneColors[z.ink])
+		p.outline(disc, z.at, 0.6*z.radius, sceneColors[z.color])
+		p.dot(z.at, 0.25*z.radius, sceneColors[z.color])
 	}
 }
 
-// progress draws a pip for each step of a task above a floor, green for those that are done.
+// progress draws a dot for each step of a task above a floor, green for those that are done.
 func (p panel) progress(f *floor, done, total int) {
 	for k := range total {
-		at := r2.Vec{X: pipRadius + pipSpacing*float64(k) - f.half.X, Y: f.half.Y + wallRadius + strip*0.75}
+		at := r2.Vec{X: dotRadius + dotSpacing*float64(k) - f.half.X, Y: f.half.Y + wallRadius + strip*0.75}
 		if k < done {
-			p.dot(at, pipRadius, envs.Green)
+			p.dot(at, dotRadius, envs.Green)
 		} else {
-			p.dot(at, pipRadius/2, envs.Grey)
+			p.dot(at, dotRadius/2, envs.Grey)
 		}
 	}
 }
 
 func (l *landmarks) Draw(scene *envs.Scene) {
-	l.drawWorlds(scene, func(p panel, r *ring) {
+	l.drawWorlds(scene, func(p panel, r *landmarksWorld) {
 		zones := l.zones(r)
 		for k, z := range zones[:l.zoneCount] {
 			p.zone(z, r.Goal&(1<<k) != 0)
 		}
-		p.progress(&l.floor, int(flag(r.Reached)), 1)
+		p.progress(&l.floor, int(indicator(r.Reached)), 1)
 	})
 }
 
 func (s *signal) Draw(scene *envs.Scene) {
-	s.drawWorlds(scene, func(p panel, world *secret) {
+	s.drawWorlds(scene, func(p panel, world *signalWorld) {
 		for k, z := range s.zones {
 			p.zone(z, k == int(world.Goal))
 		}
-		p.progress(&s.floor, int(flag(world.Reached)), 1)
+		p.progress(&s.floor, int(indicator(world.Reached)), 1)
 	})
 }
 
-// Draw marks the stations that the present stage needs with a pip, and fills a lit landmark.
+// Draw marks the stations that the present stage needs with a dot, and fills a lit landmark.
 func (c *coopCrafting) Draw(scene *envs.Scene) {
 	c.drawWorlds(scene, func(p panel, w *workshop) {
-		props := w.props(c.Steps)
-		for k, station := range props[:stationCount] {
+		entities := w.entities(c.Steps)
+		for k, station := range entities[:stationCount] {
 			p.outline(station.shape, station.at, station.radius-penRadius, envs.Grey)
-			if station.ink == litInk {
+			if station.color == litColor {
 				p.dot(station.at, 0.7*station.radius, envs.Yellow)
 			} else if int(w.Done) < c.stages && w.Tree[w.Done].Kind == stationUses[k] {
-				p.dot(station.at, pipRadius, envs.Yellow)
+				p.dot(station.at, dotRadius, envs.Yellow)
 			}
 		}
-		for _, o := range props[stationCount:] {
-			if o.there() {
-				p.outline(o.shape, o.at, o.radius-penRadius, sceneColors[o.ink])
-				p.outline(o.shape, o.at, o.radius-2.5*penRadius, sceneColors[o.ink])
+		for _, o := range entities[stationCount:] {
+			if o.present() {
+				p.outline(o.shape, o.at, o.radius-penRadius, sceneColors[o.color])
+				p.outline(o.shape, o.at, o.radius-2.5*penRadius, sceneColors[o.color])
 			}
 		}
 		p.progress(&c.floor, int(w.Done), c.stages)
 	})
 }
 
-var stationUses = [stationCount]subtask{landmarkA: twoLandmarks, landmarkB: twoLandmarks, machine: machining, dropOff: dropping}
+// stationUses gives the kind of subtask that needs each station.
+var stationUses = [stationCount]subtask{
+	landmarkA: twoLandmarks, landmarkB: twoLandmarks, machine: machining, dropOff: dropping,
+}

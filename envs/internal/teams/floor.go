@@ -27,10 +27,10 @@ type floor struct {
 func oneRoom(width, height float64) floor {
 	f := floor{half: r2.Vec{X: width / 2, Y: height / 2}}
 	x, y := f.half.X+wallRadius, f.half.Y+wallRadius
-	f.build(-x, -y, x, -y)
-	f.build(-x, y, x, y)
-	f.build(-x, -y, -x, y)
-	f.build(x, -y, x, y)
+	f.addWall(-x, -y, x, -y)
+	f.addWall(-x, y, x, y)
+	f.addWall(-x, -y, -x, y)
+	f.addWall(x, -y, x, y)
 	return f
 }
 
@@ -42,15 +42,15 @@ func fourRooms(width, height float64) floor {
 		return [3][2]float64{{-half, -outer}, {-inner, inner}, {outer, half}}
 	}
 	for _, x := range stretches(f.half.X) {
-		f.build(x[0], 0, x[1], 0)
+		f.addWall(x[0], 0, x[1], 0)
 	}
 	for _, y := range stretches(f.half.Y) {
-		f.build(0, y[0], 0, y[1])
+		f.addWall(0, y[0], 0, y[1])
 	}
 	return f
 }
 
-func (f *floor) build(left, bottom, right, top float64) {
+func (f *floor) addWall(left, bottom, right, top float64) {
 	f.walls = append(f.walls, wall{r2.Vec{X: left, Y: bottom}, r2.Vec{X: right, Y: top}})
 }
 
@@ -64,25 +64,28 @@ func (f *floor) confine(at r2.Vec, radius float64) (_ r2.Vec, bumped bool) {
 		nearest := r2.Vec{X: min(max(at.X, w.from.X), w.to.X), Y: min(max(at.Y, w.from.Y), w.to.Y)}
 		away := r2.Sub(at, nearest)
 		if distance := math.Sqrt(r2.Norm2(away)); distance < gap {
-			at, bumped = r2.Add(nearest, r2.Scale(gap/distance, away)), true
+			at = r2.Add(nearest, r2.Scale(gap/distance, away))
+			bumped = true
 		}
 	}
 	return at, bumped
 }
 
-// cast returns how far a ray goes to the middle of a wall, up to a limit.
-func (f *floor) cast(from, along r2.Vec, limit float64) float64 {
+// castRay returns how far a ray goes to the middle of a wall, up to a limit.
+func (f *floor) castRay(from, along r2.Vec, limit float64) float64 {
 	// A ray that is parallel to a wall gets an infinite or NaN distance, which fails the comparisons.
 	perX, perY := 1/along.X, 1/along.Y
 	for _, w := range f.walls {
 		if w.from.Y == w.to.Y {
 			distance := (w.from.Y - from.Y) * perY
-			if x := from.X + distance*along.X; distance > 0 && distance < limit && x >= w.from.X && x <= w.to.X {
+			x := from.X + distance*along.X
+			if distance > 0 && distance < limit && x >= w.from.X && x <= w.to.X {
 				limit = distance
 			}
 		} else {
 			distance := (w.from.X - from.X) * perX
-			if y := from.Y + distance*along.Y; distance > 0 && distance < limit && y >= w.from.Y && y <= w.to.Y {
+			y := from.Y + distance*along.Y
+			if distance > 0 && distance < limit && y >= w.from.Y && y <= w.to.Y {
 				limit = distance
 			}
 		}

@@ -29,7 +29,8 @@ func newGround(half r2.Vec) ground {
 	for row := 0.5 - rows; row < rows; row++ {
 		for column := 0.5 - columns; column < columns; column++ {
 			spot := r2.Vec{X: gridSpacing * column, Y: gridSpacing * row}
-			if !slices.ContainsFunc(g.slots[:], func(slot r2.Vec) bool { return within(slot, spot, stationRadius+objectRadius) }) {
+			touches := func(slot r2.Vec) bool { return within(slot, spot, stationRadius+objectRadius) }
+			if !slices.ContainsFunc(g.slots[:], touches) {
 				g.spots = append(g.spots, spot)
 			}
 		}
@@ -61,7 +62,8 @@ func (g *ground) nearestSpot(point r2.Vec, agents []agent) r2.Vec {
 // anySpot draws an uncovered spot other than one.
 func (g *ground) anySpot(except r2.Vec, agents []agent, rng *rand.Rand) r2.Vec {
 	for {
-		if spot := g.spots[rng.IntN(len(g.spots))]; spot != except && !covered(spot, agents) {
+		spot := g.spots[rng.IntN(len(g.spots))]
+		if spot != except && !covered(spot, agents) {
 			return spot
 		}
 	}

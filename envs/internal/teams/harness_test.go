@@ -12,7 +12,7 @@ import (
 	"github.com/ppotui/ppotui/envs"
 )
 
-// Package tasks, which registers these, imports this one.
+// Package builtin, which registers these, imports this one.
 func init() {
 	envs.Register("CoopCrafting-v0", NewCoopCrafting)
 	envs.Register("Landmarks-v0", NewLandmarks)
@@ -38,7 +38,7 @@ type game struct {
 	actions []envs.Action
 	out     []envs.Outcome
 	returns []float64
-	dice    *rand.Rand
+	rng     *rand.Rand
 }
 
 func (t *team) core() *team { return t }
@@ -51,8 +51,13 @@ func newGame(tb testing.TB, line string) *game {
 	}
 	spec := env.Spec()
 	g := &game{
-		env.(interface{ core() *team }).core(), tb, env,
-		spec.NewActions(), spec.NewOutcomes(), make([]float64, spec.Agents), rand.New(rand.NewPCG(1, 2)),
+		team:    env.(interface{ core() *team }).core(),
+		tb:      tb,
+		env:     env,
+		actions: spec.NewActions(),
+		out:     spec.NewOutcomes(),
+		returns: make([]float64, spec.Agents),
+		rng:     rand.New(rand.NewPCG(1, 2)),
 	}
 	g.reset(0)
 	return g
@@ -87,7 +92,8 @@ func (g *game) wait(steps int) {
 }
 
 func (g *game) over() bool {
-	return int(g.Steps) >= g.spec.TimeLimit || !slices.ContainsFunc(g.Agents[:g.agents], func(a agent) bool { return !a.Ended })
+	anyPlaying := slices.ContainsFunc(g.Agents[:g.agents], func(a agent) bool { return !a.Ended })
+	return int(g.Steps) >= g.spec.TimeLimit || !anyPlaying
 }
 
 func (g *game) stat(agent int, name string) float64 {
@@ -105,21 +111,25 @@ func (g *game) rest() {
 func (g *game) actAtRandom() {
 	for _, action := range g.actions {
 		for k := range action.Continuous {
-			action.Continuous[k] = 2*g.dice.Float32() - 1
+			action.Continuous[k] = 2*g.rng.Float32() - 1
 		}
 		for k := range action.Discrete {
-			action.Discrete[k] = g.dice.IntN(g.vocab)
+			action.Discrete[k] = g.rng.IntN(g.vocab)
 		}
 	}
 }
 
 // place stands an agent on a point.
-func (g *game) place(agent int, at r2.Vec) { g.Agents[agent].Pose.At, g.Agents[agent].Speed = at, 0 }
+func (g *game) place(agent int, at r2.Vec) {
+	g.Agents[agent].Pose.At = at
+	g.Agents[agent].Speed = 0
+}
 
 // steer sets the action that heads for a point, given as ahead and to the left.
 func (g *game) steer(agent int, to r2.Vec) {
 	action := g.actions[agent].Continuous
-	action[force], action[turn] = float32(max(to.X, 0)/(2*topSpeed)), float32(math.Atan2(to.Y, to.X)/topTurn)
+	action[force] = float32(max(to.X, 0) / (2 * topSpeed))
+	action[turn] = float32(math.Atan2(to.Y, to.X) / topTurn)
 }
 
 // walk sets the action that heads for a point on the floor.

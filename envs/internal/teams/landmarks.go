@@ -17,14 +17,14 @@ const (
 )
 
 type landmarks struct {
-	task[ring]
+	task[landmarksWorld]
 	zoneCount                int
 	zoneRadius               float64
 	singleGoal, singleReward bool
 }
 
-// ring is one world of Landmarks.
-type ring struct {
+// landmarksWorld is one world of Landmarks.
+type landmarksWorld struct {
 	Zones [maxZones]r2.Vec
 	// Goal has a bit for each zone that must be occupied.
 	Goal    uint8
@@ -34,29 +34,36 @@ type ring struct {
 // NewLandmarks makes Landmarks-v0.
 func NewLandmarks(args *envs.Args) (envs.Env, error) {
 	o, err := readOptions(args)
-	l := &landmarks{zoneCount: readZoneCount(args), singleGoal: args.Bool("single_goal", true), singleReward: args.Bool("single_reward", false)}
+	l := &landmarks{
+		zoneCount:    readZoneCount(args),
+		singleGoal:   args.Bool("single_goal", true),
+		singleReward: args.Bool("single_reward", false),
+	}
 	switch {
 	case err != nil:
 		return nil, err
 	case !l.singleGoal && l.singleReward:
-		return nil, errors.New("single_reward=true ends an episode at its first goal, so single_goal=false could never draw another; give only one of them")
+		return nil, errors.New("single_reward=true ends an episode at its first goal, " +
+			"so single_goal=false could never draw another; give only one of them")
 	case !l.singleGoal && l.zoneCount == 2 && o.coopChance > 0:
-		return nil, errors.New("single_goal=false needs another pair of zones to draw; raise num_landmarks to 3, or set coop_chance=0")
+		return nil, errors.New("single_goal=false needs another pair of zones to draw; " +
+			"raise num_landmarks to 3, or set coop_chance=0")
 	}
 	l.zoneRadius = zoneRadius(ringRadius, 2*math.Pi/float64(l.zoneCount))
-	l.task = newTask[ring](o, zoneOutline(l.zoneCount, landmarksSteps, splitNames("success_rate")...))
+	l.task = newTask[landmarksWorld](o, zoneShape(l.zoneCount, landmarksSteps, splitNames("success_rate")...))
 	return l, nil
 }
 
 func (l *landmarks) Reset(seed uint64, out []envs.Outcome) error {
 	l.restart(seed)
 	for w := range l.worldsInUse() {
-		r, angle := &l.worlds[w], l.uniform(math.Pi)
+		r := &l.worlds[w]
+		angle := l.uniform(math.Pi)
 		for k := range l.zoneCount {
 			r.Zones[k] = r2.Scale(ringRadius, direction(angle+2*math.Pi*float64(k)/float64(l.zoneCount)))
 		}
 		zones := l.zones(r)
-		l.scatter(w, zones[:])
+		l.placeAgents(w, zones[:])
 		l.drawGoal(r)
 	}
 	l.report(out)
@@ -64,12 +71,14 @@ func (l *landmarks) Reset(seed uint64, out []envs.Outcome) error {
 }
 
 // drawGoal draws a goal other than the present one: a zone, or in a shared world a pair.
-func (l *landmarks) drawGoal(r *ring) {
-	for old := r.Goal; r.Goal == old; {
+func (l *landmarks) drawGoal(r *landmarksWorld) {
+	old := r.Goal
+	for r.Goal == old {
 		k := l.rng.IntN(l.zoneCount)
 		r.Goal = 1 << k
 		if l.Shared {
-			r.Goal |= 1 << ((k + 1 + l.rng.IntN(l.zoneCount-1)) % l.zoneCount)
+			other := (k + 1 + l.rng.IntN(l.zoneCount-1)) % l.zoneCount
+			r.Goal |= 1 << other
 		}
 	}
 }
@@ -80,7 +89,7 @@ func (l *landmarks) Step(actions []envs.Action, out []envs.Outcome) error {
 	}
 	for w := range l.worldsInUse() {
 		r := &l.worlds[w]
-		first, agents := l.company(w)
+		first, agents := l.agentsWith(w)
 		if agents[0].Ended || !l.onGoal(r, agents) {
 			continue
 		}
@@ -93,14 +102,15 @@ func (l *landmarks) Step(actions []envs.Action, out []envs.Outcome) error {
 		}
 		for i := range agents {
 			agents[i].Ended = l.singleReward
-			out[first+i].Reward, out[first+i].Terminated = reward, l.singleReward
+			out[first+i].Reward = reward
+			out[first+i].Terminated = l.singleReward
 		}
 	}
 	l.report(out)
 	return nil
 }
 
-func (l *landmarks) onGoal(r *ring, agents []agent) bool {
+func (l *landmarks) onGoal(r *landmarksWorld, agents []agent) bool {
 	var occupied uint8
 	for k, z := range l.zones(r) {
 		for i := range agents {
@@ -112,7 +122,7 @@ func (l *landmarks) onGoal(r *ring, agents []agent) bool {
 	return occupied&r.Goal == r.Goal
 }
 
-func (l *landmarks) zones(r *ring) (zones [maxZones]prop) {
+func (l *landmarks) zones(r *landmarksWorld) (zones [maxZones]entity) {
 	for k, at := range r.Zones[:l.zoneCount] {
 		zones[k] = zone(k, at, l.zoneRadius)
 	}
@@ -121,9 +131,10 @@ func (l *landmarks) zones(r *ring) (zones [maxZones]prop) {
 
 func (l *landmarks) report(out []envs.Outcome) {
 	for i := range l.agents {
-		r, stats := l.worldOf(i), listing(out[i].Stats)
+		r := l.worldOf(i)
+		stats := vectorWriter(out[i].Stats)
 		zones := l.zones(r)
 		l.observeZones(i, zones[:l.zoneCount], &out[i])
-		l.split(&stats, flag(r.Reached))
+		l.writeSplit(&stats, indicator(r.Reached))
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
-func (g *game) ring(agent int) *ring { return g.env.(*landmarks).worldOf(agent) }
+func (g *game) world(agent int) *landmarksWorld { return g.env.(*landmarks).worldOf(agent) }
 
 // goalZones returns the lowest and highest zone of an agent's goal.
 func (g *game) goalZones(agent int) (a, b r2.Vec) {
-	r := g.ring(agent)
+	r := g.world(agent)
 	return r.Zones[bits.TrailingZeros8(r.Goal)], r.Zones[bits.Len8(r.Goal)-1]
 }
 
@@ -21,27 +21,29 @@ func TestOnlyTheGoalIsPaid(t *testing.T) {
 		g, goals := newGame(t, line), map[uint8]bool{}
 		for seed := range 60 {
 			g.reset(seed)
-			goals[g.ring(0).Goal] = true
+			goals[g.world(0).Goal] = true
 			paid := 0
 			for pair := range 16 {
-				g.place(0, g.ring(0).Zones[pair/4])
-				g.place(1, g.ring(1).Zones[pair%4])
+				g.place(0, g.world(0).Zones[pair/4])
+				g.place(1, g.world(1).Zones[pair%4])
 				g.step()
 				occupied := uint8(1 << (pair / 4))
 				if g.Shared {
 					occupied |= 1 << (pair % 4)
 				}
-				on := occupied == g.ring(0).Goal
-				paid += int(flag(on))
-				if o := g.out[0]; o.Reward != 0.1*flag(on) || o.Terminated || g.Shared && g.out[1].Reward != o.Reward || g.stat(0, "success_rate") != flag(paid > 0) {
-					t.Fatalf("%s: zones %04b for the goal %04b gave %+v", line, occupied, g.ring(0).Goal, g.out)
+				on := occupied == g.world(0).Goal
+				paid += int(indicator(on))
+				o := g.out[0]
+				unequal := g.Shared && g.out[1].Reward != o.Reward
+				if o.Reward != 0.1*indicator(on) || o.Terminated || unequal || g.stat(0, "success_rate") != indicator(paid > 0) {
+					t.Fatalf("%s: zones %04b for the goal %04b gave %+v", line, occupied, g.world(0).Goal, g.out)
 				}
 			}
 			if paid != pays {
 				t.Fatalf("%s: %d of 16 placings were paid, want %d", line, paid, pays)
 			}
 		}
-		if want := 4 + 2*int(flag(g.Shared)); len(goals) != want {
+		if want := 4 + 2*int(indicator(g.Shared)); len(goals) != want {
 			t.Errorf("%s has %d goals, want %d", line, len(goals), want)
 		}
 	}
@@ -51,7 +53,8 @@ func TestASingleRewardEndsOnlyThatAgentsEpisode(t *testing.T) {
 	g := newGame(t, "Landmarks-v0 coop_chance=0 single_reward=true")
 	goal, _ := g.goalZones(0)
 	g.place(0, goal)
-	if g.step(); g.out[0].Reward != 1 || !g.out[0].Terminated || g.out[1].Terminated || g.stat(0, "success_rate_single") != 1 {
+	g.step()
+	if g.out[0].Reward != 1 || !g.out[0].Terminated || g.out[1].Terminated || g.stat(0, "success_rate_single") != 1 {
 		t.Fatalf("got %+v", g.out)
 	}
 	g.actions[0].Continuous[force], g.actions[0].Continuous[turn] = 1, float32(math.NaN())

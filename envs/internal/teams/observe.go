@@ -20,29 +20,30 @@ var rays = func() (rays [8]r2.Vec) {
 	return rays
 }()
 
-// listing is the part of a vector that is still to be written.
-type listing []float64
+// vectorWriter is the part of a vector that is still to be written.
+type vectorWriter []float64
 
-func (l *listing) add(values ...float64) {
-	copy(*l, values)
-	*l = (*l)[len(values):]
+func (w *vectorWriter) add(values ...float64) {
+	copy(*w, values)
+	*w = (*w)[len(values):]
 }
 
-func (l *listing) zeros(n int) {
-	clear((*l)[:n])
-	*l = (*l)[n:]
+func (w *vectorWriter) zeros(n int) {
+	clear((*w)[:n])
+	*w = (*w)[n:]
 }
 
 // oneHot writes n values, of which one is 1 unless hot is negative.
-func (l *listing) oneHot(n, hot int) {
-	values := *l
-	l.zeros(n)
+func (w *vectorWriter) oneHot(n, hot int) {
+	values := *w
+	w.zeros(n)
 	if hot >= 0 {
 		values[hot] = 1
 	}
 }
 
-func flag(b bool) float64 {
+// indicator returns 1 for true and 0 for false.
+func indicator(b bool) float64 {
 	if b {
 		return 1
 	}
@@ -51,7 +52,7 @@ func flag(b bool) float64 {
 
 // viewer writes one agent's vector.
 type viewer struct {
-	listing
+	vectorWriter
 	pose  pose
 	sight float64
 }
@@ -60,12 +61,12 @@ func (t *team) viewer(agent int, o *envs.Outcome) viewer {
 	return viewer{o.Obs, t.Agents[agent].Pose, t.sight}
 }
 
-func (v *viewer) sees(p prop) bool { return p.touches(v.pose.At, v.sight) }
+func (v *viewer) sees(p entity) bool { return p.touches(v.pose.At, v.sight) }
 
-// sighting writes how close a prop is, from 0 at the edge of sight to 1; the cosine and sine
+// sighting writes how close an entity is, from 0 at the edge of sight to 1; the cosine and sine
 // of its bearing, which fade to 0 at its centre; and whether it is in reach. All are 0 for
 // one that is out of sight.
-func (v *viewer) sighting(p prop) {
+func (v *viewer) sighting(p entity) {
 	if !v.sees(p) {
 		v.zeros(sightingSize)
 		return
@@ -73,45 +74,47 @@ func (v *viewer) sighting(p prop) {
 	at := v.pose.local(p.at)
 	distance := math.Sqrt(r2.Norm2(at))
 	bearing := r2.Scale(1/max(distance, p.radius), at)
-	v.add(1-distance/(v.sight+p.radius), bearing.X, bearing.Y, flag(p.reachedFrom(v.pose.At)))
+	v.add(1-distance/(v.sight+p.radius), bearing.X, bearing.Y, indicator(p.reachedFrom(v.pose.At)))
 }
 
-// unseenSize is how many values an agent gets besides its view.
-func (o *options) unseenSize() int {
+// extraSize is how many values an agent gets besides its view.
+func (o *options) extraSize() int {
 	heard := (o.agents - 1) * o.messageLength
 	if o.oneHot {
 		heard *= o.vocab
 	}
-	return heard + int(flag(o.contact)+flag(o.timeTillEnd))
+	return heard + int(indicator(o.contact)+indicator(o.timeTillEnd))
 }
 
-// observe finishes an agent's observation. With vectors, the task has already listed its props in v.
-func (t *team) observe(agent int, props []prop, v *viewer, image []uint8) {
-	var partners [maxAgents - 1]prop
+// observe finishes an agent's observation. With vectors, the task has already written its entities in v.
+func (t *team) observe(agent int, entities []entity, v *viewer, image []uint8) {
+	var partners [maxAgents - 1]entity
 	for k := range t.agents - 1 {
 		if t.Shared {
-			partners[k] = t.partner(agent, k).prop(partnerInk)
+			partners[k] = t.partner(agent, k).entity(partnerColor)
 		}
 	}
-	self, others := &t.Agents[agent], partners[:t.agents-1]
+	self := &t.Agents[agent]
+	others := partners[:t.agents-1]
 
 	if t.pixels {
-		t.camera.shoot(image, self, t.floor.walls, props, others)
+		t.camera.render(image, self, t.floor.walls, entities, others)
 	} else {
 		for _, p := range others {
 			v.sighting(p)
 		}
 		for _, ray := range rays {
-			v.add(1 - t.floor.cast(self.Pose.At, rotate(ray, self.Pose.Facing), t.sight)/t.sight)
+			distance := t.floor.castRay(self.Pose.At, rotate(ray, self.Pose.Facing), t.sight)
+			v.add(1 - distance/t.sight)
 		}
 	}
 
 	for k := range others {
-		t.hear(&v.listing, t.partner(agent, k))
+		t.writeMessage(&v.vectorWriter, t.partner(agent, k))
 	}
 	if t.contact {
-		touched := func(p prop) bool { return p.touches(self.Pose.At, agentRadius) }
-		v.add(flag(self.Bumped || slices.ContainsFunc(props, touched) || slices.ContainsFunc(others, touched)))
+		touched := func(p entity) bool { return p.touches(self.Pose.At, agentRadius) }
+		v.add(indicator(self.Bumped || slices.ContainsFunc(entities, touched) || slices.ContainsFunc(others, touched)))
 	}
 	if t.timeTillEnd {
 		v.add(max(1-float64(t.Steps)/float64(t.spec.TimeLimit), 0))
@@ -121,15 +124,16 @@ func (t *team) observe(agent int, props []prop, v *viewer, image []uint8) {
 // partner returns the kth agent after one, going round.
 func (t *team) partner(agent, k int) *agent { return &t.Agents[(agent+1+k)%t.agents] }
 
-func (t *team) hear(l *listing, from *agent) {
+// writeMessage writes a partner's last message. An agent that is alone in its world gets zeros.
+func (t *team) writeMessage(w *vectorWriter, from *agent) {
 	for _, said := range from.Said[:t.messageLength] {
 		if !t.Shared {
 			said = 0
 		}
 		if t.oneHot {
-			l.oneHot(t.vocab, int(said)-1)
+			w.oneHot(t.vocab, int(said)-1)
 		} else {
-			l.add(float64(said) / float64(t.vocab))
+			w.add(float64(said) / float64(t.vocab))
 		}
 	}
 }

@@ -15,7 +15,7 @@ func TestOnlyTheSpeakerSeesAGoal(t *testing.T) {
 	for id, swap := range map[string]func(*game){
 		"Landmarks-v0": func(g *game) {
 			for w := range g.worldsInUse() {
-				g.env.(*landmarks).drawGoal(g.ring(w))
+				g.env.(*landmarks).drawGoal(g.world(w))
 			}
 		},
 		"Signal-v0": func(g *game) {
@@ -25,7 +25,7 @@ func TestOnlyTheSpeakerSeesAGoal(t *testing.T) {
 		"CoopCrafting-v0": func(g *game) {
 			for k := range g.worldsInUse() {
 				w := &g.env.(*coopCrafting).worlds[k]
-				grow(w.Tree[:3], false, g.dice)
+				drawTree(w.Tree[:3], false, g.rng)
 				w.Forced = g.Shared
 			}
 		},
@@ -74,10 +74,12 @@ func TestMessagesArriveOnTheNextStep(t *testing.T) {
 			for i, action := range g.actions {
 				copy(action.Discrete, [][]int{{1, 2}, {2, 0}, {1, 1}}[i])
 			}
-			if g.step(); !slices.Equal(g.out[0].Obs, tt.want) {
+			g.step()
+			if !slices.Equal(g.out[0].Obs, tt.want) {
 				t.Errorf("%s %s: heard %v, want %v", id, tt.args, g.out[0].Obs, tt.want)
 			}
-			if g.reset(1); !slices.Equal(g.out[0].Obs, make([]float64, len(tt.want))) {
+			g.reset(1)
+			if !slices.Equal(g.out[0].Obs, make([]float64, len(tt.want))) {
 				t.Errorf("%s %s: heard %v at reset", id, tt.args, g.out[0].Obs)
 			}
 		}
@@ -107,7 +109,8 @@ func TestExtraInputs(t *testing.T) {
 }
 
 func TestEveryValueOfAVectorIsWrittenAndSmall(t *testing.T) {
-	for _, id := range []string{"Landmarks-v0 num_landmarks=6", "Signal-v0 num_landmarks=3", "CoopCrafting-v0 num_agents=3"} {
+	ids := []string{"Landmarks-v0 num_landmarks=6", "Signal-v0 num_landmarks=3", "CoopCrafting-v0 num_agents=3"}
+	for _, id := range ids {
 		g := newGame(t, id+" message_length=2 one_hot_message=true contact=true time_till_end=true")
 		for step := range 3000 {
 			if g.over() {
@@ -163,26 +166,31 @@ type sighted struct {
 
 func sightedZones(obs []float64, radius float64) (things []sighted) {
 	for k := range 4 {
-		things = append(things, sighted{5 * k, radius, inks[k]})
+		things = append(things, sighted{5 * k, radius, palette[k]})
 	}
-	return append(things, sighted{len(obs) - len(rays) - 4, 12, inks[partnerInk]})
+	return append(things, sighted{len(obs) - len(rays) - 4, 12, palette[partnerColor]})
 }
 
 func sightedWorkshop(obs []float64) []sighted {
 	landmark := func(index int) sighted {
-		return sighted{index, 15, []rgb{inks[blue], inks[litInk]}[int(obs[index+4])]}
+		return sighted{index, 15, []rgb{palette[blue], palette[litColor]}[int(obs[index+4])]}
 	}
 	object := func(index int) sighted {
-		return sighted{index, 10, inks[max(slices.Index(obs[index+7:index+10], 1), 0)]}
+		return sighted{index, 10, palette[max(slices.Index(obs[index+7:index+10], 1), 0)]}
 	}
-	return []sighted{landmark(0), landmark(5), {10, 15, inks[magenta]}, {14, 15, inks[cyan]}, object(25), object(35), {45, 12, inks[partnerInk]}}
+	return []sighted{
+		landmark(0), landmark(5), {10, 15, palette[magenta]}, {14, 15, palette[cyan]},
+		object(25), object(35),
+		{45, 12, palette[partnerColor]},
+	}
 }
 
 func TestPixelsAgreeWithTheVector(t *testing.T) {
 	const size = 128
+	signalRadius := zoneRadius(arcRadius, arcAngle/4)
 	for id, list := range map[string]func([]float64) []sighted{
 		"Landmarks-v0":               func(obs []float64) []sighted { return sightedZones(obs, 36) },
-		"Signal-v0 message_length=0": func(obs []float64) []sighted { return sightedZones(obs, zoneRadius(arcRadius, arcAngle/4)) },
+		"Signal-v0 message_length=0": func(obs []float64) []sighted { return sightedZones(obs, signalRadius) },
 		"CoopCrafting-v0":            sightedWorkshop,
 	} {
 		vector, pixels := newGame(t, id), newGame(t, id+" obs=pixels agent_resolution=128")
@@ -202,7 +210,7 @@ func TestPixelsAgreeWithTheVector(t *testing.T) {
 				pixels.step()
 			}
 			for agent, o := range vector.out {
-				listed := map[rgb]bool{{}: true, inks[wallInk]: true, inks[selfInk]: true}
+				listed := map[rgb]bool{{}: true, palette[wallColor]: true, palette[selfColor]: true}
 				for _, thing := range list(o.Obs) {
 					closeness, bearing := o.Obs[thing.index], r2.Vec{X: o.Obs[thing.index+1], Y: o.Obs[thing.index+2]}
 					if closeness == 0 {
@@ -211,11 +219,11 @@ func TestPixelsAgreeWithTheVector(t *testing.T) {
 					listed[thing.color] = true
 					if distance := (1 - closeness) * (vector.sight + thing.radius); distance < 0.97*vector.sight {
 						checked++
-						agreed += flag(colorAt(agent, max(distance, thing.radius), bearing) == thing.color)
+						agreed += indicator(colorAt(agent, max(distance, thing.radius), bearing) == thing.color)
 					}
 				}
 				if id == "CoopCrafting-v0" && o.Obs[18] == 1 { // It carries an object.
-					listed[inks[slices.Index(o.Obs[22:25], 1)]] = true
+					listed[palette[slices.Index(o.Obs[22:25], 1)]] = true
 				}
 				for color := range slices.Chunk(pixels.out[agent].Image, 3) {
 					if rgb(color) != (rgb{}) && !listed[rgb(color)] {
@@ -225,13 +233,14 @@ func TestPixelsAgreeWithTheVector(t *testing.T) {
 				for k, closeness := range o.Obs[len(o.Obs)-len(rays):] {
 					if closeness > 0.03 {
 						walls++
-						wallsAgreed += flag(colorAt(agent, (1-closeness)*vector.sight, rays[k]) == inks[wallInk])
+						wallsAgreed += indicator(colorAt(agent, (1-closeness)*vector.sight, rays[k]) == palette[wallColor])
 					}
 				}
 			}
 		}
 		// A few things are hidden under others.
-		t.Logf("%s: the picture has %v of %v things and %v of %v walls where the vector says", id, agreed, checked, wallsAgreed, walls)
+		t.Logf("%s: the picture has %v of %v things and %v of %v walls where the vector says",
+			id, agreed, checked, wallsAgreed, walls)
 		if checked < 1000 || agreed < 0.95*checked || walls < 1000 || wallsAgreed < 0.95*walls {
 			t.Errorf("%s: too few agree", id)
 		}
@@ -245,11 +254,11 @@ func TestTheRoomIsSeenWhole(t *testing.T) {
 }
 
 func TestEachLookHasItsOwnPixels(t *testing.T) {
-	g, seen := newGame(t, "CoopCrafting-v0 obs=pixels num_agents=1"), map[string]look{}
+	g, seen := newGame(t, "CoopCrafting-v0 obs=pixels num_agents=1"), map[string]appearance{}
 	w := g.startWith(doubleActivate)
-	for l := look(1); int(l) <= lookCount; l++ {
+	for l := appearance(1); int(l) <= appearanceCount; l++ {
 		g.place(0, r2.Vec{X: 75, Y: 75})
-		w.Objects[0] = object{Look: l, At: r2.Vec{X: 25, Y: 25}}
+		w.Objects[0] = object{Appearance: l, At: r2.Vec{X: 25, Y: 25}}
 		g.step()
 		if other, taken := seen[string(g.out[0].Image)]; taken {
 			t.Errorf("looks %d and %d are alike", other, l)
@@ -260,10 +269,10 @@ func TestEachLookHasItsOwnPixels(t *testing.T) {
 
 func BenchmarkCamera(b *testing.B) {
 	g := newGame(b, "CoopCrafting-v0 obs=pixels coop_chance=1")
-	props, self := g.startWith(crafting).props(0), &g.Agents[0]
-	partners, by := []prop{g.Agents[1].prop(partnerInk)}, direction(0.1)
+	entities, self := g.startWith(crafting).entities(0), &g.Agents[0]
+	partners, by := []entity{g.Agents[1].entity(partnerColor)}, direction(0.1)
 	for b.Loop() {
 		self.Pose.Facing = rotate(self.Pose.Facing, by)
-		g.camera.shoot(g.out[0].Image, self, g.floor.walls, props[:], partners)
+		g.camera.render(g.out[0].Image, self, g.floor.walls, entities[:], partners)
 	}
 }

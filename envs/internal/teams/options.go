@@ -25,9 +25,13 @@ type options struct {
 	oneHot, contact, timeTillEnd bool
 }
 
-// readOptions reads those of a task whose agents may be alone or together.
+// readOptions reads the options of a task whose agents may be alone or together.
 func readOptions(args *envs.Args) (options, error) {
-	o := options{agents: args.Int("num_agents", 2, 1, maxAgents), coopChance: args.Float("coop_chance", 0.5, 0, 1), vocab: 3}
+	o := options{
+		agents:     args.Int("num_agents", 2, 1, maxAgents),
+		coopChance: args.Float("coop_chance", 0.5, 0, 1),
+		vocab:      3,
+	}
 	if o.agents == 1 {
 		o.coopChance = 0
 	}

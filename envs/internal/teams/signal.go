@@ -28,12 +28,12 @@ const (
 )
 
 type signal struct {
-	task[secret]
-	zones []prop
+	task[signalWorld]
+	zones []entity
 }
 
-// secret is the one world of Signal.
-type secret struct {
+// signalWorld is the one world of Signal.
+type signalWorld struct {
 	Goal    uint8
 	Reached bool
 }
@@ -41,16 +41,17 @@ type secret struct {
 // NewSignal makes Signal-v0.
 func NewSignal(args *envs.Args) (envs.Env, error) {
 	count := readZoneCount(args)
-	o := options{agents: args.Int("num_agents", 2, math.MinInt, math.MaxInt), coopChance: 1, messageLength: 1, vocab: count}
+	agents := args.Int("num_agents", 2, math.MinInt, math.MaxInt)
+	o := options{agents: agents, coopChance: 1, messageLength: 1, vocab: count}
 	if err := o.readSenses(args); err != nil {
 		return nil, err
 	}
 	if o.agents != 2 {
 		return nil, fmt.Errorf("env-arg num_agents: the task has a speaker and a walker, so it takes 2, not %d", o.agents)
 	}
-	s := &signal{task: newTask[secret](o, zoneOutline(count, signalSteps, "success_rate"))}
+	s := &signal{task: newTask[signalWorld](o, zoneShape(count, signalSteps, "success_rate"))}
 	s.drift = walkerDrift
-	s.possible = func(w *secret) bool { return int(w.Goal) < count }
+	s.isValid = func(w *signalWorld) bool { return int(w.Goal) < count }
 	sector := arcAngle / float64(count)
 	for k := range count {
 		at := r2.Scale(arcRadius, direction(math.Pi/2+arcAngle/2-sector*(float64(k)+0.5)))
@@ -61,7 +62,7 @@ func NewSignal(args *envs.Args) (envs.Env, error) {
 
 func (s *signal) Reset(seed uint64, out []envs.Outcome) error {
 	s.restart(seed)
-	s.Agents[speaker] = agent{Pose: pose{r2.Vec{Y: speakerY}, r2.Vec{Y: 1}}, Ghost: true}
+	s.Agents[speaker] = agent{Pose: pose{r2.Vec{Y: speakerY}, r2.Vec{Y: 1}}, Hidden: true}
 	s.Agents[walker].Pose = pose{
 		At:     r2.Vec{X: s.uniform(startSlack), Y: walkerY + s.uniform(startSlack)},
 		Facing: direction(math.Pi/2 + s.uniform(headingSlack)),
@@ -83,7 +84,8 @@ func (s *signal) Step(actions []envs.Action, out []envs.Outcome) error {
 		world.Reached = k == int(world.Goal)
 		for i := range s.agents {
 			s.Agents[i].Ended = true
-			out[i].Reward, out[i].Terminated = flag(world.Reached), true
+			out[i].Reward = indicator(world.Reached)
+			out[i].Terminated = true
 		}
 	}
 	s.report(out)
@@ -93,9 +95,9 @@ func (s *signal) Step(actions []envs.Action, out []envs.Outcome) error {
 // report shows the walker every zone, and the speaker only the goal.
 func (s *signal) report(out []envs.Outcome) {
 	world := &s.worlds[0]
-	var goalOnly [maxZones]prop
+	var goalOnly [maxZones]entity
 	goalOnly[world.Goal] = s.zones[world.Goal]
 	s.observeZones(speaker, goalOnly[:len(s.zones)], &out[speaker])
 	s.observeZones(walker, s.zones, &out[walker])
-	out[speaker].Stats[0], out[walker].Stats[0] = flag(world.Reached), flag(world.Reached)
+	out[speaker].Stats[0], out[walker].Stats[0] = indicator(world.Reached), indicator(world.Reached)
 }

@@ -12,8 +12,10 @@ import (
 // zone that it sees. The walker heads for the zone that it last heard, or else for the first.
 func talk(g *game, zones, episodes int) (success float64) {
 	for seed := range episodes {
-		for g.reset(seed); !g.over(); g.step() {
-			heard, obs := 0, g.out[walker].Obs
+		g.reset(seed)
+		for !g.over() {
+			heard := 0
+			obs := g.out[walker].Obs
 			if g.messageLength > 0 {
 				for k := range zones {
 					if g.out[speaker].Obs[k*zoneSize] > 0 {
@@ -23,6 +25,7 @@ func talk(g *game, zones, episodes int) (success float64) {
 				heard = max(int(math.Round(obs[len(obs)-1]*float64(zones)))-1, 0)
 			}
 			g.steer(walker, r2.Vec{X: obs[heard*zoneSize+1], Y: obs[heard*zoneSize+2]})
+			g.step()
 		}
 		won := g.stat(walker, "success_rate")
 		if !g.out[speaker].Terminated || !g.out[walker].Terminated || g.returns[speaker] != won || g.returns[walker] != won {
@@ -41,7 +44,8 @@ func TestSignalIsSolvedByTalkingAndNotWithout(t *testing.T) {
 			t.Errorf("%s: talkers succeed %v of the time", line, got)
 		}
 		chance := 1 / float64(zones)
-		if got := talk(newGame(t, line+" message_length=0"), zones, episodes); math.Abs(got-chance) > 4*math.Sqrt(chance*(1-chance)/episodes) {
+		standardError := math.Sqrt(chance * (1 - chance) / episodes)
+		if got := talk(newGame(t, line+" message_length=0"), zones, episodes); math.Abs(got-chance) > 4*standardError {
 			t.Errorf("%s: without messages they succeed %v of the time", line, got)
 		}
 	}

@@ -37,7 +37,7 @@ func (g *game) solve(w *workshop, lead, helper int) {
 		use(lead, activate, input.At)
 		use(helper, activate, input.At)
 	case lemonHunt:
-		if input.Look == s.Lemon {
+		if input.Appearance == s.Lemon {
 			g.travel(helper, input.At)
 		} else {
 			use(lead, activate, input.At)
@@ -45,7 +45,10 @@ func (g *game) solve(w *workshop, lead, helper int) {
 	default:
 		target := input.At
 		if input.Held {
-			target = map[subtask]r2.Vec{crafting: w.Objects[1].At, machining: w.Stations[machine], dropping: w.Stations[dropOff]}[s.Kind]
+			destinations := map[subtask]r2.Vec{
+				crafting: w.Objects[1].At, machining: w.Stations[machine], dropping: w.Stations[dropOff],
+			}
+			target = destinations[s.Kind]
 		}
 		use(lead, grasp, target)
 	}
@@ -61,7 +64,7 @@ func (g *game) playSolver(mayHelp bool) {
 		for k := range g.worldsInUse() {
 			if w := &c.worlds[k]; int(w.Done) < c.stages {
 				busy = true
-				g.solve(w, k, k+int(flag(w.Forced && mayHelp)))
+				g.solve(w, k, k+int(indicator(w.Forced && mayHelp)))
 			}
 		}
 		if !busy {

@@ -7,8 +7,6 @@
 package teams
 
 import (
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -24,8 +22,8 @@ const (
 	agentRadius = 12.0
 	// topSpeed is in units a step. It is under agentRadius, so no step crosses a wall.
 	topSpeed = 10.0
-	// glide is the share of its speed that an agent keeps from one step to the next.
-	glide = 0.5
+	// speedKept is the share of its speed that an agent keeps from one step to the next.
+	speedKept = 0.5
 	// topTurn is in radians a step.
 	topTurn = 0.5
 )
@@ -54,9 +52,9 @@ type agent struct {
 	Speed float64
 	// Bumped says that a wall stopped the last move.
 	Bumped bool
-	// A Ghost cannot move or be seen.
-	Ghost bool
-	Ended bool
+	// A Hidden agent cannot move or be seen.
+	Hidden bool
+	Ended  bool
 	// Said holds each symbol of its last message plus 1, and 0 before the first.
 	Said [maxMessage]uint8
 }
@@ -88,26 +86,26 @@ type team struct {
 type task[W any] struct {
 	*team
 	worlds []W
-	// possible, if not nil, reports whether a world from a checkpoint can be played.
-	possible func(*W) bool
+	// isValid, if not nil, reports whether a world from a checkpoint is valid.
+	isValid func(*W) bool
 }
 
-// outline is what a task settles for its team.
-type outline struct {
+// taskShape is what a task's spec and its agents' views depend on, besides the options.
+type taskShape struct {
 	floor floor
 	sight float64
-	// listed is how many values the task itself writes at the start of a vector observation.
-	listed     int
+	// ownValues is how many values the task itself writes at the start of a vector observation.
+	ownValues  int
 	continuous int
 	timeLimit  int
 	stats      []string
 }
 
-func newTask[W any](o options, shape outline) task[W] {
+func newTask[W any](o options, shape taskShape) task[W] {
 	t := &team{options: o, floor: shape.floor, sight: shape.sight}
 	t.rng = rand.New(&t.source)
 	t.spec = envs.Spec{
-		Observation: envs.ObservationSpace{Size: o.unseenSize()},
+		Observation: envs.ObservationSpace{Size: o.extraSize()},
 		Action:      envs.Box(shape.continuous, -1, 1),
 		Agents:      o.agents,
 		TimeLimit:   shape.timeLimit,
@@ -121,7 +119,7 @@ func newTask[W any](o options, shape outline) task[W] {
 		t.camera = newCamera(o.resolution, shape.sight)
 		t.spec.Observation.Image = envs.ImageShape{Height: o.resolution, Width: o.resolution, Channels: len(rgb{})}
 	} else {
-		t.spec.Observation.Size += shape.listed + (o.agents-1)*sightingSize + len(rays)
+		t.spec.Observation.Size += shape.ownValues + (o.agents-1)*sightingSize + len(rays)
 	}
 	return task[W]{team: t, worlds: make([]W, o.agents)}
 }
@@ -151,23 +149,23 @@ func (t task[W]) worldOf(agent int) *W {
 	return &t.worlds[agent]
 }
 
-// company returns the agents in an agent's world, itself included, and the index of the
+// agentsWith returns the agents in an agent's world, itself included, and the index of the
 // first. World w always has agent w in it.
-func (t *team) company(agent int) (first int, agents []agent) {
+func (t *team) agentsWith(agent int) (first int, agents []agent) {
 	if t.Shared {
 		return 0, t.Agents[:t.agents]
 	}
 	return agent, t.Agents[agent : agent+1]
 }
 
-// scatter puts a world's agents anywhere that is clear of the walls and of some props.
-func (t *team) scatter(world int, avoid []prop) {
-	_, agents := t.company(world)
+// placeAgents puts a world's agents anywhere that is clear of the walls and of some entities.
+func (t *team) placeAgents(world int, avoid []entity) {
+	_, agents := t.agentsWith(world)
 	for i := range agents {
 		for {
 			at := r2.Vec{X: t.uniform(t.floor.half.X), Y: t.uniform(t.floor.half.Y)}
 			_, bumped := t.floor.confine(at, agentRadius)
-			if !bumped && !slices.ContainsFunc(avoid, func(p prop) bool { return p.reachedFrom(at) }) {
+			if !bumped && !slices.ContainsFunc(avoid, func(p entity) bool { return p.reachedFrom(at) }) {
 				agents[i].Pose = pose{at, direction(t.uniform(math.Pi))}
 				break
 			}
@@ -182,7 +180,8 @@ func (t *team) uniform(bound float64) float64 { return bound * (2*t.rng.Float64(
 func (t *team) act(actions []envs.Action) error {
 	t.Steps++
 	for i := range t.agents {
-		a, action := &t.Agents[i], actions[i]
+		a := &t.Agents[i]
+		action := actions[i]
 		if a.Ended {
 			continue
 		}
@@ -195,8 +194,9 @@ func (t *team) act(actions []envs.Action) error {
 			}
 			a.Said[k] = uint8(symbol + 1)
 		}
-		if !a.Ghost {
-			a.move(&t.floor, t.drift+(1-t.drift)*clip(action.Continuous[force]), clip(action.Continuous[turn]))
+		if !a.Hidden {
+			push := t.drift + (1-t.drift)*clip(action.Continuous[force])
+			a.move(&t.floor, push, clip(action.Continuous[turn]))
 		}
 	}
 	return nil
@@ -204,57 +204,21 @@ func (t *team) act(actions []envs.Action) error {
 
 func (a *agent) move(f *floor, push, steer float64) {
 	a.Pose.Facing = rotate(a.Pose.Facing, direction(topTurn*steer))
-	a.Speed = glide*a.Speed + (1-glide)*topSpeed*push
-	a.Pose.At, a.Bumped = f.confine(r2.Add(a.Pose.At, r2.Scale(a.Speed, a.Pose.Facing)), agentRadius)
+	a.Speed = speedKept*a.Speed + (1-speedKept)*topSpeed*push
+	target := r2.Add(a.Pose.At, r2.Scale(a.Speed, a.Pose.Facing))
+	a.Pose.At, a.Bumped = f.confine(target, agentRadius)
 }
 
 // splitNames names a statistic over all episodes, over shared ones and over lone ones.
 func splitNames(name string) []string { return []string{name, name + "_coop", name + "_single"} }
 
-// split writes a statistic under its three [splitNames].
-func (t *team) split(stats *listing, value float64) {
+// writeSplit writes a statistic under its three [splitNames].
+func (t *team) writeSplit(stats *vectorWriter, value float64) {
 	if t.Shared {
 		stats.add(value, value, math.NaN())
 	} else {
 		stats.add(value, math.NaN(), value)
 	}
-}
-
-func (t task[W]) AppendBinary(b []byte) ([]byte, error) {
-	b, err := binary.Append(b, binary.LittleEndian, &t.episode)
-	if err != nil {
-		return nil, err
-	}
-	if b, err = binary.Append(b, binary.LittleEndian, t.worlds); err != nil {
-		return nil, err
-	}
-	return t.source.AppendBinary(b)
-}
-
-func (t task[W]) UnmarshalBinary(b []byte) error {
-	now, err := t.AppendBinary(nil)
-	if err != nil {
-		return err
-	}
-	if len(b) != len(now) {
-		return fmt.Errorf("the team's state takes %d bytes, not %d", len(now), len(b))
-	}
-	worldsAt := binary.Size(&t.episode)
-	if err := t.source.UnmarshalBinary(b[worldsAt+binary.Size(t.worlds):]); err != nil {
-		return err
-	}
-	if _, err := binary.Decode(b, binary.LittleEndian, &t.episode); err != nil {
-		return err
-	}
-	if _, err := binary.Decode(b[worldsAt:], binary.LittleEndian, t.worlds); err != nil {
-		return err
-	}
-	for i := range t.worlds { // There is one for each agent.
-		if int(slices.Max(t.Agents[i].Said[:])) > t.vocab || t.possible != nil && !t.possible(&t.worlds[i]) {
-			return errors.New("the team's state holds a value that is out of range")
-		}
-	}
-	return nil
 }
 
 func clip(value float32) float64 { return float64(min(max(value, -1), 1)) }

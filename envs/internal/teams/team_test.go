@@ -38,7 +38,8 @@ func TestBadActionsAreErrors(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	g.actions[speaker].Discrete[0] = 4
-	if err := g.env.Step(g.actions, g.out); err == nil || !strings.Contains(err.Error(), "symbol 4 is not between 0 and 3") {
+	err := g.env.Step(g.actions, g.out)
+	if err == nil || !strings.Contains(err.Error(), "symbol 4 is not between 0 and 3") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -49,8 +50,8 @@ func TestEpisodesAreSharedAndForcedAsOftenAsAsked(t *testing.T) {
 	var shared, forced float64
 	for seed := range episodes {
 		g.reset(seed)
-		shared += flag(!math.IsNaN(g.stat(1, "success_rate_coop")))
-		forced += flag(g.workshop().Forced)
+		shared += indicator(!math.IsNaN(g.stat(1, "success_rate_coop")))
+		forced += indicator(g.workshop().Forced)
 	}
 	if math.Abs(shared/episodes-0.7) > 0.03 || math.Abs(forced/shared-0.2) > 0.03 {
 		t.Errorf("of %d episodes %v were shared and %v forced", episodes, shared, forced)

@@ -39,23 +39,23 @@ func (s subtask) inputs() int {
 	}
 }
 
-// look is an object's shape and colour, counted from 1. Zero is no object.
-type look uint8
+// appearance is an object's shape and colour, counted from 1. Zero is no object.
+type appearance uint8
 
 const (
-	colorCount = 3
-	lookCount  = int(shapeCount) * colorCount
+	colorCount      = 3
+	appearanceCount = int(shapeCount) * colorCount
 )
 
-func (l look) shape() shape { return shape((l - 1) / colorCount) }
-func (l look) ink() ink     { return ink((l - 1) % colorCount) }
+func (l appearance) shape() shape        { return shape((l - 1) / colorCount) }
+func (l appearance) color() paletteIndex { return paletteIndex((l - 1) % colorCount) }
 
 type stage struct {
 	Kind subtask
 	// Inputs appear when the stage begins, and are used up when it ends. Outputs are the next one's inputs.
-	Inputs, Outputs [2]look
+	Inputs, Outputs [2]appearance
 	// Lemon is what a lemon hunt's input becomes.
-	Lemon look
+	Lemon appearance
 }
 
 // takesTwo says whether forced cooperation changes a stage.
@@ -63,29 +63,29 @@ func (s stage) takesTwo() bool {
 	return s.Kind == twoLandmarks || s.Kind == doubleActivate || s.Kind == lemonHunt
 }
 
-// grow fills a tree. With forced cooperation, at least one of its stages takes two agents.
-func grow(tree []stage, forced bool, rng *rand.Rand) {
+// drawTree fills a tree. With forced cooperation, at least one of its stages takes two agents.
+func drawTree(tree []stage, forced bool, rng *rand.Rand) {
 	for {
-		growBackwards(tree, rng)
+		drawTreeBackwards(tree, rng)
 		if !forced || slices.ContainsFunc(tree, stage.takesTwo) {
 			return
 		}
 	}
 }
 
-func growBackwards(tree []stage, rng *rand.Rand) {
-	var needed [2]look
+func drawTreeBackwards(tree []stage, rng *rand.Rand) {
+	var needed [2]appearance
 	for k := len(tree) - 1; k >= 0; k-- {
 		s := &tree[k]
 		*s = stage{Kind: drawSubtask(k, tree[k+1:], rng), Outputs: needed}
 		for i := range s.Kind.inputs() {
-			s.Inputs[i] = s.newLook(rng)
+			s.Inputs[i] = s.newAppearance(rng)
 		}
 		switch {
 		case s.Kind == lemonHunt:
-			s.Lemon = s.newLook(rng)
+			s.Lemon = s.newAppearance(rng)
 		case s.Kind == machining && k == len(tree)-1:
-			s.Outputs[0] = s.newLook(rng)
+			s.Outputs[0] = s.newAppearance(rng)
 		}
 		needed = s.Inputs
 	}
@@ -107,10 +107,10 @@ func drawSubtask(k int, later []stage, rng *rand.Rand) subtask {
 	}
 }
 
-// newLook draws a look that the stage does not use yet.
-func (s *stage) newLook(rng *rand.Rand) look {
+// newAppearance draws an appearance that the stage does not use yet.
+func (s *stage) newAppearance(rng *rand.Rand) appearance {
 	for {
-		l := look(1 + rng.IntN(lookCount))
+		l := appearance(1 + rng.IntN(appearanceCount))
 		if !slices.Contains(s.Inputs[:], l) && !slices.Contains(s.Outputs[:], l) {
 			return l
 		}

@@ -25,9 +25,9 @@ const (
 	stationCount
 )
 
-var stationLooks = [stationCount]prop{
-	landmarkA: {shape: disc, ink: blue}, landmarkB: {shape: disc, ink: blue},
-	machine: {shape: square, ink: magenta}, dropOff: {shape: triangle, ink: cyan},
+var stationEntities = [stationCount]entity{
+	landmarkA: {shape: disc, color: blue}, landmarkB: {shape: disc, color: blue},
+	machine: {shape: square, color: magenta}, dropOff: {shape: triangle, color: cyan},
 }
 
 // workshop is one world of CoopCrafting. Its agents are counted from 0, whichever of the team they are.
@@ -44,8 +44,8 @@ type workshop struct {
 }
 
 type object struct {
-	Look look
-	At   r2.Vec
+	Appearance appearance
+	At         r2.Vec
 	// Carrier is the agent that holds it, if it is Held.
 	Held    bool
 	Carrier uint8
@@ -63,26 +63,29 @@ func (a *activations) since(step int64) (agents uint8) {
 	return agents
 }
 
-// several says whether more than one bit is set.
-func several(agents uint8) bool { return agents&(agents-1) != 0 }
+// severalBits says whether more than one bit is set.
+func severalBits(agents uint8) bool { return agents&(agents-1) != 0 }
 
-func (o *object) prop() prop {
-	if o.Look == 0 {
-		return prop{}
+func (o *object) entity() entity {
+	if o.Appearance == 0 {
+		return entity{}
 	}
-	return prop{at: o.At, radius: objectRadius, reach: objectRadius + agentRadius + armLength, shape: o.Look.shape(), ink: o.Look.ink()}
+	const reach = objectRadius + agentRadius + armLength
+	return entity{at: o.At, radius: objectRadius, reach: reach, shape: o.Appearance.shape(), color: o.Appearance.color()}
 }
 
 func (o *object) heldBy(agent int) bool { return o.Held && int(o.Carrier) == agent }
 
-func (w *workshop) station(k int) prop {
-	p := stationLooks[k]
-	p.at, p.radius, p.reach = w.Stations[k], stationRadius, stationRadius+agentRadius+armLength
+func (w *workshop) station(k int) entity {
+	p := stationEntities[k]
+	p.at = w.Stations[k]
+	p.radius = stationRadius
+	p.reach = stationRadius + agentRadius + armLength
 	return p
 }
 
-// lighters returns a bit for each agent whose activation of a landmark still counts.
-func (w *workshop) lighters(landmark int, now int64) uint8 {
+// activators returns a bit for each agent whose activation of a landmark still counts.
+func (w *workshop) activators(landmark int, now int64) uint8 {
 	switch {
 	case w.Done > 0 || w.Tree[0].Kind != twoLandmarks:
 		return 0
@@ -93,18 +96,18 @@ func (w *workshop) lighters(landmark int, now int64) uint8 {
 	}
 }
 
-// props returns the stations and then the objects.
-func (w *workshop) props(now int64) (props [stationCount + 2]prop) {
+// entities returns the stations and then the objects.
+func (w *workshop) entities(now int64) (entities [stationCount + 2]entity) {
 	for k := range stationCount {
-		props[k] = w.station(k)
-		if k <= landmarkB && w.lighters(k, now) != 0 {
-			props[k].ink = litInk
+		entities[k] = w.station(k)
+		if k <= landmarkB && w.activators(k, now) != 0 {
+			entities[k].color = litColor
 		}
 	}
 	for k := range w.Objects {
-		props[stationCount+k] = w.Objects[k].prop()
+		entities[stationCount+k] = w.Objects[k].entity()
 	}
-	return props
+	return entities
 }
 
 // carry lets an agent keep, take or drop an object. It holds one at most, on its front edge.
@@ -116,14 +119,16 @@ func (w *workshop) carry(f *floor, agent int, at pose, grasping bool) {
 			chosen = o
 			break
 		}
-		if !o.Held && o.prop().reachedFrom(at.At) && (chosen == nil || nearer(o.At, chosen.At, at.At)) {
+		if !o.Held && o.entity().reachedFrom(at.At) && (chosen == nil || nearer(o.At, chosen.At, at.At)) {
 			chosen = o
 		}
 	}
 	if chosen == nil {
 		return
 	}
-	if chosen.Held, chosen.Carrier = grasping, uint8(agent); grasping {
+	chosen.Held = grasping
+	chosen.Carrier = uint8(agent)
+	if grasping {
 		chosen.At, _ = f.confine(r2.Add(at.At, r2.Scale(agentRadius, at.Facing)), objectRadius)
 	}
 }
@@ -132,35 +137,39 @@ func (w *workshop) carry(f *floor, agent int, at pose, grasping bool) {
 func nearer(a, b, point r2.Vec) bool { return r2.Norm2(r2.Sub(a, point)) < r2.Norm2(r2.Sub(b, point)) }
 
 // activate records who activates a target at this step, and says whether anyone does.
-func (a *activations) activate(target prop, agents []agent, actions []envs.Action, now int64) (anyone bool) {
+func (a *activations) activate(target entity, agents []agent, actions []envs.Action, now int64) (anyone bool) {
 	for i := range agents {
 		if actions[i].Continuous[activate] > 0 && target.reachedFrom(agents[i].Pose.At) {
-			a[i], anyone = now, true
+			a[i] = now
+			anyone = true
 		}
 	}
 	return anyone
 }
 
-// work applies the rule of the present stage, and says whether and where it was completed.
-func (c *coopCrafting) work(w *workshop, agents []agent, actions []envs.Action) (where r2.Vec, done bool) {
-	s, input, now := &w.Tree[w.Done], w.Objects[0].prop(), c.Steps
+// applyStage applies the rule of the present stage, and says whether and where it was completed.
+func (c *coopCrafting) applyStage(w *workshop, agents []agent, actions []envs.Action) (where r2.Vec, done bool) {
+	s := &w.Tree[w.Done]
+	input := w.Objects[0].entity()
+	now := c.Steps
 	switch s.Kind {
 	case twoLandmarks:
 		for k := range w.Activated {
-			if w.Activated[k].activate(w.station(k), agents, actions, now) {
+			activated := w.Activated[k].activate(w.station(k), agents, actions, now)
+			if activated {
 				where = w.Stations[k]
 			}
 		}
-		a, b := w.lighters(landmarkA, now), w.lighters(landmarkB, now)
-		return where, a != 0 && b != 0 && (!w.Forced || several(a|b))
+		a, b := w.activators(landmarkA, now), w.activators(landmarkB, now)
+		return where, a != 0 && b != 0 && (!w.Forced || severalBits(a|b))
 	case doubleActivate:
 		w.Activated[0].activate(input, agents, actions, now)
 		by := w.Activated[0].since(now - doubleWindow)
-		return input.at, by != 0 && (!w.Forced || several(by))
+		return input.at, by != 0 && (!w.Forced || severalBits(by))
 	case lemonHunt:
-		return input.at, c.hunt(w, agents, actions)
+		return input.at, c.huntLemon(w, agents, actions)
 	case crafting:
-		return input.at, w.Objects[1].prop().touches(input.at, objectRadius)
+		return input.at, w.Objects[1].entity().touches(input.at, objectRadius)
 	case machining:
 		return input.at, w.station(machine).touches(input.at, objectRadius)
 	default:
@@ -168,32 +177,35 @@ func (c *coopCrafting) work(w *workshop, agents []agent, actions []envs.Action) 
 	}
 }
 
-// hunt turns an activated input into a lemon somewhere else, and says when that is touched.
-func (c *coopCrafting) hunt(w *workshop, agents []agent, actions []envs.Action) bool {
-	o, lemon := &w.Objects[0], w.Tree[w.Done].Lemon
-	if o.Look != lemon {
-		if w.Activated[0].activate(o.prop(), agents, actions, c.Steps) {
-			*o = object{Look: lemon, At: c.ground.anySpot(o.At, agents, c.rng)}
+// huntLemon turns an activated input into a lemon somewhere else, and says when that is touched.
+func (c *coopCrafting) huntLemon(w *workshop, agents []agent, actions []envs.Action) bool {
+	o := &w.Objects[0]
+	lemon := w.Tree[w.Done].Lemon
+	if o.Appearance != lemon {
+		activated := w.Activated[0].activate(o.entity(), agents, actions, c.Steps)
+		if activated {
+			*o = object{Appearance: lemon, At: c.ground.anySpot(o.At, agents, c.rng)}
 		}
 		return false
 	}
 	for i := range agents {
 		// Of two agents that activated it at once, either may touch it.
 		others := w.Activated[0].since(0) &^ (1 << i)
-		if (!w.Forced || others != 0) && o.prop().touches(agents[i].Pose.At, agentRadius) {
+		if (!w.Forced || others != 0) && o.entity().touches(agents[i].Pose.At, agentRadius) {
 			return true
 		}
 	}
 	return false
 }
 
-// supply replaces the objects. The first appears on the spot nearest to a point, and the second on any other.
-func (c *coopCrafting) supply(w *workshop, looks [2]look, near r2.Vec, agents []agent) {
-	w.Objects, w.Activated = [2]object{}, [2]activations{}
-	if looks[0] != 0 {
-		w.Objects[0] = object{Look: looks[0], At: c.ground.nearestSpot(near, agents)}
+// placeObjects replaces the objects. The first appears on the spot nearest to a point, and the second on any other.
+func (c *coopCrafting) placeObjects(w *workshop, appearances [2]appearance, near r2.Vec, agents []agent) {
+	w.Objects = [2]object{}
+	w.Activated = [2]activations{}
+	if appearances[0] != 0 {
+		w.Objects[0] = object{Appearance: appearances[0], At: c.ground.nearestSpot(near, agents)}
 	}
-	if looks[1] != 0 {
-		w.Objects[1] = object{Look: looks[1], At: c.ground.anySpot(w.Objects[0].At, agents, c.rng)}
+	if appearances[1] != 0 {
+		w.Objects[1] = object{Appearance: appearances[1], At: c.ground.anySpot(w.Objects[0].At, agents, c.rng)}
 	}
 }

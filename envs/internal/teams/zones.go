@@ -21,10 +21,10 @@ const (
 
 func readZoneCount(args *envs.Args) int { return args.Int("num_landmarks", 4, 2, maxZones) }
 
-func zoneOutline(zones, timeLimit int, stats ...string) outline {
-	return outline{
+func zoneShape(zones, timeLimit int, stats ...string) taskShape {
+	return taskShape{
 		floor: oneRoom(roomSize, roomSize), sight: roomSight,
-		listed: zones * zoneSize, continuous: turn + 1, timeLimit: timeLimit, stats: stats,
+		ownValues: zones * zoneSize, continuous: turn + 1, timeLimit: timeLimit, stats: stats,
 	}
 }
 
@@ -35,20 +35,21 @@ func zoneRadius(circle, apart float64) float64 {
 }
 
 // zone returns the kth zone. An agent is in it when its centre is.
-func zone(k int, at r2.Vec, radius float64) prop {
-	return prop{at: at, radius: radius, reach: radius, ink: ink(k)}
+func zone(k int, at r2.Vec, radius float64) entity {
+	return entity{at: at, radius: radius, reach: radius, color: paletteIndex(k)}
 }
 
-func (a *agent) in(zone prop) bool { return !a.Ghost && zone.reachedFrom(a.Pose.At) }
+func (a *agent) in(zone entity) bool { return !a.Hidden && zone.reachedFrom(a.Pose.At) }
 
-func (t *team) observeZones(self int, zones []prop, o *envs.Outcome) {
+func (t *team) observeZones(self int, zones []entity, o *envs.Outcome) {
 	v := t.viewer(self, o)
 	if !t.pixels {
-		first, company := t.company(self)
+		first, agents := t.agentsWith(self)
+		before, after := agents[:self-first], agents[self-first+1:]
 		for _, z := range zones {
 			inside := func(a agent) bool { return a.in(z) }
 			v.sighting(z)
-			v.add(flag(slices.ContainsFunc(company[:self-first], inside) || slices.ContainsFunc(company[self-first+1:], inside)))
+			v.add(indicator(slices.ContainsFunc(before, inside) || slices.ContainsFunc(after, inside)))
 		}
 	}
 	t.observe(self, zones, &v, o.Image)

@@ -32,7 +32,8 @@ func formatOf(head []byte) *format {
 func checkSize(width, height int) error {
 	switch {
 	case width > MaxSide || height > MaxSide:
-		return fmt.Errorf("it is %d × %d pixels, and the most is %d × %d; crop it or scale it down", width, height, MaxSide, MaxSide)
+		return fmt.Errorf("it is %d × %d pixels, and the most is %d × %d; crop it or scale it down",
+			width, height, MaxSide, MaxSide)
 	case width == 0 || height == 0:
 		return errors.New("it has no pixels")
 	}
@@ -62,18 +63,23 @@ func (d description) decode(file io.Reader) (*Map, error) {
 	img, err := f.decode(r)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, errors.New("it is cut short")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
+	return d.classify(img), nil
+}
 
-	// The sum of three 16-bit colours finds its verdict in a table.
+// classify decides which of an image's pixels are free.
+func (d description) classify(img image.Image) *Map {
 	const (
 		full     = 0xffff
 		perShade = 3 * full / 255
 	)
-	verdicts := make([]bool, 3*full+1)
-	for sum := range verdicts {
-		verdicts[sum] = d.isFree(float64(sum) / perShade)
+	// isFree is indexed by the sum of three 16-bit colours.
+	isFree := make([]bool, 3*full+1)
+	for sum := range isFree {
+		isFree[sum] = d.isFree(float64(sum) / perShade)
 	}
 	size := img.Bounds().Size()
 	m := &Map{Width: size.X, Height: size.Y, Free: make([]bool, size.X*size.Y), Resolution: d.resolution, Origin: d.origin}
@@ -90,7 +96,7 @@ func (d description) decode(file io.Reader) (*Map, error) {
 				sum = sum * full / int(c.A) // The colours come multiplied by alpha.
 			}
 			i := (size.Y-1-y)*size.X + x
-			m.Free[i] = verdicts[sum]
+			m.Free[i] = isFree[sum]
 			shades[i] = uint8((sum + perShade/2) / perShade)
 			if d.negate {
 				shades[i] = 255 - shades[i]
@@ -100,5 +106,5 @@ func (d description) decode(file io.Reader) (*Map, error) {
 	if !d.raw {
 		m.Unseen = findUnseen(m.Free, shades)
 	}
-	return m, nil
+	return m
 }

@@ -18,10 +18,11 @@ func decodePGM(r *bufio.Reader) (image.Image, error) {
 	}
 	var header [3]int
 	for i := range header {
-		var err error
-		if header[i], err = readNumber(r); err != nil {
+		value, err := readNumber(r)
+		if err != nil {
 			return nil, err
 		}
+		header[i] = value
 	}
 	width, height, white := header[0], header[1], header[2]
 	if err := checkSize(width, height); err != nil {
@@ -31,9 +32,10 @@ func decodePGM(r *bufio.Reader) (image.Image, error) {
 		return nil, fmt.Errorf("its maximum value %d is not between 1 and %d", white, math.MaxUint16)
 	}
 
-	next := readNumber
+	var next func(*bufio.Reader) (int, error)
 	switch {
 	case magic[1] == '2':
+		next = readNumber
 	case white > math.MaxUint8:
 		next = readWord
 	default:
@@ -67,7 +69,8 @@ func readWord(r *bufio.Reader) (int, error) {
 // readNumber reads a decimal number, the space and comments before it, and the
 // one space or comment that ends it.
 func readNumber(r *bufio.Reader) (int, error) {
-	value, begun, inComment := 0, false, false
+	var value int
+	var begun, inComment bool
 	for {
 		b, err := r.ReadByte()
 		switch {
@@ -81,7 +84,8 @@ func readNumber(r *bufio.Reader) (int, error) {
 			if value > math.MaxInt32/10 {
 				return 0, errors.New("it has a number that is far too large")
 			}
-			value, begun = 10*value+int(b-'0'), true
+			value = 10*value + int(b-'0')
+			begun = true
 		case b != ' ' && (b < '\t' || b > '\r'):
 			return 0, fmt.Errorf("it has %q where a number should be", b)
 		case begun:

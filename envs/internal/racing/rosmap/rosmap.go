@@ -70,9 +70,9 @@ func Find(path string) (File, error) {
 	}
 	image, info, err := open(d.image)
 	if err != nil {
-		return File{}, d.blame(err)
+		return File{}, d.imageError(err)
 	}
-	return File{d, info.Size(), info.ModTime().UnixNano()}, image.Close()
+	return File{description: d, size: info.Size(), modified: info.ModTime().UnixNano()}, image.Close()
 }
 
 // Image returns the path of the map's image.
@@ -84,33 +84,32 @@ func (f File) Image() string {
 func (f File) Read() (*Map, error) {
 	file, _, err := open(f.image)
 	if err != nil {
-		return nil, f.blame(err)
+		return nil, f.imageError(err)
 	}
 	defer file.Close()
 	m, err := f.decode(file)
 	if err != nil {
-		return nil, f.blame(err)
+		return nil, f.imageError(err)
 	}
 	return m, nil
 }
 
-func (d description) blame(err error) error {
+func (d description) imageError(err error) error {
 	return fmt.Errorf("its image %q: %w", d.image, err)
 }
 
 // open refuses pipes and devices, which could block for ever. Its errors leave
 // the path to the caller.
 func open(path string) (*os.File, fs.FileInfo, error) {
-	var f *os.File
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
+		return nil, nil, usage.Cause(err)
 	case info.IsDir():
-		err = errors.New("it is a directory")
+		return nil, nil, errors.New("it is a directory")
 	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	default:
-		f, err = os.Open(path)
+		return nil, nil, errors.New("it is not a regular file")
 	}
+	f, err := os.Open(path)
 	return f, info, usage.Cause(err)
 }

@@ -17,7 +17,8 @@ import (
 	"testing"
 )
 
-const usual = "image: map.img\nresolution: 0.05\norigin: [-1, -2, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+const usual = "image: map.img\nresolution: 0.05\norigin: [-1, -2, 0]\n" +
+	"negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
 
 // greys is a 3 × 2 picture. With a free_thresh of 0.196, 206 is free (49/255 is
 // 0.192) and 205 is not (0.1961).
@@ -87,7 +88,8 @@ func pictures(tb testing.TB) map[string]string {
 	}
 	return map[string]string{
 		"grey": encode(tb, grey), "grey 16": as(image.NewGray16(box)), "palette": as(image.NewPaletted(box, palette)),
-		"RGB": as(image.NewRGBA(box)), "RGB 16": as(image.NewRGBA64(box)), "RGBA": encode(tb, rgba), "RGBA 16": encode(tb, rgba16),
+		"RGB": as(image.NewRGBA(box)), "RGB 16": as(image.NewRGBA64(box)),
+		"RGBA": encode(tb, rgba), "RGBA 16": encode(tb, rgba16),
 		"P5":          "P5\n# CREATOR: map_saver.cpp 0.050 m/pix\n3 2\n255\n" + string(greys),
 		"P5 16":       "P5 3 2 65535 " + string(words),
 		"P5 comments": "P5#a\n3#b 7\n2 #c\r255#d\n" + string(greys),
@@ -107,13 +109,19 @@ func TestEveryKindOfImageReadsAlike(t *testing.T) {
 
 func TestPixels(t *testing.T) {
 	img := image.NewNRGBA(image.Rect(0, 0, 4, 1))
-	copy(img.Pix, []byte{255, 255, 108, 255 /* mean 206 */, 105, 255, 255, 255 /* 205 */, 255, 255, 255, 0, 255, 255, 255, 200})
+	copy(img.Pix, []byte{
+		255, 255, 108, 255, // a mean of 206
+		105, 255, 255, 255, // a mean of 205
+		255, 255, 255, 0, // transparent
+		255, 255, 255, 200, // mostly opaque
+	})
 	wantFree(t, usual, encode(t, img), "1001")
 	// A first pixel that looks like a space or a comment is still a pixel.
 	wantFree(t, edited("negate: 0", "negate: 1"), "P5 3 1 255\n\n#\xff", "110")
 }
 
 func TestDescriptions(t *testing.T) {
+	quoted := edited("0.05", `"5e-2"`, "[-1, -2, 0]", "\n- 1\n- 2\n- 0")
 	for name, tt := range map[string]struct{ yaml, want string }{
 		"trinary":            {usual + "mode: trinary\n", freeAsUsual},
 		"scale":              {usual + "mode: Scale\n", freeAsUsual},
@@ -124,7 +132,7 @@ func TestDescriptions(t *testing.T) {
 		"walls come first":   {edited("0.196", "1", "0.65", "0.1"), "100000"},
 		"an absolute image":  {edited("map.img", "DIR/map.img"), freeAsUsual},
 		"from Windows":       {"\ufeff" + edited("\n", "\r\n"), freeAsUsual},
-		"quotes and extras":  {edited("0.05", `"5e-2"`, "[-1, -2, 0]", "\n- 1\n- 2\n- 0") + "name: lab # ours\n", freeAsUsual},
+		"quotes and extras":  {quoted + "name: lab # ours\n", freeAsUsual},
 	} {
 		t.Run(name, func(t *testing.T) { wantFree(t, tt.yaml, "P5 3 2 255\n"+string(greys), tt.want) })
 	}

@@ -2,12 +2,13 @@ package rosmap
 
 const (
 	// unknownGrey is the shade in which ROS's map savers draw unknown space. Its
-	// occupancy is 0.1961, so the free_thresh of 0.25 that ROS 2's long wrote calls it free.
+	// occupancy is 0.1961, so it counts as free under a free_thresh of 0.25, which ROS 2's
+	// saver wrote for years.
 	unknownGrey = 205
 	// greyDrift is how far editing or lossy compression may have moved that shade.
 	greyDrift = 10
-	// greyExpanse is the share of an image above which its grey is more than the soft edges of walls.
-	greyExpanse = 0.01
+	// leastGreyShare is the share of an image above which its grey is more than the soft edges of walls.
+	leastGreyShare = 0.01
 )
 
 // findUnseen computes [Map.Unseen]. Shades run from 0 for a wall to 255 for free space.
@@ -19,7 +20,7 @@ func findUnseen(free []bool, shades []uint8) []bool {
 		}
 	}
 	darkest, lightest := uint8(unknownGrey), uint8(unknownGrey)
-	if float64(greys) > greyExpanse*float64(len(shades)) {
+	if float64(greys) > leastGreyShare*float64(len(shades)) {
 		darkest, lightest = 0, unknownGrey+greyDrift
 	}
 

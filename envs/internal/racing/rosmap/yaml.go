@@ -96,17 +96,20 @@ func (r *reader) find(key string) (value *yaml.Node) {
 	return value
 }
 
+// field parses the value of a key that a map must have, unless r has failed already.
 func field[T any](r *reader, key string, parse func(*yaml.Node) (T, error)) (value T) {
+	const required = "image, resolution, origin, negate, occupied_thresh and free_thresh"
 	node := r.find(key)
-	switch {
-	case r.err != nil:
-	case node == nil:
-		r.err = fmt.Errorf("it has no %s; a map needs image, resolution, origin, negate, occupied_thresh and free_thresh", key)
-	default:
-		var err error
-		if value, err = parse(node); err != nil {
-			r.err = fmt.Errorf("line %d: %s: %w", node.Line, key, err)
-		}
+	if r.err != nil {
+		return value
+	}
+	if node == nil {
+		r.err = fmt.Errorf("it has no %s; a map needs %s", key, required)
+		return value
+	}
+	value, err := parse(node)
+	if err != nil {
+		r.err = fmt.Errorf("line %d: %s: %w", node.Line, key, err)
 	}
 	return value
 }
@@ -141,11 +144,13 @@ func pose(n *yaml.Node) (Pose, error) {
 	if n.Kind != yaml.SequenceNode || len(n.Content) != len(values) {
 		return Pose{}, errors.New("it must be [x, y, yaw]")
 	}
+	parseCoordinate := between(-farthest, farthest)
 	for i, item := range n.Content {
-		var err error
-		if values[i], err = between(-farthest, farthest)(unalias(item)); err != nil {
+		value, err := parseCoordinate(unalias(item))
+		if err != nil {
 			return Pose{}, err
 		}
+		values[i] = value
 	}
 	return Pose{values[0], values[1], values[2]}, nil
 }

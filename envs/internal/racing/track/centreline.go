@@ -21,7 +21,8 @@ const (
 func (t *Track) smooth(loop []int, width float64) []Pose {
 	points := make([]r2.Vec, len(loop))
 	for i, cell := range loop {
-		points[i] = r2.Scale(t.resolution, r2.Vec{X: float64(cell%t.reach.width) + 0.5, Y: float64(cell/t.reach.width) + 0.5})
+		at := t.reach.point(cell)
+		points[i] = r2.Scale(t.resolution, r2.Vec{X: float64(at.X) + 0.5, Y: float64(at.Y) + 0.5})
 	}
 	area := 0.0
 	for i, p := range points {
@@ -82,10 +83,11 @@ func (t *Track) spreadIndices() grid[uint16] {
 	var front []int
 	for i, pose := range t.Centreline {
 		if cell := t.cellAt(pose.At); t.reach.cells[cell] > 0 {
-			nearby.cells[cell], front = uint16(i), append(front, cell)
+			nearby.cells[cell] = uint16(i)
+			front = append(front, cell)
 		}
 	}
-	spread(nearby.sides(), front, func(from, to int) bool {
+	breadthFirst(nearby.sides(), front, func(from, to int) bool {
 		if nearby.cells[to] != noIndex || t.reach.cells[to] == 0 {
 			return false
 		}
@@ -96,19 +98,22 @@ func (t *Track) spreadIndices() grid[uint16] {
 }
 
 // Progress returns how far round the lap a position is, from 0 to 1: the place on
-// the centreline that it is abreast of. Inside a wall it is not ok.
+// the centreline that it is level with. Inside a wall, ok is false.
 func (t *Track) Progress(p r2.Vec) (fraction float64, ok bool) {
-	i, n := int(t.nearby.cells[t.cellAt(p)]), len(t.Centreline)
+	i := int(t.nearby.cells[t.cellAt(p)])
+	n := len(t.Centreline)
 	if i == noIndex {
 		return 0, false
 	}
+	// lead is how far p is ahead of a point of the centreline.
 	lead := func(i int) float64 {
 		pose := &t.Centreline[i%n]
 		return r2.Dot(r2.Sub(p, pose.At), pose.Facing)
 	}
 	// Each pass moves the same way, until p is between the normals at i and i+1.
 	for range n {
-		switch past, short := lead(i), lead(i+1); {
+		past, short := lead(i), lead(i+1)
+		switch {
 		case past < 0:
 			i = (i + n - 1) % n
 		case short >= 0:

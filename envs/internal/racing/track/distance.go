@@ -2,11 +2,11 @@ package track
 
 import "math"
 
-// reaches computes [Track.reach]. The gap between two cells' squares is the
+// distanceTransform computes [Track.reach]. The gap between two cells' squares is the
 // distance between their centres once one has grown by a cell all round. So this
 // is the Euclidean distance transform of the grown walls, by the method of
 // Meijster, Roerdink and Hesselink (2000): along the columns, then the rows.
-func reaches(free grid[mark]) grid[uint16] {
+func distanceTransform(free grid[mark]) grid[uint16] {
 	reach := newGrid[uint16](free.width, free.height)
 	for y := 1; y < free.height-1; y++ {
 		row, below := reach.row(y), reach.row(y-1)
@@ -25,10 +25,13 @@ func reaches(free grid[mark]) grid[uint16] {
 
 	// A column x is the parabola (u-x)² + rise[x] over u. Their lower envelope is
 	// made of the parabolas in owners, each lowest from its place in starts.
-	rise, owners, starts := make([]int, free.width), make([]int, free.width), make([]int, free.width)
+	rise := make([]int, free.width)
+	owners := make([]int, free.width)
+	starts := make([]int, free.width)
 	parabola := func(x, u int) int { return (u-x)*(u-x) + rise[x] }
 	for y := 1; y < free.height-1; y++ {
-		row, top := reach.row(y), 0
+		row := reach.row(y)
+		top := 0
 		for x := 1; x < free.width-1; x++ {
 			gap := max(int(min(row[x-1], row[x], row[x+1]))-1, 0)
 			rise[x] = gap * gap
@@ -36,7 +39,8 @@ func reaches(free grid[mark]) grid[uint16] {
 				top--
 			}
 			last := owners[top]
-			if start := 1 + int(float64(x*x-last*last+rise[x]-rise[last])/float64(2*(x-last))); start < free.width {
+			crossing := float64(x*x-last*last+rise[x]-rise[last]) / float64(2*(x-last))
+			if start := 1 + int(crossing); start < free.width {
 				top++
 				owners[top], starts[top] = x, start
 			}

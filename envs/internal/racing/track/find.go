@@ -22,12 +22,14 @@ func Find(m *rosmap.Map, width float64) (*Track, error) {
 			continue
 		}
 		if best == nil || found.supersedes(best) {
-			best, bestCells = found, r.cells
+			best = found
+			bestCells = r.cells
 		}
 	}
 	if best == nil {
-		return nil, fmt.Errorf("it has no loop: no way as wide as the car (%v m) goes round a track; check resolution and negate, "+
-			"and that no wall or unknown grey blocks the way, or take the map as it is written with map_reading=literal", width)
+		return nil, fmt.Errorf("it has no loop: no way as wide as the car (%v m) goes round a track; "+
+			"check resolution and negate, and that no wall or unknown grey blocks the way, "+
+			"or take the map as it is written with map_reading=literal", width)
 	}
 	return buildFrom(bestCells, best.cell, m.Resolution, width)
 }
@@ -64,10 +66,10 @@ func readings(m *rosmap.Map) []reading {
 // supersedes reports whether the track of a less likely reading is plainly the better:
 // the other only goes round some small thing, or has lost its outer wall.
 func (r *region) supersedes(other *region) bool {
-	if dwarfs(r.island, other.island) {
+	if isMuchLarger(r.island, other.island) {
 		return true
 	}
-	return other.isOpen && !r.isOpen && !dwarfs(other.island, r.island)
+	return other.isOpen && !r.isOpen && !isMuchLarger(other.island, r.island)
 }
 
 // chooseTrack returns the loop nearest the world's (0, 0) that may be the track, or nil.
@@ -94,7 +96,7 @@ func (r *region) isOutside(all []*region) bool {
 		return true
 	}
 	return slices.ContainsFunc(all, func(inner *region) bool {
-		if !inner.box.In(r.island) || dwarfs(r.island, inner.box) {
+		if !inner.box.In(r.island) || isMuchLarger(r.island, inner.box) {
 			return false
 		}
 		if r.isOpen {
@@ -102,7 +104,7 @@ func (r *region) isOutside(all []*region) bool {
 			return inner.hasLoop() || !r.holdsZero
 		}
 		// A frame round the page looks like a track's outer wall, so the inner loop must be no small one.
-		return inner.hasLoop() && !dwarfs(inner.box, inner.island)
+		return inner.hasLoop() && !isMuchLarger(inner.box, inner.island)
 	})
 }
 
@@ -110,13 +112,13 @@ func (r *region) isOutside(all []*region) bool {
 // such as a pillar in the infield or in a closed room.
 func (r *region) isIncidental(all []*region) bool {
 	return slices.ContainsFunc(all, func(other *region) bool {
-		if dwarfs(r.box, r.island) && dwarfs(other.island, r.island) {
+		if isMuchLarger(r.box, r.island) && isMuchLarger(other.island, r.island) {
 			return true
 		}
 		// A track may be small beside another if (0, 0) is on it, or lie in a large hall.
 		if r.holdsZero || r.box.In(other.island) {
 			return false
 		}
-		return span(other.box) > span(r.box) && dwarfs(other.box, r.island)
+		return span(other.box) > span(r.box) && isMuchLarger(other.box, r.island)
 	})
 }

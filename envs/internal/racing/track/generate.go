@@ -17,27 +17,32 @@ func Generate(seed uint64) *rosmap.Map {
 		swing                 = 6.0
 		meanWidth, widthSwing = 2.7, 0.5
 		side                  = int(2 * (meanRadius + swing + meanWidth) / resolution)
-		stamps, slowest       = 1000, 2
+		// The road is the union of so many discs. The slowest wave has 2 periods in a lap.
+		discs, slowest = 1000, 2
 	)
 	rng := rand.New(rand.NewPCG(seed, 0))
 	var waves [5]struct{ amplitude, phase float64 }
 	total := 0.0
 	for i := range waves {
 		// Faster waves are smaller, which keeps the bends wide enough to steer round.
-		waves[i].amplitude, waves[i].phase = (0.2+rng.Float64())/float64(slowest+i), 2*math.Pi*rng.Float64()
+		waves[i].amplitude = (0.2 + rng.Float64()) / float64(slowest+i)
+		waves[i].phase = 2 * math.Pi * rng.Float64()
 		total += waves[i].amplitude
 	}
 	widthPhase := 2 * math.Pi * rng.Float64()
 
 	m := &rosmap.Map{Width: side, Height: side, Free: make([]bool, side*side), Resolution: resolution}
-	for stamp := range stamps {
-		angle, radius := 2*math.Pi*float64(stamp)/stamps, meanRadius
+	for disc := range discs {
+		angle := 2 * math.Pi * float64(disc) / discs
+		radius := meanRadius
 		for i, wave := range waves {
 			radius += swing * wave.amplitude / total * math.Cos(float64(slowest+i)*angle+wave.phase)
 		}
 		sin, cos := math.Sincos(angle)
 		width := meanWidth + widthSwing*math.Cos(3*angle+widthPhase)
-		clearDisc(m, float64(side)/2+radius*cos/resolution, float64(side)/2+radius*sin/resolution, width/2/resolution)
+		x := float64(side)/2 + radius*cos/resolution
+		y := float64(side)/2 + radius*sin/resolution
+		clearDisc(m, x, y, width/2/resolution)
 	}
 	return m
 }

@@ -47,11 +47,12 @@ const (
 	byCorners = 1
 )
 
-// fill gives a new mark to the patch of like cells round seed, a run of a row at
+// floodFill gives a new mark to the patch of like cells round seed, a run of a row at
 // a time, and returns the patch's area and bounds.
-func fill(g grid[mark], seed int, to mark, joined int) (area int, box image.Rectangle) {
+func floodFill(g grid[mark], seed int, to mark, joined int) (area int, box image.Rectangle) {
 	from := g.cells[seed]
-	for stack := []int{seed}; len(stack) > 0; {
+	stack := []int{seed}
+	for len(stack) > 0 {
 		cell := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		if g.cells[cell] != from {
@@ -66,7 +67,8 @@ func fill(g grid[mark], seed int, to mark, joined int) (area int, box image.Rect
 		for ; right < g.width && row[right] == from; right++ {
 			row[right] = to
 		}
-		area, box = area+right-left, box.Union(image.Rect(left, y, right, y+1))
+		area += right - left
+		box = box.Union(image.Rect(left, y, right, y+1))
 
 		left, right = max(left-joined, 0), min(right+joined, g.width)
 		for _, y := range [...]int{y - 1, y + 1} {
@@ -113,9 +115,9 @@ func crop(g grid[mark], box image.Rectangle, keep mark) grid[mark] {
 	return part
 }
 
-// spread walks outwards from some cells, a side at a time. It goes on from each
+// breadthFirst walks outwards from some cells, a side at a time. It goes on from each
 // cell that enter accepts, which must accept none twice and none on the border.
-func spread(sides [4]int, front []int, enter func(from, to int) bool) {
+func breadthFirst(sides [4]int, front []int, enter func(from, to int) bool) {
 	var next []int
 	for len(front) > 0 {
 		for _, from := range front {

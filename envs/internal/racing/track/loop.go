@@ -11,9 +11,9 @@ import (
 const (
 	// speckArea is the most square metres that a speck keeps the car's centre out of.
 	speckArea = 0.25
-	// roomy is the clearance in metres below which a way counts as longer than it
+	// ampleClearance is the clearance in metres below which a way counts as longer than it
 	// is, so that the loop does not squeeze between a speck and a wall.
-	roomy = 0.5
+	ampleClearance = 0.5
 )
 
 // findLoop returns the cells of a short way round the largest obstacle, midway
@@ -22,14 +22,16 @@ func (t *Track) findLoop(g grid[mark], start int, width float64) ([]int, error) 
 	t.keepPassable(g, start, width)
 	island, box := largestIsland(g, t.resolution)
 	if box.Empty() {
-		return nil, fmt.Errorf("it has no loop: in the free space nearest the world's (0, 0), no way as wide as the car (%v m) goes round an obstacle; check origin, resolution and negate", width)
+		return nil, fmt.Errorf("it has no loop: in the free space nearest the world's (0, 0), "+
+			"no way as wide as the car (%v m) goes round an obstacle; check origin, resolution and negate", width)
 	}
 	thin(g, t.reach)
 
 	s := newSkeleton(t, g, island)
 	// The first loop must pass a cell that may be out of the way. Each later one
 	// starts from the far side of the last.
-	loop, length := s.shortestLoop(island + slices.IndexFunc(g.cells[island:], func(m mark) bool { return m != wall }))
+	eastOfIsland := island + slices.IndexFunc(g.cells[island:], func(m mark) bool { return m != wall })
+	loop, length := s.shortestLoop(eastOfIsland)
 	for range 4 {
 		next, nextLength := s.shortestLoop(loop[len(loop)/2])
 		if nextLength > length-0.5 {
@@ -49,9 +51,9 @@ func (t *Track) keepPassable(g grid[mark], start int, width float64) {
 			g.cells[cell] = passable
 		}
 	}
-	spread(g.sides(), []int{start}, func(_, to int) bool {
+	breadthFirst(g.sides(), []int{start}, func(_, to int) bool {
 		switch {
-		case g.cells[start] == passable:
+		case g.cells[start] == passable: // The search is over.
 		case g.cells[to] == passable:
 			start = to
 		case g.cells[to] == road:
@@ -61,7 +63,7 @@ func (t *Track) keepPassable(g grid[mark], start int, width float64) {
 		return false
 	})
 	if g.cells[start] == passable {
-		fill(g, start, reached, bySides)
+		floodFill(g, start, reached, bySides)
 	}
 	for cell, value := range g.cells {
 		g.cells[cell] = wall
@@ -76,12 +78,13 @@ func (t *Track) keepPassable(g grid[mark], start int, width float64) {
 func largestIsland(g grid[mark], resolution float64) (cell int, box image.Rectangle) {
 	const counted = road + 1
 	g = g.clone()
-	fill(g, 0, counted, byCorners)
+	floodFill(g, 0, counted, byCorners)
 	largest := 0
 	for seed := range seeds(g, wall) {
-		area, bounds := fill(g, seed, counted, byCorners)
+		area, bounds := floodFill(g, seed, counted, byCorners)
 		if area > largest && float64(area)*resolution*resolution > speckArea {
-			largest, cell, box = area, seed, bounds
+			largest = area
+			cell, box = seed, bounds
 		}
 	}
 	return cell, box
@@ -112,7 +115,9 @@ func newSkeleton(t *Track, g grid[mark], island int) *skeleton {
 // crossings returns 1 if the step between two neighbours crosses the cut, or else 0.
 func (s *skeleton) crossings(a, b int) int {
 	w := s.index.width
-	if low, high := min(a, b), max(a, b); low/w == s.island/w && high/w != low/w && max(a%w, b%w) > s.island%w {
+	lowRow, highRow := min(a, b)/w, max(a, b)/w
+	isEast := max(a%w, b%w) > s.island%w
+	if lowRow == s.island/w && highRow != lowRow && isEast {
 		return 1
 	}
 	return 0
@@ -121,18 +126,22 @@ func (s *skeleton) crossings(a, b int) int {
 // shortestLoop finds the shortest walk from a cell round the island and back, by
 // Dijkstra's algorithm. Its length is in cells.
 func (s *skeleton) shortestLoop(start int) (loop []int, length float64) {
-	source, ring := 2*int(s.index.cells[start]-1), s.index.ring()
-	lengths, previous := slices.Repeat([]float64{math.Inf(1)}, 2*len(s.cells)), make([]int32, 2*len(s.cells))
+	source := 2 * int(s.index.cells[start]-1)
+	ring := s.index.ring()
+	lengths := slices.Repeat([]float64{math.Inf(1)}, 2*len(s.cells))
+	previous := make([]int32, 2*len(s.cells))
 	lengths[source] = 0
-	for open := (frontier{{source, 0}}); open[0].node != source+1; {
+	open := frontier{{source, 0}}
+	for open[0].node != source+1 {
 		at := heap.Pop(&open).(visit)
 		if at.length > lengths[at.node] {
 			continue
 		}
 		cell := s.cells[at.node/2]
-		toll := max(1, roomy/s.track.clearance(cell))
+		cellCost := max(1, ampleClearance/s.track.clearance(cell))
 		for i, step := range ring {
-			place, stride := int(s.index.cells[cell+step]), toll
+			place := int(s.index.cells[cell+step])
+			stride := cellCost
 			if place == 0 {
 				continue
 			}
@@ -144,7 +153,8 @@ func (s *skeleton) shortestLoop(start int) (loop []int, length float64) {
 			}
 			node := 2*(place-1) + (at.node+s.crossings(cell, cell+step))%2
 			if at.length+stride < lengths[node] {
-				lengths[node], previous[node] = at.length+stride, int32(at.node)
+				lengths[node] = at.length + stride
+				previous[node] = int32(at.node)
 				heap.Push(&open, visit{node, lengths[node]})
 			}
 		}

@@ -18,7 +18,7 @@ func withoutNoise(cells grid[mark], resolution float64) grid[mark] {
 	var flecks []int
 	patches := cells.clone()
 	for seed := range seeds(patches, wall) {
-		area, _ := fill(patches, seed, seen, byCorners)
+		area, _ := floodFill(patches, seed, seen, byCorners)
 		if float64(area)*resolution*resolution <= noiseArea && seed != 0 { // Cell 0 is the border's.
 			flecks = append(flecks, seed)
 		}
@@ -31,13 +31,13 @@ func withoutNoise(cells grid[mark], resolution float64) grid[mark] {
 	groups := thickened(cells, int(math.Ceil(dashGap/2/resolution)))
 	for _, seed := range flecks {
 		if groups.cells[seed] == wall {
-			_, box := fill(groups, seed, seen, byCorners)
+			_, box := floodFill(groups, seed, seen, byCorners)
 			if span(box)*resolution >= shortestWall {
-				fill(groups, seed, inWall, byCorners)
+				floodFill(groups, seed, inWall, byCorners)
 			}
 		}
 		if groups.cells[seed] != inWall {
-			fill(cleared, seed, road, byCorners)
+			floodFill(cleared, seed, road, byCorners)
 		}
 	}
 	return cleared
@@ -46,7 +46,7 @@ func withoutNoise(cells grid[mark], resolution float64) grid[mark] {
 // thickened returns a grid with its walls grown by some cells all round.
 func thickened(g grid[mark], by int) grid[mark] {
 	grown := g.clone()
-	for cell, reach := range reaches(g).cells {
+	for cell, reach := range distanceTransform(g).cells {
 		if int(reach) <= by {
 			grown.cells[cell] = wall
 		}

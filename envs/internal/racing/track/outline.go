@@ -25,7 +25,8 @@ func (t *Track) Outline() []Segment {
 		corners = t.trace(corners[:0], cell, traced)
 		// Two halves at least, so that even a speck is drawn.
 		last := len(corners) - 1
-		for first, run := 0, min(longestRun, last/2); first < last; first += run {
+		run := min(longestRun, last/2)
+		for first := 0; first < last; first += run {
 			outline = simplify(outline, corners[first:min(first+run, last)+1])
 		}
 	}
@@ -39,10 +40,13 @@ func (t *Track) trace(corners []r2.Vec, start int, traced []bool) []r2.Vec {
 	sides, width := t.reach.sides(), t.reach.width
 	// ends has the corner of a cell at which the walk along it ends, for each heading.
 	ends := [4]r2.Vec{{X: 1}, {X: 1, Y: 1}, {Y: 1}, {}}
-	for cell, heading := start, east; cell != start || heading != east || len(corners) == 0; {
+	cell, heading := start, east
+	for cell != start || heading != east || len(corners) == 0 {
 		traced[cell] = traced[cell] || heading == east
 		corner := r2.Add(r2.Vec{X: float64(cell % width), Y: float64(cell / width)}, ends[heading])
-		switch ahead, right := cell+sides[heading], (heading+3)%4; {
+		ahead := cell + sides[heading]
+		right := (heading + 3) % 4
+		switch {
 		case t.reach.cells[ahead] == 0:
 			heading = (heading + 1) % 4
 		case t.reach.cells[ahead+sides[right]] > 0:
@@ -69,7 +73,8 @@ func simplify(outline []Segment, line []r2.Vec) []Segment {
 	if split == 0 {
 		return append(outline, chord)
 	}
-	return simplify(simplify(outline, line[:split+1]), line[split:])
+	outline = simplify(outline, line[:split+1])
+	return simplify(outline, line[split:])
 }
 
 // Distance returns how far a point is from the segment.

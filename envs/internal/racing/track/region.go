@@ -29,20 +29,20 @@ func (r *region) hasLoop() bool { return !r.island.Empty() }
 func findRegions(cells grid[mark], m *rosmap.Map, width float64) []*region {
 	const current, done = road + 1, road + 2
 	passable := newGrid[mark](cells.width, cells.height)
-	for cell, reach := range reaches(cells).cells {
+	for cell, reach := range distanceTransform(cells).cells {
 		if clearance(reach, m.Resolution) >= width/2 {
 			passable.cells[cell] = road
 		}
 	}
 	var regions []*region
 	for seed := range seeds(passable, road) {
-		_, box := fill(passable, seed, current, bySides)
+		_, box := floodFill(passable, seed, current, bySides)
 		if float64(box.Dx()*box.Dy())*m.Resolution*m.Resolution > speckArea {
 			r := &region{cell: seed, box: box}
 			r.measure(crop(passable, box.Inset(-1), current), m, width)
 			regions = append(regions, r)
 		}
-		fill(passable, seed, done, bySides)
+		floodFill(passable, seed, done, bySides)
 	}
 	return regions
 }
@@ -80,7 +80,7 @@ func span(box image.Rectangle) float64 {
 	return math.Hypot(float64(box.Dx()), float64(box.Dy()))
 }
 
-// dwarfs reports whether one box is of another order of size than the other.
-func dwarfs(large, small image.Rectangle) bool {
+// isMuchLarger reports whether one box is of another order of size than the other.
+func isMuchLarger(large, small image.Rectangle) bool {
 	return span(large) > 4*span(small)
 }

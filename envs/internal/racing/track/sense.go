@@ -34,17 +34,20 @@ func (t *Track) march(ranges []float64, from Pose, beams []r2.Vec, limit float64
 	const nudge = 1e-6
 	x0, y0 := from.At.X/t.resolution, from.At.Y/t.resolution
 	var rays [raysAtOnce]ray
-	var going [raysAtOnce]uint8
+	var active [raysAtOnce]uint8
 	for i, beam := range beams {
-		r, direction := &rays[i], from.Turn(beam)
-		r.dx, r.toX, r.perX = aim(x0, direction.X)
-		r.dy, r.toY, r.perY = aim(y0, direction.Y)
-		going[i] = uint8(i)
+		r := &rays[i]
+		direction := from.Turn(beam)
+		r.dx, r.toX, r.perX = axisTerms(x0, direction.X)
+		r.dy, r.toY, r.perY = axisTerms(y0, direction.Y)
+		active[i] = uint8(i)
 	}
 
-	reach, width, farthest := t.reach.cells, t.reach.width, limit/t.resolution
-	for count := len(beams); count > 0; {
-		round := going[:count]
+	reach, width := t.reach.cells, t.reach.width
+	farthest := limit / t.resolution
+	count := len(beams)
+	for count > 0 {
+		round := active[:count]
 		count = 0
 		for _, i := range round {
 			r := &rays[i%raysAtOnce]
@@ -55,7 +58,7 @@ func (t *Track) march(ranges []float64, from Pose, beams []r2.Vec, limit float64
 			}
 			leaves := min((float64(x)+r.toX)*r.perX, (float64(y)+r.toY)*r.perY)
 			r.travelled = leaves + float64(cells) + (nudge - 1)
-			going[count%raysAtOnce] = i
+			active[count%raysAtOnce] = i
 			count++
 		}
 	}
@@ -64,9 +67,9 @@ func (t *Track) march(ranges []float64, from Pose, beams []r2.Vec, limit float64
 	}
 }
 
-// aim returns a [ray]'s terms along one axis. A ray that all but follows a line
+// axisTerms returns a [ray]'s terms along one axis. A ray that all but follows a line
 // of the grid is tilted a little, or a nudge would never take it across.
-func aim(start, direction float64) (d, to, per float64) {
+func axisTerms(start, direction float64) (d, to, per float64) {
 	const least = 1e-5
 	if math.Abs(direction) < least {
 		direction = math.Copysign(least, direction)
@@ -86,9 +89,11 @@ func (p Pose) Turn(v r2.Vec) r2.Vec {
 func (t *Track) Touches(pose Pose, length, width float64) bool {
 	// All is in cells, and sizes are halves.
 	long, wide := length/2/t.resolution, width/2/t.resolution
-	if reach := float64(t.reach.cells[t.cellAt(pose.At)]); reach == 0 {
+	reach := float64(t.reach.cells[t.cellAt(pose.At)])
+	if reach == 0 {
 		return true
-	} else if (reach-1)*(reach-1) > long*long+wide*wide {
+	}
+	if (reach-1)*(reach-1) > long*long+wide*wide {
 		return false
 	}
 
@@ -96,12 +101,18 @@ func (t *Track) Touches(pose Pose, length, width float64) bool {
 	// bounds of the loops see to the grid's two.
 	centre := r2.Scale(1/t.resolution, pose.At)
 	cos, sin := math.Abs(pose.Facing.X), math.Abs(pose.Facing.Y)
-	spanX, spanY, pixel := long*cos+wide*sin, long*sin+wide*cos, (cos+sin)/2
-	for y := max(int(centre.Y-spanY), 0); y <= min(int(centre.Y+spanY), t.reach.height-1); y++ {
+	spanX, spanY := long*cos+wide*sin, long*sin+wide*cos
+	pixel := (cos + sin) / 2
+	bottom, top := max(int(centre.Y-spanY), 0), min(int(centre.Y+spanY), t.reach.height-1)
+	left, right := max(int(centre.X-spanX), 0), min(int(centre.X+spanX), t.reach.width-1)
+	for y := bottom; y <= top; y++ {
 		row := t.reach.row(y)
-		for x := max(int(centre.X-spanX), 0); x <= min(int(centre.X+spanX), len(row)-1); x += max(int(row[x]), 1) {
+		for x := left; x <= right; x += max(int(row[x]), 1) { // A cell's reach is clear of walls.
+			if row[x] != 0 {
+				continue
+			}
 			offset := r2.Sub(r2.Vec{X: float64(x) + 0.5, Y: float64(y) + 0.5}, centre)
-			if row[x] == 0 && math.Abs(r2.Dot(offset, pose.Facing)) < long+pixel && math.Abs(r2.Cross(offset, pose.Facing)) < wide+pixel {
+			if math.Abs(r2.Dot(offset, pose.Facing)) < long+pixel && math.Abs(r2.Cross(offset, pose.Facing)) < wide+pixel {
 				return true
 			}
 		}

@@ -12,7 +12,8 @@ import (
 
 func (t *Track) wallPixels() (pixels []r2.Box) {
 	for cell, reach := range t.reach.cells {
-		if x, y := float64(cell%t.reach.width), float64(cell/t.reach.width); reach == 0 {
+		x, y := float64(cell%t.reach.width), float64(cell/t.reach.width)
+		if reach == 0 {
 			pixels = append(pixels, r2.NewBox(x*t.resolution, y*t.resolution, (x+1)*t.resolution, (y+1)*t.resolution))
 		}
 	}
@@ -39,7 +40,8 @@ func scene(t *testing.T) (*Track, func() Pose) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	track := build(t, littered(rng, 0.1, 0.005))
 	return track, func() Pose {
-		return Pose{r2.Vec{X: track.Size().X * rng.Float64(), Y: track.Size().Y * rng.Float64()}, unit(2 * math.Pi * rng.Float64())}
+		at := r2.Vec{X: track.Size().X * rng.Float64(), Y: track.Size().Y * rng.Float64()}
+		return Pose{at, unit(2 * math.Pi * rng.Float64())}
 	}
 }
 
@@ -47,7 +49,8 @@ func TestReachIsTheGapToTheNearestWall(t *testing.T) {
 	track, _ := scene(t)
 	walls := track.wallPixels()
 	for cell, reach := range track.reach.cells {
-		x, y, gap := float64(cell%track.reach.width), float64(cell/track.reach.width), math.Inf(1)
+		x, y := float64(cell%track.reach.width), float64(cell/track.reach.width)
+		gap := math.Inf(1)
 		for _, box := range walls {
 			dx, dy := math.Abs(math.Round(box.Min.X*10)-x), math.Abs(math.Round(box.Min.Y*10)-y)
 			gap = min(gap, math.Hypot(max(dx-1, 0), max(dy-1, 0)))
@@ -61,7 +64,8 @@ func TestReachIsTheGapToTheNearestWall(t *testing.T) {
 func TestRaysStopAtTheFirstWall(t *testing.T) {
 	const limit = 3
 	track, randomPose := scene(t)
-	walls, beams, ranges := track.wallPixels(), make([]r2.Vec, raysAtOnce+4), make([]float64, raysAtOnce+4)
+	walls := track.wallPixels()
+	beams, ranges := make([]r2.Vec, raysAtOnce+4), make([]float64, raysAtOnce+4)
 	for i := range beams {
 		beams[i] = unit(2 * math.Pi * float64(i) / float64(len(beams)))
 	}
@@ -87,10 +91,12 @@ func TestABodyTouchesWhatItOverlaps(t *testing.T) {
 		// A pixel overlaps the body if it meets one of some close lines along it.
 		pose, want := randomPose(), false
 		for _, side := range []float64{-0.5, -0.25, 0, 0.25, 0.5} {
-			want = want || enters(walls, r2.Add(pose.At, pose.Turn(r2.Vec{X: -length / 2, Y: side * width})), pose.Facing) < length
+			from := r2.Add(pose.At, pose.Turn(r2.Vec{X: -length / 2, Y: side * width}))
+			want = want || enters(walls, from, pose.Facing) < length
 		}
 		for _, end := range []float64{-0.5, 0.5} {
-			want = want || enters(walls, r2.Add(pose.At, pose.Turn(r2.Vec{X: end * length, Y: -width / 2})), pose.Turn(r2.Vec{Y: 1})) < width
+			from := r2.Add(pose.At, pose.Turn(r2.Vec{X: end * length, Y: -width / 2}))
+			want = want || enters(walls, from, pose.Turn(r2.Vec{Y: 1})) < width
 		}
 		if got := track.Touches(pose, length, width); got != want {
 			t.Fatalf("at %v, touching is %v", pose, got)
@@ -108,7 +114,8 @@ func TestTheOutlineFollowsTheWalls(t *testing.T) {
 	outline, length := track.Outline(), 0.0
 	for _, s := range outline {
 		length += r2.Norm(r2.Sub(s.To, s.From))
-		if r := r2.Norm(r2.Sub(r2.Scale(0.5, r2.Add(s.From, s.To)), r2.Scale(0.5, track.Size()))); math.Abs(math.Abs(r-4)-1) > 0.1 {
+		middle := r2.Scale(0.5, r2.Add(s.From, s.To))
+		if r := r2.Norm(r2.Sub(middle, r2.Scale(0.5, track.Size()))); math.Abs(math.Abs(r-4)-1) > 0.1 {
 			t.Errorf("a wall is drawn at a radius of %v", r)
 		}
 	}

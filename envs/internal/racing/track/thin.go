@@ -2,34 +2,40 @@ package track
 
 import "slices"
 
-// thin wears the road away from the walls inwards, sparing each cell that keeps
+// The eight neighbours of a cell are packed into 16 bits. Of each pair, the low bit
+// is set for road, and the high bit for a spared cell.
+const roadBits, sparedBits = 0x5555, 0xaaaa
+
+// thin erodes the road from the walls inwards, sparing each cell that keeps
 // two obstacles apart. What is left is a loop midway round each obstacle, and the
 // lines that join those loops. Dead ends vanish.
 func thin(g grid[mark], reach grid[uint16]) {
 	// A spared cell is looked at again whenever a neighbour goes.
 	const spared = road + 1
-	removable, ring, w := removableRings(), g.ring(), g.width
+	removable := removableRings()
+	ring, w := g.ring(), g.width
 	var stack []int
 	for _, next := range byReach(g, reach) {
-		for stack = append(stack, int(next)); len(stack) > 0; {
+		stack = append(stack, int(next))
+		for len(stack) > 0 {
 			cell := stack[len(stack)-1]
 			stack = stack[:len(stack)-1]
 			if g.cells[cell] == wall {
 				continue
 			}
-			// Each neighbour has two bits: one if it is road, the other if it is spared.
 			below, level, above := g.cells[cell-w-1:][:3], g.cells[cell-1:][:3], g.cells[cell+w-1:][:3]
 			around := uint16(level[2]) | uint16(above[2])<<2 | uint16(above[1])<<4 | uint16(above[0])<<6 |
 				uint16(level[0])<<8 | uint16(below[0])<<10 | uint16(below[1])<<12 | uint16(below[2])<<14
-			if !removable[(around|around>>1)&0x5555] {
+			if !removable[(around|around>>1)&roadBits] {
 				g.cells[cell] = spared
 				continue
 			}
 			g.cells[cell] = wall
-			for i := 0; around&0xaaaa != 0; i, around = i+1, around>>2 {
+			for i := 0; around&sparedBits != 0; i++ {
 				if around&3 == uint16(spared) {
 					stack = append(stack, cell+ring[i])
 				}
+				around >>= 2
 			}
 		}
 	}
@@ -39,7 +45,7 @@ func thin(g grid[mark], reach grid[uint16]) {
 // cutting the road or joining two obstacles: those whose connectivity number
 // (Yokoi, Toriwaki and Fukumura, 1975) is 1. Bit 2i is set if neighbour i is road.
 func removableRings() []bool {
-	removable := make([]bool, 0x5555+1)
+	removable := make([]bool, roadBits+1)
 	for around := range removable {
 		has := func(i int) int { return around >> (2 * (i % 8)) & 1 }
 		number := 0

@@ -52,7 +52,7 @@ func New(m *rosmap.Map, width float64) (*Track, error) {
 // buildFrom builds the track that holds a cell of the whole map, which it overwrites.
 func buildFrom(whole grid[mark], start int, resolution, width float64) (*Track, error) {
 	free, start := freeSpace(whole, start)
-	t := &Track{Fingerprint: fingerprint(free, resolution), resolution: resolution, reach: reaches(free)}
+	t := &Track{Fingerprint: fingerprint(free, resolution), resolution: resolution, reach: distanceTransform(free)}
 	loop, err := t.findLoop(free, start, width)
 	if err != nil {
 		return nil, err
@@ -92,8 +92,10 @@ func nearestFree(m *rosmap.Map) (cell int, ok bool) {
 	for y := range m.Height {
 		dy := float64(y) + 0.5 - zeroY
 		for x, free := range m.Free[y*m.Width:][:m.Width] {
-			if dx := float64(x) + 0.5 - zeroX; free && dx*dx+dy*dy < least {
-				cell, ok, least = (y+1)*(m.Width+2)+x+1, true, dx*dx+dy*dy
+			dx := float64(x) + 0.5 - zeroX
+			if free && dx*dx+dy*dy < least {
+				least = dx*dx + dy*dy
+				cell, ok = (y+1)*(m.Width+2)+x+1, true
 			}
 		}
 	}
@@ -118,7 +120,7 @@ func bordered(m *rosmap.Map) grid[mark] {
 // has a border of walls, and start's cell in that grid. It overwrites whole.
 func freeSpace(whole grid[mark], start int) (grid[mark], int) {
 	const joined = road + 1
-	_, box := fill(whole, start, joined, bySides)
+	_, box := floodFill(whole, start, joined, bySides)
 	box = box.Inset(-1)
 	free := crop(whole, box, joined)
 	at := whole.point(start).Sub(box.Min)

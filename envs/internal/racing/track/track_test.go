@@ -18,7 +18,8 @@ var readers = map[string]func(*rosmap.Map, float64) (*Track, error){"New": New, 
 // paint draws a square map, centred on the world's zero.
 func paint(side int, resolution float64, free func(x, y float64) bool) *rosmap.Map {
 	half := float64(side) * resolution / 2
-	m := &rosmap.Map{Width: side, Height: side, Free: make([]bool, side*side), Resolution: resolution, Origin: rosmap.Pose{X: -half, Y: -half}}
+	m := &rosmap.Map{Width: side, Height: side, Free: make([]bool, side*side), Resolution: resolution}
+	m.Origin = rosmap.Pose{X: -half, Y: -half}
 	for i := range m.Free {
 		m.Free[i] = free((float64(i%side)+0.5)*resolution-half, (float64(i/side)+0.5)*resolution-half)
 	}
@@ -136,7 +137,8 @@ func checkLap(t *testing.T, track *Track) {
 		if !ok || math.IsNaN(place+pose.Facing.X) {
 			t.Fatalf("%v is at %v of the lap, on the road: %v", pose, place, ok)
 		}
-		laps, last = laps+math.Remainder(place-last, 1), place
+		laps += math.Remainder(place-last, 1)
+		last = place
 	}
 	if math.Abs(laps-1) > 1e-9 {
 		t.Fatalf("a lap makes %v laps of progress", laps)
@@ -162,7 +164,8 @@ func TestGeneratedTracksAreDrivable(t *testing.T) {
 
 // littered returns a room with an island, and wall pixels at random.
 func littered(rng *rand.Rand, resolution, share float64) *rosmap.Map {
-	return paint(50, resolution, func(x, y float64) bool { return math.Hypot(x, y) > 8*resolution && rng.Float64() > share })
+	free := func(x, y float64) bool { return math.Hypot(x, y) > 8*resolution && rng.Float64() > share }
+	return paint(50, resolution, free)
 }
 
 func TestLitteredMapsGiveALapOrARefusal(t *testing.T) {
@@ -186,12 +189,15 @@ func TestLitteredMapsGiveALapOrARefusal(t *testing.T) {
 func TestProgressDoesNotPassThroughAWall(t *testing.T) {
 	// The road goes round a thin wall along y = 0, in a room that is much wider
 	// above. So just above the wall, the line below it is the nearer.
-	track := build(t, paint(280, 0.05, func(x, y float64) bool { return y > -1 && (math.Abs(x) > 5 || y > 0.05 || y < 0) }))
+	free := func(x, y float64) bool { return y > -1 && (math.Abs(x) > 5 || y > 0.05 || y < 0) }
+	track := build(t, paint(280, 0.05, free))
 	at := func(y float64) float64 {
 		place, _ := track.Progress(r2.Vec{X: 7.05, Y: 1.05 + y})
 		return place
 	}
-	if near, across := math.Remainder(at(0.2)-at(3.5), 1), math.Remainder(at(0.2)-at(-0.2), 1); math.Abs(near) > 0.01 || math.Abs(across) < 0.45 {
+	near := math.Remainder(at(0.2)-at(3.5), 1)
+	across := math.Remainder(at(0.2)-at(-0.2), 1)
+	if math.Abs(near) > 0.01 || math.Abs(across) < 0.45 {
 		t.Errorf("beside the wall, progress is %v from its own side's and %v from the other's", near, across)
 	}
 }
