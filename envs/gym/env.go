@@ -7,11 +7,10 @@ import (
 	"image"
 	"maps"
 	"math"
-	"os"
 	"reflect"
+	"slices"
 	"strings"
 
-	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -35,21 +34,19 @@ type Env struct {
 // Make returns an environment that has a process to itself. The id starts with
 // [Prefix], and args are its keyword arguments as they were typed.
 func Make(interpreter, id string, args map[string]string) (*Env, error) {
-	r := recipe{id: strings.TrimPrefix(id, Prefix), moduleDir: args[ModuleDirArg]}
-	if parts := strings.Split(r.id, ":"); len(parts) > 2 || parts[0] == "" || parts[len(parts)-1] == "" {
+	id = strings.TrimPrefix(id, Prefix)
+	parts := strings.Split(id, ":")
+	if len(parts) > 2 || slices.Contains(parts, "") {
 		return nil, usage.Errorf("write %[1]sID, or %[1]sMODULE:ID for an environment that a module registers", Prefix)
 	}
-	var pythonErr, timeoutErr, dirErr error
-	r.interpreter, pythonErr = python.Find(interpreter)
-	r.timeout, timeoutErr = readTimeout()
-	r.workingDir, dirErr = os.Getwd()
-	if err := cmp.Or(pythonErr, timeoutErr, dirErr); err != nil {
+	config, err := newWorkerConfig(interpreter, id, args[ModuleDirArg])
+	if err != nil {
 		return nil, err
 	}
 	keywords := map[string]string{}
 	maps.Copy(keywords, args)
 	delete(keywords, ModuleDirArg)
-	return place(r, keywords)
+	return makeInFreeWorker(config, keywords)
 }
 
 // Another returns a new environment like e, in the same process.
@@ -57,7 +54,7 @@ func (e *Env) Another() (*Env, error) {
 	if e.worker == nil {
 		return nil, errClosed
 	}
-	other, err := e.worker.host(e.args)
+	other, err := e.worker.makeEnv(e.args)
 	if err == nil && !reflect.DeepEqual(other.Description, e.Description) {
 		_ = other.Close() // The difference is the error that matters.
 		return nil, usage.Errorf("its spaces or its time limit differ from one instance to the next")
@@ -65,27 +62,35 @@ func (e *Env) Another() (*Env, error) {
 	return other, err
 }
 
-func (w *worker) host(args map[string]string) (*Env, error) {
+// makeEnv makes one more environment in the worker's process.
+func (w *worker) makeEnv(args map[string]string) (*Env, error) {
 	e := &Env{worker: w, index: uint32(w.made), args: args}
 	w.made++
-	w.hosted++
-	body, _ := json.Marshal(struct { // Numbers and strings cannot fail.
+	w.open++
+	description, err := w.requestMake(e.index, args)
+	if err != nil {
+		if w.broken == nil { // Python has refused the id or an argument.
+			err = usage.Errorf("%w", err)
+		}
+		_ = e.Close() // The refusal is the error that matters.
+		return nil, err
+	}
+	e.Description = description
+	e.outcome = e.newOutcome()
+	return e, nil
+}
+
+func (w *worker) requestMake(index uint32, args map[string]string) (Description, error) {
+	request := struct {
 		Index uint32            `json:"index"`
 		Args  map[string]string `json:"args"`
-	}{e.index, args})
+	}{index, args}
+	body, _ := json.Marshal(request) // Numbers and strings cannot fail.
 	data, err := w.call(opMake, body)
-	if err == nil {
-		e.Description, err = parseDescription(data)
+	if err != nil {
+		return Description{}, err
 	}
-	if err == nil {
-		e.outcome = e.newOutcome()
-		return e, nil
-	}
-	if w.broken == nil {
-		err = usage.Errorf("%w", err)
-	}
-	_ = e.Close() // The refusal is the error that matters.
-	return nil, err
+	return parseDescription(data)
 }
 
 // call makes a request about this environment alone.
@@ -107,7 +112,8 @@ func (e *Env) call(op operation, arguments ...uint32) ([]byte, error) {
 // The environment gets the seed's low 31 bits, which any generator takes.
 func (e *Env) Reset(seed uint64) (*Outcome, error) {
 	data, err := e.call(opReset, uint32(seed&math.MaxInt32))
-	if _, ok := e.outcome.parse(data); !ok {
+	_, ok := e.outcome.parse(data)
+	if !ok {
 		return nil, cmp.Or(err, errGarbled)
 	}
 	return &e.outcome, nil
@@ -127,12 +133,14 @@ func (e *Env) Queue(values []float32, choices []int) {
 		e.err = errors.New("the action does not fit this instance's space")
 		return
 	}
-	e.queued, w.queue, w.moves = true, append(w.queue, e), le.AppendUint32(w.moves, e.index)
+	e.queued = true
+	w.queue = append(w.queue, e)
+	w.actions = le.AppendUint32(w.actions, e.index)
 	for _, value := range values {
-		w.moves = le.AppendUint32(w.moves, math.Float32bits(value))
+		w.actions = le.AppendUint32(w.actions, math.Float32bits(value))
 	}
 	for _, option := range choices {
-		w.moves = le.AppendUint32(w.moves, uint32(option))
+		w.actions = le.AppendUint32(w.actions, uint32(option))
 	}
 }
 
@@ -151,16 +159,18 @@ func (w *worker) flush() {
 	if len(w.queue) == 0 {
 		return
 	}
-	data, err := w.call(opStep, w.moves)
+	data, err := w.call(opStep, w.actions)
 	for _, e := range w.queue {
-		var ok bool
-		if data, ok = e.outcome.parse(data); ok {
+		rest, ok := e.outcome.parse(data)
+		data = rest
+		if ok {
 			e.err = nil
 		} else {
 			e.err = cmp.Or(err, errGarbled)
 		}
 	}
-	w.queue, w.moves = w.queue[:0], w.moves[:0]
+	w.queue = w.queue[:0]
+	w.actions = w.actions[:0]
 }
 
 // Render returns the environment's rgb_array frame, or says why there is none.
@@ -180,7 +190,8 @@ func (e *Env) Close() error {
 	}
 	_, err := e.call(opClose)
 	e.worker = nil
-	if w.hosted--; w.hosted == 0 {
+	w.open--
+	if w.open == 0 {
 		release(w)
 	}
 	return err

@@ -44,12 +44,14 @@ func TestMakeGivesAnEnv(t *testing.T) {
 	actions, out := []envs.Action{{Continuous: []float32{0.5}, Discrete: []int{2}}}, spec.NewOutcomes()
 	testenv.Must(t, env.Reset(1<<31+43, out))
 	allocations := testing.AllocsPerRun(22, func() { testenv.Must(t, env.Step(actions, out)) })
-	if o := out[0]; !slices.Equal(o.Obs, []float64{23, 3, 0}) || o.Reward != 1.5 || !o.Terminated || o.Truncated || allocations > 0 {
+	o := out[0]
+	if !slices.Equal(o.Obs, []float64{23, 3, 0}) || o.Reward != 1.5 || !o.Terminated || o.Truncated || allocations > 0 {
 		t.Errorf("got %+v, with %v allocations a step", o, allocations)
 	}
 
 	frame, err := env.(interface{ Render() (*image.RGBA, error) }).Render()
-	if err != nil || frame.Rect.Size() != image.Pt(2, 1) || !slices.Equal(frame.Pix, []uint8{10, 20, 30, 255, 40, 50, 60, 255}) {
+	want := []uint8{10, 20, 30, 255, 40, 50, 60, 255}
+	if err != nil || frame.Rect.Size() != image.Pt(2, 1) || !slices.Equal(frame.Pix, want) {
 		t.Errorf("rendered %v, %v", frame, err)
 	}
 }
@@ -72,7 +74,8 @@ func TestAFailureLeavesTheStepsBeforeIt(t *testing.T) {
 	testenv.Must(t, err)
 	defer old.Close()
 	for _, e := range []*gym.Env{old, young, old} {
-		if e.Queue([]float32{1}, []int{1}); e == old {
+		e.Queue([]float32{1}, []int{1})
+		if e == old {
 			_, err = old.Await()
 		}
 	}

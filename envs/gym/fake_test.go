@@ -21,8 +21,8 @@ var le = binary.LittleEndian
 
 // fakeEnv has one continuous action and one choice of three that starts at −1. It
 // observes its episode's step, its seed's last digit, and 0. Its reward is the sum of its
-// actions, or with the argument count how many environments shared the round trip. At the step of its life that the argument
-// "at" gives, it does what "fail" says.
+// actions, or with the argument "count" how many environments shared the round trip.
+// At the step since it was made that the argument "at" gives, it does what "fail" says.
 type fakeEnv struct {
 	args           map[string]string
 	t, digit, life int
@@ -32,7 +32,7 @@ func fakePython() {
 	notePID(os.Getpid())
 	id := os.Args[4]
 	if id == "NoGymnasium-v0" {
-		fmt.Fprint(os.NewFile(3, "last words"), "has no Gymnasium; install it")
+		fmt.Fprint(os.NewFile(3, "exit report"), "has no Gymnasium; install it")
 		os.Exit(86)
 	}
 	requests, replies := bufio.NewReader(os.NewFile(4, "requests")), os.NewFile(5, "replies")
@@ -45,7 +45,10 @@ func fakePython() {
 		body := make([]byte, header.Size)
 		_, _ = io.ReadFull(requests, body)
 		data, failure := serve(envs, header.Op, body)
-		_, _ = replies.Write(append(append(le.AppendUint32(le.AppendUint32(nil, uint32(len(data))), uint32(len(failure))), data...), failure...))
+		reply := le.AppendUint32(nil, uint32(len(data)))
+		reply = le.AppendUint32(reply, uint32(len(failure)))
+		reply = append(reply, data...)
+		_, _ = replies.Write(append(reply, failure...))
 	}
 }
 
@@ -67,11 +70,13 @@ func serve(envs map[uint32]*fakeEnv, op uint32, body []byte) (data []byte, failu
 			return nil, `{"message": "make raised TypeError"}`
 		}
 		envs[request.Index] = &fakeEnv{args: request.Args}
-		return fmt.Appendf(nil, `{"size": 3, "image": [0, 0, 0], "low": [%d], "high": [%d], "choices": [3], "starts": [-1], "time_limit": 7, "step_seconds": 0.25}`,
-			math.Float32bits(-2), math.Float32bits(float32(math.Inf(1)))), ""
+		const description = `{"size": 3, "image": [0, 0, 0], "low": [%d], "high": [%d], ` +
+			`"choices": [3], "starts": [-1], "time_limit": 7, "step_seconds": 0.25}`
+		return fmt.Appendf(nil, description, math.Float32bits(-2), math.Float32bits(float32(math.Inf(1)))), ""
 	case 1:
 		e := envs[le.Uint32(body)]
-		e.t, e.digit = 0, int(le.Uint32(body[4:])%10)
+		e.t = 0
+		e.digit = int(le.Uint32(body[4:]) % 10)
 		return e.outcome(nil, 0, 1), ""
 	case 2:
 		const moveSize = 12
@@ -79,8 +84,14 @@ func serve(envs map[uint32]*fakeEnv, op uint32, body []byte) (data []byte, failu
 			e := envs[le.Uint32(move)]
 			reward := float64(math.Float32frombits(le.Uint32(move[4:]))) + float64(le.Uint32(move[8:])) - 1
 			e.t++
-			if e.life++; strconv.Itoa(e.life) == e.args["at"] && e.misbehave() {
-				return data, `{"message": "step raised ValueError", "traceback": "Traceback:\n  File \"mine.py\"\u001b[2J\nValueError\n"}`
+			e.life++
+			due := strconv.Itoa(e.life) == e.args["at"]
+			if due {
+				e.misbehave()
+			}
+			if due && e.args["fail"] == "raise" {
+				return data, `{"message": "step raised ValueError", ` +
+					`"traceback": "Traceback:\n  File \"mine.py\"\u001b[2J\nValueError\n"}`
 			}
 			data = e.outcome(data, reward, len(body)/moveSize)
 		}
@@ -93,7 +104,7 @@ func serve(envs map[uint32]*fakeEnv, op uint32, body []byte) (data []byte, failu
 	return data, ""
 }
 
-func (e *fakeEnv) misbehave() (raise bool) {
+func (e *fakeEnv) misbehave() {
 	switch e.args["fail"] {
 	case "exit":
 		os.Exit(3)
@@ -117,7 +128,6 @@ func (e *fakeEnv) misbehave() (raise bool) {
 	case "nan":
 		e.digit = -1
 	}
-	return e.args["fail"] == "raise"
 }
 
 func (e *fakeEnv) outcome(data []byte, reward float64, batch int) []byte {

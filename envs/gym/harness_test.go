@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 }
 
 // tiny makes 4 updates of 16 steps in each of 4 environments.
-const tiny = "--env gym:Fake-v0 --num-envs 4 --num-steps 16 --hidden 8 --num-minibatches 2 --update-epochs 1 --total-timesteps 256 --num-eval-runs 1 --workers 2 --run-dir run "
+const tiny = "--env gym:Fake-v0 --num-envs 4 --num-steps 16 --hidden 8 --num-minibatches 2 " +
+	"--update-epochs 1 --total-timesteps 256 --num-eval-runs 1 --workers 2 --run-dir run "
 
 // sandbox moves a test to a directory of its own, with the fake for its Python.
 // At the end, no process may be left.
@@ -64,7 +65,7 @@ func started(t *testing.T) (pids []int) {
 	return pids
 }
 
-// alive does not count a zombie, since a container may have nobody to bury it.
+// alive does not count a zombie, since a container may have no init to reap it.
 func alive(pid int) bool {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	return syscall.Kill(pid, 0) == nil && !bytes.Contains(stat, []byte(") Z "))
@@ -92,7 +93,9 @@ func start(t *testing.T, words string) *job {
 	j := &job{Cmd: exec.CommandContext(t.Context(), os.Getenv("PPOTUI_PYTHON"), strings.Fields(words)...), t: t}
 	stderr, err := j.StderrPipe()
 	testenv.Must(t, err)
-	j.Stdout, j.stderr, j.SysProcAttr = &j.stdout, bufio.NewReader(stderr), &syscall.SysProcAttr{Setpgid: true}
+	j.Stdout = &j.stdout
+	j.stderr = bufio.NewReader(stderr)
+	j.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	testenv.Must(t, j.Start())
 	return j
 }
@@ -100,7 +103,11 @@ func start(t *testing.T, words string) *job {
 // until reads standard error up to a line that has some text.
 func (j *job) until(text string) {
 	j.t.Helper()
-	for line, err := "", error(nil); !strings.Contains(line, text); line, err = j.stderr.ReadString('\n') {
+	for {
+		line, err := j.stderr.ReadString('\n')
+		if strings.Contains(line, text) {
+			return
+		}
 		testenv.Must(j.t, err)
 	}
 }

@@ -15,29 +15,35 @@ var idle struct {
 	workers []*worker
 }
 
-// place makes an environment in an idle worker, or else in a new one.
-func place(r recipe, args map[string]string) (*Env, error) {
-	for w := takeIdle(r); w != nil; w = takeIdle(r) {
-		// A worker may have been killed while it waited.
-		if env, err := w.host(args); !errors.Is(err, python.ErrDied) {
+// makeInFreeWorker makes an environment in an idle worker, or else in a new one.
+func makeInFreeWorker(config workerConfig, args map[string]string) (*Env, error) {
+	for {
+		w := takeIdle(config)
+		if w == nil {
+			break
+		}
+		env, err := w.makeEnv(args)
+		if !errors.Is(err, python.ErrDied) { // A worker may have been killed while it was idle.
 			return env, err
 		}
 	}
-	w, err := startWorker(r)
+	w, err := startWorker(config)
 	if err != nil {
 		return nil, err
 	}
-	env, err := w.host(args)
+	env, err := w.makeEnv(args)
 	if errors.Is(err, python.ErrDied) {
-		err = fmt.Errorf("%w before the environment was made; check that it runs in %s, or %s", err, r.interpreter, python.ChooseAnother)
+		return nil, fmt.Errorf("%w before the environment was made; check that it runs in %s, or %s",
+			err, config.interpreter, python.ChooseAnother)
 	}
 	return env, err
 }
 
-func takeIdle(r recipe) *worker {
+// takeIdle returns an idle worker of that config, or nil.
+func takeIdle(config workerConfig) *worker {
 	idle.Lock()
 	defer idle.Unlock()
-	i := slices.IndexFunc(idle.workers, func(w *worker) bool { return w.recipe == r })
+	i := slices.IndexFunc(idle.workers, func(w *worker) bool { return w.workerConfig == config })
 	if i < 0 {
 		return nil
 	}
@@ -46,6 +52,7 @@ func takeIdle(r recipe) *worker {
 	return w
 }
 
+// release keeps a worker whose environments are all closed, for the next one.
 func release(w *worker) {
 	if w.broken == nil {
 		idle.Lock()

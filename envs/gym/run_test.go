@@ -21,7 +21,8 @@ const inThirdUpdate = tiny + "--norm-obs=false --save-interval off --eval-interv
 
 func TestAFailureIsNamedAndTheRunIsSaved(t *testing.T) {
 	for fail, want := range map[string]string{
-		"raise":  "ppotui: gym:Fake-v0 (environment 0): step raised ValueError\n  Traceback:\n    File \"mine.py\" [2J\n  ValueError\n",
+		"raise": "ppotui: gym:Fake-v0 (environment 0): step raised ValueError\n" +
+			"  Traceback:\n    File \"mine.py\" [2J\n  ValueError\n",
 		"exit":   "the Python process died (exit status 3)",
 		"hang":   "the Python process hung: step got no answer in 500ms; if that is too soon, raise PPOTUI_PYTHON_TIMEOUT",
 		"garble": "garbled reply",
@@ -69,7 +70,8 @@ func TestADetachedRunLogsTheTraceback(t *testing.T) {
 
 func TestPrintsStayOutOfStandardOutput(t *testing.T) {
 	sandbox(t)
-	for line := range strings.Lines(start(t, inThirdUpdate+"print --ui json").ends(0, "gym:Fake-v0 printed: hello \n")) {
+	stdout := start(t, inThirdUpdate+"print --ui json").ends(0, "gym:Fake-v0 printed: hello \n")
+	for line := range strings.Lines(stdout) {
 		if !json.Valid([]byte(line)) {
 			t.Errorf("standard output has %q", line)
 		}
@@ -106,7 +108,8 @@ func TestASignalToEveryProcessIsAStop(t *testing.T) {
 	testenv.Must(t, j.Process.Signal(syscall.SIGTERM))
 	time.Sleep(200 * time.Millisecond)
 	testenv.Must(t, syscall.Kill(started(t)[0], syscall.SIGTERM))
-	if j.ends(0, "warning: gym:Fake-v0 (environment 0): the Python process died"); savedStep(t) != 128 {
+	j.ends(0, "warning: gym:Fake-v0 (environment 0): the Python process died")
+	if savedStep(t) != 128 {
 		t.Error("the run was not saved")
 	}
 }

@@ -56,6 +56,12 @@ var (
 	errGarbled = errors.New("the Python process sent a garbled reply")
 )
 
+func appendRequest(b []byte, op operation, body []byte) []byte {
+	b = le.AppendUint32(b, uint32(op))
+	b = le.AppendUint32(b, uint32(len(body)))
+	return append(b, body...)
+}
+
 // reply is a worker's answer. Its buffer is reused.
 type reply struct {
 	buffer []byte
@@ -78,12 +84,13 @@ func (r *reply) read(from io.Reader) error {
 	if _, err := io.ReadFull(from, r.buffer); err != nil {
 		return err
 	}
-	r.data, r.failure = r.buffer[:dataSize], nil
+	r.data = r.buffer[:dataSize]
+	r.failure = nil
 	if failureSize == 0 {
 		return nil
 	}
 	var failure struct{ Message, Traceback string }
-	if json.Unmarshal(r.buffer[dataSize:], &failure) != nil {
+	if err := json.Unmarshal(r.buffer[dataSize:], &failure); err != nil {
 		return errGarbled
 	}
 	r.failure = traceback.Attach(errors.New(failure.Message), failure.Traceback)
@@ -111,13 +118,17 @@ type bound uint32
 // Bounds returns Low and High as numbers.
 func (d *Description) Bounds() (low, high []float32) {
 	for i := range d.Low {
-		low, high = append(low, math.Float32frombits(uint32(d.Low[i]))), append(high, math.Float32frombits(uint32(d.High[i])))
+		low = append(low, math.Float32frombits(uint32(d.Low[i])))
+		high = append(high, math.Float32frombits(uint32(d.High[i])))
 	}
 	return low, high
 }
 
 func parseDescription(data []byte) (d Description, err error) {
-	if json.Unmarshal(data, &d) != nil || len(d.Low) != len(d.High) || len(d.Choices) != len(d.Starts) || min(d.Size, slices.Min(d.Image[:])) < 0 {
+	if err := json.Unmarshal(data, &d); err != nil {
+		return d, errGarbled
+	}
+	if len(d.Low) != len(d.High) || len(d.Choices) != len(d.Starts) || min(d.Size, slices.Min(d.Image[:])) < 0 {
 		return d, errGarbled
 	}
 	outputs := float64(len(d.Low))
@@ -148,19 +159,23 @@ func (o *Outcome) parse(data []byte) (rest []byte, ok bool) {
 	if len(data) < outcomeHeadSize+8*len(o.Obs)+len(o.Image) {
 		return nil, false
 	}
-	o.Reward, o.Terminated, o.Truncated = math.Float64frombits(le.Uint64(data)), data[8] != 0, data[9] != 0
+	o.Reward = math.Float64frombits(le.Uint64(data))
+	o.Terminated, o.Truncated = data[8] != 0, data[9] != 0
 	data = data[outcomeHeadSize:]
 	for i := range o.Obs {
-		o.Obs[i], data = math.Float64frombits(le.Uint64(data)), data[8:]
+		o.Obs[i] = math.Float64frombits(le.Uint64(data))
+		data = data[8:]
 	}
-	return data[copy(o.Image, data):], true
+	copy(o.Image, data)
+	return data[len(o.Image):], true
 }
 
 func parseFrame(data []byte) (*image.RGBA, error) {
 	if len(data) < 8 {
 		return nil, errGarbled
 	}
-	height, width, rgb := uint64(le.Uint32(data)), uint64(le.Uint32(data[4:])), data[8:]
+	height, width := uint64(le.Uint32(data)), uint64(le.Uint32(data[4:]))
+	rgb := data[8:]
 	if len(rgb)%3 != 0 || height*width != uint64(len(rgb)/3) {
 		return nil, errGarbled
 	}
@@ -168,8 +183,10 @@ func parseFrame(data []byte) (*image.RGBA, error) {
 		return nil, errors.New("render gave an empty frame")
 	}
 	frame := image.NewRGBA(image.Rect(0, 0, int(width), int(height)))
-	for pixel := frame.Pix; len(pixel) > 0; pixel, rgb = pixel[4:], rgb[3:] {
-		pixel[0], pixel[1], pixel[2], pixel[3] = rgb[0], rgb[1], rgb[2], 255
+	for pixel := frame.Pix; len(pixel) > 0; pixel = pixel[4:] {
+		pixel[0], pixel[1], pixel[2] = rgb[0], rgb[1], rgb[2]
+		pixel[3] = 255
+		rgb = rgb[3:]
 	}
 	return frame, nil
 }

@@ -14,7 +14,10 @@ func FuzzReply(f *testing.F) {
 		{"\x01\x00\x00\x00\x02\x00\x00\x00abcdef", ""},
 		{"", `{"message": "no", "traceback": "here"}`},
 	} {
-		f.Add(append(le.AppendUint32(le.AppendUint32(nil, uint32(len(seed[0]))), uint32(len(seed[1]))), seed[0]+seed[1]...))
+		data, failure := seed[0], seed[1]
+		header := le.AppendUint32(nil, uint32(len(data)))
+		header = le.AppendUint32(header, uint32(len(failure)))
+		f.Add(append(header, data+failure...))
 	}
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		var r reply
@@ -24,7 +27,8 @@ func FuzzReply(f *testing.F) {
 		if !bytes.HasPrefix(sent[headerSize:], r.data) || (r.failure != nil) != (le.Uint32(sent[4:]) > 0) {
 			t.Errorf("read the data %q and the failure %v", r.data, r.failure)
 		}
-		if frame, err := parseFrame(r.data); err == nil && (!frame.Opaque() || 3*frame.Rect.Dx()*frame.Rect.Dy() != len(r.data)-8) {
+		frame, err := parseFrame(r.data)
+		if err == nil && (!frame.Opaque() || 3*frame.Rect.Dx()*frame.Rect.Dy() != len(r.data)-8) {
 			t.Errorf("%d bytes gave a frame of %v", len(r.data), frame.Rect)
 		}
 		d, err := parseDescription(r.data)

@@ -44,18 +44,20 @@ def find_game(name: str) -> dict[str, object] | None:
     """Return the registered keywords of an id, if it is a game's. It imports ale_py as needed."""
 
     def matches() -> list[EnvSpec]:
+        """Return the entries that have the name, with or without their version."""
         return [s for key, s in registry.items() if name in (key, key.rpartition("-")[0])]
 
     module, _, name = name.rpartition(":")
-    surely = re.search(r"^ALE/|(NoFrameskip|Deterministic)-v[04]$", name)
-    if surely or module == "ale_py" or not (module or matches()):
+    is_game_id = re.search(r"^ALE/|(NoFrameskip|Deterministic)-v[04]$", name)
+    is_unknown = not module and not matches()
+    if is_game_id or module == "ale_py" or is_unknown:
         try:
             ale = importlib.import_module("ale_py")
             ale.ALEInterface.setLoggerMode(ale.LoggerMode.Error)  # Or each instance has a banner.
         except ModuleNotFoundError as error:
             if error.name != "ale_py":
                 raise
-            if surely and not module:
+            if is_game_id and not module:
                 raise Refusal("Atari games need ale-py; `pip install ale-py`") from None
     games = [s.kwargs for s in matches() if str(s.entry_point).endswith(":AtariEnv")]
     return games[-1] if games else None
@@ -96,7 +98,8 @@ def missing_rom(error: FileNotFoundError) -> Refusal:
 
 def area_weights(old: int, new: int) -> Array:
     """Return the matrix that gives each new pixel the mean of what it covers of the old ones."""
-    edges, starts = np.linspace(0, old, new + 1)[:, None], np.arange(old)
+    edges = np.linspace(0, old, new + 1)[:, None]
+    starts = np.arange(old)
     overlaps = np.minimum(edges[1:], starts + 1) - np.maximum(edges[:-1], starts)
     return np.asarray(overlaps.clip(0) * new / old, np.float32)
 
@@ -108,16 +111,18 @@ class Preprocessed(gymnasium.Wrapper):  # type: ignore[misc]
     """
 
     screens: tuple[Array, Array]  # the last two
-    unpaid: float  # the rewards since the last step was reported
+    pending_reward: float  # the rewards since the last step was reported
     terminated: bool
     truncated: bool
 
     def __init__(self, env: gymnasium.Env, options: Options) -> None:
         super().__init__(env)
-        self.options, side = options, options.screen_size
+        self.options = options
+        side = options.screen_size
         height, width, *colours = env.observation_space.shape
         self.colours = colours[0] if colours else 1
-        self.down, self.across = area_weights(height, side), area_weights(width, side).T
+        self.down = area_weights(height, side)
+        self.across = area_weights(width, side).T
         self.stack = np.zeros((side, side, self.colours * options.frame_stack), np.uint8)
         self.observation_space = spaces.Box(0, 255, self.stack.shape, np.uint8)
         self.metadata = {**env.metadata, "render_fps": FRAMES_A_SECOND / options.frame_skip}
@@ -131,10 +136,10 @@ class Preprocessed(gymnasium.Wrapper):  # type: ignore[misc]
                 return
             screen, reward, self.terminated, self.truncated, info = self.env.step(action)
             self.screens = self.screens[1], screen
-            self.unpaid += float(reward)
+            self.pending_reward += float(reward)
             self.lives = info["lives"]
 
-    def serve(self) -> None:
+    def press_fire(self) -> None:
         """Press fire, which some games wait for at the start of each life."""
         if self.fire is not None:
             self.hold(self.fire, self.options.frame_skip)
@@ -143,15 +148,19 @@ class Preprocessed(gymnasium.Wrapper):  # type: ignore[misc]
         """Return the brighter of the last two screens, since sprites flicker, shrunk."""
         screen = np.maximum(*self.screens) if self.options.frame_skip > 1 else self.screens[1]
         planes = np.atleast_3d(screen).transpose(2, 0, 1).astype(np.float32, order="C")
-        return np.asarray((self.down @ planes @ self.across).round().transpose(1, 2, 0), np.uint8)
+        shrunk = self.down @ planes @ self.across
+        return np.asarray(shrunk.round().transpose(1, 2, 0), np.uint8)
 
     def reset(self, *, seed: int | None = None, options: None = None) -> tuple[Array, dict]:
         screen, info = self.env.reset(seed=seed)
-        self.screens, self.lives = (screen, screen), info["lives"]
-        self.unpaid, self.terminated, self.truncated = 0.0, False, False
+        self.screens = screen, screen
+        self.lives = info["lives"]
+        self.pending_reward = 0.0
+        self.terminated = False
+        self.truncated = False
         if self.options.noop_max:
             self.hold(NOOP, int(self.np_random.integers(self.options.noop_max)) + 1)
-        self.serve()
+        self.press_fire()
         self.stack = np.tile(self.frame(), self.options.frame_stack)
         return self.stack, {}
 
@@ -159,7 +168,8 @@ class Preprocessed(gymnasium.Wrapper):  # type: ignore[misc]
         lives = self.lives
         self.hold(action, self.options.frame_skip)
         if self.lives < lives:
-            self.serve()
+            self.press_fire()
         self.stack = np.concatenate([self.stack[:, :, self.colours :], self.frame()], axis=2)
-        reward, self.unpaid = self.unpaid, 0.0
+        reward = self.pending_reward
+        self.pending_reward = 0.0
         return self.stack, reward, self.terminated, self.truncated, {}

@@ -74,6 +74,12 @@ def prepare_to_render() -> None:
         os.environ["MUJOCO_GL"] = "osmesa" if ctypes.util.find_library("OSMesa") else "egl"
 
 
+def positive_number(value: object) -> float | None:
+    if isinstance(value, (int, float, np.number)) and 0 < value < math.inf:
+        return float(value)
+    return None
+
+
 class Hosted:
     """An environment, and what it takes to make it again for pictures."""
 
@@ -95,21 +101,25 @@ class Hosted:
             if self.game:
                 raise missing_rom(error) from None
             raise
-        if mujoco := sys.modules.get("mujoco"):
+        mujoco = sys.modules.get("mujoco")
+        if mujoco:
             mujoco.set_mju_user_warning(on_mujoco_warning)
             # Each new model starts MuJoCo's profiler, whose clock takes a tenth of Hopper's step.
             mujoco.set_mjcb_time(None)
         time_limit = lift_time_limit(env)
         while isinstance(env, (TimeLimit, OrderEnforcing)):  # They have nothing left to do.
             env = env.env
-        return Preprocessed(env, self.preprocessing) if self.preprocessing else env, time_limit
+        if self.preprocessing:
+            env = Preprocessed(env, self.preprocessing)
+        return env, time_limit
 
     def step_seconds(self) -> float:
-        dt, fps = getattr(self.env.unwrapped, "dt", None), self.env.metadata.get("render_fps")
-        for value, power in (dt, 1), (fps, -1):
-            if isinstance(value, (int, float, np.number)) and 0 < value < math.inf:
-                return float(float(value) ** power)
-        return 0
+        """Return the simulated time of a step, or 0 if the environment does not say."""
+        dt = positive_number(getattr(self.env.unwrapped, "dt", None))
+        if dt:
+            return dt
+        fps = positive_number(self.env.metadata.get("render_fps"))
+        return fps**-1 if fps else 0
 
     def reset(self, seed: int) -> object:
         self.seed = seed
@@ -152,9 +162,11 @@ class Hosted:
         return frame[:, :, :3].astype(np.uint8)
 
     def start_rendering(self) -> None:
-        if self.seed is None:  # There is no way back to this state, so it is told late.
+        """Make the environment again with a render mode, if its episode has not begun."""
+        if self.seed is None:  # A new one could not be brought to this state.
             self.env.unwrapped.render_mode = "rgb_array"
             return
-        blind, (self.env, _) = self.env, self.make(render_mode="rgb_array")
-        blind.close()
+        previous = self.env
+        self.env, _ = self.make(render_mode="rgb_array")
+        previous.close()
         self.reset(self.seed)

@@ -48,6 +48,7 @@ def options(space: spaces.Space) -> tuple[Array, Array]:
 
 
 def shaped(value: object, shape: tuple[int, ...], where: str) -> Array:
+    """Return a value as an array of numbers, or refuse it if it has another shape."""
     array = np.asarray(value)
     if array.dtype.kind not in "biuf":
         raise Refusal(f"{where} is {value!r:.60}, which is not made of numbers")
@@ -87,6 +88,7 @@ class Observations:
         raise unsupported(space, where)
 
     def reserve(self, size: int) -> slice:
+        """Lengthen the vector, and return the new part's place in it."""
         self.size += size
         return slice(self.size - size, self.size)
 
@@ -113,9 +115,8 @@ class Observations:
         self.image = height, width, int(np.prod(channels))
 
         def write(value: object, _: Array, image: Array) -> None:
-            image[:] = (
-                shaped(value, shape, where).reshape(shape).transpose(axes).reshape(self.image)
-            )
+            pixels = shaped(value, shape, where).reshape(shape)
+            image[:] = pixels.transpose(axes).reshape(self.image)
 
         return write
 

@@ -26,14 +26,16 @@ class Worker:
 
     def make(self, body: bytes, data: bytearray) -> None:
         request = json.loads(body)
-        hosted = self.envs[request["index"]] = Hosted(self.name, request["args"])
+        hosted = Hosted(self.name, request["args"])
+        self.envs[request["index"]] = hosted
         for name in "observation_space", "action_space":
             if getattr(hosted.env, name, None) is None:
                 raise Refusal(f"it has no {name}")
-        observations = self.observations = Observations(hosted.env.observation_space)
-        actions = self.actions = Actions(hosted.env.action_space)
+        observations = Observations(hosted.env.observation_space)
+        actions = Actions(hosted.env.action_space)
+        self.observations, self.actions = observations, actions
         values, choices = (len(actions.low),), (len(actions.counts),)
-        self.move = np.dtype(
+        self.step_entry = np.dtype(
             [("index", "<u4"), ("values", "<f4", values), ("choices", "<u4", choices)]
         )
         self.head = struct.Struct("<d??")
@@ -52,6 +54,7 @@ class Worker:
         data += json.dumps(description).encode()
 
     def append(self, data: bytearray, observation: object, head: tuple[float, bool, bool]) -> None:
+        """Append an outcome, whose head is the reward, terminated and truncated."""
         self.vector.fill(0)
         self.observations.write(observation, self.vector, self.image)
         data += self.head.pack(*head) + self.vector.tobytes() + self.image.tobytes()
@@ -61,9 +64,12 @@ class Worker:
         self.append(data, self.envs[index].reset(seed), (0, False, False))
 
     def step(self, body: bytes, data: bytearray) -> None:
-        moves = np.frombuffer(body, self.move)
-        for index, *action in zip(moves["index"].tolist(), moves["values"], moves["choices"]):
-            self.append(data, *self.envs[index].step(self.actions.read(*action)))
+        entries = np.frombuffer(body, self.step_entry)
+        indices = entries["index"].tolist()
+        for index, values, choices in zip(indices, entries["values"], entries["choices"]):
+            action = self.actions.read(values, choices)
+            observation, head = self.envs[index].step(action)
+            self.append(data, observation, head)
 
     def render(self, body: bytes, data: bytearray) -> None:
         frame = self.envs[int.from_bytes(body, "little")].render()
@@ -103,9 +109,14 @@ def main() -> None:
     worker = Worker(name)
     operations = worker.make, worker.reset, worker.step, worker.render, worker.close
     with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
-        while header := requests.read(PAIR.size):
+        while True:
+            header = requests.read(PAIR.size)
+            if not header:
+                return
             code, size = PAIR.unpack(header)
-            operation, data, failure = operations[code], bytearray(), b""
+            operation = operations[code]
+            data = bytearray()
+            failure = b""
             try:
                 operation(requests.read(size), data)
             except BaseException as error:  # Even sys.exit is the environment's failure.
