@@ -25,25 +25,25 @@ const (
 
 var validID = regexp.MustCompile(`^[\w-]{1,64}$`)
 
-// identify returns the W&B runs that a trainer may write, given its run directory's absolute path.
+// identify returns the W&B runs that a trainer may write. dir is absolute.
 func identify(dir string, inSweep bool, start *protocol.Started) (*identity, error) {
-	who := &identity{
+	ids := &identity{
 		NewID: strings.ToLower(rand.Text()[:12]), Name: filepath.Base(dir), Group: filepath.Base(dir),
 		Project: start.Settings.WandBProject, Entity: start.Settings.WandBEntity,
 	}
 	if inSweep { // Its own name tells only its seed.
 		combination := filepath.Dir(dir)
-		who.Name = filepath.Base(combination) + "/" + who.Name
-		who.Group = filepath.Base(filepath.Dir(combination))
+		ids.Name = filepath.Base(combination) + "/" + ids.Name
+		ids.Group = filepath.Base(filepath.Dir(combination))
 	}
 	if start.Fresh {
-		return who, forget(dir)
+		return ids, removeID(dir)
 	}
 	stored := readID(dir, idFile)
 	if validID.MatchString(stored) && !wasOffline(dir, stored) {
-		who.OnlineID = stored
+		ids.OnlineID = stored
 	}
-	return who, nil
+	return ids, nil
 }
 
 // readID returns "" for a run that has no such file.
@@ -67,8 +67,8 @@ func wasOffline(dir, id string) bool {
 	return false
 }
 
-// forget keeps a new run from continuing the W&B run of one that was in its directory.
-func forget(dir string) error {
+// removeID keeps a new run from continuing the W&B run of one that was in its directory.
+func removeID(dir string) error {
 	err := os.Remove(filepath.Join(dir, idFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -76,10 +76,10 @@ func forget(dir string) error {
 	return err
 }
 
-// remember stores which W&B run a trainer has opened.
-func remember(dir string, place report) error {
-	line := []byte(place.ID + "\n")
-	if place.Offline != "" {
+// storeID stores which W&B run a trainer has opened.
+func storeID(dir string, location report) error {
+	line := []byte(location.ID + "\n")
+	if location.Offline != "" {
 		// This comes first, so that no crash leaves an offline id that seems to be online.
 		if err := os.WriteFile(filepath.Join(dir, offlineFile), line, 0o666); err != nil {
 			return err

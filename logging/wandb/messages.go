@@ -69,7 +69,8 @@ func (t *translator) handle(event protocol.Event) {
 	switch e := event.(type) {
 	case *protocol.Started:
 		if t.first == nil {
-			t.first, t.trains = e, e.Fresh
+			t.first = e
+			t.trains = e.Fresh
 		}
 		t.step = e.Step
 		var live protocol.Metrics
@@ -86,7 +87,8 @@ func (t *translator) handle(event protocol.Event) {
 			t.add(message{Config: config})
 		}
 	case *protocol.Update:
-		t.step, t.trains = e.Step, true
+		t.step = e.Step
+		t.trains = true
 		t.log(e.Step, e.Metrics, e.Histograms)
 	case *protocol.Note:
 		t.note(e)
@@ -105,7 +107,8 @@ func (t *translator) note(n *protocol.Note) {
 		var edited protocol.Metrics
 		for _, change := range n.Changes {
 			var c settings.Config
-			if s := settings.Find(change.Name); s.Set(&c, change.Value) == nil {
+			s := settings.Find(change.Name)
+			if err := s.Set(&c, change.Value); err == nil {
 				edited = append(edited, hyper(s, &c))
 			}
 		}
@@ -113,6 +116,7 @@ func (t *translator) note(n *protocol.Note) {
 	}
 }
 
+// hyper returns a setting as a metric.
 func hyper(s *settings.Setting, c *settings.Config) protocol.Metric {
 	return protocol.Metric{Tag: "hyper/" + s.Tag(), Value: s.Scalar(c)}
 }

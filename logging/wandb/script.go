@@ -37,39 +37,43 @@ type report struct {
 	Error   string `json:"error"`
 }
 
-// session is track.py at work.
-type session struct {
+// script is a running track.py.
+type script struct {
 	input *os.File
-	// places gets the one report that says where the run is.
-	places chan report
+	// opened gets the one report that says where the run is.
+	opened chan report
 	// ended is closed when no process is left, and err is set.
 	ended chan struct{}
 	err   error
 }
 
-// open starts the program on a run directory. Cancelling ctx kills it, with the
+// startScript starts track.py on a run directory. Cancelling ctx kills it, with the
 // cause as its error.
-func open(ctx context.Context, interpreter, dir string) (*session, error) {
-	log, logErr := os.OpenFile(filepath.Join(dir, logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	inputEnd, input, inputErr := os.Pipe()
-	output, outputEnd, outputErr := os.Pipe()
-	release := func() {
-		_ = errors.Join(log.Close(), inputEnd.Close(), input.Close(), output.Close(), outputEnd.Close()) // Any may be nil, or closed.
+func startScript(ctx context.Context, interpreter, dir string) (*script, error) {
+	log, err := os.OpenFile(filepath.Join(dir, logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return nil, err
 	}
-	if err := cmp.Or(logErr, inputErr, outputErr); err != nil {
-		release()
+	inputReader, input, inputErr := os.Pipe()
+	output, outputWriter, outputErr := os.Pipe()
+	closeFiles := func() {
+		python.ClosePipes(inputReader, input, output, outputWriter)
+		_ = log.Close() // Tracking matters more than its log.
+	}
+	if err := cmp.Or(inputErr, outputErr); err != nil {
+		closeFiles()
 		return nil, err
 	}
 
-	s := &session{input: input, places: make(chan report, 1), ended: make(chan struct{})}
-	reported := make(chan error)
-	go func() { reported <- s.listen(output, log) }()
+	s := &script{input: input, opened: make(chan report, 1), ended: make(chan struct{})}
+	reportedErr := make(chan error)
+	go func() { reportedErr <- s.readOutput(output, log) }()
 	go func() {
 		defer close(s.ended)
-		defer release()
+		defer closeFiles()
 		err := python.Run(ctx, interpreter, python.Program{
 			Source: source, Needs: "wandb", Args: []string{dir},
-			Stdin: inputEnd, Stdout: outputEnd, Stderr: outputEnd,
+			Stdin: inputReader, Stdout: outputWriter, Stderr: outputWriter,
 		})
 		switch {
 		case errors.Is(err, context.Canceled):
@@ -77,25 +81,27 @@ func open(ctx context.Context, interpreter, dir string) (*session, error) {
 		case errors.Is(err, python.ErrDied):
 			err = fmt.Errorf("%w; see %s in the run directory", err, logFile)
 		}
-		_ = errors.Join(outputEnd.Close(), output.SetReadDeadline(time.Now().Add(lastLinesWait))) // A pipe can do both.
-		s.err = cmp.Or(<-reported, err)
+		python.ClosePipes(outputWriter)
+		_ = output.SetReadDeadline(time.Now().Add(lastLinesWait)) // An open pipe takes a deadline.
+		s.err = cmp.Or(<-reportedErr, err)
 	}()
 	return s, nil
 }
 
-// listen copies the program's output to a log, apart from its reports. It returns
+// readOutput copies the script's output to a log, apart from its reports. It returns
 // the error that one of them gave.
-func (s *session) listen(output io.Reader, log io.Writer) (failure error) {
-	for lines := bufio.NewReader(output); ; {
+func (s *script) readOutput(output io.Reader, log io.Writer) (failure error) {
+	lines := bufio.NewReader(output)
+	for {
 		line, err := lines.ReadSlice('\n')
-		var r report
-		switch text, marked := bytes.CutPrefix(line, []byte(reportPrefix)); {
-		case !marked || json.Unmarshal(text, &r) != nil:
+		r, isReport := parseReport(line)
+		switch {
+		case !isReport:
 			_, _ = log.Write(line) // Tracking matters more than its log.
 		case r.Error != "":
 			failure = errors.New(r.Error)
-		case len(s.places) == 0:
-			s.places <- r
+		case len(s.opened) == 0:
+			s.opened <- r
 		}
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return failure
@@ -103,11 +109,20 @@ func (s *session) listen(output io.Reader, log io.Writer) (failure error) {
 	}
 }
 
-// send writes lines, and reports false if the program takes none for as long as
-// patience. That it has ended is for ended to tell.
-func (s *session) send(lines []byte, patience time.Duration) bool {
+func parseReport(line []byte) (r report, ok bool) {
+	text, marked := bytes.CutPrefix(line, []byte(reportPrefix))
+	if !marked {
+		return r, false
+	}
+	err := json.Unmarshal(text, &r)
+	return r, err == nil
+}
+
+// send writes lines, and reports false if the script has read none of them within the
+// timeout. It ignores a script that has ended, which closes the ended channel.
+func (s *script) send(lines []byte, timeout time.Duration) bool {
 	for len(lines) > 0 {
-		_ = s.input.SetWriteDeadline(time.Now().Add(patience)) // The write fails too if the pipe is closed.
+		_ = s.input.SetWriteDeadline(time.Now().Add(timeout)) // The write fails too if the pipe is closed.
 		n, err := s.input.Write(lines)
 		if !errors.Is(err, os.ErrDeadlineExceeded) {
 			break

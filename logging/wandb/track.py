@@ -14,7 +14,7 @@ from typing import Any
 import wandb
 
 STEP = "global_step"
-REPORT = "ppotui-report "  # the prefix that session.go knows
+REPORT = "ppotui-report "  # the prefix that script.go knows
 
 
 class PopenInGroup(subprocess.Popen):

@@ -3,6 +3,8 @@
 //
 // The trainer never waits for it. Whatever goes wrong ends the tracking with one
 // warning, and leaves no process behind.
+//
+// This package is not part of ppotui's stable API, and may change.
 package wandb
 
 import (
@@ -25,12 +27,16 @@ const (
 	killWait = 5 * time.Second
 )
 
-// patience is how long wandb may take no input, and how long the end of a run
-// waits for it: in silence, and then after saying so.
-type patience struct{ input, silent, end time.Duration }
+// timeouts say how long wandb may take.
+type timeouts struct {
+	// input is how long it may read nothing.
+	input time.Duration
+	// The end of a run waits for it in silence, and then for end more after saying so.
+	silent, end time.Duration
+}
 
-// usualPatience outlasts the 90 seconds after which wandb.init gives its own reason.
-var usualPatience = patience{input: 2 * time.Minute, silent: 3 * time.Second, end: time.Minute}
+// The input timeout outlasts the 90 seconds after which wandb.init gives its own reason.
+var defaultTimeouts = timeouts{input: 2 * time.Minute, silent: 3 * time.Second, end: time.Minute}
 
 // Options says which run to track, and with what.
 type Options struct {
@@ -45,7 +51,7 @@ type Options struct {
 type Tracker struct {
 	hub      *protocol.Hub
 	options  Options
-	patience patience
+	timeouts timeouts
 	kill     context.CancelCauseFunc
 	exitCode chan int
 	ended    chan struct{}
@@ -59,31 +65,43 @@ type Tracker struct {
 // Start tracks a run. It must come before the trainer's first event, and be
 // followed by [Tracker.End].
 func Start(hub *protocol.Hub, options Options) *Tracker {
-	return start(hub, options, usualPatience)
+	return start(hub, options, defaultTimeouts)
 }
 
-func start(hub *protocol.Hub, options Options, p patience) *Tracker {
+func start(hub *protocol.Hub, options Options, limits timeouts) *Tracker {
 	ctx, kill := context.WithCancelCause(context.Background())
 	t := &Tracker{
-		hub: hub, options: options, patience: p, kill: kill, exitCode: make(chan int, 1), ended: make(chan struct{}),
-		queue: hub.Subscribe(queueLimit), translator: translator{runDir: options.RunDir},
+		hub:        hub,
+		options:    options,
+		timeouts:   limits,
+		kill:       kill,
+		exitCode:   make(chan int, 1),
+		ended:      make(chan struct{}),
+		queue:      hub.Subscribe(queueLimit),
+		translator: translator{runDir: options.RunDir},
 	}
-	go func() {
-		defer close(t.ended)
-		defer t.queue.Close()
-		err := t.track(ctx)
-		switch t.take(); {
-		case err != nil:
-			hub.Publish(protocol.Warning(t.step, "gave up on Weights & Biases, which does not affect training: "+err.Error()))
-		case t.dropped > 0:
-			hub.Publish(protocol.Warning(t.step, fmt.Sprintf("Weights & Biases could not keep up, and lacks %d events; raise log-interval", t.dropped)))
-		}
-	}()
+	go t.run(ctx)
 	return t
 }
 
-// take translates the events that have come.
-func (t *Tracker) take() {
+// run is the tracker's goroutine.
+func (t *Tracker) run(ctx context.Context) {
+	defer close(t.ended)
+	defer t.queue.Close()
+	err := t.track(ctx)
+	t.takeEvents()
+	switch {
+	case err != nil:
+		t.warn("gave up on Weights & Biases, which does not affect training: " + err.Error())
+	case t.dropped > 0:
+		t.warn(fmt.Sprintf("Weights & Biases could not keep up, and lacks %d events; raise log-interval", t.dropped))
+	}
+}
+
+func (t *Tracker) warn(text string) { t.hub.Publish(protocol.Warning(t.step, text)) }
+
+// takeEvents translates the events that have come.
+func (t *Tracker) takeEvents() {
 	events, dropped := t.queue.Take()
 	t.dropped += dropped
 	for _, event := range events {
@@ -91,11 +109,13 @@ func (t *Tracker) take() {
 	}
 }
 
+// track waits until the trainer trains, and then passes its events to track.py until
+// that has ended.
 func (t *Tracker) track(ctx context.Context) error {
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	var exitCode *int
-	for ; !t.trains; t.take() {
+	for !t.trains {
 		if exitCode != nil {
 			return nil
 		}
@@ -104,28 +124,30 @@ func (t *Tracker) track(ctx context.Context) error {
 		case code := <-t.exitCode:
 			exitCode = &code
 		}
+		t.takeEvents()
 	}
 
 	s, err := t.connect(ctx)
 	if err != nil {
 		return err
 	}
-	for finishing := false; ; {
-		if !finishing {
-			finishing = exitCode != nil
-			t.feed(s, exitCode)
+	inputEnded := false
+	for {
+		if !inputEnded {
+			t.sendEvents(s, exitCode)
+			inputEnded = exitCode != nil
 		}
 		select {
 		case <-ticker.C:
 		case code := <-t.exitCode:
 			exitCode = &code
-		case place := <-s.places:
-			t.opened(place)
+		case location := <-s.opened:
+			t.announce(location)
 		case <-s.ended:
-			if len(s.places) > 0 {
-				t.opened(<-s.places)
+			if len(s.opened) > 0 {
+				t.announce(<-s.opened)
 			}
-			if !finishing {
+			if !inputEnded {
 				return cmp.Or(s.err, errors.New("its Python ended before the run did"))
 			}
 			return s.err
@@ -133,25 +155,27 @@ func (t *Tracker) track(ctx context.Context) error {
 	}
 }
 
-func (t *Tracker) connect(ctx context.Context) (*session, error) {
+// connect starts track.py, and tells it which W&B run to write.
+func (t *Tracker) connect(ctx context.Context) (*script, error) {
 	dir, err := filepath.Abs(t.runDir)
 	if err != nil {
 		return nil, err
 	}
-	who, err := identify(dir, t.options.InSweep, t.first)
+	ids, err := identify(dir, t.options.InSweep, t.first)
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(ctx, t.options.Python, dir)
+	s, err := startScript(ctx, t.options.Python, dir)
 	if err == nil {
-		t.send(s, message{Identity: who}.line())
+		t.send(s, message{Identity: ids}.line())
 	}
 	return s, err
 }
 
-// feed sends what has happened, and ends the input if there is an exit code.
-func (t *Tracker) feed(s *session, exitCode *int) {
-	if t.take(); exitCode != nil {
+// sendEvents sends what has happened, and ends the input if there is an exit code.
+func (t *Tracker) sendEvents(s *script, exitCode *int) {
+	t.takeEvents()
+	if exitCode != nil {
 		t.add(message{ExitCode: exitCode})
 		defer s.input.Close()
 	}
@@ -159,22 +183,24 @@ func (t *Tracker) feed(s *session, exitCode *int) {
 	t.pending.Reset()
 }
 
-func (t *Tracker) send(s *session, lines []byte) {
-	if !s.send(lines, t.patience.input) {
-		t.kill(fmt.Errorf("wandb has taken nothing for %.0f seconds; see %s in the run directory", t.patience.input.Seconds(), logFile))
+func (t *Tracker) send(s *script, lines []byte) {
+	sent := s.send(lines, t.timeouts.input)
+	if !sent {
+		t.kill(fmt.Errorf("wandb has taken nothing for %.0f seconds; see %s in the run directory",
+			t.timeouts.input.Seconds(), logFile))
 	}
 }
 
-// opened stores and tells where the W&B run is.
-func (t *Tracker) opened(place report) {
-	t.take() // for the step, which a wait for wandb has left behind
-	if err := remember(t.runDir, place); err != nil {
-		t.hub.Publish(protocol.Warning(t.step, "a resume may not continue this run in Weights & Biases: "+err.Error()))
+// announce stores and tells where the W&B run is.
+func (t *Tracker) announce(location report) {
+	t.takeEvents() // so that the notes have the present step
+	if err := storeID(t.runDir, location); err != nil {
+		t.warn("a resume may not continue this run in Weights & Biases: " + err.Error())
 	}
-	if place.Offline == "" {
-		t.inform(t.step, "tracking in Weights & Biases at "+place.URL)
+	if location.Offline == "" {
+		t.inform(t.step, "tracking in Weights & Biases at "+location.URL)
 	} else {
-		t.inform(t.step, "tracking offline; upload it with: wandb sync "+format.ShellPath(place.Offline))
+		t.inform(t.step, "tracking offline; upload it with: wandb sync "+format.ShellPath(location.Offline))
 	}
 }
 
@@ -190,11 +216,13 @@ func (t *Tracker) End(step int64, err error) {
 		code = 1
 	}
 	t.exitCode <- code
-	if !t.await(t.patience.silent) {
-		t.inform(step, fmt.Sprintf("waiting up to %.0f seconds for Weights & Biases", t.patience.end.Seconds()))
-		t.await(t.patience.end)
+	ended := t.await(t.timeouts.silent)
+	if !ended {
+		t.inform(step, fmt.Sprintf("waiting up to %.0f seconds for Weights & Biases", t.timeouts.end.Seconds()))
+		t.await(t.timeouts.end)
 	}
-	t.kill(fmt.Errorf("wandb did not finish within %.0f seconds; `wandb sync` uploads what it has saved", t.patience.end.Seconds()))
+	t.kill(fmt.Errorf("wandb did not finish within %.0f seconds; `wandb sync` uploads what it has saved",
+		t.timeouts.end.Seconds()))
 	t.await(killWait)
 }
 

@@ -21,9 +21,10 @@ import (
 )
 
 // recorder stands in for Python, as a shell script whose $4 is the run directory.
-const recorder = `echo chatter; echo grumbling >&2; echo 'ppotui-report {"id": "abc", "offline": "a b"}'; cat >"$4/input"`
+const recorder = `echo chatter; echo grumbling >&2; ` +
+	`echo 'ppotui-report {"id": "abc", "offline": "a b"}'; cat >"$4/input"`
 
-var ample = patience{input: time.Minute, silent: time.Minute, end: time.Minute}
+var ample = timeouts{input: time.Minute, silent: time.Minute, end: time.Minute}
 
 type harness struct {
 	*Tracker
@@ -33,14 +34,15 @@ type harness struct {
 }
 
 // begin tracks a trainer that has just started. No script means no Python.
-func begin(t *testing.T, dir, script string, p patience, fresh bool) *harness {
+func begin(t *testing.T, dir, script string, p timeouts, fresh bool) *harness {
 	t.Helper()
 	python := filepath.Join(t.TempDir(), "python")
 	if script != "" {
 		testenv.Must(t, os.WriteFile(python, []byte("#!/bin/sh\n"+script), 0o777))
 	}
 	hub := new(protocol.Hub)
-	h := &harness{t: t, dir: dir, notes: hub.Subscribe(1e6), Tracker: start(hub, Options{RunDir: dir, Python: python}, p)}
+	h := &harness{t: t, dir: dir, notes: hub.Subscribe(1e6)}
+	h.Tracker = start(hub, Options{RunDir: dir, Python: python}, p)
 	hub.Publish(&protocol.Started{Fresh: fresh, Settings: testenv.Config(t, "wandb-project=p wandb-entity=e")})
 	return h
 }
@@ -80,7 +82,10 @@ func TestEventsBecomeMessages(t *testing.T) {
 	changes, err := timeline.Edit(128, settings.Assignment{Name: "gamma", Value: "0.5"})
 	testenv.Must(t, err)
 	score := protocol.Metrics{{Tag: "eval/x", Value: 2}}
-	spreads := []protocol.Histogram{{Tag: "h", Min: 1, Max: 3, Counts: []float64{4, 5}}, protocol.NewHistogram("empty", []float64{})}
+	spreads := []protocol.Histogram{
+		{Tag: "h", Min: 1, Max: 3, Counts: []float64{4, 5}},
+		protocol.NewHistogram("empty", []float64{}),
+	}
 	h.update(128)
 	for _, event := range []protocol.Event{
 		&protocol.Note{Kind: protocol.NoteEval, Step: 64, Metrics: score, Histograms: spreads},
@@ -97,7 +102,8 @@ func TestEventsBecomeMessages(t *testing.T) {
 	config, err := json.Marshal(timeline.Now)
 	testenv.Must(t, err)
 	want := []string{
-		fmt.Sprintf(`{"identity":{"new_id":%q,"name":%q,"group":%[2]q,"project":"p","entity":"e"}}`, h.identity().NewID, filepath.Base(h.dir)),
+		fmt.Sprintf(`{"identity":{"new_id":%q,"name":%q,"group":%[2]q,"project":"p","entity":"e"}}`,
+			h.identity().NewID, filepath.Base(h.dir)),
 		`{"row":{"step":128,"metrics":{"x":null}}}`,
 		`{"row":{"step":64,"metrics":{"eval/x":2},"histograms":[{"tag":"h","min":1,"max":3,"counts":[4,5]}]}}`,
 		`{"row":{"step":64,"video":"videos/step-64.gif"}}`,
@@ -138,11 +144,11 @@ func TestOnlyAnOnlineRunIsContinued(t *testing.T) {
 		h := begin(t, dir, `echo 'ppotui-report `+trainer.opens+`'; cat >"$4/input"`, ample, trainer.fresh)
 		h.update(64)
 		h.End(64, nil)
-		who := h.identity()
-		if who.OnlineID != trainer.mayContinue || !validID.MatchString(who.NewID) || slices.Contains(newIDs, who.NewID) {
-			t.Errorf("trainer %d was offered %+v, after the new ids %q", i, who, newIDs)
+		ids := h.identity()
+		if ids.OnlineID != trainer.mayContinue || !validID.MatchString(ids.NewID) || slices.Contains(newIDs, ids.NewID) {
+			t.Errorf("trainer %d was offered %+v, after the new ids %q", i, ids, newIDs)
 		}
-		newIDs = append(newIDs, who.NewID)
+		newIDs = append(newIDs, ids.NewID)
 	}
 }
 
@@ -154,11 +160,19 @@ func TestAnOfflineLogIsKnownByItsDirectory(t *testing.T) {
 	testenv.Must(t, os.MkdirAll(filepath.Join(elsewhere, "wandb/offline-run-20260101_120000-there"), 0o777))
 	for stored, want := range map[string]string{"here": "", "there": "", "online": "online"} {
 		testenv.Must(t, os.WriteFile(filepath.Join(dir, idFile), []byte(stored+"\n"), 0o666))
-		who, err := identify(dir, false, new(protocol.Started))
+		ids, err := identify(dir, false, new(protocol.Started))
 		testenv.Must(t, err)
-		if who.OnlineID != want {
-			t.Errorf("with %s stored, wandb may continue %q", stored, who.OnlineID)
+		if ids.OnlineID != want {
+			t.Errorf("with %s stored, wandb may continue %q", stored, ids.OnlineID)
 		}
+	}
+}
+
+func TestARunInASweepIsNamedForItsCombination(t *testing.T) {
+	ids, err := identify(filepath.Join(t.TempDir(), "rates", "lr-0.1", "seed-2"), true, new(protocol.Started))
+	testenv.Must(t, err)
+	if ids.Name != "lr-0.1/seed-2" || ids.Group != "rates" {
+		t.Errorf("got %+v", ids)
 	}
 }
 
@@ -174,7 +188,7 @@ func TestEachFailureGivesOneWarning(t *testing.T) {
 	const brief = 100 * time.Millisecond
 	for _, tt := range []struct {
 		script   string
-		patience patience
+		timeouts timeouts
 		want     string
 	}{
 		{"", ample, "is not found"},
@@ -182,9 +196,9 @@ func TestEachFailureGivesOneWarning(t *testing.T) {
 		{`echo 'ppotui-report {"error": "No API key"}'; exit 1`, ample, ": No API key"},
 		{"read line; kill -s SEGV $$", ample, "died (signal: segmentation fault"},
 		{"exit 0", ample, "ended before the run did"},
-		{"sleep 600", patience{brief, time.Minute, time.Minute}, "has taken nothing"},
+		{"sleep 600", timeouts{brief, time.Minute, time.Minute}, "has taken nothing"},
 	} {
-		h := begin(t, t.TempDir(), tt.script, tt.patience, true)
+		h := begin(t, t.TempDir(), tt.script, tt.timeouts, true)
 		for step := range int64(5000) { // more than a pipe holds
 			h.update(step)
 		}
@@ -203,7 +217,7 @@ func TestTheEndKillsWhatDoesNotFinish(t *testing.T) {
 	// The child holds the pipe open, so the read ends only when it is gone.
 	held := filepath.Join(dir, "held")
 	testenv.Must(t, syscall.Mkfifo(held, 0o666))
-	h := begin(t, dir, `sleep 600 >"$4/held" & wait`, patience{time.Minute, time.Millisecond, time.Millisecond}, true)
+	h := begin(t, dir, `sleep 600 >"$4/held" & wait`, timeouts{time.Minute, time.Millisecond, time.Millisecond}, true)
 	child, err := os.Open(held)
 	testenv.Must(t, err)
 	defer child.Close()
@@ -227,7 +241,8 @@ func TestASlowWandBLosesEventsAndSaysHowMany(t *testing.T) {
 	testenv.Must(t, os.WriteFile(filepath.Join(h.dir, "go"), nil, 0o666))
 	h.End(published, nil)
 	lost := published - strings.Count(h.read("input"), `"x"`)
-	if said := h.said(protocol.NoteWarning); len(said) != 1 || !strings.Contains(said[0], "lacks "+strconv.Itoa(lost)+" events") {
+	said := h.said(protocol.NoteWarning)
+	if len(said) != 1 || !strings.Contains(said[0], "lacks "+strconv.Itoa(lost)+" events") {
 		t.Errorf("%d are lost, and it warned %q", lost, said)
 	}
 }
