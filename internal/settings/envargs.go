@@ -69,8 +69,8 @@ func (c *Config) ActualEnvArgs() ([]envs.Arg, error) {
 		credential, known := c.Local.Secrets[argName(arg.Key)]
 		switch {
 		case arg.Value == secret.Hidden && !known:
-			return nil, usage.Errorf("env-arg %[1]s is a credential, which only its run's %[2]s holds, for its owner; give it with --env-arg %[1]s=VALUE",
-				arg.Key, secret.File)
+			return nil, usage.Errorf("env-arg %[1]s is a credential, which only its run's %[2]s holds, for its owner; "+
+				"give it with --env-arg %[1]s=VALUE", arg.Key, secret.File)
 		case arg.Value == secret.Hidden:
 			args[i].Value = credential
 		case fileKind(c.Env, arg.Key) != "":

@@ -26,7 +26,8 @@ func TestACredentialThatAStoredConfigSpellsOutIsUsedAndNotWrittenAgain(t *testin
 	if shown := string(c.YAML()) + string(json) + c.EnvArgsText(); strings.Contains(shown, testenv.Token) {
 		t.Errorf("it is in\n%s", shown)
 	}
-	if args, err := c.ActualEnvArgs(); err != nil || !slices.Equal(args, []envs.Arg{{Key: "api-token", Value: testenv.Token}}) {
+	args, err := c.ActualEnvArgs()
+	if err != nil || !slices.Equal(args, []envs.Arg{{Key: "api-token", Value: testenv.Token}}) {
 		t.Errorf("the environment gets %v; %v", args, err)
 	}
 }

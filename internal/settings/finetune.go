@@ -20,19 +20,44 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	}
 	held, isHeld := given.Local.Copies[given.InitFrom]
 	if isHeld && !isFile(held) {
-		return Config{}, usage.Errorf("%s: the checkpoint that the run started from is gone, and %s may be another by now; name one with --%[1]s",
-			InitFrom, given.InitFrom)
+		return Config{}, usage.Errorf("%s: the checkpoint that the run started from is gone, "+
+			"and %s may be another by now; name one with --%[1]s", InitFrom, given.InitFrom)
 	}
 	path, trained, err := source(cmp.Or(held, expandHome(given.InitFrom)))
 	if err != nil {
 		return Config{}, usage.Errorf("%s: %w", InitFrom, err)
 	}
 
-	// The weights mean nothing without these.
-	binding := []string{"hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers", "use-last-action-reward", "share-policy", "norm-obs"}
-	names := append([]string{Env, "python", "norm-reward", "clip-actions", "log-std-init", "log-std-min", "log-std-max"}, binding...)
+	layers = slices.Concat([]Layer{inheritedLayer(&trained, &given)}, layers)
+	if !isHeld { // Otherwise the config names its source exactly already.
+		layers = append(layers, Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}})
+	}
+	c, err := Resolve(layers...)
+	if err != nil {
+		return c, err
+	}
+	for _, name := range networkSettings {
+		has, wants := Find(name).Get(&trained), Find(name).Get(&c)
+		if has != wants {
+			return c, usage.Errorf("%s: the policy in %s has %s %s, not %s; leave that setting out",
+				InitFrom, path, name, has, wants)
+		}
+	}
+	return c, nil
+}
+
+// networkSettings are those without which a checkpoint's weights mean nothing.
+var networkSettings = []string{
+	"hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers",
+	"use-last-action-reward", "share-policy", "norm-obs",
+}
+
+// inheritedLayer returns what a run with the given settings takes over from a trained one.
+func inheritedLayer(trained, given *Config) Layer {
+	names := []string{Env, Python, "norm-reward", "clip-actions", "log-std-init", "log-std-min", "log-std-max"}
+	names = append(names, networkSettings...)
 	var inherited Layer
-	if cmp.Or(given.Env, trained.Env) == trained.Env {
+	if given.Env == "" || given.Env == trained.Env {
 		names = append(names, "time-limit", "clip-reward")
 		inherited.EnvArgs = withoutStaleFileOptions(trained.Env, trained.EnvArgs, given.EnvArgs)
 		inherited.Local = trained.Local
@@ -41,23 +66,9 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 		names = append(names, numEnvs, "num-steps", numMinibatches, "seq-len")
 	}
 	for _, name := range names {
-		inherited.Values = append(inherited.Values, Assignment{Name: name, Value: Find(name).Get(&trained)})
+		inherited.Values = append(inherited.Values, Assignment{Name: name, Value: Find(name).Get(trained)})
 	}
-
-	exact := Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}}
-	if isHeld {
-		exact = Layer{} // The config names its source exactly already.
-	}
-	c, err := Resolve(slices.Concat([]Layer{inherited}, layers, []Layer{exact})...)
-	if err != nil {
-		return c, err
-	}
-	for _, name := range binding {
-		if has, wants := Find(name).Get(&trained), Find(name).Get(&c); has != wants {
-			return c, usage.Errorf("%s: the policy in %s has %s %s, not %s; leave that setting out", InitFrom, path, name, has, wants)
-		}
-	}
-	return c, nil
+	return inherited
 }
 
 // WithoutSource returns the layer less any init-from whose path the function accepts.

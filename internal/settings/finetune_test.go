@@ -9,12 +9,14 @@ import (
 )
 
 func TestKLCoefDecaysFromItsLastEdit(t *testing.T) {
-	timeline, err := settings.NewTimeline(testenv.Config(t, "init-from=source kl-coef=0.8 kl-coef-decay=0.5"), 0) // 64 steps an update
+	c := testenv.Config(t, "init-from=source kl-coef=0.8 kl-coef-decay=0.5") // 64 steps an update
+	timeline, err := settings.NewTimeline(c, 0)
 	testenv.Must(t, err)
 	before := timeline.KLCoef(128)
 	changes, err := timeline.Edit(128, settings.Assignment{Name: settings.KLCoef, Value: "1"})
 	testenv.Must(t, err)
-	if now, later := timeline.KLCoef(128), timeline.At(320).KLCoef; before != 0.2 || changes[0].Was != "0.2" || now != 1 || math.Abs(later-0.125) > 1e-15 {
+	now, later := timeline.KLCoef(128), timeline.At(320).KLCoef
+	if before != 0.2 || changes[0].Was != "0.2" || now != 1 || math.Abs(later-0.125) > 1e-15 {
 		t.Errorf("got %v, %v, %v and %+v", before, now, later, changes)
 	}
 }

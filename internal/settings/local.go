@@ -16,7 +16,7 @@ type Local struct {
 	Copies map[string]string
 }
 
-// With returns both's entries, and the other's where both have one.
+// With returns the entries of both. Where both have one, the other's counts.
 func (l Local) With(other Local) Local {
 	return Local{Secrets: merged(l.Secrets, other.Secrets), Copies: merged(l.Copies, other.Copies)}
 }

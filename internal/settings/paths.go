@@ -10,9 +10,33 @@ import (
 	"github.com/ppotui/ppotui/envs/task"
 )
 
-// anchored returns the layers with the paths of the files that they name made
-// absolute, so that a run opens from any directory. They start from an environment.
-func anchored(env string, layers []Layer) []Layer {
+// withAbsolutePaths returns the layers with the paths in them made absolute, so that a
+// run opens from any directory. env is the environment unless a layer names another.
+func withAbsolutePaths(env string, layers []Layer) []Layer {
+	traits := task.Lookup(lastEnv(env, layers))
+	layers = slices.Clone(layers)
+	for i := range layers {
+		l := &layers[i]
+		l.Values = slices.Clone(l.Values)
+		for j, a := range l.Values {
+			// A bare name is for PATH to find.
+			if canonical(a.Name) == Python && strings.ContainsRune(a.Value, filepath.Separator) {
+				l.Values[j].Value = absolute(expandHome(a.Value))
+			}
+		}
+		l.EnvArgs = slices.Clone(l.EnvArgs)
+		for j, arg := range l.EnvArgs {
+			if isPath(traits, arg) {
+				l.EnvArgs[j].Value = absolute(expandHome(arg.Value))
+			}
+		}
+	}
+	return layers
+}
+
+// lastEnv returns the last environment that the layers name, or else the fallback.
+func lastEnv(fallback string, layers []Layer) string {
+	env := fallback
 	for _, l := range layers {
 		for _, a := range l.Values {
 			if Find(a.Name) == Find(Env) {
@@ -20,28 +44,17 @@ func anchored(env string, layers []Layer) []Layer {
 			}
 		}
 	}
-	dirArg := task.Lookup(env).DirArg
-	layers = slices.Clone(layers)
-	for i := range layers {
-		l := &layers[i]
-		l.Values, l.EnvArgs = slices.Clone(l.Values), slices.Clone(l.EnvArgs)
-		for j, a := range l.Values {
-			// A bare name is for PATH to find.
-			if canonical(a.Name) == "python" && strings.ContainsRune(a.Value, filepath.Separator) {
-				l.Values[j].Value = absolute(expandHome(a.Value))
-			}
-		}
-		for j, arg := range l.EnvArgs {
-			// Only the arguments that are known to be paths may be touched.
-			path := expandHome(arg.Value)
-			namesFile := fileKind(env, arg.Key) != "" && isFile(path)
-			namesDir := dirArg != "" && argName(arg.Key) == dirArg
-			if namesFile || namesDir {
-				l.EnvArgs[j].Value = absolute(path)
-			}
-		}
+	return env
+}
+
+// isPath reports whether an argument is known to be a path. The name of a file that
+// does not exist is not, since the environment may bring that file along.
+func isPath(traits task.Traits, arg envs.Arg) bool {
+	name := argName(arg.Key)
+	if traits.DirArg != "" && name == traits.DirArg {
+		return true
 	}
-	return layers
+	return traits.Files[name] != "" && isFile(expandHome(arg.Value))
 }
 
 // pinWorkingDir stores the working directory if the environment needs something in

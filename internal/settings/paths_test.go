@@ -8,7 +8,7 @@ import (
 	"github.com/ppotui/ppotui/envs"
 )
 
-func TestPathsAreAnchoredWhenGivenButNotWhenRestored(t *testing.T) {
+func TestPathsAreMadeAbsoluteWhenGivenButNotWhenRestored(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	for _, name := range []string{"track.yaml", "mine.py"} {
@@ -35,13 +35,14 @@ func TestPathsAreAnchoredWhenGivenButNotWhenRestored(t *testing.T) {
 	}
 
 	t.Setenv("HOME", dir)
-	for _, tt := range [][3]string{
+	for _, tt := range []struct{ env, given, want string }{
 		{"Racing-v0", "track.yaml", filepath.Join(dir, "track.yaml")},
 		{"Racing-v0", "~/track.yaml", filepath.Join(dir, "track.yaml")},
 		{"Racing-v0", "missing.yaml", "missing.yaml"},
 		{"Maze-v0", "track.yaml", "track.yaml"},
 	} {
-		if got := anchored(tt[0], []Layer{{EnvArgs: []envs.Arg{{Key: "map", Value: tt[1]}}}})[0].EnvArgs[0].Value; got != tt[2] {
+		layers := withAbsolutePaths(tt.env, []Layer{{EnvArgs: []envs.Arg{{Key: "map", Value: tt.given}}}})
+		if got := layers[0].EnvArgs[0].Value; got != tt.want {
 			t.Errorf("%v: got %s", tt, got)
 		}
 	}

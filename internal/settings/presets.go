@@ -92,7 +92,7 @@ func preset(name, env string, spec envs.Spec) (Config, error) {
 	c.Preset = name
 	for word := range strings.FieldsSeq(strings.Join(changes, " ")) {
 		key, value, _ := strings.Cut(word, "=")
-		if err := c.assign(Assignment{Name: key, Value: value}, new(sizes)); err != nil {
+		if err := c.assign(Assignment{Name: key, Value: value}, new(shorthands)); err != nil {
 			return Config{}, fmt.Errorf("the %s preset of %s: %w", name, env, err)
 		}
 	}

@@ -59,24 +59,31 @@ func Restore(layer Layer) (Config, error) {
 
 // ParseYAML reads a config. Errors call it by name.
 func ParseYAML(name string, data []byte) (Layer, error) {
+	file := yamlFile(name)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	var root *yaml.Node
 	for {
 		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return Layer{}, nil
-		case errors.Is(err, io.EOF):
-			return yamlFile(name).layer(root)
-		case err != nil:
-			return Layer{}, usage.Errorf("%s is not valid YAML: %s", name, literal.YAMLFault(data, err))
-		case isEmpty(document.Content[0]):
-		case root != nil:
-			return Layer{}, yamlFile(name).errorf(document.Content[0], "a config is one YAML document, but a second starts here")
-		default:
-			root = document.Content[0]
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			break
 		}
+		if err != nil {
+			return Layer{}, usage.Errorf("%s is not valid YAML: %s", name, literal.YAMLFault(data, err))
+		}
+		content := document.Content[0]
+		if isEmpty(content) {
+			continue
+		}
+		if root != nil {
+			return Layer{}, file.errorf(content, "a config is one YAML document, but a second starts here")
+		}
+		root = content
 	}
+	if root == nil {
+		return Layer{}, nil
+	}
+	return file.layer(root)
 }
 
 // yamlFile is the name of the file being read.
@@ -90,7 +97,7 @@ func (f yamlFile) errorf(node *yaml.Node, format string, args ...any) error {
 
 func isEmpty(node *yaml.Node) bool { return node.Tag == "!!null" }
 
-func follow(node *yaml.Node) *yaml.Node {
+func unalias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
@@ -107,7 +114,7 @@ func (f yamlFile) each(mapping *yaml.Node, visit func(key, value *yaml.Node) err
 	}
 	seen := map[string]int{}
 	for i := 0; i < len(mapping.Content); i += 2 {
-		key := follow(mapping.Content[i])
+		key := unalias(mapping.Content[i])
 		name := canonical(key.Value)
 		if setting := Find(name); setting != nil {
 			name = setting.Name
@@ -116,7 +123,7 @@ func (f yamlFile) each(mapping *yaml.Node, visit func(key, value *yaml.Node) err
 			return f.errorf(key, "%s is already set on line %d", literal.Quote(name), line)
 		}
 		seen[name] = key.Line
-		if err := visit(key, follow(mapping.Content[i+1])); err != nil {
+		if err := visit(key, unalias(mapping.Content[i+1])); err != nil {
 			return err
 		}
 	}
@@ -132,8 +139,10 @@ func (f yamlFile) assignment(key, value *yaml.Node) (Assignment, error) {
 	}
 	var items []string
 	for _, item := range value.Content {
-		if item = follow(item); value.Kind != yaml.SequenceNode || item.Kind != yaml.ScalarNode || len(items) == longestList {
-			return a, f.errorf(key, "%s must be a single value or a short list; settings are not nested", literal.Quote(key.Value))
+		item = unalias(item)
+		if value.Kind != yaml.SequenceNode || item.Kind != yaml.ScalarNode || len(items) == longestList {
+			return a, f.errorf(key, "%s must be a single value or a short list; settings are not nested",
+				literal.Quote(key.Value))
 		}
 		items = append(items, item.Value)
 	}
@@ -143,7 +152,8 @@ func (f yamlFile) assignment(key, value *yaml.Node) (Assignment, error) {
 
 func (f yamlFile) layer(root *yaml.Node) (layer Layer, err error) {
 	err = f.each(root, func(key, value *yaml.Node) (err error) {
-		switch name := canonical(key.Value); {
+		name := canonical(key.Value)
+		switch {
 		case name == envArgsKey || name == "env-arg" || name == "env-kwargs":
 			args, err := f.envArgs(value)
 			layer.EnvArgs = append(layer.EnvArgs, args...)
@@ -155,7 +165,8 @@ func (f yamlFile) layer(root *yaml.Node) (layer Layer, err error) {
 			layer.Local.Copies, err = f.copies(value)
 			return err
 		case Find(name) == nil && name != BatchSize && name != MinibatchSize:
-			hint := usage.Hint(name, append(Names(), envArgsKey, scheduleKey), "a file takes the settings that ppotui --help lists, but not its options")
+			keys := append(Names(), envArgsKey, scheduleKey)
+			hint := usage.Hint(name, keys, "a file takes the settings that ppotui --help lists, but not its options")
 			return f.errorf(key, "unknown key %s; %s", literal.Quote(key.Value), hint)
 		}
 		a, err := f.assignment(key, value)
@@ -179,7 +190,7 @@ func (f yamlFile) envArgs(node *yaml.Node) (args []envs.Arg, err error) {
 		return args, err
 	}
 	for _, item := range node.Content {
-		a, err := ParseAssignment(follow(item).Value)
+		a, err := ParseAssignment(unalias(item).Value)
 		if err != nil {
 			return nil, f.errorf(item, "%v", err)
 		}
@@ -191,7 +202,7 @@ func (f yamlFile) envArgs(node *yaml.Node) (args []envs.Arg, err error) {
 // copies reads a mapping from the paths of files to those of their copies.
 func (f yamlFile) copies(node *yaml.Node) (map[string]string, error) {
 	copies := map[string]string{}
-	if node.Decode(&copies) != nil {
+	if err := node.Decode(&copies); err != nil {
 		return nil, f.errorf(node, `%s must have lines of the form "FILE: COPY"`, copiesKey)
 	}
 	return copies, nil
@@ -203,31 +214,46 @@ func (f yamlFile) schedule(node *yaml.Node) ([]Edit, error) {
 	if node.Kind != yaml.SequenceNode && !isEmpty(node) {
 		return nil, f.errorf(node, `the schedule must be a list of entries such as "- {step: 500k, ent-coef: 0}"`)
 	}
-	edits := []Edit{}
+	edits := []Edit{} // It is not nil, so that an empty schedule replaces an earlier layer's.
 	for _, entry := range node.Content {
-		first, step := len(edits), int64(-1)
-		err := f.each(follow(entry), func(key, value *yaml.Node) error {
-			a, err := f.assignment(key, value)
-			if err != nil || canonical(key.Value) != stepKey {
-				edits = append(edits, Edit{Assignment: a})
-				return err
-			}
-			if step, err = literal.Int(a.Value); err != nil {
-				return f.errorf(key, "step: %v", err)
-			}
-			return nil
-		})
-		switch {
-		case err != nil:
+		entryEdits, err := f.scheduleEntry(entry)
+		if err != nil {
 			return nil, err
-		case step < 0 || len(edits) == first:
-			return nil, f.errorf(entry, "a schedule entry needs a step of 0 or more, and a setting to change")
-		case len(edits) > mostEdits:
+		}
+		edits = append(edits, entryEdits...)
+		if len(edits) > mostEdits {
 			return nil, f.errorf(entry, "a schedule may hold %d edits at most", mostEdits)
 		}
-		for i := first; i < len(edits); i++ {
-			edits[i].Step = step
+	}
+	return edits, nil
+}
+
+func (f yamlFile) scheduleEntry(entry *yaml.Node) ([]Edit, error) {
+	var edits []Edit
+	step := int64(-1)
+	err := f.each(unalias(entry), func(key, value *yaml.Node) error {
+		a, err := f.assignment(key, value)
+		if err != nil {
+			return err
 		}
+		if canonical(key.Value) != stepKey {
+			edits = append(edits, Edit{Assignment: a})
+			return nil
+		}
+		step, err = literal.Int(a.Value)
+		if err != nil {
+			return f.errorf(key, "step: %v", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if step < 0 || len(edits) == 0 {
+		return nil, f.errorf(entry, "a schedule entry needs a step of 0 or more, and a setting to change")
+	}
+	for i := range edits {
+		edits[i].Step = step
 	}
 	return edits, nil
 }

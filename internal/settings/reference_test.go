@@ -23,21 +23,28 @@ func reference(t *testing.T) string {
 		return &c
 	}
 	base := resolve("env=Hopper-v5 preset=cleanrl")
+	changes := map[settings.Mutability]string{
+		settings.OnFork: "in a fork", settings.OnResume: "on resume", settings.Live: "live",
+	}
 	var b strings.Builder
 	for _, group := range settings.Groups() {
-		fmt.Fprintf(&b, "\n### %s\n\n| Setting | Changes | `cleanrl` | Values | Meaning |\n|---|---|---|---|---|\n", group.Name)
+		fmt.Fprintf(&b, "\n### %s\n\n", group.Name)
+		b.WriteString("| Setting | Changes | `cleanrl` | Values | Meaning |\n|---|---|---|---|---|\n")
 		for _, s := range group.Settings {
 			value := s.Get(base)
 			if s.Free || s.Name == settings.Preset {
 				value = ""
 			}
-			changes := [...]string{settings.Fixed: "", settings.OnFork: "in a fork", settings.OnResume: "on resume", settings.Live: "live"}[s.Change]
-			fmt.Fprintf(&b, "| `%s` | %s | %s | %s | %s |\n", strings.Join(append([]string{s.Name}, s.Aliases...), "`, `"), changes, value, s.Accepts, s.Help)
+			names := strings.Join(append([]string{s.Name}, s.Aliases...), "`, `")
+			fmt.Fprintf(&b, "| `%s` | %s | %s | %s | %s |\n", names, changes[s.Change], value, s.Accepts, s.Help)
 		}
 	}
 
 	b.WriteString("\n### Where the presets differ from that\n\n| Preset | Environment | Settings |\n|---|---|---|\n")
-	rows := [][2]string{{"cleanrl", "CartPole-v1"}, {"recurrent", "CartPoleNoVel-v1"}, {"atari", "CartPoleNoVel-v1"}, {"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}, {"finetune", "Hopper-v5"}}
+	rows := [][2]string{
+		{"cleanrl", "CartPole-v1"}, {"recurrent", "CartPoleNoVel-v1"}, {"atari", "CartPoleNoVel-v1"},
+		{"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}, {"finetune", "Hopper-v5"},
+	}
 	for _, id := range envs.IDs() {
 		if id != testenv.ID && id != testenv.Relay {
 			rows = append(rows, [2]string{"tuned", id})

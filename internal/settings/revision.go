@@ -20,17 +20,22 @@ type Revision struct {
 func (t *Timeline) Revision(edited Layer) (Revision, error) {
 	base := t.Start
 	if edited.Sets(Env) { // It is a whole config, so what it lacks has been taken out.
-		base.EnvArgs, base.Schedule = nil, nil
+		base.EnvArgs = nil
+		base.Schedule = nil
 	}
 	wanted, err := base.overlay([]Layer{edited})
 	if err != nil {
 		return Revision{}, err
 	}
 	if wanted.EnvArgsText() != t.Start.EnvArgsText() {
-		return Revision{}, usage.Errorf("%s cannot change on resume: the run has %s", envArgsKey, cmp.Or(t.Start.EnvArgsText(), "none"))
+		return Revision{}, usage.Errorf("%s cannot change on resume: the run has %s",
+			envArgsKey, cmp.Or(t.Start.EnvArgsText(), "none"))
 	}
 
-	r := Revision{Added: lacking(t.Start.Schedule, wanted.Schedule), Removed: lacking(wanted.Schedule, t.Start.Schedule)}
+	r := Revision{
+		Added:   missingFrom(t.Start.Schedule, wanted.Schedule),
+		Removed: missingFrom(wanted.Schedule, t.Start.Schedule),
+	}
 	r.Local.Secrets = wanted.Local.Secrets
 	for _, s := range All() {
 		if value := s.Get(&wanted); value != s.Get(&t.Start) {
@@ -40,8 +45,8 @@ func (t *Timeline) Revision(edited Layer) (Revision, error) {
 	return r, nil
 }
 
-// lacking returns the edits that a schedule lacks, of those in another.
-func lacking(schedule, other []Edit) (edits []Edit) {
+// missingFrom returns those of the other edits that are not in a schedule.
+func missingFrom(schedule, other []Edit) (edits []Edit) {
 	has := map[Edit]bool{}
 	for _, edit := range schedule {
 		has[edit] = true
@@ -58,14 +63,16 @@ func lacking(schedule, other []Edit) (edits []Edit) {
 // come at step. It returns the removed edits that stay, since they have been made.
 func (t *Timeline) Reschedule(step int64, r Revision) (made []Edit, err error) {
 	past, future := t.Start.Schedule[:t.Applied], t.Start.Schedule[t.Applied:]
-	added := lacking(t.Start.Schedule, r.Added)
+	added := missingFrom(t.Start.Schedule, r.Added)
 	for _, edit := range added {
 		if edit.Step <= step-t.Now.BatchSize() {
-			return nil, usage.Errorf("the schedule's %s at step %d is in the past, since the run is at step %d", edit.Name, edit.Step, step)
+			return nil, usage.Errorf("the schedule's %s at step %d is in the past, since the run is at step %d",
+				edit.Name, edit.Step, step)
 		}
 	}
-	future = append(lacking(r.Removed, future), added...)
+	future = append(missingFrom(r.Removed, future), added...)
 	slices.SortStableFunc(future, func(a, b Edit) int { return cmp.Compare(a.Step, b.Step) })
 	t.Start.Schedule = slices.Concat(past, future)
-	return lacking(lacking(past, r.Removed), r.Removed), nil
+	notMade := missingFrom(past, r.Removed)
+	return missingFrom(notMade, r.Removed), nil
 }

@@ -85,13 +85,15 @@ func Find(name string) *Setting {
 func Names() []string {
 	var names, aliases []string
 	for _, s := range All() {
-		names, aliases = append(names, s.Name), append(aliases, s.Aliases...)
+		names = append(names, s.Name)
+		aliases = append(aliases, s.Aliases...)
 	}
 	return slices.Concat(names, []string{BatchSize, MinibatchSize}, aliases)
 }
 
 func unknown(name string) error {
-	return usage.Errorf("unknown setting %s; %s", literal.Quote(name), usage.Hint(name, Names(), "ppotui --help lists them"))
+	hint := usage.Hint(name, Names(), "ppotui --help lists them")
+	return usage.Errorf("unknown setting %s; %s", literal.Quote(name), hint)
 }
 
 // Set gives the setting the value that text spells.
@@ -114,15 +116,6 @@ func (s *Setting) Scalar(c *Config) float64 {
 	return s.scalar(c)
 }
 
-// Nudge returns the value one notch up from c's, or down, or c's own at the end
-// of the range.
-func (s *Setting) Nudge(c *Config, up bool) string {
-	if trial := *c; s.nudge != nil && s.set(&trial, s.nudge(c, up)) == nil {
-		return s.get(&trial)
-	}
-	return s.get(c)
-}
-
 // Brief shortens a value that is a number for the screen. Only a long run of
 // digits, such as an annealed rate's, is rounded.
 func Brief(value string) string {
@@ -136,7 +129,9 @@ func Brief(value string) string {
 		short = format.Compact(x)
 	}
 	digits := strings.Trim(strings.NewReplacer(".", "", "-", "").Replace(value), "0")
-	if exact, _ := literal.Float(short); exact == x || len(digits) > mostDigits && x != math.Trunc(x) {
+	readBack, _ := literal.Float(short)
+	isLongFraction := len(digits) > mostDigits && x != math.Trunc(x)
+	if readBack == x || isLongFraction {
 		return short
 	}
 	return value
@@ -156,14 +151,15 @@ type Assignment struct {
 // ParseAssignment splits "KEY=VALUE".
 func ParseAssignment(text string) (Assignment, error) {
 	name, value, ok := strings.Cut(text, "=")
-	if name = strings.TrimSpace(name); !ok || name == "" {
+	name = strings.TrimSpace(name)
+	if !ok || name == "" {
 		return Assignment{}, usage.Errorf("%s is not of the form KEY=VALUE", literal.Quote(text))
 	}
 	return Assignment{Name: name, Value: value}, nil
 }
 
-// blame adds the assignment's origin to an error.
-func (a Assignment) blame(err error) error {
+// withOrigin adds the assignment's origin to an error.
+func (a Assignment) withOrigin(err error) error {
 	if err == nil || a.Origin == "" {
 		return err
 	}

@@ -34,10 +34,12 @@ func expectBadInput(t *testing.T, input string, err error, want string) {
 
 func TestTheCleanRLPreset(t *testing.T) {
 	for env, want := range map[string]string{
-		"Hopper-v5": "total-timesteps=1000000 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 lr=0.0003 anneal-lr=true " +
-			"gamma=0.99 gae-lambda=0.95 clip-coef=0.2 clip-vloss=true ent-coef=0 vf-coef=0.5 max-grad-norm=0.5 adam-eps=0.00001 " +
-			"hidden=64,64 activation=tanh log-std-init=0 norm-obs=true norm-reward=true norm-adv=minibatch target-kl=off num-eval-runs=10",
-		"CartPole-v1": "total-timesteps=500000 num-envs=4 num-steps=128 num-minibatches=4 update-epochs=4 lr=0.00025 ent-coef=0.01 norm-obs=false norm-reward=false",
+		"Hopper-v5": "total-timesteps=1000000 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 " +
+			"lr=0.0003 anneal-lr=true gamma=0.99 gae-lambda=0.95 clip-coef=0.2 clip-vloss=true " +
+			"ent-coef=0 vf-coef=0.5 max-grad-norm=0.5 adam-eps=0.00001 hidden=64,64 activation=tanh log-std-init=0 " +
+			"norm-obs=true norm-reward=true norm-adv=minibatch target-kl=off num-eval-runs=10",
+		"CartPole-v1": "total-timesteps=500000 num-envs=4 num-steps=128 num-minibatches=4 update-epochs=4 " +
+			"lr=0.00025 ent-coef=0.01 norm-obs=false norm-reward=false",
 	} {
 		c, err := settings.Resolve(testenv.Layer("preset=cleanrl env=" + env))
 		testenv.Must(t, err)
@@ -50,16 +52,21 @@ func TestTheCleanRLPreset(t *testing.T) {
 }
 
 func TestFlagsOverrideTheFileWhichOverridesThePreset(t *testing.T) {
-	c, err := fromYAML("env: Walker2d-v5\npreset: cleanrl\ngamma: 0.9\nseed: 3\nminibatch_size: 512\nbatch_size: 8192\nenv-args: {frame_skip: 2, healthy_reward: 3}",
-		testenv.Layer("seed=4 num-minibatches=2 num-steps=1024 .frame-skip=5"))
+	const file = "env: Walker2d-v5\npreset: cleanrl\ngamma: 0.9\nseed: 3\nminibatch_size: 512\nbatch_size: 8192\n" +
+		"env-args: {frame_skip: 2, healthy_reward: 3}"
+	c, err := fromYAML(file, testenv.Layer("seed=4 num-minibatches=2 num-steps=1024 .frame-skip=5"))
 	testenv.Must(t, err)
-	if c.UpdateEpochs != 10 || c.Gamma != 0.9 || c.Seed != 4 || c.NumMinibatches != 2 || c.NumEnvs != 8 || c.EnvArgsText() != "frame_skip=5 healthy_reward=3" {
+	if c.UpdateEpochs != 10 || c.Gamma != 0.9 || c.Seed != 4 || c.NumMinibatches != 2 || c.NumEnvs != 8 {
 		t.Errorf("got %+v", c)
+	}
+	if got := c.EnvArgsText(); got != "frame_skip=5 healthy_reward=3" {
+		t.Errorf("the env-args are %s", got)
 	}
 }
 
 func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
-	const clean = "env: Hopper-v5\ntotal-timesteps: 2000000\nlearning-rate: 0.0002\nanneal-lr: false\nhidden: 32,16\nenv-args:\n  frame_skip: 2\n"
+	const clean = "env: Hopper-v5\ntotal-timesteps: 2000000\nlearning-rate: 0.0002\nanneal-lr: false\n" +
+		"hidden: 32,16\nenv-args:\n  frame_skip: 2\n"
 	utf16File := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(clean)) {
 		utf16File = append(utf16File, byte(unit), byte(unit>>8))
@@ -70,9 +77,12 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":       string(utf16File),
 		"markers":      "# notes\n---\n" + clean + "...\n---\n",
-		"Python":       "env_id: 'Hopper-v5'\ntotal_timesteps: 2e6\nlr: 2e-4\nanneal_lr: False\nhidden: [32, 16]\ntarget_kl: None\nexp_name: null\nenv_kwargs: {frame_skip: 2}",
-		"lists":        "ENV: Hopper-v5\ntotal-steps: 2M\nlr: 2.0E-04 # low\nanneal-lr: no\nhidden:\n- 32\n- 016\ntarget-kl:\nenv-arg: [frame_skip=2]\nschedule:",
-		"JSON":         `{"env": "Hopper-v5", "total_timesteps": "2_000_000", "lr": 0.0002, "anneal_lr": false, "hidden": [32,16], "env_args": {"frame_skip": 2}}`,
+		"Python": "env_id: 'Hopper-v5'\ntotal_timesteps: 2e6\nlr: 2e-4\nanneal_lr: False\n" +
+			"hidden: [32, 16]\ntarget_kl: None\nexp_name: null\nenv_kwargs: {frame_skip: 2}",
+		"lists": "ENV: Hopper-v5\ntotal-steps: 2M\nlr: 2.0E-04 # low\nanneal-lr: no\n" +
+			"hidden:\n- 32\n- 016\ntarget-kl:\nenv-arg: [frame_skip=2]\nschedule:",
+		"JSON": `{"env": "Hopper-v5", "total_timesteps": "2_000_000", "lr": 0.0002, ` +
+			`"anneal_lr": false, "hidden": [32,16], "env_args": {"frame_skip": 2}}`,
 	} {
 		if got, err := fromYAML(text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -170,8 +180,11 @@ func TestAStoredConfigReadsBackExactly(t *testing.T) {
 			}
 		}
 		c.InitFrom = "final.safetensors"
-		c.NumEnvs, c.NumSteps = max(c.NumEnvs, c.NumMinibatches), c.NumSteps*max(c.SeqLen, 1) // Chunks must fit.
-		c.Gamma, c.LearningRate, c.ExpName = rng.Float64(), rng.Float64()*1e-7, texts[rng.IntN(len(texts))]
+		c.NumEnvs = max(c.NumEnvs, c.NumMinibatches)
+		c.NumSteps *= max(c.SeqLen, 1) // Chunks must fit.
+		c.Gamma = rng.Float64()
+		c.LearningRate = rng.Float64() * 1e-7
+		c.ExpName = texts[rng.IntN(len(texts))]
 		c.SetEnvArg(envs.Arg{Key: "fail", Value: texts[rng.IntN(len(texts))]})
 		expectRoundTrip(t, c)
 
@@ -208,7 +221,8 @@ func TestNudges(t *testing.T) {
 }
 
 func FuzzConfig(f *testing.F) {
-	f.Add("env: Hopper-v5\nlr: 3e-4\nhidden: [8, 8]\nenv-args: {frame_skip: 2}\nschedule:\n- {step: 1k, ent-coef: 0.1, minibatch-size: 8}\n")
+	f.Add("env: Hopper-v5\nlr: 3e-4\nhidden: [8, 8]\nenv-args: {frame_skip: 2}\n" +
+		"schedule:\n- {step: 1k, ent-coef: 0.1, minibatch-size: 8}\n")
 	f.Add("env: &a CartPole-v1\nexp-name: *a\nsave-interval: 1m30s\nbatch-size: 512")
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := fromYAML(text)

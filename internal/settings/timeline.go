@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -75,7 +74,8 @@ func (t *Timeline) KLCoef(step int64) float64 {
 // At returns the settings in force, with the learning rate and kl-coef as they are at step.
 func (t *Timeline) At(step int64) Config {
 	c := t.Now
-	c.LearningRate, c.KLCoef = t.Rate(step), t.KLCoef(step)
+	c.LearningRate = t.Rate(step)
+	c.KLCoef = t.KLCoef(step)
 	return c
 }
 
@@ -97,7 +97,8 @@ func (t *Timeline) Edit(step int64, assignments ...Assignment) ([]Change, error)
 	edits := make([]Edit, len(assignments))
 	for i, a := range assignments {
 		if Find(a.Name) == Find(Seed) {
-			return nil, usage.Errorf("%s cannot change while a run trains; fork it with `ppotui resume RUN --run-dir NEW --seed N`", Seed)
+			return nil, usage.Errorf("%s cannot change while a run trains; "+
+				"fork it with `ppotui resume RUN --run-dir NEW --seed N`", Seed)
 		}
 		edits[i] = Edit{step, a}
 	}
@@ -126,7 +127,8 @@ func (t *Timeline) insert(step int64, edits []Edit) ([]Change, error) {
 func (t *Timeline) applyNext() (Change, error) {
 	edit := t.Start.Schedule[t.Applied]
 	edit.Step = ceilDiv(edit.Step, t.Now.BatchSize()) * t.Now.BatchSize()
-	setting, before := Find(edit.Name), t.At(edit.Step)
+	setting := Find(edit.Name)
+	before := t.At(edit.Step)
 	if err := setting.Set(&t.Now, edit.Value); err != nil {
 		return Change{}, err
 	}
@@ -136,142 +138,12 @@ func (t *Timeline) applyNext() (Change, error) {
 	case setting.Name == KLCoef:
 		t.KLStep = edit.Step
 	case t.Now.AnnealLR != before.AnnealLR:
-		// The rate carries on from where it is, unless that is the end of the slope.
-		t.Now.LearningRate, t.RateStep = cmp.Or(before.LearningRate, t.Now.LearningRate), edit.Step
+		// The rate carries on from where it is, unless annealing has brought it to 0.
+		t.Now.LearningRate = cmp.Or(before.LearningRate, t.Now.LearningRate)
+		t.RateStep = edit.Step
 	}
 	t.Applied++
 	return Change{edit, setting.Get(&before)}, nil
-}
-
-func normalizeSchedule(c Config) ([]Edit, error) {
-	edits, err := normalize(c, c.Schedule)
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Step, b.Step) })
-	return edits, err
-}
-
-// normalize checks edits, and spells them as they are stored. Whether an edit is
-// valid depends only on its step and on c's fixed settings.
-func normalize(c Config, edits []Edit) (normal []Edit, err error) {
-	for _, edit := range edits {
-		a, err := normalizeEdit(c, edit)
-		if err != nil {
-			return nil, edit.blame(err)
-		}
-		normal = append(normal, Edit{edit.Step, a})
-	}
-	return normal, nil
-}
-
-func normalizeEdit(c Config, edit Edit) (Assignment, error) {
-	a := edit.Assignment
-	if canonical(a.Name) == MinibatchSize {
-		size, err := parseSize(a)
-		if err = cmp.Or(err, sizes{minibatch: size}.expand(&c)); err != nil {
-			return a, err
-		}
-		a = Assignment{Name: numMinibatches, Value: strconv.Itoa(c.NumMinibatches)}
-	}
-	setting := Find(a.Name)
-	switch {
-	case setting == nil && canonical(a.Name) != BatchSize:
-		return a, unknown(a.Name)
-	case setting == nil || setting.Change != Live && setting.Name != Seed: // A fork's new seed is an edit.
-		return a, usage.Errorf("%s cannot change while a run trains", canonical(a.Name))
-	case edit.Step < 0 || edit.Step > 2*mostSteps:
-		return a, usage.Errorf("step %d is out of range", edit.Step)
-	}
-	if err := cmp.Or(setting.Set(&c, a.Value), c.validate()); err != nil {
-		return a, err
-	}
-	if setting.Name == TotalTimesteps && c.LastStep() < edit.Step {
-		return a, usage.Errorf("%s: the run is already at step %d, past %d", TotalTimesteps, edit.Step, c.TotalTimesteps)
-	}
-	return Assignment{Name: setting.Name, Value: setting.Get(&c)}, nil
-}
-
-// Resume applies the settings given with a resume at step. A fixed setting may
-// only be repeated. It returns the live settings' changes.
-func (t *Timeline) Resume(step int64, layer Layer) ([]Change, error) {
-	return t.goOn(step, layer, OnResume)
-}
-
-// Fork is [Timeline.Resume] for a new run, which may also take a new seed and name.
-// The seed is an edit at step, so that the fork's config repeats it.
-func (t *Timeline) Fork(step int64, layer Layer) ([]Change, error) {
-	return t.goOn(step, layer, OnFork)
-}
-
-// goOn applies a layer at step, of which settings at least as free as least may change.
-func (t *Timeline) goOn(step int64, layer Layer, least Mutability) ([]Change, error) {
-	wanted, err := t.Now.override([]Layer{layer})
-	if err != nil {
-		return nil, err
-	}
-	if wanted.EnvArgsText() != t.Now.EnvArgsText() {
-		return nil, usage.Errorf("the checkpoint is of %s with other env-args, which cannot change on resume", t.Now.Env)
-	}
-
-	resumed, decayed := *t, t.At(step)
-	resumed.SetLocal(t.Now.Local.With(Local{Secrets: wanted.Local.Secrets}))
-	var edits []Edit
-	for _, s := range All() {
-		value, was := s.Get(&wanted), s.Get(&t.Now)
-		switch {
-		case value == was && (!layer.Sets(s.Name) || value == s.Get(&decayed)):
-		case s.Name == Env:
-			return nil, usage.Errorf("the checkpoint is of %s, not %s; start a new run for another environment", was, value)
-		case s.Change == Fixed:
-			return nil, usage.Errorf("%s cannot change on resume: the run has %s, not %s", s.Name, cmp.Or(was, "none"), value)
-		case s.Change < least:
-			return nil, usage.Errorf("%s cannot change on resume: the run has %s, not %s; add --run-dir NEW to fork it", s.Name, cmp.Or(was, "none"), value)
-		case s.Change == Live || s.Name == Seed:
-			edits = append(edits, Edit{step, Assignment{Name: s.Name, Value: value}})
-		default:
-			if err := cmp.Or(s.Set(&resumed.Start, value), s.Set(&resumed.Now, value)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	changes, err := resumed.insert(step, edits)
-	if err == nil {
-		*t = resumed
-	}
-	return changes, err
-}
-
-// Adopt replaces the schedule with a later version of it, which may hold edits
-// made after the timeline was saved at step. It leaves the timeline as it is if
-// the other schedule has a different past.
-func (t *Timeline) Adopt(step int64, schedule []Edit) {
-	schedule, err := normalize(t.Start, schedule)
-	past := t.Start.Schedule[:t.Applied]
-	if err != nil || len(schedule) < len(t.Start.Schedule) || !slices.Equal(schedule[:len(past)], past) {
-		return
-	}
-	adopted := *t
-	if adopted.Start.Schedule = schedule; !adopted.overdue(step) {
-		*t = adopted
-	}
-}
-
-// Inherit takes from another timeline of the same run the settings that only a
-// resume can change.
-func (t *Timeline) Inherit(from *Timeline) error {
-	for _, s := range All() {
-		switch value := s.Get(&from.Start); {
-		case s.Change == OnResume:
-			if err := cmp.Or(s.Set(&t.Start, value), s.Set(&t.Now, value)); err != nil {
-				return err
-			}
-		case s.Change != Live && value != s.Get(&t.Start):
-			return usage.Errorf("the checkpoint is of another run: its %s is %s, not %s", s.Name, s.Get(&t.Start), value)
-		}
-	}
-	if t.Start.EnvArgsText() != from.Start.EnvArgsText() {
-		return usage.Errorf("the checkpoint is of another run: its env-args differ")
-	}
-	t.SetLocal(t.Start.Local.With(Local{Secrets: from.Start.Local.Secrets}))
-	return nil
 }
 
 // SetLocal gives the timeline what its run holds beside the settings.
@@ -314,10 +186,14 @@ func (t *Timeline) overdue(step int64) bool {
 // LeadsTo reports whether the run that t describes at step is an earlier moment
 // of the one that later describes at laterStep.
 func (t *Timeline) LeadsTo(step int64, later *Timeline, laterStep int64) bool {
-	if step > laterStep || t.Applied > later.Applied || !slices.Equal(t.Start.Schedule[:t.Applied], later.Start.Schedule[:t.Applied]) {
+	if step > laterStep || t.Applied > later.Applied {
+		return false
+	}
+	if !slices.Equal(t.Start.Schedule[:t.Applied], later.Start.Schedule[:t.Applied]) {
 		return false
 	}
 	between := *later
-	between.Start.Schedule, between.Applied = later.Start.Schedule[:later.Applied], t.Applied
+	between.Start.Schedule = later.Start.Schedule[:later.Applied]
+	between.Applied = t.Applied
 	return !between.overdue(step)
 }

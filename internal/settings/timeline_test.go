@@ -58,7 +58,8 @@ func TestABadEditChangesNothing(t *testing.T) {
 	} {
 		timeline := newTimeline(t)
 		_, err := timeline.Edit(500, testenv.Layer(words).Values...)
-		if expectBadInput(t, words, err, want); !reflect.DeepEqual(timeline, newTimeline(t)) {
+		expectBadInput(t, words, err, want)
+		if !reflect.DeepEqual(timeline, newTimeline(t)) {
 			t.Errorf("%s left a trace", words)
 		}
 	}
@@ -66,7 +67,10 @@ func TestABadEditChangesNothing(t *testing.T) {
 
 func TestTheStoredScheduleRepeatsLiveEdits(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	edits := []string{"lr=0.123456789", "anneal-lr=false", "anneal-lr=true", "total-timesteps=1750", "minibatch-size=7", "target-kl=0.1 lr=0.5"}
+	edits := []string{
+		"lr=0.123456789", "anneal-lr=false", "anneal-lr=true", "total-timesteps=1750",
+		"minibatch-size=7", "target-kl=0.1 lr=0.5",
+	}
 	for range 50 {
 		steered := newTimeline(t)
 		var want []settings.Config
@@ -91,7 +95,8 @@ func TestTheStoredScheduleRepeatsLiveEdits(t *testing.T) {
 }
 
 func TestAScheduledEditWaitsForTheNextBoundary(t *testing.T) {
-	c, err := fromYAML("schedule:\n- {step: 450, lr: 0.2}\n- {step: 0, gamma: 0.5}", settings.Layer{Values: testenv.Layer("env=Script-v0 num-envs=1 num-steps=100 total-steps=1k").Values})
+	flags := testenv.Layer("env=Script-v0 num-envs=1 num-steps=100 total-steps=1k")
+	c, err := fromYAML("schedule:\n- {step: 450, lr: 0.2}\n- {step: 0, gamma: 0.5}", flags)
 	testenv.Must(t, err)
 	timeline, err := settings.NewTimeline(c, 0)
 	testenv.Must(t, err)
@@ -109,7 +114,10 @@ func TestResumeTakesOnlyWhatMayChange(t *testing.T) {
 		t.Errorf("got %v, %v", changes, err)
 	}
 	for words, want := range map[string]string{
-		"env=Hopper-v5": "is of Script-v0, not Hopper-v5", "seed=2": "seed cannot change", ".length=9": "other env-args", "batch-size=200": "num-envs cannot",
+		"env=Hopper-v5":  "is of Script-v0, not Hopper-v5",
+		"seed=2":         "seed cannot change",
+		".length=9":      "other env-args",
+		"batch-size=200": "num-envs cannot",
 	} {
 		_, err := timeline.Resume(500, testenv.Layer(words))
 		expectBadInput(t, words, err, want)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,43 +37,13 @@ func outOfRange(text, accepts string) error {
 	return fmt.Errorf("%s is out of range (%s)", strings.TrimSpace(text), accepts)
 }
 
-// notch returns the next of 1, 1.5, 2, 3, 5 and 7 times a power of ten above or
-// below x, which is positive.
-func notch(x float64, up bool) float64 {
-	var ladder []float64
-	for exponent := -1; exponent <= 1; exponent++ {
-		for _, digits := range []string{"1", "1.5", "2", "3", "5", "7"} {
-			rung, _ := strconv.ParseFloat(fmt.Sprintf("%se%d", digits, int(math.Floor(math.Log10(x)))+exponent), 64)
-			ladder = append(ladder, rung)
-		}
-	}
-	i, onRung := slices.BinarySearch(ladder, x)
-	switch {
-	case !up:
-		i--
-	case onRung:
-		i++
-	}
-	return ladder[i]
-}
-
-// notchCount is notch for a count, which goes by ones while it is small.
-func notchCount(n int64, up bool) string {
-	switch {
-	case up && n < 20:
-		n++
-	case !up && n <= 20:
-		n--
-	default:
-		n = int64(notch(float64(n), up))
-	}
-	return strconv.FormatInt(n, 10)
-}
-
+// count is a whole number from low to high.
 func count[T int | int64](field func(*Config) *T, low, high int64) value {
 	accepts := fmt.Sprintf("%d to %d", low, high)
 	if high >= 1e9 {
-		accepts = fmt.Sprintf("%d to %s", low, strings.NewReplacer("+0", "", "+", "").Replace(fmt.Sprintf("%.0e", float64(high))))
+		power := fmt.Sprintf("%.0e", float64(high))
+		power = strings.NewReplacer("+0", "", "+", "").Replace(power) // 1e+09 becomes 1e9.
+		accepts = fmt.Sprintf("%d to %s", low, power)
 	}
 	return value{
 		Type: Number, Accepts: accepts,
@@ -91,7 +60,7 @@ func count[T int | int64](field func(*Config) *T, low, high int64) value {
 		},
 		get:    func(c *Config) string { return strconv.FormatInt(int64(*field(c)), 10) },
 		scalar: func(c *Config) float64 { return float64(*field(c)) },
-		nudge:  func(c *Config, up bool) string { return notchCount(int64(*field(c)), up) },
+		nudge:  func(c *Config, up bool) string { return nextCount(int64(*field(c)), up) },
 	}
 }
 
@@ -107,25 +76,15 @@ func (v value) counting(unit string) value {
 		}
 		problem := fmt.Sprintf("%s is a time, but this counts %s", text, unit)
 		if _, err := literal.Int(text); err == nil {
-			problem = fmt.Sprintf("%s is ambiguous, since this counts %s and not minutes: write %s for millions", text, unit, strings.ToUpper(text))
+			problem = fmt.Sprintf("%s is ambiguous, since this counts %s and not minutes: write %s for millions",
+				text, unit, strings.ToUpper(text))
 		}
 		return fmt.Errorf("%s; to save and stop after that much time, use --max-time %s", problem, text)
 	}
 	return v
 }
 
-// halving makes a count nudge by factors of two.
-func (v value) halving() value {
-	v.nudge = func(c *Config, up bool) string {
-		if up {
-			return literal.FormatFloat(2 * v.scalar(c))
-		}
-		return literal.FormatFloat(math.Ceil(v.scalar(c) / 2))
-	}
-	return v
-}
-
-// number is a real value. Nudging goes between 0 and least in one notch.
+// number is a real value. A nudge goes straight between 0 and least.
 func number(field func(*Config) *float64, low, high, least float64) value {
 	accepts := fmt.Sprintf("%v to %v", low, high)
 	return value{
@@ -143,37 +102,19 @@ func number(field func(*Config) *float64, low, high, least float64) value {
 		},
 		get:    func(c *Config) string { return literal.FormatFloat(*field(c)) },
 		scalar: func(c *Config) float64 { return *field(c) },
-		nudge:  func(c *Config, up bool) string { return literal.FormatFloat(notchFromZero(*field(c), least, up)) },
+		nudge:  func(c *Config, up bool) string { return literal.FormatFloat(nextRoundOrZero(*field(c), least, up)) },
 	}
-}
-
-func notchFromZero(x, least float64, up bool) float64 {
-	switch {
-	case up && x < least:
-		return least
-	case x <= 0 || !up && x <= least:
-		return 0
-	}
-	return notch(x, up)
-}
-
-// discount is a value from 0 to 1, whose distance from 1 is what a nudge scales.
-func discount(field func(*Config) *float64) value {
-	v := number(field, 0, 1, 0)
-	v.nudge = func(c *Config, up bool) string {
-		const digits = 1e9
-		gap := notchFromZero(math.Round((1-*field(c))*digits)/digits, 1e-4, !up)
-		return literal.FormatFloat(math.Round((1-gap)*digits) / digits)
-	}
-	return v
 }
 
 // orZero gives 0 a name, "off" or "auto".
 func (v value) orZero(word string) value {
 	plain := v
-	v.Accepts, v.Words = v.Accepts+", or "+word, []string{word}
+	v.Accepts += ", or " + word
+	v.Words = []string{word}
 	v.set = func(c *Config, text string) error {
-		if text = strings.TrimSpace(text); text == "" || strings.EqualFold(text, word) || isNull(text) || word == "off" && literal.IsOff(text) {
+		text = strings.TrimSpace(text)
+		isWord := strings.EqualFold(text, word) || word == "off" && literal.IsOff(text)
+		if isWord || text == "" || isNull(text) {
 			text = "0"
 		}
 		return plain.set(c, text)
@@ -212,6 +153,7 @@ func boolean(field func(*Config) *bool) value {
 	}
 }
 
+// choice is one of some named options.
 func choice[T ~string](field func(*Config) *T, options ...T) value {
 	names := make([]string, len(options))
 	for i, option := range options {
@@ -255,6 +197,7 @@ func (v value) asSwitch(off, on AdvantageScope) value {
 	return v
 }
 
+// text is a user's own words.
 func text(field func(*Config) *string, accepts string) value {
 	return value{
 		Accepts: accepts, Free: true,
@@ -269,6 +212,7 @@ func text(field func(*Config) *string, accepts string) value {
 	}
 }
 
+// checkText refuses what a config file could not hold, or a screen show.
 func checkText(text string) error {
 	const longest = 1000
 	switch {
@@ -280,8 +224,10 @@ func checkText(text string) error {
 	return nil
 }
 
+// processor is a [Device].
 func processor(field func(*Config) *Device) value {
-	const accepts, mostDevices = "auto, cpu, cuda or cuda:N", 1024
+	const accepts = "auto, cpu, cuda or cuda:N"
+	const mostDevices = 1024
 	return value{
 		Accepts: accepts, Words: []string{"auto", "cpu", "cuda"},
 		set: func(c *Config, text string) error {
@@ -298,7 +244,8 @@ func processor(field func(*Config) *Device) value {
 			return nil
 		},
 		get: func(c *Config) string {
-			switch d := field(c); {
+			d := field(c)
+			switch {
 			case d.CUDA:
 				return fmt.Sprint("cuda:", d.Ordinal)
 			case d.CPU:
@@ -309,6 +256,7 @@ func processor(field func(*Config) *Device) value {
 	}
 }
 
+// widths is a list of the sizes of layers.
 func widths(field func(*Config) *[]int) value {
 	const mostLayers, widest = 16, 8192
 	accepts := fmt.Sprintf("up to %d widths of 1 to %d, or none", mostLayers, widest)
@@ -339,11 +287,16 @@ func widths(field func(*Config) *[]int) value {
 			return nil
 		},
 		get: func(c *Config) string {
-			return cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(*field(c)), "[]"), " ", ","), "none")
+			var items []string
+			for _, width := range *field(c) {
+				items = append(items, strconv.Itoa(width))
+			}
+			return cmp.Or(strings.Join(items, ","), "none")
 		},
 	}
 }
 
+// interval is an [Interval].
 func interval(field func(*Config) *Interval) value {
 	const accepts = "a number of updates, a time such as 30s, auto or off"
 	return value{
@@ -354,7 +307,8 @@ func interval(field func(*Config) *Interval) value {
 				*field(c) = Interval{Time: every}
 				return nil
 			}
-			switch n, err := literal.Int(text); {
+			n, err := literal.Int(text)
+			switch {
 			case canonical(text) == "auto":
 				*field(c) = Interval{}
 			case literal.IsOff(text) || err == nil && n == 0:
@@ -367,7 +321,8 @@ func interval(field func(*Config) *Interval) value {
 			return nil
 		},
 		get: func(c *Config) string {
-			switch i := field(c); {
+			i := field(c)
+			switch {
 			case i.Off:
 				return "off"
 			case i.Time > 0:
@@ -379,11 +334,12 @@ func interval(field func(*Config) *Interval) value {
 		},
 		scalar: func(c *Config) float64 { return float64(field(c).Updates) + field(c).Time.Seconds() },
 		nudge: func(c *Config, up bool) string {
-			switch i := field(c); {
+			i := field(c)
+			switch {
 			case i.Time > 0:
-				return literal.FormatFloat(notch(i.Time.Seconds(), up)) + "s"
+				return literal.FormatFloat(nextRound(i.Time.Seconds(), up)) + "s"
 			case i.Updates > 0 || i.Off && up:
-				return notchCount(i.Updates, up)
+				return nextCount(i.Updates, up)
 			case i.Off:
 				return "auto"
 			}

@@ -1,0 +1,38 @@
+package settings
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ppotui/ppotui/envs"
+)
+
+// The reference page covers the other presets, whose environments need neither Python nor arguments.
+func TestTasksBringTheirOwnTunedPresets(t *testing.T) {
+	vector := envs.Spec{Observation: envs.ObservationSpace{Size: 8}, Action: envs.Discrete(4)}
+	image := vector
+	image.Observation.Image = envs.ImageShape{Height: 84, Width: 84, Channels: 1}
+	for _, tt := range []struct {
+		env  string
+		spec envs.Spec
+		want string
+	}{
+		{"gym:LunarLander-v3", vector, "total-timesteps=1000000 num-envs=16 num-minibatches=16 gamma=0.999 gae-lambda=0.98"},
+		{"gym:ALE/Pong-v5", image, "preset=tuned num-envs=16 num-minibatches=8 lstm-hidden-size=128 clip-reward=5"},
+		{"gym:ALE/Pong-v5", vector, "num-envs=8 lstm-hidden-size=off clip-reward=off"},
+		{"gym:CartPole-v1", vector, "total-timesteps=500000"},
+		{"Landmarks-v0", image, "total-timesteps=1000000 channels=16,16,16 lstm-hidden-size=64"},
+		{"Signal-v0", image, "total-timesteps=2000000 channels=16,16,16 encoder-size=64 lstm-hidden-size=off"},
+	} {
+		c, err := preset(tunedPreset, tt.env, tt.spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for word := range strings.FieldsSeq(tt.want) {
+			name, want, _ := strings.Cut(word, "=")
+			if got := Find(name).Get(&c); got != want {
+				t.Errorf("%s: %s is %s, want %s", tt.env, name, got, want)
+			}
+		}
+	}
+}
