@@ -3,6 +3,7 @@ package envs
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/envs/internal/gymid"
@@ -54,12 +55,13 @@ func (a *Args) Float(key string, fallback, low, high float64) float64 {
 		x, err := literal.Float(text)
 		switch {
 		case err != nil:
+			return 0, err
 		case math.IsInf(x, 0):
-			err = fmt.Errorf("%s is not finite", literal.Quote(text))
+			return 0, fmt.Errorf("%s is not finite", literal.Quote(text))
 		case x < low || x > high:
-			err = fmt.Errorf("%v is not between %v and %v", x, low, high)
+			return 0, fmt.Errorf("%v is not between %v and %v", x, low, high)
 		}
-		return x, err
+		return x, nil
 	})
 }
 
@@ -72,7 +74,8 @@ func (a *Args) Range(key string, fallback [2]float64) [2]float64 {
 			return ends, fmt.Errorf("%s is not a range such as 0.7,inf", literal.Quote(text))
 		}
 		for i, item := range items {
-			if ends[i], err = literal.Float(item); err != nil {
+			ends[i], err = literal.Float(item)
+			if err != nil {
 				return ends, err
 			}
 		}
@@ -83,6 +86,8 @@ func (a *Args) Range(key string, fallback [2]float64) [2]float64 {
 	})
 }
 
+// read notes that a key is known, and returns its last well-formed value, or else
+// the value that it is given. It keeps the first error for [Make].
 func read[T any](a *Args, key string, value T, parse func(string) (T, error)) T {
 	a.asked = append(a.asked, key)
 	for _, arg := range a.given {
@@ -102,14 +107,11 @@ func sameKey(a, b string) bool {
 	return strings.ReplaceAll(a, "-", "_") == strings.ReplaceAll(b, "-", "_")
 }
 
-// unasked returns an error for the first argument that the factory of an id ignored.
-func (a *Args) unasked(id string) error {
-given:
+// checkAllKnown returns an error for the first argument that the factory of an id ignored.
+func (a *Args) checkAllKnown(id string) error {
 	for _, arg := range a.given {
-		for _, key := range a.asked {
-			if sameKey(arg.Key, key) {
-				continue given
-			}
+		if slices.ContainsFunc(a.asked, func(key string) bool { return sameKey(arg.Key, key) }) {
+			continue
 		}
 		if sameKey(arg.Key, "xml_file") && gymid.Known(id) {
 			return fmt.Errorf("it reads no xml_file; put %s before the id to use real MuJoCo", gymid.Prefix)

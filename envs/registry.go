@@ -32,9 +32,9 @@ func Register(id string, factory Factory) {
 	task.MarkReplaced(id)
 }
 
-// RegisterDefault is [Register] for an environment that yields its id to one that
-// is registered, before or after. The built-in tasks are defaults, so that a new
-// one cannot break a program that has its own of that name.
+// RegisterDefault is [Register] for an environment that gives way to one that is
+// registered under its id, before or after. The built-in tasks are defaults, so
+// that a new one cannot break a program that has its own of that name.
 func RegisterDefault(id string, factory Factory) { register(registry.defaults, id, factory) }
 
 func register(factories map[string]Factory, id string, factory Factory) {
@@ -79,7 +79,7 @@ func makeRegistered(id string, args []Arg) (Env, error) {
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", id, cmp.Or(reader.err, err))
 	}
-	if err := cmp.Or(reader.err, reader.unasked(id), env.Spec().validate()); err != nil {
+	if err := cmp.Or(reader.err, reader.checkAllKnown(id), env.Spec().validate()); err != nil {
 		discard(env)
 		return nil, usage.Errorf("%s: %w", id, err)
 	}
@@ -99,10 +99,12 @@ func unknown(id string) error {
 		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gymid.Prefix)
 	}
 	if !gymid.Known(id) {
-		hint := usage.Hint(id, IDs(), "choose from "+strings.Join(IDs(), ", ")+", or write gym:ID for one of Gymnasium's")
+		choices := "choose from " + strings.Join(IDs(), ", ") + ", or write gym:ID for one of Gymnasium's"
+		hint := usage.Hint(id, IDs(), choices)
 		return usage.Errorf("unknown environment %s; %s", literal.Quote(id), hint)
 	}
 	hint := "use " + gymid.Prefix + id + " to run it in Gymnasium"
+	// The same task may be built in at another version.
 	name := id[:strings.LastIndex(id, "-v")+len("-v")]
 	for _, other := range slices.Backward(IDs()) {
 		if strings.HasPrefix(other, name) {

@@ -77,7 +77,8 @@ func init() {
 }
 
 func TestADefaultYieldsItsIDInEitherOrder(t *testing.T) {
-	for id, want := range map[string]string{"Early-v0": "the program's", "Late-v0": "the program's", "Left-v0": "the default"} {
+	wants := map[string]string{"Early-v0": "the program's", "Late-v0": "the program's", "Left-v0": "the default"}
+	for id, want := range wants {
 		if _, err := Make(id); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", id, err, want)
 		}

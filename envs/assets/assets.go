@@ -5,6 +5,8 @@
 // it, and replace files of the same names in it. They read every file before
 // they write one, and write the source's own copy last, so the rest is there if
 // that is. A fault in the files is a usage error, and a failure to write is not.
+//
+// This package is not part of ppotui's stable API, and may change.
 package assets
 
 import (

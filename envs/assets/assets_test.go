@@ -16,8 +16,8 @@ import (
 // tree has files' texts by their paths.
 type tree map[string]string
 
-// plant writes the files to a new directory, whose path replaces ROOT in them.
-func (files tree) plant(t *testing.T) string {
+// write writes the files to a new directory, whose path replaces ROOT in them.
+func (files tree) write(t *testing.T) string {
 	t.Helper()
 	root := t.TempDir()
 	for name, text := range files {
@@ -51,7 +51,8 @@ func must(t *testing.T, err error) {
 
 const (
 	picture    = "P2 3 2 255 255 0 255 0 0 205"
-	thresholds = "\nresolution: 0.050000 # metres\norigin: [-1, 2.5, 0.1]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n"
+	thresholds = "\nresolution: 0.050000 # metres\norigin: [-1, 2.5, 0.1]\n" +
+		"negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n"
 )
 
 func TestAMapsCopyIsTheSameMapWithTheOriginalGone(t *testing.T) {
@@ -67,7 +68,7 @@ func TestAMapsCopyIsTheSameMapWithTheOriginalGone(t *testing.T) {
 		"saved by Notepad": {"\ufeffimage: ../a.pgm\r", "a.pgm"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			root := tree{"maps/map.yaml": c.line + thresholds, c.image: picture}.plant(t)
+			root := tree{"maps/map.yaml": c.line + thresholds, c.image: picture}.write(t)
 			source := filepath.Join(root, "maps/map.yaml")
 			want := readMap(t, source)
 			parent := t.TempDir()
@@ -96,21 +97,31 @@ func readMap(t *testing.T, path string) *rosmap.Map {
 
 // The rules of where MuJoCo looks were found by giving MuJoCo 3.12 rival files.
 func TestAModelsCopyHasTheFilesThatMuJoCoWouldRead(t *testing.T) {
+	const notQuiteXML = "<mujoco model='a&b<\xe9'><!-- -- <mesh file='no.stl'/> -->"
 	for name, c := range map[string]struct{ files, want tree }{
 		"text that only MuJoCo takes for XML": {
-			tree{"m/main.xml": "<mujoco model='a&b<\xe9'><!-- -- <mesh file='no.stl'/> --><mesh name='>'file = 'd\\a&amp;b.stl'/>", "m/d/a&b.stl": "A"},
-			tree{"main.xml": "<mujoco model='a&b<\xe9'><!-- -- <mesh file='no.stl'/> --><mesh name='>'file = 'a&amp;b.stl'/>", "a&b.stl": "A"},
+			tree{"m/main.xml": notQuiteXML + "<mesh name='>'file = 'd\\a&amp;b.stl'/>", "m/d/a&b.stl": "A"},
+			tree{"main.xml": notQuiteXML + "<mesh name='>'file = 'a&amp;b.stl'/>", "a&b.stl": "A"},
 		},
 		"meshdir before assetdir, wherever the compiler stands": {
 			tree{
 				"m/main.xml": `<hfield file="h.png"/><texture fileup="t.png"/><compiler meshdir="../d" assetdir="ROOT/e"/>`,
 				"d/h.png":    "H", "e/h.png": "wrong", "e/t.png": "T",
 			},
-			tree{"main.xml": `<hfield file="h.png"/><texture fileup="t.png"/><compiler meshdir="" assetdir=""/>`, "h.png": "H", "t.png": "T"},
+			tree{
+				"main.xml": `<hfield file="h.png"/><texture fileup="t.png"/><compiler meshdir="" assetdir=""/>`,
+				"h.png":    "H", "t.png": "T",
+			},
 		},
 		"two files of one name, and one file twice": {
-			tree{"m/main.xml": `<mesh file="l/a.stl"/><skin file="ROOT/A.stl"/><flexcomp file="./l/a.stl"/>`, "m/l/a.stl": "L", "A.stl": "R"},
-			tree{"main.xml": `<mesh file="a.stl"/><skin file="2/A.stl"/><flexcomp file="a.stl"/>`, "a.stl": "L", "2/A.stl": "R"},
+			tree{
+				"m/main.xml": `<mesh file="l/a.stl"/><skin file="ROOT/A.stl"/><flexcomp file="./l/a.stl"/>`,
+				"m/l/a.stl":  "L", "A.stl": "R",
+			},
+			tree{
+				"main.xml": `<mesh file="a.stl"/><skin file="2/A.stl"/><flexcomp file="a.stl"/>`,
+				"a.stl":    "L", "2/A.stl": "R",
+			},
 		},
 		"strippath": {
 			tree{"m/main.xml": `<compiler strippath="true"/><mesh file="C:\d\a.stl"/>`, "m/a.stl": "A"},
@@ -119,13 +130,15 @@ func TestAModelsCopyHasTheFilesThatMuJoCoWouldRead(t *testing.T) {
 		"an include looks by the model, then by itself": {
 			tree{
 				"m/main.xml": `<include file="../s/main.xml"/>`,
-				"s/main.xml": `<compiler meshdir="d"/><mesh file="a.stl"/><mesh file="b.stl"/><include file="i.xml"/><include file="j.xml"/>`,
-				"m/d/a.stl":  "A", "s/a.stl": "wrong", "s/b.stl": "B", "m/i.xml": "<i/>", "s/i.xml": "<wrong/>", "s/j.xml": "<j/>",
+				"s/main.xml": `<compiler meshdir="d"/><mesh file="a.stl"/><mesh file="b.stl"/>` +
+					`<include file="i.xml"/><include file="j.xml"/>`,
+				"m/d/a.stl": "A", "s/a.stl": "wrong", "s/b.stl": "B", "m/i.xml": "<i/>", "s/i.xml": "<wrong/>", "s/j.xml": "<j/>",
 			},
 			tree{
-				"main.xml":   `<include file="2-main.xml"/>`,
-				"2-main.xml": `<compiler meshdir=""/><mesh file="a.stl"/><mesh file="b.stl"/><include file="i.xml"/><include file="j.xml"/>`,
-				"a.stl":      "A", "b.stl": "B", "i.xml": "<i/>", "j.xml": "<j/>",
+				"main.xml": `<include file="2-main.xml"/>`,
+				"2-main.xml": `<compiler meshdir=""/><mesh file="a.stl"/><mesh file="b.stl"/>` +
+					`<include file="i.xml"/><include file="j.xml"/>`,
+				"a.stl": "A", "b.stl": "B", "i.xml": "<i/>", "j.xml": "<j/>",
 			},
 		},
 		"an included height field looks by itself before meshdir": {
@@ -152,7 +165,7 @@ func TestAModelsCopyHasTheFilesThatMuJoCoWouldRead(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			sources := []string{filepath.Join(c.files.plant(t), "m/main.xml"), filepath.Join(dir, "main.xml")}
+			sources := []string{filepath.Join(c.files.write(t), "m/main.xml"), filepath.Join(dir, "main.xml")}
 			for _, source := range sources {
 				must(t, CopyModel(source, dir))
 				if got := readTree(t, dir); !maps.Equal(got, c.want) {
@@ -172,7 +185,7 @@ func TestFaultyFilesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 		"nest.xml":   `<model file="nest.xml"/>`,
 		"folder.xml": `<mesh file="d"/>`,
 		"huge.xml":   `<mesh file="huge.stl"/>`, "huge.stl": "",
-	}.plant(t)
+	}.write(t)
 	must(t, os.Truncate(filepath.Join(root, "huge.stl"), MaxBytes))
 	for _, c := range []struct {
 		copy         func(source, dir string) error
@@ -202,10 +215,10 @@ func TestFaultyFilesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 
 func TestLinksInTheDirectoryAreNotWrittenThrough(t *testing.T) {
 	files := tree{"main.xml": `<mesh file="l/a.stl"/><mesh file="r/a.stl"/>`, "l/a.stl": "L", "r/a.stl": "R"}
-	source := filepath.Join(files.plant(t), "main.xml")
+	source := filepath.Join(files.write(t), "main.xml")
 	for link, target := range map[string]string{"a.stl": "a.stl", "2": "."} {
 		want := tree{"a.stl": "kept"}
-		outside := want.plant(t)
+		outside := want.write(t)
 		dir := t.TempDir()
 		must(t, os.Symlink(filepath.Join(outside, target), filepath.Join(dir, link)))
 		err := CopyModel(source, dir)

@@ -27,11 +27,12 @@ type attribute struct {
 const (
 	namePattern      = `[^\s<>/=!?"']+`
 	attributePattern = `(` + namePattern + `)\s*=\s*("[^"]*"|'[^']*')`
+	tagPattern       = `<(` + namePattern + `)((?:\s*` + attributePattern + `)*)`
 	skippedPattern   = `<!--.*?-->|<!\[CDATA\[.*?\]\]>`
 )
 
 var (
-	tagSyntax       = regexp.MustCompile(`(?s)` + skippedPattern + `|<(` + namePattern + `)((?:\s*` + attributePattern + `)*)`)
+	tagSyntax       = regexp.MustCompile(`(?s)` + skippedPattern + `|` + tagPattern)
 	attributeSyntax = regexp.MustCompile(attributePattern)
 	entitySyntax    = regexp.MustCompile(`&(amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);`)
 )

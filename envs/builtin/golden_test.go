@@ -59,7 +59,8 @@ func setState(t *testing.T, env envs.Env, state []float64) {
 	t.Helper()
 	if robot, ok := env.(envs.Articulated); ok {
 		qpos, qvel := robot.Joints()
-		copy(qvel, state[copy(qpos, state):])
+		copy(qpos, state)
+		copy(qvel, state[len(qpos):])
 		if stale, ok := env.(interface{ Refresh() }); ok {
 			stale.Refresh()
 		}
@@ -111,8 +112,12 @@ func TestConstantsMatchMuJoCo(t *testing.T) {
 		}
 		for i, got := range bodies {
 			want := g.Bodies[i]
-			worst := max(math.Abs(got.Mass/want.Mass-1), math.Abs(got.Inertia/want.Inertia-1),
-				math.Abs(got.InvWeight/want.InvWeight-1), math.Abs(got.JointInvWeight-want.JointInvWeight)/cmp.Or(want.JointInvWeight, 1))
+			worst := max(
+				math.Abs(got.Mass/want.Mass-1),
+				math.Abs(got.Inertia/want.Inertia-1),
+				math.Abs(got.InvWeight/want.InvWeight-1),
+				math.Abs(got.JointInvWeight-want.JointInvWeight)/cmp.Or(want.JointInvWeight, 1),
+			)
 			if math.IsNaN(worst) || worst > 1e-12 {
 				t.Errorf("body %d: got %+v, want %+v", i, got, want)
 			}

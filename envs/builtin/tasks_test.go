@@ -53,7 +53,12 @@ func newPlayer(tb testing.TB, task string, args ...envs.Arg) *player {
 	env, err := envs.Make(words[0], args...)
 	must(tb, err)
 	spec := env.Spec()
-	p := &player{tb, env, spec, spec.NewActions(), spec.NewOutcomes(), rand.New(rand.NewPCG(1, 2)), 0, make([]bool, max(spec.Agents, 1))}
+	p := &player{
+		tb: tb, env: env, spec: spec,
+		actions: spec.NewActions(), out: spec.NewOutcomes(),
+		rng:   rand.New(rand.NewPCG(1, 2)),
+		ended: make([]bool, max(spec.Agents, 1)),
+	}
 	must(tb, env.Reset(1, p.out))
 	return p
 }
@@ -73,9 +78,11 @@ func (p *player) play(steps int) {
 		for agent, o := range p.out {
 			p.ended[agent] = p.ended[agent] || o.Terminated
 		}
-		if p.length++; err == nil && (!slices.Contains(p.ended, false) || p.length == p.spec.TimeLimit) {
+		p.length++
+		if err == nil && (!slices.Contains(p.ended, false) || p.length == p.spec.TimeLimit) {
 			clear(p.ended)
-			p.length, err = 0, p.env.Reset(p.rng.Uint64(), p.out)
+			p.length = 0
+			err = p.env.Reset(p.rng.Uint64(), p.out)
 		}
 		if err != nil {
 			p.tb.Fatal(err)
@@ -100,7 +107,8 @@ func TestASavedStateContinuesExactly(t *testing.T) {
 			t.Errorf("%s took a cut state", id)
 		}
 
-		a.rng, b.rng, b.length = rand.New(rand.NewPCG(3, 4)), rand.New(rand.NewPCG(3, 4)), a.length
+		a.rng, b.rng = rand.New(rand.NewPCG(3, 4)), rand.New(rand.NewPCG(3, 4))
+		b.length = a.length
 		copy(b.ended, a.ended)
 		for range 200 {
 			a.env.(envs.Drawer).Draw(new(envs.Scene)) // Drawing must change nothing.
@@ -226,7 +234,8 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		{"Humanoid-v4", "contact_cost_weight", "1", "contact_cost_weight"},
 		{"Pendulum-v1", "gravity", "5", "gravity"},
 	} {
-		if _, err := envs.Make(tt.id, envs.Arg{Key: tt.key, Value: tt.value}); err == nil || !strings.Contains(err.Error(), tt.want) {
+		_, err := envs.Make(tt.id, envs.Arg{Key: tt.key, Value: tt.value})
+		if err == nil || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%+v: got %v", tt, err)
 		}
 	}
@@ -237,9 +246,11 @@ func TestEveryTaskDrawsItselfInView(t *testing.T) {
 		p, scene := newPlayer(t, id), new(envs.Scene)
 		p.play(40)
 		p.env.(envs.Drawer).Draw(scene)
-		if !slices.ContainsFunc(scene.Shapes, func(s envs.Shape) bool {
-			return s.Color != envs.Grey && s.From.X > scene.Min.X && s.From.X < scene.Max.X && s.From.Y > scene.Min.Y && s.From.Y < scene.Max.Y
-		}) {
+		colouredInView := func(s envs.Shape) bool {
+			inView := s.From.X > scene.Min.X && s.From.X < scene.Max.X && s.From.Y > scene.Min.Y && s.From.Y < scene.Max.Y
+			return inView && s.Color != envs.Grey
+		}
+		if !slices.ContainsFunc(scene.Shapes, colouredInView) {
 			t.Errorf("%s shows nothing but scenery: %+v", id, scene)
 		}
 	}

@@ -23,7 +23,8 @@ class Catch(gymnasium.Env):  # type: ignore[misc]
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012
 
     def __init__(self, size: int = 8, render_mode: str | None = None) -> None:
-        self.size, self.render_mode = size, render_mode
+        self.size = size
+        self.render_mode = render_mode
         self.observation_space = spaces.Dict(
             ball=spaces.Box(0, size - 1, (2,), np.float32),  # its column and its height
             paddle=spaces.Box(0, size - 1, (1,), np.float32),
@@ -52,7 +53,8 @@ class Catch(gymnasium.Env):  # type: ignore[misc]
         return cells.repeat(PIXELS, 0).repeat(PIXELS, 1)
 
     def drop(self) -> None:
-        self.column, self.height = int(self.np_random.integers(self.size)), self.size - 1
+        self.column = int(self.np_random.integers(self.size))
+        self.height = self.size - 1
 
     def observe(self) -> dict:
         return {

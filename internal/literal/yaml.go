@@ -9,9 +9,14 @@ import (
 // gets into YAML and breaks it, if the text has one.
 func YAMLFault(text []byte, err error) string {
 	fault := strings.TrimPrefix(err.Error(), "yaml: ")
-	for _, suspect := range [][2]string{{"```", "a Markdown fence"}, {"\n\t", "a line indented with a tab"}, {"\u00a0", "a no-break space"}} {
-		if bytes.Contains(text, []byte(suspect[0])) {
-			return fault + "; the file has " + suspect[1]
+	suspects := []struct{ text, name string }{
+		{"```", "a Markdown fence"},
+		{"\n\t", "a line indented with a tab"},
+		{"\u00a0", "a no-break space"},
+	}
+	for _, suspect := range suspects {
+		if bytes.Contains(text, []byte(suspect.text)) {
+			return fault + "; the file has " + suspect.name
 		}
 	}
 	return fault

@@ -24,7 +24,10 @@ var ErrNotPrivate = errors.New("this file system would let others read it")
 func Read(dir string) Values {
 	var values Values
 	data, err := os.ReadFile(filepath.Join(dir, File))
-	if err != nil || json.Unmarshal(data, &values) != nil {
+	if err != nil {
+		return nil
+	}
+	if err := json.Unmarshal(data, &values); err != nil {
 		return nil
 	}
 	return values

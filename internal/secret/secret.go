@@ -43,7 +43,7 @@ func Is(name, value string) bool {
 	return isCredential(name, value) || len(embedded(value)) > 0
 }
 
-// unnamed match a credential that its form gives away, which is their group.
+// unnamed are the forms that show a credential without its name. Group 1 is the credential.
 var unnamed = []*regexp.Regexp{
 	regexp.MustCompile(`://[^/@:\s]*:([^/@\s]+)@`),
 	regexp.MustCompile(`https?://([^/@:\s]+)@`),
@@ -77,8 +77,11 @@ func embedded(value string) (credentials []string) {
 var (
 	// passwordName is a name under which even a short number is a credential.
 	passwordName   = regexp.MustCompile(`pass(word|wd|phrase|code)|(^|_)(pass|pwd|pw)$`)
-	credentialName = regexp.MustCompile(`(token|secrets?|credentials?|authorization|[a-z]_?key|(api|access|secret)_?keys)(_|$)|` +
-		`(^|_)(key|tokens|auth|oauth|bearer|cookies?|creds|jwt|dsn|webhook|pat|sig|signature)(_(url|header|string|value))?$`)
+	credentialName = regexp.MustCompile(`(token|secrets?|credentials?|authorization|` +
+		`[a-z]_?key|(api|access|secret)_?keys)(_|$)|` +
+		`(^|_)(key|tokens|auth|oauth|bearer|cookies?|` +
+		`creds|jwt|dsn|webhook|pat|sig|signature)` +
+		`(_(url|header|string|value))?$`)
 	// ordinaryName is one that only looks like a credential's: a part of an observation,
 	// a thing in a game, a token of a language model, or a fact about a credential.
 	ordinaryName = regexp.MustCompile(`(^|_)(obs|observation|action|reward|goal|state|info|image|pixel|mask|sort)s?_key$|` +
@@ -92,8 +95,9 @@ var (
 func isCredential(name, value string) bool {
 	name = strings.ToLower(camelCase.ReplaceAllString(name, "${1}_${2}"))
 	name = strings.Trim(separator.ReplaceAllString(name, "_"), "_")
-	_, notBool := literal.Bool(value)
-	if value == "" || notBool == nil || literal.IsOff(value) || ordinaryName.MatchString(name) {
+	_, err := literal.Bool(value)
+	isBool := err == nil
+	if value == "" || isBool || literal.IsOff(value) || ordinaryName.MatchString(name) {
 		return false
 	}
 	return passwordName.MatchString(name) || credentialName.MatchString(name) && !isShortNumber(value)

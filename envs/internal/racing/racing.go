@@ -32,10 +32,10 @@ const MapArg = "map"
 // MapReading is the argument that says how to read the map, since the two ways may
 // give two tracks. Runs that were stored without it read theirs literally.
 var MapReading = task.FileOption{
-Arg: "map_reading",
-FileArg: MapArg,
-Default: autoReading,
-StoredDefault: literalReading,
+	Arg:           "map_reading",
+	FileArg:       MapArg,
+	Default:       autoReading,
+	StoredDefault: literalReading,
 }
 
 const (

@@ -57,27 +57,37 @@ func (p *puck) Reset(seed uint64, out []envs.Outcome) error {
 	p.source.Seed(seed, 0)
 	somewhere := func() float64 { return 0.8 * rink * (2*p.rng.Float64() - 1) }
 	for i := range 2 {
-		p.state.Position[i], p.state.Velocity[i], p.state.Goal[i] = somewhere(), 0, somewhere()
+		p.state.Position[i] = somewhere()
+		p.state.Velocity[i] = 0
+		p.state.Goal[i] = somewhere()
 	}
 	p.observe(out[0].Obs)
 	return nil
 }
 
 func (p *puck) Step(actions []envs.Action, out []envs.Outcome) error {
-	s, o := &p.state, &out[0]
+	s := &p.state
+	o := &out[0]
 	for i, push := range actions[0].Continuous {
-		s.Velocity[i] += timestep * (thrust*float64(push) + p.gusts*p.rng.NormFloat64() - p.drag*s.Velocity[i])
+		gust := p.gusts * p.rng.NormFloat64()
+		s.Velocity[i] += timestep * (thrust*float64(push) + gust - p.drag*s.Velocity[i])
 		s.Position[i] += timestep * s.Velocity[i]
 		if math.Abs(s.Position[i]) > rink {
-			s.Position[i], s.Velocity[i] = math.Copysign(rink, s.Position[i]), 0
+			s.Position[i] = math.Copysign(rink, s.Position[i])
+			s.Velocity[i] = 0
 		}
 	}
 	p.observe(o.Obs)
 
 	distance := math.Hypot(s.Goal[0]-s.Position[0], s.Goal[1]-s.Position[1])
-	o.Reward, o.Stats[0] = -timestep*distance, 0
-	if distance < goalRadius && math.Hypot(s.Velocity[0], s.Velocity[1]) < parkSpeed {
-		o.Reward, o.Stats[0], o.Terminated = 1, 1, true
+	speed := math.Hypot(s.Velocity[0], s.Velocity[1])
+	if distance < goalRadius && speed < parkSpeed {
+		o.Reward = 1
+		o.Stats[0] = 1
+		o.Terminated = true
+	} else {
+		o.Reward = -timestep * distance
+		o.Stats[0] = 0
 	}
 	return nil
 }
@@ -85,7 +95,8 @@ func (p *puck) Step(actions []envs.Action, out []envs.Outcome) error {
 // observe writes the way to the goal, and then the velocity.
 func (p *puck) observe(obs []float64) {
 	for i := range 2 {
-		obs[i], obs[2+i] = p.state.Goal[i]-p.state.Position[i], p.state.Velocity[i]
+		obs[i] = p.state.Goal[i] - p.state.Position[i]
+		obs[2+i] = p.state.Velocity[i]
 	}
 }
 
@@ -116,7 +127,8 @@ func (p *puck) Draw(scene *envs.Scene) {
 		scene.Shapes = append(scene.Shapes, envs.Shape{From: corner, To: next, Color: envs.Grey})
 		corner = next
 	}
-	scene.Shapes = append(scene.Shapes, disc(p.state.Goal, goalRadius, envs.Green), disc(p.state.Position, goalRadius/2, envs.Red))
+	scene.Shapes = append(scene.Shapes, disc(p.state.Goal, goalRadius, envs.Green))
+	scene.Shapes = append(scene.Shapes, disc(p.state.Position, goalRadius/2, envs.Red))
 }
 
 func disc(at [2]float64, radius float64, color envs.Color) envs.Shape {
