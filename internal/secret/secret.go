@@ -79,12 +79,12 @@ var (
 	passwordName   = regexp.MustCompile(`pass(word|wd|phrase|code)|(^|_)(pass|pwd|pw)$`)
 	credentialName = regexp.MustCompile(`(token|secrets?|credentials?|authorization|` +
 		`[a-z]_?key|(api|access|secret)_?keys)(_|$)|` +
-		`(^|_)(key|tokens|auth|oauth|bearer|cookies?|` +
-		`creds|jwt|dsn|webhook|pat|sig|signature)` +
+		`(^|_)(key|tokens|auth|oauth|bearer|cookies?|creds|jwt|dsn|webhook|pat|sig|signature)` +
 		`(_(url|header|string|value))?$`)
 	// ordinaryName is one that only looks like a credential's: a part of an observation,
 	// a thing in a game, a token of a language model, or a fact about a credential.
-	ordinaryName = regexp.MustCompile(`(^|_)(obs|observation|action|reward|goal|state|info|image|pixel|mask|sort)s?_key$|` +
+	ordinaryName = regexp.MustCompile(`(^|_)(obs|observation|action|reward|goal|state|` +
+		`info|image|pixel|mask|sort)s?_key$|` +
 		`(mon|don|tur|hoc|joc|hot|door_?)key|` +
 		`(^|_)(pad|eos|bos|sep|unk|cls|mask|start|stop|end|num|n|max|min|new|special)_tokens?$|` +
 		`_(type|name|file|path|dir|mode|colou?r|pos|position)$`)
