@@ -44,11 +44,11 @@ func (a app) ls(c command, args []string) error {
 	slices.SortStableFunc(runs, func(a, b string) int { return rundir.Modified(a).Compare(rundir.Modified(b)) })
 
 	table := format.Table{Columns: []format.Column{
-		{Title: "RUN", Overflow: format.Elide, Priority: 1},
+		{Title: "RUN", Overflow: format.Elide, MinWidth: 24, Priority: 1},
 		{Title: "ENV"},
-		{Title: "STATE", Overflow: format.Wrap, Priority: 4},
+		{Title: "STATE", Priority: 5},
 		{Title: "PROGRESS", Priority: 3},
-		{Title: "RETURN", Priority: 5},
+		{Title: "RETURN", Priority: 4},
 		{Title: "AGE", Priority: 2},
 	}}
 	for _, dir := range runs {

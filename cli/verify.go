@@ -88,10 +88,10 @@ func (a app) printReport(id string, r *verify.Report) error {
 	fmt.Fprint(a.stdout, "\n\n")
 	table := format.Table{Columns: []format.Column{
 		{Title: "CASE", Overflow: format.Wrap},
-		{Title: "STEPS", Priority: 2},
-		{Title: "AGREE", Priority: 2},
-		{Title: "LARGEST ERROR", Overflow: format.Wrap, Priority: 1},
-		{Title: "ENDINGS THAT DIFFER", Overflow: format.Wrap},
+		{Title: "STEPS", Priority: 3},
+		{Title: "AGREE", Priority: 4},
+		{Title: "LARGEST ERROR", Priority: 2},
+		{Title: "ENDINGS THAT DIFFER", Priority: 1},
 	}}
 	for _, c := range r.Comparisons {
 		if !c.Judged {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -14,10 +15,9 @@ import (
 
 // Widths are in a terminal's columns.
 const (
-	columnGap = 2
-	// shortestColumn is how far a column is shortened before the next one gives way.
-	shortestColumn = 12
-	ellipsis       = "..."
+	columnGap     = 2
+	usualMinWidth = 12
+	ellipsis      = "..."
 )
 
 // Overflow says how a column gives way when its table is too wide.
@@ -37,6 +37,8 @@ type Column struct {
 	Title      string
 	AlignRight bool
 	Overflow   Overflow
+	// MinWidth is how far Wrap or Elide shortens the column before the next one gives way. 0 means 12.
+	MinWidth int
 	// Priority orders the columns that give way: the lowest first, and among equals the rightmost.
 	Priority int
 }
@@ -148,7 +150,8 @@ func (t *Table) fit(natural []int, limit int) []int {
 			shortened = shown[:firstWhole]
 		}
 		for _, i := range shortened {
-			cut := max(min(excess, widths[i]-shortestColumn), 0)
+			spare := widths[i] - cmp.Or(t.Columns[i].MinWidth, usualMinWidth)
+			cut := max(min(excess, spare), 0)
 			widths[i] -= cut
 			excess -= cut
 		}

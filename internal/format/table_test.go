@@ -50,6 +50,19 @@ run...seed-1  live on node,   2,871
 	}
 }
 
+func TestAColumnIsNotShortenedPastItsMinWidth(t *testing.T) {
+	table := runsTable("runs/a-long-name/seed-1", "done")
+	table.Columns[0].MinWidth = 20
+	want := `RUN                     STATE
+runs/a...g-name/seed-1  done
+日本 [2J                done
+(no room for ENV, RETURN)
+`
+	if got := table.Render(29); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestATableInAFileIsNeverCut(t *testing.T) {
 	t.Setenv("COLUMNS", "20")
 	file, err := os.Create(t.TempDir() + "/table")
@@ -67,14 +80,15 @@ func TestATableInAFileIsNeverCut(t *testing.T) {
 }
 
 func FuzzATableFitsAnyWidth(f *testing.F) {
-	f.Add("runs/a-long-name/seed-1", "live on a-long-host's-name, paused")
-	f.Add(strings.Repeat("日本語👍🏽", 9), strings.Repeat("é-日\n\t", 9))
-	f.Fuzz(func(t *testing.T, path, state string) {
-		for width := 2; width < 80; width++ {
-			for line := range strings.SplitSeq(runsTable(path, state).Render(width), "\n") {
-				if ansi.StringWidth(line) > width || Printable(line) != line {
-					t.Fatalf("at width %d there is the line %q", width, line)
-				}
+	for width := range uint8(80) {
+		f.Add("runs/a-long-name/seed-1", "live on a-long-host's-name, paused", width)
+		f.Add(strings.Repeat("日本語👍🏽", 9), strings.Repeat("é-日\n\t", 9), width)
+	}
+	f.Fuzz(func(t *testing.T, path, state string, columns uint8) {
+		width := max(int(columns), 2) // A wide character needs two.
+		for line := range strings.SplitSeq(runsTable(path, state).Render(width), "\n") {
+			if ansi.StringWidth(line) > width || Printable(line) != line {
+				t.Fatalf("at width %d there is the line %q", width, line)
 			}
 		}
 	})
