@@ -10,6 +10,7 @@ linters:
     - exhaustive
     - gocritic
     - intrange
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -24,6 +25,14 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    gocritic:
+      enabled-checks: [initClause, ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${config-path}/lint_rules.go
+    lll:
+      line-length: 120
     exhaustive:
       default-signifies-exhaustive: true
     # avo's generators are meant to be written with its packages dot-imported.
