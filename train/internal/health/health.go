@@ -3,13 +3,9 @@
 package health
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
-	"github.com/ppotui/ppotui/internal/format"
-	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 )
@@ -25,158 +21,130 @@ type Vitals struct {
 	SkippedSteps            int
 }
 
-// patient is what the rules look at.
-type patient struct {
-	Vitals
-	update   int64
-	progress float64 // the share of the run that is done
-	// These span the updates seen so far.
-	begun                 bool
-	sinceBest             int
-	lowest, best, bestFit float64
-}
-
-// rule is one problem. It is reported once its symptom has lasted for some
-// updates in a row.
-type rule struct {
-	symptom  func(p *patient) bool
-	lasting  int
-	describe func(p *patient) string
-	fix      func(t *settings.Timeline, step int64) settings.Assignment
-}
-
-// recovery is how many updates without its symptom clear a finding.
-const recovery = 50
-
-var rules = [...]rule{
-	{
-		func(p *patient) bool { return p.SkippedSteps > 0 }, 1,
-		func(p *patient) string {
-			return fmt.Sprintf("%d steps were skipped because their gradients were not finite", p.SkippedSteps)
-		}, slowDown,
-	},
-	{
-		func(p *patient) bool { return p.KL > 0.3 }, 2,
-		func(p *patient) string {
-			return "KL reached " + format.Number(p.KL) + ": updates move the policy too far"
-		}, slowDown,
-	},
-	{
-		func(p *patient) bool { return p.ClipFraction > 0.6 && p.KL <= 0.3 }, 3,
-		func(p *patient) string {
-			return fmt.Sprintf("%.0f%% of the samples were clipped, so most taught nothing", 100*p.ClipFraction)
-		}, slowDown,
-	},
-	{
-		// A gain counts once it is large beside the returns themselves.
-		func(p *patient) bool {
-			gain := p.best - p.lowest
-			return p.update > 20 && gain > 0.6*max(math.Abs(p.best), math.Abs(p.lowest)) && p.best-p.Return > 0.7*gain
-		}, 3,
-		func(p *patient) string {
-			return fmt.Sprintf("the return fell from %s to %s; consider rolling back", format.Number(p.best), format.Number(p.Return))
-		}, slowDown,
-	},
-	{
-		func(p *patient) bool { return p.progress < 0.7 && (p.ActionStd < 0.02 || p.EntropyShare < 0.01) }, 10,
-		func(*patient) string { return "entropy has collapsed: the policy has stopped exploring" },
-		func(t *settings.Timeline, _ int64) settings.Assignment {
-			return assign("ent-coef", min(max(0.01, 3*t.Now.EntCoef), 1))
-		},
-	},
-	{
-		// A solved task leaves nothing to explain, so only a run that is getting nowhere counts.
-		func(p *patient) bool {
-			return p.bestFit < 0.1 && p.sinceBest > 50 && p.best-p.lowest <= 0.6*max(math.Abs(p.best), math.Abs(p.lowest))
-		}, 10,
-		func(*patient) string { return "explained variance is stuck near zero: the critic predicts nothing" },
-		func(t *settings.Timeline, _ int64) settings.Assignment {
-			return assign("vf-coef", min(max(0.5, 2*t.Now.VFCoef), 100))
-		},
-	},
-}
-
-// slowDown suggests a third of the rate, or the rate that the run would have had
-// unedited if that is lower and a usual one.
-func slowDown(t *settings.Timeline, step int64) settings.Assignment {
-	const highestUsual = 1e-3
-	unedited := settings.Timeline{Now: t.Start}
-	unedited.Now.TotalTimesteps = t.Now.TotalTimesteps
-	return assign(settings.LearningRate, min(t.Rate(step)/3, unedited.Rate(step), highestUsual))
-}
-
-func assign(name string, value float64) settings.Assignment {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 1, 64), 64)
-	return settings.Assignment{Name: name, Value: literal.FormatFloat(rounded)}
-}
-
 // Monitor follows one run. The zero value is ready to use.
 type Monitor struct {
-	patient patient
-	cases   [len(rules)]struct {
-		streak, calm int
-		finding      *protocol.Finding
-	}
+	begun    bool
+	run      runState
+	checks   [len(rules)]check
+	collapse collapse
 }
+
+// runState is what the rules look at: the latest update, and the extremes of those seen so far.
+type runState struct {
+	Vitals
+	timeline *settings.Timeline
+	step     int64
+
+	lowestReturn, bestReturn float64
+	updatesSinceBest         int
+	bestExplainedVariance    float64
+}
+
+// check is how one rule stands.
+type check struct {
+	// These count the latest updates in a row that have had the symptom, and that have not.
+	updatesWith, updatesWithout int
+	finding                     *protocol.Finding
+}
+
+// recovery is how many updates without its symptom clear a rule's finding.
+const recovery = 50
 
 // Begin starts afresh on a run whose return is known, or NaN.
 func (m *Monitor) Begin(recentReturn float64) {
-	*m = Monitor{patient: patient{begun: true, lowest: math.Inf(1), best: math.Inf(-1)}}
-	if !math.IsNaN(recentReturn) {
-		m.patient.lowest, m.patient.best = recentReturn, recentReturn
+	*m = Monitor{begun: true, run: runState{lowestReturn: math.Inf(1), bestReturn: math.Inf(-1)}}
+	m.run.recordReturn(recentReturn)
+}
+
+// recordReturn ignores NaN.
+func (r *runState) recordReturn(value float64) {
+	r.updatesSinceBest++
+	if value > r.bestReturn {
+		r.bestReturn = value
+		r.updatesSinceBest = 0
+	}
+	if value < r.lowestReturn {
+		r.lowestReturn = value
 	}
 }
 
-// Observe takes the update that ended at step, and returns any new findings.
+// gain returns how far the return has ranged.
+func (r *runState) gain() float64 { return r.bestReturn - r.lowestReturn }
+
+// hasLearned reports whether the gain is large beside the returns themselves.
+func (r *runState) hasLearned() bool {
+	return r.gain() > 0.6*max(math.Abs(r.bestReturn), math.Abs(r.lowestReturn))
+}
+
+// Observe takes the update that ended at step, and returns any new findings. The monitor keeps
+// the timeline, and so sees later edits to it.
 func (m *Monitor) Observe(v Vitals, t *settings.Timeline, step int64) (fresh []protocol.Finding) {
-	p := &m.patient
-	if !p.begun {
+	if !m.begun {
 		m.Begin(math.NaN())
 	}
-	p.Vitals, p.update, p.progress = v, step/t.Now.BatchSize(), float64(step)/float64(t.Now.LastStep())
-	if p.sinceBest++; v.Return > p.best {
-		p.best, p.sinceBest = v.Return, 0
-	}
-	if v.Return < p.lowest {
-		p.lowest = v.Return
-	}
-	if v.ExplainedVariance > p.bestFit {
-		p.bestFit = v.ExplainedVariance
+	run := &m.run
+	run.Vitals = v
+	run.timeline, run.step = t, step
+	run.recordReturn(v.Return)
+	if v.ExplainedVariance > run.bestExplainedVariance {
+		run.bestExplainedVariance = v.ExplainedVariance
 	}
 
 	for i := range rules {
-		r, c := &rules[i], &m.cases[i]
-		if !r.symptom(p) {
-			if c.streak, c.calm = 0, c.calm+1; c.calm >= recovery {
-				c.finding = nil
-			}
-			continue
+		if finding := m.checks[i].observe(&rules[i], run); finding != nil {
+			fresh = append(fresh, *finding)
 		}
-		if c.streak, c.calm = c.streak+1, 0; c.streak >= r.lasting && c.finding == nil {
-			c.finding = &protocol.Finding{Problem: r.describe(p), Fix: r.fix(t, step)}
-			fresh = append(fresh, *c.finding)
-		}
+	}
+	if finding := m.collapse.observe(run); finding != nil {
+		fresh = append(fresh, *finding)
 	}
 	return fresh
 }
 
-// Treat withdraws the findings whose setting has been edited, and gives the edit
-// time to work before they can come back.
+// observe returns a finding if it is new.
+func (c *check) observe(r *rule, run *runState) *protocol.Finding {
+	if !r.symptom(run) {
+		c.updatesWith = 0
+		c.updatesWithout++
+		if c.updatesWithout >= recovery {
+			c.finding = nil
+		}
+		return nil
+	}
+	c.updatesWith++
+	c.updatesWithout = 0
+	if c.updatesWith < r.updates || c.finding != nil {
+		return nil
+	}
+	c.finding = &protocol.Finding{Problem: r.describe(run), Fix: r.fix(run)}
+	return c.finding
+}
+
+// Treat withdraws the rules' findings whose setting has been edited, and gives the edit time to
+// work before they can come back. A collapse stays, since no edit brings the return back at once.
 func (m *Monitor) Treat(changes []settings.Change) {
-	for i := range m.cases {
-		c := &m.cases[i]
-		if c.finding != nil && slices.ContainsFunc(changes, func(change settings.Change) bool { return change.Name == c.finding.Fix.Name }) {
-			c.finding, c.streak = nil, -10*rules[i].lasting
+	const patience = 10 // times the updates that the rule usually waits for
+	for i := range m.checks {
+		c := &m.checks[i]
+		if c.finding == nil {
+			continue
+		}
+		if slices.ContainsFunc(changes, func(change settings.Change) bool { return change.Name == c.finding.Fix.Name }) {
+			c.finding = nil
+			c.updatesWith = -patience * rules[i].updates
 		}
 	}
 }
 
 // Findings returns the problems that stand.
 func (m *Monitor) Findings() (findings []protocol.Finding) {
-	for _, c := range &m.cases {
+	for _, c := range &m.checks {
 		if c.finding != nil {
 			findings = append(findings, *c.finding)
 		}
+	}
+	if m.collapse.standing {
+		findings = append(findings, m.collapse.current(&m.run))
 	}
 	return findings
 }

@@ -2,6 +2,7 @@ package health
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,7 +11,10 @@ import (
 )
 
 func healthy(update int) Vitals {
-	return Vitals{KL: 0.01, ClipFraction: 0.1, ExplainedVariance: 0.9, Return: float64(10 * update), ActionStd: 0.5, EntropyShare: math.NaN()}
+	return Vitals{
+		KL: 0.01, ClipFraction: 0.1, ExplainedVariance: 0.9,
+		Return: float64(10 * update), ActionStd: 0.5, EntropyShare: math.NaN(),
+	}
 }
 
 func TestEachProblemIsNamedOnceWithItsEdit(t *testing.T) {
@@ -28,11 +32,6 @@ func TestEachProblemIsNamedOnceWithItsEdit(t *testing.T) {
 		{"entropy", "ent-coef", func(v *Vitals, _ int) { v.ActionStd = 0.001 }},
 		{"entropy", "ent-coef", func(v *Vitals, _ int) { v.ActionStd, v.EntropyShare = math.NaN(), 0.001 }},
 		{"explained variance", "vf-coef", func(v *Vitals, _ int) { v.Return, v.ExplainedVariance = 20, 0.01 }},
-		{"fell from 1,000 to 100", "learning-rate", func(v *Vitals, update int) {
-			if update > 100 {
-				v.Return = 100
-			}
-		}},
 	} {
 		var m Monitor
 		var found []protocol.Finding
@@ -46,15 +45,61 @@ func TestEachProblemIsNamedOnceWithItsEdit(t *testing.T) {
 		if tt.problem == "" && len(found) == 0 {
 			continue
 		}
-		if len(found) != 1 || tt.problem == "" || !strings.Contains(found[0].Problem, tt.problem) || found[0].Fix.Name != tt.fix {
+		if len(found) != 1 || !strings.Contains(found[0].Problem, tt.problem) || found[0].Fix.Name != tt.fix {
 			t.Errorf("got %v, want %q", found, tt.problem)
 			continue
 		}
 		changes, err := timeline.Edit(64, found[0].Fix)
-		if m.Treat(changes); err != nil || len(m.Findings()) != 0 {
+		m.Treat(changes)
+		if err != nil || len(m.Findings()) != 0 {
 			t.Errorf("after its fix, %v is left; %v", m.Findings(), err)
 		}
 	}
+}
+
+func TestACollapseStandsUntilTheReturnRecovers(t *testing.T) {
+	var m Monitor
+	var warnings []protocol.Finding
+	var step int64
+	timeline := testenv.Timeline(t)
+	timeline.Now.TotalTimesteps = 1e6
+	holdReturn := func(value float64, updates int) {
+		for range updates {
+			v := healthy(0)
+			v.Return = value
+			step += 64
+			warnings = append(warnings, m.Observe(v, timeline, step)...)
+		}
+	}
+	expect := func(problem string) {
+		t.Helper()
+		f := m.Findings()
+		if len(f) != 1 || !strings.HasPrefix(f[0].Problem, problem) {
+			t.Fatalf("got %v, want %q", f, problem)
+		}
+		if rate, err := strconv.ParseFloat(f[0].Fix.Value, 64); err != nil || rate > timeline.Rate(step) {
+			t.Errorf("at a rate of %v, it suggests %v", timeline.Rate(step), f[0].Fix)
+		}
+	}
+
+	holdReturn(13, 1)
+	holdReturn(2849, 30)
+	holdReturn(715, 3)
+	expect("the return fell from 2,849 to 715")
+	holdReturn(1012, 4*recovery)
+	expect("the return fell from 2,849 to 715, and is now 1,012")
+
+	changes, err := timeline.Edit(step, testenv.Layer("lr=1e-6").Values...)
+	testenv.Must(t, err)
+	m.Treat(changes)
+	expect("the return fell from 2,849 to 715, and is now 1,012")
+
+	holdReturn(2500, 1)
+	if len(m.Findings()) != 0 || len(warnings) != 1 {
+		t.Errorf("after the recovery %v stands, and the warnings were %v", m.Findings(), warnings)
+	}
+	holdReturn(100, 3)
+	expect("the return fell from 2,849 to 100")
 }
 
 func TestACollapseRightAfterAResumeIsNoticed(t *testing.T) {

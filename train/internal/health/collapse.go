@@ -1,0 +1,65 @@
+package health
+
+import (
+	"fmt"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
+)
+
+// A collapse begins when the return has lost one share of its gain, and ends only when the loss
+// is down to a much smaller one. A return that has crept up a little has not recovered.
+const (
+	collapsedLoss = 0.7
+	recoveredLoss = 0.2
+)
+
+// collapse follows a fall of the return, from its start to the recovery.
+type collapse struct {
+	// updatesDown counts the latest updates in a row with a collapsed return.
+	updatesDown int
+	standing    bool
+	// These are from when it was found.
+	fall          string
+	suggestedRate float64
+}
+
+// observe returns a finding if the collapse is new.
+func (c *collapse) observe(run *runState) *protocol.Finding {
+	const firstUpdate, leastUpdatesDown = 21, 3
+	loss := run.bestReturn - run.Return
+	if c.standing {
+		if loss <= recoveredLoss*run.gain() {
+			*c = collapse{}
+		}
+		return nil
+	}
+
+	update := run.step / run.timeline.Now.BatchSize()
+	if update >= firstUpdate && run.hasLearned() && loss > collapsedLoss*run.gain() {
+		c.updatesDown++
+	} else {
+		c.updatesDown = 0
+	}
+	if c.updatesDown < leastUpdatesDown {
+		return nil
+	}
+	c.standing = true
+	c.fall = fmt.Sprintf("the return fell from %s to %s", format.Number(run.bestReturn), format.Number(run.Return))
+	c.suggestedRate = lowerRate(run)
+	return &protocol.Finding{Problem: c.fall + "; consider rolling back", Fix: c.fix(run)}
+}
+
+// current returns the finding with the return as it is now.
+func (c *collapse) current(run *runState) protocol.Finding {
+	problem := fmt.Sprintf("%s, and is now %s; consider rolling back", c.fall, format.Number(run.Return))
+	return protocol.Finding{Problem: problem, Fix: c.fix(run)}
+}
+
+// fix never raises the rate, which an edit or annealing may have taken below the suggestion.
+func (c *collapse) fix(run *runState) settings.Assignment {
+	rate := min(c.suggestedRate, run.timeline.Rate(run.step))
+	return settings.Assignment{Name: settings.LearningRate, Value: literal.FormatFloat(rate)}
+}
