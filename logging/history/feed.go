@@ -29,7 +29,8 @@ func NewFeed(run *Run, hub *protocol.Hub) *Feed {
 	return &Feed{run: run, queue: hub.Subscribe(limit)}
 }
 
-func (f *Feed) sync() {
+// catchUp applies the events that have come, and passes them on to the viewers.
+func (f *Feed) catchUp() {
 	events, _ := f.queue.Take()
 	for _, event := range events {
 		if started, ok := event.(*protocol.Started); ok && started.Curves != "" {
@@ -45,7 +46,7 @@ func (f *Feed) sync() {
 func (f *Feed) Inspect(look func(*Run)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.sync()
+	f.catchUp()
 	look(f.run)
 }
 
@@ -57,7 +58,7 @@ type Viewer struct {
 	epoch int
 }
 
-// Subscribe returns a viewer of the whole history, or only of its brief.
+// Subscribe returns a viewer of the whole history, or only of what [Run.Brief] keeps.
 func (f *Feed) Subscribe(whole bool) *Viewer {
 	return &Viewer{feed: f, queue: f.viewers.Subscribe(viewerLimit), whole: whole, epoch: -1}
 }
@@ -67,7 +68,8 @@ func (f *Feed) Subscribe(whole bool) *Viewer {
 func (v *Viewer) Next() (delta Delta) {
 	v.feed.Inspect(func(run *Run) {
 		events, dropped := v.queue.Take()
-		switch stale := v.epoch != v.feed.epoch || dropped > 0; {
+		stale := v.epoch != v.feed.epoch || dropped > 0
+		switch {
 		case run.Status == nil:
 			return
 		case !v.whole && (stale || len(events) > 0):

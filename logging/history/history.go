@@ -1,5 +1,7 @@
 // Package history is what a viewer knows of a run: its status, its journal, and
 // its curves, thinned so that memory stays bounded however long the run.
+//
+// This package is not part of ppotui's stable API, and may change.
 package history
 
 import (
@@ -21,7 +23,7 @@ type Entry struct {
 	protocol.Note
 	// Superseded says that the run has since gone back to before the note.
 	Superseded bool
-	// Branches names those whose past the note is part of.
+	// Branches names the branches whose history includes the note.
 	Branches []string
 }
 
@@ -34,7 +36,8 @@ func (e *Entry) goBack(start *protocol.Note) {
 		e.Superseded = !slices.Contains(e.Branches, start.Restored)
 	}
 	// A rollback also undoes edits at its own step that it does not list.
-	undone := len(e.Changes) > 0 && e.Step == start.Step && !e.Scheduled && !slices.Contains(start.Schedule, e.Changes[0].Edit)
+	editAtStart := len(e.Changes) > 0 && e.Step == start.Step && !e.Scheduled
+	undone := editAtStart && !slices.Contains(start.Schedule, e.Changes[0].Edit)
 	e.Superseded = e.Superseded || e.Step > start.Step || undone
 }
 
@@ -76,10 +79,17 @@ func (r *Run) Apply(event protocol.Event) {
 		r.addMetrics(e.Step, e.Metrics)
 	case *protocol.Note:
 		r.AddNote(e)
-		if e.Kind == protocol.NoteEval && e.Path == "" && (r.Curves[protocol.TagEvalReturn] == nil || e.Step > r.Curves[protocol.TagEvalReturn].LastStep()) {
+		if r.extendsEvaluations(e) {
 			r.addMetrics(e.Step, e.Metrics)
 		}
 	}
+}
+
+// extendsEvaluations reports whether a note is an evaluation that comes after those on the curve.
+// One with a path is of an older checkpoint, and belongs only in the journal.
+func (r *Run) extendsEvaluations(note *protocol.Note) bool {
+	curve := r.Curves[protocol.TagEvalReturn]
+	return note.Kind == protocol.NoteEval && note.Path == "" && (curve == nil || note.Step > curve.LastStep())
 }
 
 func (r *Run) addMetrics(step int64, metrics protocol.Metrics) {
@@ -93,7 +103,11 @@ func (r *Run) addMetrics(step int64, metrics protocol.Metrics) {
 func (r *Run) Add(tag string, step int64, value float64) bool {
 	series := r.Curves[tag]
 	if series == nil {
-		if _, agents := protocol.TeamTag(tag); len(r.Curves) >= mostTags || agents && len(r.Curves) >= mostTags-teamTags {
+		limit := mostTags
+		if _, ofAgent := protocol.TeamTag(tag); ofAgent {
+			limit -= teamTags
+		}
+		if len(r.Curves) >= limit {
 			return false
 		}
 		if r.Curves == nil {
@@ -114,15 +128,22 @@ func (r *Run) AddNote(note *protocol.Note) {
 		}
 	}
 	if len(r.Journal) >= mostNotes {
-		first := 0
-		if at := slices.IndexFunc(r.Journal[:mostNotes/10], isNetwork); at >= 0 { // It stays, for [Run.Network].
-			r.Journal[0], first = r.Journal[at], 1
-		}
-		r.Journal = slices.Delete(r.Journal, first, mostNotes/10)
+		r.dropOldestNotes()
 	}
 	entry := Entry{Note: *note}
 	entry.Schedule, entry.Histograms = nil, nil
 	r.Journal = append(r.Journal, entry)
+}
+
+// dropOldestNotes drops a tenth of a full journal, but keeps the note that [Run.Network] reads.
+func (r *Run) dropOldestNotes() {
+	const oldest = mostNotes / 10
+	kept := 0
+	if at := slices.IndexFunc(r.Journal[:oldest], isNetwork); at >= 0 {
+		r.Journal[0] = r.Journal[at]
+		kept = 1
+	}
+	r.Journal = slices.Delete(r.Journal, kept, oldest)
 }
 
 func isNetwork(e Entry) bool { return e.Kind == protocol.NoteNetwork }
@@ -139,7 +160,8 @@ func (r *Run) Network() string {
 func (r *Run) Truncate(step int64) {
 	r.Clock.Truncate(step)
 	for tag, series := range r.Curves {
-		if series.Truncate(step); len(series.Buckets) == 0 {
+		series.Truncate(step)
+		if len(series.Buckets) == 0 {
 			delete(r.Curves, tag)
 		}
 	}
@@ -164,7 +186,9 @@ func (r *Run) Brief() *Run {
 // Clone returns a copy that later events leave alone.
 func (r *Run) Clone() *Run {
 	clone := r.Brief()
-	clone.Curves, clone.Clock, clone.Journal = maps.Clone(r.Curves), *r.Clock.clone(), slices.Clone(r.Journal)
+	clone.Clock = *r.Clock.clone()
+	clone.Journal = slices.Clone(r.Journal)
+	clone.Curves = maps.Clone(r.Curves)
 	for tag, series := range clone.Curves {
 		clone.Curves[tag] = series.clone()
 	}

@@ -25,12 +25,17 @@ func TestThinningKeepsSpikesAndGapsInBoundedMemory(t *testing.T) {
 		var s Series
 		special := rng.Perm(n)[:3]
 		for i := range n {
-			s.Add(int64(i), [...]float64{rng.Float64(), 50, -50, math.NaN()}[slices.Index(special, i)+1])
+			value := rng.Float64()
+			if which := slices.Index(special, i); which >= 0 {
+				value = [...]float64{50, -50, math.NaN()}[which]
+			}
+			s.Add(int64(i), value)
 		}
 		var count int64
 		for _, b := range s.Buckets {
 			holds := func(i int) bool { return b.First <= int64(special[i]) && int64(special[i]) <= b.Last }
-			if count += b.Count; holds(0) != (b.Max == 50) || holds(1) != (b.Min == -50) || holds(2) != (b.Finite < b.Count) {
+			count += b.Count
+			if holds(0) != (b.Max == 50) || holds(1) != (b.Min == -50) || holds(2) != (b.Finite < b.Count) {
 				t.Errorf("with %v special, a bucket is %+v", special, b)
 			}
 		}
@@ -41,13 +46,15 @@ func TestThinningKeepsSpikesAndGapsInBoundedMemory(t *testing.T) {
 }
 
 func update(step int64) *protocol.Update {
-	return &protocol.Update{Step: step, Trained: time.Duration(step) * time.Second, Metrics: protocol.Metrics{{Tag: "a", Value: float64(step)}}}
+	metrics := protocol.Metrics{{Tag: "a", Value: float64(step)}}
+	return &protocol.Update{Step: step, Trained: time.Duration(step) * time.Second, Metrics: metrics}
 }
 
 func TestGoingBackUndoesCurvesAndNotes(t *testing.T) {
 	var run Run
 	edit := func(step int64, value string) *protocol.Note {
-		return &protocol.Note{Kind: protocol.NoteEdit, Step: step, Changes: []settings.Change{{Edit: settings.Edit{Step: step, Assignment: settings.Assignment{Value: value}}}}}
+		change := settings.Change{Edit: settings.Edit{Step: step, Assignment: settings.Assignment{Value: value}}}
+		return &protocol.Note{Kind: protocol.NoteEdit, Step: step, Changes: []settings.Change{change}}
 	}
 	kept := edit(2, "kept")
 	for _, event := range []protocol.Event{
@@ -56,9 +63,11 @@ func TestGoingBackUndoesCurvesAndNotes(t *testing.T) {
 	} {
 		run.Apply(event)
 	}
-	j := run.Journal
-	if run.LastStep() != 2 || run.Curves["a"].Value() != 2 || run.Clock.Interpolate(1.5) != 1.5 || j[0].Superseded || !j[1].Superseded || !j[2].Superseded {
+	if run.LastStep() != 2 || run.Curves["a"].Value() != 2 || run.Clock.Interpolate(1.5) != 1.5 {
 		t.Errorf("got %+v", run)
+	}
+	if j := run.Journal; j[0].Superseded || !j[1].Superseded || !j[2].Superseded {
+		t.Errorf("the journal is %+v", j)
 	}
 }
 
@@ -68,7 +77,9 @@ func TestEveryViewerEndsWithTheSameHistory(t *testing.T) {
 	hub.Publish(&protocol.Status{})
 	// These look at every event, now and then, and too seldom to keep up.
 	periods := []int64{1, 77, 3 * viewerLimit}
-	viewers, copies, resets := make([]*Viewer, 3), make([]*Run, 3), make([]int, 3)
+	viewers := make([]*Viewer, len(periods))
+	copies := make([]*Run, len(periods))
+	resets := make([]int, len(periods))
 	for step := int64(1); step <= 6*viewerLimit; step++ {
 		hub.Publish(update(step))
 		for i, period := range periods {
@@ -80,7 +91,8 @@ func TestEveryViewerEndsWithTheSameHistory(t *testing.T) {
 			}
 			delta := viewers[i].Next()
 			if delta.Reset != nil {
-				copies[i], resets[i] = delta.Reset, resets[i]+1
+				copies[i] = delta.Reset
+				resets[i]++
 			}
 			for _, event := range delta.Events {
 				copies[i].Apply(event)
@@ -124,21 +136,38 @@ func TestWatchingFollowsRunsAsTheyGrowAndAppear(t *testing.T) {
 	appendEvents(t, sb3, 0, tfevents.Version(time.Unix(1000, 0)), scalar(10, "rollout/ep_rew_mean"))
 	w, err := NewWatcher([]string{root})
 	testenv.Must(t, err)
-	if runs, changed, _ := w.Poll(); !changed || len(runs) != 1 || runs[0].Name != "sb3/PPO_1" || runs[0].Clock.Value() != 10 {
+	runs, changed, _ := w.Poll()
+	if !changed || len(runs) != 1 || runs[0].Name != "sb3/PPO_1" || runs[0].Clock.Value() != 10 {
 		t.Fatalf("got %+v", runs[0])
 	}
-	if _, changed, _ := w.Poll(); changed {
+	_, changed, _ = w.Poll()
+	if changed {
 		t.Error("nothing counts as a change")
 	}
 
 	appendEvents(t, sb3, 2, scalar(20, "rollout/ep_rew_mean"), scalar(30, "rollout/ep_rew_mean"))
 	appendEvents(t, filepath.Join(root, "other/x.tfevents"), 0, scalar(5, "a"), scalar(9, "a"), scalar(7, "a"))
 	runs, _, problems := w.Poll()
-	if len(runs) != 2 || runs[0].Curves[protocol.TagReturn].Value() != 20 || len(runs[1].Curves["a"].Buckets) != 2 || problems != nil {
-		t.Errorf("got %+v, %v", runs, problems)
+	if len(runs) != 2 || problems != nil {
+		t.Fatalf("got %+v, %v", runs, problems)
 	}
-	if _, _, problems := w.Poll(); len(problems) != 1 || !strings.Contains(problems[0], "middle of a record") {
+	if runs[0].Curves[protocol.TagReturn].Value() != 20 || len(runs[1].Curves["a"].Buckets) != 2 {
+		t.Errorf("got %+v and %+v", runs[0], runs[1])
+	}
+	_, _, problems = w.Poll()
+	if len(problems) != 1 || !strings.Contains(problems[0], "middle of a record") {
 		t.Errorf("a file that stays cut gives %v", problems)
+	}
+}
+
+func TestStableBaselinesTagsTakeOurNamesAndSigns(t *testing.T) {
+	dir := t.TempDir()
+	appendEvents(t, filepath.Join(dir, "x.tfevents"), 0, scalar(7, "eval/mean_reward"), scalar(8, "train/entropy_loss"))
+	tail := NewTail(dir, "")
+	tail.Poll()
+	curves := tail.Run().Curves
+	if len(curves) != 2 || curves[protocol.TagEvalReturn].Value() != 7 || curves[protocol.TagEntropy].Value() != -8 {
+		t.Errorf("got %v", curves)
 	}
 }
 

@@ -24,14 +24,17 @@ func (b *Bucket) Step() float64 { return float64(b.First)/2 + float64(b.Last)/2 
 // Mean returns the mean of the finite points, or NaN.
 func (b *Bucket) Mean() float64 { return b.Sum / float64(b.Finite) }
 
-func (b *Bucket) absorb(next Bucket) {
+func (b *Bucket) merge(next Bucket) {
 	switch {
 	case b.Finite == 0:
 		b.Min, b.Max = next.Min, next.Max
 	case next.Finite > 0:
 		b.Min, b.Max = min(b.Min, next.Min), max(b.Max, next.Max)
 	}
-	b.Last, b.Count, b.Finite, b.Sum = next.Last, b.Count+next.Count, b.Finite+next.Finite, b.Sum+next.Sum
+	b.Last = next.Last
+	b.Count += next.Count
+	b.Finite += next.Finite
+	b.Sum += next.Sum
 }
 
 // Series is a curve in bounded memory. When it is full it merges its buckets in
@@ -51,20 +54,22 @@ func (s *Series) Add(step int64, value float64) {
 	}
 	point := Bucket{First: step, Last: step, Count: 1}
 	if !math.IsNaN(value) && !math.IsInf(value, 0) {
-		point.Finite, point.Sum, point.Min, point.Max = 1, value, value, value
+		point = Bucket{First: step, Last: step, Count: 1, Finite: 1, Sum: value, Min: value, Max: value}
 	}
-	s.Latest, s.Stride = value, max(s.Stride, 1)
+	s.Latest = value
+	s.Stride = max(s.Stride, 1)
 
 	if n := len(s.Buckets); n > 0 && s.Buckets[n-1].Count < s.Stride {
-		s.Buckets[n-1].absorb(point)
+		s.Buckets[n-1].merge(point)
 		return
 	}
 	if len(s.Buckets) >= mostBuckets {
 		for i := range mostBuckets / 2 {
 			s.Buckets[i] = s.Buckets[2*i]
-			s.Buckets[i].absorb(s.Buckets[2*i+1])
+			s.Buckets[i].merge(s.Buckets[2*i+1])
 		}
-		s.Buckets, s.Stride = s.Buckets[:mostBuckets/2], 2*s.Stride
+		s.Buckets = s.Buckets[:mostBuckets/2]
+		s.Stride *= 2
 	}
 	s.Buckets = append(s.Buckets, point)
 }
@@ -75,10 +80,11 @@ func (s *Series) Truncate(step int64) {
 	if keep == len(s.Buckets) {
 		return
 	}
-	s.Buckets, s.Latest = s.Buckets[:keep], math.NaN()
+	s.Buckets = s.Buckets[:keep]
 	if keep > 0 {
 		s.Latest = s.Buckets[keep-1].Mean()
 	} else {
+		s.Latest = math.NaN()
 		s.Stride = 1
 	}
 }
@@ -105,7 +111,8 @@ func (s *Series) Interpolate(step float64) float64 {
 	if len(s.Buckets) == 0 {
 		return 0
 	}
-	i := min(sort.Search(len(s.Buckets), func(i int) bool { return s.Buckets[i].Step() >= step }), len(s.Buckets)-1)
+	i := sort.Search(len(s.Buckets), func(i int) bool { return s.Buckets[i].Step() >= step })
+	i = min(i, len(s.Buckets)-1)
 	var x0, y0 float64
 	if i > 0 {
 		x0, y0 = s.Buckets[i-1].Step(), s.Buckets[i-1].Mean()

@@ -64,25 +64,29 @@ func runDirs(root string) (dirs []string) {
 
 // Poll reads what is new. It returns every run, and what could not be read.
 func (w *Watcher) Poll() (runs []*Run, changed bool, problems []string) {
-	left := 0
+	leftOut := 0
 	for _, root := range w.roots {
 		for _, dir := range runDirs(root) {
 			switch {
 			case slices.ContainsFunc(w.tails, func(t *Tail) bool { return t.dir == dir }):
 			case len(w.tails) == mostRuns:
-				left++
+				leftOut++
 			default:
-				w.tails, w.runs = append(w.tails, NewTail(dir, w.name(root, dir))), append(w.runs, nil)
+				w.tails = append(w.tails, NewTail(dir, w.name(root, dir)))
+				w.runs = append(w.runs, nil)
 			}
 		}
 	}
-	if left > 0 {
-		problems = append(problems, fmt.Sprintf("showing %d runs and leaving out %d; name the ones you want", mostRuns, left))
+	if leftOut > 0 {
+		problem := fmt.Sprintf("showing %d runs and leaving out %d; name the ones you want", mostRuns, leftOut)
+		problems = append(problems, problem)
 	}
 	for i, tail := range w.tails {
 		grew, more := tail.Poll()
-		if problems = append(problems, more...); grew || w.runs[i] == nil {
-			w.runs[i], changed = tail.Run(), true
+		problems = append(problems, more...)
+		if grew || w.runs[i] == nil {
+			w.runs[i] = tail.Run()
+			changed = true
 		}
 	}
 	return slices.Clone(w.runs), changed, problems
