@@ -12,10 +12,12 @@ import (
 )
 
 // agentColors start with those that agents have in the built-in tasks' scenes.
-var agentColors = [...]screen.Color{screen.Blue, screen.Purple, screen.Red, screen.Green, screen.Amber, screen.Teal, screen.Pink, screen.Olive}
+var agentColors = [...]screen.Color{
+	screen.Blue, screen.Purple, screen.Red, screen.Green, screen.Amber, screen.Teal, screen.Pink, screen.Olive,
+}
 
 // agents returns those that have their own curve on a team's chart. There are
-// none where colours tell runs apart, or would not go round.
+// none where colours tell runs apart, or where there are more agents than colours.
 func (m *model) agents(tag string) (agents []int) {
 	runs := m.runs()
 	if len(runs) != 1 || runs[0].Curves[protocol.AgentTag(len(agentColors), protocol.TagReturn)] != nil {
@@ -29,15 +31,12 @@ func (m *model) agents(tag string) (agents []int) {
 	return agents
 }
 
-func agentStyle(agent int) screen.Style { return screen.Style{Color: agentColors[agent]} }
-
 // agentCurves returns the agents' curves, with the first agent's on top.
 func (m *model) agentCurves(tag string) (curves []chart.Curve) {
 	for _, agent := range slices.Backward(m.agents(tag)) {
-		curves = append(curves, chart.Curve{
-			Points: m.charts.points(m.runs()[0], protocol.AgentTag(agent, tag)),
-			Color:  agentColors[agent], Label: "#" + strconv.Itoa(agent), Spread: true,
-		})
+		curve := m.charts.curve(m.runs()[0], protocol.AgentTag(agent, tag), agentColors[agent])
+		curve.Label = "#" + strconv.Itoa(agent)
+		curves = append(curves, curve)
 	}
 	return curves
 }
@@ -45,20 +44,23 @@ func (m *model) agentCurves(tag string) (curves []chart.Curve) {
 // agentValues returns each agent's reading, in its colour.
 func (m *model) agentValues(tag string) (values []screen.Span) {
 	for _, agent := range m.agents(tag) {
-		values = append(values, agentStyle(agent).Text(" "+format.Number(m.reading(m.runs()[0], protocol.AgentTag(agent, tag)))))
+		value := m.reading(m.runs()[0], protocol.AgentTag(agent, tag))
+		values = append(values, agentColors[agent].Normal.Text(" "+format.Number(value)))
 	}
 	return values
 }
 
 // agentLegend returns as full a legend as fits a line, with values if there are any.
 func agentLegend(line screen.Area, agents []int, values []screen.Span) (legend []screen.Span) {
-	for _, form := range []struct {
+	longestFirst := []struct {
 		name   string
 		values bool
-	}{{" ━ agent %d", true}, {" ━ #%d", true}, {" ━ agent %d", false}, {" ━#%d", false}} {
+	}{{" ━ agent %d", true}, {" ━ #%d", true}, {" ━ agent %d", false}, {" ━#%d", false}}
+	for _, form := range longestFirst {
 		legend = nil
 		for i, agent := range agents {
-			if legend = append(legend, agentStyle(agent).Text(fmt.Sprintf(form.name, agent))); form.values && values != nil {
+			legend = append(legend, agentColors[agent].Normal.Text(fmt.Sprintf(form.name, agent)))
+			if form.values && values != nil {
 				legend = append(legend, muted.Text(":"), plain.Text(values[i].Text))
 			}
 			legend = append(legend, plain.Text(" "))

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/logging/history"
 )
@@ -34,9 +32,8 @@ func TestEachAgentHasItsOwnCurveOnTheOverview(t *testing.T) {
 	d := teamDriver(t, 2, Options{})
 	d.shows("Return 90", "Success rate 0.25", "━ agent 0: 109  ━ agent 1: 209", "KL 1,090", "Clipfrac", "Expl. var", "SPS")
 	for agent := range 2 {
-		colour := ansi.Style{}.Reset().ForegroundColor(ansi.IndexedColor(agentColors[agent])).String()
 		drawn := false
-		for _, after := range strings.Split(d.draw(), colour)[1:] {
+		for _, after := range strings.Split(d.draw(), sequenceOf(agentColors[agent]))[1:] {
 			first := []rune(after)[0]
 			drawn = drawn || first > '⠀' && first <= '⣿'
 		}

@@ -11,6 +11,28 @@ import (
 	"github.com/ppotui/ppotui/tui/internal/screen"
 )
 
+var logo = selected.Text(" ppotui ")
+
+// drawHeader draws the lines above the page, and returns the area below them.
+func (m *model) drawHeader(area screen.Area) screen.Area {
+	if m.run == nil && m.sweep == nil {
+		line, rest := area.SplitY(1)
+		x := line.Print(0, 0, logo, strong.Text(" watch "))
+		m.drawTabs(line.Pad(1), x)
+		return rest
+	}
+	header, rest := area.SplitY(headerHeight)
+	if m.sweep != nil {
+		m.drawSweepCounts(header.Row(0))
+		m.drawSweepProgress(header.Row(1).Pad(1))
+	} else {
+		m.drawIdentity(header.Row(0))
+		m.drawProgress(header.Row(1).Pad(1))
+	}
+	m.drawTabs(header.Row(2).Pad(1), 0)
+	return rest
+}
+
 func stateSpan(state protocol.State) screen.Span {
 	switch state {
 	case protocol.Training, protocol.Finishing:
@@ -19,9 +41,9 @@ func stateSpan(state protocol.State) screen.Span {
 		return good.Text("✓ " + string(state))
 	case protocol.Paused, protocol.Stopped:
 		return caution.Text("○ " + string(state))
-	case protocol.Failed, protocol.Crashed:
+	default:
+		return bad.Text("✗ " + string(state))
 	}
-	return bad.Text("✗ " + string(state))
 }
 
 func (m *model) drawIdentity(line screen.Area) {
@@ -35,7 +57,8 @@ func (m *model) drawIdentity(line screen.Area) {
 		state = append(state, caution.Text(" · read-only"))
 	}
 	name, _ := line.SplitX(line.W - line.Width(state...) - 4)
-	x := name.Print(0, 0, selected.Text(" ppotui "), strong.Text(" "+c.Env), muted.Text(fmt.Sprintf(" · %s · seed %d", cmp.Or(c.ExpName, c.Preset), c.Seed)))
+	experiment := fmt.Sprintf(" · %s · seed %d", cmp.Or(c.ExpName, c.Preset), c.Seed)
+	x := name.Print(0, 0, logo, strong.Text(" "+c.Env), muted.Text(experiment))
 	x = line.Print(x+3, 0, state...)
 
 	device := muted.Text(fmt.Sprintf("%s ×%d", s.Device, s.Workers))
@@ -63,7 +86,8 @@ func (m *model) drawProgress(line screen.Area) {
 	last := s.Timeline.Now.LastStep()
 	figures := []screen.Span{
 		strong.Text(fmt.Sprintf("%4.0f%%", format.Percent(s.Step, last))),
-		plain.Text(fmt.Sprintf("  %5s", format.Compact(float64(s.Step)))), muted.Text(" / " + format.Compact(float64(last))),
+		plain.Text(fmt.Sprintf("  %5s", format.Compact(float64(s.Step)))),
+		muted.Text(" / " + format.Compact(float64(last))),
 		plain.Text("  " + format.Clock(s.Trained)),
 	}
 	if left, known := s.Remaining(); known && !m.complete() {
@@ -75,30 +99,31 @@ func (m *model) drawProgress(line screen.Area) {
 }
 
 // drawBar fills a share of what some figures leave of a line.
-func drawBar(line screen.Area, share float64, style screen.Style, figures []screen.Span) {
-	bar, _ := line.SplitX(line.PrintRight(0, figures...) - 1)
+func drawBar(line screen.Area, share float64, style *screen.Style, figures []screen.Span) {
+	figuresAt := line.PrintRight(0, figures...)
+	bar, _ := line.SplitX(figuresAt - 1)
 	halves := int(min(share, 1) * float64(2*bar.W))
-	bar.Fill('─', border)
-	bar.Sub(0, 0, halves/2, 1).Fill('━', style)
+	bar.Fill("─", border)
+	bar.Sub(0, 0, halves/2, 1).Fill("━", style)
 	if halves%2 == 1 {
-		bar.Set(halves/2, 0, '╸', style)
+		bar.Set(halves/2, 0, "╸", style)
 	}
 }
 
+// drawTabs draws the pages' names from column x, and at the right what alters the page.
 func (m *model) drawTabs(line screen.Area, x int) {
 	for i, name := range pageNames[:m.pages()] {
 		style := muted
 		if page(i) == m.page {
 			style = selected
 		}
-		if !m.still {
+		if !m.printed {
 			x = line.Print(x, 0, style.Text(fmt.Sprintf(" %d %s ", i+1, name)))
-
 		}
 	}
 	_, rest := line.SplitX(x + 1)
 	modes := m.modes()
-	for len(modes) > 1 && rest.Width(muted.Text(strings.Join(modes, " · "))) > rest.W {
+	for len(modes) > 1 && rest.TextWidth(strings.Join(modes, " · ")) > rest.W {
 		modes = modes[1:]
 	}
 	rest.PrintRight(0, muted.Text(strings.Join(modes, " · ")))
@@ -106,7 +131,8 @@ func (m *model) drawTabs(line screen.Area, x int) {
 
 // modes names what alters the page, the least important first.
 func (m *model) modes() (modes []string) {
-	if c := &m.charts; onCharts(m) {
+	if onCharts(m) {
+		c := &m.charts
 		modes = append(modes, "no smoothing")
 		if weight := c.smoothing(); weight > 0 {
 			modes[0] = fmt.Sprint("smoothing ", weight)

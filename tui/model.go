@@ -31,29 +31,18 @@ type dialog interface {
 	hints() []hint
 }
 
-// window is the terminal's size and alphabet.
-type window struct {
-	width, height int
-	ascii         bool
-}
-
-func (w *window) resize(width, height int) {
-	const largest = 1000
-	w.width, w.height = min(cmp.Or(width, 80), largest), min(cmp.Or(height, 24), largest)
-}
-
 // model is the root of the UI.
 type model struct {
 	window
 	pacer *pacer
 	now   func() time.Time
 
-	// run is the one in the cockpit, and nil while only watching. others are
+	// run is the one that the keys steer, and nil while only watching. others are
 	// the runs compared with it, or watched.
 	run      *history.Run
 	others   []*history.Run
 	problems []string
-	remote
+	commander
 	// sweep is nil unless the others are a sweep's. grouped shows its means.
 	sweep   *Sweep
 	grouped bool
@@ -63,12 +52,12 @@ type model struct {
 	charts chartView
 	filter string
 	notice notice
-	// still leaves out what only makes sense with a keyboard.
-	still bool
+	// printed says that one frame is printed, without what needs a keyboard.
+	printed bool
 
 	frame       *protocol.Frame
 	checkpoints checkpointList
-	// journalBack is how many lines the journal is scrolled back from its end.
+	// journalBack is how many entries the journal is scrolled back from its end.
 	journalBack int
 }
 
@@ -80,7 +69,9 @@ func newModel(updates <-chan Update, ascii bool) *model {
 
 func newCockpit(run *history.Run, updates <-chan Update, link Link, o Options) *model {
 	m := newModel(updates, o.ASCII)
-	m.run, m.others, m.remote = run, o.Compared, remote{link: link, readOnly: o.ReadOnly}
+	m.run = run
+	m.others = o.Compared
+	m.commander = commander{link: link, readOnly: o.ReadOnly}
 	return m
 }
 
@@ -104,7 +95,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = tea.Batch(cmds...)
 	case replyMsg:
 		m.pacer.hurry()
-		m.answered(msg)
+		m.receiveReply(msg)
 	case checkpointsMsg:
 		m.checkpoints.replace(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
@@ -130,9 +121,11 @@ func (m *model) receive(u Update) tea.Cmd {
 	if m.run == nil {
 		return nil
 	}
-	ended, saved := false, u.Reset != nil
+	var ended, checkpointsChanged bool
 	if u.Reset != nil {
-		m.run, ended = u.Reset, u.Reset.Done != nil
+		m.run = u.Reset
+		ended = u.Reset.Done != nil
+		checkpointsChanged = true
 	}
 	for _, event := range u.Events {
 		m.run.Apply(event)
@@ -142,45 +135,41 @@ func (m *model) receive(u Update) tea.Cmd {
 		case *protocol.Done:
 			ended = true
 		case *protocol.Note:
-			saved = saved || e.Kind == protocol.NoteCheckpoint || e.Kind == protocol.NoteStart
-			m.noted(e)
+			if e.Kind == protocol.NoteCheckpoint || e.Kind == protocol.NoteStart {
+				checkpointsChanged = true
+			}
+			m.receiveNote(e)
 		}
 	}
 
-	// A finished run stays on the screen. Any other end is told on the way out.
-	if m.lost = cmp.Or(m.lost, u.Lost); m.lost != nil || ended && m.run.Done != nil && (m.stopping || m.run.Done.State != protocol.Finished) {
+	m.lost = cmp.Or(m.lost, u.Lost)
+	if m.lost != nil {
 		return tea.Quit
 	}
-	if saved && m.page == checkpointsPage {
+	// A finished run stays on the screen. Any other end is reported once the screen has closed.
+	if ended && m.run.Done != nil && (m.stopping || m.run.Done.State != protocol.Finished) {
+		return tea.Quit
+	}
+	if checkpointsChanged && m.page == checkpointsPage {
 		return m.listCheckpoints
 	}
 	return nil
 }
 
-func (m *model) pages() int {
-	if m.run == nil {
-		return int(metricsPage) + 1
+// receiveNote keeps a warning in view, and a scrolled journal in its place.
+func (m *model) receiveNote(note *protocol.Note) {
+	if note.Kind == protocol.NoteWarning {
+		m.warn(note)
 	}
-	return len(pageNames)
+	if m.journalBack > 0 {
+		m.journalBack++
+	}
 }
 
-func (m *model) turnTo(p page) tea.Cmd {
-	if p == m.page || int(p) >= m.pages() {
-		return nil
+// runs returns the runs on the charts, the steered one first.
+func (m *model) runs() []*history.Run {
+	if m.run == nil {
+		return m.others
 	}
-	left := m.page
-	m.page, m.frame, m.journalBack = p, nil, 0
-	m.charts.selected, m.charts.zoomed = noSelection, false
-
-	var cmds []tea.Cmd
-	if left == policyPage {
-		cmds = append(cmds, m.send(protocol.Command{Op: protocol.StopPlaying}, ""))
-	}
-	if p == policyPage {
-		cmds = append(cmds, m.send(protocol.Command{Op: protocol.Play}, ""))
-	}
-	if p == checkpointsPage {
-		cmds = append(cmds, m.listCheckpoints)
-	}
-	return tea.Batch(cmds...)
+	return append([]*history.Run{m.run}, m.others...)
 }

@@ -11,7 +11,7 @@ import (
 // 16 KB/s at 120×40.
 const bytesPerCell = 16_000.0 / (120 * 40)
 
-// pacer holds news back while the screen is over its traffic budget, so a busy
+// pacer holds updates back while the screen is over its traffic budget, so a busy
 // page gets fewer frames and a slow link stays responsive. Keys are never held.
 type pacer struct {
 	updates <-chan Update
@@ -19,8 +19,8 @@ type pacer struct {
 
 	mu   sync.Mutex
 	rate float64 // bytes a second
-	// paidAt is when the bytes written so far will have been paid for.
-	paidAt time.Time
+	// drainedAt is when a link of that rate will have carried the bytes written so far.
+	drainedAt time.Time
 }
 
 func newPacer(updates <-chan Update) *pacer {
@@ -35,21 +35,21 @@ func (p *pacer) resize(cells int) {
 	p.rate = bytesPerCell * float64(max(cells, 120*40))
 }
 
-// spend counts bytes that were written. The debt is capped, so that a burst of
+// spend counts bytes that were written. The backlog is capped, so that a burst of
 // keys cannot freeze the charts for long.
 func (p *pacer) spend(bytes int) {
-	const deepestDebt = time.Second
+	const longestBacklog = time.Second
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	debt := max(p.paidAt.Sub(now), 0) + time.Duration(float64(bytes)/p.rate*float64(time.Second))
-	p.paidAt = now.Add(min(debt, deepestDebt))
+	backlog := max(p.drainedAt.Sub(now), 0) + time.Duration(float64(bytes)/p.rate*float64(time.Second))
+	p.drainedAt = now.Add(min(backlog, longestBacklog))
 }
 
-func (p *pacer) debt() time.Duration {
+func (p *pacer) backlog() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return time.Until(p.paidAt)
+	return time.Until(p.drainedAt)
 }
 
 // hurry lets through what is being held, since the user is waiting for it.
@@ -60,14 +60,14 @@ func (p *pacer) hurry() {
 	}
 }
 
-// next waits for news, and gathers more until the budget allows a frame.
+// next waits for an update, and gathers more until the budget allows a frame.
 func (p *pacer) next() []Update {
 	batch := []Update{<-p.updates}
-	for p.debt() > 0 {
+	for p.backlog() > 0 {
 		select {
 		case u := <-p.updates:
 			batch = append(batch, u)
-		case <-time.After(p.debt()):
+		case <-time.After(p.backlog()):
 		case <-p.hurried:
 			return batch
 		}

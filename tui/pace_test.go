@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func TestNewsWaitsForTheTrafficBudgetUnlessHurried(t *testing.T) {
+func TestUpdatesWaitForTheTrafficBudgetUnlessHurried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		updates := make(chan Update, 3)
 		p := newPacer(updates)
@@ -16,7 +16,8 @@ func TestNewsWaitsForTheTrafficBudgetUnlessHurried(t *testing.T) {
 				updates <- Update{}
 			}
 			start := time.Now()
-			if got := len(p.next()); got != sent || time.Since(start).Round(time.Millisecond) != want {
+			got := len(p.next())
+			if got != sent || time.Since(start).Round(time.Millisecond) != want {
 				t.Errorf("got %d of %d updates after %v, want %v", got, sent, time.Since(start), want)
 			}
 		}

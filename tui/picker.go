@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -35,9 +36,11 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if size, ok := msg.(tea.WindowSizeMsg); ok {
 		p.resize(size.Width, size.Height)
 	}
-	switch key := keyOf(msg); key {
-	case "up", "down", "k", "j", "pgup", "pgdown", "home", "end":
+	key := keyOf(msg)
+	if slices.Contains(scrollKeys, key) {
 		p.row = clamp(p.row+direction(key), 0, len(p.choices)-1)
+	}
+	switch key {
 	case "enter":
 		p.picked = p.choices[p.row].ID
 		return p, tea.Quit
@@ -48,14 +51,17 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (p *picker) View() tea.View {
-	s := screen.New(p.width, p.height, p.ascii)
-	if area := s.Area(); !drawTooSmall(area) {
-		area.Print(0, 0, selected.Text(" ppotui "), muted.Text(" PPO in the terminal"))
+	p.screen.Clear()
+	area := p.screen.Area()
+	if isTooSmall(area) {
+		drawTooSmall(area)
+	} else {
+		area.Print(0, 0, logo, muted.Text(" PPO in the terminal"))
+		area.Pad(1).PrintRight(0, muted.Text("others: --env gym:ID"))
 		p.drawList(area.Sub(0, 1, area.W, area.H-2))
 		drawHints(area.Row(area.H-1).Pad(1), []hint{{"↑ ↓", "select"}, {"enter", "train"}, {"q", "quit"}})
-		area.Pad(1).PrintRight(0, muted.Text("others: --env gym:ID"))
 	}
-	view := tea.NewView(s.String())
+	view := tea.NewView(p.screen.String())
 	view.AltScreen = true
 	return view
 }
@@ -63,22 +69,18 @@ func (p *picker) View() tea.View {
 // drawList fits its box to the choices, and scrolls them if the window cannot take it.
 func (p *picker) drawList(area screen.Area) {
 	var idWidth, aboutWidth int
+	var rows [][]screen.Span
 	for _, c := range p.choices {
-		idWidth, aboutWidth = max(idWidth, area.Width(plain.Text(c.ID))), max(aboutWidth, area.Width(plain.Text(c.About)))
+		idWidth = max(idWidth, area.TextWidth(c.ID))
+		aboutWidth = max(aboutWidth, area.TextWidth(c.About))
+		rows = append(rows, []screen.Span{plain.Text(c.ID), muted.Text(c.About)})
 	}
 	title := []screen.Span{strong.Text("Pick an environment")}
 	if len(p.choices) > area.H-2 {
 		title = append(title, muted.Text(fmt.Sprintf("  %d of %d", p.row+1, len(p.choices))))
 	}
 	const margins = len("| > ") + len("  ") + len(" |")
-	box := area.Center(max(idWidth+aboutWidth+margins, leastWidth), len(p.choices)+4).Box(accent, title...)
-	list := box.Center(box.W-2, len(p.choices))
-	first := scrollTo(p.row, len(p.choices), list.H)
-	for i, c := range p.choices[first:] {
-		if name := fmt.Sprintf("%-*s ", idWidth, c.ID); first+i == p.row {
-			list.Print(0, i, selected.Text("▸ "+name), plain.Text(" "+c.About))
-		} else {
-			list.Print(0, i, plain.Text("  "+name), muted.Text(" "+c.About))
-		}
-	}
+	width := max(idWidth+aboutWidth+margins, leastWidth)
+	inside := area.Center(width, len(rows)+4).Box(accent, title...)
+	drawList(inside.Center(inside.W-2, len(rows)), []screen.Column{{Width: idWidth, Gap: 2}, {}}, rows, p.row)
 }

@@ -22,12 +22,14 @@ func TestAPictureBecomesALineDrawing(t *testing.T) {
 	picture := image.NewRGBA(image.Rect(0, 0, 100, 68))
 	draw.Draw(picture, picture.Rect, image.Black, image.Point{}, draw.Src)
 	draw.Draw(picture, image.Rect(0, 48, 100, 68), image.White, image.Point{}, draw.Src)
-	draw.Draw(picture, image.Rect(40, 8, 48, 16), image.NewUniform(color.RGBA{128, 102, 230, 255}), image.Point{}, draw.Src)
+	purple := image.NewUniform(color.RGBA{128, 102, 230, 255})
+	draw.Draw(picture, image.Rect(40, 8, 48, 16), purple, image.Point{}, draw.Src)
 	for ascii, want := range map[bool][2]string{false: {"⣿", "⠉"}, true: {"#", "."}} {
 		d := newDriver(t, Options{Terminal: Terminal{ASCII: ascii}}).keys("3")
 		d.events(&protocol.Frame{Picture: picture})
 		d.shows(" "+strings.Repeat(want[0], 4)+" ", " "+strings.Repeat(want[1], 50)+" ")
-		if frame := d.draw(); strings.Count(frame, want[0]) != 8 || !strings.Contains(frame, fmt.Sprintf("%dm%s", screen.Purple, want[0])) {
+		frame := d.draw()
+		if strings.Count(frame, want[0]) != 8 || !strings.Contains(frame, sequenceOf(screen.Purple)+want[0]) {
 			t.Errorf("the lander is not purple, or more than it is solid:\n%s", frame)
 		}
 	}
@@ -35,11 +37,13 @@ func TestAPictureBecomesALineDrawing(t *testing.T) {
 
 func TestATracebackStaysLegible(t *testing.T) {
 	const cause = "ZeroDivisionError: division by zero"
-	text := traceback.Text(traceback.Attach(errors.New("step failed"), strings.Repeat("  File \"mine.py\", line 7, in step\n    return 1 / 0\n", 30)+cause))
+	calls := strings.Repeat("  File \"mine.py\", line 7, in step\n    return 1 / 0\n", 30)
+	text := traceback.Text(traceback.Attach(errors.New("step failed"), calls+cause))
 	d := newDriver(t, Options{})
 	d.events(protocol.Warning(640, text))
 	d.shows(" ! step failed\n", "!mine.py")
-	d.keys("5").shows("640  ! step failed   ", "│   … ", `│     File "mine.py", line 7, in step  `, "│       return 1 / 0  ", "│   "+cause)
+	d.keys("5").shows("640  ! step failed   ", "│   … ")
+	d.shows(`│     File "mine.py", line 7, in step  `, "│       return 1 / 0  ", "│   "+cause)
 	d.keys("3").events(&protocol.Frame{Problem: text})
 	d.shows("│ step failed   ", "│     return 1 / 0  ", "│ "+cause)
 }
@@ -47,15 +51,18 @@ func TestATracebackStaysLegible(t *testing.T) {
 func TestThePickerShowsEveryChoiceAt80By24(t *testing.T) {
 	p := &picker{}
 	for i := range 20 {
-		p.choices = append(p.choices, Choice{fmt.Sprintf("InvertedDoublePendulum-v%d", i), "348 observations, 17 continuous actions"})
+		id := fmt.Sprintf("InvertedDoublePendulum-v%d", i)
+		p.choices = append(p.choices, Choice{id, "348 observations, 17 continuous actions"})
 	}
 	p.resize(80, 24)
-	if frame := ansi.Strip(p.View().Content); strings.Count(frame, "  348 observations, 17 continuous actions ") != 20 {
+	frame := ansi.Strip(p.View().Content)
+	if strings.Count(frame, "  348 observations, 17 continuous actions ") != 20 {
 		t.Errorf("got\n%s", frame)
 	}
 	p.resize(80, 18)
 	p.Update(tea.KeyPressMsg{Code: tea.KeyEnd})
-	if frame := ansi.Strip(p.View().Content); !strings.Contains(frame, "▸ InvertedDoublePendulum-v19") || !strings.Contains(frame, "20 of 20") {
+	frame = ansi.Strip(p.View().Content)
+	if !strings.Contains(frame, "▸ InvertedDoublePendulum-v19") || !strings.Contains(frame, "20 of 20") {
 		t.Errorf("got\n%s", frame)
 	}
 }

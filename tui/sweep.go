@@ -4,11 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 	"time"
-
-	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/logging/history"
@@ -27,7 +23,7 @@ type Sweep struct {
 	// Table is the results so far, and Failure says why a run has failed, if one has.
 	Table, Failure string
 	// Curve is the tag that follows what the sweep ranks by, for the largest chart.
-	// Caution says across what the curves do not compare, if there is anything.
+	// Caution, if not empty, says why some of the curves cannot be compared.
 	Curve, Caution string
 }
 
@@ -35,17 +31,18 @@ type Sweep struct {
 // begins with its means, instead of its runs.
 func WatchSweep(ctx context.Context, updates <-chan Update, grouped bool, t Terminal) error {
 	m := newModel(updates, t.ASCII)
-	m.sweep, m.grouped = new(Sweep), grouped
+	m.sweep = new(Sweep)
+	m.grouped = grouped
 	return m.pacer.meter(t).run(ctx, m)
 }
 
-func inSweep(m *model) bool { return m.sweep != nil }
-
 func (m *model) showSweep(s *Sweep) {
-	m.sweep, m.others, m.problems = s, s.Runs, nil
+	m.sweep = s
+	m.others = s.Runs
 	if m.grouped {
 		m.others = s.Means
 	}
+	m.problems = nil
 	for _, problem := range []string{s.Caution, s.Failure} {
 		if problem != "" {
 			m.problems = append(m.problems, problem)
@@ -58,71 +55,28 @@ func (m *model) toggleGrouping() {
 	m.showSweep(m.sweep)
 }
 
-func (m *model) drawSweepHeader(header screen.Area) {
-	s, line := m.sweep, header.Row(0)
+func (m *model) drawSweepCounts(line screen.Area) {
+	s := m.sweep
 	counts := []screen.Span{
-		selected.Text(" ppotui "), strong.Text(" sweep   "), plain.Text(fmt.Sprintf("%d of %d finished", s.Finished, s.Total)),
+		logo, strong.Text(" sweep   "), plain.Text(fmt.Sprintf("%d of %d finished", s.Finished, s.Total)),
 		muted.Text(" · "), good.Text(fmt.Sprintf("%d running", s.Running)),
 	}
 	if s.Failed > 0 {
 		counts = append(counts, muted.Text(" · "), bad.Text(fmt.Sprintf("%d failed", s.Failed)))
 	}
-	drawPath(line, line.Print(0, 0, counts...), s.Dir)
+	x := line.Print(0, 0, counts...)
+	drawPath(line, x, s.Dir)
+}
 
+func (m *model) drawSweepProgress(line screen.Area) {
+	s := m.sweep
 	left := muted.Text("-:--")
 	if s.Left > 0 {
 		left = plain.Text(format.Clock(s.Left))
 	}
-	drawBar(header.Row(1).Pad(1), s.Share, good, []screen.Span{
-		strong.Text(fmt.Sprintf("%4.0f%%", math.Floor(100*s.Share))), plain.Text("  " + format.Clock(s.Elapsed)), muted.Text("  eta "), left,
+	drawBar(line, s.Share, good, []screen.Span{
+		strong.Text(fmt.Sprintf("%4.0f%%", math.Floor(100*s.Share))),
+		plain.Text("  " + format.Clock(s.Elapsed)),
+		muted.Text("  eta "), left,
 	})
-	m.drawTabs(header.Row(2).Pad(1), 0)
 }
-
-// standings is the sweep's table, from some line and column on.
-type standings struct{ top, left int }
-
-func (s *standings) update(m *model, msg tea.Msg) tea.Cmd {
-	const stride, sides = 8, 4 // The sides are the box and its padding.
-	switch key := keyOf(msg); key {
-	case "up", "down", "k", "j", "pgup", "pgdown", "home", "end":
-		s.top = clamp(s.top+direction(key), 0, strings.Count(m.sweep.Table, "\n")-(m.height-headerHeight-footerHeight-2))
-	case "left", "right":
-		widest := 0
-		for line := range strings.SplitSeq(m.sweep.Table, "\n") {
-			widest = max(widest, ansi.StringWidth(line))
-		}
-		s.left = clamp(s.left+stride*direction(key), 0, widest-(m.width-sides))
-	case "t", "esc", "q":
-		m.dialog = nil
-	}
-	return nil
-}
-
-func (s *standings) draw(m *model, body screen.Area) {
-	inside := body.Box(accent, strong.Text("Final evaluations so far")).Pad(1)
-	lines := strings.Split(m.sweep.Table, "\n")
-	for y, line := range lines[min(s.top, len(lines)):min(s.top+inside.H, len(lines))] {
-		inside.Print(-s.left, y, plain.Text(line))
-	}
-}
-
-func (*standings) hints() []hint { return []hint{{"↑ ↓ ← →", "scroll"}, {"esc", "back"}} }
-
-type stopSweepQuestion struct{}
-
-func (stopSweepQuestion) update(m *model, msg tea.Msg) tea.Cmd {
-	switch keyOf(msg) {
-	case "y", "Y", "enter", "ctrl+c":
-		return tea.Quit
-	case "esc", "n", "q":
-		m.dialog = nil
-	}
-	return nil
-}
-
-func (q stopSweepQuestion) draw(_ *model, body screen.Area) {
-	drawQuestion(body, "Quit", "Stop the sweep? Its runs are saved, and it can be resumed where it was.", q.hints())
-}
-
-func (stopSweepQuestion) hints() []hint { return []hint{{"y", "save and stop"}, {"esc", "cancel"}} }

@@ -13,9 +13,11 @@ import (
 func TestSweepScreen(t *testing.T) {
 	d := &driver{model: newModel(nil, false), t: t}
 	single, mean := sampleRun(t), sampleRun(t)
-	single.Name, mean.Name, d.grouped = "lr=0.1 seed 2", "lr=0.1 ×2", true
+	single.Name, mean.Name = "lr=0.1 seed 2", "lr=0.1 ×2"
+	d.grouped = true
 	d.receive(Update{Sweep: &Sweep{
-		Dir: hostile, Total: 6, Finished: 2, Running: 1, Failed: 1, Share: 0.559, Elapsed: time.Minute, Left: 45 * time.Second,
+		Dir: hostile, Total: 6, Finished: 2, Running: 1, Failed: 1,
+		Share: 0.559, Elapsed: time.Minute, Left: 45 * time.Second,
 		Runs: []*history.Run{single}, Means: []*history.Run{mean}, Failure: "seed-1 failed",
 		Table: "first row" + strings.Repeat(" ", 300) + "far end\n" + strings.Repeat("row\n", 40) + "last row\n",
 	}})
@@ -32,11 +34,13 @@ func TestSweepScreen(t *testing.T) {
 		{"q", "Stop the sweep?", "detach"},
 		{"esc", single.Name, "Stop the sweep?"},
 	} {
-		if text := ansi.Strip(d.keys(step.keys).draw()); !strings.Contains(text, step.shows) || strings.Contains(text, step.hides) || d.quit {
+		text := ansi.Strip(d.keys(step.keys).draw())
+		if !strings.Contains(text, step.shows) || strings.Contains(text, step.hides) || d.quit {
 			t.Fatalf("%+v gave\n%s", step, text)
 		}
 	}
-	if !d.keys("ctrl+c ctrl+c").quit {
+	d.keys("ctrl+c ctrl+c")
+	if !d.quit {
 		t.Error("Ctrl+C twice did not stop the sweep")
 	}
 }

@@ -16,9 +16,10 @@ func headline(text string) string {
 func tracebackLines(area screen.Area, text string, room int) (wrapped []string) {
 	_, lines := traceback.Split(text)
 	for _, line := range lines {
-		wrapped = append(wrapped, area.Wrapped(plain.Text(line))...)
+		wrapped = append(wrapped, area.Wrapped(line)...)
 	}
-	if room = max(room, 1); len(wrapped) > room {
+	room = max(room, 1)
+	if len(wrapped) > room {
 		wrapped = wrapped[len(wrapped)-room:]
 		wrapped[0] = "…"
 	}

@@ -4,6 +4,7 @@ package chart
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/ppotui/ppotui/tui/internal/screen"
 )
@@ -14,41 +15,56 @@ const (
 	dotsDown   = 4
 )
 
+// dotBits holds each dot's bit in a braille character.
 var dotBits = [dotsDown][dotsAcross]uint8{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
+
+// braille holds the character for each set of dots, so that drawing one allocates nothing.
+var braille = func() (characters [256]string) {
+	for dots := range characters {
+		characters[dots] = string('\u2800' + rune(dots))
+	}
+	return characters
+}()
+
+// faintLayer is the lowest layer, for what must not distract from the rest.
+const faintLayer = 0
 
 // pen is what dots are drawn with. A cell has one style, so a pen of a higher
 // layer wipes a lower one's dots from the cell.
 type pen struct {
-	style screen.Style
-	layer uint8
+	style *screen.Style
+	layer int
 }
 
-type dots struct {
-	bits uint8
+type cell struct {
+	dots uint8
 	pen
+	// hasText says that a symbol or a label stands here.
+	hasText bool
 }
 
 // canvas is an area as a field of dots, with y downwards.
 type canvas struct {
 	area          screen.Area
-	width, height int
-	cells         []dots
+	width, height int // in dots
+	cells         []cell
 }
 
 func newCanvas(area screen.Area) *canvas {
-	return &canvas{area, area.W * dotsAcross, area.H * dotsDown, make([]dots, area.W*area.H)}
+	return &canvas{area: area, width: area.W * dotsAcross, height: area.H * dotsDown, cells: make([]cell, area.W*area.H)}
 }
 
 func (c *canvas) dot(x, y int, p pen) {
 	if x < 0 || x >= c.width || y < 0 || y >= c.height {
 		return
 	}
-	cell := &c.cells[y/dotsDown*c.area.W+x/dotsAcross]
-	if p.layer > cell.layer {
-		cell.bits = 0
+	target := &c.cells[y/dotsDown*c.area.W+x/dotsAcross]
+	if p.layer > target.layer {
+		target.dots = 0
 	}
-	if p.layer >= cell.layer {
-		cell.bits, cell.pen = cell.bits|dotBits[y%dotsDown][x%dotsAcross], p
+	if p.layer >= target.layer {
+		target.dots |= dotBits[y%dotsDown][x%dotsAcross]
+		target.pen = p
 	}
 }
 
@@ -61,35 +77,62 @@ func (c *canvas) line(x0, y0, x1, y1 int, p pen) {
 	}
 }
 
-func round(x float64) int { return int(math.Round(x)) }
+// print draws text over the dots, which must have been flushed.
+func (c *canvas) print(x, y int, text screen.Span) {
+	if y < 0 || y >= c.area.H {
+		return
+	}
+	end := c.area.Print(x, y, text)
+	for column := max(x, 0); column < min(end, c.area.W); column++ {
+		c.cells[y*c.area.W+column].hasText = true
+	}
+}
+
+// isFree reports whether some cells in a row lie on the canvas, and hold at most faint dots.
+func (c *canvas) isFree(x, y, width int) bool {
+	if x < 0 || x+width > c.area.W {
+		return false
+	}
+	cells := c.cells[y*c.area.W+x:][:width]
+	return !slices.ContainsFunc(cells, func(c cell) bool { return c.hasText || c.layer > faintLayer })
+}
+
+// round rounds halves down, with some slack. A tick lies midway between two dots, and a flat line
+// at its value would otherwise waver between them.
+func round(x float64) int { return int(math.Floor(x + 0.499)) }
 
 // flush draws the cells that have dots.
 func (c *canvas) flush() {
 	for i, cell := range c.cells {
-		r := 0x2800 + rune(cell.bits)
+		if cell.dots == 0 {
+			continue
+		}
+		symbol := braille[cell.dots]
 		if c.area.ASCII() {
-			r = nearestASCII(cell)
+			symbol = cell.nearestASCII()
 		}
-		if cell.bits != 0 {
-			c.area.Set(i%c.area.W, i/c.area.W, r, cell.style)
-		}
+		c.area.Set(i%c.area.W, i/c.area.W, symbol, cell.style)
 	}
 }
 
-func nearestASCII(cell dots) rune {
-	first, last := dotsDown, 0
+func (c cell) nearestASCII() string {
+	top, bottom := dotsDown, 0
 	for y, row := range &dotBits {
-		if cell.bits&(row[0]|row[1]) != 0 {
-			first, last = min(first, y), y
+		if c.dots&(row[0]|row[1]) != 0 {
+			top, bottom = min(top, y), y
 		}
 	}
 	switch {
-	case cell.style.Faint:
-		return '.'
-	case bits.OnesCount8(cell.bits) > 6:
-		return '#'
-	case last-first > 1:
-		return '|'
+	case c.layer == faintLayer:
+		return "."
+	case bits.OnesCount8(c.dots) > 6:
+		return "#"
+	case bottom-top > 1:
+		return "|"
+	case top+bottom < 2:
+		return `"`
+	case top+bottom < 5:
+		return "-"
 	}
-	return rune(`""---__`[first+last])
+	return "_"
 }

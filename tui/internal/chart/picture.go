@@ -26,8 +26,7 @@ const (
 // the same from frame to frame, which coloured blocks would not.
 func DrawPicture(area screen.Area, picture *image.RGBA) {
 	c := newCanvas(area)
-	from := picture.Rect.Size()
-	size := video.Fit(from, image.Pt(c.width, c.height))
+	size := video.Fit(picture.Rect.Size(), image.Pt(c.width, c.height))
 	left, top := (c.width-size.X)/2, (c.height-size.Y)/2
 	grounds := backgroundsOf(picture)
 
@@ -35,23 +34,31 @@ func DrawPicture(area screen.Area, picture *image.RGBA) {
 	behind := make([]*r3.Vec, size.X*size.Y)
 	for i := range behind {
 		x, y := i%size.X, i/size.X
-		covered := image.Rect(x*from.X/size.X, y*from.Y/size.Y, (x+1)*from.X/size.X, (y+1)*from.Y/size.Y)
-		covered.Max = image.Pt(max(covered.Max.X, covered.Min.X+1), max(covered.Max.Y, covered.Min.Y+1))
-		mean, figure := grounds.look(picture, covered.Add(picture.Rect.Min))
+		mean, figure := grounds.sample(picture, pixelsOfDot(picture.Rect, size, x, y))
 		if figure {
-			c.dot(left+x, top+y, pen{style: screen.Style{Color: nearestColor(mean)}, layer: 1})
+			c.dot(left+x, top+y, pen{style: nearestColor(mean).Normal, layer: faintLayer + 1})
 			continue
 		}
 		behind[i] = grounds.nearest(mean)
 		unlike := func(other *r3.Vec) bool { return other != nil && distance(*other, *behind[i]) > 2*contrast }
-		if x > 0 && unlike(behind[i-1]) || y > 0 && unlike(behind[i-size.X]) {
-			c.dot(left+x, top+y, pen{style: screen.Style{Faint: true}})
+		onOutline := x > 0 && unlike(behind[i-1]) || y > 0 && unlike(behind[i-size.X])
+		if onOutline {
+			c.dot(left+x, top+y, pen{style: screen.Default.Faint, layer: faintLayer})
 		}
 	}
 	c.flush()
 }
 
-// A colour is a vector of red, green and blue.
+// pixelsOfDot returns the pixels, one at least, that a dot covers when a picture is drawn at a size in dots.
+func pixelsOfDot(picture image.Rectangle, size image.Point, x, y int) image.Rectangle {
+	left := x * picture.Dx() / size.X
+	top := y * picture.Dy() / size.Y
+	right := max((x+1)*picture.Dx()/size.X, left+1)
+	bottom := max((y+1)*picture.Dy()/size.Y, top+1)
+	return image.Rect(left, top, right, bottom).Add(picture.Min)
+}
+
+// colorOf returns a pixel as a vector of red, green and blue.
 func colorOf(pixel []uint8) r3.Vec {
 	return r3.Vec{X: float64(pixel[0]), Y: float64(pixel[1]), Z: float64(pixel[2])}
 }
@@ -68,8 +75,10 @@ func backgroundsOf(picture *image.RGBA) (all backgrounds) {
 		sum   r3.Vec
 	}
 	for pixel := range slices.Chunk(picture.Pix, 4) {
-		bin := &bins[(int(pixel[0]/width)*levels+int(pixel[1]/width))*levels+int(pixel[2]/width)]
-		bin.count, bin.sum = bin.count+1, r3.Add(bin.sum, colorOf(pixel))
+		red, green, blue := int(pixel[0]/width), int(pixel[1]/width), int(pixel[2]/width)
+		bin := &bins[(red*levels+green)*levels+blue]
+		bin.count++
+		bin.sum = r3.Add(bin.sum, colorOf(pixel))
 	}
 	for _, bin := range &bins {
 		if bin.count >= backgroundShare*float64(len(picture.Pix)/4) {
@@ -79,16 +88,18 @@ func backgroundsOf(picture *image.RGBA) (all backgrounds) {
 	return all
 }
 
-// look returns the mean colour of the figure in a part of a picture, or of all
+// sample returns the mean colour of the figure in a part of a picture, or of all
 // of the part if it has none.
-func (b backgrounds) look(picture *image.RGBA, part image.Rectangle) (mean r3.Vec, figure bool) {
+func (b backgrounds) sample(picture *image.RGBA, part image.Rectangle) (mean r3.Vec, figure bool) {
 	var sum, figureSum r3.Vec
 	var figures float64
 	for y := part.Min.Y; y < part.Max.Y; y++ {
 		for x := part.Min.X; x < part.Max.X; x++ {
 			color := colorOf(picture.Pix[picture.PixOffset(x, y):])
-			if sum = r3.Add(sum, color); !b.explain(color) {
-				figures, figureSum = figures+1, r3.Add(figureSum, color)
+			sum = r3.Add(sum, color)
+			if !b.include(color) {
+				figures++
+				figureSum = r3.Add(figureSum, color)
 			}
 		}
 	}
@@ -99,8 +110,8 @@ func (b backgrounds) look(picture *image.RGBA, part image.Rectangle) (mean r3.Ve
 	return r3.Scale(1/pixels, sum), false
 }
 
-// explain reports whether a colour is a background's, or a blend of two, as it is where they meet.
-func (b backgrounds) explain(color r3.Vec) bool {
+// include reports whether a colour is a background's, or a blend of two, as it is where they meet.
+func (b backgrounds) include(color r3.Vec) bool {
 	for i, from := range b {
 		for _, to := range b[i:] {
 			along, offset := r3.Sub(to, from), r3.Sub(color, from)
@@ -130,7 +141,7 @@ var hues = [12]screen.Color{
 	screen.Teal, screen.Blue, screen.Purple, screen.Purple, screen.Pink, screen.Pink,
 }
 
-// nearestColor returns the screen's colour of the same hue, or its own ink for a grey.
+// nearestColor returns the screen's colour of the same hue, or the default colour for a grey.
 func nearestColor(c r3.Vec) screen.Color {
 	if max(c.X, c.Y, c.Z)-min(c.X, c.Y, c.Z) < contrast {
 		return screen.Default

@@ -18,7 +18,8 @@ func DrawScene(area screen.Area, scene *envs.Scene) {
 	c := newCanvas(area)
 	size := image.Pt(c.width, c.height)
 	for capsule := range video.Project(scene, size) {
-		p := pen{style: screen.Style{Color: sceneColors[int(capsule.Color)%len(sceneColors)]}}
+		color := sceneColors[int(capsule.Color)%len(sceneColors)]
+		p := pen{style: color.Normal, layer: faintLayer + 1}
 		capsule.Near(max(capsule.Radius, 0.5), size, func(x, y int, _ float64) { c.dot(x, y, p) })
 	}
 	c.flush()

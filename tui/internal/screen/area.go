@@ -1,31 +1,34 @@
 package screen
 
 import (
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
-
-	"github.com/ppotui/ppotui/internal/format"
+	"charm.land/lipgloss/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 )
 
 // Area is a rectangle of a screen, with its own coordinates.
 type Area struct {
 	screen *Screen
-	x, y   int
+	x, y   int // of its top left corner on the screen
 	W, H   int
 }
 
-// ASCII reports whether the screen shows nothing else.
+// ASCII reports whether the screen shows only ASCII characters.
 func (a Area) ASCII() bool { return a.screen.ascii }
 
 // Sub returns the part of a rectangle that lies within the area.
 func (a Area) Sub(x, y, w, h int) Area {
-	left, top := min(max(x, 0), a.W), min(max(y, 0), a.H)
-	return Area{a.screen, a.x + left, a.y + top, max(min(x+w, a.W)-left, 0), max(min(y+h, a.H)-top, 0)}
+	left := min(max(x, 0), a.W)
+	top := min(max(y, 0), a.H)
+	right := max(min(x+w, a.W), left)
+	bottom := max(min(y+h, a.H), top)
+	return Area{screen: a.screen, x: a.x + left, y: a.y + top, W: right - left, H: bottom - top}
 }
 
 // Row returns one line.
 func (a Area) Row(y int) Area { return a.Sub(0, y, a.W, 1) }
+
+// Column returns one column.
+func (a Area) Column(x int) Area { return a.Sub(x, 0, 1, a.H) }
 
 // Pad returns the area less some columns on each side.
 func (a Area) Pad(columns int) Area { return a.Sub(columns, 0, a.W-2*columns, a.H) }
@@ -38,8 +41,9 @@ func (a Area) SplitY(h int) (top, bottom Area) { return a.Sub(0, 0, a.W, h), a.S
 
 // Tile returns one cell of an even grid over the area.
 func (a Area) Tile(column, row, columns, rows int) Area {
-	x, y := column*a.W/columns, row*a.H/rows
-	return a.Sub(x, y, (column+1)*a.W/columns-x, (row+1)*a.H/rows-y)
+	left, right := column*a.W/columns, (column+1)*a.W/columns
+	top, bottom := row*a.H/rows, (row+1)*a.H/rows
+	return a.Sub(left, top, right-left, bottom-top)
 }
 
 // Center returns a rectangle in the middle.
@@ -48,168 +52,67 @@ func (a Area) Center(w, h int) Area {
 	return a.Sub((a.W-w)/2, (a.H-h)/2, w, h)
 }
 
-func (a Area) put(x, y int, c cell) {
-	if x >= 0 && x < a.W && y >= 0 && y < a.H {
-		a.screen.cells[(a.y+y)*a.screen.width+a.x+x] = c
+// put draws a clean character of a known width, unless any of it lies outside the area.
+func (a Area) put(x, y int, character string, width int, style *Style) {
+	if x >= 0 && x+width <= a.W && y >= 0 && y < a.H {
+		a.screen.canvas.SetCell(a.x+x, a.y+y, &uv.Cell{Content: character, Width: width, Style: style.cell})
 	}
 }
 
-// Set draws one narrow character.
-func (a Area) Set(x, y int, r rune, style Style) {
+// Set draws a symbol that is one column wide.
+func (a Area) Set(x, y int, symbol string, style *Style) {
 	if a.screen.ascii {
-		r = asciiFor(r)
+		symbol = toASCII(symbol)
 	}
-	if r == ' ' && !style.Reverse {
-		r, style = 0, Style{}
-	}
-	a.put(x, y, cell{r: r, style: style})
+	a.put(x, y, symbol, 1, style)
 }
 
-// Fill draws a character in every cell.
-func (a Area) Fill(r rune, style Style) {
+// Fill draws a symbol in every cell.
+func (a Area) Fill(symbol string, style *Style) {
 	for y := range a.H {
 		for x := range a.W {
-			a.Set(x, y, r, style)
+			a.Set(x, y, symbol, style)
 		}
 	}
 }
 
-// Span is some text in one style.
-type Span struct {
-	Text  string
-	Style Style
+// Clear blanks the area, and returns it.
+func (a Area) Clear() Area {
+	a.Fill(" ", Default.Normal)
+	return a
 }
 
-// Text returns a span in the style.
-func (s Style) Text(text string) Span { return Span{text, s} }
-
-func (a Area) clean(text string) string {
-	if text = format.Printable(text); a.screen.ascii {
-		return format.ASCII(strings.ReplaceAll(text, "← →", "< >"))
-	}
-	return text
-}
-
-// runeWidth is 0 for marks and joiners, which are left out: terminals disagree
-// on the width of what they form.
-func (a Area) runeWidth(r rune) int {
-	if r < 0x80 || a.screen.ascii {
-		return 1
-	}
-	return ansi.StringWidth(string(r))
-}
-
-// Width returns the columns that spans take.
-func (a Area) Width(spans ...Span) (width int) {
-	for _, span := range spans {
-		for _, r := range a.clean(span.Text) {
-			width += a.runeWidth(r)
-		}
-	}
-	return width
-}
-
-// Print draws spans on a line, ending in an ellipsis if they do not fit. It
-// returns the column after them.
-func (a Area) Print(x, y int, spans ...Span) int {
-	ellipsis := Span{Text: "…"}
-	if x+a.Width(spans...) <= a.W || a.W-x <= a.Width(ellipsis) {
-		return a.print(x, y, spans)
-	}
-	x = a.Sub(0, 0, a.W-a.Width(ellipsis), a.H).print(x, y, spans)
-	ellipsis.Style = spans[len(spans)-1].Style
-	return a.print(x, y, []Span{ellipsis})
-}
-
-func (a Area) print(x, y int, spans []Span) int {
-	for _, span := range spans {
-		for _, r := range a.clean(span.Text) {
-			width := a.runeWidth(r)
-			switch {
-			case x+width > a.W:
-				return x
-			case width == 1:
-				a.Set(x, y, r, span.Style)
-			case width == 2:
-				a.put(x, y, cell{r, true, span.Style})
-				a.put(x+1, y, cell{r: covered, style: span.Style})
+// Restyle gives what has been drawn in the area another style.
+func (a Area) Restyle(style *Style) {
+	for y := range a.H {
+		for x := range a.W {
+			if cell := a.screen.canvas.CellAt(a.x+x, a.y+y); cell.Width > 0 {
+				cell.Style = style.cell
 			}
-			x += width
 		}
 	}
-	return x
 }
 
-// PrintRight draws spans against the right edge, and returns their first column.
-func (a Area) PrintRight(y int, spans ...Span) int {
-	x := max(a.W-a.Width(spans...), 0)
-	a.Print(x, y, spans...)
-	return x
-}
-
-// PrintCenter draws spans in the middle of a line.
-func (a Area) PrintCenter(y int, spans ...Span) {
-	a.Print(max((a.W-a.Width(spans...))/2, 0), y, spans...)
-}
-
-// Tail returns as much of the end of text as fits a width, after an ellipsis.
-func (a Area) Tail(text string, width int) string {
-	if a.Width(Span{Text: text}) <= width {
-		return text
+// Box draws a border with a title in it, and returns the inside.
+func (a Area) Box(style *Style, title ...Span) Area {
+	border := lipgloss.RoundedBorder()
+	if a.screen.ascii {
+		border = lipgloss.ASCIIBorder()
 	}
-	runes := []rune(text)
-	runes = runes[max(len(runes)-width, 0):]
-	for len(runes) > 0 && a.Width(Span{Text: "…" + string(runes)}) > width {
-		runes = runes[1:]
-	}
-	return "…" + string(runes)
-}
-
-// Shorten cuts the middle out of text that does not fit a width.
-func (a Area) Shorten(text string, width int) string {
-	if a.Width(Span{Text: text}) <= width {
-		return text
-	}
-	head := ansi.Truncate(a.clean(text), width*2/3, "")
-	return head + a.Tail(text, width-a.Width(Span{Text: head}))
-}
-
-// Wrapped returns the lines of a paragraph.
-func (a Area) Wrapped(span Span) []string {
-	return strings.Split(ansi.Wrap(a.clean(span.Text), max(a.W, 1), ""), "\n")
-}
-
-// Lines returns how many lines a paragraph takes.
-func (a Area) Lines(span Span) int { return len(a.Wrapped(span)) }
-
-// Wrap draws a paragraph from line y, and returns the line after it. What does
-// not fit is cut off with an ellipsis.
-func (a Area) Wrap(y int, span Span) int {
-	lines := a.Wrapped(span)
-	for i := 0; i < len(lines) && y < a.H; i, y = i+1, y+1 {
-		line := lines[i]
-		if y == a.H-1 {
-			line = strings.Join(lines[i:], " ")
-		}
-		a.Print(0, y, span.Style.Text(line))
-	}
-	return y
-}
-
-// Box clears the area, draws a border with a title in it, and returns the inside.
-func (a Area) Box(border Style, title ...Span) Area {
-	a.Fill(' ', Style{})
-	a.Row(0).Fill('─', border)
-	a.Row(a.H-1).Fill('─', border)
-	a.Sub(0, 0, 1, a.H).Fill('│', border)
-	a.Sub(a.W-1, 0, 1, a.H).Fill('│', border)
-	a.Set(0, 0, '╭', border)
-	a.Set(a.W-1, 0, '╮', border)
-	a.Set(0, a.H-1, '╰', border)
-	a.Set(a.W-1, a.H-1, '╯', border)
-	if top := a.Row(0).Pad(1); len(title) > 0 {
-		top.Set(0, 0, ' ', border)
-		top.Set(top.Print(1, 0, title...), 0, ' ', border)
+	right, bottom := a.W-1, a.H-1
+	a.Row(0).Fill(border.Top, style)
+	a.Row(bottom).Fill(border.Bottom, style)
+	a.Column(0).Fill(border.Left, style)
+	a.Column(right).Fill(border.Right, style)
+	a.Set(0, 0, border.TopLeft, style)
+	a.Set(right, 0, border.TopRight, style)
+	a.Set(0, bottom, border.BottomLeft, style)
+	a.Set(right, bottom, border.BottomRight, style)
+	if len(title) > 0 {
+		top := a.Row(0).Pad(1)
+		end := top.Print(1, 0, title...)
+		top.Column(0).Clear()
+		top.Column(end).Clear()
 	}
 	return a.Sub(1, 1, a.W-2, a.H-2)
 }

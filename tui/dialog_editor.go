@@ -28,18 +28,20 @@ type editor struct {
 	outcome screen.Span
 }
 
-func newEditor() *editor {
+func (m *model) openEditor() {
 	live := liveSettings()
-	return &editor{title: "Edit hyperparameters", settings: live, drafts: make([]string, len(live)), input: newInput()}
+	m.dialog = &editor{title: "Edit hyperparameters", settings: live, drafts: make([]string, len(live)), input: newInput()}
 }
 
-// newExtender returns an editor for the total, and for the rate that follows from it.
-func newExtender(s *protocol.Status) *editor {
-	return &editor{
+// openExtender opens an editor for the total steps, and for the learning rate that follows from them.
+func (m *model) openExtender() {
+	doubled := 2 * m.run.Status.Timeline.Now.TotalTimesteps
+	m.dialog = &editor{
 		title:    "Train for longer",
 		settings: []*settings.Setting{settings.Find(settings.TotalTimesteps), settings.Find(settings.LearningRate)},
-		drafts:   []string{strconv.FormatInt(2*s.Timeline.Now.TotalTimesteps, 10), ""},
-		input:    newInput(), once: true,
+		drafts:   []string{strconv.FormatInt(doubled, 10), ""},
+		input:    newInput(),
+		once:     true,
 	}
 }
 
@@ -62,116 +64,121 @@ func (e *editor) preview(s *protocol.Status) (settings.Config, error) {
 
 func (e *editor) update(m *model, msg tea.Msg) tea.Cmd {
 	e.outcome = screen.Span{}
-	switch key := keyOf(msg); key {
+	key := keyOf(msg)
+	switch key {
 	case "esc":
 		m.dialog = nil
 	case "enter":
 		return e.apply(m)
 	case "up", "down", "tab", "shift+tab", "pgup", "pgdown":
-		e.row, e.typing = clamp(e.row+direction(key), 0, len(e.settings)-1), false
+		e.row = clamp(e.row+direction(key), 0, len(e.settings)-1)
+		e.typing = false
 	case "left", "right":
 		config, _ := e.preview(m.run.Status) // A bad draft is nudged from the value in force.
-		e.drafts[e.row], e.typing = e.settings[e.row].Nudge(&config, key == "right"), false
+		e.drafts[e.row] = e.settings[e.row].Nudge(&config, key == "right")
+		e.typing = false
 	default:
 		if !e.typing {
 			e.input.Reset()
 		}
-		if e.input, _ = e.input.Update(msg); e.typing || e.input.Value() != "" || key == "backspace" {
-			e.drafts[e.row], e.typing = e.input.Value(), true
+		e.input, _ = e.input.Update(msg)
+		if e.typing || e.input.Value() != "" || key == "backspace" {
+			e.drafts[e.row] = e.input.Value()
+			e.typing = true
 		}
 	}
 	return nil
 }
 
 func (e *editor) apply(m *model) tea.Cmd {
-	assignments := e.assignments()
-	_, err := e.preview(m.run.Status)
-	if e.typing = false; err != nil {
+	e.typing = false
+	if _, err := e.preview(m.run.Status); err != nil {
 		e.outcome = bad.Text("✗ refused: " + err.Error())
-		for i, s := range e.settings {
-			if e.drafts[i] != "" && s.Set(new(settings.Config), e.drafts[i]) != nil {
-				e.drafts[i] = ""
-			}
-		}
+		e.dropInvalidDrafts()
 		return nil
 	}
+	assignments := e.assignments()
 	if len(assignments) == 0 {
 		e.outcome = muted.Text("type a value, or nudge this one with ← →")
 		return nil
 	}
-	if clear(e.drafts); e.once {
+	clear(e.drafts)
+	if e.once {
 		m.dialog = nil
 	}
-	return m.send(protocol.Command{Op: protocol.Set, Assignments: assignments}, "applying at the end of this update…")
+	set := protocol.Command{Op: protocol.Set, Assignments: assignments}
+	return m.send(set, "applying at the end of this update…")
 }
 
-func (e *editor) answered(reply protocol.Reply) {
-	if e.outcome = good.Text("✓ " + reply.Text); reply.Failed {
+// dropInvalidDrafts keeps only the drafts that are valid on their own.
+func (e *editor) dropInvalidDrafts() {
+	for i, s := range e.settings {
+		if err := s.Set(new(settings.Config), e.drafts[i]); err != nil {
+			e.drafts[i] = ""
+		}
+	}
+}
+
+func (e *editor) receiveReply(reply protocol.Reply) {
+	e.outcome = good.Text("✓ " + reply.Text)
+	if reply.Failed {
 		e.outcome = bad.Text("✗ refused: " + reply.Text)
 	}
 }
 
 func (e *editor) draw(m *model, body screen.Area) {
-	const width, helpHeight = 48, 7
-	area := body.Center(width, len(e.settings)+helpHeight+2)
+	const width, notesHeight = 48, 7
+	area := body.Center(width, len(e.settings)+notesHeight+2)
 	if !e.once {
 		// What an edit does to the return and to KL stays in view.
 		var charts screen.Area
-		charts, area = body.SplitX(body.W - width)
+		charts, area = body.Clear().SplitX(body.W - width)
 		top, bottom := charts.SplitY(charts.H * 2 / 3)
 		m.drawChart(top, protocol.TagReturn, false)
 		m.drawChart(bottom, protocol.TagKL, false)
 	}
-	inside := area.Box(accent, strong.Text(e.title)).Pad(1)
-	list, notes := inside.SplitY(inside.H - helpHeight)
+	inside := area.Clear().Box(accent, strong.Text(e.title)).Pad(1)
+	list, notes := inside.SplitY(inside.H - notesHeight)
+	first := scrollTo(e.row, len(e.settings), list.H)
+	e.drawSettings(list, first, m.run.Status)
 
-	status := m.run.Status
+	notes.Row(0).Fill("─", border)
+	if first+list.H < len(e.settings) {
+		notes.PrintRight(0, muted.Text(" ↓ more"))
+	}
+	y := 1
+	if e.outcome.Text != "" {
+		y = notes.Wrap(y, e.outcome)
+	}
+	y = notes.Wrap(y, plain.Text(e.settings[e.row].Help))
+	notes.Wrap(y, muted.Text("Range: "+e.settings[e.row].Accepts))
+}
+
+// drawSettings lists the settings from the first one that is scrolled into view.
+func (e *editor) drawSettings(list screen.Area, first int, status *protocol.Status) {
 	present := status.Settings()
 	future, _ := e.preview(status) // Enter says what is wrong; half a number is no mistake yet.
-	first := scrollTo(e.row, len(e.settings), list.H)
 	for i := first; i < min(first+list.H, len(e.settings)); i++ {
-		s, line := e.settings[i], list.Row(i-first)
+		s := e.settings[i]
 		value := []screen.Span{plain.Text(settings.Brief(s.Get(&present)))}
-		if next := cmp.Or(e.drafts[i], s.Get(&future)); i == e.row && e.typing {
+		next := cmp.Or(e.drafts[i], s.Get(&future))
+		switch {
+		case i == e.row && e.typing:
 			value = slices.Concat(value, []screen.Span{muted.Text(" → ")}, inputSpans(&e.input))
-		} else if e.drafts[i] != "" || next != s.Get(&present) {
+		case e.drafts[i] != "" || next != s.Get(&present):
 			value = append(value, muted.Text(" → "), caution.Text(settings.Brief(next)))
 		}
 		name := muted.Text("  " + s.Name + " ")
 		if i == e.row {
 			name = selected.Text("▸ " + s.Name + " ")
 		}
-		_, rest := line.SplitX(line.Print(0, 0, name) + 1)
+		line := list.Row(i - first)
+		nameEnd := line.Print(0, 0, name)
+		_, rest := line.SplitX(nameEnd + 1)
 		rest.PrintRight(0, value...)
 	}
-
-	notes.Row(0).Fill('─', border)
-	if first+list.H < len(e.settings) {
-		notes.PrintRight(0, muted.Text(" ↓ more"))
-	}
-	s, y := e.settings[e.row], 1
-	if e.outcome.Text != "" {
-		y = notes.Wrap(y, e.outcome)
-	}
-	y = notes.Wrap(y, plain.Text(s.Help))
-	notes.Wrap(y, muted.Text("Range: "+s.Accepts))
 }
 
 func (*editor) hints() []hint {
 	return []hint{{"↑ ↓", "select"}, {"← →", "nudge"}, {"type", "a value"}, {"enter", "apply"}, {"esc", "leave"}}
-}
-
-func newInput() textinput.Model {
-	input := textinput.New()
-	input.CharLimit = 40
-	input.KeyMap.Paste.SetEnabled(false) // It would read the server's clipboard; the terminal's own paste works.
-	input.SetVirtualCursor(false)
-	input.Focus()
-	return input
-}
-
-// inputSpans returns an input's text with its cursor.
-func inputSpans(input *textinput.Model) []screen.Span {
-	text, at := []rune(input.Value()+" "), input.Position()
-	return []screen.Span{strong.Text(string(text[:at])), screen.Style{Reverse: true}.Text(string(text[at])), strong.Text(string(text[at+1:]))}
 }

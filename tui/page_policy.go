@@ -12,11 +12,13 @@ import (
 // drawProblem says in the middle of an area why there is nothing to see.
 func drawProblem(area screen.Area, text string) {
 	first := plain.Text(headline(text))
-	detail := tracebackLines(area, text, area.H-area.Lines(first))
+	detail := tracebackLines(area, text, area.H-area.Lines(first.Text))
 	if len(detail) == 0 {
 		area = area.Center(area.Width(first), area.H)
 	}
-	drawTraceback(area, area.Wrap(max(area.H-area.Lines(first)-len(detail), 0)/2, first), detail)
+	top := max(area.H-area.Lines(first.Text)-len(detail), 0) / 2
+	y := area.Wrap(top, first)
+	drawTraceback(area, y, detail)
 }
 
 func (m *model) drawPolicy(body screen.Area) {
@@ -36,14 +38,16 @@ func (m *model) drawPolicy(body screen.Area) {
 	if f.Ended {
 		title = append(title, caution.Text("   ended"))
 	}
-	if inside := body.Box(border, title...); f.Picture != nil {
+	inside := body.Box(border, title...)
+	if f.Picture != nil {
 		chart.DrawPicture(inside, f.Picture)
 	} else {
 		chart.DrawScene(inside, &f.Scene)
 	}
-	if edge, network := body.Row(body.H-1).Pad(1), m.run.Network(); network != "" {
+	if network := m.run.Network(); network != "" {
+		edge := body.Row(body.H - 1).Pad(1)
 		layers, _, _ := strings.Cut(network, ";")
-		if edge.Width(muted.Text(network))+2 > edge.W {
+		if edge.TextWidth(network)+2 > edge.W {
 			network = edge.Shorten(layers, edge.W-2)
 		}
 		edge.Print(0, 0, muted.Text(" "+network+" "))

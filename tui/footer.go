@@ -1,0 +1,148 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/tui/internal/screen"
+)
+
+func (m *model) drawFooter(footer screen.Area) {
+	footer.Print(0, 0, m.message()...)
+	drawHints(footer.Row(1), m.hints())
+}
+
+// notice is a message that stands in for the journal's latest entry for a while.
+type notice struct {
+	screen.Span
+	until time.Time
+	// warning is the journal's note that the notice repeats, or nil.
+	warning *protocol.Note
+}
+
+const shortNotice, longNotice = 3 * time.Second, 10 * time.Second
+
+func (m *model) say(text string) {
+	m.notice = notice{Span: plain.Text(text), until: m.now().Add(shortNotice)}
+}
+
+func (m *model) sayError(text string) {
+	m.notice = notice{Span: bad.Text("✗ " + headline(text)), until: m.now().Add(longNotice)}
+}
+
+func (m *model) warn(note *protocol.Note) {
+	m.notice = notice{Span: caution.Text("! " + headline(note.Text)), until: m.now().Add(longNotice), warning: note}
+}
+
+func (m *model) showsNotice() bool {
+	_, editing := m.dialog.(*editor) // The editor shows replies itself.
+	cleared := m.notice.warning != nil && m.healthHasCleared(m.notice.warning)
+	return m.now().Before(m.notice.until) && !editing && !cleared
+}
+
+// message returns the line above the keys.
+func (m *model) message() []screen.Span {
+	if prompt, ok := m.dialog.(*filterPrompt); ok {
+		return prompt.line()
+	}
+	switch {
+	case len(m.pending) > 0:
+		return spans(caution, m.pending[len(m.pending)-1].doing)
+	case m.showsNotice():
+		return []screen.Span{m.notice.Span}
+	case len(m.problems) > 0:
+		return spans(caution, "! "+strings.Join(m.problems, "; "))
+	case m.run == nil:
+		return nil
+	}
+
+	status := m.run.Status
+	switch {
+	case status.State == protocol.Crashed:
+		return []screen.Span{
+			bad.Text("the trainer crashed or was killed; "),
+			plain.Text("it can go on from step " + format.Count(status.Step)),
+		}
+	case status.State == protocol.Finished && status.Evaluation != nil:
+		return []screen.Span{
+			good.Text("finished: "), plain.Text("the final evaluation's return is "),
+			strong.Text(format.Number(status.Evaluation.Get(protocol.TagEvalReturn))),
+			plain.Text(" ± " + format.Number(status.Evaluation.Get(protocol.TagEvalStd))),
+		}
+	case len(m.run.Journal) == 0:
+		return nil
+	}
+
+	latest := &m.run.Journal[len(m.run.Journal)-1]
+	when := muted.Text(format.Clock(latest.Trained) + "  ")
+	if m.healthHasCleared(&latest.Note) {
+		return []screen.Span{when, good.Text("no longer a problem: "), muted.Text(problemOf(latest.Text))}
+	}
+	return []screen.Span{when, noteStyle(latest).Text(headline(latest.Text))}
+}
+
+// hints returns the keys that matter most just now, in order.
+func (m *model) hints() []hint {
+	if m.dialog != nil {
+		return m.dialog.hints()
+	}
+	first, second := m.steeringHints(), m.viewingHints()
+	if m.page == metricsPage { // Here the filter and the zoom matter most.
+		slices.Reverse(second)
+		first, second = second, first
+	}
+	return slices.Concat(first, second, []hint{{"q", "quit"}, {"?", "help"}})
+}
+
+func (m *model) steeringHints() []hint {
+	switch {
+	case m.sweep != nil:
+		return []hint{{"t", "table"}, {"g", "runs or means"}}
+	case m.run == nil:
+		return nil
+	case m.readOnly:
+		return []hint{{"d", "detach"}}
+	case m.page == checkpointsPage:
+		return []hint{{"↑ ↓", "select"}, {"e", "evaluate"}, {"r", "roll back"}, {"c", "checkpoint"}}
+	case m.complete():
+		return []hint{{"+", "train longer"}, {"e", "evaluate"}, {"c", "checkpoint"}}
+	case m.pausedOrPausing():
+		return []hint{
+			{"space", "continue"}, {"n", "step"}, {"h", "edit"}, {"c", "checkpoint"}, {"e", "eval"}, {"d", "detach"},
+		}
+	}
+	return []hint{{"space", "pause"}, {"h", "edit"}, {"c", "checkpoint"}, {"e", "evaluate"}, {"d", "detach"}}
+}
+
+func (m *model) viewingHints() []hint {
+	switch {
+	case onCharts(m):
+		return []hint{{"s", "smooth"}, {"l", "log"}, {"x", "time"}, {"← →", "values"}, {"enter", "zoom"}, {"/", "filter"}}
+	case m.page == journalPage:
+		return []hint{{"↑ ↓", "scroll"}, {"/", "filter"}}
+	}
+	return nil
+}
+
+// drawHints leaves out hints from the end until they fit, but never the last two.
+func drawHints(line screen.Area, hints []hint) {
+	const alwaysShown = 2
+	for len(hints) > alwaysShown && line.Width(hintSpans(hints)...) > line.W {
+		dropped := len(hints) - alwaysShown - 1
+		hints = slices.Concat(hints[:dropped], hints[dropped+1:])
+	}
+	line.Print(0, 0, hintSpans(hints)...)
+}
+
+func hintSpans(hints []hint) (line []screen.Span) {
+	for i, h := range hints {
+		if i > 0 {
+			line = append(line, plain.Text("  "))
+		}
+		line = append(line, accent.Text(h.key), muted.Text(" "+h.does))
+	}
+	return line
+}

@@ -1,0 +1,62 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/tui/internal/screen"
+)
+
+var mostEdited = []string{
+	settings.LearningRate, "clip-coef", "ent-coef", "target-kl", "gamma", "gae-lambda",
+	"update-epochs", "num-minibatches", "vf-coef",
+}
+
+// liveSettings returns those that may be edited, the most often edited first.
+func liveSettings() []*settings.Setting {
+	live := slices.DeleteFunc(settings.All(), func(s *settings.Setting) bool { return s.Change != settings.Live })
+	slices.SortStableFunc(live, func(a, b *settings.Setting) int {
+		return cmp.Compare(rankAmong(mostEdited, a.Name), rankAmong(mostEdited, b.Name))
+	})
+	return live
+}
+
+// shownSettings returns the live settings for some lines. Where not all fit, the edited ones stay.
+func shownSettings(lines int, fineTuning bool, edited []string) []*settings.Setting {
+	klCoef := settings.Find(settings.KLCoef)
+	shown := slices.DeleteFunc(liveSettings(), func(s *settings.Setting) bool { return s == klCoef })
+	if fineTuning {
+		shown = slices.Insert(shown, 1, klCoef)
+	}
+	for i := len(shown) - 1; i > 0 && len(shown) > lines; i-- {
+		if !slices.Contains(edited, shown[i].Name) {
+			shown = slices.Delete(shown, i, i+1)
+		}
+	}
+	return shown
+}
+
+func (m *model) drawHyperparameters(area screen.Area) {
+	if area.H < 3 {
+		return
+	}
+	inside := area.Box(border, plain.Text("Hyperparameters")).Pad(1)
+	config := m.run.Status.Settings()
+	edited := m.run.Status.Edited
+	for y, s := range shownSettings(inside.H, config.InitFrom != "", edited) {
+		name := spans(muted, s.Name)
+		value := plain.Text(settings.Brief(s.Get(&config)))
+		if slices.Contains(edited, s.Name) {
+			name = append(name, caution.Text("*"))
+			value.Style = caution
+		}
+		annealing := plain.Text("  ")
+		if s.Name == settings.LearningRate && config.AnnealLR {
+			annealing = muted.Text(" ↘")
+		}
+		valueAt := inside.PrintRight(y, value, annealing)
+		names, _ := inside.SplitX(valueAt - 1)
+		names.Print(0, y, name...)
+	}
+}
