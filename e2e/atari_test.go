@@ -27,11 +27,13 @@ func TestAtariPreprocessingOfAScriptedGame(t *testing.T) {
 
 func TestARealAtariGameTrains(t *testing.T) {
 	bridgeSandbox(t)
-	done := train(t, "--env "+tetris+" --num-envs 2 --num-minibatches 2 --total-timesteps 512 --num-eval-runs 1 --run-dir run --python "+atariPython(t))
+	done := train(t, "--env "+tetris+" --num-envs 2 --num-minibatches 2 --total-timesteps 512 "+
+		"--num-eval-runs 1 --run-dir run --python "+atariPython(t))
 	if length := done.Metrics["eval/avg_length"]; done.State != "finished" || length < 50 {
 		t.Errorf("the run has %s, and a game took %v steps", done.State, length)
 	}
-	if got := ppotui(t, "export run --onnx policy.onnx"); !strings.Contains(got, "image uint8[batch, 84, 84, 1], h float32[1, batch, 128]") {
+	const inputs = "image uint8[batch, 84, 84, 1], h float32[1, batch, 128]"
+	if got := ppotui(t, "export run --onnx policy.onnx"); !strings.Contains(got, inputs) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -40,34 +42,30 @@ func TestAtariOptions(t *testing.T) {
 	bridgeSandbox(t)
 	t.Setenv("ALE_ROMS_DIR", "")
 	ale := atariPython(t)
-	args := func(words string) (all []envs.Arg) {
-		for word := range strings.FieldsSeq(words) {
-			key, value, _ := strings.Cut(word, "=")
-			all = append(all, envs.Arg{Key: key, Value: value})
-		}
-		return all
-	}
 	for words, want := range map[string]envs.ObservationSpace{
 		"frame_stack=4": {Image: envs.ImageShape{Height: 84, Width: 84, Channels: 4}},
 		"frame_stack=2 obs_type=rgb screen_size=64": {Image: envs.ImageShape{Height: 64, Width: 64, Channels: 6}},
 		"preprocess=false":                          {Image: envs.ImageShape{Height: 210, Width: 160, Channels: 3}},
 		"obs_type=ram":                              {Size: 128},
 	} {
-		if env, _ := makeBridged(t, ale, tetris, args(words)...); env.Spec().Observation != want {
+		env, _ := makeBridged(t, ale, tetris, envArgs(words)...)
+		if env.Spec().Observation != want {
 			t.Errorf("%s: got %+v", words, env.Spec().Observation)
 		}
 	}
 
 	env, out := makeBridged(t, ale, tetris)
 	first := slices.Clone(out[0].Image)
-	if frame, err := render(env); err != nil || frame.Rect.Size() != image.Pt(160, 210) || env.Spec().StepSeconds != 1.0/15 {
+	frame, err := render(env)
+	if err != nil || frame.Rect.Size() != image.Pt(160, 210) || env.Spec().StepSeconds != 1.0/15 {
 		t.Errorf("the picture or the clock is wrong: %+v, %v", env.Spec(), err)
 	}
 	for range 30 {
 		must(t, env.Step(env.Spec().NewActions(), out))
 	}
 	moved := !slices.Equal(first, out[0].Image)
-	if must(t, env.Reset(42, out)); !moved || !slices.Equal(first, out[0].Image) {
+	must(t, env.Reset(42, out))
+	if !moved || !slices.Equal(first, out[0].Image) {
 		t.Errorf("the game moved: %v; its seed should start it the same again", moved)
 	}
 
@@ -80,7 +78,8 @@ func TestAtariOptions(t *testing.T) {
 		{ale, tetris, "frameskip=2", "write frame_skip"},
 		{ale, tetris, "preprocess=false noop_max=3", "leave out noop_max"},
 	} {
-		if _, err := envs.MakeWithPython(c.python, c.id, args(c.words)...); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := envs.MakeWithPython(c.python, c.id, envArgs(c.words)...)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}

@@ -3,19 +3,22 @@
 package e2e
 
 import (
-	"os"
 	"strings"
 	"syscall"
 	"testing"
 )
 
 // faulty misbehaves in its third update, when two have yet to be saved.
-const faulty = "--env gym:bridged:Faulty-v0 --num-envs 2 --num-steps 16 --total-timesteps 128 --workers 1 --norm-obs=false " +
-	"--save-interval off --eval-interval off --num-eval-runs 1 --run-dir run --env-arg fail="
+const faulty = "--env gym:bridged:Faulty-v0 --num-envs 2 --num-steps 16 --total-timesteps 128 --workers 1 " +
+	"--norm-obs=false --save-interval off --eval-interval off --num-eval-runs 1 --run-dir run --env-arg fail="
 
 func TestAFaultInPythonIsNamedAndTheRunIsSaved(t *testing.T) {
 	for fail, want := range map[string][]string{
-		"raise": {"step raised ValueError at bridged.py:", "Traceback (most recent call last):\n", `raise ValueError("the reactor melted")`},
+		"raise": {
+			"step raised ValueError at bridged.py:",
+			"Traceback (most recent call last):\n",
+			`raise ValueError("the reactor melted")`,
+		},
 		"crash": {"the Python process died (signal: segmentation fault", `bridged.py", line`},
 		"hang":  {"the Python process hung: step got no answer in 3s", `bridged.py", line`},
 		"nan":   {"(environment 0): observation 1 is NaN"},
@@ -24,8 +27,10 @@ func TestAFaultInPythonIsNamedAndTheRunIsSaved(t *testing.T) {
 	} {
 		t.Run(fail, func(t *testing.T) {
 			bridgeSandbox(t)
-			t.Setenv("PPOTUI_PYTHON_TIMEOUT", "3")
-			ends(t, faulty+fail, 1, want...)
+			if fail == "hang" {
+				t.Setenv("PPOTUI_PYTHON_TIMEOUT", "3")
+			}
+			expectExit(t, faulty+fail, 1, want...)
 			if s := status(t, "run"); s.State != "failed" || s.Step != 64 {
 				t.Errorf("the run is %s, and saved at step %d", s.State, s.Step)
 			}
@@ -36,35 +41,38 @@ func TestAFaultInPythonIsNamedAndTheRunIsSaved(t *testing.T) {
 func TestWhatPythonCannotRunIsRefused(t *testing.T) {
 	bridgeSandbox(t)
 	output(t, "python", "-m", "venv", "--without-pip", "bare")
-	for words, want := range map[string]string{
-		"--env gym:CartPole-v1 --python nowhere":         "Python is needed, but nowhere is not found",
-		"--env gym:CartPole-v1 --python bare/bin/python": "bare/bin/python has no Gymnasium; install it with `pip install gymnasium`",
-		"--env LunarLander-v3":                           "use gym:LunarLander-v3 to run it in Gymnasium",
-		"--env gym:Maze-v0":                              "write gym:MODULE:ID",
-		"--env gym:nothing:Maze-v0":                      "No module named 'nothing'",
-		"--env gym:CartPole-v1 --env-arg colour=red":     "unexpected keyword argument 'colour'",
-		faulty + "text":                                  "the action is a Text space",
-		faulty + "image":                                 "has images of 2x2 pixels, and 3 convolutions need at least 36x36",
+	for _, tt := range []struct{ words, want string }{
+		{"--env gym:CartPole-v1 --python nowhere", "Python is needed, but nowhere is not found"},
+		{
+			"--env gym:CartPole-v1 --python bare/bin/python",
+			"bare/bin/python has no Gymnasium; install it with `pip install gymnasium`",
+		},
+		{"--env LunarLander-v3", "use gym:LunarLander-v3 to run it in Gymnasium"},
+		{"--env gym:Maze-v0", "write gym:MODULE:ID"},
+		{"--env gym:nothing:Maze-v0", "No module named 'nothing'"},
+		{"--env gym:CartPole-v1 --env-arg colour=red", "unexpected keyword argument 'colour'"},
+		{faulty + "text", "the action is a Text space"},
+		{faulty + "image", "has images of 2x2 pixels, and 3 convolutions need at least 36x36"},
 	} {
-		ends(t, words, 2, want)
+		expectExit(t, tt.words, 2, tt.want)
 	}
 }
 
 func TestPrintsFromPythonAndCGoToStandardError(t *testing.T) {
 	bridgeSandbox(t)
-	lines := decode[line](t, ends(t, faulty+"print --ui json", 0, "printed: from Python\n", "printed: from C\n"))
-	if last := lines[len(lines)-1]; last.State != "finished" {
-		t.Errorf("the last line is %+v", last)
+	stdout := expectExit(t, faulty+"print --ui json", 0, "printed: from Python\n", "printed: from C\n")
+	if done := last(decode[line](t, stdout)); done.State != "finished" {
+		t.Errorf("the last line is %+v", done)
 	}
 }
 
 func TestADivergingModelOfTheUsersOwnIsNamed(t *testing.T) {
 	bridgeSandbox(t)
 	writeCart(t, "stiff.xml", 1e9) // The spring is far too stiff for the time step.
-	ends(t, "--env gym:InvertedPendulum-v5 --env-arg xml_file=stiff.xml --norm-obs=false --workers 1 --run-dir run", 1,
-		"the simulation diverged; MuJoCo says: Nan, Inf or huge value in Q")
-	if _, err := os.Stat("run/checkpoints/step-0.safetensors"); err != nil {
-		t.Error(err)
+	const flags = "--env gym:InvertedPendulum-v5 --env-arg xml_file=stiff.xml --norm-obs=false --workers 1 --run-dir run"
+	expectExit(t, flags, 1, "the simulation diverged; MuJoCo says: Nan, Inf or huge value in Q")
+	if !exists("run/checkpoints/step-0.safetensors") {
+		t.Error("the run has no checkpoint")
 	}
 }
 
@@ -73,14 +81,9 @@ func TestATracebackReachesTheScreenAndTheLog(t *testing.T) {
 	s := newTerminal(t, 100, 30)
 	s.enter("ppotui " + faulty + "raise --paused")
 	s.shows("Hyperparameters", "paused")
-	ppotui(t, "ctl run continue")
+	ctl(t, "run", "continue")
 	s.shows(`ppotui: gym:bridged:Faulty-v0 .* step raised ValueError`, `\n +raise ValueError\("the reactor melted"\)`)
-	eventually(t, func() string {
-		if log, _ := os.ReadFile("run/trainer.log"); !strings.Contains(string(log), "\n  Traceback") {
-			return "the log has " + string(log)
-		}
-		return ""
-	})
+	awaitText(t, "run/trainer.log", "\n  Traceback")
 }
 
 func TestCtrlCSavesABridgedRun(t *testing.T) {
@@ -105,12 +108,7 @@ func TestAKilledTrainerLeavesNoPython(t *testing.T) {
 	bridgeSandbox(t)
 	ppotui(t, faulty+"hang --detach --paused")
 	pid := status(t, "run").PID
-	ppotui(t, "ctl run continue")
-	eventually(t, func() string {
-		if log, _ := os.ReadFile("run/trainer.log"); !strings.Contains(string(log), "printed: hanging") {
-			return "the worker never hung"
-		}
-		return ""
-	})
+	ctl(t, "run", "continue")
+	awaitText(t, "run/trainer.log", "printed: hanging")
 	must(t, syscall.Kill(pid, syscall.SIGKILL)) // The sandbox looks for what is left.
 }

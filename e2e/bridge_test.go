@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -29,8 +28,7 @@ func bridgeSandbox(t *testing.T) {
 	t.Setenv("DISPLAY", "")
 	t.Setenv("PPOTUI_PYTHON", "")
 	for _, path := range []string{"bridged.py", "../examples/python/catch.py"} {
-		source, err := os.ReadFile(filepath.Join(scripts, path))
-		must(t, err)
+		source := readFile(t, filepath.Join(scripts, path))
 		must(t, os.WriteFile(filepath.Base(path), source, 0o666))
 	}
 	here, err := os.Getwd()
@@ -39,17 +37,30 @@ func bridgeSandbox(t *testing.T) {
 		gym.CloseIdle()
 		must(t, os.Chdir(scripts)) //nolint:usetesting // t.Chdir would undo it too soon.
 		defer t.Chdir(here)
-		eventually(t, func() (left string) {
-			links, _ := filepath.Glob("/proc/[0-9]*/cwd")
-			for _, link := range links {
-				if dir, _ := os.Readlink(link); dir == here {
-					command, _ := os.ReadFile(filepath.Join(link, "..", "cmdline"))
-					left += fmt.Sprintf("%s is left: %q\n", link, command)
-				}
-			}
-			return left
-		})
+		eventually(t, func() string { return processesIn(here) })
 	})
+}
+
+// processesIn describes the processes whose working directory is dir.
+func processesIn(dir string) (found string) {
+	links, _ := filepath.Glob("/proc/[0-9]*/cwd") // The pattern is valid.
+	for _, link := range links {
+		// A process may end at any time, so errors are expected.
+		if target, _ := os.Readlink(link); target == dir {
+			command, _ := os.ReadFile(filepath.Join(link, "..", "cmdline"))
+			found += fmt.Sprintf("%s is left: %q\n", link, command)
+		}
+	}
+	return found
+}
+
+// envArgs reads words of the form KEY=VALUE.
+func envArgs(words string) (args []envs.Arg) {
+	for word := range strings.FieldsSeq(words) {
+		key, value, _ := strings.Cut(word, "=")
+		args = append(args, envs.Arg{Key: key, Value: value})
+	}
+	return args
 }
 
 // pythons returns the newest and the oldest that are tested.
@@ -92,9 +103,13 @@ for action in json.load(sys.stdin):
 		t.Errorf("the spec is %+v", spec)
 	}
 	steps := decode[[]float64](t, printed.String())
+	if len(steps) != 2 {
+		t.Fatalf("Gymnasium gave %v", steps)
+	}
 	for _, want := range steps {
 		must(t, env.Step([]envs.Action{{Continuous: []float32{0.3, -1, 0.7}}}, out))
-		if got := append(slices.Clone(out[0].Obs), out[0].Reward); len(steps) != 2 || !slices.Equal(got, want) {
+		got := append(slices.Clone(out[0].Obs), out[0].Reward)
+		if !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -106,12 +121,18 @@ func TestNestedSpacesCrossTheBridge(t *testing.T) {
 			bridgeSandbox(t)
 			env, out := makeBridged(t, python, "gym:bridged:Echo-v0")
 			edge := math.Nextafter32(0.1, 0) // As a float32, 0.1 is outside the space.
-			space := envs.ActionSpace{Low: []float32{-edge, -edge, 0}, High: []float32{edge, edge, 9}, Choices: []int{3, 2, 2, 2, 3}}
+			space := envs.ActionSpace{
+				Low:     []float32{-edge, -edge, 0},
+				High:    []float32{edge, edge, 9},
+				Choices: []int{3, 2, 2, 2, 3},
+			}
 			if !reflect.DeepEqual(env.Spec().Action, space) {
 				t.Fatalf("the action space is %+v", env.Spec().Action)
 			}
-			must(t, env.Step([]envs.Action{{Continuous: []float32{edge, -0.0625, 6.7}, Discrete: []int{0, 1, 0, 1, 2}}}, out))
-			want, reward := []float64{float64(edge), -0.0625, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 7}, -0.0625+2+5+8+11+7*12
+			action := envs.Action{Continuous: []float32{edge, -0.0625, 6.7}, Discrete: []int{0, 1, 0, 1, 2}}
+			must(t, env.Step([]envs.Action{action}, out))
+			want := []float64{float64(edge), -0.0625, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 7}
+			const reward = -0.0625 + 2 + 5 + 8 + 11 + 7*12
 			if !slices.Equal(out[0].Obs, want) || out[0].Reward != reward {
 				t.Errorf("got %+v", out[0])
 			}
@@ -121,7 +142,11 @@ func TestNestedSpacesCrossTheBridge(t *testing.T) {
 				t.Errorf("the image is %v", out[0].Image)
 			}
 			makeBridged(t, python, "gym:bridged:Faulty-v0", []envs.Arg{
-				{Key: "a", Value: "true"}, {Key: "b", Value: "0.7,inf"}, {Key: "c", Value: "4x4"}, {Key: "d", Value: "{'k': [-1, None]}"}, {Key: "e", Value: "'7'"},
+				{Key: "a", Value: "true"},
+				{Key: "b", Value: "0.7,inf"},
+				{Key: "c", Value: "4x4"},
+				{Key: "d", Value: "{'k': [-1, None]}"},
+				{Key: "e", Value: "'7'"},
 				{Key: "expected", Value: `"{'a': True, 'b': (0.7, inf), 'c': '4x4', 'd': {'k': [-1, None]}, 'e': '7'}"`},
 			}...)
 		})
@@ -139,8 +164,9 @@ func TestImagesCrossTheBridgeWithChannelsLast(t *testing.T) {
 				"2,36,40":   {40*y + x, 36*40 + 40*y + x},
 				"2,36,40,1": {40*y + x, 36*40 + 40*y + x},
 			} {
-				env, out := makeBridged(t, python, "gym:bridged:Lamp-v0", envs.Arg{Key: "shape", Value: shape}, envs.Arg{Key: "within", Value: "tuple"})
-				if got := env.Spec().Observation; got != (envs.ObservationSpace{Size: 1, Image: envs.ImageShape{Height: 36, Width: 40, Channels: len(want)}}) {
+				env, out := makeBridged(t, python, "gym:bridged:Lamp-v0", envArgs("within=tuple shape="+shape)...)
+				space := envs.ObservationSpace{Size: 1, Image: envs.ImageShape{Height: 36, Width: 40, Channels: len(want)}}
+				if got := env.Spec().Observation; got != space {
 					t.Fatalf("%s: got %+v", shape, got)
 				}
 				for channel, place := range want {
@@ -155,8 +181,9 @@ func TestImagesCrossTheBridgeWithChannelsLast(t *testing.T) {
 
 func TestAPolicyLearnsFromABridgedImageAndTheVectorBesideIt(t *testing.T) {
 	bridgeSandbox(t)
-	done := train(t, "--env gym:bridged:Lamp-v0 --env-arg within=dict --channels 8,8 --encoder-size 16 --gamma 0 --lr 3e-3 --num-steps 16 --total-timesteps 5120")
-	if got := done.Metrics["eval/avg_return"]; got < 9.5 { // Either input alone gives 7.5.
+	done := train(t, "--env gym:bridged:Lamp-v0 --env-arg within=dict --channels 8,8 --encoder-size 16 "+
+		"--gamma 0 --lr 3e-3 --num-steps 16 --total-timesteps 5120")
+	if got := done.Metrics[evalReturn]; got < 9.5 { // Either input alone gives 7.5.
 		t.Errorf("it returns only %v of 10", got)
 	}
 }
@@ -166,15 +193,15 @@ func TestThePythonExampleLearnsAndOpensFromElsewhere(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			bridgeSandbox(t)
 			done := train(t, "--env gym:catch:Catch-v0 --total-timesteps 50k --run-dir run --python "+python)
-			if got := done.Metrics["eval/avg_return"]; got < 15 {
+			if got := done.Metrics[evalReturn]; got < 15 {
 				t.Errorf("it returns only %v of 20", got)
 			}
 			must(t, os.Mkdir("elsewhere", 0o777))
 			t.Chdir("elsewhere")
-			if got := decode[struct{ Mean float64 }](t, ppotui(t, "eval ../run --json"))[0].Mean; got != done.Metrics["eval/avg_return"] {
-				t.Errorf("eval gives %v, and the run gave %v", got, done.Metrics["eval/avg_return"])
+			if got := meanReturn(t, "../run"); got != done.Metrics[evalReturn] {
+				t.Errorf("eval gives %v, and the run gave %v", got, done.Metrics[evalReturn])
 			}
-			ends(t, "resume ../run --total-timesteps 54k", 0, "goes on with fresh episodes")
+			expectExit(t, "resume ../run --total-timesteps 54k", 0, "goes on with fresh episodes")
 		})
 	}
 }
@@ -197,8 +224,8 @@ func TestAModelOfTheUsersOwnTrainsAndOpensFromElsewhere(t *testing.T) {
 		"--num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 1 --run-dir run")
 	must(t, os.Remove("sprung.xml")) // The run holds a copy.
 	t.Chdir("run")
-	if again := decode[struct{ Mean float64 }](t, ppotui(t, "eval . --json"))[0].Mean; done.Metrics["eval/avg_return"] != 300 || again != 300 {
-		t.Errorf("the pole stood for %v steps, and for %v in eval", done.Metrics["eval/avg_return"], again)
+	if again := meanReturn(t, "."); done.Metrics[evalReturn] != 300 || again != 300 {
+		t.Errorf("the pole stood for %v steps, and for %v in eval", done.Metrics[evalReturn], again)
 	}
 }
 
@@ -216,14 +243,16 @@ func TestTheFlagThenTheVariableThenPython3(t *testing.T) {
 		}
 	}
 	// Only the old one lacks this version.
-	ends(t, "--env gym:Hopper-v5", 2, "`v5` for environment `Hopper` doesn't exist")
+	expectExit(t, "--env gym:Hopper-v5", 2, "`v5` for environment `Hopper` doesn't exist")
 }
 
 func TestWorkersDoNotChangeABridgedRun(t *testing.T) {
 	bridgeSandbox(t)
-	const run = "--env gym:LunarLander-v3 --num-envs 3 --num-steps 200 --total-timesteps 1800 --num-eval-runs 2 --eval-interval off --workers "
-	one, three := train(t, run+"1").Metrics, train(t, run+"3").Metrics
-	for _, tag := range []string{"eval/avg_return", "charts/episodic_return_last100"} {
+	const run = "--env gym:LunarLander-v3 --num-envs 3 --num-steps 200 --total-timesteps 1800 " +
+		"--num-eval-runs 2 --eval-interval off --workers "
+	one := train(t, run+"1").Metrics
+	three := train(t, run+"3").Metrics
+	for _, tag := range []string{evalReturn, recentReturn} {
 		if one[tag] == 0 || one[tag] != three[tag] {
 			t.Errorf("%s is %v with one worker, and %v with three", tag, one[tag], three[tag])
 		}
@@ -235,8 +264,9 @@ func TestTheTimeLimitGoesBothWays(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			bridgeSandbox(t)
 			for limit, want := range map[string]float64{"auto": 10, "4": 4, "25": 25} {
-				done := train(t, "--env gym:bridged:Faulty-v0 --norm-obs=false --num-envs 1 --num-steps 32 --total-timesteps 32 --time-limit "+limit+" --python "+python)
-				if got := done.Metrics["eval/avg_return"]; got != want {
+				done := train(t, "--env gym:bridged:Faulty-v0 --norm-obs=false --num-envs 1 --num-steps 32 --total-timesteps 32 "+
+					"--time-limit "+limit+" --python "+python)
+				if got := done.Metrics[evalReturn]; got != want {
 					t.Errorf("with the limit %s an episode has %v steps", limit, got)
 				}
 			}
@@ -253,28 +283,18 @@ func TestBridgedEnvironmentsRenderWithNoDisplay(t *testing.T) {
 		for range 3 {
 			must(t, env.Step(env.Spec().NewActions(), out))
 		}
-		if later, err := render(env); err != nil || later.Rect.Size() != size || slices.Equal(first.Pix, later.Pix) {
+		later, err := render(env)
+		if err != nil || later.Rect.Size() != size || slices.Equal(first.Pix, later.Pix) {
 			t.Errorf("%s: the frames are of %v, or do not move; %v", id, first.Rect, err)
 		}
 	}
-	for id, want := range map[string]string{"gym:bridged:Echo-v0": "no rgb_array render mode", "gym:bridged:Faulty-v0": "died (signal: abort"} {
+	for id, want := range map[string]string{
+		"gym:bridged:Echo-v0":   "no rgb_array render mode",
+		"gym:bridged:Faulty-v0": "died (signal: abort",
+	} {
 		env, _ := makeBridged(t, "", id)
 		if _, err := render(env); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", id, err)
 		}
 	}
-}
-
-// ends runs ppotui, and expects an exit status and some texts on standard error.
-func ends(t *testing.T, words string, status int, texts ...string) (stdout string) {
-	t.Helper()
-	var stderr strings.Builder
-	command := exec.Command(binary, strings.Fields(words)...)
-	command.Stderr = &stderr
-	out, _ := command.Output()
-	missing := func(text string) bool { return !strings.Contains(stderr.String(), text) }
-	if command.ProcessState.ExitCode() != status || slices.ContainsFunc(texts, missing) {
-		t.Errorf("ppotui %s: %v, want %d and %q in\n%s", words, command.ProcessState, status, texts, &stderr)
-	}
-	return string(out)
 }

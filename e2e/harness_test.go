@@ -5,10 +5,13 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"log"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,11 +25,13 @@ const patience = 3 * time.Minute
 
 func TestMain(m *testing.M) {
 	var err error
-	if scripts, err = os.Getwd(); err != nil {
+	scripts, err = os.Getwd()
+	if err != nil {
 		log.Fatal(err)
 	}
 	// .ci/e2e installs it once for all of its processes.
-	if binary = os.Getenv("PPOTUI_E2E_BINARY"); binary == "" {
+	binary = os.Getenv("PPOTUI_E2E_BINARY")
+	if binary == "" {
 		binary = install()
 		defer os.RemoveAll(filepath.Dir(binary))
 	}
@@ -35,8 +40,11 @@ func TestMain(m *testing.M) {
 
 func install() string {
 	dir, err := os.MkdirTemp("", "ppotui-e2e")
-	if err != nil || os.Chmod(dir, 0o755) != nil { // Another user runs it too.
-		log.Fatal("the binary has no directory: ", err)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.Chmod(dir, 0o755); err != nil { // Another user runs it too.
+		log.Fatal(err)
 	}
 	command := exec.Command("go", "install", "..")
 	command.Env = append(os.Environ(), "GOBIN="+dir, "CGO_ENABLED=0")
@@ -46,10 +54,13 @@ func install() string {
 	return filepath.Join(dir, "ppotui")
 }
 
+// inCheckout returns the absolute form of a path from the repository's root.
+func inCheckout(path string) string { return filepath.Join(scripts, "..", path) }
+
 // tools returns the programs' directory of one of .ci/tools' sets.
 func tools(t *testing.T, set string) string {
 	t.Helper()
-	return strings.TrimSpace(output(t, "bash", filepath.Join(scripts, "../.ci/tools"), set))
+	return strings.TrimSpace(output(t, "bash", inCheckout(".ci/tools"), set))
 }
 
 func must(t *testing.T, err error) {
@@ -59,7 +70,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// sandbox moves a test out of the checkout, with ppotui on its path.
+// sandbox moves a test out of the checkout, with ppotui on its path. It stops the runs that are left.
 func sandbox(t *testing.T) {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -75,6 +86,7 @@ func sandbox(t *testing.T) {
 	})
 }
 
+// output returns the standard output of a program that must succeed.
 func output(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
@@ -97,9 +109,62 @@ func python(t *testing.T, script string, args ...string) string {
 	return output(t, "python", append([]string{filepath.Join(scripts, script)}, args...)...)
 }
 
+// result is how a command ended.
+type result struct {
+	status         int
+	stdout, stderr string
+}
+
+func (r result) String() string { return fmt.Sprintf("status %d\n%s%s", r.status, r.stdout, r.stderr) }
+
+// endedWith reports whether the command had an exit status, and some text on standard error.
+func (r result) endedWith(status int, text string) bool {
+	return r.status == status && strings.Contains(r.stderr, text)
+}
+
+// resultOf runs a command that may fail, with more variables in its environment.
+func resultOf(command *exec.Cmd, variables string) result {
+	var stdout, stderr strings.Builder
+	command.Env = append(os.Environ(), strings.Fields(variables)...)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
+	_ = command.Run() // The status tells.
+	return result{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// attempt runs ppotui, which may fail, with more variables in its environment.
+func attempt(variables, words string) result {
+	return resultOf(exec.Command(binary, strings.Fields(words)...), variables)
+}
+
+// expectExit runs ppotui, and expects an exit status and some texts on standard error.
+func expectExit(t *testing.T, words string, status int, texts ...string) (stdout string) {
+	t.Helper()
+	got := attempt("", words)
+	missing := func(text string) bool { return !strings.Contains(got.stderr, text) }
+	if got.status != status || slices.ContainsFunc(texts, missing) {
+		t.Errorf("ppotui %s: status %d, want %d and %q in\n%s", words, got.status, status, texts, got.stderr)
+	}
+	return got.stdout
+}
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return data
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// decode reads a sequence of JSON values.
 func decode[T any](t *testing.T, text string) (all []T) {
 	t.Helper()
-	for decoder := json.NewDecoder(strings.NewReader(text)); decoder.More(); {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for decoder.More() {
 		var value T
 		must(t, decoder.Decode(&value))
 		all = append(all, value)
@@ -107,74 +172,38 @@ func decode[T any](t *testing.T, text string) (all []T) {
 	return all
 }
 
-// line is what --ui json and ctl status print, and a line of the journal.
-type line struct {
-	Event, State, Text string
-	Step               int64
-	PID                int
-	RunDir             string `json:"run_dir"`
-	Metrics            map[string]float64
-	Settings           map[string]json.RawMessage
-	Health             []struct{ Problem string }
-}
+func last[T any](all []T) T { return all[len(all)-1] }
 
-func status(t *testing.T, run string) line {
-	t.Helper()
-	return decode[line](t, ppotui(t, "ctl "+run+" status"))[0]
-}
-
-// train returns the last line of a run.
-func train(t *testing.T, words string) line {
-	t.Helper()
-	lines := decode[line](t, ppotui(t, words+" --ui json"))
-	return lines[len(lines)-1]
-}
-
-func journal(t *testing.T, run string) []line {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(run, "journal.jsonl"))
-	must(t, err)
-	return decode[line](t, string(data))
-}
+// near reports whether got is within a share of want. A NaN is near nothing.
+func near(got, want, share float64) bool { return math.Abs(got-want) < share*math.Abs(want) }
 
 // eventually waits until check finds nothing wrong, which it says with "".
 func eventually(t *testing.T, check func() (wrong string)) {
 	t.Helper()
-	for start := time.Now(); ; time.Sleep(30 * time.Millisecond) {
+	deadline := time.Now().Add(patience)
+	// A check often starts a process, so a long wait checks less often.
+	pause := 20 * time.Millisecond
+	for {
 		wrong := check()
 		if wrong == "" {
 			return
 		}
-		if time.Since(start) > patience {
+		if time.Now().After(deadline) {
 			t.Fatal(wrong)
 		}
+		time.Sleep(pause)
+		pause = min(pause+10*time.Millisecond, 150*time.Millisecond)
 	}
 }
 
-func awaitStatus(t *testing.T, run, what string, holds func(line) bool) (s line) {
+// awaitText waits until a file holds some text.
+func awaitText(t *testing.T, path, text string) {
 	t.Helper()
 	eventually(t, func() string {
-		if s = status(t, run); holds(s) {
-			return ""
+		data, _ := os.ReadFile(path) // It may not be there yet.
+		if !strings.Contains(string(data), text) {
+			return fmt.Sprintf("%s lacks %q:\n%s", path, text, data)
 		}
-		return "the run is " + s.State + ", and never " + what
+		return ""
 	})
-	return s
-}
-
-func awaitExit(t *testing.T, run string) line {
-	t.Helper()
-	return awaitStatus(t, run, "without a trainer", func(s line) bool { return s.PID == 0 })
-}
-
-// awaitProgress waits until the run in the directory "run" has taken more steps, for as long as it keeps moving.
-func awaitProgress(t *testing.T, steps int64) line {
-	t.Helper()
-	const run = "run"
-	now := status(t, run)
-	for goal := now.Step + steps; now.Step < goal; {
-		time.Sleep(200 * time.Millisecond) // Each look starts a process, which takes time from the run.
-		now = awaitStatus(t, run, "further on", func(s line) bool { return s.Step > now.Step })
-	}
-	return now
 }

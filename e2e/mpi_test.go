@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -48,11 +49,33 @@ func (l launcher) start(t *testing.T, words string) *mpiJob {
 	t.Helper()
 	// A launcher listens on every interface, so it gets a network that has only loopback.
 	isolated := []string{"--net", "sh", "-c", `ip link set lo up && exec "$0" "$@"`, string(l)}
-	j := &mpiJob{Cmd: exec.CommandContext(t.Context(), "unshare", append(isolated, strings.Fields(words)...)...)}
-	j.Stdout, j.Stderr, j.WaitDelay = &j.stdout, &j.stderr, 10*time.Second
+	args := slices.Concat(isolated, strings.Fields(words))
+	j := &mpiJob{Cmd: exec.CommandContext(t.Context(), "unshare", args...)}
+	j.Stdout = &j.stdout
+	j.Stderr = &j.stderr
+	j.WaitDelay = 10 * time.Second
 	j.Cancel = func() error { return j.Process.Signal(syscall.SIGTERM) }
 	must(t, j.Start())
 	return j
+}
+
+// wait returns how a job ends.
+func (j *mpiJob) wait() result {
+	_ = j.Wait() // The status tells.
+	return result{j.ProcessState.ExitCode(), j.stdout.String(), j.stderr.String()}
+}
+
+// waitBriefly is wait for a job that must end by itself, and soon.
+func (j *mpiJob) waitBriefly(t *testing.T) result {
+	t.Helper()
+	const limit = 30 * time.Second
+	timer := time.AfterFunc(limit, func() { _ = j.Cancel() })
+	got := j.wait()
+	inTime := timer.Stop()
+	if !inTime {
+		t.Fatalf("the job did not end within %v: %v", limit, got)
+	}
+	return got
 }
 
 // finish returns the lines of a job that must succeed.
@@ -69,15 +92,16 @@ func follower(t *testing.T) (pid int) {
 	t.Helper()
 	const run = "run"
 	eventually(t, func() string {
-		_, stdout, stderr := attempt("", "ctl "+run+" status")
-		if !strings.Contains(stdout, `"ranks":2`) {
-			return stdout + stderr
+		got := attempt("", "ctl "+run+" status")
+		if !strings.Contains(got.stdout, `"ranks":2`) {
+			return got.String()
 		}
 		return ""
 	})
-	leader := strconv.Itoa(status(t, run).PID)
-	for sibling := range strings.FieldsSeq(output(t, "pgrep", "-P", strings.TrimSpace(output(t, "ps", "-o", "ppid=", "-p", leader)))) {
-		if sibling != leader {
+	leader := status(t, run).PID
+	siblings := output(t, "pgrep", "-P", strconv.Itoa(parentOf(t, leader)))
+	for sibling := range strings.FieldsSeq(siblings) {
+		if sibling != strconv.Itoa(leader) {
 			pid, _ = strconv.Atoi(sibling)
 		}
 	}
@@ -90,55 +114,53 @@ func follower(t *testing.T) (pid int) {
 // processorTime returns what a process has used.
 func processorTime(t *testing.T, pid int) (used time.Duration) {
 	t.Helper()
-	threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
-	must(t, err)
-	for _, thread := range threads {
-		stat, err := os.ReadFile(thread)
+	stat := readFile(t, fmt.Sprintf("/proc/%d/stat", pid))
+	// After the program's name come 11 other fields, and then the user and system times in hundredths of a second.
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	for _, ticks := range fields[11:13] {
+		n, err := strconv.Atoi(ticks)
 		must(t, err)
-		for _, ticks := range strings.Fields(string(stat[bytes.LastIndexByte(stat, ')'):]))[12:14] {
-			n, err := strconv.Atoi(ticks)
-			must(t, err)
-			used += time.Duration(n) * 10 * time.Millisecond
-		}
+		used += time.Duration(n) * 10 * time.Millisecond
 	}
 	return used
 }
 
 func TestTheTrainersTestsPassUnderMPI(t *testing.T) {
 	tests := filepath.Join(t.TempDir(), "ppo.test")
-	output(t, "go", "test", "-c", "-vet=off", "-o", tests, filepath.Join(scripts, "..", "internal", "ppo"))
+	output(t, "go", "test", "-c", "-vet=off", "-ldflags=-w", "-o", tests, inCheckout("train/ppo"))
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
-		j := mpirun.start(t, "-n 2 "+tests+" -test.run ^TestRanks -test.v -test.timeout 10m")
-		if err := j.Wait(); err != nil || strings.Count(j.stdout.String(), "--- PASS: TestRanksHoldTheSameWeights") != 2 {
-			t.Errorf("%v\n%s%s", err, &j.stdout, &j.stderr)
+		got := mpirun.start(t, "-n 2 "+tests+" -test.run ^TestRanks -test.v -test.timeout 10m").wait()
+		if got.status != 0 || strings.Count(got.stdout, "--- PASS: TestRanksHoldTheSameWeights") != 2 {
+			t.Error(got)
 		}
 	})
 }
 
 func TestRanksLearnCartPoleAndAreSteered(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
-		j := mpirun.start(t, "-n 2 ppotui --env CartPole-v1 --hidden 32 --lr 5e-3 --update-epochs 4 --total-timesteps 120k --paused --run-dir run --ui json")
+		j := mpirun.start(t, "-n 2 ppotui "+quickCartPole+"--paused --run-dir run --ui json")
 		other := follower(t)
 		before := processorTime(t, other)
-		if time.Sleep(2 * time.Second); processorTime(t, other)-before > 200*time.Millisecond {
-			t.Errorf("a paused rank used %v in 2 s", processorTime(t, other)-before)
+		time.Sleep(2 * time.Second)
+		if used := processorTime(t, other) - before; used > 200*time.Millisecond {
+			t.Errorf("a paused rank used %v in 2 s", used)
 		}
 		// Ranks that disagreed on an edit or a rollback would no longer have the same weights, which fails a run.
-		for _, action := range []string{"step", "checkpoint", "set lr=0.5 update-epochs=3", "step", "rollback step-2048", "set num-minibatches=4", "step", "eval", "stop"} {
-			ppotui(t, "ctl run "+action)
-		}
-		if lines := j.finish(t); lines[len(lines)-1].Step != 4096 {
-			t.Errorf("it stopped at %+v", lines[len(lines)-1])
+		ctl(t, "run", "step", "checkpoint", "set lr=0.5 update-epochs=3", "step", "rollback step-2048",
+			"set num-minibatches=4", "step", "eval", "stop")
+		stopped := last(j.finish(t))
+		if stopped.Step != 4096 {
+			t.Errorf("it stopped at %+v", stopped)
 		}
 
-		lines := mpirun.start(t, "-n 2 ppotui resume run --ui json").finish(t)
-		if done := lines[len(lines)-1]; done.Step < 120_000 || done.Metrics["eval/avg_return"] < 475 {
+		done := last(mpirun.start(t, "-n 2 ppotui resume run --ui json").finish(t))
+		if done.Step < 120_000 || done.Metrics[evalReturn] < 475 {
 			t.Errorf("it ends with %+v", done)
 		}
 		// config.yaml has the edit, so it repeats the run.
-		again := mpirun.start(t, "-n 2 ppotui --config run/config.yaml --ui json").finish(t)
-		if got, want := again[len(again)-1].Metrics, lines[len(lines)-1].Metrics; got["charts/episodic_return_last100"] != want["charts/episodic_return_last100"] {
-			t.Errorf("without the pauses it ends with %v, and not %v", got, want)
+		again := last(mpirun.start(t, "-n 2 ppotui --config run/config.yaml --ui json").finish(t))
+		if again.Metrics[recentReturn] != done.Metrics[recentReturn] {
+			t.Errorf("without the pauses it ends with %v, and not %v", again.Metrics, done.Metrics)
 		}
 	})
 }
@@ -149,17 +171,19 @@ func TestAKilledRankEndsTheJob(t *testing.T) {
 		other := follower(t)
 		awaitProgress(t, 3000)
 		must(t, syscall.Kill(other, syscall.SIGKILL))
-		late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
-		if err := j.Wait(); !late.Stop() || err == nil {
-			t.Fatalf("the job did not fail within 30 s: %v\n%s", err, &j.stderr)
+		got := j.waitBriefly(t)
+		if got.status == 0 {
+			t.Fatalf("the job did not fail: %v", got)
 		}
 
 		step := awaitExit(t, "run").Step
 		for _, size := range []int{3, 1} {
 			step += 512
-			j = mpirun.start(t, fmt.Sprintf("-n %d ppotui resume run --update-epochs 1 --total-timesteps %d --ui json", size, step))
-			if lines := j.finish(t); step < 2000 || lines[len(lines)-1].Step != step || strings.Contains(j.stderr.String(), "corrupt") {
-				t.Errorf("%d ranks end at %+v, and not step %d\n%s", size, lines[len(lines)-1], step, &j.stderr)
+			const resume = "-n %d ppotui resume run --update-epochs 1 --total-timesteps %d --ui json"
+			j = mpirun.start(t, fmt.Sprintf(resume, size, step))
+			done := last(j.finish(t))
+			if step < 2000 || done.Step != step || strings.Contains(j.stderr.String(), "corrupt") {
+				t.Errorf("%d ranks end at %+v, and not step %d\n%s", size, done, step, &j.stderr)
 			}
 		}
 	})
@@ -169,12 +193,11 @@ func TestAnyRankStopsAPausedRun(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpirun launcher) {
 		j := mpirun.start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --paused --run-dir run --ui json")
 		other := follower(t)
-		ppotui(t, "ctl run step")
+		ctl(t, "run", "step")
 		must(t, syscall.Kill(other, syscall.SIGTERM))
-		late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
-		j.finish(t)
-		if s := status(t, "run"); !late.Stop() || s.State != "stopped" || s.Step != 256 {
-			t.Errorf("the run is %+v, or took 30 s to stop", s)
+		got := j.waitBriefly(t)
+		if s := status(t, "run"); got.status != 0 || s.State != "stopped" || s.Step != 256 {
+			t.Errorf("the run is %+v, after %v", s, got)
 		}
 	})
 }
@@ -210,9 +233,9 @@ func TestLaunchersThatGiveNoSizeTrainOneRun(t *testing.T) {
 func TestOnlyRank0TrainsWhereMPICannotJoinTheRanks(t *testing.T) {
 	sandbox(t)
 	for variables, want := range map[string]int{"PALS_RANKID=0": 0, "PALS_RANKID=1": 2, "PMI_SIZE=2": 2} {
-		status, _, said := attempt(variables, small+"--total-timesteps 256")
-		if status != want || status != 0 && !strings.Contains(said, "PPOTUI_MPI") {
-			t.Errorf("%s: status %d, %q", variables, status, said)
+		got := attempt(variables, small+"--total-timesteps 256")
+		if got.status != want || want != 0 && !strings.Contains(got.stderr, "PPOTUI_MPI") {
+			t.Errorf("%s: %v", variables, got)
 		}
 	}
 	if runs, _ := os.ReadDir("runs"); len(runs) != 1 {
@@ -251,72 +274,69 @@ int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
 	must(t, os.MkdirAll("cray/lib", 0o700))
 	must(t, os.WriteFile("cray.cpp", []byte(source), 0o600))
 	lib := mpirun.beside("../lib")
-	output(t, "g++", "-shared", "-fPIC", "-I"+mpirun.beside("../include"), "cray.cpp", "-o", "cray/lib/libmpi_gnu_123.so.12",
-		"-L"+lib, "-Wl,-rpath,"+lib, "-lmpi")
+	output(t, "g++", "-shared", "-fPIC", "-I"+mpirun.beside("../include"), "cray.cpp",
+		"-o", "cray/lib/libmpi_gnu_123.so.12", "-L"+lib, "-Wl,-rpath,"+lib, "-lmpi")
 	t.Setenv("CRAY_MPICH_DIR", "cray")
 	t.Setenv("MPICH_GPU_SUPPORT_ENABLED", "1")
 	// With timeout as their parent, the ranks do not find the library beside the launcher.
 	mpirun.start(t, "-n 2 timeout 600"+oneUpdate).expectOneRun(t, 2)
-	_, err := os.Stat("loaded")
-	must(t, err)
+	if !exists("loaded") {
+		t.Error("another library was loaded")
+	}
 }
 
 func TestMistakesUnderALauncherAreNamed(t *testing.T) {
 	mpirun := newLauncher(t, "openmpi")
-	for words, want := range map[string]string{
-		"-n 1 ppotui --env CartPole-v1 : -n 1 ppotui --env CartPole-v1 --seed 2": "ppotui: rank 1: its settings differ from rank 0's (seed: 2, against seed: 1)",
-		"-n 1 ppotui --env CartPole-v1 : -n 1 ppotui --config absent.yaml":       "ppotui: rank 1: ",
-		"-n 2 ppotui --env CartPole-v1 --preset nothing":                         "ppotui: preset",
-		"-n 2 ppotui --env CartPole-v1 --detach":                                 "ppotui: ranks train in the foreground",
-		"-n 2 ppotui resume absent":                                              "ppotui: ",
+	const firstRank = "-n 1 ppotui --env CartPole-v1 : "
+	for _, tt := range []struct{ words, want string }{
+		{
+			firstRank + "-n 1 ppotui --env CartPole-v1 --seed 2",
+			"ppotui: rank 1: its settings differ from rank 0's (seed: 2, against seed: 1)",
+		},
+		{firstRank + "-n 1 ppotui --config absent.yaml", "ppotui: rank 1: "},
+		{"-n 2 ppotui --env CartPole-v1 --preset nothing", "ppotui: preset"},
+		{"-n 2 ppotui --env CartPole-v1 --detach", "ppotui: ranks train in the foreground"},
+		{"-n 2 ppotui resume absent", "ppotui: "},
 	} {
-		j := mpirun.start(t, words)
-		if _ = j.Wait(); j.ProcessState.ExitCode() != 2 || !strings.HasPrefix(j.stderr.String(), want) || strings.Count(j.stderr.String(), "ppotui: ") != 1 {
-			t.Errorf("%s: status %d\n%s", words, j.ProcessState.ExitCode(), &j.stderr)
+		got := mpirun.start(t, tt.words).wait()
+		if got.status != 2 || !strings.HasPrefix(got.stderr, tt.want) || strings.Count(got.stderr, "ppotui: ") != 1 {
+			t.Errorf("%s: %v", tt.words, got)
 		}
 	}
-	j := mpirun.start(t, "-n 2 -x PPOTUI_MPI=libabsent.so ppotui --env CartPole-v1")
-	if _ = j.Wait(); j.ProcessState.ExitCode() != 2 || !strings.Contains(j.stderr.String(), "its MPI library cannot be loaded (libabsent.so") {
-		t.Errorf("status %d\n%s", j.ProcessState.ExitCode(), &j.stderr)
+	got := mpirun.start(t, "-n 2 -x PPOTUI_MPI=libabsent.so ppotui --env CartPole-v1").wait()
+	if !got.endedWith(2, "its MPI library cannot be loaded (libabsent.so") {
+		t.Error(got)
 	}
-	if _, err := os.Stat("runs"); err == nil {
+	if exists("runs") {
 		t.Error("bad input made a run directory")
 	}
 }
 
 func TestEachRankTakesItsOwnGPU(t *testing.T) {
 	mpirun := newLauncher(t, "openmpi")
-	t.Setenv("LD_LIBRARY_PATH", filepath.Join(buildDir(), "double"))
+	t.Setenv("LD_LIBRARY_PATH", inCheckout("build/double"))
 	t.Setenv("CUDA_DOUBLE_DEVICES", "2")
 	const run = "ppotui " + small + "--total-timesteps 512 --async --ui json --device "
-	onGPU, onCPU := mpirun.start(t, "-n 2 "+run+"cuda").finish(t), mpirun.start(t, "-n 2 "+run+"cpu").finish(t)
-	for _, tag := range []string{"losses/value_loss", "losses/policy_loss", "losses/unclipped_grad_norm"} {
-		if got, want := lastUpdate(onGPU).Metrics[tag], lastUpdate(onCPU).Metrics[tag]; !(max(got-want, want-got) < 1e-3*max(want, -want)) {
-			t.Errorf("%s is %v on GPUs, and %v on the CPU", tag, got, want)
+	onGPU := lastUpdate(mpirun.start(t, "-n 2 "+run+"cuda").finish(t))
+	onCPU := lastUpdate(mpirun.start(t, "-n 2 "+run+"cpu").finish(t))
+	for _, tag := range []string{"losses/value_loss", "losses/policy_loss", gradientNorm} {
+		if !near(onGPU[tag], onCPU[tag], 1e-3) {
+			t.Errorf("%s is %v on GPUs, and %v on the CPU", tag, onGPU[tag], onCPU[tag])
 		}
 	}
 
-	j := mpirun.start(t, "-n 1 "+run+"cuda : -n 1 -x CUDA_DOUBLE_CAPABILITY=61 "+run+"cuda")
-	if _ = j.Wait(); !strings.Contains(j.stderr.String(), "rank 1: cannot train on cuda:1") {
-		t.Errorf("got %s", &j.stderr)
+	got := mpirun.start(t, "-n 1 "+run+"cuda : -n 1 -x CUDA_DOUBLE_CAPABILITY=61 "+run+"cuda").wait()
+	if !strings.Contains(got.stderr, "rank 1: cannot train on cuda:1") {
+		t.Error(got)
 	}
-}
-
-func lastUpdate(lines []line) (last line) {
-	for _, l := range lines {
-		if l.Event == "update" {
-			last = l
-		}
-	}
-	return last
 }
 
 func TestASilentRankEndsTheJobWithoutTheLauncher(t *testing.T) {
 	// To mpirun a stopped process is alive, as a dead one can be to srun.
 	j := newLauncher(t, "openmpi").start(t, "-n 2 ppotui "+small+"--total-timesteps 1B --paused --run-dir run --ui json")
 	must(t, syscall.Kill(follower(t), syscall.SIGSTOP))
-	late := time.AfterFunc(30*time.Second, func() { _ = j.Cancel() })
-	if err := j.Wait(); !late.Stop() || err == nil || !strings.Contains(j.stderr.String(), "ppotui: rank 1 has been silent") {
-		t.Errorf("got %v\n%s", err, &j.stderr)
+	got := j.waitBriefly(t)
+	if got.status == 0 || !strings.Contains(got.stderr, "ppotui: rank 1 has been silent") {
+		t.Error(got)
 	}
 }

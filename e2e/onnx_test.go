@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"strconv"
@@ -36,7 +37,10 @@ func TestONNXRuntimeTakesTheRecordedActions(t *testing.T) {
 				Metadata struct{ Env, Step string }
 			}](t, python(t, "act_from_onnx.py", "policy.onnx", "steps.jsonl"))[0]
 			t.Logf("the largest error in an action is %.0e", got.Error)
-			if got.Error > 1e-5 || got.Type != tt.element || !got.Varies || got.Metadata.Env != strings.Fields(tt.flags)[1] || got.Metadata.Step != "10240" {
+			if got.Error > 1e-5 || got.Type != tt.element || !got.Varies {
+				t.Errorf("got %+v", got)
+			}
+			if got.Metadata.Env != strings.Fields(tt.flags)[1] || got.Metadata.Step != "10240" {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -45,19 +49,23 @@ func TestONNXRuntimeTakesTheRecordedActions(t *testing.T) {
 
 func TestONNXRuntimeFollowsMemoryImagesAndTeamsThroughEpisodes(t *testing.T) {
 	const (
-		small  = " --channels 4,8,8 --encoder-size 16 --lstm-hidden-size 12 --lstm-layers 2 --hidden 16 --num-envs 4 --num-steps 32 --seq-len 8 --num-minibatches 2"
-		signal = "--env Signal-v0 --use-last-action-reward --env-arg agent_resolution=40 --env-arg obs="
+		network = " --channels 4,8,8 --encoder-size 16 --lstm-hidden-size 12 --lstm-layers 2 --hidden 16"
+		batches = " --num-envs 4 --num-steps 32 --seq-len 8 --num-minibatches 2"
+		signal  = "--env Signal-v0 --use-last-action-reward --env-arg agent_resolution=40 --env-arg obs="
 	)
 	for _, tt := range []struct {
 		name, flags string
 		models      []string // one for each agent
 	}{
-		{"a team with pixels", signal + "pixels --env-arg time_till_end=true", []string{"policy.agent_0.onnx", "policy.agent_1.onnx"}},
+		{
+			"a team with pixels", signal + "pixels --env-arg time_till_end=true",
+			[]string{"policy.agent_0.onnx", "policy.agent_1.onnx"},
+		},
 		{"a shared policy", signal + "vector --share-policy", []string{"policy.onnx", "policy.onnx"}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			sandbox(t)
-			train(t, "--run-dir run --total-timesteps 2048 --lr 3e-3 --num-eval-runs 1 "+tt.flags+small)
+			train(t, "--run-dir run --total-timesteps 2048 --lr 3e-3 --num-eval-runs 1 "+tt.flags+network+batches)
 			ppotui(t, "eval run --episodes 8 --record steps.jsonl")
 			ppotui(t, "export run --onnx policy.onnx")
 			for agent, model := range tt.models {
@@ -76,43 +84,67 @@ func TestONNXRuntimeFollowsMemoryImagesAndTeamsThroughEpisodes(t *testing.T) {
 
 func TestAnExportedPolicyScoresTheSameInGymnasium(t *testing.T) {
 	sandbox(t)
-	const env = "CartPole-v1"
+	const env, episodes = "CartPole-v1", 50
 	train(t, "--run-dir run --total-timesteps 4096 --env "+env) // so briefly that its returns vary
-	scoresTheSameInGymnasium(t, env, "run")
+	expectSameScore(t, env, "run", episodes)
 
-	untrained := returnsInGymnasium(t, env, "run/checkpoints/step-0.safetensors")
-	if gap, allowed := compareMeans(returnsInEval(t, "run"), untrained); gap <= allowed {
+	untrained := returnsInGymnasium(t, env, "run/checkpoints/step-0.safetensors", episodes)
+	gap, allowed := compareMeans(returnsInEval(t, "run", episodes), untrained)
+	if gap <= allowed {
 		t.Errorf("another policy passes too, with a gap of %.1f where %.1f is allowed", gap, allowed)
 	}
 }
 
-const scoredEpisodes = 50
-
-// scoresTheSameInGymnasium asserts that a run's policy, exported and played by
-// onnxruntime in real Gymnasium, scores what eval reports, within sampling error.
-func scoresTheSameInGymnasium(t *testing.T, env, run string) {
+// expectSameActions expects that onnxruntime takes the actions that a policy takes in an episode.
+func expectSameActions(t *testing.T, target string) {
 	t.Helper()
-	ours, theirs := returnsInEval(t, run), returnsInGymnasium(t, env, run)
+	recording := filepath.Join(t.TempDir(), "steps.jsonl")
+	output(t, binary, "eval", target, "--episodes", "1", "--record", recording)
+	got := decode[struct{ Error float64 }](t, python(t, "act_from_onnx.py", export(t, target), recording))[0]
+	t.Logf("the largest error in an exported action is %.0e", got.Error)
+	if got.Error > 1e-5 {
+		t.Error("that is too much")
+	}
+}
+
+// export returns the path of a policy's ONNX model.
+func export(t *testing.T, target string) string {
+	t.Helper()
+	model := filepath.Join(t.TempDir(), "policy.onnx")
+	output(t, binary, "export", target, "--onnx", model)
+	return model
+}
+
+// expectSameScore expects that a run's policy, exported and played by
+// onnxruntime in real Gymnasium, scores what eval reports, within sampling error.
+func expectSameScore(t *testing.T, env, target string, episodes int) {
+	t.Helper()
+	ours := returnsInEval(t, target, episodes)
+	theirs := returnsInGymnasium(t, env, target, episodes)
 	gap, allowed := compareMeans(ours, theirs)
-	t.Logf("%s over %d episodes: eval gives %.1f ± %.1f, and onnxruntime in Gymnasium %.1f ± %.1f; the gap is %.1f, and %.1f is allowed",
-		env, scoredEpisodes, stat.Mean(ours, nil), stat.PopStdDev(ours, nil), stat.Mean(theirs, nil), stat.PopStdDev(theirs, nil), gap, allowed)
+	t.Logf("%s over %d episodes: eval gives %s, and onnxruntime in Gymnasium %s; the gap is %.1f, and %.1f is allowed",
+		env, episodes, summary(ours), summary(theirs), gap, allowed)
 	if !(gap <= allowed) {
 		t.Errorf("the exported policy scores otherwise in Gymnasium's %s", env)
 	}
 }
 
-type scores struct{ Returns []float64 }
-
-func returnsInEval(t *testing.T, target string) []float64 {
-	t.Helper()
-	return decode[scores](t, output(t, binary, "eval", target, "--json", "--episodes", strconv.Itoa(scoredEpisodes)))[0].Returns
+func summary(returns []float64) string {
+	return fmt.Sprintf("%.1f ± %.1f", stat.Mean(returns, nil), stat.PopStdDev(returns, nil))
 }
 
-func returnsInGymnasium(t *testing.T, env, target string) []float64 {
+type scores struct{ Returns []float64 }
+
+func returnsInEval(t *testing.T, target string, episodes int) []float64 {
 	t.Helper()
-	model := filepath.Join(t.TempDir(), "policy.onnx")
-	output(t, binary, "export", target, "--onnx", model)
-	return decode[scores](t, python(t, "score_onnx.py", env, model, "--episodes", strconv.Itoa(scoredEpisodes)))[0].Returns
+	printed := output(t, binary, "eval", target, "--json", "--episodes", strconv.Itoa(episodes))
+	return decode[scores](t, printed)[0].Returns
+}
+
+func returnsInGymnasium(t *testing.T, env, target string, episodes int) []float64 {
+	t.Helper()
+	printed := python(t, "score_onnx.py", env, export(t, target), "--episodes", strconv.Itoa(episodes))
+	return decode[scores](t, printed)[0].Returns
 }
 
 // compareMeans returns the gap between the means of two independent samples of

@@ -9,21 +9,22 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 )
 
 // snapshot has goreleaser build for this machine alone, and returns the directory of its files.
 func snapshot(t *testing.T) (dist string) {
 	t.Helper()
-	checkout, work := filepath.Dir(scripts), t.TempDir()
-	config, err := os.ReadFile(filepath.Join(checkout, ".goreleaser.yaml"))
-	must(t, err)
-	config = regexp.MustCompile(`targets: \[.*\]`).ReplaceAll(config, []byte("targets: [linux_"+runtime.GOARCH+"]"))
-	must(t, os.WriteFile(work+"/config.yaml", []byte(strings.ReplaceAll(string(config), "build/dist", work+"/dist")), 0o600))
+	work := t.TempDir()
+	config := string(readFile(t, inCheckout(".goreleaser.yaml")))
+	config = regexp.MustCompile(`targets: \[.*\]`).ReplaceAllString(config, "targets: [linux_"+runtime.GOARCH+"]")
+	config = strings.ReplaceAll(config, "build/dist", work+"/dist")
+	must(t, os.WriteFile(work+"/config.yaml", []byte(config), 0o600))
 
-	goreleaser := exec.CommandContext(t.Context(), filepath.Join(tools(t, "release"), "goreleaser"), "release", "--snapshot", "--config", work+"/config.yaml")
-	goreleaser.Dir, goreleaser.Env = checkout, append(os.Environ(), "TRIMPATH=false", "REVISION=7.gabc")
+	program := filepath.Join(tools(t, "release"), "goreleaser")
+	goreleaser := exec.CommandContext(t.Context(), program, "release", "--snapshot", "--config", work+"/config.yaml")
+	goreleaser.Dir = inCheckout(".")
+	goreleaser.Env = append(os.Environ(), "TRIMPATH=false", "REVISION=7.gabc", "GORELEASER_CURRENT_TAG=v0.0.0")
 	if out, err := goreleaser.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -33,40 +34,44 @@ func snapshot(t *testing.T) (dist string) {
 func onlyMatch(t *testing.T, pattern string) string {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)
-	if must(t, err); len(paths) != 1 {
+	must(t, err)
+	if len(paths) != 1 {
 		t.Fatalf("%s matches %v", pattern, paths)
 	}
 	return paths[0]
 }
 
 func TestTheDebTrainsHopperForAnOrdinaryUser(t *testing.T) {
-	const nobody = 65534
 	dist := snapshot(t)
-	deb, root, home := onlyMatch(t, dist+"/*.deb"), t.TempDir(), t.TempDir()
+	deb := onlyMatch(t, dist+"/*.deb")
+	root, home := t.TempDir(), t.TempDir()
 	output(t, "dpkg-deb", "--extract", deb, root)
 	must(t, os.Chmod(filepath.Dir(root), 0o755))
 	must(t, os.Chown(home, nobody, nobody))
 	asUser := func(program string, args ...string) string {
 		t.Helper()
 		command := exec.CommandContext(t.Context(), program, args...)
-		command.Dir, command.Env, command.Stderr = home, []string{"HOME=" + home}, t.Output()
-		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		command.Dir = home
+		command.Env = []string{"HOME=" + home}
+		command.Stderr = t.Output()
+		command.SysProcAttr = asNobody()
 		out, err := command.Output()
 		must(t, err)
 		return string(out)
 	}
 	installed := func(words string) string { return asUser(root+"/usr/bin/ppotui", strings.Fields(words)...) }
 
-	lines := decode[line](t, installed("--env Hopper-v5 --total-timesteps 50k --ui json"))
-	done := lines[len(lines)-1]
-	untrained := decode[struct{ Mean float64 }](t, installed("eval --json "+done.RunDir+"/checkpoints/step-0.safetensors"))[0].Mean
-	if trained := done.Metrics["eval/avg_return"]; done.State != "finished" || !(trained > untrained) {
+	done := last(decode[line](t, installed("--env Hopper-v5 --total-timesteps 50k --ui json")))
+	printed := installed("eval --json " + done.RunDir + "/checkpoints/step-0.safetensors")
+	untrained := decode[struct{ Mean float64 }](t, printed)[0].Mean
+	if trained := done.Metrics[evalReturn]; done.State != "finished" || !(trained > untrained) {
 		t.Errorf("the run has %s, and its return went from %v to %v", done.State, untrained, trained)
 	}
 
 	// Debian writes a pre-release with a tilde.
 	version := strings.ReplaceAll(strings.TrimSpace(output(t, "dpkg-deb", "--field", deb, "Version")), "~", "-")
-	if got := installed("--version"); !strings.HasPrefix(got, "ppotui "+version+", go") || !strings.HasSuffix(version, "-dev.7.gabc") {
+	got := installed("--version")
+	if !strings.HasPrefix(got, "ppotui "+version+", go") || !strings.HasSuffix(version, "-dev.7.gabc") {
 		t.Errorf("the package is %s, and the binary says %s", version, got)
 	}
 
@@ -114,7 +119,7 @@ func TestTabCompletesInRealShells(t *testing.T) {
 			s.enter("exec " + shell.start)
 			s.enter(shell.load + "; printf 'lo%s\\n' aded")
 			s.shows("loaded")
-			for _, tt := range [][2]string{
+			for _, tt := range []struct{ typed, want string }{
 				{"doc", "doctor "},
 				{"--total-t", "--total-timesteps "},
 				{"--env Hop", "--env Hopper-v5 "},
@@ -133,9 +138,9 @@ func TestTabCompletesInRealShells(t *testing.T) {
 				{"ctl hopper set lea", "ctl hopper set learning-rate="},
 				{"ctl hopper set lr=1e-4 anneal-lr=f", "ctl hopper set lr=1e-4 anneal-lr=false "},
 			} {
-				s.press("-l", "ppotui "+tt[0])
+				s.press("-l", "ppotui "+tt.typed)
 				s.press("Tab", "Z") // The letter shows whether a space followed.
-				s.shows(regexp.QuoteMeta("ppotui " + tt[1] + "Z"))
+				s.shows(regexp.QuoteMeta("ppotui " + tt.want + "Z"))
 				s.press("C-u")
 			}
 		})

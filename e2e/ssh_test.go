@@ -15,7 +15,7 @@ import (
 )
 
 // startSSHD starts OpenSSH's server on loopback with throwaway keys, and returns
-// a function that words a command to run through it, in the test's directory.
+// a function that makes the command line for running ppotui through it, in the test's directory.
 func startSSHD(t *testing.T) (ssh func(command string) string) {
 	t.Helper()
 	keys := t.TempDir()
@@ -45,9 +45,11 @@ func startSSHD(t *testing.T) (ssh func(command string) string) {
 
 	here, err := os.Getwd()
 	must(t, err)
+	client := fmt.Sprintf("ssh -t -F /dev/null -p %d -i %s/user -o IdentitiesOnly=yes "+
+		"-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null 127.0.0.1", address.Port, keys)
+	setUp := fmt.Sprintf("cd %s; export LC_ALL=C.UTF-8 XDG_STATE_HOME=%s", here, os.Getenv("XDG_STATE_HOME"))
 	return func(command string) string {
-		return fmt.Sprintf("ssh -t -F /dev/null -p %d -i %s/user -o IdentitiesOnly=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null 127.0.0.1 "+
-			"'cd %s; export LC_ALL=C.UTF-8 XDG_STATE_HOME=%s; exec %s %s'", address.Port, keys, here, os.Getenv("XDG_STATE_HOME"), binary, command)
+		return fmt.Sprintf("%s '%s; exec %s %s'", client, setUp, binary, command)
 	}
 }
 
@@ -61,17 +63,21 @@ func parentOf(t *testing.T, pid int) int {
 
 func TestARunOutlivesItsSSHConnection(t *testing.T) {
 	sandbox(t)
-	ssh, s := startSSHD(t), newTerminal(t, 120, 40)
-	s.enter(ssh(endless))
+	ssh := startSSHD(t)
+	s := newTerminal(t, 120, 40)
+	s.enter(ssh(small + "--total-timesteps 1B --log-interval 1 --workers 1 --run-dir run"))
 	s.shows("● training", braille)
 	trainer := status(t, "run").PID
 	viewer := parentOf(t, trainer)
 
-	// A frozen viewer holds nothing up, long after its socket has filled.
+	// A frozen viewer holds nothing up, long after its socket has filled, and it catches up when it wakes.
+	const updates, stepsPerUpdate = 1000, 256
 	must(t, syscall.Kill(viewer, syscall.SIGSTOP))
-	awaitProgress(t, 1_000_000)
+	awaitProgress(t, updates*stepsPerUpdate)
+	ctl(t, "run", "pause")
 	must(t, syscall.Kill(viewer, syscall.SIGCONT))
-	s.shows(`1\.\d+M / 1B`)
+	s.shows("○ paused", `(\d{3}k|\dM) / 1B`)
+	ctl(t, "run", "continue")
 
 	must(t, syscall.Kill(s.foreground(), syscall.SIGKILL))
 	awaitDeath(t, viewer)
@@ -88,7 +94,9 @@ func TestARunOutlivesItsSSHConnection(t *testing.T) {
 	}
 	var events []string
 	for _, note := range journal(t, "run") {
-		if note.Event != "checkpoint" {
+		// What Health says depends on how far the run has got.
+		fromHealth := note.Event == "warning" && strings.Contains(note.Text, "; try ")
+		if note.Event != "checkpoint" && !fromHealth {
 			events = append(events, note.Event)
 		}
 	}

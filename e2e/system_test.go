@@ -15,6 +15,13 @@ import (
 
 // The tests in this file need root, to be another user and to mount a small disk.
 
+// nobody is the id of a user, and of a group, with no rights.
+const nobody = 65534
+
+func asNobody() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+}
+
 func TestAnotherUserCannotReachTheTrainer(t *testing.T) {
 	sandbox(t)
 	here, err := os.Getwd()
@@ -25,7 +32,7 @@ func TestAnotherUserCannotReachTheTrainer(t *testing.T) {
 	ppotui(t, endless+" --detach --paused")
 
 	stranger := exec.Command(binary, "ctl", "run", "stop")
-	stranger.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	stranger.SysProcAttr = asNobody()
 	said, err := stranger.CombinedOutput()
 	if err == nil || !strings.Contains(string(said), "belongs to another user") || status(t, "run").State != "paused" {
 		t.Errorf("got %v: %s", err, said)
@@ -52,11 +59,11 @@ func TestAFullDiskLosesNoEditAndNoWeights(t *testing.T) {
 	disk, fill := smallDisk(t)
 	run := filepath.Join(disk, "run")
 	ppotui(t, "--env Hopper-v5 --detach --paused --run-dir "+run)
-	ppotui(t, "ctl "+run+" checkpoint")
+	ctl(t, run, "checkpoint")
 	free := fill()
 	// The journal's last block has room for only some of these.
 	for i := range 30 {
-		ppotui(t, fmt.Sprintf("ctl %s set gamma=0.%d", run, 50+i))
+		ctl(t, run, fmt.Sprintf("set gamma=0.%d", 50+i))
 	}
 	eventually(t, func() string {
 		text, _ := os.ReadFile(run + "/journal.jsonl")
@@ -74,7 +81,7 @@ func TestAFullDiskLosesNoEditAndNoWeights(t *testing.T) {
 		return ""
 	})
 
-	ppotui(t, "ctl "+run+" step")
+	ctl(t, run, "step")
 	fill()
 	said, err := exec.Command(binary, "ctl", run, "stop").CombinedOutput()
 	rescued := regexp.MustCompile(`safe in (\S+),`).FindSubmatch(said)
@@ -92,18 +99,13 @@ func TestAFullDisk(t *testing.T) {
 	const flags = "--env Hopper-v5 --total-timesteps 81920 --run-dir "
 	run := filepath.Join(disk, "run")
 	ppotui(t, flags+run+" --detach --paused")
-	steps := func(n int) {
-		for range n {
-			ppotui(t, "ctl "+run+" step")
-		}
-	}
-	steps(4)
-	ppotui(t, "ctl "+run+" eval")
+	runUpdates(t, run, 4)
+	ctl(t, run, "eval")
 	free := fill()
 
-	steps(20)
-	if said, err := exec.Command(binary, "ctl", run, "checkpoint").CombinedOutput(); err == nil || !strings.Contains(string(said), "no space left") {
-		t.Errorf("a checkpoint gives %v: %s", err, said)
+	runUpdates(t, run, 20)
+	if got := attempt("", "ctl "+run+" checkpoint"); got.status == 0 || !strings.Contains(got.stderr, "no space left") {
+		t.Errorf("a checkpoint gives %v", got)
 	}
 	earlier, _ := filepath.Glob(run + "/checkpoints/*.safetensors")
 	for _, path := range earlier {
@@ -114,20 +116,20 @@ func TestAFullDisk(t *testing.T) {
 	}
 
 	free()
-	ppotui(t, "ctl "+run+" continue")
-	if got, want := awaitExit(t, run), train(t, flags+"roomy"); got.Metrics["eval/avg_return"] != want.Metrics["eval/avg_return"] {
+	ctl(t, run, "continue")
+	got := awaitExit(t, run)
+	want := train(t, flags+"roomy")
+	if got.Metrics[evalReturn] != want.Metrics[evalReturn] {
 		t.Errorf("the run ended as %+v, and one with room as %+v", got, want)
 	}
-	var warnings string
-	for _, note := range journal(t, run) {
-		if note.Event == "warning" {
-			warnings += note.Text + "\n"
+	warned := warnings(t, run)
+	for _, text := range []string{"could not save a checkpoint", "could not write TensorBoard's event file"} {
+		if !strings.Contains(warned, text) {
+			t.Errorf("%q is missing from the warnings:\n%s", text, warned)
 		}
 	}
-	if !strings.Contains(warnings, "could not save a checkpoint") || !strings.Contains(warnings, "could not write TensorBoard's event file") {
-		t.Errorf("the warnings are\n%s", warnings)
-	}
-	if said, err := exec.Command(binary, "watch", run, "--once").CombinedOutput(); err != nil || strings.Contains(string(said), "warning") {
-		t.Errorf("the event file is damaged: %v: %s", err, said)
+	watched := attempt("", "watch "+run+" --once")
+	if watched.status != 0 || strings.Contains(watched.stdout+watched.stderr, "warning") {
+		t.Errorf("the event file is damaged: %v", watched)
 	}
 }

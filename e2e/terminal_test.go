@@ -8,14 +8,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 )
-
-// endless is a run that outlasts any test, and leaves a core for the rest.
-const endless = "--env Hopper-v5 --total-timesteps 1B --workers 1 --run-dir run"
 
 // terminal is a shell in a tmux server of its own.
 type terminal struct {
@@ -29,7 +27,8 @@ func newTerminal(t *testing.T, width, height int) *terminal {
 	dir, err := os.MkdirTemp("", "tmux") //nolint:usetesting // t.TempDir's path is too long for a socket.
 	must(t, err)
 	s := &terminal{t: t, socket: filepath.Join(dir, "socket")}
-	s.tmux("start-server", ";", "set", "-g", "status", "off", ";", "new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "PS1='$ ' bash --norc")
+	s.tmux("start-server", ";", "set", "-g", "status", "off", ";",
+		"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "PS1='$ ' bash --norc")
 	t.Cleanup(func() {
 		_ = exec.Command("tmux", "-S", s.socket, "kill-server").Run()
 		_ = os.RemoveAll(dir)
@@ -67,9 +66,11 @@ func expandTabs(capture string) string {
 	for _, r := range capture {
 		switch r {
 		case '\t':
-			text = append(text, []rune(strings.Repeat(" ", 8-(len(text)-start)%8))...)
+			column := len(text) - start
+			text = append(text, []rune(strings.Repeat(" ", 8-column%8))...)
 		case '\n':
-			text, start = append(text, r), len(text)+1
+			text = append(text, r)
+			start = len(text)
 		default:
 			text = append(text, r)
 		}
@@ -81,7 +82,8 @@ func expandTabs(capture string) string {
 func (s *terminal) isUsable() {
 	s.t.Helper()
 	eventually(s.t, func() string {
-		if got := s.tmux("display", "-p", "#{alternate_on} #{cursor_flag} #{pane_current_command}"); got != "0 1 bash\n" {
+		got := s.tmux("display", "-p", "#{alternate_on} #{cursor_flag} #{pane_current_command}")
+		if got != "0 1 bash\n" {
 			return "the alternate screen, the cursor and the command are " + got
 		}
 		return ""
@@ -108,7 +110,7 @@ func TestTheKeysInARealTerminal(t *testing.T) {
 	s.enter("ppotui " + endless)
 	s.shows("● training", `Return \d`, `KL \d`, `Clipfrac \d`, `Expl\. var -?\d`, `SPS \d`, `eta \d`, braille)
 
-	for _, step := range [][2]string{
+	for _, step := range []struct{ keys, want string }{
 		{"Space", "○ paused"},
 		{"c", `saved checkpoints/step-\d+`},
 		{"e", `evaluated: return \d`},
@@ -127,8 +129,8 @@ func TestTheKeysInARealTerminal(t *testing.T) {
 		{"C-c", "save and stop"},
 		{"C-c", `stopped at step(?s).*tensorboard --logdir run\n.*ppotui resume run\n`},
 	} {
-		s.press(strings.Fields(step[0])...)
-		s.shows(step[1])
+		s.press(strings.Fields(step.keys)...)
+		s.shows(step.want)
 	}
 	s.isUsable()
 	s.shows("status 0")
@@ -175,7 +177,8 @@ func TestPickingFinishingAndExtending(t *testing.T) {
 
 func TestARunOutlivesItsViewers(t *testing.T) {
 	sandbox(t)
-	s, other := newTerminal(t, 120, 40), newTerminal(t, 80, 24)
+	s := newTerminal(t, 120, 40)
+	other := newTerminal(t, 80, 24)
 	s.enter("ppotui " + endless)
 	s.shows("● training")
 	trainer := status(t, "run").PID
@@ -183,7 +186,8 @@ func TestARunOutlivesItsViewers(t *testing.T) {
 	other.shows(`\* training - read-only`)
 	other.press("Space")
 	other.shows("this viewer is read-only")
-	if raw := other.tmux("capture-pane", "-p", "-e"); regexp.MustCompile(`[^\x00-\x7f]|\x1b\[(3[0-8]|9[0-7])`).MatchString(raw) {
+	colorOrUnicode := regexp.MustCompile(`[^\x00-\x7f]|\x1b\[(3[0-8]|9[0-7])`)
+	if raw := other.tmux("capture-pane", "-p", "-e"); colorOrUnicode.MatchString(raw) {
 		t.Errorf("there is colour, or more than ASCII, in\n%s", raw)
 	}
 
@@ -217,7 +221,8 @@ func TestARunOutlivesItsViewers(t *testing.T) {
 func awaitDeath(t *testing.T, pid int) {
 	t.Helper()
 	eventually(t, func() string {
-		if state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output(); err == nil && state[0] != 'Z' {
+		state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
+		if err == nil && state[0] != 'Z' { // Z is a process that has ended.
 			return "the viewer of a dead terminal is still running"
 		}
 		return ""
@@ -227,15 +232,14 @@ func awaitDeath(t *testing.T, pid int) {
 func TestADamagedEventFileIsNamed(t *testing.T) {
 	sandbox(t)
 	train(t, "--env CartPole-v1 --total-timesteps 20k --run-dir run")
-	paths, _ := filepath.Glob("run/*tfevents*")
-	data, err := os.ReadFile(paths[0])
-	must(t, err)
+	path := onlyMatch(t, "run/*tfevents*")
+	data := readFile(t, path)
 	s := newTerminal(t, 200, 40)
 	for want, damaged := range map[string][]byte{
 		"ends in the middle of a record": data[:len(data)-5],
-		"is corrupt at byte":             append(data[:len(data)/2:len(data)/2], make([]byte, 4096)...),
+		"is corrupt at byte":             slices.Concat(data[:len(data)/2], make([]byte, 4096)),
 	} {
-		must(t, os.WriteFile(paths[0], damaged, 0o600))
+		must(t, os.WriteFile(path, damaged, 0o600))
 		s.enter("ppotui watch run")
 		s.shows(want, braille)
 		s.press("q")

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"testing"
 )
@@ -21,23 +20,37 @@ type footage struct {
 	corner [3]float64
 }
 
+// video is what describe_video.py prints.
+type video struct {
+	Frames, Width, Height int
+	Seconds               float64
+	Corner                [3]float64
+	// Moved counts the pixels that differ between the first frame and the last.
+	Moved int
+}
+
+func describeVideo(t *testing.T, decoder, file string) video {
+	t.Helper()
+	return decode[video](t, python(t, "describe_video.py", decoder, file))[0]
+}
+
 // expect has eval write both kinds of video, and Pillow and ffmpeg decode them.
 func (want footage) expect(t *testing.T, run string) {
 	t.Helper()
+	sameShade := func(a, b float64) bool { return math.Abs(a-b) <= 4 }
 	for file, decoders := range map[string][]string{"a.gif": {"pillow", "ffmpeg"}, "a.mp4": {"ffmpeg"}} {
+		printed := ppotui(t, "eval "+run+" --json --episodes 2 --video "+file)
 		frames := 0
-		for _, length := range decode[struct{ Lengths []int }](t, ppotui(t, "eval "+run+" --json --episodes 2 --video "+file))[0].Lengths {
+		for _, length := range decode[struct{ Lengths []int }](t, printed)[0].Lengths {
 			frames += 1 + (length+want.stride-1)/want.stride
 		}
 		seconds := float64(frames*want.stride) * want.stepSeconds
 		for _, decoder := range decoders {
-			got := decode[struct {
-				Frames, Width, Height, Moved int
-				Seconds                      float64
-				Corner                       [3]float64
-			}](t, python(t, "describe_video.py", decoder, file))[0]
-			alike := slices.EqualFunc(got.Corner[:], want.corner[:], func(a, b float64) bool { return math.Abs(a-b) <= 4 })
-			if got.Frames != frames || got.Width != want.width || got.Height != want.height || math.Abs(got.Seconds-seconds) > 0.01 || !alike || got.Moved < 100 {
+			got := describeVideo(t, decoder, file)
+			rightLength := got.Frames == frames && math.Abs(got.Seconds-seconds) <= 0.01
+			rightSize := got.Width == want.width && got.Height == want.height
+			rightColor := slices.EqualFunc(got.Corner[:], want.corner[:], sameShade)
+			if !rightLength || !rightSize || !rightColor || got.Moved < 100 {
 				t.Errorf("%s sees %+v in %s; want %d frames in %.3f s of %+v", decoder, got, file, frames, seconds, want)
 			}
 		}
@@ -58,15 +71,18 @@ func (b board) videos(steps ...int64) {
 		Query string
 	}
 	var images []image
+	isAt := func(i image, step int64) bool { return i.Step == step }
 	eventually(b.t, func() string {
-		if json.Unmarshal([]byte(b.get("images/images", "eval/video")), &images) != nil || !slices.EqualFunc(images, steps, func(i image, step int64) bool { return i.Step == step }) {
+		err := json.Unmarshal([]byte(b.get("images/images", "eval/video")), &images)
+		if err != nil || !slices.EqualFunc(images, steps, isAt) {
 			return fmt.Sprintf("the %s loader has the videos %v, want those of %v", b.loader, images, steps)
 		}
 		return ""
 	})
 	for _, i := range images {
-		file, err := os.ReadFile(fmt.Sprintf("runs/run/videos/step-%d.gif", i.Step/2048*2048)) // A rollback's own is logged a step late.
-		if must(b.t, err); b.get("images/individualImage?"+i.Query+"&", "") != string(file) {
+		filmedAt := i.Step / 2048 * 2048 // A rollback's own video is logged a step late.
+		file := readFile(b.t, fmt.Sprintf("runs/run/videos/step-%d.gif", filmedAt))
+		if b.get("images/individualImage?"+i.Query+"&", "") != string(file) {
 			b.t.Errorf("the %s loader's video of step %d is not the file's", b.loader, i.Step)
 		}
 	}
@@ -74,12 +90,11 @@ func (b board) videos(steps ...int64) {
 
 func TestTensorBoardPlaysTheVideosOfTheCurrentLine(t *testing.T) {
 	sandbox(t)
-	ppotui(t, "--env Hopper-v5 --total-timesteps 1M --save-interval 1 --eval-interval off --capture-video --video-max-steps 100 --run-dir runs/run --detach --paused")
+	ppotui(t, "--env Hopper-v5 --total-timesteps 1M --save-interval 1 --eval-interval off "+
+		"--capture-video --video-max-steps 100 --run-dir runs/run --detach --paused")
 	both := boards(t)
 	steer := func(actions []string, steps ...int64) {
-		for _, action := range actions {
-			ppotui(t, "ctl runs/run "+action)
-		}
+		ctl(t, "runs/run", actions...)
 		for _, b := range both {
 			b.videos(steps...)
 		}
@@ -87,13 +102,14 @@ func TestTensorBoardPlaysTheVideosOfTheCurrentLine(t *testing.T) {
 	steer([]string{"step", "eval", "step", "step", "eval", "step", "eval"}, 2048, 6144, 8192)
 	steer([]string{"rollback 4096"}, 2048, 4097)
 	steer([]string{"set learning-rate=0.01", "step", "eval"}, 2048, 4097, 6144)
-	steer([]string{"rollback branch-1"}, 2048, 6144, 8192, 8193)
+	steer([]string{"rollback branch-1"}, 2048, 6144, 8192) // A line that is brought back is as it was.
 }
 
 func TestPicturesOfABridgedEnvironment(t *testing.T) {
 	sandbox(t)
-	train(t, "--env gym:LunarLander-v3 --num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 1 --time-limit 60 --capture-video --run-dir run")
-	got := decode[struct{ Frames, Width, Height int }](t, python(t, "describe_video.py", "pillow", "run/videos/step-64.gif"))[0]
+	train(t, "--env gym:LunarLander-v3 --num-envs 1 --num-steps 64 --total-timesteps 64 --num-eval-runs 1 "+
+		"--time-limit 60 --capture-video --run-dir run")
+	got := describeVideo(t, "pillow", "run/videos/step-64.gif")
 	if got.Frames < 20 || got.Width != 480 || got.Height != 320 {
 		t.Errorf("the run's video is %+v", got)
 	}

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -24,7 +23,8 @@ func wandbSandbox(t *testing.T) string {
 	python := filepath.Join(tools(t, "wandb"), "python")
 	bridgeSandbox(t)
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "WANDB_") || name == "NETRC" {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "WANDB_") || name == "NETRC" {
 			t.Setenv(name, "")
 			must(t, os.Unsetenv(name))
 		}
@@ -40,14 +40,12 @@ func wandbSandbox(t *testing.T) string {
 // unplugged runs ppotui with no network at all. It returns the JSON lines and standard error.
 func unplugged(t *testing.T, words string) ([]line, string) {
 	t.Helper()
-	var stderr bytes.Buffer
-	command := exec.Command("unshare", append([]string{"--net", binary}, strings.Fields(words+" --ui json")...)...)
-	command.Stderr = &stderr
-	out, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", words, err, &stderr)
+	args := append([]string{"--net", binary}, strings.Fields(words+" --ui json")...)
+	got := resultOf(exec.Command("unshare", args...), "")
+	if got.status != 0 {
+		t.Fatalf("%s: %v", words, got)
 	}
-	return decode[line](t, string(out)), stderr.String()
+	return decode[line](t, got.stdout), got.stderr
 }
 
 // wandbLog is what one trainer gave to wandb.
@@ -80,13 +78,12 @@ func (l wandbLog) curve(tag string) (points [][2]float64) {
 
 func TestWandBGetsARunAndItsResume(t *testing.T) {
 	python := wandbSandbox(t)
-	unplugged(t, tracked+"--total-timesteps 256 --eval-interval 2 --capture-video --video-max-steps 5 --wandb-project-name poles --wandb-entity team --paused --detach")
-	for _, command := range []string{"set gamma=0.5", "continue"} {
-		ppotui(t, "ctl run "+command)
-	}
+	unplugged(t, tracked+"--total-timesteps 256 --eval-interval 2 --capture-video --video-max-steps 5 "+
+		"--wandb-project-name poles --wandb-entity team --paused --detach")
+	ctl(t, "run", "set gamma=0.5", "continue")
 	awaitExit(t, "run")
 	lines, stderr := unplugged(t, "resume run --total-timesteps 384")
-	if _, err := os.Stat("run/trainer.log"); stderr != "" || err == nil {
+	if stderr != "" || exists("run/trainer.log") {
 		t.Errorf("something reached trainer.log, or standard error: %s", stderr)
 	}
 
@@ -97,13 +94,17 @@ func TestWandBGetsARunAndItsResume(t *testing.T) {
 	first, second := logs[0], logs[1]
 	// Uploading a log replaces the curves of any other with its id.
 	if first.ID == second.ID || first.Name != second.Name || first.Group != "run" || second.Group != "run" {
-		t.Errorf("the logs are %s of %s/%s, and %s of %s/%s", first.ID, first.Group, first.Name, second.ID, second.Group, second.Name)
+		t.Errorf("the logs are %s of %s/%s, and %s of %s/%s",
+			first.ID, first.Group, first.Name, second.ID, second.Group, second.Name)
 	}
-	if got := fmt.Sprintln(first.Name, first.Project, first.Entity, first.Axes["*"], first.Exit); got != "run poles team global_step 0\n" {
-		t.Errorf("the run is %s", got)
+	identity := fmt.Sprintln(first.Name, first.Project, first.Entity, first.Axes["*"], first.Exit)
+	if identity != "run poles team global_step 0\n" {
+		t.Errorf("the run is %s", identity)
 	}
-	if got := fmt.Sprintf("%s %s %s %s", first.Config["env"], first.Config["num_steps"], first.Config["gamma"], second.Config["total_timesteps"]); got != `"CartPole-v1" 32 0.5 384` {
-		t.Errorf("the settings are %s", got)
+	settings := fmt.Sprintf("%s %s %s %s",
+		first.Config["env"], first.Config["num_steps"], first.Config["gamma"], second.Config["total_timesteps"])
+	if settings != `"CartPole-v1" 32 0.5 384` {
+		t.Errorf("the settings are %s", settings)
 	}
 	if got := first.curve("hyper/gamma"); len(got) != 2 || got[0][1] == 0.5 || got[1] != [2]float64{0, 0.5} {
 		t.Errorf("the edit shows as %v", got)
@@ -120,19 +121,21 @@ func TestWandBGetsARunAndItsResume(t *testing.T) {
 	var filmed []float64
 	histograms := 0
 	for _, row := range first.Rows {
-		if histograms += len(row.Histograms); row.Video != "" {
+		histograms += len(row.Histograms)
+		if row.Video != "" {
 			step := row.Numbers["global_step"]
 			filmed = append(filmed, step)
 			output(t, "cmp", row.Video, fmt.Sprintf("run/videos/step-%v.gif", step))
 		}
 	}
-	if updates := len(first.curve("losses/approx_kl")); updates != 4 || histograms == 0 || !slices.Equal(filmed, []float64{128, 256}) {
+	updates := len(first.curve(approxKL))
+	if updates != 4 || histograms == 0 || !slices.Equal(filmed, []float64{128, 256}) {
 		t.Errorf("wandb has %d updates, %d histograms, and videos at %v", updates, histograms, filmed)
 	}
 
 	unplugged(t, "resume run --total-timesteps 448 --run-dir fork")
-	if forked, _ := filepath.Glob("fork/wandb/offline-run-*/*.wandb"); len(forked) != 1 || strings.Contains(forked[0], first.ID) {
-		t.Errorf("the fork of %s has the logs %v", first.ID, forked)
+	if forked := onlyMatch(t, "fork/wandb/offline-run-*/*.wandb"); strings.Contains(forked, first.ID) {
+		t.Errorf("the fork of %s has the log %s", first.ID, forked)
 	}
 }
 
@@ -140,10 +143,13 @@ func TestWandBThatCannotStartGivesOneWarning(t *testing.T) {
 	wandbSandbox(t)
 	t.Setenv("WANDB_MODE", "online")
 	t.Setenv("WANDB_BASE_URL", "http://127.0.0.1:1") // in a network of its own, where not even loopback is up
-	for flags, want := range map[string]string{"--run-dir a": "wandb login", "--run-dir b --python python": "pip install wandb"} {
+	for flags, want := range map[string]string{
+		"--run-dir a":                 "wandb login",
+		"--run-dir b --python python": "pip install wandb",
+	} {
 		lines, stderr := unplugged(t, tracked+"--total-timesteps 64 "+flags)
-		if lines[len(lines)-1].State != "finished" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, want) {
-			t.Errorf("%s ends with %+v, and warns:\n%s", flags, lines[len(lines)-1], stderr)
+		if last(lines).State != "finished" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, want) {
+			t.Errorf("%s ends with %+v, and warns:\n%s", flags, last(lines), stderr)
 		}
 	}
 }
@@ -152,11 +158,6 @@ func TestWandBThatCannotStartGivesOneWarning(t *testing.T) {
 func TestWandBEndsWithAKilledTrainer(t *testing.T) {
 	wandbSandbox(t)
 	lines, _ := unplugged(t, tracked+"--paused --detach")
-	eventually(t, func() string {
-		if text, _ := os.ReadFile("run/journal.jsonl"); !bytes.Contains(text, []byte("wandb sync")) {
-			return "wandb has not started:\n" + string(text)
-		}
-		return ""
-	})
+	awaitText(t, "run/journal.jsonl", "wandb sync") // wandb has started.
 	must(t, syscall.Kill(lines[0].PID, syscall.SIGKILL))
 }
