@@ -1,7 +1,7 @@
 # build, test and gpu-check use what the machine has. The other targets install their tools with .ci/tools.
 WITH_TOOLS = tools=$$(bash .ci/tools) && export PATH="$$tools:$$PATH" &&
 WITH_CUDA = cuda=$$(bash .ci/tools cuda) && export PATH="$$cuda:$$PATH" && kit="$$cuda/../targets/x86_64-linux" && \
-	export CGO_CFLAGS="-O2 -I$$kit/include" CGO_LDFLAGS="-L$$kit/lib/stubs -Wl,-z,lazy" &&
+	export CGO_ENABLED=1 CGO_CFLAGS="-O2 -I$$kit/include" CGO_LDFLAGS="-L$$kit/lib/stubs -Wl,-z,lazy" &&
 ON_DOUBLE = LD_LIBRARY_PATH="$(CURDIR)/build/double"
 ON_ARM64 = CGO_ENABLED=0 GOOS=linux GOARCH=arm64
 # purego links a binary dynamically, so it needs arm64's C library.
@@ -12,8 +12,14 @@ CUDA = model/device/cuda
 COMPILE_KERNELS = mkdir -p build && nvcc -ptx -arch=compute_70 $(CUDA)/kernels/kernels.cu -o build/nvcc.ptx && \
 	sed 's/^\.version .*/.version 6.0/' build/nvcc.ptx >
 PYTHON = python3
-CONCURRENT = ./cli ./envs/gym ./internal/protocol ./internal/ranks ./logging ./logging/history ./logging/wandb ./model/internal/partner \
-	./train ./train/internal/rollout ./train/policy ./train/ppo ./train/remote ./train/run
+# The race detector runs on each package that names a goroutine, a channel or a lock, and on two more.
+# It would take minutes over the arithmetic of the tasks and of model/placement; make cuda runs it
+# on the one test there that shares a device.
+CONCURRENT = ./train ./internal/ranks $(filter-out ./e2e ./envs/internal/% ./model/placement %/pb,$(shell \
+	grep -rlE --include='*.go' '^[[:space:]]*go [a-zA-Z]|[^a-zA-Z]chan[ <]|"sync(/atomic)?"' . | xargs -n 1 dirname | sort -u))
+# Without this, each test binary sleeps for a second before it exits.
+WITH_RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0
+DOUBLE = build/double/libcuda.so.1
 FUZZTIME = 20s
 # Go's own limit of ten minutes is too short for a slow or busy machine.
 GO_TEST = go test -timeout 60m
@@ -23,7 +29,7 @@ GO_RETEST = $(GO_TEST) -vet=off
 # A cache shared between checkouts holds the paths of others, and then misreports.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/build/lint-cache
 
-.PHONY: build test lint race portable cuda double e2e release gpu-check ptx fuzz bench generate golden
+.PHONY: build test lint race portable cuda double e2e e2e-long e2e-fixtures release gpu-check ptx fuzz bench generate golden
 
 build:
 	go build -o ppotui .
@@ -39,15 +45,17 @@ lint:
 	$(WITH_CUDA) $(WITH_TOOLS) go vet -tags cu ./$(CUDA) && golangci-lint run --build-tags cu ./$(CUDA)
 
 race:
-	$(GO_RETEST) -race -short $(CONCURRENT)
+	$(WITH_RACE) $(GO_RETEST) -race -short $(CONCURRENT)
 
 # The kernels' Go twin must train too, the assembly must be what its generator
 # writes, NEON's must work under emulation, and other systems must build.
 portable:
-	$(GO_TEST) -tags purego ./model/device/... ./model/placement ./train/ppo
-	cd model/device/cpu && go run ./gen -pkg cpu | tail -n +2 >.generated && tail -n +2 kernels_amd64.s | cmp - .generated; \
-		status=$$?; rm -f .generated; exit $$status
-	mkdir -p build/neon && go run ./model/device/cpu/genarm64 build/neon
+	go vet -tags purego ./model/device/cpu
+	$(GO_RETEST) -tags purego ./model/device/... ./model/placement ./train/ppo
+	mkdir -p build/neon
+	cd model/device/cpu && go run ./gen -pkg cpu | tail -n +2 >"$(CURDIR)/build/kernels_amd64.s"
+	tail -n +2 model/device/cpu/kernels_amd64.s | cmp - build/kernels_amd64.s
+	go run ./model/device/cpu/genarm64 build/neon
 	for file in kernels_arm64.s kernels_arm64.go; do cmp build/neon/$$file model/device/cpu/$$file || exit 1; done
 	$(ON_ARM64) go vet ./model/device/cpu
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/device/cpu
@@ -57,7 +65,7 @@ portable:
 
 # The PTX must be what the source compiles to, and spill no register, with an older ptxas
 # too. The kernels must pass the conformance tests on the test double, through both drivers.
-cuda: double
+cuda: $(DOUBLE)
 	$(WITH_CUDA) $(COMPILE_KERNELS) build/kernels.ptx && cmp build/kernels.ptx $(CUDA)/kernels.ptx
 	new=$$(bash .ci/tools cuda) && old=$$(bash .ci/tools ptxas) && \
 		for ptxas in "$$new/ptxas" "$$old/ptxas"; do for arch in sm_70 sm_80 sm_90; do \
@@ -65,14 +73,15 @@ cuda: double
 		done; done
 	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./model/placement -cuda
 	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./model/placement -cuda
-	$(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run ActorsShare ./model/placement -cuda
+	$(WITH_RACE) $(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run ActorsShare ./model/placement -cuda
 
-double:
+double: $(DOUBLE)
+
+$(DOUBLE): $(wildcard $(CUDA)/double/* $(CUDA)/kernels/*)
 	mkdir -p build/double build/stub
 	$(WITH_CUDA) ln -sf "$$kit/lib/stubs/libcuda.so" build/stub/libcuda.so.1 && \
 		g++ -std=c++20 -O2 -march=native -Wall -Wextra -Werror -Wno-unknown-pragmas -U_FORTIFY_SOURCE -fcf-protection=none \
-			-shared -fPIC -Wl,-soname,libcuda.so.1 -isystem "$$kit/include" $(CUDA)/double/libcuda.cpp -o build/double/libcuda.so.1 && \
-		go build -tags cu -o build/ppotui-cu .
+			-shared -fPIC -Wl,-soname,libcuda.so.1 -isystem "$$kit/include" $(CUDA)/double/libcuda.cpp -o $@
 	ln -sf libcuda.so.1 build/double/libnvidia-ml.so.1
 
 # For a machine with a real GPU. It needs Go, and a PYTHON whose PyTorch has CUDA.
@@ -82,12 +91,22 @@ gpu-check: build
 	./ppotui --env Hopper-v5 --device cuda --total-timesteps 1M --exp-name gpu-check --ui plain
 	$(PYTHON) bench/torch_update.py
 
-e2e: double
-	$(WITH_TOOLS) bash .ci/e2e '$(value RUN)'
+e2e: $(DOUBLE)
+	$(WITH_CUDA) go build -tags cu -ldflags=-w -o build/ppotui-cu .
+	$(WITH_TOOLS) bash .ci/e2e quick '$(value RUN)'
 
+e2e-long:
+	$(WITH_TOOLS) bash .ci/e2e long '$(value RUN)'
+
+# The long tests, which also store the policies and the curves that the quick ones use.
+e2e-fixtures:
+	$(WITH_TOOLS) PPOTUI_E2E_STORE=1 bash .ci/e2e long '$(value RUN)'
+
+# GoReleaser would take the latest tag of any kind, and fail on one that is not a version.
+release: export GORELEASER_CURRENT_TAG = $(shell git describe --tags --abbrev=0 --match 'v[0-9]*' 2>/dev/null || echo v0.0.0)
+release: export REVISION = $(shell TZ=UTC git log -1 --format=%cd.g%h --date=format-local:%Y%m%d%H%M%S)
 release:
-	tools=$$(bash .ci/tools release) && revision=$$(TZ=UTC git log -1 --format=%cd.g%h --date=format-local:%Y%m%d%H%M%S) && \
-		REVISION=$$revision "$$tools/goreleaser" release --snapshot --clean
+	tools=$$(bash .ci/tools release) && "$$tools/goreleaser" release --snapshot --clean
 
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file name; do \
