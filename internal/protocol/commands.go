@@ -42,7 +42,7 @@ type Command struct {
 	ThenPause bool
 }
 
-// Steers reports whether the command does more than look.
+// Steers reports whether the command acts on the run, which a read-only viewer may not.
 func (c Command) Steers() bool { return c.Op != Play && c.Op != StopPlaying }
 
 // ErrReadOnly refuses a command that steers, from a viewer that may only look.
@@ -65,7 +65,7 @@ type SavedCheckpoint struct {
 type Reply struct {
 	// Text says what was done, or why it was not.
 	Text string
-	// Failed says that it was not, and BadInput that the command was at fault.
+	// Failed says that the command was not carried out, and BadInput that it was itself at fault.
 	Failed, BadInput bool
 }
 

@@ -37,7 +37,7 @@ type Started struct {
 	Settings settings.Config
 }
 
-// LateEvaluation is one that a kill or a stop cut short, and that is made again.
+// LateEvaluation is an evaluation that a kill or a stop cut short, and that is made again.
 type LateEvaluation struct {
 	Step int64
 	// Charted says that it had already reached the event files.
@@ -56,7 +56,7 @@ const (
 	Finished  State = "finished"
 	Stopped   State = "stopped"
 	Failed    State = "failed"
-	// Crashed is a run whose trainer vanished without a word.
+	// Crashed is a run whose trainer ended without recording why.
 	Crashed State = "crashed"
 )
 
@@ -113,7 +113,8 @@ func (s *Status) Settings() settings.Config { return s.Timeline.At(s.Step) }
 
 // Summary returns what the run has come to.
 func (s *Status) Summary() *Done {
-	done := &Done{State: s.State, Step: s.Step, Metrics: slices.Clone(s.Evaluation), Trained: s.Trained, RunDir: s.RunDir}
+	done := &Done{State: s.State, Step: s.Step, Trained: s.Trained, RunDir: s.RunDir}
+	done.Metrics = slices.Clone(s.Evaluation)
 	if !math.IsNaN(s.Return) {
 		done.Metrics.Add(TagReturn100, s.Return)
 	}
@@ -172,7 +173,7 @@ type Note struct {
 	Scheduled bool              `json:"scheduled,omitempty"`
 	// Schedule is the whole schedule, as it stands at a start.
 	Schedule []settings.Edit `json:"schedule,omitempty"`
-	// At a rollback, Branch names where the line that was left went, and Restored
+	// At a rollback, Branch names where the abandoned part of the run went, and Restored
 	// the branch that was returned to. Either may be empty.
 	Branch   string `json:"branch,omitempty"`
 	Restored string `json:"restored,omitempty"`
@@ -189,7 +190,7 @@ func Warning(step int64, text string) *Note {
 	return &Note{Kind: NoteWarning, Step: step, Time: time.Now(), Text: text}
 }
 
-// Frame is a moment of the policy at play.
+// Frame is one picture of the policy's live playback.
 type Frame struct {
 	// Picture, if not nil, is the environment's own frame, in place of a scene.
 	Scene   envs.Scene

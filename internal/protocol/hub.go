@@ -43,7 +43,8 @@ func (q *Queue) push(event Event) {
 	room := len(q.events) < 2*q.limit
 	switch event.(type) {
 	case *Status:
-		q.events, room = slices.DeleteFunc(q.events, isStatus), true
+		q.events = slices.DeleteFunc(q.events, isStatus)
+		room = true
 	case *Update:
 		room = len(q.events) < q.limit
 	case *Done:

@@ -60,9 +60,11 @@ func (m Metrics) MarshalJSON() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		b = append(append(b, tag...), ':')
-		switch v := metric.Value; {
-		case math.IsNaN(v) || math.IsInf(v, 0):
+		b = append(b, tag...)
+		b = append(b, ':')
+		v := metric.Value
+		switch {
+		case !isFinite(v):
 			b = append(b, "null"...)
 		case v == math.Trunc(v) && math.Abs(v) < 1e15:
 			b = strconv.AppendInt(b, int64(v), 10)
@@ -90,44 +92,4 @@ func (m *Metrics) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Histogram counts values in buckets of equal width from Min to Max.
-type Histogram struct {
-	Tag                       string
-	Min, Max, Sum, SumSquares float64
-	Counts                    []float64
-}
-
-// NewHistogram counts the finite values. It has no buckets if there are none.
-func NewHistogram[T float32 | float64](tag string, values []T) Histogram {
-	const buckets = 30
-	h := Histogram{Tag: tag, Min: math.Inf(1), Max: math.Inf(-1)}
-	finite := func(yield func(float64) bool) {
-		for _, value := range values {
-			if v := float64(value); !math.IsNaN(v) && !math.IsInf(v, 0) && !yield(v) {
-				return
-			}
-		}
-	}
-	for v := range finite {
-		h.Min, h.Max = min(h.Min, v), max(h.Max, v)
-		h.Sum += v
-		h.SumSquares += v * v
-	}
-	scale := buckets / (h.Max - h.Min)
-	switch {
-	case h.Min > h.Max:
-		return h
-	case math.IsInf(scale, 0) || scale == 0:
-		h.Counts = make([]float64, 1)
-	default:
-		h.Counts = make([]float64, buckets)
-	}
-	for v := range finite {
-		bucket := 0
-		if len(h.Counts) > 1 {
-			bucket = min(int((v-h.Min)*scale), buckets-1)
-		}
-		h.Counts[bucket]++
-	}
-	return h
-}
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

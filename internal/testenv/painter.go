@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 )
 
-// painter is a script that makes its own frames, as a bridged environment does:
+// painter is a script that makes its own frames, as a Gymnasium environment does:
 // 960×480, with ten times the episode's step for their red. Each adds 1 to later
 // rewards, as a real renderer may use up an environment's random numbers.
 type painter struct {
@@ -18,7 +18,8 @@ type painter struct {
 }
 
 func (p *painter) Render() (*image.RGBA, error) {
-	if p.reward++; p.frame == nil {
+	p.reward++
+	if p.frame == nil {
 		p.frame = image.NewRGBA(image.Rect(0, 0, 960, 480))
 	}
 	switch {
@@ -28,9 +29,11 @@ func (p *painter) Render() (*image.RGBA, error) {
 		panic("the painter panicked")
 	case p.render == "noise":
 		p.frame = image.NewRGBA(image.Rect(0, 0, 480, 320))
-		_, _ = rand.NewChaCha8([32]byte{byte(p.state.Lifetime)}).Read(p.frame.Pix) // It never fails.
+		noise := rand.NewChaCha8([32]byte{byte(p.state.Lifetime)})
+		_, _ = noise.Read(p.frame.Pix) // It never fails.
 	default:
-		draw.Draw(p.frame, p.frame.Rect, image.NewUniform(color.RGBA{R: uint8(10 * p.state.T), A: 0xff}), image.Point{}, draw.Src)
+		red := color.RGBA{R: uint8(10 * p.state.T), A: 0xff}
+		draw.Draw(p.frame, p.frame.Rect, image.NewUniform(red), image.Point{}, draw.Src)
 	}
 	return p.frame, nil
 }

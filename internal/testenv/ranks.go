@@ -10,18 +10,24 @@ import (
 // Ranks runs a body as each of some ranks, and waits for them all. Rank 0 has the
 // caller's goroutine.
 func Ranks(size int, body func(group *ranks.Group)) {
-	shared := &table{size: size, flags: make([]bool, size), floats: make([][]float32, size), doubles: make([][]float64, size), bytes: make([][]byte, size)}
+	shared := &sharedMemory{
+		size:    size,
+		flags:   make([]bool, size),
+		floats:  make([][]float32, size),
+		doubles: make([][]float64, size),
+		bytes:   make([][]byte, size),
+	}
 	shared.changed.L = &shared.mu
 	var running sync.WaitGroup
 	defer running.Wait()
 	for rank := 1; rank < size; rank++ {
-		running.Go(func() { body(ranks.Join(chair{shared, rank})) })
+		running.Go(func() { body(ranks.Join(transport{shared, rank})) })
 	}
-	body(ranks.Join(chair{shared, 0}))
+	body(ranks.Join(transport{shared, 0}))
 }
 
-// table is where the ranks lay out what they exchange.
-type table struct {
+// sharedMemory has a slot for each rank, for each type of value that the ranks exchange.
+type sharedMemory struct {
 	size    int
 	flags   []bool
 	floats  [][]float32
@@ -33,41 +39,43 @@ type table struct {
 	arrivals int
 }
 
-func (t *table) barrier() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	all := (t.arrivals/t.size + 1) * t.size
-	t.arrivals++
-	for t.changed.Broadcast(); t.arrivals < all; {
-		t.changed.Wait()
+// barrier returns when every rank has called it as often as this one.
+func (m *sharedMemory) barrier() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	all := (m.arrivals/m.size + 1) * m.size
+	m.arrivals++
+	m.changed.Broadcast()
+	for m.arrivals < all {
+		m.changed.Wait()
 	}
 }
 
-// chair is one rank's [ranks.Transport].
-type chair struct {
-	*table
+// transport is one rank's [ranks.Transport].
+type transport struct {
+	*sharedMemory
 	rank int
 }
 
-func (c chair) Rank() int { return c.rank }
+func (t transport) Rank() int { return t.rank }
 
-func (c chair) Size() int { return c.size }
+func (t transport) Size() int { return t.size }
 
-func (c chair) Barrier(flag bool) bool {
-	c.flags[c.rank] = flag
-	c.barrier()
-	defer c.barrier()
-	return slices.Contains(c.flags, true)
+func (t transport) Barrier(flag bool) bool {
+	t.flags[t.rank] = flag
+	t.barrier()
+	defer t.barrier()
+	return slices.Contains(t.flags, true)
 }
 
-func (c chair) SumFloat32(values []float32) { sum(c, c.floats, values) }
+func (t transport) SumFloat32(values []float32) { sum(t, t.floats, values) }
 
-func (c chair) SumFloat64(values []float64) { sum(c, c.doubles, values) }
+func (t transport) SumFloat64(values []float64) { sum(t, t.doubles, values) }
 
-func sum[T float32 | float64](c chair, all [][]T, values []T) {
-	all[c.rank] = slices.Clone(values)
-	c.barrier()
-	defer c.barrier()
+func sum[T float32 | float64](t transport, all [][]T, values []T) {
+	all[t.rank] = slices.Clone(values)
+	t.barrier()
+	defer t.barrier()
 	clear(values)
 	for _, part := range all {
 		for i := range values {
@@ -76,11 +84,11 @@ func sum[T float32 | float64](c chair, all [][]T, values []T) {
 	}
 }
 
-func (c chair) AllGather(data []byte, edges []int) {
-	c.bytes[c.rank] = slices.Clone(data[edges[c.rank]:edges[c.rank+1]])
-	c.barrier()
-	defer c.barrier()
-	for rank, part := range c.bytes {
+func (t transport) AllGather(data []byte, edges []int) {
+	t.bytes[t.rank] = slices.Clone(data[edges[t.rank]:edges[t.rank+1]])
+	t.barrier()
+	defer t.barrier()
+	for rank, part := range t.bytes {
 		copy(data[edges[rank]:edges[rank+1]], part)
 	}
 }

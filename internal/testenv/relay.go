@@ -24,37 +24,46 @@ type relay struct {
 	state  struct{ T, Cue int64 }
 }
 
-func init() {
-	envs.Register(Relay, func(a *envs.Args) (envs.Env, error) {
-		r := &relay{length: int64(a.Int("length", 3, 1, 1e6)), recall: a.Float("recall", 0, 0, 1e6), spec: envs.Spec{
-			Observation: envs.ObservationSpace{Size: 2}, Action: envs.Box(1, -1, 1),
-			Agents: a.Int("agents", 2, 1, 100), TimeLimit: a.Int("limit", 0, 0, 1e6), Stats: []string{"recalled"},
-		}}
-		r.spec.Action.Choices = []int{2}
-		if side := a.Int("image", 0, 0, 4096); side > 0 {
-			r.spec.Observation.Image = envs.ImageShape{Height: side, Width: side, Channels: 3}
-		}
-		if a.Bool("blind", false) {
-			r.spec.Observation.Size = 0
-		}
-		return r, nil
-	})
+func init() { envs.Register(Relay, newRelay) }
+
+func newRelay(a *envs.Args) (envs.Env, error) {
+	r := &relay{
+		length: int64(a.Int("length", 3, 1, 1e6)),
+		recall: a.Float("recall", 0, 0, 1e6),
+		spec: envs.Spec{
+			Observation: envs.ObservationSpace{Size: 2},
+			Action:      envs.Box(1, -1, 1),
+			Agents:      a.Int("agents", 2, 1, 100),
+			TimeLimit:   a.Int("limit", 0, 0, 1e6),
+			Stats:       []string{"recalled"},
+		},
+	}
+	r.spec.Action.Choices = []int{2}
+	if side := a.Int("image", 0, 0, 4096); side > 0 {
+		r.spec.Observation.Image = envs.ImageShape{Height: side, Width: side, Channels: 3}
+	}
+	if a.Bool("blind", false) {
+		r.spec.Observation.Size = 0
+	}
+	return r, nil
 }
 
 func (r *relay) Spec() envs.Spec { return r.spec }
 
 func (r *relay) Reset(seed uint64, out []envs.Outcome) error {
-	r.state.T, r.state.Cue = 0, int64(seed%2)
+	r.state.T = 0
+	r.state.Cue = int64(seed % 2)
 	for k := range out {
-		show(&out[k], 0, float64(2*r.state.Cue-1))
+		observe(&out[k], 0, float64(2*r.state.Cue-1))
 	}
 	return nil
 }
 
-func show(o *envs.Outcome, step, cue float64) {
+func observe(o *envs.Outcome, step, cue float64) {
 	copy(o.Obs, []float64{step, cue})
 	for i := range o.Image {
-		if o.Image[i] = uint8(i % 7); cue == 1 {
+		o.Image[i] = uint8(i % 7)
+		if cue == 1 {
 			o.Image[i] = 255
 		}
 	}
@@ -63,16 +72,20 @@ func show(o *envs.Outcome, step, cue float64) {
 func (r *relay) Step(actions []envs.Action, out []envs.Outcome) error {
 	r.state.T++
 	for k := range out {
-		o, last := &out[k], r.length+2*int64(k)
+		o := &out[k]
+		last := r.length + 2*int64(k)
 		if r.state.T > last {
 			o.Reward, o.Stats[0] = math.NaN(), math.NaN()
-			show(o, math.NaN(), math.NaN())
+			observe(o, math.NaN(), math.NaN())
 			continue
 		}
-		show(o, float64(r.state.T), 0)
-		o.Reward, o.Terminated, o.Stats[0] = float64(k+1), r.state.T == last, 0
+		observe(o, float64(r.state.T), 0)
+		o.Reward = float64(k + 1)
+		o.Terminated = r.state.T == last
+		o.Stats[0] = 0
 		if o.Terminated && int64(actions[k].Discrete[0]) == r.state.Cue {
-			o.Reward, o.Stats[0] = o.Reward+r.recall, 1
+			o.Reward += r.recall
+			o.Stats[0] = 1
 		}
 	}
 	return nil

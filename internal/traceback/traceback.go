@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// heading parts an error's line from its traceback.
+// heading separates an error's line from its traceback.
 const heading = "\ntraceback:\n"
 
 type traced struct {

@@ -38,7 +38,7 @@ func Cause(err error) error {
 	return err
 }
 
-// Nearest returns the known name that typed is most likely a slip for, or ""
+// Nearest returns the known name that typed is most likely a typo for, or ""
 // if none is close. Case, and the choice of dash or underscore, do not count.
 func Nearest(typed string, known []string) string {
 	const longestName = 100
@@ -46,9 +46,11 @@ func Nearest(typed string, known []string) string {
 	if typed == "" || len(typed) > longestName {
 		return ""
 	}
-	best, bestDistance := "", max(2, len(typed)/3)+1
+	mostEdits := max(2, len(typed)/3)
+	best, bestDistance := "", mostEdits+1
 	for _, name := range known {
 		distance := levenshtein.ComputeDistance(typed, fold(name))
+		// A part of a name, such as "cheetah", counts as a near miss.
 		if len(typed) >= 4 && strings.Contains(fold(name), typed) {
 			distance = min(distance, 2)
 		}
@@ -59,8 +61,8 @@ func Nearest(typed string, known []string) string {
 	return best
 }
 
-// Hint returns "did you mean NAME?" for the nearest known name, or otherwise
-// if there is none.
+// Hint returns "did you mean NAME?" for the nearest known name. If none is near, it
+// returns the text in otherwise.
 func Hint(typed string, known []string, otherwise string) string {
 	if name := Nearest(typed, known); name != "" {
 		return "did you mean " + name + "?"

@@ -18,8 +18,8 @@ func watch(t *testing.T, words string, duration time.Duration) (frames []*protoc
 		ctx, cancel := context.WithTimeout(t.Context(), duration)
 		defer cancel()
 		start := time.Now()
-		Play(ctx, func(context.Context) (Snapshot, error) { return Snapshot{p, time.Since(start).Milliseconds()}, nil },
-			func(frame *protocol.Frame) { frames = append(frames, frame) })
+		latest := func(context.Context) (Snapshot, error) { return Snapshot{p, time.Since(start).Milliseconds()}, nil }
+		Play(ctx, latest, func(frame *protocol.Frame) { frames = append(frames, frame) })
 	})
 	return frames
 }
@@ -47,10 +47,15 @@ func TestPlaybackSaysWhenThereIsNoPicture(t *testing.T) {
 
 func TestPlaybackShrinksAnEnvironmentsOwnFrames(t *testing.T) {
 	frames := watch(t, ".render=steps", 150*time.Millisecond)
-	if a, b := frames[0].Picture, frames[1].Picture; a.Rect.Dx() != 320 || a.Rect.Dy() != 160 || a.Pix[0] != 0 || b.Pix[0] != 20 {
+	a, b := frames[0].Picture, frames[1].Picture
+	if a.Rect.Dx() != 320 || a.Rect.Dy() != 160 || a.Pix[0] != 0 || b.Pix[0] != 20 {
 		t.Errorf("got %v with a red of %d, and then %d", a.Rect, a.Pix[0], b.Pix[0])
 	}
-	if frames := watch(t, ".render=error", time.Second); len(frames) != 2 || frames[1].Problem != "Script-v0 could not be rendered: the painter failed" {
+}
+
+func TestPlaybackSaysWhenRenderingFails(t *testing.T) {
+	frames := watch(t, ".render=error", time.Second)
+	if len(frames) != 2 || frames[1].Problem != "Script-v0 could not be rendered: the painter failed" {
 		t.Errorf("got %d frames, the last with %q", len(frames), frames[len(frames)-1].Problem)
 	}
 }

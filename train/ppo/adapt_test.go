@@ -34,8 +34,10 @@ const goalTask = " env=Goal-v0 "
 func init() {
 	envs.Register("Goal-v0", func(a *envs.Args) (envs.Env, error) {
 		return &goal{
-			offset: a.Float("offset", 0, -1e9, 1e9), spread: a.Float("spread", 1, 0, 1e9),
-			weight: a.Float("weight", 1, 0, 1), pay: a.Float("pay", 1, 0, 1e9),
+			offset: a.Float("offset", 0, -1e9, 1e9),
+			spread: a.Float("spread", 1, 0, 1e9),
+			weight: a.Float("weight", 1, 0, 1),
+			pay:    a.Float("pay", 1, 0, 1e9),
 		}, nil
 	})
 }
@@ -110,7 +112,7 @@ func TestFineTuningLearnsATaskOfOtherRanges(t *testing.T) {
 			if !floats.EqualApprox(h.returnsOnTheOldTask(source), want, 1e-6) {
 				t.Error("it does not start out as its source on the old task")
 			}
-			h.finished()
+			h.trainToEnd()
 			final := loaded(t, h.saved(checkpoint.Final)[0], h.timeline.Now)
 			if got := stat.Mean(returnsOf(t, final), nil) / c.pay; !(got > -0.05) {
 				t.Errorf("the return is %v", got)
@@ -122,7 +124,7 @@ func TestFineTuningLearnsATaskOfOtherRanges(t *testing.T) {
 func TestAnInputThatComesToLifeLeavesThePolicyAsItWas(t *testing.T) {
 	source := pretrained(t, goalTask+".spread=0 .offset=5 .weight=0")
 	h := fineTuning(t, source, goalTask+".weight=0 lr=0")
-	h.finished()
+	h.trainToEnd()
 	want := returnsOf(t, loaded(t, source, source.Timeline.Now))
 	if !floats.EqualApprox(h.returnsOnTheOldTask(source), want, 1e-6) {
 		t.Error("it acts otherwise on the old task")
@@ -136,7 +138,7 @@ func TestTheNormalizerFollowsAnInputThatDrifts(t *testing.T) {
 	// A relay shows its step, and here no episode ends.
 	source := pretrained(t, relay+".agents=1 .length=2")
 	h := fineTuning(t, source, relay+".agents=1 .length=2000 total-timesteps=6400 eval-interval=off")
-	h.finished()
+	h.trainToEnd()
 	if inputs := h.learners[0].Obs; math.Abs(float64(inputs.Row(inputs.Rows - 1)[0])) > 6 {
 		t.Errorf("the last step, 1,599, is read as %v", inputs.Row(inputs.Rows - 1)[0])
 	}
@@ -145,7 +147,7 @@ func TestTheNormalizerFollowsAnInputThatDrifts(t *testing.T) {
 func TestTheSameTaskKeepsTheSourcesNormalizer(t *testing.T) {
 	source := pretrained(t, goalTask)
 	h := fineTuning(t, source, goalTask)
-	h.finished()
+	h.trainToEnd()
 	got, want := h.policy.Members[0].ObsNorm, loaded(t, source, source.Timeline.Now).Members[0].ObsNorm
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("it went from %+v to %+v", want, got)
@@ -154,16 +156,16 @@ func TestTheSameTaskKeepsTheSourcesNormalizer(t *testing.T) {
 
 func TestCenteringAnInputChangesNoOutput(t *testing.T) {
 	// A relay shows its step, so shorter episodes make a narrow band of that input.
-	for name, words := range map[string]string{"perceptron": "", "memory": remembers, "async": "async=true"} {
+	for name, words := range map[string]string{"perceptron": "", "memory": withLSTM, "async": "async=true"} {
 		words = relay + ".agents=1 .recall=1 " + words
 		source := pretrained(t, words+" .length=60")
 		words += " .length=3 num-envs=64 lr=0 clip-coef=1e-4 total-timesteps=1024 "
-		// Both gather the same rollout, and one values it again after the centring.
+		// Both collect the same rollout, and one values it again after the centring.
 		once := fineTuning(t, source, words+"recompute-adv=false")
 		again := fineTuning(t, source, words+"recompute-adv=true")
 		before := once.policy.Clone()
-		once.finished()
-		again.finished()
+		once.trainToEnd()
+		again.trainToEnd()
 		if once.policy.Members[0].ObsNorm.Mean[0] == before.Members[0].ObsNorm.Mean[0] {
 			t.Errorf("%s: the step was not centred", name)
 		}
@@ -189,19 +191,19 @@ func TestAdaptingResumesExactlyAndRanksAgree(t *testing.T) {
 		words := common + c.is + " total-timesteps=4096"
 		whole := fineTuning(t, source, words)
 		start := whole.policy.Clone()
-		want := whole.finished()
+		want := whole.trainToEnd()
 		norm := whole.policy.Members[1].ObsNorm
 		if reflect.DeepEqual(norm, start.Members[1].ObsNorm) {
 			t.Errorf("%s: the normaliser did not move", c.is)
 		}
 		for _, saved := range whole.saved(checkpoint.Scheduled) {
-			if !slices.Equal(restored(t, saved).finished(), want) {
+			if !slices.Equal(restored(t, saved).trainToEnd(), want) {
 				t.Errorf("%s: resuming from step %d gives another run", c.is, saved.Step)
 			}
 		}
-		leading(t, func(group *ranks.Group) {
-			shared := sharedHarness(t, "init-from=source seed=2 "+words, source, group)
-			shared.finished() // It fails if the ranks' weights differ.
+		asLeader(t, func(group *ranks.Group) {
+			shared := newHarnessOn(t, "init-from=source seed=2 "+words, source, group)
+			shared.trainToEnd() // It fails if the ranks' weights differ.
 			got := shared.policy.Members[1].ObsNorm
 			if !floats.EqualApprox(got.Mean, norm.Mean, 1e-9) || !floats.EqualApprox(got.Var, norm.Var, 1e-9) {
 				t.Errorf("%s: the ranks' normaliser is %+v, and one process's %+v", c.is, got, norm)
@@ -219,7 +221,7 @@ func TestAStoredRunWithAFrozenNormalizerKeepsIt(t *testing.T) {
 	want := loaded(t, saved, saved.Timeline.Now).Members[0].ObsNorm
 	for range 2 { // The second time is from a checkpoint that the first has written.
 		h := restored(t, saved)
-		h.finished()
+		h.trainToEnd()
 		if got := h.policy.Members[0].ObsNorm; !reflect.DeepEqual(got, want) {
 			t.Errorf("from step %d it went from %+v to %+v", saved.Step, want, got)
 		}

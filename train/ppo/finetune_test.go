@@ -10,24 +10,11 @@ import (
 	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
-// pretrained returns the last checkpoint of a short run.
-func pretrained(t *testing.T, words string) *checkpoint.Checkpoint {
-	t.Helper()
-	h := newHarness(t, "lr=0.01 total-timesteps=320 "+words)
-	h.finished()
-	return h.saved(checkpoint.Final)[0]
-}
-
-func fineTuning(t *testing.T, source *checkpoint.Checkpoint, words string) *harness {
-	t.Helper()
-	return sharedHarness(t, "init-from=source seed=2 "+words, source, nil)
-}
-
 func TestAnUnmovedPolicyHasNoKLFromItsStart(t *testing.T) {
 	for name, words := range networks { // The frozen policy's memory must last through chunks and rollouts.
 		words = relay + ".recall=1 " + words
 		h := fineTuning(t, pretrained(t, words), words+" lr=0 total-timesteps=320")
-		h.finished()
+		h.trainToEnd()
 		if kl := h.curve(protocol.TagDivergence); !(max(slices.Max(kl), -slices.Min(kl)) < 1e-12) {
 			t.Errorf("%s: the KL is %v", name, kl)
 		}
@@ -35,10 +22,11 @@ func TestAnUnmovedPolicyHasNoKLFromItsStart(t *testing.T) {
 }
 
 func TestALargerKLCoefKeepsThePolicyNearer(t *testing.T) {
-	source, last := pretrained(t, ".choices=true"), math.Inf(1)
+	source := pretrained(t, ".choices=true")
+	last := math.Inf(1)
 	for _, coef := range []string{"0", "1", "10"} {
 		h := fineTuning(t, source, ".choices=true .aim=1 lr=0.01 kl-coef="+coef)
-		h.finished()
+		h.trainToEnd()
 		kl := slices.Max(h.curve(protocol.TagDivergence))
 		if !(kl > 0 && kl < last/2) {
 			t.Errorf("kl-coef %s lets the KL reach %v, after %v", coef, kl, last)
@@ -53,14 +41,15 @@ func TestOnlyTheCriticLearnsDuringWarmUp(t *testing.T) {
 	start := fineTuning(t, source, words).policy.Members[0]
 	for steps, actorMoves := range map[string]bool{"192": false, "256": true} {
 		h := fineTuning(t, source, words+"total-timesteps="+steps)
-		weights := h.finished()
+		weights := h.trainToEnd()
 		for _, tensor := range start.Net.Tensors {
 			want := actorMoves || strings.HasPrefix(tensor.Name, "critic")
 			if moved := !slices.Equal(tensor.Of(weights), tensor.Of(start.Net.Params)); moved != want {
 				t.Errorf("after %s steps, whether %s has moved is %v", steps, tensor.Name, moved)
 			}
 		}
-		if norm := h.policy.Members[0].ObsNorm; norm.Count < 1000 || norm.Count != start.ObsNorm.Count || !slices.Equal(norm.Mean, start.ObsNorm.Mean) {
+		norm := h.policy.Members[0].ObsNorm
+		if norm.Count < 1000 || norm.Count != start.ObsNorm.Count || !slices.Equal(norm.Mean, start.ObsNorm.Mean) {
 			t.Errorf("the normaliser went from %+v to %+v", start.ObsNorm, norm)
 		}
 	}
@@ -71,7 +60,7 @@ func TestTheActorsFirstStepAfterWarmUpIsNoLongerThanTheRate(t *testing.T) {
 	h := fineTuning(t, pretrained(t, ".aim=1"), words)
 	net := h.policy.Members[0].Net
 	before := slices.Clone(net.LogStd.Of(net.Params))
-	h.finished()
+	h.trainToEnd()
 	if step := math.Abs(float64(net.LogStd.Of(net.Params)[0] - before[0])); step < 0.9e-3 || step > 1.01e-3 {
 		t.Errorf("it is %v", step)
 	}
@@ -82,16 +71,18 @@ func TestZeroInitialVF(t *testing.T) {
 		source := pretrained(t, words+" .reward=3")
 		words += " total-timesteps=64"
 		h := fineTuning(t, source, words+" zero-initial-vf=true")
-		h.finished()
+		h.trainToEnd()
 		got := h.learners[0]
 		if slices.ContainsFunc(got.Values, func(v float32) bool { return v != 0 }) {
 			t.Errorf("with %q, the first values are %v", words, got.Values)
 		}
 		// The script's rewards ignore the actions, so a new run with no critic has the same returns.
 		fresh := newHarness(t, words+" zero-initial-vf=true")
-		fresh.finished()
+		fresh.trainToEnd()
 		want := fresh.learners[0]
-		if !slices.Equal(got.Returns, want.Returns) || got.last.plan.ValueMean != want.last.plan.ValueMean || got.last.plan.ValueStd != want.last.plan.ValueStd {
+		sameMean := got.last.plan.ValueMean == want.last.plan.ValueMean
+		sameStd := got.last.plan.ValueStd == want.last.plan.ValueStd
+		if !slices.Equal(got.Returns, want.Returns) || !sameMean || !sameStd {
 			t.Errorf("with %q, the first returns or their scale depend on the source's", words)
 		}
 	}
@@ -103,7 +94,7 @@ func TestFarLargerRewardsAreNotLostToTheSourcesStatistics(t *testing.T) {
 	const larger = ".reward=0 .aim=1e6"
 	source := pretrained(t, words+"total-timesteps=20k update-epochs=1")
 	h := fineTuning(t, source, words+larger)
-	h.finished()
+	h.trainToEnd()
 	clipped := slices.DeleteFunc(slices.Clone(h.learners[0].Returns), func(y float32) bool { return y > -9.999 })
 	if len(clipped) > 6 {
 		t.Errorf("%d of 64 rewards are clipped", len(clipped))
@@ -111,20 +102,9 @@ func TestFarLargerRewardsAreNotLostToTheSourcesStatistics(t *testing.T) {
 
 	const normValue = " norm-reward=false norm-value=true "
 	h = fineTuning(t, pretrained(t, words+normValue+"total-timesteps=20k update-epochs=1"), words+normValue+larger)
-	h.finished()
+	h.trainToEnd()
 	if last := h.learners[0].last; last.plan.ValueStd < last.absReturn/4 {
 		t.Errorf("returns of about %v are scaled by %v", last.absReturn, last.plan.ValueStd)
-	}
-}
-
-func TestANormalizedCriticLearnsHugeValues(t *testing.T) {
-	// Step t of 5 is worth (5 − t)·1e5, which a critic could never reach by steps of 0.01.
-	h := newHarness(t, ".reward=1e5 norm-reward=false norm-value=true gamma=1 gae-lambda=1 clip-vloss=false lr=0.01 num-steps=15 total-timesteps=40k")
-	h.finished()
-	for step, value := range h.learners[0].Values[:5] {
-		if want := float64(5-step) * 1e5; math.Abs(float64(value)-want) > 1e4 {
-			t.Errorf("step %d is valued at %v, want %v", step, value, want)
-		}
 	}
 }
 
@@ -134,12 +114,12 @@ func TestFineTuningResumesExactlyWithoutItsSource(t *testing.T) {
 		source := pretrained(t, words)
 		words += " kl-coef=0.5 kl-coef-decay=0.8 vf-warmup=2 norm-value=true lr=0.01 total-timesteps=320 save-interval=1 "
 		whole := fineTuning(t, source, words+"workers=1")
-		want := whole.finished()
-		if !slices.Equal(fineTuning(t, source, words+"workers=3").finished(), want) {
+		want := whole.trainToEnd()
+		if !slices.Equal(fineTuning(t, source, words+"workers=3").trainToEnd(), want) {
 			t.Errorf("%s: three workers give other weights", name)
 		}
 		for _, saved := range whole.saved(checkpoint.Scheduled) {
-			if !slices.Equal(restored(t, saved).finished(), want) {
+			if !slices.Equal(restored(t, saved).trainToEnd(), want) {
 				t.Errorf("%s: resuming from step %d gives another run", name, saved.Step)
 			}
 		}
@@ -153,11 +133,14 @@ func TestValuesSurviveAChangeOfNormValue(t *testing.T) {
 		var values [][]float32
 		for _, is := range []string{"norm-value=false", "norm-value=true"} {
 			h := fineTuning(t, source, words+is+" lr=0 total-timesteps=128")
-			h.finished()
+			h.trainToEnd()
 			values = append(values, h.learners[0].Values)
 		}
-		// An inherited scale moves a little with the first rollout.
-		if apart, size := largestDifference(values[0], values[1]), float64(slices.Max(values[0])); !(apart < 0.3*size) || was == "norm-value=false" && apart > 1e-4 {
+		apart := largestDifference(values[0], values[1])
+		size := float64(slices.Max(values[0]))
+		near := apart < 0.3*size // An inherited scale moves a little with the first rollout.
+		mustBeEqual := was == "norm-value=false"
+		if !near || mustBeEqual && apart > 1e-4 {
 			t.Errorf("from %s, values of up to %v are %v apart", was, size, apart)
 		}
 	}

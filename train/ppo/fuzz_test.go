@@ -18,12 +18,13 @@ import (
 	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
-// specimen is a checkpoint's file.
-type specimen []byte
+type checkpointFile []byte
 
-func newSpecimen(tb testing.TB, words string) specimen {
+// newCheckpointFile saves a tiny run after one update.
+func newCheckpointFile(tb testing.TB, words string) checkpointFile {
 	tb.Helper()
-	trainer, err := New(testenv.Config(tb, "num-envs=2 num-steps=4 update-epochs=1 hidden=4 workers=1 device=cpu num-eval-runs=1 time-limit=6 "+words), nil, nil)
+	const tiny = "num-envs=2 num-steps=4 update-epochs=1 hidden=4 workers=1 device=cpu num-eval-runs=1 time-limit=6 "
+	trainer, err := New(testenv.Config(tb, tiny+words), nil, nil)
 	testenv.Must(tb, err)
 	defer trainer.Close()
 	testenv.Must(tb, trainer.leader.update(func() {}))
@@ -36,13 +37,15 @@ func newSpecimen(tb testing.TB, words string) specimen {
 
 // patched returns the file with some bytes of a tensor replaced, and a checksum to
 // match. An even choice is the environments' states, which have the most to parse.
-func (s specimen) patched(tb testing.TB, choice, at int, patch []byte) []byte {
+func (f checkpointFile) patched(tb testing.TB, choice, at int, patch []byte) []byte {
 	tb.Helper()
-	data := bytes.Clone(s)
+	data := bytes.Clone(f)
 	size, header, err := safetensors.ReadMetadata(data)
 	testenv.Must(tb, err)
-	tensors, name := header.Tensors(), "envs.state"
-	if names := slices.Sorted(maps.Keys(tensors)); choice%2 == 1 {
+	tensors := header.Tensors()
+	name := "envs.state"
+	if choice%2 == 1 {
+		names := slices.Sorted(maps.Keys(tensors))
 		name = names[choice/2%len(names)]
 	}
 	span := tensors[name].DataOffsets
@@ -60,13 +63,22 @@ func (s specimen) patched(tb testing.TB, choice, at int, patch []byte) []byte {
 // FuzzRestore trains on from checkpoints whose tensors hold anything. That may fail,
 // but it must neither panic nor hang. The header is for checkpoint's FuzzDecode.
 func FuzzRestore(f *testing.F) {
-	var specimens []specimen
+	var files []checkpointFile
 	for i, words := range []string{
-		"env=CartPole-v1 lstm-hidden-size=4 use-last-action-reward=true", "env=Acrobot-v1 async=true", "env=Pendulum-v1 norm-value=true",
-		"env=MountainCar-v0", "env=Hopper-v5", "env=Ant-v5", "env=Pusher-v5", "env=Swimmer-v5", "env=Racing-v0",
-		"env=CoopCrafting-v0 channels=2 encoder-size=4", "env=Landmarks-v0", "env=Signal-v0 share-policy=true",
+		"env=CartPole-v1 lstm-hidden-size=4 use-last-action-reward=true",
+		"env=Acrobot-v1 async=true",
+		"env=Pendulum-v1 norm-value=true",
+		"env=MountainCar-v0",
+		"env=Hopper-v5",
+		"env=Ant-v5",
+		"env=Pusher-v5",
+		"env=Swimmer-v5",
+		"env=Racing-v0",
+		"env=CoopCrafting-v0 channels=2 encoder-size=4",
+		"env=Landmarks-v0",
+		"env=Signal-v0 share-policy=true",
 	} {
-		specimens = append(specimens, newSpecimen(f, words))
+		files = append(files, newCheckpointFile(f, words))
 		for _, extreme := range []uint64{math.MaxUint64, math.MaxInt64, math.Float64bits(1e300)} {
 			f.Add(uint8(i), uint8(0), uint16(8), binary.LittleEndian.AppendUint64(nil, extreme))
 		}
@@ -75,7 +87,8 @@ func FuzzRestore(f *testing.F) {
 	f.Add(uint8(9), uint8(0), uint16(480), bytes.Repeat([]byte{255}, 8))                          // a stage's kind
 	f.Add(uint8(11), uint8(0), uint16(476), bytes.Repeat([]byte{255}, 8))                         // the goal
 	f.Fuzz(func(t *testing.T, run, tensor uint8, at uint16, patch []byte) {
-		saved, err := checkpoint.Decode(specimens[int(run)%len(specimens)].patched(t, int(tensor), int(at), patch))
+		file := files[int(run)%len(files)]
+		saved, err := checkpoint.Decode(file.patched(t, int(tensor), int(at), patch))
 		testenv.Must(t, err)
 		trainer, err := Restore(saved, nil)
 		if err == nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -13,6 +15,14 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/train/checkpoint"
+)
+
+// These are words for [testenv.Config].
+const (
+	hopper     = "env=Hopper-v5 time-limit=20 num-envs=5 recompute-adv=true "
+	relay      = " env=" + testenv.Relay + " "
+	withLSTM   = " lstm-hidden-size=12 lstm-layers=2 seq-len=8 use-last-action-reward=true "
+	withImages = " .image=20 channels=3,4 encoder-size=10 "
 )
 
 // harness is a trainer whose store and subscriber are in memory.
@@ -29,12 +39,14 @@ type harness struct {
 	rescuedStates        []*checkpoint.Checkpoint
 }
 
+// newHarness returns a new run of [testenv.Config], on one process.
 func newHarness(t *testing.T, words string) *harness {
 	t.Helper()
-	return sharedHarness(t, words, nil, nil)
+	return newHarnessOn(t, words, nil, nil)
 }
 
-func sharedHarness(t *testing.T, words string, source *checkpoint.Checkpoint, group *ranks.Group) *harness {
+// newHarnessOn is newHarness with a source to fine-tune and a group to lead. Either may be nil.
+func newHarnessOn(t *testing.T, words string, source *checkpoint.Checkpoint, group *ranks.Group) *harness {
 	t.Helper()
 	trainer, err := New(testenv.Config(t, words), source, group)
 	testenv.Must(t, err)
@@ -108,7 +120,8 @@ func (h *harness) saved(reasons ...checkpoint.Reason) (all []*checkpoint.Checkpo
 }
 
 func (h *harness) runWith(ctx context.Context, o Options) (*protocol.Done, error) {
-	o.Store, o.Fresh = h, h.origin == nil
+	o.Store = h
+	o.Fresh = h.origin == nil
 	o.Publish = func(event protocol.Event) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
@@ -117,11 +130,16 @@ func (h *harness) runWith(ctx context.Context, o Options) (*protocol.Done, error
 	return h.Run(ctx, o)
 }
 
-// finished trains to the end, and returns the weights.
-func (h *harness) finished() []float32 {
+// trainToEnd trains to the end, and returns the weights.
+func (h *harness) trainToEnd() []float32 {
 	h.t.Helper()
 	_, err := h.runWith(h.t.Context(), Options{})
 	testenv.Must(h.t, err)
+	return h.weights()
+}
+
+// weights returns those of all the networks.
+func (h *harness) weights() []float32 {
 	var weights []float32
 	for _, m := range h.policy.Members {
 		weights = append(weights, m.Net.Params...)
@@ -139,10 +157,12 @@ func (h *harness) steer(o Options, script func()) (done *protocol.Done, err erro
 	return done, err
 }
 
+// do sends a command. words are the assignments of a [protocol.Set].
 func (h *harness) do(op protocol.Op, words string) protocol.Reply {
 	return h.Do(h.t.Context(), protocol.Command{Op: op, Assignments: testenv.Layer(words).Values})
 }
 
+// must sends commands that have to succeed.
 func (h *harness) must(ops ...protocol.Op) {
 	h.t.Helper()
 	for _, op := range ops {
@@ -171,4 +191,73 @@ func (h *harness) curve(tag string) (values []float64) {
 		values = append(values, u.Metrics.Get(tag))
 	}
 	return values
+}
+
+// expectStoppedAt checks that the run's end wrote one checkpoint, of an update, and returns it.
+func (h *harness) expectStoppedAt(update int64) *checkpoint.Checkpoint {
+	h.t.Helper()
+	saved := h.saved(checkpoint.Stopped)
+	if len(saved) != 1 {
+		h.t.Fatalf("the end of the run wrote %d checkpoints, want 1", len(saved))
+	}
+	if saved[0].Update != update {
+		h.t.Fatalf("the end of the run saved update %d, want %d", saved[0].Update, update)
+	}
+	return saved[0]
+}
+
+// expectOneWarning checks that the run gave one warning, which has some text.
+func (h *harness) expectOneWarning(text string) {
+	h.t.Helper()
+	warnings := h.notes(protocol.NoteWarning)
+	if len(warnings) != 1 || !strings.Contains(warnings[0].Text, text) {
+		h.t.Errorf("the warnings are %v, want one with %q", warnings, text)
+	}
+}
+
+// expectSameEndFrom checks that a run which is resumed from a checkpoint ends as this one has.
+func (h *harness) expectSameEndFrom(name string, saved *checkpoint.Checkpoint) {
+	h.t.Helper()
+	resumed := restored(h.t, saved)
+	sameWeights := slices.Equal(resumed.trainToEnd(), h.weights())
+	sameReturn := resumed.rollout.Episodes.RecentReturn() == h.rollout.Episodes.RecentReturn()
+	if !sameWeights || !sameReturn {
+		h.t.Errorf("%s: the %s checkpoint of step %d ends elsewhere", name, saved.Reason, saved.Step)
+	}
+}
+
+func errorContains(err error, text string) bool {
+	return err != nil && strings.Contains(err.Error(), text)
+}
+
+// networks has each kind of run besides one perceptron's. Episodes end inside chunks.
+var networks = map[string]string{
+	"memory":        ".agents=1" + withLSTM,
+	"whole rollout": ".agents=1 lstm-hidden-size=5 seq-len=auto recompute-adv=true",
+	"pixels alone":  ".agents=1 .blind=true" + withImages,
+	"team":          "",
+	"everything":    ".limit=4 .agents=3 recompute-adv=true" + withLSTM + withImages,
+	"async":         ".limit=4 async=true norm-value=true recompute-adv=true" + withLSTM + withImages,
+	"shared":        "share-policy=true" + withLSTM + withImages,
+}
+
+// pretrained returns the last checkpoint of a short run.
+func pretrained(t *testing.T, words string) *checkpoint.Checkpoint {
+	t.Helper()
+	h := newHarness(t, "lr=0.01 total-timesteps=320 "+words)
+	h.trainToEnd()
+	return h.saved(checkpoint.Final)[0]
+}
+
+// fineTuning returns a new run that starts from a source.
+func fineTuning(t *testing.T, source *checkpoint.Checkpoint, words string) *harness {
+	t.Helper()
+	return newHarnessOn(t, "init-from=source seed=2 "+words, source, nil)
+}
+
+func largestDifference(a, b []float32) (worst float64) {
+	for i := range a {
+		worst = max(worst, math.Abs(float64(a[i]-b[i])))
+	}
+	return worst
 }

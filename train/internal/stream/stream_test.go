@@ -3,7 +3,8 @@ package stream
 import "testing"
 
 func TestEveryStreamIsItsOwn(t *testing.T) {
-	s, seen := New(), map[uint64]bool{}
+	s := New()
+	seen := map[uint64]bool{}
 	for seed := range int64(8) {
 		for purpose := Weights; purpose <= Evaluation; purpose++ {
 			for index := range 8 {

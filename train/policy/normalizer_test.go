@@ -1,0 +1,36 @@
+package policy
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+func TestTheNormalizerMatchesTheWholeSample(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	n := NewNormalizer(1)
+	m := NewMoments(1)
+	var all []float64
+	for batch := range 20 {
+		part := NewMoments(1)
+		for range 1 + rng.IntN(500) {
+			all = append(all, float64(batch)+3*rng.NormFloat64())
+			n.Observe(&part, all[len(all)-1:])
+		}
+		m.Absorb(&part)
+		n.Merge(&m)
+	}
+	mean, variance := stat.PopMeanVariance(all, nil)
+	if math.Abs(n.Mean[0]-mean) > 1e-6 || math.Abs(n.Var[0]-variance) > 1e-5 {
+		t.Errorf("got %v and %v, want %v and %v", n.Mean, n.Var, mean, variance)
+	}
+	out := make([]float32, 1)
+	for z, want := range map[float64]float32{2: 2, -50: -10} {
+		n.Normalize(out, []float64{mean + z*math.Sqrt(variance)})
+		if math.Abs(float64(out[0]-want)) > 1e-5 {
+			t.Errorf("%v deviations give %v", z, out[0])
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package ppo
+
+import (
+	"testing"
+
+	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/testenv"
+)
+
+func TestUpdatesAllocateNothing(t *testing.T) {
+	for _, words := range []string{
+		"env=Hopper-v5 workers=2 time-limit=7 recompute-adv=true",
+		"env=CartPole-v1 workers=1",
+		"env=Hopper-v5 async=true",
+	} {
+		h := newHarness(t, words)
+		checkHealth := newReporter(h.algorithm, h, func(protocol.Event) {}).checkHealth
+		update := func() { testenv.Must(t, h.leader.update(checkHealth)) }
+		update()
+		if n := testing.AllocsPerRun(10, update); n != 0 {
+			t.Errorf("%s: %v allocations an update", words, n)
+		}
+	}
+}
+
+// BenchmarkUpdate is for profiling whole updates, from the start of training.
+func BenchmarkUpdate(b *testing.B) {
+	for _, c := range []struct{ name, settings string }{
+		{"Hopper", "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64"},
+		{"Ant", "env=Ant-v5 num-envs=8 num-steps=256 num-minibatches=8 update-epochs=5 hidden=64,64"},
+		{"Humanoid", "env=Humanoid-v5 num-envs=32 num-steps=256 num-minibatches=16 update-epochs=5 hidden=128,128"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			config := testenv.Config(b, c.settings+" total-timesteps=1B")
+			trainer, err := New(config, nil, nil)
+			testenv.Must(b, err)
+			defer trainer.Close()
+			b.ReportAllocs()
+			for b.Loop() {
+				testenv.Must(b, trainer.leader.update(func() {}))
+			}
+			b.ReportMetric(float64(config.NumEnvs*config.NumSteps*b.N)/b.Elapsed().Seconds(), "steps/s")
+		})
+	}
+}
