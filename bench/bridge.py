@@ -25,11 +25,13 @@ def step_alone(count: int, seconds: float) -> float:
     for seed, env in enumerate(environments):
         env.reset(seed=seed)
     actions = np.random.default_rng(0).uniform(-1, 1, (100, count, 3)).astype(np.float32)
-    steps, start = 0, time.perf_counter()
+    steps = 0
+    start = time.perf_counter()
     while time.perf_counter() - start < seconds:
         for row in actions:
             for env, action in zip(environments, row, strict=True):
-                if any(env.step(action)[2:4]):
+                _, _, terminated, truncated, _ = env.step(action)
+                if terminated or truncated:
                     env.reset()
         steps += len(actions) * count
     return steps / (time.perf_counter() - start)
@@ -63,12 +65,12 @@ def main() -> None:
     os.environ["PPOTUI_PYTHON"] = sys.executable
     rounds = []
     for _ in range(options.rounds):
-        theirs, ours = gymnasium_alone(options.seconds), training(options.steps)
-        rounds.append(
-            {"Gymnasium alone, steps/s": theirs}
-            | {f"{name}, steps/s": rate for name, rate in ours.items()}
-            | {f"{name}, %": 100 * rate / theirs for name, rate in ours.items()}
-        )
+        baseline = gymnasium_alone(options.seconds)
+        rates = training(options.steps)
+        figures = {"Gymnasium alone, steps/s": baseline}
+        figures |= {f"{name}, steps/s": rate for name, rate in rates.items()}
+        figures |= {f"{name}, %": 100 * rate / baseline for name, rate in rates.items()}
+        rounds.append(figures)
     summarize(rounds)
 
 

@@ -65,11 +65,14 @@ def memory() -> None:
     """Follow a run of over ten times the default length."""
     terminal = Terminal(HOPPER + " --total-timesteps 30M")
     terminal.wait_for("training")
-    for mark in (3, 10, 20, 30):
-        while (status := last_report("ctl run status"))["step"] < mark * 1e6:
+    for millions in (3, 10, 20, 30):
+        status = last_report("ctl run status")
+        while status["step"] < millions * 1e6:
             terminal.traffic(1)
-        trainer, screen = (mebibytes(pid, "VmRSS") for pid in (status["pid"], terminal.process.pid))
-        print(f"memory at {mark}M steps: trainer {trainer:.0f} MiB, screen {screen:.0f} MiB")
+            status = last_report("ctl run status")
+        trainer = mebibytes(status["pid"], "VmRSS")
+        screen = mebibytes(terminal.process.pid, "VmRSS")
+        print(f"memory at {millions}M steps: trainer {trainer:.0f} MiB, screen {screen:.0f} MiB")
     terminal.close()
     ppotui("ctl run stop")
 
@@ -78,14 +81,17 @@ def frozen() -> None:
     """Compare the rate under a viewer that is frozen with that under none."""
 
     def rate() -> float:
-        start, before = time.perf_counter(), last_report("ctl run status")["step"]
+        start = time.perf_counter()
+        before = last_report("ctl run status")["step"]
         time.sleep(4)
-        return (last_report("ctl run status")["step"] - before) / (time.perf_counter() - start)
+        after = last_report("ctl run status")["step"]
+        return (after - before) / (time.perf_counter() - start)
 
     ppotui(HOPPER + " --total-timesteps 1B --log-interval 1 --detach")
     ratios = []
     for _ in range(5):
-        alone, terminal = rate(), Terminal("attach run")
+        alone = rate()
+        terminal = Terminal("attach run")
         terminal.wait_for("training")
         terminal.process.send_signal(signal.SIGSTOP)
         ratios.append(rate() / alone)

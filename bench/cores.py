@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 
 from harness import last_report, scratch, summarize
-from speed import peer
+from speed import stable_baselines_rate
 
 CLEANRL = "--env Hopper-v5 --preset cleanrl"
 
@@ -27,8 +27,9 @@ def timed(words: str) -> tuple[float, float]:
 
 
 @contextlib.contextmanager
-def competition(processes: int) -> Iterator[None]:
-    spinners = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(processes)]
+def busy_processes(count: int) -> Iterator[None]:
+    """Run some processes that each keep a core busy."""
+    spinners = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(count)]
     try:
         yield
     finally:
@@ -39,29 +40,31 @@ def competition(processes: int) -> Iterator[None]:
 
 def measure(cores: list[int]) -> dict[str, float]:
     os.sched_setaffinity(0, cores[:1])
-    theirs, (one, _) = peer(), timed(CLEANRL)
+    baseline = stable_baselines_rate()
+    one_core, _ = timed(CLEANRL)
     os.sched_setaffinity(0, cores)
-    (two, _), (_, plain) = timed(CLEANRL), timed("--env Hopper-v5")
+    two_cores, _ = timed(CLEANRL)
+    _, default_seconds = timed("--env Hopper-v5")
     figures = {
-        "Stable-Baselines3, steps/s": theirs,
-        "one core / that": one / theirs,
-        "two cores / one": two / one,
-        "plain Hopper, in their steps": plain * theirs,
+        "Stable-Baselines3, steps/s": baseline,
+        "one core / that": one_core / baseline,
+        "two cores / one": two_cores / one_core,
+        "plain Hopper, in their steps": default_seconds * baseline,
     }
-    for processes in (1, 2):
-        with competition(processes):
-            single, double = (
-                timed(f"{CLEANRL} --total-timesteps 100k --workers {n}")[0] for n in (1, 2)
-            )
-        figures[f"two threads / one, {processes} busy"] = double / single
+    for count in (1, 2):
+        with busy_processes(count):
+            one_thread, _ = timed(f"{CLEANRL} --total-timesteps 100k --workers 1")
+            two_threads, _ = timed(f"{CLEANRL} --total-timesteps 100k --workers 2")
+        figures[f"two threads / one, {count} busy"] = two_threads / one_thread
     return figures
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
+    args = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))[:2]
-    summarize([measure(cores) for _ in range(parser.parse_args().rounds)])
+    summarize([measure(cores) for _ in range(args.rounds)])
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""What the benchmarks share: the binary, scratch space, and a pseudo-terminal."""
+"""What the benchmarks share: running the binary, summarising figures, and a pseudo-terminal."""
 
 import contextlib
 import fcntl
 import json
 import os
 import pty
+import re
 import select
 import statistics
 import struct
@@ -18,7 +19,8 @@ from typing import NotRequired, TypedDict
 
 import pyte
 
-BINARY = str(Path(__file__).resolve().parent.parent / "ppotui")
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = str(ROOT / "ppotui")
 
 
 class Report(TypedDict):
@@ -39,12 +41,32 @@ def scratch() -> Iterator[None]:
 
 
 def ppotui(words: str) -> str:
-    return subprocess.run(
-        [BINARY, *words.split()], check=True, capture_output=True, text=True
-    ).stdout
+    """Run ppotui with some arguments, separated by spaces, and return its output."""
+    command = [BINARY, *words.split()]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def build_go_tests(package: str, directory: str) -> Path:
+    """Compile a package's tests and benchmarks into a directory, and return the program."""
+    program = Path(directory, "package.test")
+    subprocess.run(["go", "test", "-c", "-o", program, package], cwd=ROOT, check=True)
+    return program
+
+
+def go_benchmark(program: Path, name: str, benchtime: str, unit: str) -> float:
+    """Run one benchmark of a compiled package, and return its figure in some unit."""
+    command = [str(program), "-test.run=^$", f"-test.bench={name}", f"-test.benchtime={benchtime}"]
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return float(re.findall(rf"([\d.]+) {unit}", output)[0])
+
+
+def use_one_core() -> None:
+    """Bind this process, and the children that it starts later, to one core."""
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def last_report(words: str) -> Report:
+    """Run ppotui, and return the JSON object on the last line of its output."""
     report: Report = json.loads(ppotui(words).splitlines()[-1])
     return report
 
@@ -55,6 +77,18 @@ def summarize(rounds: list[dict[str, float]]) -> None:
         values = [figures[name] for figures in rounds]
         middle, low, high = statistics.median(values), min(values), max(values)
         print(f"{name:30}{middle:12,.2f}  ({low:,.2f} to {high:,.2f})")
+
+
+def mean_and_deviation(values: list[float]) -> str:
+    """Format the mean ± the standard deviation, with fewer decimals for larger means."""
+    mean = statistics.mean(values)
+    if abs(mean) >= 100:
+        places = 0
+    elif abs(mean) >= 2:
+        places = 1
+    else:
+        places = 2
+    return f"{mean:,.{places}f} ± {statistics.stdev(values):,.{places}f}"
 
 
 def mebibytes(pid: int, field: str) -> float:
@@ -84,22 +118,25 @@ class Terminal:
         os.close(child)
 
     def read(self, timeout: float) -> bytes:
-        return os.read(self.fd, 1 << 16) if select.select([self.fd], [], [], timeout)[0] else b""
+        """Return what ppotui has written, or nothing if the timeout passes first."""
+        readable, _, _ = select.select([self.fd], [], [], timeout)
+        return os.read(self.fd, 1 << 16) if readable else b""
 
     def wait_for(self, text: str, since: float | None = None) -> float:
         """Return the seconds from the start, or from since, to the bytes that show text."""
-        arrived = deadline = time.perf_counter()
+        arrived = time.perf_counter()
+        deadline = arrived + 120
         while not any(text in line for line in self.screen.display):
             data = self.read(1)
             arrived = time.perf_counter()
-            if arrived > deadline + 120:
+            if arrived > deadline:
                 raise TimeoutError(f"{text!r} never came:\n" + "\n".join(self.screen.display))
             self.stream.feed(data)
         return arrived - (since or self.started)
 
     def press(self, keys: str, until: str) -> float:
         """Return the seconds that keys take to put some text on the screen."""
-        while data := self.read(0):
+        for data in iter(lambda: self.read(0), b""):
             self.stream.feed(data)
         pressed = time.perf_counter()
         os.write(self.fd, keys.encode())
@@ -107,9 +144,10 @@ class Terminal:
 
     def traffic(self, seconds: float) -> float:
         """Return the bytes a second that arrive."""
-        data, end = b"", time.perf_counter() + seconds
-        while (left := end - time.perf_counter()) > 0:
-            data += self.read(left)
+        data = b""
+        end = time.perf_counter() + seconds
+        while time.perf_counter() < end:
+            data += self.read(max(0, end - time.perf_counter()))
         self.stream.feed(data)
         return len(data) / seconds
 

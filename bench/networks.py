@@ -10,9 +10,6 @@ step. "fused" is one nn.LSTM call instead, which cannot reset the state.
 """
 
 import argparse
-import os
-import re
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -21,11 +18,12 @@ from itertools import pairwise
 from pathlib import Path
 
 import torch
-from harness import summarize
+from harness import build_go_tests, go_benchmark, summarize, use_one_core
 from torch import nn
 
-ROOT = Path(__file__).resolve().parent.parent
-WINDOWS, GROUP, CLIP = [(8, 4), (4, 2), (3, 1)], 128, 0.2
+WINDOWS = [(8, 4), (4, 2), (3, 1)]  # each convolution's size and stride
+GROUP = 128  # images that are convolved at once
+CLIP = 0.2
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Shape:
 
     inputs: int
     encoder: int
-    memory: int
+    lstm_size: int
     hidden: tuple[int, ...]
     outputs: int
     chunks: int
@@ -45,16 +43,41 @@ class Shape:
 
 
 SHAPES = {
-    "recurrent": Shape(2, 64, 64, (64,), 2, chunks=32, length=16),
+    "recurrent": Shape(
+        inputs=2, encoder=64, lstm_size=64, hidden=(64,), outputs=2, chunks=32, length=16
+    ),
     # The preset's 32 episodes of 1,000 steps would take PyTorch gigabytes, and fall out of
     # the cache. Shorter ones favour it. ppotui takes whole ones, and times are by the sample.
-    "teams": Shape(5, 256, 256, (64, 64), 4, 32, 32, True, (64, 64, 3), (16, 32, 32)),
-    "atari": Shape(0, 512, 128, (), 6, 128, 16, False, (84, 84, 1), (32, 64, 64)),
+    "teams": Shape(
+        inputs=5,
+        encoder=256,
+        lstm_size=256,
+        hidden=(64, 64),
+        outputs=4,
+        chunks=32,
+        length=32,
+        continuous=True,
+        image=(64, 64, 3),
+        channels=(16, 32, 32),
+    ),
+    "atari": Shape(
+        inputs=0,
+        encoder=512,
+        lstm_size=128,
+        hidden=(),
+        outputs=6,
+        chunks=128,
+        length=16,
+        image=(84, 84, 1),
+        channels=(32, 64, 64),
+    ),
 }
 
 
 def head(sizes: list[int], outputs: int) -> nn.Sequential:
-    layers = [m for a, b in pairwise(sizes) for m in (nn.Linear(a, b), nn.Tanh())]
+    layers: list[nn.Module] = []
+    for before, after in pairwise(sizes):
+        layers += [nn.Linear(before, after), nn.Tanh()]
     return nn.Sequential(*layers, nn.Linear(sizes[-1], outputs))
 
 
@@ -68,12 +91,14 @@ class Network(nn.Module):  # type: ignore[misc]
         for channels, (window, stride) in zip(shape.channels, WINDOWS, strict=False):
             self.convolutions.append(nn.Conv2d(depth, channels, window, stride))
             self.convolutions.append(nn.ReLU(inplace=True))
-            side, depth = (side - window) // stride + 1, channels
+            side = (side - window) // stride + 1
+            depth = channels
         self.encoder = nn.Linear(side * side * depth or shape.inputs, shape.encoder)
         features = shape.encoder + (shape.inputs if side else 0)
-        self.lstm, self.cell = nn.LSTM(features, shape.memory), nn.LSTMCell(features, shape.memory)
-        self.actor = head([shape.memory, *shape.hidden], shape.outputs)
-        self.critic = head([shape.memory, *shape.hidden], 1)
+        self.lstm = nn.LSTM(features, shape.lstm_size)
+        self.cell = nn.LSTMCell(features, shape.lstm_size)
+        self.actor = head([shape.lstm_size, *shape.hidden], shape.outputs)
+        self.critic = head([shape.lstm_size, *shape.hidden], 1)
         self.log_std = nn.Parameter(torch.zeros(shape.outputs))
 
     def encode(self, obs: torch.Tensor, images: torch.Tensor) -> torch.Tensor:
@@ -86,11 +111,13 @@ class Network(nn.Module):  # type: ignore[misc]
 
 
 def make_pass(shape: Shape, fused: bool) -> Callable[[], None]:
-    net, samples = Network(shape), shape.chunks * shape.length
+    """Return a function that takes a forward and a backward pass over a random minibatch."""
+    net = Network(shape)
+    samples = shape.chunks * shape.length
     net.to(memory_format=torch.channels_last)
     obs = torch.randn(samples, shape.inputs)
     images = torch.randint(256, (samples, *shape.image), dtype=torch.uint8)
-    states = torch.randn(2, shape.chunks, shape.memory)
+    states = torch.randn(2, shape.chunks, shape.lstm_size)
     continues = (torch.rand(samples, 1) < 0.75).float()
     actions = torch.randn(samples, shape.outputs)
     if not shape.continuous:
@@ -99,8 +126,9 @@ def make_pass(shape: Shape, fused: bool) -> Callable[[], None]:
     chunks = torch.randperm(shape.chunks)
     rows = (chunks * shape.length + torch.arange(shape.length)[:, None]).flatten()
 
-    def remember(x: torch.Tensor) -> torch.Tensor:
-        steps, (h, c) = x.view(shape.length, shape.chunks, -1), states[:, chunks]
+    def run_lstm(x: torch.Tensor) -> torch.Tensor:
+        steps = x.view(shape.length, shape.chunks, -1)
+        h, c = states[:, chunks]
         if fused:
             return torch.flatten(net.lstm(steps, (h[None], c[None]))[0], 0, 1)
         outputs = []
@@ -111,7 +139,7 @@ def make_pass(shape: Shape, fused: bool) -> Callable[[], None]:
         return torch.cat(outputs)
 
     def run() -> None:
-        x = remember(net.encode(obs[rows], images.index_select(0, rows)))
+        x = run_lstm(net.encode(obs[rows], images.index_select(0, rows)))
         if shape.continuous:
             normal = torch.distributions.Normal(net.actor(x), net.log_std.exp(), False)
             log_prob, entropy = normal.log_prob(actions[rows]).sum(1), normal.entropy().sum(1)
@@ -121,20 +149,21 @@ def make_pass(shape: Shape, fused: bool) -> Callable[[], None]:
         advantage, old, target = advantages[rows], old_values[rows], returns[rows]
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
         ratio = (log_prob - old_log_probs[rows]).exp()
-        gain = torch.min(advantage * ratio, advantage * ratio.clamp(1 - CLIP, 1 + CLIP))
+        surrogate = torch.min(advantage * ratio, advantage * ratio.clamp(1 - CLIP, 1 + CLIP))
         value = net.critic(x).squeeze(1)
         clipped = old + (value - old).clamp(-CLIP, CLIP)
-        miss = torch.max((value - target) ** 2, (clipped - target) ** 2) / 2
+        value_loss = torch.max((value - target) ** 2, (clipped - target) ** 2) / 2
         net.zero_grad()
-        (0.5 * miss - gain - 0.01 * entropy).mean().backward()
+        (0.5 * value_loss - surrogate - 0.01 * entropy).mean().backward()
 
     run()  # The first pass builds oneDNN's kernels.
     return run
 
 
-def theirs(run: Callable[[], None], shape: Shape, seconds: float) -> float:
-    """Return the microseconds that a sample takes."""
-    times, end = list[float](), time.perf_counter() + seconds
+def time_pytorch(run: Callable[[], None], shape: Shape, seconds: float) -> float:
+    """Return the microseconds that a sample takes in PyTorch."""
+    times: list[float] = []
+    end = time.perf_counter() + seconds
     while len(times) < 2 or time.perf_counter() < end:
         start = time.thread_time()
         run()
@@ -142,10 +171,9 @@ def theirs(run: Callable[[], None], shape: Shape, seconds: float) -> float:
     return 1e6 * min(times) / (shape.chunks * shape.length)
 
 
-def ours(program: str, name: str, seconds: float) -> float:
-    flags = ["-test.run=^$", f"-test.bench=Networks/{name}", f"-test.benchtime={seconds}s"]
-    output = subprocess.run([program, *flags], check=True, capture_output=True, text=True).stdout
-    return float(re.findall(r"([\d.]+) ns/sample", output)[0]) / 1000
+def time_ppotui(program: Path, name: str, seconds: float) -> float:
+    """Return the microseconds that a sample takes in ppotui."""
+    return go_benchmark(program, f"Networks/{name}", f"{seconds}s", "ns/sample") / 1000
 
 
 def main() -> None:
@@ -156,20 +184,21 @@ def main() -> None:
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as directory:
-        program = f"{directory}/compute.test"
-        subprocess.run(
-            ["go", "test", "-c", "-o", program, "./model/placement"], cwd=ROOT, check=True
-        )
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        program = build_go_tests("./model/placement", directory)
+        use_one_core()
         torch.set_num_threads(1)
         for name in args.networks:
-            shape, rounds = SHAPES[name], []
-            passes = {"masked": make_pass(shape, False), "fused": make_pass(shape, True)}
+            shape = SHAPES[name]
+            rounds = []
+            passes = {
+                "masked": make_pass(shape, fused=False),
+                "fused": make_pass(shape, fused=True),
+            }
             for _ in range(args.rounds):
-                base = ours(program, name, args.seconds)
+                base = time_ppotui(program, name, args.seconds)
                 figures = {"ppotui, µs a sample": base}
                 for kind, run in passes.items():
-                    took = theirs(run, shape, args.seconds)
+                    took = time_pytorch(run, shape, args.seconds)
                     figures |= {f"PyTorch {kind}, µs a sample": took, f"ratio, {kind}": took / base}
                 rounds.append(figures)
             print(f"{name}, against PyTorch {torch.__version__}", flush=True)

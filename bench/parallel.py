@@ -9,8 +9,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import BINARY, Report, last_report, ppotui, scratch, summarize
-from returns import spread
+from harness import (
+    BINARY,
+    ROOT,
+    Report,
+    last_report,
+    mean_and_deviation,
+    ppotui,
+    scratch,
+    summarize,
+)
 
 QUIET = "--eval-interval off --save-interval off --num-eval-runs 1 --device cpu --ui json"
 HUMANOID = f"--env Humanoid-v5 --workers 1 {QUIET}"
@@ -22,7 +30,7 @@ ROUNDS = 5
 
 def ranks(count: int, flags: str) -> Report:
     """Train Humanoid on some ranks of one core each."""
-    tools = Path(BINARY).parent / ".ci" / "tools"
+    tools = ROOT / ".ci" / "tools"
     mpirun = Path(subprocess.check_output([tools, "openmpi"], text=True).strip()) / "mpirun"
     words = f"{HUMANOID} {flags}".split()
     lines = subprocess.check_output(
@@ -46,13 +54,15 @@ def ant(flag: str) -> tuple[float, float]:
 def speeds() -> dict[str, float]:
     figures: dict[str, float] = {}
     for envs, flags in BATCHES.items():
-        one, two = (ranks(count, flags)["metrics"]["charts/SPS"] for count in (1, 2))
+        one = ranks(1, flags)["metrics"]["charts/SPS"]
+        two = ranks(2, flags)["metrics"]["charts/SPS"]
         figures |= {
             f"Humanoid {envs}, one rank": one,
             f"Humanoid {envs}, two ranks": two,
             f"Humanoid {envs}, two / one": two / one,
         }
-    (usual, share), (overlapped, _) = ant(""), ant("--async")
+    usual, share = ant("")
+    overlapped, _ = ant("--async")
     return figures | {
         "Ant, share of collecting": share,
         "Ant": usual,
@@ -69,7 +79,8 @@ def main() -> None:
         for flag in ("", "--async"):
             words = f"{ANT} {flag} --total-timesteps 400k --eval-interval off --num-eval-runs 20"
             reports = [last_report(f"{words} --seed {seed} --ui json") for seed in range(1, 6)]
-            print(flag or "usual", spread([r["metrics"]["eval/avg_return"] for r in reports]))
+            returns = [report["metrics"]["eval/avg_return"] for report in reports]
+            print(flag or "usual", mean_and_deviation(returns))
 
 
 if __name__ == "__main__":

@@ -5,30 +5,35 @@ reward and resets. MuJoCo's is that of mj_step alone, less the cost of calling i
 """
 
 import argparse
-import os
-import re
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import gymnasium as gym
 import mujoco
+from harness import build_go_tests, go_benchmark, use_one_core
 
 ROBOTS = [
-    f"{name}-v5"
-    for name in (
-        *("Ant", "Humanoid", "HumanoidStandup", "Swimmer", "Reacher", "Pusher"),
-        *("InvertedPendulum", "InvertedDoublePendulum", "Hopper", "Walker2d", "HalfCheetah"),
-    )
+    "Ant-v5",
+    "Humanoid-v5",
+    "HumanoidStandup-v5",
+    "Swimmer-v5",
+    "Reacher-v5",
+    "Pusher-v5",
+    "InvertedPendulum-v5",
+    "InvertedDoublePendulum-v5",
+    "Hopper-v5",
+    "Walker2d-v5",
+    "HalfCheetah-v5",
 ]
 STEPS = 3000
 
 
-def theirs(env_id: str) -> float:
+def time_mujoco(env_id: str) -> float:
     """Return MuJoCo's microseconds a step."""
-    env, nanoseconds = gym.make(env_id, disable_env_checker=True), 0
+    env = gym.make(env_id, disable_env_checker=True)
+    nanoseconds = 0
     task = env.unwrapped
     mujoco.set_mjcb_time(None)  # The bindings start a profiler, which the C library lacks.
 
@@ -40,22 +45,23 @@ def theirs(env_id: str) -> float:
         mujoco.mj_step(model, data, 0)
         middle = time.perf_counter_ns()
         mujoco.mj_step(model, data, frames)
-        nanoseconds += time.perf_counter_ns() - middle - (middle - start)
+        end = time.perf_counter_ns()
+        call_overhead = middle - start
+        nanoseconds += end - middle - call_overhead
 
     task.do_simulation = simulate
     env.reset(seed=0)
     env.action_space.seed(0)
     for _ in range(STEPS):
-        if any(env.step(env.action_space.sample())[2:4]):
+        _, _, terminated, truncated, _ = env.step(env.action_space.sample())
+        if terminated or truncated:
             env.reset()
     return nanoseconds / STEPS / 1000
 
 
-def ours(program: Path, env_id: str) -> float:
+def time_ppotui(program: Path, env_id: str) -> float:
     """Return ppotui's microseconds a step."""
-    flags = ["-test.run=^$", f"-test.bench=Step/^{env_id}$", f"-test.benchtime={5 * STEPS}x"]
-    output = subprocess.run([program, *flags], check=True, capture_output=True, text=True).stdout
-    return float(re.findall(r"([\d.]+) ns/op", output)[0]) / 1000
+    return go_benchmark(program, f"Step/^{env_id}$", f"{5 * STEPS}x", "ns/op") / 1000
 
 
 def main() -> None:
@@ -64,16 +70,16 @@ def main() -> None:
     count = parser.parse_args().rounds
 
     with tempfile.TemporaryDirectory() as directory:
-        program, root = Path(directory, "tasks"), Path(__file__).resolve().parent.parent
-        subprocess.run(
-            ["go", "test", "-c", "-o", program, "./envs/builtin"], check=True, cwd=root
-        )
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        program = build_go_tests("./envs/builtin", directory)
+        use_one_core()
         print("| Robot | MuJoCo, µs | ppotui, µs | Ratio | Its range |\n|---|--:|--:|--:|--:|")
         for env_id in ROBOTS:
-            rounds = [(theirs(env_id), ours(program, env_id)) for _ in range(count)]
-            ratios = sorted(a / b for a, b in rounds)
-            medians = [statistics.median(column) for column in (*zip(*rounds, strict=True), ratios)]
+            mujoco_times, ppotui_times = [], []
+            for _ in range(count):
+                mujoco_times.append(time_mujoco(env_id))
+                ppotui_times.append(time_ppotui(program, env_id))
+            ratios = sorted(a / b for a, b in zip(mujoco_times, ppotui_times, strict=True))
+            medians = map(statistics.median, (mujoco_times, ppotui_times, ratios))
             cells = [env_id, *(f"{median:.1f}" for median in medians)]
             print("|", " | ".join(cells), f"| {ratios[0]:.1f} to {ratios[-1]:.1f} |", flush=True)
 

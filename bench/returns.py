@@ -1,11 +1,10 @@
 """Train tasks on several seeds, and print Markdown tables of the final returns."""
 
 import argparse
-import statistics
 import sys
 from typing import NamedTuple
 
-from harness import last_report, scratch
+from harness import last_report, mean_and_deviation, scratch
 
 
 class Row(NamedTuple):
@@ -15,9 +14,16 @@ class Row(NamedTuple):
 
 
 TUNED = [
-    *("Ant-v5", "Humanoid-v5", "Reacher-v5", "Pusher-v5", "InvertedPendulum-v5"),
-    *("InvertedDoublePendulum-v5", "Acrobot-v1", "Pendulum-v1"),
-    *("MountainCarContinuous-v0", "gym:LunarLander-v3"),
+    "Ant-v5",
+    "Humanoid-v5",
+    "Reacher-v5",
+    "Pusher-v5",
+    "InvertedPendulum-v5",
+    "InvertedDoublePendulum-v5",
+    "Acrobot-v1",
+    "Pendulum-v1",
+    "MountainCarContinuous-v0",
+    "gym:LunarLander-v3",
 ]
 TABLES = {
     "tuned": [Row(env) for env in TUNED],
@@ -41,32 +47,32 @@ TAGS = {
 }
 
 
-def spread(values: list[float]) -> str:
-    mean = statistics.mean(values)
-    places = 0 if abs(mean) >= 100 else 1 if abs(mean) >= 2 else 2
-    return f"{mean:,.{places}f} ± {statistics.stdev(values):,.{places}f}"
-
-
 def measure(row: Row, tags: list[str], flags: str) -> list[str]:
+    """Train on each of a row's seeds, and return the row's cells."""
     with scratch():
         words = f"--env {row.env} {row.flags} {flags} --python {sys.executable} --ui json --seed"
         runs = [last_report(f"{words} {seed + 1}") for seed in range(row.seeds)]
     columns = [[run["metrics"][tag] for run in runs] for tag in tags]
-    cells = [row.env, row.flags and f"`{row.flags}`", f"{runs[0]['step'] / 1e6:.1f}M"]
-    return [*cells, *map(spread, columns), f"{min(columns[-1]):,.2f}"]
+    flags_cell = f"`{row.flags}`" if row.flags else ""
+    steps = f"{runs[0]['step'] / 1e6:.1f}M"
+    lowest = f"{min(columns[-1]):,.2f}"
+    return [row.env, flags_cell, steps, *map(mean_and_deviation, columns), lowest]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     for name in parser.parse_args().tables:
-        titles, flags = list(TAGS)[:2], "--eval-interval off"
+        titles = list(TAGS)[:2]
+        flags = "--eval-interval off"
         if name == "teams":
-            titles, flags = list(TAGS), flags + " --num-eval-runs 500"
+            titles = list(TAGS)
+            flags += " --num-eval-runs 500"
         print("\n| Task | Flags | Steps |", " | ".join(titles), "| Its lowest |")
         print("|---|---|" + "--:|" * (len(titles) + 2))
         for row in TABLES[name]:
-            print("|", " | ".join(measure(row, [TAGS[t] for t in titles], flags)), "|", flush=True)
+            cells = measure(row, [TAGS[title] for title in titles], flags)
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -64,12 +64,14 @@ def read_curve(run: Path, steps: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def score(directory: Path, task: str, preset: str, steps: str = "1M", seeds: str = "5") -> Score:
+    """Train a sweep, or finish the one that the directory holds, and return its score."""
     words = (
         f"sweep --env {task} --preset {preset} --seeds {seeds} --total-timesteps {steps} "
         "--num-eval-runs 100 --eval-interval off --ui plain --run-dir"
     )
     subprocess.run([BINARY, *words.split(), directory], check=True, stdout=subprocess.DEVNULL)
-    (summary,), runs = read_csv(directory / "summary.csv"), read_csv(directory / "runs.csv")
+    (summary,) = read_csv(directory / "summary.csv")
+    runs = read_csv(directory / "runs.csv")
     grid = np.linspace(0, int(runs[0]["step"]), POINTS + 1)[1:]
     curves = np.array([read_curve(directory / run["dir"], grid) for run in runs])
     mean, high = float(summary["mean"]), float(summary["ci95_high"] or "nan")
@@ -78,7 +80,12 @@ def score(directory: Path, task: str, preset: str, steps: str = "1M", seeds: str
 
 def number(value: float, like: float) -> str:
     """Round a value to as many places as another needs for three digits."""
-    places = 0 if abs(like) >= 100 else 1 if abs(like) >= 10 else 2
+    if abs(like) >= 100:
+        places = 0
+    elif abs(like) >= 10:
+        places = 1
+    else:
+        places = 2
     return f"{value:,.{places}f}".replace("-", "\N{MINUS SIGN}")
 
 

@@ -1,7 +1,7 @@
 """Train for 100M steps, and print the trainer's memory every 10M.
 
-The task and the network are the cheapest, so that there are as many updates, log
-points, checkpoints and evaluations in the time as can be.
+The task and the network are the cheapest, so that the run has as many updates, log
+points, checkpoints and evaluations as possible.
 """
 
 import json
@@ -18,7 +18,8 @@ def main() -> None:
     with scratch(), subprocess.Popen(command, stdout=subprocess.PIPE) as trainer:
         due = STEPS // 20
         for line in trainer.stdout or ():
-            if (step := json.loads(line)["step"]) >= due:
+            step = json.loads(line)["step"]
+            if step >= due:
                 print(f"{step / 1e6:3.0f}M {mebibytes(trainer.pid, 'VmRSS'):.1f} MiB", flush=True)
                 due += STEPS // 10
     if trainer.returncode:

@@ -17,18 +17,22 @@ from harness import Terminal, last_report, mebibytes, processor_ticks, scratch, 
 
 RUN = "--env Hopper-v5 --preset cleanrl --run-dir run"
 FINAL_EVALUATION = '"event":"eval","step":1001472'
-PEER = Path(__file__).resolve().with_name("sb3_hopper.py")
+STABLE_BASELINES_SCRIPT = Path(__file__).resolve().with_name("sb3_hopper.py")
 
 
-def peer() -> float:
-    output = subprocess.run([sys.executable, PEER], check=True, capture_output=True).stdout
+def stable_baselines_rate() -> float:
+    """Return Stable-Baselines3's steps a second."""
+    command = [sys.executable, str(STABLE_BASELINES_SCRIPT)]
+    output = subprocess.run(command, check=True, capture_output=True).stdout
     return float(json.loads(output)["sps"])
 
 
 def headless() -> float:
+    """Return ppotui's steps a second without the screen."""
     with scratch():
         start = time.perf_counter()
-        return last_report(RUN + " --ui json")["step"] / (time.perf_counter() - start)
+        steps = last_report(RUN + " --ui json")["step"]
+        return steps / (time.perf_counter() - start)
 
 
 def with_screen(spare_cores: set[int]) -> dict[str, float]:
@@ -44,7 +48,8 @@ def with_screen(spare_cores: set[int]) -> dict[str, float]:
         seconds = time.perf_counter() - terminal.started
         os.sched_setaffinity(0, own)
         status = last_report("ctl run status")
-        screen, trainer = map(processor_ticks, (terminal.process.pid, status["pid"]))
+        screen = processor_ticks(terminal.process.pid)
+        trainer = processor_ticks(status["pid"])
         figures = {
             "screen's share of the core, %": 100 * screen / (screen + trainer),
             "steps/s with the screen": status["step"] / seconds,
@@ -53,7 +58,7 @@ def with_screen(spare_cores: set[int]) -> dict[str, float]:
             "screen's peak memory, MiB": mebibytes(terminal.process.pid, "VmHWM"),
         }
         terminal.close()
-        time.sleep(0.5)  # The trainer is leaving.
+        time.sleep(0.5)  # The trainer needs its directory while it exits.
         return figures
 
 
@@ -66,12 +71,16 @@ def main() -> None:
     os.sched_setaffinity(0, {core})
     rounds = []
     for _ in range(count):
-        theirs, ours, screen = peer(), headless(), with_screen(set(spare_cores))
-        rounds.append(
-            {"Stable-Baselines3, steps/s": theirs, "ppotui, steps/s": ours, "ratio": ours / theirs}
-            | screen
-            | {"screen's cost, %": 100 * (1 - screen["steps/s with the screen"] / ours)}
-        )
+        baseline = stable_baselines_rate()
+        rate = headless()
+        figures = {
+            "Stable-Baselines3, steps/s": baseline,
+            "ppotui, steps/s": rate,
+            "ratio": rate / baseline,
+        }
+        figures |= with_screen(set(spare_cores))
+        figures["screen's cost, %"] = 100 * (1 - figures["steps/s with the screen"] / rate)
+        rounds.append(figures)
     summarize(rounds)
 
 

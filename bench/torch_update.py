@@ -40,11 +40,11 @@ def make_step(hidden: list[int], samples: int, device: str, graphed: bool) -> Ca
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
         policy = torch.distributions.Normal(actor(x), log_std.exp(), validate_args=False)
         ratio = (policy.log_prob(actions[rows]).sum(1) - old_log_probs[rows]).exp()
-        gain = torch.min(advantage * ratio, advantage * ratio.clamp(1 - CLIP, 1 + CLIP))
+        surrogate = torch.min(advantage * ratio, advantage * ratio.clamp(1 - CLIP, 1 + CLIP))
         value = critic(x).squeeze(1)
         clipped = old + (value - old).clamp(-CLIP, CLIP)
-        miss = torch.max((value - target) ** 2, (clipped - target) ** 2) / 2
-        loss = (0.5 * miss - gain - 0.01 * policy.entropy().sum(1)).mean()
+        value_loss = torch.max((value - target) ** 2, (clipped - target) ** 2) / 2
+        loss = (0.5 * value_loss - surrogate - 0.01 * policy.entropy().sum(1)).mean()
         optimizer.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(params, 0.5)
@@ -72,7 +72,9 @@ def as_graph(step: Callable[[], None]) -> Callable[[], None]:
 
 
 def milliseconds(step: Callable[[], None], device: str) -> float:
-    steps, times = 8, []
+    """Return the time of a step, in the fastest of several runs of steps."""
+    steps = 8
+    times = []
     for _ in range(6):
         start = time.perf_counter()
         for _ in range(steps):
@@ -99,13 +101,15 @@ def main() -> None:
     if not timings:
         parser.error(f"ppotui timed nothing on {args.device}")
     print("HIDDEN     SAMPLES  PPOTUI MS   EAGER MS  SPEED-UP   GRAPH MS  SPEED-UP")
-    for ours in timings:
-        hidden, samples, base = ours["hidden"], ours["samples"], 1000 * ours["seconds"]
+    modes = [False, True] if args.device == "cuda" else [False]
+    for timing in timings:
+        hidden, samples = timing["hidden"], timing["samples"]
+        base = 1000 * timing["seconds"]
         row = f"{','.join(map(str, hidden)):10} {samples:7} {base:10.3f}"
-        for graphed in (False, True) if args.device == "cuda" else (False,):
+        for graphed in modes:
             step = make_step(hidden, samples, args.device, graphed)
-            theirs = milliseconds(as_graph(step) if graphed else step, args.device)
-            row += f" {theirs:10.3f} {theirs / base:8.1f}x"
+            took = milliseconds(as_graph(step) if graphed else step, args.device)
+            row += f" {took:10.3f} {took / base:8.1f}x"
         print(row, flush=True)
     print("The goal on a GPU is 5x over eager PyTorch at 256,256 x 4096.")
 
