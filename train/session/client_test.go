@@ -6,6 +6,7 @@ import (
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/ppo"
 	"github.com/ppotui/ppotui/train/remote"
 )
 
@@ -51,6 +52,8 @@ func TestWithoutATrainerRefusalsAreTheTrainersOwn(t *testing.T) {
 		readOnly bool
 		want     error
 	}{
+		{protocol.Continue, false, ppo.ErrFinished},
+		{protocol.Step, false, ppo.ErrFinished},
 		{protocol.Checkpoint, true, protocol.ErrReadOnly},
 	} {
 		client, _, err := Attach(dir, Options{Role: remote.Role{ReadOnly: test.readOnly}})

@@ -12,6 +12,7 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/train/policy"
+	"github.com/ppotui/ppotui/train/ppo"
 	"github.com/ppotui/ppotui/train/remote"
 	"github.com/ppotui/ppotui/train/run"
 	"github.com/ppotui/ppotui/train/rundir"
@@ -69,7 +70,7 @@ func checkCommand(dir string, command protocol.Command, notRunning error) error 
 		return checkRollback(dir, command.Path)
 	case protocol.Continue, protocol.Step:
 		if status.State == protocol.Finished {
-			return usage.Errorf("the run has finished; raise total-timesteps to train for longer")
+			return ppo.ErrFinished
 		}
 		return nil
 	default:
