@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/ppotui/ppotui/internal/protocol"
 )
 
 // binding is a row of the one table that drives both the keys and their help.
@@ -86,7 +88,7 @@ func (m *model) press(msg tea.Msg) tea.Cmd {
 	}
 	m.notice = notice{}
 	if steers && m.readOnly {
-		m.sayError("this viewer is read-only")
+		m.sayError(protocol.ErrReadOnly.Error())
 		return nil
 	}
 	return b.run(m, key)
