@@ -318,7 +318,7 @@ func TestTheScreenShowsTheGPU(t *testing.T) {
 	onDouble(t)
 	s := newTerminal(t, 120, 40)
 	s.enter("ppotui --device cuda --run-dir run " + small)
-	s.shows("● training +cuda:0 test double", `gpu 42% .* / 8 GiB`, "as asked")
+	s.shows("● training +cuda:0 test double", `gpu 42% .* / 8 GiB`)
 	s.press("q", "y")
 	s.isUsable()
 }

@@ -119,7 +119,7 @@ func TestTheKeysInARealTerminal(t *testing.T) {
 		{"0.0001 Enter", "✓ learning-rate .* → 1e-4"},
 		{"Escape", `learning-rate\* +1e-4`},
 		{"?", "detach and leave it training"},
-		{"Escape 2", "charts/episodic_length"},
+		{"Escape 2", "charts/episodic_return_last100"},
 		{"3", `episode step [1-9](?s).*` + braille},
 		{"5", "started Hopper-v5"},
 		{"4", "requested"},
