@@ -5,7 +5,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/mpi"
 	"github.com/ppotui/ppotui/train/session"
@@ -141,7 +141,7 @@ func (a app) main(args []string) (status int) {
 func (a app) dispatch(args []string) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			err = fmt.Errorf("internal error: %v", r)
+			err = traceback.FromPanic(r)
 		}
 	}()
 	defer gym.CloseIdle()

@@ -93,7 +93,12 @@ func (c *Config) Secrets() secret.Values {
 }
 
 // MakeEnv returns a new instance of the environment.
-func (c *Config) MakeEnv() (envs.Env, error) {
+func (c *Config) MakeEnv() (_ envs.Env, err error) {
+	defer func() {
+		if r := recover(); r != nil { // The factory may be the user's code.
+			err = c.Scrub(traceback.FromPanic(r))
+		}
+	}()
 	args, err := c.ActualEnvArgs()
 	if err != nil {
 		return nil, err

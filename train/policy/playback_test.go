@@ -53,6 +53,13 @@ func TestPlaybackShrinksAnEnvironmentsOwnFrames(t *testing.T) {
 	}
 }
 
+func TestPlaybackSaysWhereRenderingPanics(t *testing.T) {
+	frames := watch(t, ".render=panic", time.Second)
+	if len(frames) != 1 || !strings.Contains(frames[0].Problem, "the painter panicked (at painter.go:") {
+		t.Errorf("got %+v", frames)
+	}
+}
+
 func TestPlaybackSaysWhenRenderingFails(t *testing.T) {
 	frames := watch(t, ".render=error", time.Second)
 	if len(frames) != 2 || frames[1].Problem != "Script-v0 could not be rendered: the painter failed" {
