@@ -80,7 +80,6 @@ func (p *Player) draw(frame *protocol.Frame, camera *video.Camera) error {
 // playback is a player that goes from episode to episode at real speed.
 type playback struct {
 	*Player
-	seed        int64
 	stepSeconds float64
 
 	episode       int
@@ -91,6 +90,9 @@ type playback struct {
 	framesAtEnd int
 }
 
+// beginEpisode takes the newest policy's seed, since a rollback can change it.
+func (p *playback) beginEpisode() error { return p.Begin(p.policy.Config.EvalSeed, p.episode) }
+
 // advance moves on by the time that a frame took.
 func (p *playback) advance(elapsed time.Duration) error {
 	if p.Ended() {
@@ -98,8 +100,8 @@ func (p *playback) advance(elapsed time.Duration) error {
 		if p.framesAtEnd < restFrames {
 			return nil
 		}
-		*p = playback{Player: p.Player, seed: p.seed, stepSeconds: p.stepSeconds, episode: p.episode + 1}
-		return p.Begin(p.seed, p.episode)
+		*p = playback{Player: p.Player, stepSeconds: p.stepSeconds, episode: p.episode + 1}
+		return p.beginEpisode()
 	}
 	// A slow renderer costs frames, and not speed.
 	elapsed = min(max(elapsed, framePeriod), longestFrame)
@@ -122,9 +124,8 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 	}
 	defer player.Close()
 	camera := video.NewCamera(player.Env, pictureSize)
-	p := &playback{Player: player, seed: current.Config.EvalSeed}
-	p.stepSeconds = cmp.Or(current.Spec.StepSeconds, defaultStepSeconds)
-	if err := p.Begin(p.seed, 0); err != nil {
+	p := &playback{Player: player, stepSeconds: cmp.Or(current.Spec.StepSeconds, defaultStepSeconds)}
+	if err := p.beginEpisode(); err != nil {
 		return err
 	}
 
