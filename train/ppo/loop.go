@@ -1,5 +1,5 @@
 // Package ppo is the trainer: Proximal Policy Optimization (Schulman et al., 2017).
-// This file is the loop, optimize.go has its epochs, and package model has the loss.
+// This file is the loop, optimize.go has its epochs, and model/loss.go has the loss.
 //
 // One goroutine runs the loop and owns all of its state. Others reach it only
 // through commands, which it takes between updates, and hear from it only

@@ -4,19 +4,19 @@ import "github.com/ppotui/ppotui/train/checkpoint"
 
 // Rewound is what became of the store when the run was rolled back.
 type Rewound struct {
-	// Branch is where the abandoned line went, if there was one.
+	// Branch is where the run's abandoned part went, if there was one.
 	Branch string
 	// Restored is the branch that the target came from, if it did.
 	Restored string
 	// Curves is passed on in the event that starts the run again.
 	Curves string
-	// Past is that of the line that the run is now on.
+	// Past holds the evaluations up to the target.
 	Past Evaluations
 }
 
 // rollBack returns to a checkpoint, or fails and leaves the run as it was.
 func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
-	t.evaluator.wait() // They belong to the line that is being left.
+	t.evaluator.wait() // They belong to the part of the run that is being abandoned.
 	if err := t.saver.saveBest(); err != nil {
 		return "", err
 	}

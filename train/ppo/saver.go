@@ -11,7 +11,8 @@ import (
 	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
-// saver writes checkpoints, and knows what the store still lacks.
+// saver writes checkpoints, and knows what the store still lacks. Here "the present" is the
+// run's state after its latest update, as opposed to the best or an earlier one.
 type saver struct {
 	algorithm *algorithm
 	leader    *leader

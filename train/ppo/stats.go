@@ -23,7 +23,7 @@ type updateStats struct {
 }
 
 // combinedStats returns the sums of the learners' epoch statistics, and the means of their other
-// figures. A learner whose rollout was all padding counts only for its action's deviation.
+// figures. A learner whose rollout was all padding counts only for actionStd.
 func combinedStats(learners []*learner) updateStats {
 	all := updateStats{plan: learners[0].last.plan}
 	active := 0.0

@@ -122,7 +122,7 @@ func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
 	return status
 }
 
-// report publishes the update that has just ended. One that was stepped by hand is always logged.
+// report publishes the update that has just ended. A paused run's single steps are all logged.
 func (t *Trainer) report() { t.reporter.reportUpdate(t.paused) }
 
 func (t *Trainer) evaluateAndSaveIfDue() {

@@ -122,7 +122,7 @@ func (c *Collector) discardBackground() {
 func (c *Collector) Reweight() error { return c.estimateOnCaller(reweight) }
 
 func (b *Buffer) reweight(row int, logProb float32) {
-	// The least keeps a step from counting as padding, and the most from swamping the others.
+	// A weight of 0 would mark the step as padding, and a huge one would swamp the others.
 	const least, most = 1e-6, 10
 	ratio := math.Exp(float64(logProb - b.LogProbs[row]))
 	b.SampleWeights[row] = float32(min(max(ratio, least), most))

@@ -12,8 +12,8 @@ import (
 // source's, before the source's statistics give way.
 const farOff = 10
 
-// Inherit readies the collector to fine-tune a policy that has just adopted a
-// checkpoint. It freezes a copy, and takes over the normalisers of rewards and values.
+// Inherit readies the collector to fine-tune a policy that has just loaded a
+// checkpoint's weights. It freezes a copy, and takes over the normalisers of rewards and values.
 func (c *Collector) Inherit(source *checkpoint.Checkpoint) error {
 	tape, trained := source.Loading(), &source.Timeline.Now
 	for _, group := range c.Groups {

@@ -13,8 +13,9 @@ const (
 	makeEnvs task = iota
 	// wholeRollout takes all the steps of a rollout, and estimates their values.
 	wholeRollout
-	// oneStep is one turn of a rollout in lockstep, and finishValues estimates the values after the last.
+	// oneStep takes one step's actions and observes the next, for a rollout in lockstep.
 	oneStep
+	// finishValues estimates the values after the last of those steps.
 	finishValues
 	// recomputeValues estimates all values afresh.
 	recomputeValues
@@ -24,7 +25,7 @@ const (
 	runFrozenPolicy
 )
 
-// job is a task, with the update and the turn that it is for.
+// job is a task, with the update that it is for. turn is the step that [oneStep] observes.
 type job struct {
 	task   task
 	update int64
@@ -61,7 +62,8 @@ func newWorkerPool(c *Collector, size int) *workerPool {
 	return pool
 }
 
-// run has every worker do a job, and waits for all. It returns the first worker's error that has one.
+// run has every worker do a job, and waits for all. If several fail, it returns the
+// error of the first, in the workers' order.
 func (p *workerPool) run(j job) error {
 	p.busy.Add(len(p.jobs))
 	for _, jobs := range p.jobs {
