@@ -102,6 +102,7 @@ func newInference(r *Replica) *inference {
 	}
 	allRows.Upload()
 	p.allRows = allRows.Device
+	// The caller resets the states at the end of an episode, so here every episode continues.
 	r.device.Upload(device.Bytes(p.continues), device.Bytes(slices.Repeat([]float32{1}, rows)))
 	if !r.device.Local() {
 		pixels := net.Image.Size()

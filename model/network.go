@@ -6,8 +6,8 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// Network is an actor's and a critic's parameters. Many goroutines may read it
-// at once, each through its own [Actor].
+// Network holds the parameters of an actor and a critic. [Spec] describes their layers, and
+// pass.go chains those. Many goroutines may read it at once, each through its own [Actor].
 type Network struct {
 	Spec
 	Layout

@@ -59,13 +59,12 @@ func (w *World) startHeartbeat() (stop func()) {
 
 // watch ticks every second, and exits the process if MPI has been blocked for too long.
 func (w *World) watch(stopped <-chan struct{}) {
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
+	seconds := time.Tick(time.Second)
 	for {
 		select {
 		case <-stopped:
 			return
-		case <-ticker.C:
+		case <-seconds:
 		}
 		silence := w.silence.Add(1)
 		if silence > maxStall {

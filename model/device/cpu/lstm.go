@@ -56,7 +56,7 @@ func lstmGo(
 	for j := range cell {
 		i[j] = (i[j] + ri[j]) / 2
 		f[j] = (f[j] + rf[j]) / 2
-		g[j] = g[j] + rg[j]
+		g[j] += rg[j]
 		o[j] = (o[j] + ro[j]) / 2
 	}
 	tanhGo(gates, c)

@@ -50,7 +50,7 @@ func (d *Device) Alloc(size int) []byte {
 		}
 		at = got
 		d.allocations = append(d.allocations, got)
-		d.allocated = d.allocated + size
+		d.allocated += size
 		return d.api.zero(at, size)
 	})
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&at)), size)

@@ -42,7 +42,7 @@ static jmp_buf scheduler;
 static const std::function<void()>* body;
 
 __attribute__((noinline)) static void yield() {
-  // C allows setjmp only as a condition. It returns 0 now, and 1 when the fibre is resumed.
+  // _setjmp returns 0 now, and 1 when the fibre is resumed.
   if (!_setjmp(all[threadIdx.x].resume)) _longjmp(scheduler, 1);
 }
 
