@@ -11,8 +11,8 @@ func TestImportsPointOneWay(t *testing.T) {
 	for part, forbidden := range map[string][]string{
 		"model":    {"envs", "train", "logging", "tui", "cli", "internal/settings", "internal/protocol"},
 		"envs":     {"model", "train", "logging", "tui", "cli", "internal/settings", "internal/protocol"},
-		"logging":  {"train", "tui", "cli", "envs/gym"},
-		"tui":      {"train", "cli", "envs/gym", "internal/python"},
+		"logging":  {"train", "tui", "cli"},
+		"tui":      {"train", "cli", "logging/wandb", "envs/builtin"},
 		"train":    {"tui", "cli"},
 		"internal": {"train", "logging", "tui", "cli"},
 	} {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotui/ppotui/envs/internal/gymid"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -113,8 +113,8 @@ func (a *Args) checkAllKnown(id string) error {
 		if slices.ContainsFunc(a.asked, func(key string) bool { return sameKey(arg.Key, key) }) {
 			continue
 		}
-		if sameKey(arg.Key, "xml_file") && gymid.Known(id) {
-			return fmt.Errorf("it reads no xml_file; put %s before the id to use real MuJoCo", gymid.Prefix)
+		if sameKey(arg.Key, "xml_file") && gym.Knows(id) {
+			return fmt.Errorf("it reads no xml_file; put %s before the id to use real MuJoCo", gym.Prefix)
 		}
 		list := "it takes none"
 		if len(a.asked) > 0 {

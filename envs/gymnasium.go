@@ -1,42 +1,105 @@
 package envs
 
 import (
+	"errors"
 	"fmt"
+	"image"
 	"strings"
 
-	"github.com/ppotui/ppotui/envs/internal/gymid"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/usage"
 )
-
-// RegisterGymnasium sets the function that makes "gym:" environments. Package gym
-// calls it when it is imported, so a program has no need to.
-func RegisterGymnasium(factory func(python, id string, args []Arg) (Env, error)) {
-	registry.Lock()
-	defer registry.Unlock()
-	registry.gymnasium = factory
-}
 
 // MakeWithPython is [Make] with a choice of the Python that runs a "gym:"
 // environment: a program's name or path, or "" for PPOTUI_PYTHON or else python3.
 func MakeWithPython(python, id string, args ...Arg) (Env, error) {
-	if !strings.HasPrefix(id, gymid.Prefix) {
+	if !gym.Runs(id) {
 		return makeRegistered(id, args)
 	}
-	registry.RLock()
-	factory := registry.gymnasium
-	registry.RUnlock()
-	if factory == nil {
-		return nil, usage.Errorf(`%s: this program lacks the bridge to Python; add import _ %q`,
-			id, "github.com/ppotui/ppotui/envs/gym")
+	keywords := map[string]string{}
+	for _, arg := range args {
+		keywords[strings.ReplaceAll(arg.Key, "-", "_")] = arg.Value
 	}
-
-	env, err := factory(python, id, args)
+	remote, err := gym.Make(python, id, keywords)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", id, err)
 	}
-	if err := env.Spec().validate(); err != nil {
+	env := &gymEnv{env: remote, spec: specOf(&remote.Description)}
+	if err := env.spec.validate(); err != nil {
 		discard(env)
 		return nil, usage.Errorf("%s: %w", id, err)
 	}
 	return env, nil
 }
+
+// gymEnv is a Gymnasium environment as an [Env].
+type gymEnv struct {
+	env  *gym.Env
+	spec Spec
+}
+
+func specOf(d *gym.Description) Spec {
+	low, high := d.Bounds()
+	return Spec{
+		Observation: ObservationSpace{
+			Size:  d.Size,
+			Image: ImageShape{Height: d.Image[0], Width: d.Image[1], Channels: d.Image[2]},
+		},
+		Action:      ActionSpace{Low: low, High: high, Choices: d.Choices},
+		TimeLimit:   d.TimeLimit,
+		StepSeconds: d.StepSeconds,
+	}
+}
+
+func (g *gymEnv) Spec() Spec { return g.spec }
+
+func (g *gymEnv) Reset(seed uint64, out []Outcome) error {
+	outcome, err := g.env.Reset(seed)
+	if err != nil {
+		return err
+	}
+	return copyOutcome(&out[0], outcome)
+}
+
+func (g *gymEnv) Step(actions []Action, out []Outcome) error {
+	g.Queue(actions)
+	outcome, err := g.env.Await()
+	if err != nil {
+		return err
+	}
+	return copyOutcome(&out[0], outcome)
+}
+
+func copyOutcome(out *Outcome, o *gym.Outcome) error {
+	if len(out.Obs) != len(o.Obs) || len(out.Image) != len(o.Image) {
+		return errors.New("its observation space differs from one instance to the next")
+	}
+	copy(out.Obs, o.Obs)
+	copy(out.Image, o.Image)
+	out.Reward = o.Reward
+	out.Terminated, out.Truncated = o.Terminated, o.Truncated
+	return nil
+}
+
+// Another returns a new instance in the same process.
+func (g *gymEnv) Another() (Env, error) {
+	other, err := g.env.Another()
+	if err != nil {
+		return nil, err
+	}
+	return &gymEnv{env: other, spec: g.spec}, nil
+}
+
+// Queue gives the next Step its actions early, so that the instances of a process
+// can share a round trip.
+func (g *gymEnv) Queue(actions []Action) {
+	g.env.Queue(actions[0].Continuous, actions[0].Discrete)
+}
+
+// Starts returns the value that Python gets for the first option of each choice.
+func (g *gymEnv) Starts() []int { return g.env.Starts }
+
+// Render returns the environment's own picture, or says why there is none.
+func (g *gymEnv) Render() (*image.RGBA, error) { return g.env.Render() }
+
+func (g *gymEnv) Close() error { return g.env.Close() }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ppotui/ppotui/envs/internal/gymid"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -22,7 +22,6 @@ type Factory func(args *Args) (Env, error)
 var registry = struct {
 	sync.RWMutex
 	factories, defaults map[string]Factory
-	gymnasium           func(python, id string, args []Arg) (Env, error)
 }{factories: map[string]Factory{}, defaults: map[string]Factory{}}
 
 // Register makes an environment available under id, in place of any built-in task
@@ -64,8 +63,7 @@ func IDs() []string { return slices.Sorted(maps.Keys(registered())) }
 //
 // An id of the form "gym:ID" or "gym:MODULE:ID" is a Gymnasium environment, which
 // runs in a Python process and must be closed. The process then waits to serve
-// the next one, and ends with the program. Like the built-in tasks, these ids are
-// there in any program that imports cli or train. Another must import envs/gym.
+// the next one, and ends with the program.
 func Make(id string, args ...Arg) (Env, error) { return MakeWithPython("", id, args...) }
 
 func makeRegistered(id string, args []Arg) (Env, error) {
@@ -95,15 +93,15 @@ func discard(env Env) {
 
 // unknown returns the error for an id that is not registered, with the likeliest way out.
 func unknown(id string) error {
-	if strings.HasPrefix(strings.ToLower(id), gymid.Prefix) {
-		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gymid.Prefix)
+	if strings.HasPrefix(strings.ToLower(id), gym.Prefix) {
+		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gym.Prefix)
 	}
-	if !gymid.Known(id) {
+	if !gym.Knows(id) {
 		choices := "choose from " + strings.Join(IDs(), ", ") + ", or write gym:ID for one of Gymnasium's"
 		hint := usage.Hint(id, IDs(), choices)
 		return usage.Errorf("unknown environment %s; %s", literal.Quote(id), hint)
 	}
-	hint := "use " + gymid.Prefix + id + " to run it in Gymnasium"
+	hint := "use " + gym.Prefix + id + " to run it in Gymnasium"
 	// The same task may be built in at another version.
 	name := id[:strings.LastIndex(id, "-v")+len("-v")]
 	for _, other := range slices.Backward(IDs()) {

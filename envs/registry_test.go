@@ -48,7 +48,6 @@ func TestMakeReadsArgumentsAsTyped(t *testing.T) {
 func TestMakeNamesWhatIsWrong(t *testing.T) {
 	for _, tt := range []struct{ id, key, value, want string }{
 		{"Prob-v0", "strict", "1", "did you mean Probe-v0?"},
-		{"gym:CartPole-v1", "strict", "1", `add import _ "github.com/ppotui/ppotui/envs/gym"`},
 		{"Elsewhere", "strict", "1", "choose from "},
 		{"Probe-v0", "frameskip", "1", "did you mean frame_skip?"},
 		{"Probe-v0", "colour", "red", "it takes options, cost_weight"},
@@ -95,4 +94,12 @@ func TestRegisterRefusesATakenID(t *testing.T) {
 		}
 	}()
 	Register("Probe-v0", nil)
+}
+
+// This package's tests import nothing else that could bring the bridge in.
+func TestAGymIDNeedsNoOtherImport(t *testing.T) {
+	_, err := MakeWithPython("no-such-python", "gym:CartPole-v1")
+	if err == nil || !strings.Contains(err.Error(), "no-such-python is not found") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -6,7 +6,6 @@ package builtin
 
 import (
 	"github.com/ppotui/ppotui/envs"
-	_ "github.com/ppotui/ppotui/envs/gym" // for the ids that start with gym:
 	"github.com/ppotui/ppotui/envs/internal/classic"
 	"github.com/ppotui/ppotui/envs/internal/racing"
 	"github.com/ppotui/ppotui/envs/internal/robots"

@@ -1,5 +1,4 @@
 // Package gym runs Gymnasium's environments in Python processes of its own.
-// Importing it makes the ids that start with "gym:" work in [envs.Make].
 //
 // The Python side is the source in python/, which the binary carries. A process
 // hosts one environment or several, and steps them in one round trip. When they
@@ -12,15 +11,11 @@ import (
 	"context"
 	"strings"
 
-	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/python"
 )
 
-func init() {
-	envs.RegisterGymnasium(makeAdapted)
-	task.RegisterPrefix(Prefix, traits)
-}
+func init() { task.RegisterPrefix(Prefix, traits) }
 
 // Package is the Python package that a program needs in order to make environments.
 const Package = "Gymnasium"
