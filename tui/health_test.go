@@ -8,10 +8,10 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
-func TestHealthShowsTheDevicesLoadAndNotWhyItWasChosen(t *testing.T) {
+func TestHealthShowsTheDevicesLoad(t *testing.T) {
 	d := newDriver(t, Options{})
 	d.changeStatus(func(s *protocol.Status) {
-		s.Device, s.DeviceReason = "cuda:0 Some GPU", "as asked"
+		s.Device = "cuda:0 Some GPU"
 		s.GPU = &protocol.GPULoad{Busy: 0.42, Used: 3 << 29, Total: 8 << 30}
 	})
 	d.shows("cuda:0 Some GPU", "gpu 42%  1.5 / 8 GiB")

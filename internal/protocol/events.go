@@ -98,12 +98,11 @@ type Status struct {
 	Edited   []string
 	Health   []Finding
 
-	// Device is where the network trains, and DeviceReason says why. GPU is nil
-	// unless that is a GPU whose load is known.
-	Device, DeviceReason string
-	GPU                  *GPULoad
-	RunDir               string
-	Workers, Ranks, PID  int
+	// Device is where the network trains. GPU is nil unless that is a GPU whose load is known.
+	Device              string
+	GPU                 *GPULoad
+	RunDir              string
+	Workers, Ranks, PID int
 	// Host is "" unless the trainer is on another host, and is known only by its files.
 	Host string
 }

@@ -30,7 +30,7 @@ type algorithm struct {
 	trained time.Duration
 
 	placement *placement.Placement
-	peers     peers
+	peers     rankSync
 
 	// last describes the latest update, for all learners together.
 	last updateStats

@@ -166,7 +166,7 @@ func (a *algorithm) gatherState() error {
 // Follow is the whole work of a rank other than 0, until [Dismiss]. Rank 0 reports every
 // error. Cancelling ctx asks it to stop the run, after any update under way.
 func Follow(ctx context.Context, group *ranks.Group) {
-	a := &algorithm{peers: peers{group: group, toldToStop: func() bool { return ctx.Err() != nil }}}
+	a := &algorithm{peers: rankSync{group: group, toldToStop: func() bool { return ctx.Err() != nil }}}
 	defer a.close()
 	for {
 		if a.followOnce() == exitOp {
@@ -226,8 +226,8 @@ func decodeMessage(payload []byte) (*settings.Timeline, *checkpoint.Checkpoint, 
 	return m.Timeline, saved, err
 }
 
-// peers is what a rank exchanges with the others after each update.
-type peers struct {
+// rankSync is what a rank exchanges with the others after each update.
+type rankSync struct {
 	group *ranks.Group
 	// toldToStop reports whether this rank has had a signal. It is nil on rank 0.
 	toldToStop func() bool
@@ -240,11 +240,11 @@ type peers struct {
 // stopFlag lies above the 32 bits of a checksum.
 const stopFlag = 1 << 32
 
-func (p *peers) wantsToStop() bool { return p.toldToStop != nil && p.toldToStop() }
+func (p *rankSync) wantsToStop() bool { return p.toldToStop != nil && p.toldToStop() }
 
 // compareWeights checks that this rank's weights are rank 0's, and finds out whether any
 // rank has been told to stop.
-func (p *peers) compareWeights(learners []*learner, deviceName string) error {
+func (p *rankSync) compareWeights(learners []*learner, deviceName string) error {
 	if p.group == nil {
 		return nil
 	}

@@ -58,7 +58,7 @@ func asLeader(t *testing.T, body func(*ranks.Group)) {
 
 // followWithHook is [Follow], with a function that is called after each operation of one kind.
 func followWithHook(group *ranks.Group, after operation, hook func(*algorithm)) {
-	follower := &algorithm{peers: peers{group: group}}
+	follower := &algorithm{peers: rankSync{group: group}}
 	defer follower.close()
 	for {
 		switch follower.followOnce() {

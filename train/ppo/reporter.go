@@ -125,7 +125,6 @@ func (r *reporter) status(state protocol.State) *protocol.Status {
 		Edited:       a.timeline.Edited(),
 		Health:       r.health.Findings(),
 		Device:       a.placement.Name,
-		DeviceReason: a.placement.Reason,
 		GPU:          r.gpu.read(now, a.placement),
 		RunDir:       r.store.Path(),
 		Workers:      a.rollout.Workers(),

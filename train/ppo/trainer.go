@@ -72,7 +72,7 @@ func Check(c settings.Config, source *checkpoint.Checkpoint) error {
 
 // open builds a trainer, and has fill give it its weights.
 func open(timeline settings.Timeline, group *ranks.Group, fill func(*Trainer) error) (*Trainer, error) {
-	a := &algorithm{timeline: timeline, peers: peers{group: group}}
+	a := &algorithm{timeline: timeline, peers: rankSync{group: group}}
 	t := &Trainer{algorithm: a, leader: newLeader(a), inbox: newInbox()}
 	err := t.leader.build()
 	if err == nil {

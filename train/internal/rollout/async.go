@@ -91,8 +91,8 @@ func (c *Collector) takeFromBackground(update int64) error {
 	}
 	for _, w := range c.pool.workers {
 		for i, estimator := range w.estimators {
-			recorder := &w.recorders[i]
-			estimator.bootstrapRows, recorder.bootstrapRows = recorder.bootstrapRows, estimator.bootstrapRows
+			sampler := &w.samplers[i]
+			estimator.bootstrapRows, sampler.bootstrapRows = sampler.bootstrapRows, estimator.bootstrapRows
 		}
 	}
 	return c.background.err

@@ -30,13 +30,13 @@ type worker struct {
 	*Collector
 	own []*envSlot
 	// These have one for each group.
-	recorders  []recorder
+	samplers   []sampler
 	estimators []*valueEstimator
 }
 
-// recorder is the actor that a worker acts with for one group, and where it lists the rows
+// sampler is the actor that a worker acts with for one group, and where it lists the rows
 // to bootstrap. It shares both with the value estimator, unless it collects ahead.
-type recorder struct {
+type sampler struct {
 	actor         *model.Actor
 	bootstrapRows *bootstrapRows
 }
@@ -50,11 +50,11 @@ func newWorker(c *Collector, own []*envSlot) *worker {
 		group.estimators = append(group.estimators, estimator)
 		w.estimators = append(w.estimators, estimator)
 
-		r := recorder{estimator.actor, estimator.bootstrapRows}
+		r := sampler{estimator.actor, estimator.bootstrapRows}
 		if group.lagging != nil {
-			r = recorder{model.NewActor(group.lagging.net), newBootstrapRows(group, len(own), timeLimit)}
+			r = sampler{model.NewActor(group.lagging.net), newBootstrapRows(group, len(own), timeLimit)}
 		}
-		w.recorders = append(w.recorders, r)
+		w.samplers = append(w.samplers, r)
 	}
 	return w
 }
@@ -101,12 +101,12 @@ func (w *worker) makeEnvs() (err error) {
 // time as its actor takes in a batch.
 func (w *worker) collectRollout(update int64) error {
 	w.beginRollout(update)
-	for batch := range slices.Chunk(w.own, w.recorders[0].actor.MaxRows()) {
+	for batch := range slices.Chunk(w.own, w.samplers[0].actor.MaxRows()) {
 		firstEnv := batch[0].index
 		for t := range w.steps {
 			observe(batch, t)
 			for i, group := range w.Groups {
-				if err := group.forward(w.recorders[i].actor, firstEnv, firstEnv+len(batch)); err != nil {
+				if err := group.forward(w.samplers[i].actor, firstEnv, firstEnv+len(batch)); err != nil {
 					return err
 				}
 			}
@@ -119,7 +119,7 @@ func (w *worker) collectRollout(update int64) error {
 }
 
 func (w *worker) beginRollout(update int64) {
-	for _, r := range w.recorders {
+	for _, r := range w.samplers {
 		r.bootstrapRows.clear()
 	}
 	for _, env := range w.own {
@@ -183,7 +183,7 @@ func (w *worker) sampleActions(env *envSlot, t int) error {
 			continue
 		}
 		copy(agent.State, group.stepInputs.States.Row(agent.index))
-		actor := w.recorders[w.policy.MemberOf(i)].actor
+		actor := w.samplers[w.policy.MemberOf(i)].actor
 		distribution := group.stepDistributions.Row(agent.index)
 		group.recording.LogProbs[row] = actor.Sample(action, distribution, env.rng)
 		if err := env.Choose(i, action); err != nil {
@@ -213,7 +213,7 @@ func (w *worker) step(env *envSlot, t int) error {
 		}
 		agent.group.recording.recordOutcome(row, reward, end)
 		if end == truncated || end == unfinished {
-			w.recorders[w.policy.MemberOf(i)].bootstrapRows.add(row, agent)
+			w.samplers[w.policy.MemberOf(i)].bootstrapRows.add(row, agent)
 		}
 		if end.endsEpisode() {
 			agent.stats.Add(agent.Stats)
