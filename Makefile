@@ -4,6 +4,9 @@ WITH_CUDA = cuda=$$(bash .ci/tools cuda) && export PATH="$$cuda:$$PATH" && kit="
 	export CGO_ENABLED=1 CGO_CFLAGS="-O2 -I$$kit/include" CGO_LDFLAGS="-L$$kit/lib/stubs -Wl,-z,lazy" &&
 ON_DOUBLE = LD_LIBRARY_PATH="$(CURDIR)/build/double"
 ON_ARM64 = CGO_ENABLED=0 GOOS=linux GOARCH=arm64
+ON_MAC = CGO_ENABLED=0 GOOS=darwin GOARCH=arm64
+# These packages have files that a build for Linux on amd64 leaves out.
+PER_SYSTEM = $(shell find . -name '*_darwin.go' -o -name '*_arm64.go' | grep -v '^./build/' | xargs -n 1 dirname | sort -u)
 # purego links a binary dynamically, so it needs arm64's C library.
 QEMU = qemu-aarch64 -L /usr/aarch64-linux-gnu
 CUDA = model/device/cuda
@@ -26,6 +29,9 @@ GO_TEST = go test -timeout 60m
 # Vetting under other flags would check every dependency again, and lint has vetted this code.
 GO_RETEST = $(GO_TEST) -vet=off
 
+# Its arguments are a build tag and some packages. golangci-lint spends much of its time collecting garbage.
+LINT_GO = $(WITH_TOOLS) go vet -tags $(1) $(2) && GOGC=400 GOMEMLIMIT=3GiB golangci-lint run --build-tags $(1) $(2)
+
 # A cache shared between checkouts holds the paths of others, and then misreports.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/build/lint-cache
 
@@ -39,10 +45,12 @@ test:
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet -tags e2e ./...
 	go mod tidy -diff
-	$(WITH_TOOLS) golangci-lint run && ruff check && ruff format --check && mypy
-	$(WITH_CUDA) $(WITH_TOOLS) go vet -tags cu ./$(CUDA) && golangci-lint run --build-tags cu ./$(CUDA)
+	$(WITH_TOOLS) ruff check && ruff format --check && mypy
+	$(call LINT_GO,e2e,./...)
+	$(call LINT_GO,purego,./model/device/cpu)
+	$(WITH_CUDA) $(call LINT_GO,cu,./$(CUDA))
+	export $(ON_MAC) && $(call LINT_GO,e2e,$(PER_SYSTEM))
 
 race:
 	$(WITH_RACE) $(GO_RETEST) -race -short $(CONCURRENT)
@@ -50,18 +58,16 @@ race:
 # The kernels' Go twin must train too, the assembly must be what its generator
 # writes, NEON's must work under emulation, and other systems must build.
 portable:
-	go vet -tags purego ./model/device/cpu
 	$(GO_RETEST) -tags purego ./model/device/... ./model/placement ./train/ppo
 	mkdir -p build/neon
 	cd model/device/cpu && go run ./gen -pkg cpu | tail -n +2 >"$(CURDIR)/build/kernels_amd64.s"
 	tail -n +2 model/device/cpu/kernels_amd64.s | cmp - build/kernels_amd64.s
 	go run ./model/device/cpu/genarm64 build/neon
 	for file in kernels_arm64.s kernels_arm64.go; do cmp build/neon/$$file model/device/cpu/$$file || exit 1; done
-	$(ON_ARM64) go vet ./model/device/cpu
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/device/cpu
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/placement \
 		-run 'MatchesGorgonia/(hopper|mixed|chunks_of_a_step|one_convolution)|NotFinite|AllocateNothing|ActorsShare'
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
+	$(ON_MAC) go build -ldflags=-w -o /dev/null .
 
 # The PTX must be what the source compiles to, and spill no register, with an older ptxas
 # too. The kernels must pass the conformance tests on the test double, through both drivers.
