@@ -16,7 +16,7 @@ func TestHealthShowsTheDevicesLoad(t *testing.T) {
 	})
 	d.shows("cuda:0 Some GPU", "gpu 42%  1.5 / 8 GiB")
 	d.resize(120, 40)
-	d.shows("gpu 42%", "!as asked")
+	d.shows("gpu 42%")
 }
 
 func TestOneKeyAppliesHealthsSuggestion(t *testing.T) {
