@@ -121,7 +121,7 @@ fuzz:
 
 bench: build
 	$(WITH_TOOLS) python bench/speed.py && python bench/cores.py && python bench/soak.py && python bench/networks.py && python bench/physics.py && \
-		python bench/cockpit.py && python bench/bridge.py && python bench/parallel.py && python bench/returns.py && \
+		python bench/screen.py && python bench/bridge.py && python bench/parallel.py && python bench/returns.py && \
 		rm -rf build/scores && python bench/scores.py build/scores docs/curves.png
 
 # It needs protoc.

@@ -62,7 +62,7 @@ func (a app) view(dir string, options tui.Options, started *session.Trainer) err
 		}
 	}()
 
-	last, err := tui.Cockpit(ctx, first, updates, client, options)
+	last, err := tui.Attach(ctx, first, updates, client, options)
 	leave()
 	client.Close()
 	if err != nil {

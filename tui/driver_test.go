@@ -53,7 +53,7 @@ func sequenceOf(color screen.Color) string {
 	return strings.TrimPrefix(sequence, "\x1b[")
 }
 
-// driver presses a cockpit's keys, and is its link. Replies wait until answer.
+// driver presses the screen's keys, and is its link. Replies wait until answer.
 type driver struct {
 	*model
 	t        *testing.T
@@ -67,7 +67,7 @@ func newDriver(t *testing.T, o Options) *driver {
 	d := &driver{t: t}
 	updates := make(chan Update)
 	close(updates)
-	d.model = newCockpit(sampleRun(t), updates, d, o)
+	d.model = newRunModel(sampleRun(t), updates, d, o)
 	return d
 }
 

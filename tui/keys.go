@@ -30,12 +30,12 @@ var scrollKeys = keys("up", "down", "k", "j", "pgup", "pgdown", "home", "end")
 // steeringKeys act on the run, so a read-only viewer may not use them.
 func steeringKeys() []binding {
 	return []binding{
-		{keys("space"), hint{"space", "pause or continue"}, inCockpit, command((*model).togglePause)},
-		{keys("n"), hint{"n", "run one update, then pause"}, inCockpit, command((*model).runOneUpdate)},
-		{keys("h"), hint{"h", "edit hyperparameters"}, inCockpit, local((*model).openEditor)},
-		{keys("f"), hint{"f", "apply Health's suggestion"}, inCockpit, command((*model).applyFix)},
-		{keys("+", "="), hint{"+", "train for longer"}, inCockpit, local((*model).openExtender)},
-		{keys("c"), hint{"c", "checkpoint now"}, inCockpit, command((*model).saveCheckpoint)},
+		{keys("space"), hint{"space", "pause or continue"}, showsRun, command((*model).togglePause)},
+		{keys("n"), hint{"n", "run one update, then pause"}, showsRun, command((*model).runOneUpdate)},
+		{keys("h"), hint{"h", "edit hyperparameters"}, showsRun, local((*model).openEditor)},
+		{keys("f"), hint{"f", "apply Health's suggestion"}, showsRun, command((*model).applyFix)},
+		{keys("+", "="), hint{"+", "train for longer"}, showsRun, local((*model).openExtender)},
+		{keys("c"), hint{"c", "checkpoint now"}, showsRun, command((*model).saveCheckpoint)},
 		{keys("e"), hint{"e", "evaluate now"}, offCheckpoints, command((*model).evaluate)},
 		{keys("e"), hint{"e", "on page 4, evaluate one"}, onCheckpoints, command((*model).evaluateSelected)},
 		{keys("r", "enter"), hint{"r", "on page 4, roll back to one"}, onCheckpoints, local((*model).askRollback)},
@@ -46,7 +46,7 @@ func steeringKeys() []binding {
 func viewingKeys() []binding {
 	cursorKeys := keys("left", "right", "shift+left", "shift+right")
 	return []binding{
-		{keys("d"), hint{"d", "detach and leave it training"}, inCockpit, always(tea.Quit)},
+		{keys("d"), hint{"d", "detach and leave it training"}, showsRun, always(tea.Quit)},
 		{keys("t"), hint{"t", "the table so far"}, inSweep, local((*model).openSweepTable)},
 		{keys("g"), hint{"g", "single runs, or seeds' means"}, inSweep, local((*model).toggleGrouping)},
 		{keys("q", "ctrl+c"), hint{"q", "quit"}, anywhere, command((*model).askQuit)},
@@ -117,11 +117,11 @@ func keys(names ...string) []string { return names }
 // These say where a key works.
 
 func anywhere(*model) bool         { return true }
-func inCockpit(m *model) bool      { return m.run != nil }
+func showsRun(m *model) bool       { return m.run != nil }
 func inSweep(m *model) bool        { return m.sweep != nil }
 func onCharts(m *model) bool       { return m.page == overviewPage || m.page == metricsPage }
 func onCheckpoints(m *model) bool  { return m.page == checkpointsPage }
-func offCheckpoints(m *model) bool { return inCockpit(m) && !onCheckpoints(m) }
+func offCheckpoints(m *model) bool { return showsRun(m) && !onCheckpoints(m) }
 
 // These turn methods of several shapes into actions.
 

@@ -67,7 +67,7 @@ func newModel(updates <-chan Update, ascii bool) *model {
 	return m
 }
 
-func newCockpit(run *history.Run, updates <-chan Update, link Link, o Options) *model {
+func newRunModel(run *history.Run, updates <-chan Update, link Link, o Options) *model {
 	m := newModel(updates, o.ASCII)
 	m.run = run
 	m.others = o.Compared

@@ -96,7 +96,7 @@ func BenchmarkFrame(b *testing.B) {
 			run.Add(tag, 1000+step, math.Sin(float64(step)))
 		}
 	}
-	m := newCockpit(run, nil, nil, Options{})
+	m := newRunModel(run, nil, nil, Options{})
 	m.resize(120, 40)
 	for b.Loop() {
 		m.draw()

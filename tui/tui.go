@@ -22,7 +22,7 @@ import (
 
 // Update is what has changed since the screen was last told.
 type Update struct {
-	// Delta is for the run that [Cockpit] steers, and Lost says that its trainer has vanished.
+	// Delta is for the run that [Attach] steers, and Lost says that its trainer has vanished.
 	history.Delta
 	Lost error
 	// Watched, if not nil, replaces the runs being watched, and Problems says
@@ -40,7 +40,7 @@ type Link interface {
 	Checkpoints() []protocol.SavedCheckpoint
 }
 
-// Options say how [Cockpit] shows a run.
+// Options say how [Attach] shows a run.
 type Options struct {
 	Terminal
 	ReadOnly bool
@@ -48,12 +48,12 @@ type Options struct {
 	Compared []*history.Run
 }
 
-// Cockpit shows and steers a run until the user leaves, the trainer stops, or
+// Attach shows and steers a run until the user leaves, the trainer stops, or
 // ctx ends. It returns the run as it last knew it.
-func Cockpit(
+func Attach(
 	ctx context.Context, run *history.Run, updates <-chan Update, link Link, o Options,
 ) (*history.Run, error) {
-	m := newCockpit(run, updates, link, o)
+	m := newRunModel(run, updates, link, o)
 	err := m.pacer.meter(o.Terminal).run(ctx, m)
 	return m.run, cmp.Or(m.lost, err)
 }

@@ -1,5 +1,5 @@
-// Package builtin registers the built-in tasks and their tuned presets, and the
-// bridge to Gymnasium, when it is imported.
+// Package builtin registers the built-in tasks and their tuned presets when it is
+// imported. The tasks themselves are under envs/internal.
 //
 // This package is not part of ppotui's stable API, and may change.
 package builtin

@@ -53,7 +53,8 @@ type Objective struct {
 // Minibatch is some rows of a rollout, and how to weigh them.
 type Minibatch struct {
 	*Samples
-	// Control has one element.
+	// Control holds the epoch's coefficients and running sums. It is a slice of one element,
+	// so that it can lie in a device's memory.
 	Control []Control
 	// Rows is time-major: the first step of each of the Chunks, then the second of each, and so on.
 	Rows, Chunks []int32

@@ -1,5 +1,5 @@
 // Package ppo is the trainer: Proximal Policy Optimization (Schulman et al., 2017).
-// This file is the loop, optimize.go has its epochs, and model/loss.go has the loss.
+// This file is the loop, optimize.go has its epochs, and loss.go leads to the loss.
 //
 // One goroutine runs the loop and owns all of its state. Others reach it only
 // through commands, which it takes between updates, and hear from it only
@@ -17,6 +17,7 @@ import (
 // updates it takes commands, and evaluates and saves the policy when that is due.
 func (t *Trainer) train(ctx context.Context) error {
 	for t.awaitNextUpdate(ctx) {
+		// This runs algorithm.update, below, in this process and in any other MPI ranks.
 		if err := t.leader.update(t.report); err != nil {
 			return err
 		}
@@ -51,7 +52,7 @@ func (a *algorithm) update(report func()) error {
 // collect runs the policy for num-steps steps in each environment.
 func (a *algorithm) collect() error {
 	c := a.settings()
-	a.policy.Config.Seed = c.Seed // A fork's schedule may have changed it.
+	a.policy.Config.Seed = c.Seed // The schedule changes it in a run that was forked with a new seed.
 	if err := a.rollout.Collect(a.updates, c.Gamma); err != nil {
 		return &collectionError{err}
 	}

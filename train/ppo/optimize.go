@@ -180,15 +180,6 @@ var advantageScopes = map[settings.AdvantageScope]model.AdvantageScope{
 // plan returns the hyperparameters of the present update's epochs.
 func (a *algorithm) plan() model.Plan {
 	c := a.settings()
-	objective := device.Objective{
-		PolicyCoef:    c.PolicyCoef,
-		ValueCoef:     c.VFCoef,
-		EntropyCoef:   c.EntCoef,
-		FrozenKLCoef:  a.timeline.KLCoef(a.step()),
-		Clip:          c.ClipCoef,
-		ClipValue:     c.ClipVLoss,
-		LogRatioRange: c.LogRatioRange,
-	}
 	optimizer := device.OptimizerConfig{
 		LearningRate: a.timeline.Rate(a.step()),
 		Epsilon:      c.AdamEps,
@@ -198,7 +189,7 @@ func (a *algorithm) plan() model.Plan {
 		LogStdMax:    c.LogStdMax,
 	}
 	plan := model.Plan{
-		Objective:       objective,
+		Objective:       a.objective(),
 		OptimizerConfig: optimizer,
 		Minibatches:     c.NumMinibatches,
 		Accumulation:    c.GradientAccumulation,

@@ -7,7 +7,8 @@ import (
 
 // NewHalfCheetah makes HalfCheetah-v5, in which a robot with two legs runs along x.
 func NewHalfCheetah(args *envs.Args) (envs.Env, error) {
-	return newPlanarRunner(args, halfCheetahModel(), 5, runnerTask{
+	const frameSkip = 5
+	return newPlanarLocomotion(args, halfCheetahModel(), frameSkip, locomotionTask{
 		reward: halfCheetahReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),

@@ -9,7 +9,8 @@ import (
 
 // NewHopper makes Hopper-v5, in which a robot with one leg hops along x.
 func NewHopper(args *envs.Args) (envs.Env, error) {
-	return newPlanarRunner(args, hopperModel(), 4, runnerTask{
+	const frameSkip = 4
+	return newPlanarLocomotion(args, hopperModel(), frameSkip, locomotionTask{
 		reward: hopperReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),

@@ -6,7 +6,7 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics/planar"
 )
 
-func newPlanarRunner(args *envs.Args, model *physics.Model, frameSkip int, task runnerTask) (envs.Env, error) {
+func newPlanarLocomotion(args *envs.Args, model *physics.Model, frameSkip int, task locomotionTask) (envs.Env, error) {
 	task.hiddenPositions = readHiddenPositions(args, 1)
 	r, err := newRobot(args, planar.New, model, frameSkip, view{
 		follows:  true,
@@ -18,7 +18,7 @@ func newPlanarRunner(args *envs.Args, model *physics.Model, frameSkip int, task 
 	if err != nil {
 		return nil, err
 	}
-	return &runner[*planar.Sim]{r, task}, nil
+	return &locomotion[*planar.Sim]{r, task}, nil
 }
 
 // freeInPlane returns a root's joints. The vertical one reads z in the

@@ -19,7 +19,7 @@ func NewSwimmer(args *envs.Args) (envs.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &runner[*spatial.Sim]{r, runnerTask{
+	return &locomotion[*spatial.Sim]{r, locomotionTask{
 		reward: swimmerReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),

@@ -7,7 +7,8 @@ import (
 
 // NewWalker2d makes Walker2d-v5, in which a robot with two legs walks along x.
 func NewWalker2d(args *envs.Args) (envs.Env, error) {
-	return newPlanarRunner(args, walker2dModel(), 4, runnerTask{
+	const frameSkip = 4
+	return newPlanarLocomotion(args, walker2dModel(), frameSkip, locomotionTask{
 		reward: walker2dReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),

@@ -104,7 +104,7 @@ func (d *Device) PolicyLoss(grads, outputs *device.Heads, batch *device.Minibatc
 		}
 		sums.Entropy += entropy + logNormalizer + float64(continuous)/2
 
-		// The loss, and its gradients by those two.
+		// The loss, and its gradients by the log-probability and by the entropy.
 		advantage := (float64(batch.Advantages[row]) - control.AdvantageShift) * control.AdvantageScale
 		logRatio := logProb - logNormalizer - float64(batch.LogProbs[row])
 		logProbGrad := clippedSurrogate(&sums, &control.Objective, logRatio, advantage) * control.PolicyCoef * weight

@@ -4,15 +4,15 @@ import (
 	"github.com/ppotui/ppotui/envs"
 )
 
-// runner is the environment of Hopper, Walker2d, HalfCheetah and Swimmer: a robot
+// locomotion is the environment of Hopper, Walker2d, HalfCheetah and Swimmer: a robot
 // whose first joint slides along x.
-type runner[E engine] struct {
+type locomotion[E engine] struct {
 	*robot[E]
-	runnerTask
+	locomotionTask
 }
 
-// runnerTask is what tells one runner's task from another's, besides the robot.
-type runnerTask struct {
+// locomotionTask is what tells one such task from another, besides the robot.
+type locomotionTask struct {
 	reward  func(rewardWeights, transition) float64
 	weights rewardWeights
 	// health is nil for a robot that cannot fall.
@@ -24,18 +24,18 @@ type runnerTask struct {
 	speedRange interval
 }
 
-func (r *runner[E]) Spec() envs.Spec {
+func (r *locomotion[E]) Spec() envs.Spec {
 	qpos, qvel := r.Joints()
 	return r.spec(len(qpos)-r.hiddenPositions+len(qvel), 1000, "x_position")
 }
 
-func (r *runner[E]) Reset(seed uint64, out []envs.Outcome) error {
+func (r *locomotion[E]) Reset(seed uint64, out []envs.Outcome) error {
 	r.restart(seed, r.noise)
 	r.observe(out[0].Obs)
 	return nil
 }
 
-func (r *runner[E]) Step(actions []envs.Action, out []envs.Outcome) error {
+func (r *locomotion[E]) Step(actions []envs.Action, out []envs.Outcome) error {
 	qpos, qvel := r.Joints() // The step changes these in place.
 	startX := qpos[0]
 	squaredAction, err := r.advance(actions)
@@ -55,7 +55,7 @@ func (r *runner[E]) Step(actions []envs.Action, out []envs.Outcome) error {
 	return nil
 }
 
-func (r *runner[E]) observe(obs []float64) {
+func (r *locomotion[E]) observe(obs []float64) {
 	qpos, qvel := r.Joints()
 	n := copy(obs, qpos[r.hiddenPositions:])
 	for i, v := range qvel {
