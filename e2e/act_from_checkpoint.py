@@ -42,11 +42,11 @@ def linear(x: torch.Tensor, tensors: Tensors) -> torch.Tensor:
     return layer.forward(x)
 
 
-def vectors(tensors: Tensors, steps: list[Step], recalls: bool) -> torch.Tensor:
+def vectors(tensors: Tensors, steps: list[Step], use_last_step: bool) -> torch.Tensor:
     x = torch.tensor([step["obs"] for step in steps], dtype=torch.float64)
     if norm := under("obs_norm.", tensors):
         x = ((x - norm["mean"]) / (norm["var"] + 1e-8).sqrt()).clamp(-10, 10)
-    if recalls:
+    if use_last_step:
         last = torch.tensor([[*s["action"], min(max(s["reward"], -10), 10)] for s in steps])
         x = torch.cat([x, torch.cat([torch.zeros_like(last[:1]), last[:-1]])], 1)
     return x.float()
@@ -66,9 +66,10 @@ def convolve(convolutions: list[Tensors], steps: list[Step]) -> torch.Tensor:
     return x.permute(0, 2, 3, 1).flatten(1)
 
 
-def act(tensors: Tensors, steps: list[Step], recalls: bool) -> torch.Tensor:
+def act(tensors: Tensors, steps: list[Step], use_last_step: bool) -> torch.Tensor:
     """Return the means of the actions in one agent's episode."""
-    x, encoder = vectors(tensors, steps, recalls), under("encoder.", tensors)
+    x = vectors(tensors, steps, use_last_step)
+    encoder = under("encoder.", tensors)
     if convolutions := layers("conv", tensors):
         x = torch.cat([linear(convolve(convolutions, steps), encoder).relu(), x], 1)
     elif encoder:
@@ -96,7 +97,8 @@ def main() -> None:
             prefix = f"agent_{step['agent']}." if "agent" in step else ""
             episodes[step["episode"], prefix].append(step)
 
-    tensors, errors = load_file(args.checkpoint), []
+    tensors = load_file(args.checkpoint)
+    errors = []
     for (_, prefix), steps in episodes.items():
         recorded = torch.tensor([step["action"] for step in steps])
         if recorded.std(0).max() < 1e-3:

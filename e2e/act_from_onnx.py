@@ -45,7 +45,8 @@ def replay(
         inputs |= {n.removeprefix("next_"): r for n, r in zip(names, results, strict=True)}
         inputs["last_reward"] = np.array([step["reward"] for step in steps], np.float32)
 
-        actions, recorded = inputs["action"], np.array([step["action"] for step in steps])
+        actions = inputs["action"]
+        recorded = np.array([step["action"] for step in steps])
         if actions.shape != recorded.shape:
             sys.exit(f"the actions have the shape {actions.shape}, not {recorded.shape}")
         running = [t < len(episode) for episode in episodes]

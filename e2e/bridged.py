@@ -34,14 +34,15 @@ class Echo(gymnasium.Env):  # type: ignore[misc]
 
 
 class Faulty(gymnasium.Env):  # type: ignore[misc]
-    """Does what fail says at the 40th step of its life. Other keywords must be as expected."""
+    """Does what fail says at its 40th step in all. Other keywords must be as expected."""
 
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
 
     def __init__(self, fail: str = "", expected: str = "{}", **keywords: object) -> None:
         self.render_mode = keywords.pop("render_mode", None)
         assert repr(dict(sorted(keywords.items()))) == expected, keywords
-        self.fail, self.life = fail, 0
+        self.fail = fail
+        self.steps = 0
         self.action_space = spaces.Text(5) if fail == "text" else spaces.Discrete(2)
         self.observation_space = spaces.Box(0, 1, (2,))
         if fail == "image":
@@ -51,8 +52,9 @@ class Faulty(gymnasium.Env):  # type: ignore[misc]
         return np.arange(12).reshape(2, 2, 3) if self.fail == "image" else np.zeros(2), {}
 
     def step(self, action: object) -> tuple[object, ...]:
-        self.life += 1
-        fail, observation = self.fail if self.life == 40 else "", np.zeros(2)
+        self.steps += 1
+        fail = self.fail if self.steps == 40 else ""
+        observation = np.zeros(2)
         if fail == "raise":
             raise ValueError("the reactor melted")
         if fail == "print":
@@ -80,7 +82,8 @@ class Lamp(gymnasium.Env):  # type: ignore[misc]
 
     def __init__(self, shape: tuple[int, ...] = (36, 40, 3), within: str = "") -> None:
         self.shape, self.within = shape, within
-        picture, number = spaces.Box(0, 255, shape, np.uint8), spaces.Box(-1, 1, (1,))
+        picture = spaces.Box(0, 255, shape, np.uint8)
+        number = spaces.Box(-1, 1, (1,))
         self.action_space = spaces.MultiDiscrete([2, 2])
         self.observation_space = {
             "": picture,

@@ -32,7 +32,8 @@ class Game(gym.Env):  # type: ignore[misc]
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict]:
         self.actions.append(action)
-        frame, screen = len(self.actions), np.zeros((210, 160), np.uint8)
+        frame = len(self.actions)
+        screen = np.zeros((210, 160), np.uint8)
         screen[:105] = frame
         screen[106::5] = screen[107::5] = 200 * (frame % 2)
         return screen, 1, frame == 61, False, {"lives": 2 - (frame >= 44)}
@@ -40,7 +41,8 @@ class Game(gym.Env):  # type: ignore[misc]
 
 def main() -> None:
     game = Game()
-    env, waits = Preprocessed(game, Options()), set()
+    env = Preprocessed(game, Options())
+    waits = set()
     for seed in range(300):
         env.reset(seed=seed)
         waits.add(len(game.actions) - 4)
@@ -61,7 +63,8 @@ def main() -> None:
 
     env = Preprocessed(game, Options(noop_max=0, auto_fire=False, frame_skip=1, screen_size=42))
     env.reset(seed=0)
-    odd, even = env.step(MOVE)[0], env.step(MOVE)[0]
+    odd = env.step(MOVE)[0]
+    even = env.step(MOVE)[0]
     assert game.actions == [MOVE] * 2 and (odd[21:] == 80).all() and not even[21:].any()
 
 

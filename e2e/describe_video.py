@@ -15,7 +15,8 @@ Frames = NDArray[np.uint8]  # frame, row, column, channel
 
 
 def with_pillow(path: str) -> tuple[Frames, float]:
-    frames, seconds = [], 0.0
+    frames = []
+    seconds = 0.0
     with Image.open(path) as gif:
         for frame in ImageSequence.Iterator(gif):
             frames.append(np.asarray(frame.convert("RGB")))

@@ -152,8 +152,10 @@ def constants(model: mujoco.MjModel) -> list[dict[str, float]]:
 
 def explore(env: gym.Env, keep: int) -> list[Step]:
     """Act at random, and keep the steps from the rarest kinds of situation."""
-    task, space = env.unwrapped, env.action_space
-    robot, continuous = hasattr(task, "model"), hasattr(space, "high")
+    task = env.unwrapped
+    space = env.action_space
+    robot = hasattr(task, "model")
+    continuous = hasattr(space, "high")
     pushes = env.spec.id.startswith("Pusher")
     rng = np.random.default_rng(0)
     seen: Counter[str] = Counter()

@@ -14,7 +14,8 @@ import onnxruntime  # type: ignore[import-untyped]
 def play(env: gym.Env, session: onnxruntime.InferenceSession, seed: int) -> float:
     """Return the return of one episode."""
     obs, _ = env.reset(seed=seed)
-    total, ended = 0.0, False
+    total = 0.0
+    ended = False
     while not ended:
         (action,) = session.run(["action"], {"obs": obs[None].astype(np.float32)})
         obs, reward, terminated, truncated, _ = env.step(action[0])

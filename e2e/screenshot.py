@@ -76,7 +76,8 @@ def parse(capture: str) -> list[list[tuple[str, Pen]]]:
         row: list[tuple[str, Pen]] = []
         for match in re.finditer(SGR.pattern + "|(.)", line):
             if match[2] == "\t":
-                gap, room = 8 - len(row) % 8, width - 1 - len(row)
+                gap = 8 - len(row) % 8
+                room = width - 1 - len(row)
                 row += [(" ", pen)] * (room if 0 < room < gap else gap)
             elif match[2]:
                 row.append((match[2], pen))

@@ -1,6 +1,7 @@
 """Print what each offline W&B log under a run directory holds, oldest first, as JSON."""
 
 import json
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -33,11 +34,15 @@ def read(path: Path) -> dict[str, Any]:
             case "history":
                 row = values(record.history.item)
                 video = row.get("eval/video.path")
-                numbers = {k: x for k, x in row.items() if isinstance(x, int | float) and x == x}
+                numbers = {
+                    k: x for k, x in row.items() if isinstance(x, int | float) and not math.isnan(x)
+                }
                 log["rows"].append(
                     {
                         "numbers": numbers,
-                        "histograms": [k[:-6] for k, x in row.items() if x == "histogram"],
+                        "histograms": [
+                            k.removesuffix("._type") for k, x in row.items() if x == "histogram"
+                        ],
                         "video": video and str(path.parent / "files" / video),
                     }
                 )
