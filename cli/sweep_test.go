@@ -276,6 +276,22 @@ func TestSweepChecksWhatItStartsFrom(t *testing.T) {
 	}
 }
 
+func TestEveryRunOfASweepStartsFromTheSameCheckpoint(t *testing.T) {
+	sandbox(t)
+	ppotui(t, scripted+"--run-dir source")
+	ppotui(t, "sweep --init-from source --total-timesteps 1 --num-steps 16 --seeds 1 --run-dir s")
+	const run = "s/1/seed-1"
+	want := weights(t, run)
+
+	// Without its directory, the run is one that has yet to begin.
+	testenv.Must(t, os.RemoveAll(run))
+	ppotui(t, "resume source --total-timesteps 4k --lr 0.01")
+	ppotui(t, "sweep s")
+	if !slices.Equal(weights(t, run), want) {
+		t.Error("it has started from what the source has since become")
+	}
+}
+
 func TestSweepLeavesNoTrainerBehind(t *testing.T) {
 	sandbox(t)
 	const run = "s/1/seed-1"

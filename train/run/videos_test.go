@@ -90,6 +90,9 @@ func TestWhatCannotBeFilmedWarnsOnce(t *testing.T) {
 }
 
 func TestAVideoIsCutShortAtItsLargest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("encoding 8 MiB is too slow for the race detector")
+	}
 	dir := finish(t, fresh(t, "env=Script-v0 .render=noise num-eval-runs=100 eval-interval=off capture-video=true"))
 	size := len(expectVideos(t, dir, 20)[20])
 	text := said(dir, protocol.NoteVideo)[0]

@@ -1,6 +1,7 @@
 package rundir
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -89,6 +90,36 @@ func (d *Dir) StoreFiles(c *settings.Config, source *checkpoint.Checkpoint) erro
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// ShareFiles is [Dir.StoreFiles] for a sweep's directory, whose runs may name several files of a
+// kind. It returns the settings' Local, with the copies that there are.
+func (d *Dir) ShareFiles(c *settings.Config) (settings.Local, error) {
+	copies := map[string]string{}
+	var failures []error
+	for _, file := range c.Files() {
+		usual := copyPath(d.Path(), file)
+		name := fmt.Sprintf("%x", sha256.Sum256([]byte(file.Path)))[:12]
+		shared := filepath.Join(filepath.Dir(usual), name, filepath.Base(usual))
+		if err := storeSharedCopy(file, c.Local.Path(file.Path), shared); err != nil {
+			failures = append(failures, fmt.Errorf("copying %s: %w", file.Path, err))
+		}
+		if exists(shared) {
+			copies[file.Path] = shared
+		}
+	}
+	return c.Local.With(settings.Local{Copies: copies}), errors.Join(failures...)
+}
+
+func storeSharedCopy(file settings.File, from, to string) (err error) {
+	var source *checkpoint.Checkpoint
+	if file.Kind == settings.SourceFile && !exists(to) && exists(from) {
+		source, err = checkpoint.Read(from)
+		if err != nil {
+			return err
+		}
+	}
+	return storeCopy(file, from, to, source)
 }
 
 // Changed reports whether a file of the environment's is no longer what a run's copy of it is.

@@ -72,6 +72,7 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 		s.Close()
 		return nil, err
 	}
+	s.storeFiles()
 	return s, nil
 }
 
@@ -140,7 +141,9 @@ func Open(dir string) (*Sweep, error) {
 	if err != nil {
 		return nil, inUse(dir, err)
 	}
-	return newSweep(p, locked), nil
+	s := newSweep(p, locked)
+	s.storeFiles()
+	return s, nil
 }
 
 func inUse(dir string, err error) error {
