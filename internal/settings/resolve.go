@@ -118,9 +118,13 @@ func (c Config) overlay(layers []Layer) (Config, error) {
 // apply makes each layer's assignments in turn, and returns the shorthands among them.
 func (c *Config) apply(layers []Layer) (shorthands, error) {
 	var inForce shorthands
+	batchIsMinibatch := usesStableBaselinesNames(layers)
 	for _, layer := range layers {
 		var own shorthands
 		for _, a := range layer.Values {
+			if batchIsMinibatch && canonical(a.Name) == BatchSize {
+				a.Name = MinibatchSize
+			}
 			if err := c.assign(a, &own); err != nil {
 				return inForce, a.withOrigin(err)
 			}
