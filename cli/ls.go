@@ -64,7 +64,7 @@ func (a app) ls(c command, args []string) error {
 			s := run.Status
 			last := s.Timeline.Now.LastStep()
 			progress := fmt.Sprintf("%.0f%% of %s", format.Percent(s.Step, last), format.Compact(float64(last)))
-			table.Add(format.ShellPath(dir), s.Timeline.Now.Env, listedState(s),
+			table.Add(format.ShellPath(dir), s.Timeline.Now.ShortEnv(), listedState(s),
 				progress, format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir))))
 		}
 	}

@@ -23,7 +23,7 @@ func TestAFaultInPythonIsNamedAndTheRunIsSaved(t *testing.T) {
 		"hang":  {"the Python process hung: step got no answer in 3s", `bridged.py", line`},
 		"nan":   {"(environment 0): observation 1 is NaN"},
 		"shape": {"the observation has the shape (3,), but its space has (2,)"},
-		"old":   {"step must return (observation, reward, terminated, truncated, info)"},
+		"short": {"step must return (observation, reward, terminated, truncated, info)"},
 	} {
 		t.Run(fail, func(t *testing.T) {
 			bridgeSandbox(t)
@@ -48,7 +48,7 @@ func TestWhatPythonCannotRunIsRefused(t *testing.T) {
 			"bare/bin/python has no Gymnasium; install it with `pip install gymnasium`",
 		},
 		{"--env LunarLander-v3", "use gym:LunarLander-v3 to run it in Gymnasium"},
-		{"--env gym:Maze-v0", "write gym:MODULE:ID"},
+		{"--env gym:Maze-v0", "write gym:MODULE:NAME or gym:FILE.py:NAME"},
 		{"--env gym:nothing:Maze-v0", "No module named 'nothing'"},
 		{"--env gym:CartPole-v1 --env-arg colour=red", "unexpected keyword argument 'colour'"},
 		{faulty + "text", "the action is a Text space"},

@@ -69,8 +69,8 @@ class Faulty(gymnasium.Env):  # type: ignore[misc]
             observation[1] = np.nan
         if fail == "shape":
             observation = np.zeros(3)
-        if fail == "old":
-            return observation, 1, False, {}
+        if fail == "short":
+            return observation, 1, False, False
         return observation, 1, False, False, {}
 
     def render(self) -> None:

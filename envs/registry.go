@@ -61,9 +61,9 @@ func IDs() []string { return slices.Sorted(maps.Keys(registered())) }
 // Make returns a new instance of a registered environment. Of two arguments
 // with one key, the later counts.
 //
-// An id of the form "gym:ID" or "gym:MODULE:ID" is a Gymnasium environment, which
-// runs in a Python process and must be closed. The process then waits to serve
-// the next one, and ends with the program.
+// An id of the form "gym:ID", "gym:MODULE:NAME" or "gym:FILE.py:NAME" is a Gymnasium
+// environment, which runs in a Python process and must be closed. The process then
+// waits to serve the next one, and ends with the program.
 func Make(id string, args ...Arg) (Env, error) { return MakeWithPython("", id, args...) }
 
 func makeRegistered(id string, args []Arg) (Env, error) {
@@ -95,6 +95,9 @@ func discard(env Env) {
 func unknown(id string) error {
 	if strings.HasPrefix(strings.ToLower(id), gym.Prefix) {
 		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gym.Prefix)
+	}
+	if gym.NamesFile(id) {
+		return usage.Errorf("unknown environment %s; for a Python file, write %sFILE.py:NAME", literal.Quote(id), gym.Prefix)
 	}
 	if !gym.Knows(id) {
 		choices := "choose from " + strings.Join(IDs(), ", ") + ", or write gym:ID for one of Gymnasium's"

@@ -58,7 +58,7 @@ func (m *model) drawIdentity(line screen.Area) {
 	}
 	name, _ := line.SplitX(line.W - line.Width(state...) - 4)
 	experiment := fmt.Sprintf(" · %s · seed %d", cmp.Or(c.ExpName, c.Preset), c.Seed)
-	x := name.Print(0, 0, logo, strong.Text(" "+c.Env), muted.Text(experiment))
+	x := name.Print(0, 0, logo, strong.Text(" "+c.ShortEnv()), muted.Text(experiment))
 	x = line.Print(x+3, 0, state...)
 
 	device := muted.Text(fmt.Sprintf("%s ×%d", s.Device, s.Workers))

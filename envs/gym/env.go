@@ -8,7 +8,6 @@ import (
 	"maps"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/usage"
@@ -34,10 +33,9 @@ type Env struct {
 // Make returns an environment that has a process to itself. The id starts with
 // [Prefix], and args are its keyword arguments as they were typed.
 func Make(interpreter, id string, args map[string]string) (*Env, error) {
-	id = strings.TrimPrefix(id, Prefix)
-	parts := strings.Split(id, ":")
-	if len(parts) > 2 || slices.Contains(parts, "") {
-		return nil, usage.Errorf("write %[1]sID, or %[1]sMODULE:ID for an environment that a module registers", Prefix)
+	id, err := checkID(strings.TrimPrefix(id, Prefix))
+	if err != nil {
+		return nil, err
 	}
 	config, err := newWorkerConfig(interpreter, id, args[ModuleDirArg])
 	if err != nil {

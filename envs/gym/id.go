@@ -1,11 +1,16 @@
 package gym
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/envs/task"
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
 const (
@@ -33,14 +38,79 @@ var known = regexp.MustCompile(`^(` + strings.Join([]string{
 // Knows reports whether an id without [Prefix] looks like one of Gymnasium's.
 func Knows(id string) bool { return known.MatchString(id) }
 
+// fileID matches FILE.py:NAME, also without the name. Its group is the path, which may hold colons.
+var fileID = regexp.MustCompile(`^(.+\.py)(?::[^:]*)?$`)
+
+// fileOf returns the path in an id of the form FILE.py:NAME, without [Prefix], or else "".
+func fileOf(id string) string {
+	if match := fileID.FindStringSubmatch(id); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// NamesFile reports whether an id, with or without [Prefix], names a Python file.
+func NamesFile(id string) bool { return fileOf(strings.TrimPrefix(id, Prefix)) != "" }
+
+// checkID refuses an id, without [Prefix], that is malformed or whose file is missing.
+// It returns the id as Python takes it.
+func checkID(id string) (string, error) {
+	file := fileOf(id)
+	if file == id && file != "" {
+		id += ":" // Python then lists the names to choose from.
+	}
+	if file != "" {
+		return id, checkFile(file)
+	}
+	parts := strings.Split(id, ":")
+	if len(parts) > 2 || slices.Contains(parts, "") {
+		return "", usage.Errorf("write %[1]sID, %[1]sMODULE:NAME or %[1]sFILE.py:NAME", Prefix)
+	}
+	if len(parts) == 2 && strings.Contains(parts[0], "/") {
+		return "", usage.Errorf("a path must end in .py, as in %sFILE.py:NAME", Prefix)
+	}
+	return id, nil
+}
+
+// checkFile refuses a Python file that is not there, and names those that are.
+func checkFile(path string) error {
+	stat, err := os.Stat(path)
+	switch {
+	case err == nil && stat.IsDir():
+		return usage.Errorf("%s is a directory; name a Python file", path)
+	case err == nil:
+		return nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return usage.Errorf("%w", err)
+	}
+	directory := os.DirFS(filepath.Dir(path))
+	others, _ := fs.Glob(directory, "*.py") // The pattern is valid.
+	if len(others) == 0 {
+		return usage.Errorf("there is no such file, and no other Python file in %s", filepath.Dir(path))
+	}
+	const mostListed = 20
+	list := "its directory has " + strings.Join(others[:min(len(others), mostListed)], ", ")
+	if len(others) > mostListed {
+		list += " and more"
+	}
+	return usage.Errorf("there is no such file; %s", usage.Hint(filepath.Base(path), others, list))
+}
+
 var atariID = regexp.MustCompile(`:ALE/|(NoFrameskip|Deterministic)-v[04]$`)
 
 // traits returns the presets and the path arguments of an id that starts with [Prefix].
 func traits(id string) task.Traits {
 	t := task.Traits{
-		Files:          map[string]task.FileKind{"xml_file": task.MJCF},
-		DirArg:         ModuleDirArg,
-		UsesWorkingDir: func() bool { return moduleIsInWorkingDir(id) },
+		Files:    map[string]task.FileKind{"xml_file": task.MJCF},
+		DirArg:   ModuleDirArg,
+		PathInID: fileOf(strings.TrimPrefix(id, Prefix)),
+	}
+	t.UsesWorkingDir = func(moduleDir string) bool {
+		if t.PathInID == "" {
+			return moduleIsInWorkingDir(id)
+		}
+		// A file may import from the working directory, as well as from its own.
+		return moduleDir == "" && !isWorkingDir(filepath.Dir(t.PathInID))
 	}
 	switch {
 	case atariID.MatchString(id):
@@ -51,7 +121,12 @@ func traits(id string) task.Traits {
 	return t
 }
 
-// moduleIsInWorkingDir reports whether an id of the form gym:MODULE:ID names a
+func isWorkingDir(dir string) bool {
+	workingDir, err := os.Getwd()
+	return err == nil && dir == workingDir
+}
+
+// moduleIsInWorkingDir reports whether an id of the form gym:MODULE:NAME names a
 // module or a package in the working directory.
 func moduleIsInWorkingDir(id string) bool {
 	module, _, found := strings.Cut(strings.TrimPrefix(id, Prefix), ":")

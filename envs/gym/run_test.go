@@ -47,7 +47,7 @@ func TestWhatCannotStartIsBadInput(t *testing.T) {
 		"--python nowhere":         "Python is needed, but nowhere is not found",
 		"--env gym:NoGymnasium-v0": "has no Gymnasium; install it, or choose another Python with --python",
 		"--env-arg fail=make":      "gym:Fake-v0: make raised TypeError",
-		"--env gym:":               "write gym:ID, or gym:MODULE:ID",
+		"--env gym:":               "write gym:ID, gym:MODULE:NAME or gym:FILE.py:NAME",
 	} {
 		t.Run(words, func(t *testing.T) {
 			sandbox(t)

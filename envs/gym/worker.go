@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -18,6 +19,10 @@ var (
 	spacesSource string
 	//go:embed python/ppotui_atari.py
 	atariSource string
+	//go:embed python/ppotui_old_api.py
+	oldAPISource string
+	//go:embed python/ppotui_maker.py
+	makerSource string
 	//go:embed python/ppotui_hosted.py
 	hostedSource string
 	//go:embed python/worker.py
@@ -27,13 +32,15 @@ var (
 var workerModules = []python.Module{
 	{Name: "ppotui_spaces", Source: spacesSource},
 	{Name: "ppotui_atari", Source: atariSource},
+	{Name: "ppotui_old_api", Source: oldAPISource},
+	{Name: "ppotui_maker", Source: makerSource},
 	{Name: "ppotui_hosted", Source: hostedSource},
 }
 
 // workerConfig is all that decides whether a worker can serve an environment.
 type workerConfig struct {
 	interpreter, id string
-	// Modules are looked for in these two directories first.
+	// Modules are looked for in these two directories first. Either may be "".
 	workingDir, moduleDir string
 	timeout               time.Duration
 }
@@ -50,6 +57,9 @@ func newWorkerConfig(interpreter, id, moduleDir string) (workerConfig, error) {
 	workingDir, err := os.Getwd()
 	if err != nil {
 		return workerConfig{}, err
+	}
+	if fileOf(id) != "" && moduleDir != "" {
+		workingDir = "" // The file's imports must be the same wherever its run is opened.
 	}
 	return workerConfig{interpreter: path, id: id, workingDir: workingDir, moduleDir: moduleDir, timeout: timeout}, nil
 }
@@ -84,13 +94,14 @@ func startWorker(config workerConfig) (*worker, error) {
 		python.ClosePipes(requests, replies)
 		return nil, err
 	}
+	directory, _ := filepath.Split(fileOf(config.id))
 	process, err := python.Start(config.interpreter, python.Program{
 		Source:  workerSource,
 		Modules: workerModules,
 		Needs:   Package,
 		Args:    []string{config.id, config.workingDir},
 		Stdin:   strings.NewReader(config.moduleDir),
-		Label:   Prefix + config.id,
+		Label:   Prefix + strings.TrimPrefix(config.id, directory),
 		Files:   []*os.File{requestsReader, repliesWriter},
 	})
 	if err != nil {

@@ -24,11 +24,16 @@ type Traits struct {
 	// FileOptions are the arguments that say how to read one of those files.
 	FileOptions []FileOption
 
+	// PathInID is the part of the id that is a file's path, or "". A run stores it
+	// as an absolute path.
+	PathInID string
+
 	// DirArg is an argument that names a directory, or "".
 	DirArg string
 	// UsesWorkingDir, unless it is nil, reports whether the task needs something in
 	// the working directory. A new run then stores that directory as DirArg.
-	UsesWorkingDir func() bool
+	// dir is the value that DirArg has so far, or "".
+	UsesWorkingDir func(dir string) bool
 }
 
 // Preset is a task's own settings.

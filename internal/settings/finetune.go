@@ -57,7 +57,7 @@ func inheritedLayer(trained, given *Config) Layer {
 	names := []string{Env, Python, "norm-reward", "clip-actions", "log-std-init", "log-std-min", "log-std-max"}
 	names = append(names, networkSettings...)
 	var inherited Layer
-	if given.Env == "" || given.Env == trained.Env {
+	if given.Env == "" || AbsoluteEnv(given.Env) == trained.Env {
 		names = append(names, "time-limit", "clip-reward")
 		inherited.EnvArgs = withoutStaleFileOptions(trained.Env, trained.EnvArgs, given.EnvArgs)
 		inherited.Local = trained.Local

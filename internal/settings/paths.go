@@ -19,6 +19,9 @@ func withAbsolutePaths(env string, layers []Layer) []Layer {
 		l := &layers[i]
 		l.Values = slices.Clone(l.Values)
 		for j, a := range l.Values {
+			if Find(a.Name) == Find(Env) {
+				l.Values[j].Value = AbsoluteEnv(a.Value)
+			}
 			// A bare name is for PATH to find.
 			if canonical(a.Name) == Python && strings.ContainsRune(a.Value, filepath.Separator) {
 				l.Values[j].Value = absolute(expandHome(a.Value))
@@ -32,6 +35,24 @@ func withAbsolutePaths(env string, layers []Layer) []Layer {
 		}
 	}
 	return layers
+}
+
+// AbsoluteEnv returns an environment's id with the path in it, if any, made absolute.
+func AbsoluteEnv(id string) string {
+	path := task.Lookup(strings.TrimSpace(id)).PathInID
+	if path == "" {
+		return id
+	}
+	return strings.Replace(id, path, absolute(expandHome(path)), 1)
+}
+
+// ShortEnv returns the environment's id with the path in it, if any, cut down to the file's name.
+func (c *Config) ShortEnv() string {
+	path := task.Lookup(c.Env).PathInID
+	if path == "" {
+		return c.Env
+	}
+	return strings.Replace(c.Env, path, filepath.Base(path), 1)
 }
 
 // lastEnv returns the last environment that the layers name, or else the fallback.
@@ -61,7 +82,7 @@ func isPath(traits task.Traits, arg envs.Arg) bool {
 // it, such as a Python module, so that the run opens from any other.
 func (c *Config) pinWorkingDir() {
 	traits := task.Lookup(c.Env)
-	if traits.UsesWorkingDir != nil && traits.UsesWorkingDir() {
+	if traits.UsesWorkingDir != nil && traits.UsesWorkingDir(c.EnvArg(traits.DirArg)) {
 		c.SetEnvArg(envs.Arg{Key: traits.DirArg, Value: absolute(".")})
 	}
 }

@@ -78,7 +78,7 @@ var unsafeInName = regexp.MustCompile(`[^\pL\pN._-]+`)
 func CreateNamed(c *settings.Config, now time.Time) (*Dir, error) {
 	const longestPart = 40
 	name := ""
-	for _, part := range []string{c.Env, c.ExpName} {
+	for _, part := range []string{c.ShortEnv(), c.ExpName} {
 		if safe := []rune(unsafeInName.ReplaceAllString(part, "-")); len(safe) > 0 {
 			name += string(safe[:min(len(safe), longestPart)]) + "__"
 		}

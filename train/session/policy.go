@@ -32,8 +32,9 @@ type Overrides struct {
 
 // Apply puts the overrides into a config.
 func (o Overrides) Apply(c *settings.Config) {
-	if o.Env != "" && o.Env != c.Env {
-		c.Env = o.Env
+	env := settings.AbsoluteEnv(o.Env)
+	if env != "" && env != c.Env {
+		c.Env = env
 		c.EnvArgs = nil
 	}
 	c.Python = cmp.Or(o.Python, c.Python)

@@ -66,7 +66,7 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 	}
 
 	properties := []*pb.Model_Property{
-		{Key: "env", Value: p.Config.Env},
+		{Key: "env", Value: p.Config.ShortEnv()},
 		{Key: "env_args", Value: portableArgs(&p.Config)},
 		{Key: "step", Value: strconv.FormatInt(step, 10)},
 	}

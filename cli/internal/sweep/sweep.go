@@ -103,7 +103,7 @@ func freeName(p *Plan, now time.Time) string {
 	name := "sweep__"
 	first := &p.Combinations[0].config
 	if !p.hasSeveralEnvs() {
-		name += safeName(first.Env, longestPart) + "__"
+		name += safeName(first.ShortEnv(), longestPart) + "__"
 	}
 	if first.ExpName != "" {
 		name += safeName(first.ExpName, longestPart) + "__"

@@ -7,13 +7,16 @@ import ctypes.util
 import math
 import os
 import random
+import re
 import sys
 from typing import TYPE_CHECKING
 
 import gymnasium
 import numpy as np
+import ppotui_old_api as old_api
 from gymnasium.wrappers import OrderEnforcing, TimeLimit
 from ppotui_atari import Preprocessed, find_game, missing_rom, take_options
+from ppotui_maker import find_maker
 from ppotui_spaces import Refusal
 
 if TYPE_CHECKING:
@@ -21,6 +24,9 @@ if TYPE_CHECKING:
 
 # What MuJoCo has said of a simulation that it found unstable, and then quietly restarted.
 divergences: list[str] = []
+
+# What Python says when a constructor, or one that it hands its keywords to, has no render_mode.
+NO_RENDER_MODE = re.compile("keyword argument 'render_mode'|takes (no|exactly one) argument")
 
 
 class Names(ast.NodeTransformer):
@@ -48,6 +54,12 @@ def on_mujoco_warning(text: str) -> None:
         print("MuJoCo warns:", text)
 
 
+def only_checks(env: gymnasium.Env) -> bool:
+    """Report whether an environment is a wrapper that checks how it is used, and no more."""
+    # The checker's module differs between versions.
+    return isinstance(env, OrderEnforcing) or type(env).__name__ == "PassiveEnvChecker"
+
+
 def lift_time_limit(env: gymnasium.Env) -> int:
     """Return an environment's time limit, or 0, and leave it to the trainer to apply.
 
@@ -55,9 +67,7 @@ def lift_time_limit(env: gymnasium.Env) -> int:
     """
     stepwise = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper, gymnasium.RewardWrapper)
     limits = []
-    while isinstance(env, (TimeLimit, OrderEnforcing, *stepwise)) or (
-        type(env).__name__ == "PassiveEnvChecker"  # Its module differs between versions.
-    ):
+    while isinstance(env, (TimeLimit, *stepwise)) or only_checks(env):
         if isinstance(env, TimeLimit):
             limits.append(int(env._max_episode_steps))
             env._max_episode_steps = sys.maxsize
@@ -84,19 +94,29 @@ class Hosted:
     """An environment, and what it takes to make it again for pictures."""
 
     def __init__(self, name: str, args: dict[str, str]) -> None:
-        self.name = name
         self.keywords = {key: keyword(key, text) for key, text in args.items()}
         self.game = find_game(name)
         self.preprocessing = take_options(self.game, self.keywords) if self.game else None
+        self.maker = find_maker(name)
         self.env, self.time_limit = self.make()
         # The episode's seed, until its first step.
         self.seed: int | None = None
 
-    def make(self, **more: str) -> tuple[gymnasium.Env, int]:
-        # Observations are checked as they are written, and more strictly.
-        keywords = {"disable_env_checker": True, **self.keywords, **more}
+    def construct(self, keywords: dict[str, object]) -> gymnasium.Env:
+        """Call the maker. One that takes no render_mode has it set afterwards."""
         try:
-            env = gymnasium.make(self.name, **keywords)
+            return self.maker(**keywords)
+        except TypeError as error:
+            if "render_mode" not in keywords or not NO_RENDER_MODE.search(str(error)):
+                raise
+        render_mode = keywords.pop("render_mode")
+        env = self.maker(**keywords)
+        env.unwrapped.render_mode = render_mode
+        return env
+
+    def make(self, **more: str) -> tuple[gymnasium.Env, int]:
+        try:
+            env = self.construct({**self.keywords, **more})
         except FileNotFoundError as error:
             if self.game:
                 raise missing_rom(error) from None
@@ -107,8 +127,11 @@ class Hosted:
             # Each new model starts MuJoCo's profiler, whose clock takes a tenth of Hopper's step.
             mujoco.set_mjcb_time(None)
         time_limit = lift_time_limit(env)
-        while isinstance(env, (TimeLimit, OrderEnforcing)):  # They have nothing left to do.
+        wants_checker = self.keywords.get("disable_env_checker") is False
+        # These wrappers have nothing left to do.
+        while isinstance(env, TimeLimit) or (only_checks(env) and not wants_checker):
             env = env.env
+        old_api.adapt_under_wrappers(env)
         if self.preprocessing:
             env = Preprocessed(env, self.preprocessing)
         return env, time_limit
@@ -127,10 +150,8 @@ class Hosted:
         random.seed(seed)
         np.random.seed(seed)
         divergences.clear()
-        result = self.env.reset(seed=seed)
-        if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)):
-            raise Refusal("reset must return (observation, info)")
-        return result[0]
+        observation, _ = old_api.reset(self.env, seed)
+        return observation
 
     def step(self, action: object) -> tuple[object, tuple[float, bool, bool]]:
         self.seed = None
@@ -140,8 +161,7 @@ class Hosted:
         try:
             observation, reward, terminated, truncated, _ = result
         except (TypeError, ValueError):
-            form = "(observation, reward, terminated, truncated, info)"
-            raise Refusal(f"step must return {form}") from None
+            observation, reward, terminated, truncated, _ = old_api.five_values(result)
         try:
             number = reward.item() if isinstance(reward, np.ndarray) else reward
             return observation, (float(number), bool(terminated), bool(truncated))
@@ -151,12 +171,12 @@ class Hosted:
 
     def render(self) -> Array:
         """Return a frame as rows of RGB. Until the first, nothing is spent on pictures."""
-        if "rgb_array" not in (self.env.metadata.get("render_modes") or ()):
+        if "rgb_array" not in old_api.render_modes(self.env):
             raise Refusal("its metadata lists no rgb_array render mode")
         prepare_to_render()
         if self.env.render_mode != "rgb_array":
             self.start_rendering()
-        frame = np.asarray(self.env.render())
+        frame = np.asarray(old_api.render(self.env))
         if frame.ndim != 3 or frame.shape[2] not in (3, 4) or frame.dtype.kind not in "iu":
             raise Refusal(f"render gave {frame.dtype} of the shape {frame.shape}, not RGB bytes")
         return frame[:, :, :3].astype(np.uint8)
@@ -168,5 +188,7 @@ class Hosted:
             return
         previous = self.env
         self.env, _ = self.make(render_mode="rgb_array")
+        if self.env.render_mode is None:  # Its constructor took the keyword, and dropped it.
+            self.env.unwrapped.render_mode = "rgb_array"
         previous.close()
         self.reset(self.seed)

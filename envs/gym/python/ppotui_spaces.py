@@ -6,6 +6,9 @@ action is some continuous values and some choices, each counted from 0.
 
 from __future__ import annotations
 
+import contextlib
+import decimal
+import numbers
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -47,9 +50,23 @@ def options(space: spaces.Space) -> tuple[Array, Array]:
     return counts.ravel(), starts.ravel().astype(np.int64)
 
 
+def plain_numbers(value: object) -> object:
+    """Return an object array as nested lists, with a float for each number of any type."""
+    if isinstance(value, np.ndarray):
+        return plain_numbers(value.item() if value.size == 1 else value.tolist())
+    if isinstance(value, (list, tuple)):
+        return [plain_numbers(item) for item in value]
+    if isinstance(value, (numbers.Real, decimal.Decimal, np.bool_)):
+        return float(value)
+    return value
+
+
 def shaped(value: object, shape: tuple[int, ...], where: str) -> Array:
     """Return a value as an array of numbers, or refuse it if it has another shape."""
     array = np.asarray(value)
+    if array.dtype.kind == "O":
+        with contextlib.suppress(ValueError):  # Rows of different lengths are refused below.
+            array = np.asarray(plain_numbers(array))
     if array.dtype.kind not in "biuf":
         raise Refusal(f"{where} is {value!r:.60}, which is not made of numbers")
     # A lone number may come bare or in brackets.

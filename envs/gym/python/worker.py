@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import struct
@@ -11,10 +12,13 @@ import traceback
 import gymnasium
 import numpy as np
 from ppotui_hosted import Hosted
+from ppotui_old_api import check_package
 from ppotui_spaces import Actions, Observations, Refusal
 
 REQUESTS, REPLIES = 4, 5
 PAIR = struct.Struct("<II")
+# How the names begin of the files through which the bridge reaches an environment's code.
+BRIDGE_FILES = ("<ppotui", "<frozen importlib", importlib.__file__)
 
 
 class Worker:
@@ -31,6 +35,7 @@ class Worker:
         for name in "observation_space", "action_space":
             if getattr(hosted.env, name, None) is None:
                 raise Refusal(f"it has no {name}")
+        check_package(hosted.env)
         observations = Observations(hosted.env.observation_space)
         actions = Actions(hosted.env.action_space)
         self.observations, self.actions = observations, actions
@@ -81,15 +86,15 @@ class Worker:
             hosted.env.close()
 
 
-def describe(error: BaseException, doing: str) -> dict[str, str]:
+def describe(error: BaseException, doing: str, name: str) -> dict[str, str]:
     """Return a failure's line, and its traceback from where the environment's code begins."""
     if isinstance(error, Refusal):
         return {"message": str(error)}
     if isinstance(error, (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv)):
-        advice = " (for one that a module registers, write gym:MODULE:ID)"
-        return {"message": str(error).strip(" .") + ("" if ":" in sys.argv[1] else advice)}
+        advice = " (for one of your own, write gym:MODULE:NAME or gym:FILE.py:NAME)"
+        return {"message": str(error).strip(" .") + ("" if ":" in name else advice)}
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith("<ppotui"):
+    while frames and frames.tb_frame.f_code.co_filename.startswith(BRIDGE_FILES):
         frames = frames.tb_next
     message = f"{doing} raised {type(error).__name__}"
     for frame in traceback.extract_tb(frames)[-1:]:
@@ -103,7 +108,7 @@ def describe(error: BaseException, doing: str) -> dict[str, str]:
 def main() -> None:
     name, working_dir = sys.argv[1:]
     module_dir = os.fsdecode(sys.stdin.buffer.read())
-    sys.path[:0] = [working_dir, module_dir] if module_dir else [working_dir]
+    sys.path[:0] = [directory for directory in (working_dir, module_dir) if directory]
     os.set_inheritable(REQUESTS, False)
     os.set_inheritable(REPLIES, False)
     worker = Worker(name)
@@ -120,7 +125,7 @@ def main() -> None:
             try:
                 operation(requests.read(size), data)
             except BaseException as error:  # Even sys.exit is the environment's failure.
-                failure = json.dumps(describe(error, operation.__name__)).encode()
+                failure = json.dumps(describe(error, operation.__name__, name)).encode()
             replies.write(PAIR.pack(len(data), len(failure)) + data + failure)
             replies.flush()
 

@@ -1,0 +1,176 @@
+"""What an id names: a registered environment, or a class or a factory in a module or a file."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import gymnasium
+from gymnasium.envs.registration import registry
+from gymnasium.wrappers import TimeLimit
+from ppotui_old_api import OLD_PACKAGE, REPLACE_GYM, Adapter
+from ppotui_spaces import Refusal
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from types import ModuleType
+
+    # It takes the env-args as keywords.
+    Maker = Callable[..., gymnasium.Env]
+
+MOST_LISTED = 20
+
+
+def name_in_package(path: Path) -> str | None:
+    """Return the dotted name of a file in a package, and put that package on the path."""
+    root = path.parent
+    while (root / "__init__.py").is_file() and root != root.parent:
+        root = root.parent
+    parts = path.relative_to(root).with_suffix("").parts
+    if len(parts) == 1 or any("." in part for part in parts):
+        return None
+    sys.path.insert(0, str(root))
+    package = importlib.util.find_spec(parts[0])
+    if not package or package.origin != str(root / parts[0] / "__init__.py"):
+        return None  # Another module has the package's name.
+    return ".".join(part for part in parts if part != "__init__")
+
+
+def import_file(file: str) -> ModuleType:
+    """Import a file, with its directory on the path and no arguments, as `python FILE` has."""
+    path = Path(file).resolve()
+    sys.argv = [file]
+    name = name_in_package(path)
+    # A package comes before its own directory, which may hold a file of the same name.
+    sys.path.insert(1 if name else 0, str(path.parent))
+    if name:
+        return importlib.import_module(name)
+    name = path.stem.replace(".", "_")
+    while name in sys.modules:  # A random.py must not replace Python's own.
+        name += "_"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec and spec.loader  # Any name that ends in .py has both.
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module
+    spec.loader.exec_module(module)
+    return module
+
+
+def has_id(ids: Iterable[str], name: str) -> bool:
+    """Report whether a name is one of some ids, with or without its version."""
+    return any(name in (key, re.sub(r"-v\d+$", "", key)) for key in ids)
+
+
+def has_env_methods(value: object) -> bool:
+    return all(callable(getattr(value, method, None)) for method in ("reset", "step"))
+
+
+def listed(names: list[str]) -> str:
+    more = len(names) - MOST_LISTED
+    return ", ".join(names[:MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def wrong_name(cause: str, name: str, module: ModuleType, ids: list[str]) -> Refusal:
+    """Return a refusal that lists what a module has. ids are those that it registers."""
+    environments = list(ids)
+    functions = []
+    for key, value in vars(module).items():
+        if inspect.isclass(value) and has_env_methods(value):
+            is_library = value.__module__.partition(".")[0] in ("gym", "gymnasium")
+            if not is_library and not issubclass(value, gymnasium.Wrapper):
+                environments.append(key)
+        elif inspect.isfunction(value) and value.__module__ == module.__name__:
+            functions.append(key)
+    closest = difflib.get_close_matches(name, environments)
+    environments.sort(key=lambda key: key not in closest)
+
+    if environments:
+        message = f"{cause}; its environments are {listed(environments)}"
+    else:
+        message = f"{cause}; it registers no id, and has no class with reset and step"
+    if functions:
+        message += f"; its functions are {listed(functions)}"
+    if "gym" in sys.modules and not ids:
+        message += f"; to register an id, {REPLACE_GYM}"
+    return Refusal(message)
+
+
+def check_arguments(name: str, signature: inspect.Signature, keywords: dict[str, object]) -> None:
+    """Refuse env-args that a class or a factory does not take, or the lack of one that it needs."""
+    try:
+        signature.bind(**keywords)
+    except TypeError as error:
+        takes = ", ".join(signature.parameters)
+        advice = f"it takes {takes}, each as --env-arg KEY=VALUE" if takes else "it takes none"
+        raise Refusal(f"the arguments do not fit {name}: {error}; {advice}") from None
+
+
+def call_factory(name: str, factory: Maker, /, **keywords: object) -> gymnasium.Env:
+    """Make an environment that is not registered. Like gymnasium.make, it can add a time limit."""
+    try:
+        signature = inspect.signature(factory)
+    except ValueError:  # A compiled class may not say what it takes.
+        signature = inspect.signature(lambda **_: None)
+    limit = None
+    if "max_episode_steps" not in signature.parameters:
+        limit = keywords.pop("max_episode_steps", None)
+    if limit is not None and (type(limit) is not int or limit < 1):
+        raise Refusal(f"max_episode_steps is {limit!r:.40}; give a whole number of 1 or more")
+    others = {key: value for key, value in keywords.items() if key != "render_mode"}
+    check_arguments(name, signature, keywords if "render_mode" in signature.parameters else others)
+
+    env = factory(**keywords)
+    if isinstance(env, gymnasium.vector.VectorEnv):
+        raise Refusal(f"{name} makes a VectorEnv; name what makes a single environment")
+    if inspect.isclass(env) or not has_env_methods(env):
+        raise Refusal(f"{name} made {env!r:.60}, which is not an environment with reset and step")
+    if not isinstance(env, gymnasium.Env):
+        env = Adapter(env)
+    return TimeLimit(env, limit) if limit else env
+
+
+def registered(name: str) -> Maker:
+    # Observations are checked as they are written, and more strictly.
+    return functools.partial(gymnasium.make, name, disable_env_checker=True)
+
+
+@functools.lru_cache  # A file runs once in each process.
+def find_maker(env_id: str) -> Maker:
+    """Return what makes the environment of an id: ID, MODULE:NAME or FILE.py:NAME."""
+    source, _, name = env_id.rpartition(":")
+    if not source:
+        return registered(name)
+    is_file = source.endswith(".py")
+    earlier_ids = set(registry)
+    try:
+        module = import_file(source) if is_file else importlib.import_module(source)
+    except ModuleNotFoundError as error:
+        if error.name == "gym":
+            raise Refusal(OLD_PACKAGE) from None
+        raise
+    own_ids = [key for key in registry if key not in earlier_ids]
+    factory = getattr(module, name, None)
+
+    # A file's own Pendulum is not Gymnasium's Pendulum-v1.
+    if has_id(own_ids if is_file and callable(factory) else registry, name):
+        if callable(factory) and not has_id(own_ids, name):
+            print(f"{name} is a registered id, which wins; for the class, write gym:FILE.py:{name}")
+        return registered(name)
+    if callable(factory):
+        return functools.partial(call_factory, name, factory)
+
+    title = Path(source).name
+    if not name:
+        cause = f"add :NAME to choose from {title}"
+    elif factory is None:
+        cause = f"{title} has no {name}"
+    else:
+        cause = f"{title} has {name}, but not as a class or a function"
+    raise wrong_name(cause, name, module, own_ids)
