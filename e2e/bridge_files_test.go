@@ -157,7 +157,7 @@ func TestTheOldAPIWorks(t *testing.T) {
 	for name, python := range pythons(t) {
 		t.Run(name, func(t *testing.T) {
 			bridgeSandbox(t)
-			for _, class := range []string{"Duck", "Pair", "Registered-v0", "wrapped", "remade"} {
+			for _, class := range []string{"Duck", "Pair", "HalfPorted", "Registered-v0", "wrapped", "remade"} {
 				env, out := makeBridged(t, python, file+":"+class, envArgs("max_episode_steps=9")...)
 				if frame, err := render(env); err != nil || frame.Rect.Size() != image.Pt(3, 2) {
 					t.Errorf("%s does not render: %v", class, err)
@@ -173,6 +173,12 @@ func TestTheOldAPIWorks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAWrapperOfAHalfPortedEnvironmentGetsTheChangeToMake(t *testing.T) {
+	bridgeSandbox(t)
+	flags := "--env gym:" + filepath.Join(scripts, "old_api.py") + ":mixed --num-envs 1"
+	expectExit(t, flags, 2, "each wrapper, step must return (observation, reward, terminated, truncated, info)")
 }
 
 func TestAnObjectArrayWithTextIsRefused(t *testing.T) {

@@ -54,6 +54,16 @@ class Words(Old):
         return np.array([1, "2"], dtype=object)
 
 
+class HalfPorted(Old):
+    def reset(self, seed: int = 0, options: object = None) -> object:
+        self.seed(seed)
+        return super().reset(), {}
+
+
+def mixed() -> gymnasium.Env:
+    return gymnasium.wrappers.FlattenObservation(HalfPorted())
+
+
 def wrapped() -> gymnasium.Env:
     limited = gymnasium.wrappers.TimeLimit(Old(), 7)
     return gymnasium.wrappers.FlattenObservation(limited)

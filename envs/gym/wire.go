@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/ppotui/ppotui/internal/traceback"
+	"github.com/ppotui/ppotui/internal/usage"
 )
 
 // The protocol. Requests go to the worker's descriptor 4, and each gets a reply
@@ -89,11 +90,19 @@ func (r *reply) read(from io.Reader) error {
 	if failureSize == 0 {
 		return nil
 	}
-	var failure struct{ Message, Traceback string }
+	var failure struct {
+		Message, Traceback string
+		// Usage says that the environment cannot run until its code is changed.
+		Usage bool
+	}
 	if err := json.Unmarshal(r.buffer[dataSize:], &failure); err != nil {
 		return errGarbled
 	}
-	r.failure = traceback.Attach(errors.New(failure.Message), failure.Traceback)
+	err := errors.New(failure.Message)
+	if failure.Usage {
+		err = usage.Errorf("%w", err)
+	}
+	r.failure = traceback.Attach(err, failure.Traceback)
 	return nil
 }
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import functools
 import inspect
+import re
+import traceback
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -12,6 +15,10 @@ from ppotui_spaces import Refusal
 
 REPLACE_GYM = "import gymnasium in place of gym, as in `import gymnasium as gym`"
 OLD_PACKAGE = f"it uses the old gym package; {REPLACE_GYM}"
+RESULTS = {
+    "reset": "(observation, info)",
+    "step": "(observation, reward, terminated, truncated, info)",
+}
 
 
 class Adapter(gymnasium.Wrapper):  # type: ignore[misc]
@@ -57,12 +64,16 @@ def check_package(env: gymnasium.Env) -> None:
             raise Refusal(OLD_PACKAGE)
 
 
-@functools.lru_cache
-def reset_parameters(kind: type[gymnasium.Env]) -> tuple[bool, bool]:
-    """Return whether a class's reset names a seed, and whether it takes any keyword."""
+def reset_parameters(env: gymnasium.Env) -> tuple[bool, bool]:
+    """Return whether an environment's reset names a seed, and whether it takes any keyword."""
+    return seed_parameters(getattr(type(env), "reset", None))
+
+
+@functools.lru_cache  # Reading a signature takes longer than many a reset.
+def seed_parameters(method: Callable[..., object]) -> tuple[bool, bool]:
     try:
-        parameters = inspect.signature(kind.reset).parameters
-    except (AttributeError, ValueError):  # It is compiled, or not the class's own.
+        parameters = inspect.signature(method).parameters
+    except (TypeError, ValueError):  # It is compiled, or not the class's own.
         return False, True
     return "seed" in parameters, any(p.kind == p.VAR_KEYWORD for p in parameters.values())
 
@@ -75,7 +86,7 @@ def layers(env: gymnasium.Env) -> list[gymnasium.Env]:
 def takes_seed(env: gymnasium.Env) -> bool:
     """Report whether reset can be given a seed. A wrapper is taken to pass its keywords on."""
     for layer in layers(env):
-        named, any_keyword = reset_parameters(type(layer))
+        named, any_keyword = reset_parameters(layer)
         if named or not any_keyword:
             return named
     return True
@@ -86,7 +97,10 @@ def seed_before_reset(env: gymnasium.Env, seed: int) -> None:
     if isinstance(env.unwrapped, gymnasium.Env):
         gymnasium.Env.reset(env.unwrapped, seed=seed)
     for layer in layers(env):
-        if callable(getattr(type(layer), "seed", None)):
+        if (
+            callable(getattr(type(layer), "seed", None))
+            and inspect.signature(layer.seed).parameters
+        ):
             layer.seed(seed)
             return
 
@@ -103,14 +117,14 @@ def has_info(result: Any, space: spaces.Space) -> bool:  # noqa: ANN401
 def reset(env: gymnasium.Env, seed: int | None) -> tuple[object, dict]:
     """Start an episode with a seed, and return the observation and the info."""
     keywords = {"seed": seed} if takes_seed(env) else {}
-    names_seed = keywords and any(reset_parameters(type(layer))[0] for layer in layers(env))
+    names_seed = keywords and any(reset_parameters(layer)[0] for layer in layers(env))
     if seed is not None and not names_seed:
         seed_before_reset(env, seed)
     result = env.reset(**keywords)
     if has_info(result, env.observation_space):
         return result[0], result[1]
     if result is None or (isinstance(result, tuple) and any(part is None for part in result)):
-        raise Refusal("reset must return (observation, info), where info is a dict")
+        raise Refusal(f"reset must return {RESULTS['reset']}, where info is a dict")
     return result, {}
 
 
@@ -121,12 +135,23 @@ def five_values(result: Any) -> tuple:  # noqa: ANN401
         return tuple(result)
     # A flag in the last place is truncated, from a step that has left out its info.
     if count != 4 or not (result[3] is None or isinstance(result[3], dict)):
-        raise Refusal("step must return (observation, reward, terminated, truncated, info)")
+        raise Refusal(f"step must return {RESULTS['step']}")
     observation, reward, done, info = result
     info = info or {}
     if info.get("TimeLimit.truncated"):
         return observation, reward, False, done, info
     return observation, reward, done, False, info
+
+
+def change_to_make(error: BaseException) -> str | None:
+    """Return the way out, if an error comes of a wrapper that expects the other API."""
+    if not isinstance(error, (TypeError, ValueError)) or "unpack" not in str(error):
+        return None
+    line = traceback.extract_tb(error.__traceback__)[-1].line or ""
+    call = re.search(r"(?:env|super\(\))\.(reset|step)\(", line)
+    if not call:
+        return None
+    return f"in the environment and each wrapper, {call[1]} must return {RESULTS[call[1]]}"
 
 
 def render_modes(env: gymnasium.Env) -> list[str]:

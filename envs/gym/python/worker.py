@@ -12,7 +12,7 @@ import traceback
 import gymnasium
 import numpy as np
 from ppotui_hosted import Hosted
-from ppotui_old_api import check_package
+from ppotui_old_api import change_to_make, check_package
 from ppotui_spaces import Actions, Observations, Refusal
 
 REQUESTS, REPLIES = 4, 5
@@ -86,7 +86,7 @@ class Worker:
             hosted.env.close()
 
 
-def describe(error: BaseException, doing: str, name: str) -> dict[str, str]:
+def describe(error: BaseException, doing: str, name: str) -> dict[str, str | bool]:
     """Return a failure's line, and its traceback from where the environment's code begins."""
     if isinstance(error, Refusal):
         return {"message": str(error)}
@@ -102,7 +102,10 @@ def describe(error: BaseException, doing: str, name: str) -> dict[str, str]:
     if str(error).strip():
         message += f": {str(error).strip().splitlines()[0]:.300}"
     text = "".join(traceback.format_exception(type(error), error, frames))
-    return {"message": message, "traceback": text[-20_000:]}
+    change = change_to_make(error)
+    if change:
+        message += f"; {change}"
+    return {"message": message, "traceback": text[-20_000:], "usage": bool(change)}
 
 
 def main() -> None:
