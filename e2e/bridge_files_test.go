@@ -94,6 +94,15 @@ func TestAClassInAFileTrainsAndOpensFromElsewhere(t *testing.T) {
 	}
 }
 
+func TestAClassThatIsAlsoRegisteredTrainsWithoutAWarning(t *testing.T) {
+	bridgeSandbox(t)
+	writeModules(t, map[string]string{"counter.py": counter, "length.py": "STEPS = 3"})
+	got := attempt("", "--env gym:counter.py:Both --num-envs 1 --num-steps 32 --total-timesteps 32 --norm-obs=false")
+	if got.status != 0 || got.stderr != "" {
+		t.Errorf("status %d, after\n%s", got.status, got.stderr)
+	}
+}
+
 func TestANameIsAnIDOrAClassOrAFactory(t *testing.T) {
 	for name, python := range pythons(t) {
 		t.Run(name, func(t *testing.T) {

@@ -68,6 +68,13 @@ def has_id(ids: Iterable[str], name: str) -> bool:
     return any(name in (key, re.sub(r"-v\d+$", "", key)) for key in ids)
 
 
+def with_version(name: str) -> str:
+    """Return the id that Gymnasium would take for a name, which it does with a warning."""
+    matches = [re.fullmatch(re.escape(name) + r"-v(\d+)", key) for key in registry]
+    versions = [int(match[1]) for match in matches if match]
+    return f"{name}-v{max(versions)}" if versions else name
+
+
 def has_env_methods(value: object) -> bool:
     return all(callable(getattr(value, method, None)) for method in ("reset", "step"))
 
@@ -162,7 +169,7 @@ def find_maker(env_id: str) -> Maker:
     if has_id(own_ids if is_file and callable(factory) else registry, name):
         if callable(factory) and not has_id(own_ids, name):
             print(f"{name} is a registered id, which wins; for the class, write gym:FILE.py:{name}")
-        return registered(name)
+        return registered(with_version(name))
     if callable(factory):
         return functools.partial(call_factory, name, factory)
 
