@@ -12,15 +12,15 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// argName folds the spellings of an environment argument's name into one.
-func argName(key string) string { return strings.ReplaceAll(canonical(key), "-", "_") }
+// ArgName folds the spellings of an environment argument's name into one.
+func ArgName(key string) string { return strings.ReplaceAll(canonical(key), "-", "_") }
 
 // EnvArg returns an environment argument's value as it is stored, or "".
 func (c *Config) EnvArg(key string) string { return valueOf(c.EnvArgs, key) }
 
 func valueOf(args []envs.Arg, key string) string {
 	for _, arg := range slices.Backward(args) {
-		if argName(arg.Key) == argName(key) {
+		if ArgName(arg.Key) == ArgName(key) {
 			return arg.Value
 		}
 	}
@@ -28,14 +28,14 @@ func valueOf(args []envs.Arg, key string) string {
 }
 
 func without(args []envs.Arg, key string) []envs.Arg {
-	return slices.DeleteFunc(slices.Clone(args), func(arg envs.Arg) bool { return argName(arg.Key) == argName(key) })
+	return slices.DeleteFunc(slices.Clone(args), func(arg envs.Arg) bool { return ArgName(arg.Key) == ArgName(key) })
 }
 
 // SetEnvArg gives an environment argument a value, in place of any that it had.
 // A credential goes to Local, and leaves [secret.Hidden] in its place.
 func (c *Config) SetEnvArg(arg envs.Arg) {
 	if arg.Value != secret.Hidden && secret.Is(arg.Key, arg.Value) {
-		c.Local = c.Local.With(Local{Secrets: secret.Values{argName(arg.Key): arg.Value}})
+		c.Local = c.Local.With(Local{Secrets: secret.Values{ArgName(arg.Key): arg.Value}})
 		arg.Value = secret.Hidden
 	}
 	c.EnvArgs = append(without(c.EnvArgs, arg.Key), arg)
@@ -66,7 +66,7 @@ func (c *Config) EnvArgsText() string {
 func (c *Config) ActualEnvArgs() ([]envs.Arg, error) {
 	args := slices.Clone(c.EnvArgs)
 	for i, arg := range args {
-		credential, known := c.Local.Secrets[argName(arg.Key)]
+		credential, known := c.Local.Secrets[ArgName(arg.Key)]
 		switch {
 		case arg.Value == secret.Hidden && !known:
 			return nil, usage.Errorf("env-arg %[1]s is a credential, which only its run's %[2]s holds, for its owner; "+

@@ -76,4 +76,4 @@ func (c *Config) Files() (files []File) {
 }
 
 // fileKind returns the kind of file that an environment's argument names, or "".
-func fileKind(env, key string) FileKind { return task.Lookup(env).Files[argName(key)] }
+func fileKind(env, key string) FileKind { return task.Lookup(env).Files[ArgName(key)] }

@@ -71,7 +71,7 @@ func lastEnv(fallback string, layers []Layer) string {
 // isPath reports whether an argument is known to be a path. The name of a file that
 // does not exist is not, since the environment may bring that file along.
 func isPath(traits task.Traits, arg envs.Arg) bool {
-	name := argName(arg.Key)
+	name := ArgName(arg.Key)
 	if traits.DirArg != "" && name == traits.DirArg {
 		return true
 	}

@@ -25,15 +25,6 @@ const (
 
 const largestFile = 4 << 20
 
-// ReadFile reads a YAML config file.
-func ReadFile(path string) (Layer, error) {
-	data, err := ReadBytes(path)
-	if err != nil {
-		return Layer{}, err
-	}
-	return ParseYAML(path, data)
-}
-
 // ReadBytes reads a config file for [ParseYAML].
 func ReadBytes(path string) ([]byte, error) {
 	file, err := os.Open(path)

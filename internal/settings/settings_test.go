@@ -130,7 +130,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 
 	huge := filepath.Join(t.TempDir(), "huge.yaml")
 	testenv.Must(t, os.WriteFile(huge, make([]byte, 5<<20), 0o600))
-	_, err = settings.ReadFile(huge)
+	_, err = settings.ReadBytes(huge)
 	expectBadInput(t, "a huge file", err, "larger than a config may be")
 }
 

@@ -184,7 +184,7 @@ func TestACrashedRunMakesItsEditsAgain(t *testing.T) {
 	expectSameEnd(t, finish(t, resumed(t, crashed, "")), r.Dir())
 
 	t.Run("and its config repeats it", func(t *testing.T) {
-		layer, err := settings.ReadFile(filepath.Join(crashed, rundir.ConfigFile))
+		layer, err := rundir.ReadLayer(filepath.Join(crashed, rundir.ConfigFile))
 		testenv.Must(t, err)
 		config, err := settings.Resolve(layer)
 		testenv.Must(t, err)

@@ -89,11 +89,8 @@ func (d *Dir) fillBranch(branch string, present *checkpoint.Checkpoint) error {
 	}
 	for _, sub := range []string{"", unevaluatedDir} {
 		for _, e := range list(filepath.Join(line, sub)) {
-			path := filepath.Join(branch, sub, e.name())
-			if exists(path) {
-				continue // The present supersedes an earlier checkpoint of its own step.
-			}
-			if err := shareFile(e.Path, path); err != nil {
+			// A file that is there stays, so the present supersedes an earlier checkpoint of its own step.
+			if err := shareFile(e.Path, filepath.Join(branch, sub, e.name())); err != nil {
 				return err
 			}
 		}

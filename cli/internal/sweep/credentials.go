@@ -68,9 +68,6 @@ func (p *Plan) hideStored() {
 	}
 }
 
-// argName spells an argument's name as [settings.Config.Secrets] does.
-func argName(key string) string { return strings.ReplaceAll(fold(strings.TrimSpace(key)), "-", "_") }
-
 // ownKey is the key of a credential that only the combination with an index has.
 func ownKey(combination int, name string) string { return fmt.Sprintf("%d/%s", combination+1, name) }
 
@@ -98,7 +95,7 @@ func (p *Plan) adoptSecrets(all secret.Values) {
 		config := &p.Combinations[i].config
 		own := secret.Values{}
 		for _, arg := range config.EnvArgs {
-			name := argName(arg.Key)
+			name := settings.ArgName(arg.Key)
 			for _, key := range []string{name, ownKey(i, name)} {
 				if value, stored := all[key]; stored {
 					own[name] = value
@@ -115,7 +112,7 @@ func (p *Plan) variesOtherSecrets(other *Plan) bool {
 	for i := range p.Combinations {
 		own, others := p.Combinations[i].config.Secrets(), other.Combinations[i].config.Secrets()
 		for _, v := range p.Variables {
-			name := argName(v.Name)
+			name := settings.ArgName(v.Name)
 			if v.EnvArg && own[name] != "" && own[name] != others[name] {
 				return true
 			}

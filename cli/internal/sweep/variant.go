@@ -22,11 +22,11 @@ func (p *Plan) conditions(c *Combination) map[Variable]string {
 		conditions[Variable{Name: name}] = settings.Find(name).Get(&c.config)
 	}
 	for _, arg := range c.config.EnvArgs {
-		conditions[Variable{Name: argName(arg.Key), EnvArg: true}] = arg.Value
+		conditions[Variable{Name: settings.ArgName(arg.Key), EnvArg: true}] = arg.Value
 	}
 	for i, v := range p.Variables {
 		if v.EnvArg && c.config.EnvArg(v.Name) == secret.Hidden { // Its stand-in has a number.
-			conditions[Variable{Name: argName(v.Name), EnvArg: true}] = c.Values[i]
+			conditions[Variable{Name: settings.ArgName(v.Name), EnvArg: true}] = c.Values[i]
 		}
 	}
 	return conditions

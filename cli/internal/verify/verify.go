@@ -4,7 +4,6 @@
 package verify
 
 import (
-	"bytes"
 	"context"
 	_ "embed" // for the Python source
 	"encoding/json"
@@ -82,7 +81,7 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 		played <- play(ctx, p, o, recorder)
 		_ = recorder.Close() // It cannot fail.
 	}()
-	var out bytes.Buffer
+	var out strings.Builder
 	args := []string{p.Config.Env, fmt.Sprint(Tolerance)}
 	input := io.MultiReader(strings.NewReader(keywords(p.Config.EnvArgs)+"\n"), recording)
 	replay := python.Program{Source: replaySource, Needs: gym.Package, Args: args, Stdin: input, Stdout: &out}
@@ -92,10 +91,9 @@ func Replay(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := bytes.TrimSpace(out.Bytes())
 	report := new(Report)
-	lastLine := text[bytes.LastIndexByte(text, '\n')+1:]
-	if err := json.Unmarshal(lastLine, report); err != nil {
+	lastLine := python.LastLine(out.String())
+	if err := json.Unmarshal([]byte(lastLine), report); err != nil {
 		return nil, usage.Errorf("%s ended without a report; check that it is a Python", python.Interpreter(p.Config.Python))
 	}
 	if playErr != nil {
