@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 )
 
 // Tetris is the one game whose ROM comes with conda-forge's ale-py.
@@ -78,7 +79,7 @@ func TestAtariOptions(t *testing.T) {
 		{ale, tetris, "frameskip=2", "write frame_skip"},
 		{ale, tetris, "preprocess=false noop_max=3", "leave out noop_max"},
 	} {
-		_, err := envs.MakeWithPython(c.python, c.id, envArgs(c.words)...)
+		_, err := envs.MakeWith(gym.Options{Python: c.python}, c.id, envArgs(c.words)...)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v", c, err)
 		}

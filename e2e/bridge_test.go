@@ -71,7 +71,7 @@ func pythons(t *testing.T) map[string]string {
 
 func makeBridged(t *testing.T, python, id string, args ...envs.Arg) (envs.Env, []envs.Outcome) {
 	t.Helper()
-	env, err := envs.MakeWithPython(python, id, args...)
+	env, err := envs.MakeWith(gym.Options{Python: python}, id, args...)
 	must(t, err)
 	t.Cleanup(func() { _ = env.(io.Closer).Close() })
 	out := env.Spec().NewOutcomes()

@@ -41,6 +41,20 @@ type Articulated interface {
 	Joints() (qpos, qvel []float64)
 }
 
+// Reporter is an [Env] of one agent whose statistics have no names until it runs,
+// as with the info of a Python environment.
+type Reporter interface {
+	// EpisodeStats returns the statistics of the episode so far. It is called after
+	// the episode's last step, and its result is valid until the next call.
+	EpisodeStats() ([]Stat, error)
+}
+
+// Stat is a statistic of an episode. Its mean is logged as env/NAME, without any NaN.
+type Stat struct {
+	Name  string
+	Value float64
+}
+
 // Action is one agent's action, shaped by its [ActionSpace].
 type Action struct {
 	// Continuous has one value for each pair of bounds.
@@ -66,4 +80,7 @@ type Outcome struct {
 	// Stats holds a value for each of [Spec.Stats]. It is read when an episode
 	// ends, and a NaN is left out of the mean.
 	Stats []float64
+	// Mask says which options the next action may take, choice by choice. It is
+	// empty unless [ActionSpace.Masked] is set.
+	Mask []bool
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// MakeWithPython is [Make] with a choice of the Python that runs a "gym:"
-// environment: a program's name or path, or "" for PPOTUI_PYTHON or else python3.
-func MakeWithPython(python, id string, args ...Arg) (Env, error) {
+// MakeWith is [Make] with a choice of how a "gym:" environment is run.
+func MakeWith(options gym.Options, id string, args ...Arg) (Env, error) {
 	if !gym.Runs(id) {
 		return makeRegistered(id, args)
 	}
@@ -20,7 +19,7 @@ func MakeWithPython(python, id string, args ...Arg) (Env, error) {
 	for _, arg := range args {
 		keywords[strings.ReplaceAll(arg.Key, "-", "_")] = arg.Value
 	}
-	remote, err := gym.Make(python, id, keywords)
+	remote, err := gym.Make(options, id, keywords)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", id, err)
 	}
@@ -41,10 +40,7 @@ type gymEnv struct {
 func specOf(d *gym.Description) Spec {
 	low, high := d.Bounds()
 	return Spec{
-		Observation: ObservationSpace{
-			Size:  d.Size,
-			Image: ImageShape{Height: d.Image[0], Width: d.Image[1], Channels: d.Image[2]},
-		},
+		Observation: observationSpaceOf(&d.ObservationLayout),
 		Action:      ActionSpace{Low: low, High: high, Choices: d.Choices},
 		TimeLimit:   d.TimeLimit,
 		StepSeconds: d.StepSeconds,
@@ -95,6 +91,9 @@ func (g *gymEnv) Another() (Env, error) {
 func (g *gymEnv) Queue(actions []Action) {
 	g.env.Queue(actions[0].Continuous, actions[0].Discrete)
 }
+
+// Notes returns what the user should know of how the environment is read.
+func (g *gymEnv) Notes() []string { return g.env.Notes }
 
 // Starts returns the value that Python gets for the first option of each choice.
 func (g *gymEnv) Starts() []int { return g.env.Starts }

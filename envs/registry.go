@@ -64,7 +64,7 @@ func IDs() []string { return slices.Sorted(maps.Keys(registered())) }
 // An id of the form "gym:ID", "gym:MODULE:NAME" or "gym:FILE.py:NAME" is a Gymnasium
 // environment, which runs in a Python process and must be closed. The process then
 // waits to serve the next one, and ends with the program.
-func Make(id string, args ...Arg) (Env, error) { return MakeWithPython("", id, args...) }
+func Make(id string, args ...Arg) (Env, error) { return MakeWith(gym.Options{}, id, args...) }
 
 func makeRegistered(id string, args []Arg) (Env, error) {
 	factory := registered()[id]

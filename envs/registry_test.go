@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -98,7 +99,7 @@ func TestRegisterRefusesATakenID(t *testing.T) {
 
 // This package's tests import nothing else that could bring the bridge in.
 func TestAGymIDNeedsNoOtherImport(t *testing.T) {
-	_, err := MakeWithPython("no-such-python", "gym:CartPole-v1")
+	_, err := MakeWith(gym.Options{Python: "no-such-python"}, "gym:CartPole-v1")
 	if err == nil || !strings.Contains(err.Error(), "no-such-python is not found") {
 		t.Errorf("got %v", err)
 	}

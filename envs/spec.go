@@ -41,8 +41,13 @@ type ImageShape struct {
 type ActionSpace struct {
 	// Low and High bound each continuous value. They may be infinite.
 	Low, High []float32
+	// Integer, unless it is nil, says of each continuous value whether it is rounded.
+	Integer []bool
 	// Choices is the number of options of each discrete choice.
 	Choices []int
+	// Masked says that the environment writes [Outcome.Mask], and that no
+	// option which that forbids may be taken.
+	Masked bool
 }
 
 // Box returns the space of n continuous values between low and high.
@@ -58,6 +63,20 @@ func Box(n int, low, high float32) ActionSpace {
 // options.
 func Discrete(options ...int) ActionSpace {
 	return ActionSpace{Choices: options}
+}
+
+// IsInteger reports whether the i-th continuous value is rounded.
+func (a ActionSpace) IsInteger(i int) bool { return a.Integer != nil && a.Integer[i] }
+
+// MaskSize returns the length of [Outcome.Mask].
+func (a ActionSpace) MaskSize() (size int) {
+	if !a.Masked {
+		return 0
+	}
+	for _, options := range a.Choices {
+		size += options
+	}
+	return size
 }
 
 // NewActions returns the buffers that [Env.Step] reads.
@@ -80,6 +99,7 @@ func (s Spec) NewOutcomes() []Outcome {
 		outcomes[i] = Outcome{
 			Obs:   make([]float64, s.Observation.Size),
 			Image: make([]uint8, image.Height*image.Width*image.Channels),
+			Mask:  make([]bool, s.Action.MaskSize()),
 			Stats: make([]float64, len(s.Stats)),
 		}
 	}
@@ -99,6 +119,11 @@ func (s Spec) validate() error {
 		return fmt.Errorf("its action has %d lower bounds and %d upper bounds", len(s.Action.Low), len(s.Action.High))
 	case len(s.Action.Low)+len(s.Action.Choices) == 0:
 		return errors.New("it has no action")
+	case s.Action.Integer != nil && len(s.Action.Integer) != len(s.Action.Low):
+		return fmt.Errorf("its action has %d values, and says of %d whether they are integers",
+			len(s.Action.Low), len(s.Action.Integer))
+	case s.Action.Masked && len(s.Action.Choices) == 0:
+		return errors.New("its action is masked, but has no discrete choice")
 	}
 	for i, low := range s.Action.Low {
 		if high := s.Action.High[i]; low > high || math.IsNaN(float64(low)) || math.IsNaN(float64(high)) {

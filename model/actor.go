@@ -41,8 +41,8 @@ func (r *Replica) NewActor(acts bool) *Actor {
 func (a *Actor) MaxRows() int { return len(a.acting.allRows) }
 
 // Act returns each sample's action distribution, as a row for [Actor.Sample] or
-// [Actor.Mode], which the next call overwrites. It advances in.States by a step.
-// Unless values is nil, it writes the critic's estimates too.
+// [Actor.Mode], which the next call overwrites. It applies in.Masks, and advances
+// in.States by a step. Unless values is nil, it writes the critic's estimates too.
 func (a *Actor) Act(values []float32, in device.Inputs) (device.Matrix, error) {
 	p := a.acting
 	x := p.encode(in)
@@ -56,12 +56,18 @@ func (a *Actor) Act(values []float32, in device.Inputs) (device.Matrix, error) {
 	if len(p.lstms) > 0 {
 		p.download(in.States.Data, p.states)
 	}
-	if p.device.Local() {
-		return distributions, nil
+	if !p.device.Local() {
+		fetched := p.distributions.Slice(0, x.Rows)
+		p.download(fetched.Data, distributions)
+		if err := p.device.Wait(); err != nil {
+			return device.Matrix{}, err
+		}
+		distributions = fetched
 	}
-	fetched := p.distributions.Slice(0, x.Rows)
-	p.download(fetched.Data, distributions)
-	return fetched, p.device.Wait()
+	for i, mask := range in.Masks.Data {
+		distributions.Data[i] += mask
+	}
+	return distributions, nil
 }
 
 // Values writes the critic's estimate for each of any number of samples, and

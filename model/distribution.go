@@ -33,17 +33,28 @@ func (a *Actor) Sample(action, distribution []float32, rng *rand.Rand) float32 {
 	logits := distribution[net.Continuous:]
 	for c, options := range net.Choices {
 		total := a.exponentiate(logits[:options])
-		chosen := 0
-		remaining := total * rng.Float64()
-		for chosen < options-1 && remaining >= a.expLogits[chosen] {
-			remaining -= a.expLogits[chosen]
-			chosen++
-		}
+		chosen := pick(a.expLogits[:options], total*rng.Float64())
 		action[net.Continuous+c] = float32(chosen)
 		logProb += math.Log(a.expLogits[chosen] / total)
 		logits = logits[options:]
 	}
 	return float32(logProb)
+}
+
+// pick returns the option within whose weight a point lies, with the weights laid end to
+// end. Even where rounding puts the point past the last, it picks none of weight 0.
+func pick(weights []float64, point float64) (chosen int) {
+	for option, weight := range weights {
+		if weight == 0 {
+			continue
+		}
+		chosen = option
+		if point < weight {
+			break
+		}
+		point -= weight
+	}
+	return chosen
 }
 
 // LogProb returns the log-probability of an action that was drawn elsewhere.

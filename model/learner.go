@@ -121,7 +121,9 @@ func (l *Learner) mirrorSamples() *device.Samples {
 		return mirrors
 	}
 	s := *l.samples
-	l.experience = mirror(&s.Obs.Data, &s.States.Data, &s.Continues, &s.Actions.Data, &s.Frozen.Data, &s.LogProbs)
+	l.experience = mirror(
+		&s.Obs.Data, &s.States.Data, &s.Masks.Data, &s.Continues, &s.Actions.Data, &s.Frozen.Data, &s.LogProbs,
+	)
 	l.estimates = mirror(&s.Values, &s.Advantages, &s.Returns)
 	l.images = device.NewMirror(dev, s.Images.Data)
 	s.Images.Data = l.images.Device

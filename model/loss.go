@@ -22,6 +22,9 @@ import "github.com/ppotui/ppotui/model/device"
 //	H = log σ + ½·log(2πe)   for a continuous value
 //	H = −Σ p·log p           for a discrete choice
 //
+// A mask is added to the logits first (Huang and Ontañón, 2022), so π, H and the KL are
+// all over the options that are allowed.
+//
 // The last term of L is there only when fine-tuning, and keeps the policy near the one
 // that it started from. An optimiser step descends the mean of L over its samples.
 //
@@ -45,12 +48,17 @@ type native struct {
 	outputs, outputGrads device.Heads
 	// criticFeatureGrad is the critic's part of the gradient by the trunk's features.
 	criticFeatureGrad device.Matrix
+	// masks is room for the samples' masks.
+	masks device.Matrix
 }
 
 func newNative(r *Replica, chunks, length int) *native {
 	b := &native{pass: newPass(r, chunks, length, true)}
 	if r.net.HasTrunk() {
 		b.criticFeatureGrad = b.matrix(chunks*length, r.net.Critic[0].In)
+	}
+	if r.net.Masked {
+		b.masks = b.matrix(chunks*length, r.net.MaskSize())
 	}
 	choices := device.NewMirror(r.device, r.net.Choices)
 	choices.Upload()
@@ -65,7 +73,7 @@ func (b *native) Accumulate(grads []float32, batch *device.Minibatch) error {
 		b.device.Gather(device.Column(b.continues[:rows]), device.Column(batch.Continues), batch.Rows)
 	}
 	features := b.features(&batch.Inputs, batch.Rows, batch.Chunks)
-	b.outputs.Policy = b.actor.forward(features)
+	b.outputs.Policy = b.maskedPolicy(features, batch)
 	b.outputs.Values = b.critic.forward(features).Data
 
 	b.outputGrads.Policy = b.actor.outputGrad(rows)
@@ -75,6 +83,17 @@ func (b *native) Accumulate(grads []float32, batch *device.Minibatch) error {
 
 	b.backward(grads, features)
 	return nil
+}
+
+// maskedPolicy returns the actor's output, with the samples' masks added.
+func (b *native) maskedPolicy(features device.Matrix, batch *device.Minibatch) device.Matrix {
+	policy := b.actor.forward(features)
+	if b.net.Masked {
+		masks := b.masks.Slice(0, policy.Rows)
+		b.device.Gather(masks, batch.Masks, batch.Rows)
+		b.device.Add(policy.Data, masks.Data)
+	}
+	return policy
 }
 
 // backward propagates the outputs' gradients through the critic, the actor and their trunk.

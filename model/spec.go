@@ -31,6 +31,8 @@ type Spec struct {
 	// number of options of each categorical part.
 	Continuous int
 	Choices    []int
+	// Masked says that each sample comes with a row of [device.Inputs.Masks].
+	Masked bool
 }
 
 // Image is the shape of an image, or zero.
@@ -78,7 +80,16 @@ func (s Spec) NewInputs(rows int) device.Inputs {
 		Obs:    device.NewMatrix(rows, s.Inputs),
 		Images: device.NewTable[uint8](rows, s.Image.Size()),
 		States: device.NewMatrix(rows, s.StateSize()),
+		Masks:  device.NewMatrix(rows, s.MaskSize()),
 	}
+}
+
+// MaskSize returns the number of columns of [device.Inputs.Masks].
+func (s Spec) MaskSize() int {
+	if !s.Masked {
+		return 0
+	}
+	return s.PolicySize()
 }
 
 // ActionSize returns the number of values that stand for an action.

@@ -110,7 +110,7 @@ func (h *half) Accumulate(grads []float32, batch *device.Minibatch) error {
 		h.critic.backward(grads, device.Matrix{}, x, device.Linear)
 		return nil
 	}
-	h.outputs.Policy = h.actor.forward(x)
+	h.outputs.Policy = h.maskedPolicy(x, batch)
 	h.outputGrads.Policy = h.actor.outputGrad(x.Rows)
 	h.outputGrads.LogStd = h.net.LogStd.Of(grads)
 	h.device.PolicyLoss(&h.outputGrads, &h.outputs, batch)

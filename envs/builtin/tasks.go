@@ -31,6 +31,9 @@ func tuned(settings string) task.Traits {
 	return task.Traits{Tuned: task.Preset{Settings: settings}}
 }
 
+// unscaled is for the presets that were tuned with the policy's output as the action.
+const unscaled = " scale-actions=false"
+
 func registerClassic() {
 	register("Acrobot-v1", classic.NewAcrobot, tuned("total-timesteps=300k"))
 	register("CartPole-v1", classic.NewCartPole, tuned("total-timesteps=200k"))
@@ -40,11 +43,11 @@ func registerClassic() {
 	register("MountainCar-v0", classic.NewMountainCar, tuned("total-timesteps=1M gae-lambda=0.98 ent-coef=0"))
 	register("MountainCarContinuous-v0", classic.NewMountainCarContinuous,
 		tuned("total-timesteps=300k gamma=0.999 log-std-init=0.5"))
-	register("Pendulum-v1", classic.NewPendulum, tuned("total-timesteps=200k gamma=0.95 lr=1e-3 log-std-init=0"))
+	register("Pendulum-v1", classic.NewPendulum, tuned("total-timesteps=200k gamma=0.95 lr=1e-3 log-std-init=0"+unscaled))
 	register("PendulumNoVel-v1", classic.NewPendulumNoVel, tuned(`
 		total-timesteps=500k gamma=0.95 lr=1e-3 ent-coef=0.005 log-std-init=0
 		update-epochs=6 num-minibatches=8 recompute-adv=false
-		encoder-size=64 lstm-hidden-size=64 hidden=64 seq-len=16 use-last-action-reward=true`))
+		encoder-size=64 lstm-hidden-size=64 hidden=64 seq-len=16 use-last-action-reward=true`+unscaled))
 }
 
 func registerRobots() {
@@ -56,7 +59,7 @@ func registerRobots() {
 
 	humanoid := tuned(`
 		total-timesteps=3M num-envs=32 update-epochs=5 num-minibatches=16
-		gamma=0.98 recompute-adv=false hidden=128,128 log-std-init=-1.6`)
+		gamma=0.98 recompute-adv=false hidden=128,128 log-std-init=-1.6` + unscaled)
 	register("Humanoid-v4", robots.NewHumanoidV4, humanoid)
 	register("Humanoid-v5", robots.NewHumanoid, humanoid)
 	register("HumanoidStandup-v5", robots.NewHumanoidStandup, humanoid)
@@ -65,8 +68,8 @@ func registerRobots() {
 	// to recover from an episode's first tilt.
 	register("InvertedDoublePendulum-v5", robots.NewInvertedDoublePendulum,
 		tuned("total-timesteps=500k gamma=0.98 log-std-init=0 ent-coef=0.05 norm-obs=false lr=1e-3 num-minibatches=8"))
-	register("InvertedPendulum-v5", robots.NewInvertedPendulum, tuned("total-timesteps=200k"))
-	register("Pusher-v5", robots.NewPusher, tuned("total-timesteps=2M gamma=0.97 num-minibatches=16"))
+	register("InvertedPendulum-v5", robots.NewInvertedPendulum, tuned("total-timesteps=200k"+unscaled))
+	register("Pusher-v5", robots.NewPusher, tuned("total-timesteps=2M gamma=0.97 num-minibatches=16"+unscaled))
 	register("Reacher-v5", robots.NewReacher, tuned("total-timesteps=500k gamma=0.95 log-std-init=-1"))
 	register("Swimmer-v5", robots.NewSwimmer, tuned("gamma=0.9999 gae-lambda=0.98"))
 

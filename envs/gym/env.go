@@ -15,13 +15,35 @@ import (
 
 var errClosed = errors.New("the environment is closed")
 
+// Options say how to run an environment.
+type Options struct {
+	// Python is a program's name or path, or "" for PPOTUI_PYTHON or else python3.
+	Python string
+	// Wrappers go round the environment, the first innermost. Each is MODULE:NAME or
+	// FILE.py:NAME, and may end in arguments as a Python call has them.
+	Wrappers []string
+	// FitObs reads each part of an observation by its shape and its bounds. Without it,
+	// one array of bytes is an image and all else is flat.
+	FitObs bool
+	// Masks passes on the environment's action masks, if it has any.
+	Masks bool
+}
+
+// recipe is all that Python needs in order to make an instance.
+type recipe struct {
+	Args     map[string]string `json:"args"`
+	Wrappers []string          `json:"wrappers"`
+	FitObs   bool              `json:"fit_obs"`
+	Masks    bool              `json:"masks"`
+}
+
 // Env is an environment in a Python process. Those that share a process must be
 // used by one goroutine at a time.
 type Env struct {
 	Description
 	worker *worker // nil once closed
 	index  uint32
-	args   map[string]string
+	recipe recipe
 
 	// queued says that a step has been asked for. Once it has been sent, outcome
 	// and err are what came of it.
@@ -32,19 +54,19 @@ type Env struct {
 
 // Make returns an environment that has a process to itself. The id starts with
 // [Prefix], and args are its keyword arguments as they were typed.
-func Make(interpreter, id string, args map[string]string) (*Env, error) {
+func Make(options Options, id string, args map[string]string) (*Env, error) {
 	id, err := checkID(strings.TrimPrefix(id, Prefix))
 	if err != nil {
 		return nil, err
 	}
-	config, err := newWorkerConfig(interpreter, id, args[ModuleDirArg])
+	config, err := newWorkerConfig(options.Python, id, args[ModuleDirArg])
 	if err != nil {
 		return nil, err
 	}
 	keywords := map[string]string{}
 	maps.Copy(keywords, args)
 	delete(keywords, ModuleDirArg)
-	return makeInFreeWorker(config, keywords)
+	return makeInFreeWorker(config, recipe{keywords, options.Wrappers, options.FitObs, options.Masks})
 }
 
 // Another returns a new environment like e, in the same process.
@@ -52,7 +74,7 @@ func (e *Env) Another() (*Env, error) {
 	if e.worker == nil {
 		return nil, errClosed
 	}
-	other, err := e.worker.makeEnv(e.args)
+	other, err := e.worker.makeEnv(e.recipe)
 	if err == nil && !reflect.DeepEqual(other.Description, e.Description) {
 		_ = other.Close() // The difference is the error that matters.
 		return nil, usage.Errorf("its spaces or its time limit differ from one instance to the next")
@@ -61,11 +83,11 @@ func (e *Env) Another() (*Env, error) {
 }
 
 // makeEnv makes one more environment in the worker's process.
-func (w *worker) makeEnv(args map[string]string) (*Env, error) {
-	e := &Env{worker: w, index: uint32(w.made), args: args}
+func (w *worker) makeEnv(r recipe) (*Env, error) {
+	e := &Env{worker: w, index: uint32(w.made), recipe: r}
 	w.made++
 	w.open++
-	description, err := w.requestMake(e.index, args)
+	description, err := w.requestMake(e.index, r)
 	if err != nil {
 		if w.broken == nil { // Python has refused the id or an argument.
 			err = usage.Errorf("%w", err)
@@ -78,11 +100,11 @@ func (w *worker) makeEnv(args map[string]string) (*Env, error) {
 	return e, nil
 }
 
-func (w *worker) requestMake(index uint32, args map[string]string) (Description, error) {
+func (w *worker) requestMake(index uint32, r recipe) (Description, error) {
 	request := struct {
-		Index uint32            `json:"index"`
-		Args  map[string]string `json:"args"`
-	}{index, args}
+		Index uint32 `json:"index"`
+		recipe
+	}{index, r}
 	body, _ := json.Marshal(request) // Numbers and strings cannot fail.
 	data, err := w.call(opMake, body)
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 
 func fake(t *testing.T, args map[string]string) *gym.Env {
 	t.Helper()
-	env, err := gym.Make("", "gym:Fake-v0", args)
+	env, err := gym.Make(gym.Options{}, "gym:Fake-v0", args)
 	testenv.Must(t, err)
 	t.Cleanup(func() { _ = env.Close() })
 	return env

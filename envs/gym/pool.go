@@ -16,13 +16,13 @@ var idle struct {
 }
 
 // makeInFreeWorker makes an environment in an idle worker, or else in a new one.
-func makeInFreeWorker(config workerConfig, args map[string]string) (*Env, error) {
+func makeInFreeWorker(config workerConfig, r recipe) (*Env, error) {
 	for {
 		w := takeIdle(config)
 		if w == nil {
 			break
 		}
-		env, err := w.makeEnv(args)
+		env, err := w.makeEnv(r)
 		if !errors.Is(err, python.ErrDied) { // A worker may have been killed while it was idle.
 			return env, err
 		}
@@ -31,7 +31,7 @@ func makeInFreeWorker(config workerConfig, args map[string]string) (*Env, error)
 	if err != nil {
 		return nil, err
 	}
-	env, err := w.makeEnv(args)
+	env, err := w.makeEnv(r)
 	if errors.Is(err, python.ErrDied) {
 		return nil, fmt.Errorf("%w before the environment was made; check that it runs in %s, or %s",
 			err, config.interpreter, python.ChooseAnother)

@@ -108,10 +108,7 @@ func (r *reply) read(from io.Reader) error {
 
 // Description is an environment's spaces, flattened, and its clock.
 type Description struct {
-	// Size is the length of the vector observation, and Image the height, width
-	// and channels of the image, or zeros.
-	Size  int
-	Image [3]int
+	ObservationLayout
 	// Low and High bound each continuous value of an action.
 	Low, High []bound
 	// Choices is the number of options of each choice, and Starts the value that

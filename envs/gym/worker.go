@@ -17,6 +17,8 @@ import (
 var (
 	//go:embed python/ppotui_spaces.py
 	spacesSource string
+	//go:embed python/ppotui_observations.py
+	observationsSource string
 	//go:embed python/ppotui_atari.py
 	atariSource string
 	//go:embed python/ppotui_old_api.py
@@ -31,6 +33,7 @@ var (
 
 var workerModules = []python.Module{
 	{Name: "ppotui_spaces", Source: spacesSource},
+	{Name: "ppotui_observations", Source: observationsSource},
 	{Name: "ppotui_atari", Source: atariSource},
 	{Name: "ppotui_old_api", Source: oldAPISource},
 	{Name: "ppotui_maker", Source: makerSource},

@@ -23,11 +23,13 @@ type Config struct {
 	TotalTimesteps int64
 	TimeLimit      int // 0 for the environment's own
 
-	NumEnvs, NumSteps                int
-	Workers                          int // 0 for one a core
-	Async                            bool
-	NormObs, NormReward, ClipActions bool
-	ClipReward                       float64 // 0 for no bound
+	NumEnvs, NumSteps                 int
+	Workers                           int // 0 for one a core
+	Async                             bool
+	NormObs, NormReward, ClipActions  bool
+	ClipReward                        float64 // 0 for no bound
+	ScaleActions, ActionMasks, FitObs bool
+	OneInstance                       bool
 
 	LearningRate                                       float64
 	AnnealLR                                           bool

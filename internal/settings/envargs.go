@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -103,7 +104,8 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 	if err != nil {
 		return nil, err
 	}
-	env, err := envs.MakeWithPython(c.Python, c.Env, args...)
+	options := gym.Options{Python: c.Python, FitObs: c.FitObs, Masks: c.ActionMasks}
+	env, err := envs.MakeWith(options, c.Env, args...)
 	return env, c.Scrub(err)
 }
 

@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"slices"
+
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/task"
 )
@@ -35,7 +37,7 @@ func withoutStaleFileOptions(env string, stored, given []envs.Arg) []envs.Arg {
 }
 
 // AsStored returns the layer of a config that a run wrote, with the values that a
-// stored config means by the file options that it lacks.
+// stored config means by the file options and the settings that it lacks.
 func (l *Layer) AsStored() Layer {
 	stored := *l
 	c := defaults()
@@ -47,5 +49,13 @@ func (l *Layer) AsStored() Layer {
 	}
 	stored.EnvArgs = c.EnvArgs
 	stored.Local = c.Local
+	// A config that has none of these is older than all of them.
+	newer := []string{scaleActions, actionMasks, fitObs}
+	if !slices.ContainsFunc(newer, l.Sets) {
+		stored.Values = slices.Clone(l.Values)
+		for _, name := range newer {
+			stored.Values = append(stored.Values, Assignment{Name: name, Value: "false"})
+		}
+	}
 	return stored
 }

@@ -49,12 +49,12 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 // networkSettings are those without which a checkpoint's weights mean nothing.
 var networkSettings = []string{
 	"hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers",
-	"use-last-action-reward", "share-policy", "norm-obs",
+	"use-last-action-reward", "share-policy", "norm-obs", scaleActions, fitObs,
 }
 
 // inheritedLayer returns what a run with the given settings takes over from a trained one.
 func inheritedLayer(trained, given *Config) Layer {
-	names := []string{Env, Python, "norm-reward", "clip-actions", "log-std-init", "log-std-min", "log-std-max"}
+	names := []string{Env, Python, "norm-reward", "clip-actions", actionMasks, "log-std-init", "log-std-min", "log-std-max"}
 	names = append(names, networkSettings...)
 	var inherited Layer
 	if given.Env == "" || AbsoluteEnv(given.Env) == trained.Env {

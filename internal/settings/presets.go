@@ -42,6 +42,13 @@ func defaults() Config {
 	}
 }
 
+// newRunDefaults returns the defaults with what every new run gets, whatever its preset.
+func newRunDefaults() Config {
+	c := defaults()
+	c.ActionMasks, c.FitObs = true, true
+	return c
+}
+
 // The changes that the presets make to the defaults, as NAME=VALUE. The later of two counts.
 const (
 	cleanRLDiscrete = `
@@ -87,7 +94,7 @@ func preset(name, env string, spec envs.Spec) (Config, error) {
 		changes = append(presetChanges(cmp.Or(own.Base, tunedPreset), spec), own.Settings)
 	}
 
-	c := defaults()
+	c := newRunDefaults()
 	c.Env = env
 	c.Preset = name
 	for word := range strings.FieldsSeq(strings.Join(changes, " ")) {
@@ -116,6 +123,9 @@ func presetChanges(name string, spec envs.Spec) (changes []string) {
 	}
 	if hasImage(spec) {
 		changes = append(changes, cleanRLImage)
+	}
+	if name != cleanRLPreset {
+		changes = append(changes, "scale-actions=true")
 	}
 	switch name {
 	case tunedPreset:

@@ -50,7 +50,7 @@ func (l *Layer) Unschedule(later Layer) (names []string) {
 // layer in turn.
 func Resolve(layers ...Layer) (Config, error) {
 	// The preset depends on the environment, so a first pass finds both.
-	first := defaults()
+	first := newRunDefaults()
 	if _, err := first.apply(withAbsolutePaths("", layers)); err != nil {
 		return Config{}, err
 	}

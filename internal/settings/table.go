@@ -14,6 +14,10 @@ const (
 	KLCoef         = "kl-coef"
 	numEnvs        = "num-envs"
 	numMinibatches = "num-minibatches"
+	scaleActions   = "scale-actions"
+	actionMasks    = "action-masks"
+	fitObs         = "fit-obs"
+	oneInstance    = "one-instance"
 
 	// BatchSize and MinibatchSize are shorthands that set num-envs and
 	// num-minibatches. They are not stored.
@@ -80,6 +84,18 @@ var groups = []Group{
 		{"clip-actions", nil, Fixed,
 			"Clip continuous actions to their bounds before the environment gets them",
 			boolean(func(c *Config) *bool { return &c.ClipActions })},
+		{scaleActions, nil, Fixed,
+			"Map the policy's outputs of -1 and 1 to each continuous action's bounds, where those are finite",
+			boolean(func(c *Config) *bool { return &c.ScaleActions })},
+		{actionMasks, nil, Fixed,
+			"Take no action that a gym: environment's action mask forbids",
+			boolean(func(c *Config) *bool { return &c.ActionMasks })},
+		{fitObs, nil, Fixed,
+			"Read each part of a gym: environment's observation by its shape and bounds; off takes one image of bytes",
+			boolean(func(c *Config) *bool { return &c.FitObs })},
+		{oneInstance, nil, OnResume,
+			"Never have two instances of the environment at once; --num-envs 1 turns it on for your own environment",
+			boolean(func(c *Config) *bool { return &c.OneInstance })},
 	}},
 	{"Optimiser", []*Setting{
 		{LearningRate, aliases("lr"), Live,

@@ -92,6 +92,12 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 			s.continues.fillRow(i, float64(batch.Continues[row]))
 		}
 		widen(s.obs.row(i), batch.Obs.Row(row))
+		s.allowed.fillRow(i, 1)
+		for j, mask := range batch.Masks.Row(row) {
+			if mask == device.Forbidden {
+				s.allowed.row(i)[j] = 0
+			}
+		}
 		image := b.net.Image
 		for j, value := range batch.Images.Row(row) {
 			if len(b.net.Convolutions) > 0 {

@@ -27,7 +27,7 @@ type graph struct {
 // step is the inputs and the results of one time step.
 type step struct {
 	frozen, frozenLogStd                            leaf
-	obs, image, action, continues                   leaf
+	obs, image, allowed, action, continues          leaf
 	weight, oldLogProb, oldValue, target, advantage leaf
 
 	policyLoss, valueLoss, entropy, frozenKL, logRatio G.Value
@@ -47,6 +47,7 @@ func newGraph(net *model.Network, o device.Objective, rows, length int, hasFroze
 	for range length {
 		s := &step{
 			obs:       g.leaf(rows, net.Inputs),
+			allowed:   g.leaf(rows, net.PolicySize()),
 			action:    g.leaf(rows, net.PolicySize()),
 			continues: g.leaf(rows, net.LSTMSize),
 		}

@@ -10,7 +10,7 @@ import (
 func (g *graph) loss(s *step, features *G.Node) *G.Node {
 	o := &g.objective
 	output := g.perceptron(features, g.net.Actor)
-	logProb, entropy := g.distribution(output, s.action.Node)
+	logProb, entropy := g.distribution(s, output)
 	logRatio := g.clamp(sub(logProb, s.oldLogProb.Node), -o.LogRatioRange, o.LogRatioRange)
 	ratio := exp(logRatio)
 	surrogate := func(ratio *G.Node) *G.Node { return neg(mul(s.advantage.Node, ratio)) }
@@ -39,8 +39,8 @@ func (g *graph) loss(s *step, features *G.Node) *G.Node {
 }
 
 // distribution returns each action's log-probability and each policy's entropy, given the actor's output.
-func (g *graph) distribution(output, action *G.Node) (logProb, entropy *G.Node) {
-	net := g.net
+func (g *graph) distribution(s *step, output *G.Node) (logProb, entropy *G.Node) {
+	net, action := g.net, s.action.Node
 	logProb = g.constant(g.rows, 1, 0)
 	entropy = g.constant(g.rows, 1, 0)
 	if n := net.Continuous; n > 0 {
@@ -56,7 +56,7 @@ func (g *graph) distribution(output, action *G.Node) (logProb, entropy *G.Node) 
 		end := start + options
 		logits := g.columns(output, start, end)
 		// With l the logits and Z = Σ exp l, log p = l − log Z and H = log Z − Σ l·exp l / Z.
-		expLogits := exp(logits)
+		expLogits := g.allowedExp(s, output, start, end)
 		total := g.sumColumns(expLogits, 0, options)
 		logTotal := log(total)
 		chosenLogit := g.sumColumns(mul(output, action), start, end) // The action is one-hot.
@@ -66,6 +66,11 @@ func (g *graph) distribution(output, action *G.Node) (logProb, entropy *G.Node) 
 		start = end
 	}
 	return logProb, entropy
+}
+
+// allowedExp returns the exponentials of one choice's logits, with 0 for the forbidden options.
+func (g *graph) allowedExp(s *step, output *G.Node, start, end int) *G.Node {
+	return mul(exp(g.columns(output, start, end)), g.columns(s.allowed.Node, start, end))
 }
 
 // crossEntropy adds the step's inputs for a frozen policy q, and returns the mean of −log q under the policy.
@@ -86,11 +91,11 @@ func (g *graph) crossEntropy(s *step, output *G.Node) *G.Node {
 	for _, options := range net.Choices {
 		// log Σ exp lq − Σ p·lq
 		end := start + options
-		expLogits := exp(g.columns(output, start, end))
+		expLogits := g.allowedExp(s, output, start, end)
 		frozenLogits := g.columns(s.frozen.Node, start, end)
 		weighted := g.sumColumns(mul(expLogits, frozenLogits), 0, options)
 		meanFrozenLogit := div(weighted, g.sumColumns(expLogits, 0, options))
-		frozenLogTotal := log(g.sumColumns(exp(frozenLogits), 0, options))
+		frozenLogTotal := log(g.sumColumns(g.allowedExp(s, s.frozen.Node, start, end), 0, options))
 		sum = add(sum, sub(frozenLogTotal, meanFrozenLogit))
 		start = end
 	}

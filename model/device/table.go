@@ -44,15 +44,28 @@ type Inputs struct {
 	Images Images
 	// States holds, for each LSTM layer in turn, its hidden state h and its cell state c.
 	States Matrix
+	// Masks is added to the actor's output. It is [Forbidden] for the logit of each
+	// option that may not be taken, and otherwise 0.
+	Masks Matrix
 }
 
-// CopyObservation copies a row of src's vectors and images to a row of in's.
+// Forbidden lowers a logit so far that its probability and its gradient are exactly 0.
+// It is finite, so that p·log p is 0 and not NaN.
+const Forbidden = -1e30
+
+// CopyObservation copies a row of src's vectors, images and masks to a row of in's.
 func (in *Inputs) CopyObservation(to int, src *Inputs, from int) {
 	copy(in.Obs.Row(to), src.Obs.Row(from))
 	copy(in.Images.Row(to), src.Images.Row(from))
+	copy(in.Masks.Row(to), src.Masks.Row(from))
 }
 
 // Slice returns the samples from start up to end.
 func (in *Inputs) Slice(start, end int) Inputs {
-	return Inputs{in.Obs.Slice(start, end), in.Images.Slice(start, end), in.States.Slice(start, end)}
+	return Inputs{
+		Obs:    in.Obs.Slice(start, end),
+		Images: in.Images.Slice(start, end),
+		States: in.States.Slice(start, end),
+		Masks:  in.Masks.Slice(start, end),
+	}
 }

@@ -87,6 +87,12 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 			Inputs: 5, LSTMSize: 21, LSTMLayers: 2, Activation: device.Tanh, Continuous: 2, Choices: []int{3},
 		}, 37, 6, true},
 		{"chunks of a step", model.Spec{Inputs: 3, LSTMSize: 1, LSTMLayers: 3, Continuous: 1}, 40, 1, false},
+		{"masks", model.Spec{
+			Inputs: 5, Hidden: []int{16}, Activation: device.Tanh, Continuous: 1, Choices: []int{7, 1, 40}, Masked: true,
+		}, 300, 1, false},
+		{"masks with memory", model.Spec{
+			Inputs: 3, LSTMSize: 8, LSTMLayers: 1, Activation: device.Tanh, Choices: []int{6}, Masked: true,
+		}, 11, 5, true},
 		{"bare pixels", model.Spec{
 			Inputs: 2, Image: model.Image{Height: 3, Width: 4, Channels: 2}, Encoder: 5, Choices: []int{3},
 		}, 23, 1, false},

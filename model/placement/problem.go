@@ -54,6 +54,9 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 			s.Continues[i] = float32(min(rng.IntN(4), 1))
 		}
 	}
+	if shape.Masked {
+		forbidSome(shape, s.Masks, rng)
+	}
 	play(net, s, rng)
 
 	// The offsets lie on a grid that avoids the clips' edges, where rounding would
@@ -76,6 +79,20 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 	}}
 }
 
+// forbidSome masks about half of each choice's options, and never all.
+func forbidSome(shape model.Spec, masks device.Matrix, rng *rand.Rand) {
+	for row := range masks.Rows {
+		rest := masks.Row(row)[shape.Continuous:]
+		for _, options := range shape.Choices {
+			for option := range options {
+				rest[option] = device.Forbidden * float32(rng.IntN(2))
+			}
+			rest[rng.IntN(options)] = 0
+			rest = rest[options:]
+		}
+	}
+}
+
 // play fills in a rollout's actions, their probabilities and the values.
 func play(net *model.Network, s *device.Samples, rng *rand.Rand) {
 	actor := model.NewActor(net)
@@ -87,7 +104,12 @@ func play(net *model.Network, s *device.Samples, rng *rand.Rand) {
 		} else if s.Continues[row-1] == 0 {
 			clear(state.Data)
 		}
-		in := device.Inputs{Obs: s.Obs.Slice(row, row+1), Images: s.Images.Slice(row, row+1), States: state}
+		in := device.Inputs{
+			Obs:    s.Obs.Slice(row, row+1),
+			Images: s.Images.Slice(row, row+1),
+			Masks:  s.Masks.Slice(row, row+1),
+			States: state,
+		}
 		distribution, _ := actor.Act(s.Values[row:], in) // The host cannot fail.
 		s.LogProbs[row] = actor.Sample(s.Actions.Row(row), distribution.Data, rng)
 	}
@@ -107,6 +129,11 @@ func (p *problem) fineTune() {
 	p.samples.Frozen = device.NewMatrix(p.samples.Obs.Rows, p.net.PolicySize()+p.net.Continuous)
 	for i := range p.samples.Frozen.Data {
 		p.samples.Frozen.Data[i] = float32(0.5 * rng.NormFloat64())
+	}
+	for row := range p.samples.Masks.Rows {
+		for i, mask := range p.samples.Masks.Row(row) {
+			p.samples.Frozen.Row(row)[i] += mask
+		}
 	}
 	p.plan.FrozenKLCoef, p.plan.ValueMean, p.plan.ValueStd = 0.3, 1, 2
 	for i, value := range p.samples.Values {

@@ -23,6 +23,7 @@ type Instance struct {
 
 	shape       model.Spec
 	space       envs.ActionSpace
+	actionMap   *ActionMap
 	clipActions bool
 	timeLimit   int
 	actions     []envs.Action
@@ -78,6 +79,7 @@ func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 		Env:         env,
 		shape:       p.Members[0].Net.Spec,
 		space:       p.Spec.Action,
+		actionMap:   &p.Actions,
 		clipActions: p.Config.ClipActions,
 		timeLimit:   p.Spec.TimeLimit,
 		actions:     p.Spec.NewActions(),
@@ -127,22 +129,29 @@ func (in *Instance) clearOutcomes() {
 // values, and then the index of each choice.
 func (in *Instance) Choose(agent int, action []float32) error {
 	a := &in.Agents[agent]
+	remembers := len(a.lastActionReward) > 0
+	if remembers {
+		in.shape.Encode(a.lastActionReward, action)
+	}
 	continuous := a.Action.Continuous
-	for i, value := range action[:len(continuous)] {
-		if math.IsNaN(float64(value)) {
+	for i, output := range action[:len(continuous)] {
+		if math.IsNaN(float64(output)) {
 			return errors.New("the policy's action is NaN")
 		}
+		value := in.actionMap.Value(i, output)
 		if in.clipActions {
 			value = min(max(value, in.space.Low[i]), in.space.High[i])
+		}
+		if remembers {
+			a.lastActionReward[i] = in.actionMap.Output(i, value)
+		}
+		if in.space.IsInteger(i) {
+			value = float32(math.RoundToEven(float64(value)))
 		}
 		continuous[i] = value
 	}
 	for i, option := range action[len(continuous):] {
 		a.Action.Discrete[i] = int(option)
-	}
-	if len(a.lastActionReward) > 0 {
-		in.shape.Encode(a.lastActionReward, action)
-		copy(a.lastActionReward, continuous)
 	}
 	return nil
 }
@@ -169,11 +178,11 @@ func (in *Instance) Step() error {
 		if a.Done {
 			continue
 		}
+		a.Truncated = a.Truncated || in.Length == in.timeLimit
+		a.Done = a.Terminated || a.Truncated
 		if err := in.check(i); err != nil {
 			return err
 		}
-		a.Truncated = a.Truncated || in.Length == in.timeLimit
-		a.Done = a.Terminated || a.Truncated
 		in.Reward += a.Reward / float64(len(in.Agents))
 		if len(a.lastActionReward) > 0 {
 			a.lastActionReward[len(a.lastActionReward)-1] = Bound(a.Reward)
@@ -193,7 +202,7 @@ func (in *Instance) Ended() bool {
 }
 
 // check refuses an agent's reward or observation that is not finite in float32, since it
-// would spoil the normalisers and the weights.
+// would spoil the normalisers and the weights, and a mask that leaves it nothing to do.
 func (in *Instance) check(agent int) (err error) {
 	notFinite := func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }
 	o := &in.outcomes[agent]
@@ -201,11 +210,29 @@ func (in *Instance) check(agent int) (err error) {
 		err = fmt.Errorf("the reward is %v", o.Reward)
 	} else if i := slices.IndexFunc(o.Obs, notFinite); i >= 0 {
 		err = fmt.Errorf("observation %d is %v", i, o.Obs[i])
+	} else if in.space.Masked && !in.Agents[agent].Done {
+		err = in.checkMask(o.Mask)
 	}
 	if err != nil && len(in.Agents) > 1 {
 		err = fmt.Errorf("for agent %d, %w", agent, err)
 	}
 	return err
+}
+
+func (in *Instance) checkMask(mask []bool) error {
+	for choice, options := range in.space.Choices {
+		if slices.Contains(mask[:options], true) {
+			mask = mask[options:]
+			continue
+		}
+		nothing := "no action"
+		if len(in.space.Choices) > 1 {
+			nothing = fmt.Sprint("no option of choice ", choice)
+		}
+		return fmt.Errorf("the action mask allows %s at step %d of an episode that has not ended; "+
+			"end the episode there, or always allow one", nothing, in.Length)
+	}
+	return nil
 }
 
 // Starts returns the value of each choice's first option, or nil if the

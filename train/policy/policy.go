@@ -10,7 +10,6 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/settings"
-	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/device"
 	"github.com/ppotui/ppotui/train/checkpoint"
@@ -20,6 +19,8 @@ import (
 type Policy struct {
 	// Members has one for each agent, or one that all the agents share.
 	Members []*Member
+	// Actions turns the networks' continuous outputs into the environment's.
+	Actions ActionMap
 	// Config is what the policy was made from, and Spec its environment's.
 	Config settings.Config
 	Spec   envs.Spec
@@ -54,36 +55,6 @@ func Describe(c *settings.Config) (envs.Spec, error) {
 	return spec, checkImageSize(c, spec)
 }
 
-// checkImageSize refuses images that the convolutions would shrink to nothing.
-func checkImageSize(c *settings.Config, spec envs.Spec) error {
-	image, least := spec.Observation.Image, Shape(c, spec).MinImageSide()
-	if len(c.Channels) == 0 || image.Channels == 0 || min(image.Height, image.Width) >= least {
-		return nil
-	}
-	return usage.Errorf("%s has images of %d×%d pixels, and %d convolutions need at least %d×%[5]d; "+
-		"enlarge them, or list fewer --channels, or none", c.Env, image.Width, image.Height, len(c.Channels), least)
-}
-
-// Shape returns the network that a config gives an environment.
-func Shape(c *settings.Config, spec envs.Spec) model.Spec {
-	shape := model.Spec{
-		Inputs:     spec.Observation.Size,
-		Image:      model.Image(spec.Observation.Image),
-		Channels:   c.Channels,
-		Encoder:    c.EncoderSize,
-		LSTMSize:   c.LSTMSize,
-		LSTMLayers: c.LSTMLayers,
-		Hidden:     c.Hidden,
-		Activation: c.Activation,
-		Continuous: len(spec.Action.Low),
-		Choices:    spec.Action.Choices,
-	}
-	if c.UseLastActionReward {
-		shape.Inputs += shape.PolicySize() + 1
-	}
-	return shape
-}
-
 // Networks returns how many networks a config trains for an environment.
 func Networks(c *settings.Config, spec envs.Spec) int {
 	if c.SharePolicy {
@@ -95,6 +66,7 @@ func Networks(c *settings.Config, spec envs.Spec) int {
 // New returns a policy whose weights are all zero, for a spec from [Describe].
 func New(c settings.Config, spec envs.Spec, dev device.Device) *Policy {
 	p := &Policy{Members: make([]*Member, Networks(&c, spec)), Config: c, Spec: spec}
+	p.Actions = NewActionMap(spec.Action, c.ScaleActions)
 	for i := range p.Members {
 		m := &Member{Net: model.NewNetwork(Shape(&c, spec), dev)}
 		if c.NormObs && spec.Observation.Size > 0 {
@@ -131,36 +103,16 @@ func (p *Policy) LoadWeights(saved *checkpoint.Checkpoint) error {
 	return nil
 }
 
-// checkParts refuses a checkpoint with other networks than the policy's. A tape
-// would only name a missing tensor, and pass over any that are left.
-func (p *Policy) checkParts(saved *checkpoint.Checkpoint) error {
-	networks := 1
-	for saved.Has(AgentName(networks) + ".actor.0.weight") {
-		networks++
-	}
-	if networks != len(p.Members) {
-		return usage.Errorf("the number of agents is %d, and was %d in training; "+
-			"only a run with share-policy can change it", p.Spec.Agents, networks)
-	}
-	first := p.Members[0]
-	hadImages := saved.Has(first.Prefix + "conv.0.weight")
-	hasImages := len(first.Net.Convolutions) > 0
-	switch {
-	case hadImages && !hasImages:
-		return usage.Errorf("it was trained on images, and this environment has none")
-	case hasImages && !hadImages:
-		return usage.Errorf("it was trained without images, and this environment has them")
-	}
-	return nil
-}
-
-// State saves or loads the weights and the normalisers.
+// State saves or loads the weights, the normalisers and the action map.
 func (p *Policy) State(tape *checkpoint.Tape) {
 	for _, m := range p.Members {
 		Weights(tape, m.Prefix, m.Net)
 		if m.ObsNorm != nil {
 			m.ObsNorm.State(tape, m.Prefix+"obs_norm")
 		}
+	}
+	if p.Config.ScaleActions {
+		p.Actions.state(tape)
 	}
 }
 
@@ -174,7 +126,7 @@ func Weights(tape *checkpoint.Tape, prefix string, net *model.Network) {
 
 // Clone returns a copy that later training leaves alone.
 func (p *Policy) Clone() *Policy {
-	clone := &Policy{Config: p.Config, Spec: p.Spec}
+	clone := &Policy{Actions: p.Actions.clone(), Config: p.Config, Spec: p.Spec}
 	for _, m := range p.Members {
 		twin := &Member{Net: m.Net.Clone(), Prefix: m.Prefix}
 		if m.ObsNorm != nil {
@@ -198,4 +150,11 @@ func (m *Member) Input(in *device.Inputs, row int, a *Agent) {
 	copy(vector[len(a.Obs):], a.lastActionReward)
 	copy(in.Images.Row(row), a.Image)
 	copy(in.States.Row(row), a.State)
+	for option, allowed := range a.Mask {
+		logit := &in.Masks.Row(row)[m.Net.Continuous+option]
+		*logit = 0
+		if !allowed {
+			*logit = device.Forbidden
+		}
+	}
 }

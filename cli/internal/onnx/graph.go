@@ -115,14 +115,9 @@ func (g graph) clip(x value, name string, limit float32) value {
 	return g.apply("Clip", x, g.floats(name+".low", []float32{-limit}), g.floats(name+".high", []float32{limit}))
 }
 
-// argMax returns the place of the first largest value in each row of x, as a
-// column or else as a vector.
-func (g graph) argMax(x value, asColumn bool) value {
-	var keep int64
-	if asColumn {
-		keep = 1
-	}
-	return g.node("ArgMax", []value{x}, attribute("axis", 1), attribute("keepdims", keep))
+// argMax returns a column with the place of the first largest value in each row of x.
+func (g graph) argMax(x value) value {
+	return g.node("ArgMax", []value{x}, attribute("axis", 1), attribute("keepdims", 1))
 }
 
 // join returns matrices side by side.

@@ -143,11 +143,14 @@ func operate(t *testing.T, node *pb.Node, in []tensor) tensor {
 			return x.at(from...)
 		})
 	case "ArgMax":
-		shape = []int{1}
-		if attributes["keepdims"][0] == 1 {
-			shape = []int{1, 1}
-		}
-		return tensor{shape, []float32{float32(slices.Index(x.data, slices.Max(x.data)))}}
+		return tensor{[]int{1, 1}, []float32{float32(slices.Index(x.data, slices.Max(x.data)))}}
+	case "Where":
+		return build(shape, func(index []int) float32 {
+			if x.at(index...) == 0 {
+				return in[2].data[0]
+			}
+			return in[1].at(index...)
+		})
 	case "Gemm":
 		y := slices.Clone(in[2].data)
 		for i, weight := range in[1].data {
@@ -182,9 +185,11 @@ func operateOnElements(t *testing.T, operator string, in []tensor) tensor {
 		"Add": func(a, b float64) float64 { return a + b },
 		"Sub": func(a, b float64) float64 { return a - b },
 		"Mul": func(a, b float64) float64 { return a * b },
+		"Div": func(a, b float64) float64 { return a / b },
 		"Max": math.Max, "Min": math.Min,
 		"Equal":   func(a, b float64) float64 { return map[bool]float64{true: 1}[a == b] },
 		"Clip":    func(a, low float64) float64 { return min(max(a, low), float64(in[2].data[0])) },
+		"Round":   func(a, _ float64) float64 { return math.RoundToEven(a) },
 		"Relu":    func(a, _ float64) float64 { return max(a, 0) },
 		"Tanh":    func(a, _ float64) float64 { return math.Tanh(a) },
 		"Sigmoid": func(a, _ float64) float64 { return 1 / (1 + math.Exp(-a)) },

@@ -6,12 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
-	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/train/policy"
 )
@@ -53,12 +51,10 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 		c := g.input("c", pb.Element_FLOAT, stateShape...)
 		x, next = layers.stepLSTM(x, state{h, c})
 	}
-	distribution := layers.dense(x, net.Actor...)
-
-	action, element, shape := mode(g, distribution, p.Spec.Action, starts)
-	g.output("action", action, element, shape...)
+	actions := newActions(g, p, layers.dense(x, net.Actor...))
+	actions.output(starts)
 	if p.Config.UseLastActionReward {
-		g.output("next_last_action", encode(g, distribution, action, p), pb.Element_FLOAT, batch, net.PolicySize())
+		g.output("next_last_action", actions.encode(), pb.Element_FLOAT, batch, net.PolicySize())
 	}
 	if len(net.LSTMs) > 0 {
 		g.output("next_h", next.h, pb.Element_FLOAT, stateShape...)
@@ -115,73 +111,11 @@ func normalize(g graph, x value, n *policy.Normalizer) value {
 	return g.clip(x, "obs_norm", policy.Clip)
 }
 
-// mode returns a distribution's most likely action, within bounds, with its type
-// and its shape. A row is laid out as in a recording.
-func mode(g graph, distribution value, space envs.ActionSpace, starts []int) (value, pb.Element, []int) {
-	continuous, choices := len(space.Low), len(space.Choices)
-	switch {
-	case choices == 0:
-		return bound(g, distribution, space), pb.Element_FLOAT, []int{batch, continuous}
-	case continuous == 0 && choices == 1:
-		return countFrom(g, g.argMax(distribution, false), starts), pb.Element_INT64, []int{batch}
-	case continuous == 0:
-		return choose(g, distribution, space, starts), pb.Element_INT64, []int{batch, choices}
-	}
-	values := bound(g, g.columns(distribution, 0, continuous), space)
-	options := g.cast(choose(g, distribution, space, starts), pb.Element_FLOAT)
-	return g.join(values, options), pb.Element_FLOAT, []int{batch, continuous + choices}
-}
-
-// encode returns the action as the next step's input has it: its values, bounded only
-// if they were in training, and then each choice one-hot.
-func encode(g graph, distribution, action value, p *policy.Policy) value {
-	var parts []value
-	at := len(p.Spec.Action.Low)
-	if at > 0 && p.Config.ClipActions {
-		parts = append(parts, g.columns(action, 0, at))
-	} else if at > 0 {
-		parts = append(parts, g.columns(distribution, 0, at))
-	}
-	for _, options := range p.Spec.Action.Choices {
-		places := make([]int, options)
-		for i := range places {
-			places[i] = i
-		}
-		chosen := g.argMax(g.columns(distribution, at, at+options), true)
-		parts = append(parts, g.cast(g.apply("Equal", chosen, g.integers(places...)), pb.Element_FLOAT))
-		at += options
-	}
-	return g.join(parts...)
-}
-
-// bound clips each column to its own bounds, where Clip takes only one pair.
-func bound(g graph, means value, space envs.ActionSpace) value {
-	means = g.apply("Max", means, g.vector("action.low", space.Low))
-	return g.apply("Min", means, g.vector("action.high", space.High))
-}
-
-// choose returns a column for each choice, with its most likely option.
-func choose(g graph, distribution value, space envs.ActionSpace, starts []int) value {
-	var chosen []value
-	at := len(space.Low)
-	for _, options := range space.Choices {
-		chosen = append(chosen, g.argMax(g.columns(distribution, at, at+options), true))
-		at += options
-	}
-	return countFrom(g, g.join(chosen...), starts)
-}
-
-// countFrom turns the places of options into their values.
-func countFrom(g graph, places value, starts []int) value {
-	if !slices.ContainsFunc(starts, func(start int) bool { return start != 0 }) {
-		return places
-	}
-	return g.apply("Add", places, g.integers(starts...))
-}
-
 // String describes the inputs and outputs, as "obs float32[batch, 4] -> action int64[batch]".
 func (m Model) String() string {
-	elements := map[pb.Element]string{pb.Element_FLOAT: "float32", pb.Element_INT64: "int64", pb.Element_UINT8: "uint8"}
+	elements := map[pb.Element]string{
+		pb.Element_FLOAT: "float32", pb.Element_INT64: "int64", pb.Element_UINT8: "uint8", pb.Element_BOOL: "bool",
+	}
 	describe := func(ports []*pb.Port) string {
 		var all []string
 		for _, p := range ports {

@@ -66,7 +66,10 @@ func play(t *testing.T, p *policy.Policy, obs []float64) []float32 {
 	testenv.Must(t, err)
 	actor.Mode(action, distribution.Data)
 	for i, low := range p.Spec.Action.Low {
-		action[i] = min(max(action[i], low), p.Spec.Action.High[i])
+		action[i] = min(max(p.Actions.Value(i, action[i]), low), p.Spec.Action.High[i])
+		if p.Spec.Action.IsInteger(i) {
+			action[i] = float32(math.RoundToEven(float64(action[i])))
+		}
 	}
 	return action
 }
@@ -78,7 +81,10 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 		space  envs.ActionSpace
 		output string
 	}{
-		"continuous":      {envs.ActionSpace{Low: low, High: high}, "float32[batch, 4]"},
+		"continuous": {envs.ActionSpace{Low: low, High: high}, "float32[batch, 4]"},
+		"integers": {envs.ActionSpace{
+			Low: []float32{16, -3}, High: []float32{30, 9}, Integer: []bool{false, true},
+		}, "float32[batch, 2]"},
 		"one choice":      {envs.Discrete(5), "int64[batch]"},
 		"several choices": {envs.Discrete(3, 1, 4), "int64[batch, 3]"},
 		"mixed":           {envs.ActionSpace{Low: low, High: high, Choices: []int{3, 2}}, "float32[batch, 6]"},
@@ -86,6 +92,7 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 		for _, words := range []string{
 			"hidden=16,8",
 			"activation=relu",
+			"scale-actions=true",
 			"norm-obs=false",
 			"norm-obs=false activation=relu clip-actions=false",
 		} {
@@ -113,6 +120,24 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+func TestTheModelTakesNoForbiddenOption(t *testing.T) {
+	space := envs.ActionSpace{Low: []float32{2}, High: []float32{2}, Choices: []int{3, 2}, Masked: true}
+	m := export(t, randomPolicy(t, space, ""))
+	if got := m.String(); !strings.Contains(got, "action_mask bool[batch, 5]") {
+		t.Errorf("the model is %s", got)
+	}
+	for first := range 3 {
+		for second := range 2 {
+			mask := make([]float32, 5)
+			mask[first], mask[3+second] = 1, 1
+			got := interpret(t, m.message.Graph, map[string][]float32{"action_mask": mask})["action"]
+			if want := []float32{2, float32(first), float32(second)}; !slices.Equal(got, want) {
+				t.Errorf("with the mask %v, got %v", mask, got)
+			}
 		}
 	}
 }

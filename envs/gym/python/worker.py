@@ -12,8 +12,9 @@ import traceback
 import gymnasium
 import numpy as np
 from ppotui_hosted import Hosted
+from ppotui_observations import Observations
 from ppotui_old_api import change_to_make, check_package
-from ppotui_spaces import Actions, Observations, Refusal
+from ppotui_spaces import Actions, Refusal
 
 REQUESTS, REPLIES = 4, 5
 PAIR = struct.Struct("<II")
@@ -36,7 +37,7 @@ class Worker:
             if getattr(hosted.env, name, None) is None:
                 raise Refusal(f"it has no {name}")
         check_package(hosted.env)
-        observations = Observations(hosted.env.observation_space)
+        observations = Observations(hosted.env.observation_space, request["fit_obs"])
         actions = Actions(hosted.env.action_space)
         self.observations, self.actions = observations, actions
         values, choices = (len(actions.low),), (len(actions.counts),)
@@ -47,8 +48,7 @@ class Worker:
         self.vector = np.zeros(observations.size, "<f8")
         self.image = np.zeros(observations.image, np.uint8)
         description = {
-            "size": observations.size,
-            "image": [int(side) for side in observations.image],
+            **observations.describe(),
             "low": np.array(actions.low, np.float32).view(np.uint32).tolist(),
             "high": np.array(actions.high, np.float32).view(np.uint32).tolist(),
             "choices": actions.counts,

@@ -34,6 +34,7 @@ func (b *bootstrapRows) add(row int, agent *agentSlot) {
 	b.inputs.Obs = withAnotherRow(b.inputs.Obs)
 	b.inputs.Images = withAnotherRow(b.inputs.Images)
 	b.inputs.States = withAnotherRow(b.inputs.States)
+	b.inputs.Masks = withAnotherRow(b.inputs.Masks)
 	agent.group.Input(&b.inputs, len(b.rows), agent.Agent)
 	b.rows = append(b.rows, row)
 }

@@ -83,6 +83,7 @@ func newBuffer(batch *GlobalBatch, chunkLength int, shape model.Spec, weighted b
 		Obs:    device.NewMatrix(rows, shape.Inputs),
 		Images: device.NewTable[uint8](rows, shape.Image.Size()),
 		States: device.NewMatrix(rows/chunkLength, shape.StateSize()),
+		Masks:  device.NewMatrix(rows, shape.MaskSize()),
 	}
 	b := &Buffer{
 		Samples: device.Samples{
@@ -110,7 +111,7 @@ func newBuffer(batch *GlobalBatch, chunkLength int, shape model.Spec, weighted b
 // BytesPerStep returns the memory that a [Buffer] takes for each step.
 func BytesPerStep(shape model.Spec, chunkLength int) int {
 	const scalarColumns, rawRewardBytes, endingBytes = 8, 8, 1
-	floats := shape.Inputs + shape.ActionSize() + shape.StateSize()/chunkLength + scalarColumns
+	floats := shape.Inputs + shape.MaskSize() + shape.ActionSize() + shape.StateSize()/chunkLength + scalarColumns
 	return 4*floats + shape.Image.Size() + rawRewardBytes + endingBytes
 }
 
@@ -138,6 +139,7 @@ func (b *Buffer) copySteps(from *Buffer) {
 	copy(b.Obs.Data, from.Obs.Data)
 	copy(b.Images.Data, from.Images.Data)
 	copy(b.States.Data, from.States.Data)
+	copy(b.Masks.Data, from.Masks.Data)
 	copy(b.Actions.Data, from.Actions.Data)
 	copy(b.LogProbs, from.LogProbs)
 	copy(b.Continues, from.Continues)

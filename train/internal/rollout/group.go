@@ -138,6 +138,7 @@ func (a *agentSlot) observe(t int) {
 		clear(g.stepInputs.Obs.Row(a.index))
 		clear(g.stepInputs.Images.Row(a.index))
 		clear(g.stepInputs.States.Row(a.index))
+		clear(g.stepInputs.Masks.Row(a.index))
 	} else {
 		g.Input(&g.stepInputs, a.index, a.Agent)
 	}

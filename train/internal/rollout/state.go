@@ -19,6 +19,7 @@ type envSnapshot struct {
 	obs     device.Table[float64]
 	images  device.Images
 	carried device.Matrix
+	masks   device.Table[uint8]
 	done    []uint8
 
 	// states has each environment's own. nextStates takes the next ones first, so that a
@@ -32,10 +33,15 @@ func newEnvSnapshot(p *policy.Policy) envSnapshot {
 		obs:        device.NewTable[float64](agents, p.Spec.Observation.Size),
 		images:     device.NewTable[uint8](agents, p.Members[0].Net.Image.Size()),
 		carried:    device.NewMatrix(agents, p.CarriedSize()),
+		masks:      allowingAll(agents, p.Spec.Action.MaskSize()),
 		done:       make([]uint8, agents),
 		states:     make([][]byte, p.Config.NumEnvs),
 		nextStates: make([][]byte, p.Config.NumEnvs),
 	}
+}
+
+func allowingAll(agents, options int) device.Table[uint8] {
+	return device.Table[uint8]{Rows: agents, Cols: options, Data: slices.Repeat([]uint8{1}, agents*options)}
 }
 
 // prepareSnapshot asks the environments for their states, which may fail.
@@ -65,6 +71,9 @@ func (c *Collector) commitSnapshot() {
 			copy(s.obs.Row(row), agent.Obs)
 			copy(s.images.Row(row), agent.Image)
 			copy(s.carried.Row(row), agent.Carried)
+			for option, allowed := range agent.Mask {
+				s.masks.Row(row)[option] = uint8(indicator(allowed))
+			}
 			s.done[row] = uint8(indicator(agent.Done))
 		}
 	}
@@ -76,6 +85,7 @@ func (c *Collector) GatherState() {
 	ranks.AllGather(c.peers, s.obs.Data, numEnvs)
 	ranks.AllGather(c.peers, s.images.Data, numEnvs)
 	ranks.AllGather(c.peers, s.carried.Data, numEnvs)
+	ranks.AllGather(c.peers, s.masks.Data, numEnvs)
 	ranks.AllGather(c.peers, s.done, numEnvs)
 	c.peers.AllGatherBlobs(s.states)
 	for _, group := range c.Groups {
@@ -92,6 +102,9 @@ func (c *Collector) State(tape *checkpoint.Tape) {
 	tableState(tape, "envs.obs", s.obs)
 	tableState(tape, "envs.image", s.images)
 	tableState(tape, "envs.carried", s.carried)
+	if !tape.Lacks("envs.mask") { // The run may have begun before its environment had masks.
+		tableState(tape, "envs.mask", s.masks)
+	}
 	checkpoint.Blobs(tape, "envs.state", s.states)
 	c.Episodes.state(tape, "")
 	if c.AgentEpisodes != nil {
@@ -165,6 +178,9 @@ func (c *Collector) Resume(update int64) (exact bool, err error) {
 			copy(agent.Obs, s.obs.Row(row))
 			copy(agent.Image, s.images.Row(row))
 			copy(agent.Carried, s.carried.Row(row))
+			for option, allowed := range s.masks.Row(row) {
+				agent.Mask[option] = allowed != 0
+			}
 			agent.Done = s.done[row] != 0
 		}
 		env.Length = int(c.Episodes.openLengths[env.number])
