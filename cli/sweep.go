@@ -128,6 +128,11 @@ func (o *sweepOptions) check(flags settings.Layer) error {
 }
 
 func (a app) planSweep(o *sweepOptions, flags settings.Layer) (*sweep.Plan, error) {
+	if o.RunDir != "" && !o.DryRun {
+		if err := sweep.CheckFree(o.RunDir); err != nil {
+			return nil, err
+		}
+	}
 	search := sweep.Search{
 		ConfigPath: o.Config, Flags: flags, Seeds: o.Seeds,
 		Trials: o.Trials.or(0), Seed: o.SearchSeed.or(1),

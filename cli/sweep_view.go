@@ -21,6 +21,11 @@ func (a app) runSweep(s *sweep.Sweep, o *sweepOptions, console *sweep.Console, s
 	}
 	usualJobs := s.Plan.Jobs(runtime.GOMAXPROCS(0))
 	jobs := int(o.Jobs.or(int64(usualJobs)))
+	if s.Plan.OneAtATime() && jobs > 1 {
+		jobs = 1
+		a.warn("one run trains at a time, since one-instance is on; " +
+			"if the environment allows several instances, start the sweep with --no-one-instance")
+	}
 
 	first := s.Progress()
 	training, ended := context.WithCancel(context.Background())

@@ -101,9 +101,10 @@ var atariID = regexp.MustCompile(`:ALE/|(NoFrameskip|Deterministic)-v[04]$`)
 // traits returns the presets and the path arguments of an id that starts with [Prefix].
 func traits(id string) task.Traits {
 	t := task.Traits{
-		Files:    map[string]task.FileKind{"xml_file": task.MJCF},
-		DirArg:   ModuleDirArg,
-		PathInID: fileOf(strings.TrimPrefix(id, Prefix)),
+		Concurrent: !strings.Contains(strings.TrimPrefix(id, Prefix), ":"),
+		Files:      map[string]task.FileKind{"xml_file": task.MJCF},
+		DirArg:     ModuleDirArg,
+		PathInID:   fileOf(strings.TrimPrefix(id, Prefix)),
 	}
 	t.UsesWorkingDir = func(moduleDir string) bool {
 		if t.PathInID == "" {

@@ -19,6 +19,10 @@ type Traits struct {
 	// observes an image.
 	TunedForImages Preset
 
+	// Concurrent says that any number of instances can exist at once. It is not known
+	// of a user's environment, which may hold a simulator or a robot.
+	Concurrent bool
+
 	// Files gives the kind of file that an argument names. A run holds a copy of it.
 	Files map[string]FileKind
 	// FileOptions are the arguments that say how to read one of those files.

@@ -50,7 +50,7 @@ func (l *Layer) AsStored() Layer {
 	stored.EnvArgs = c.EnvArgs
 	stored.Local = c.Local
 	// A config that has none of these is older than all of them.
-	newer := []string{scaleActions, actionMasks, fitObs}
+	newer := []string{scaleActions, actionMasks, fitObs, oneInstance}
 	if !slices.ContainsFunc(newer, l.Sets) {
 		stored.Values = slices.Clone(l.Values)
 		for _, name := range newer {

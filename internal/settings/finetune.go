@@ -28,7 +28,7 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 		return Config{}, usage.Errorf("%s: %w", InitFrom, err)
 	}
 
-	layers = slices.Concat([]Layer{inheritedLayer(&trained, &given)}, layers)
+	layers = slices.Concat([]Layer{inheritedLayer(&trained, &given, layers)}, layers)
 	if !isHeld { // Otherwise the config names its source exactly already.
 		layers = append(layers, Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}})
 	}
@@ -52,18 +52,25 @@ var networkSettings = []string{
 	"use-last-action-reward", "share-policy", "norm-obs", scaleActions, fitObs,
 }
 
-// inheritedLayer returns what a run with the given settings takes over from a trained one.
-func inheritedLayer(trained, given *Config) Layer {
-	names := []string{Env, Python, "norm-reward", "clip-actions", actionMasks, "log-std-init", "log-std-min", "log-std-max"}
+// inheritedLayer returns what a run takes over from a trained one. given is what its layers say.
+func inheritedLayer(trained, given *Config, layers []Layer) Layer {
+	names := []string{
+		Env, Python, "norm-reward", "clip-actions", actionMasks, "log-std-init", "log-std-min", "log-std-max",
+	}
 	names = append(names, networkSettings...)
 	var inherited Layer
-	if given.Env == "" || AbsoluteEnv(given.Env) == trained.Env {
+	sameEnv := given.Env == "" || AbsoluteEnv(given.Env) == trained.Env
+	if sameEnv {
 		names = append(names, "time-limit", "clip-reward")
 		inherited.EnvArgs = withoutStaleFileOptions(trained.Env, trained.EnvArgs, given.EnvArgs)
 		inherited.Local = trained.Local
 	}
 	if given.Preset == finetunePreset {
 		names = append(names, numEnvs, "num-steps", numMinibatches, "seq-len")
+	}
+	keepsNumEnvs := given.Preset == finetunePreset || sameEnv && trained.OneInstance
+	if keepsNumEnvs && !givesNumEnvs(layers) {
+		names = append(names, numEnvs, oneInstance)
 	}
 	for _, name := range names {
 		inherited.Values = append(inherited.Values, Assignment{Name: name, Value: Find(name).Get(trained)})

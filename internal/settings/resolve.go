@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -62,6 +63,7 @@ func Resolve(layers ...Layer) (Config, error) {
 		return Config{}, err
 	}
 	spec := env.Spec()
+	_, savesState := env.(envs.Saver)
 	if closer, ok := env.(io.Closer); ok {
 		_ = closer.Close() // It was only asked for its spaces.
 	}
@@ -71,6 +73,9 @@ func Resolve(layers ...Layer) (Config, error) {
 	}
 	c.fitSeqLen(layers)
 	c, err = c.override(layers)
+	if !savesState && !task.Lookup(c.Env).Concurrent {
+		c.defaultOneInstance(layers)
+	}
 	c.pinWorkingDir()
 	c.pinFileOptions()
 	return c, err

@@ -181,6 +181,7 @@ func TestAStoredConfigReadsBackExactly(t *testing.T) {
 		}
 		c.InitFrom = "final.safetensors"
 		c.NumEnvs = max(c.NumEnvs, c.NumMinibatches)
+		c.OneInstance = c.OneInstance && c.NumEnvs == 1 && !c.Async
 		c.NumSteps *= max(c.SeqLen, 1) // Chunks must fit.
 		c.Gamma = rng.Float64()
 		c.LearningRate = rng.Float64() * 1e-7

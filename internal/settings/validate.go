@@ -18,6 +18,10 @@ func (c *Config) validate() error {
 		return usage.Errorf("the finetune preset needs a policy to start from; add --init-from RUN")
 	case fromScratch && (c.KLCoef > 0 || c.VFWarmup > 0):
 		return usage.Errorf("kl-coef and vf-warmup need a policy to stay near; start a run with --init-from RUN")
+	case c.OneInstance && c.NumEnvs > 1:
+		return usage.Errorf("one-instance needs num-envs 1, not %d; give --num-envs 1, or --no-one-instance", c.NumEnvs)
+	case c.OneInstance && c.Async:
+		return usage.Errorf("one-instance cannot go with async, which steps the environment at all times; leave one out")
 	case c.Device.CUDA && c.Backend == Gorgonia:
 		return usage.Errorf("the gorgonia backend runs on the CPU; leave out device cuda, or backend gorgonia")
 	case strings.ContainsAny(c.WandBProject, `/\#?%:`):

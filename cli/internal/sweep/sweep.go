@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -146,6 +147,16 @@ func Open(dir string) (*Sweep, error) {
 	return s, nil
 }
 
+// CheckFree refuses a directory in which a sweep is training. It comes before the plan,
+// since planning makes instances of an environment that may allow only one.
+func CheckFree(dir string) error {
+	held, _ := rundir.Held(dir)
+	if held && rundir.IsSweep(dir) {
+		return inUse(dir, rundir.ErrInUse)
+	}
+	return nil
+}
+
 func inUse(dir string, err error) error {
 	if errors.Is(err, rundir.ErrInUse) {
 		return usage.Errorf("%s is in use by another sweep or run; see it with `ppotui watch %s`", dir, format.ShellPath(dir))
@@ -186,6 +197,7 @@ func (s *Sweep) RankBy(m Measure) error {
 			unproven = append(unproven, c)
 		}
 	}
+	s.awaitOrphans(context.Background())
 	if err := m.check(unproven); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/ppotui/ppotui/train/session"
@@ -16,6 +17,11 @@ func (p *Plan) Jobs(cores int) int {
 	return max(cores/workers, 1)
 }
 
+// OneAtATime reports whether some run needs its environment to itself.
+func (p *Plan) OneAtATime() bool {
+	return slices.ContainsFunc(p.all(), func(c *Combination) bool { return c.config.OneInstance })
+}
+
 // Train trains the runs that have not finished, some at a time, and returns once
 // no trainer is left. Cancelling ctx saves and stops them. It may be called once.
 func (s *Sweep) Train(ctx context.Context, jobs int) {
@@ -26,6 +32,7 @@ func (s *Sweep) Train(ctx context.Context, jobs int) {
 		}
 	}
 	close(queue)
+	s.awaitOrphans(ctx)
 
 	var group sync.WaitGroup
 	for range min(jobs, len(queue)) {
@@ -38,6 +45,16 @@ func (s *Sweep) Train(ctx context.Context, jobs int) {
 		})
 	}
 	group.Wait()
+}
+
+// awaitOrphans waits for the trainers of a killed sweep, if one may still hold the environment.
+func (s *Sweep) awaitOrphans(ctx context.Context) {
+	if !s.Plan.OneAtATime() {
+		return
+	}
+	for _, r := range s.Progress().Runs {
+		session.AwaitExit(ctx, r.Dir, orphanGrace)
+	}
 }
 
 // train takes a run as far as it will go. Nothing else writes to it meanwhile.
