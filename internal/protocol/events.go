@@ -66,7 +66,8 @@ func (s State) Live() bool { return s == Training || s == Paused || s == Finishi
 // Finding is a problem with a run's health.
 type Finding struct {
 	Problem string `json:"problem"`
-	// Fix is the edit that addresses it.
+	// Fix is the edit that addresses it. It has no name if no edit can, and Problem
+	// then says what to do.
 	Fix settings.Assignment `json:"fix"`
 }
 
@@ -74,6 +75,22 @@ type Finding struct {
 type GPULoad struct {
 	// Busy is a share of the time, and Used and Total are bytes.
 	Busy, Used, Total float64
+}
+
+// Activity is something that may keep a trainer busy for long.
+type Activity string
+
+// The activities. An evaluation counts episodes, and the others steps.
+const (
+	WarmingUp  Activity = "warming up"
+	Collecting Activity = "collecting"
+	Evaluating Activity = "evaluating"
+)
+
+// Progress is how far an activity has come.
+type Progress struct {
+	Activity    Activity
+	Done, Total int64
 }
 
 // Status is the run as it stands.
@@ -91,6 +108,8 @@ type Status struct {
 	// Evaluation holds the latest evaluation's metrics.
 	Evaluation Metrics
 	Evaluating bool
+	// Progress is nil unless an activity has kept the status from changing for a second.
+	Progress *Progress
 
 	// Timeline holds the settings in force, without the schedule. Edited names
 	// those that have changed since step 0.

@@ -12,6 +12,7 @@ import (
 const (
 	TagReturn            = "charts/episodic_return"
 	TagReturn100         = "charts/episodic_return_last100"
+	TagStepReward        = "charts/step_reward"
 	TagLength            = "charts/episodic_length"
 	TagSPS               = "charts/SPS"
 	TagKL                = "losses/approx_kl"
@@ -24,6 +25,7 @@ const (
 	TagEvalReturn        = "eval/avg_return"
 	TagEvalStd           = "eval/std_return"
 	TagEvalLength        = "eval/avg_length"
+	TagEvalCut           = "eval/cut_episodes"
 )
 
 // Metric is one value of a tag.
