@@ -113,7 +113,7 @@ func settingValues(s *settings.Setting, word string) offer {
 	switch s.Name {
 	case settings.Env:
 		return among(envs.IDs(), word)
-	case settings.Python:
+	case settings.Python, settings.Wrapper:
 		return offer{kind: offerFiles}
 	case settings.InitFrom:
 		return runsOr(offerFiles, word)

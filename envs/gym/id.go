@@ -100,18 +100,13 @@ var atariID = regexp.MustCompile(`:ALE/|(NoFrameskip|Deterministic)-v[04]$`)
 
 // traits returns the presets and the path arguments of an id that starts with [Prefix].
 func traits(id string) task.Traits {
+	reference := ReferenceOf(id)
 	t := task.Traits{
-		Concurrent: !strings.Contains(strings.TrimPrefix(id, Prefix), ":"),
-		Files:      map[string]task.FileKind{"xml_file": task.MJCF},
-		DirArg:     ModuleDirArg,
-		PathInID:   fileOf(strings.TrimPrefix(id, Prefix)),
-	}
-	t.UsesWorkingDir = func(moduleDir string) bool {
-		if t.PathInID == "" {
-			return moduleIsInWorkingDir(id)
-		}
-		// A file may import from the working directory, as well as from its own.
-		return moduleDir == "" && !isWorkingDir(filepath.Dir(t.PathInID))
+		Concurrent:     reference.File == "" && reference.Module == "",
+		Files:          map[string]task.FileKind{"xml_file": task.MJCF},
+		PathInID:       reference.File,
+		DirArg:         ModuleDirArg,
+		UsesWorkingDir: reference.UsesWorkingDir,
 	}
 	switch {
 	case atariID.MatchString(id):
@@ -120,24 +115,4 @@ func traits(id string) task.Traits {
 		t.Tuned.Settings = "total-timesteps=1M num-envs=16 num-minibatches=16 gamma=0.999 gae-lambda=0.98"
 	}
 	return t
-}
-
-func isWorkingDir(dir string) bool {
-	workingDir, err := os.Getwd()
-	return err == nil && dir == workingDir
-}
-
-// moduleIsInWorkingDir reports whether an id of the form gym:MODULE:NAME names a
-// module or a package in the working directory.
-func moduleIsInWorkingDir(id string) bool {
-	module, _, found := strings.Cut(strings.TrimPrefix(id, Prefix), ":")
-	if !found {
-		return false
-	}
-	top, _, _ := strings.Cut(module, ".")
-	if _, err := os.Stat(top + ".py"); err == nil {
-		return true
-	}
-	stat, err := os.Stat(top)
-	return err == nil && stat.IsDir()
 }

@@ -16,6 +16,7 @@ import (
 type Config struct {
 	Env            string
 	EnvArgs        []envs.Arg
+	Wrappers       []string
 	Python         string // "" for PPOTUI_PYTHON, or else python3
 	Preset         string
 	ExpName        string

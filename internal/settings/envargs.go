@@ -100,11 +100,14 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 			err = c.Scrub(traceback.FromPanic(r))
 		}
 	}()
+	if err := c.checkWrappersFit(); err != nil {
+		return nil, err
+	}
 	args, err := c.ActualEnvArgs()
 	if err != nil {
 		return nil, err
 	}
-	options := gym.Options{Python: c.Python, FitObs: c.FitObs, Masks: c.ActionMasks}
+	options := gym.Options{Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, Masks: c.ActionMasks}
 	env, err := envs.MakeWith(options, c.Env, args...)
 	return env, c.Scrub(err)
 }

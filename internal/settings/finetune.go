@@ -61,7 +61,7 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 	var inherited Layer
 	sameEnv := given.Env == "" || AbsoluteEnv(given.Env) == trained.Env
 	if sameEnv {
-		names = append(names, "time-limit", "clip-reward")
+		names = append(names, Wrapper, "time-limit", "clip-reward")
 		inherited.EnvArgs = withoutStaleFileOptions(trained.Env, trained.EnvArgs, given.EnvArgs)
 		inherited.Local = trained.Local
 	}

@@ -22,6 +22,9 @@ func withAbsolutePaths(env string, layers []Layer) []Layer {
 			if Find(a.Name) == Find(Env) {
 				l.Values[j].Value = AbsoluteEnv(a.Value)
 			}
+			if Find(a.Name) == Find(Wrapper) {
+				l.Values[j].Value = withAbsoluteFiles(a.Value)
+			}
 			// A bare name is for PATH to find.
 			if canonical(a.Name) == Python && strings.ContainsRune(a.Value, filepath.Separator) {
 				l.Values[j].Value = absolute(expandHome(a.Value))

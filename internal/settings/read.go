@@ -155,6 +155,10 @@ func (f yamlFile) layer(root *yaml.Node) (layer Layer, err error) {
 		case name == copiesKey:
 			layer.Local.Copies, err = f.copies(value)
 			return err
+		case Find(name) == Find(Wrapper):
+			a, err := f.wrappers(key, value)
+			layer.Values = append(layer.Values, a)
+			return err
 		case Find(name) == nil && name != BatchSize && name != MinibatchSize:
 			keys := append(Names(), envArgsKey, scheduleKey)
 			hint := usage.Hint(name, keys, "a file takes the settings that ppotui --help lists, but not its options")
@@ -168,6 +172,20 @@ func (f yamlFile) layer(root *yaml.Node) (layer Layer, err error) {
 		return err
 	})
 	return layer, err
+}
+
+// wrappers reads one wrapper, or a list of them.
+func (f yamlFile) wrappers(key, value *yaml.Node) (Assignment, error) {
+	a := Assignment{Name: key.Value, Value: value.Value, Origin: f.origin(key)}
+	if value.Kind == yaml.ScalarNode {
+		return a, nil
+	}
+	var items []string
+	if err := value.Decode(&items); err != nil {
+		return a, f.errorf(key, `%s must be a list of entries such as - "MODULE:NAME(ARGUMENTS)", in quotes`, Wrapper)
+	}
+	a.Value = joinWrappers(items)
+	return a, nil
 }
 
 // envArgs reads a mapping, or a list of KEY=VALUE as on the command line.

@@ -73,11 +73,15 @@ func Resolve(layers ...Layer) (Config, error) {
 	}
 	c.fitSeqLen(layers)
 	c, err = c.override(layers)
+	if err != nil {
+		return c, err
+	}
 	if !savesState && !task.Lookup(c.Env).Concurrent {
 		c.defaultOneInstance(layers)
 	}
 	c.pinWorkingDir()
 	c.pinFileOptions()
+	err = c.pinWrappersDir()
 	return c, err
 }
 
@@ -126,12 +130,17 @@ func (c *Config) apply(layers []Layer) (shorthands, error) {
 	batchIsMinibatch := usesStableBaselinesNames(layers)
 	for _, layer := range layers {
 		var own shorthands
+		var wrappers []string // A layer's add up, and replace those of the layers before it.
 		for _, a := range layer.Values {
 			if batchIsMinibatch && canonical(a.Name) == BatchSize {
 				a.Name = MinibatchSize
 			}
 			if err := c.assign(a, &own); err != nil {
 				return inForce, a.withOrigin(err)
+			}
+			if Find(a.Name) == Find(Wrapper) {
+				wrappers = slices.Concat(wrappers, c.Wrappers)
+				c.Wrappers = wrappers
 			}
 		}
 		inForce.overrideWith(own)

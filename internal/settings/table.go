@@ -5,6 +5,7 @@ import "github.com/ppotui/ppotui/model/device"
 // The names that other code refers to.
 const (
 	Env            = "env"
+	Wrapper        = "wrapper"
 	Python         = "python"
 	Preset         = "preset"
 	Seed           = "seed"
@@ -40,6 +41,9 @@ var groups = []Group{
 		{Env, aliases("env-id", "env-name"), Fixed,
 			"The environment to train on",
 			text(func(c *Config) *string { return &c.Env }, "an environment's id")},
+		{Wrapper, aliases("wrappers"), Fixed,
+			"A Gymnasium wrapper round a gym: environment; repeat it for more, the first innermost",
+			wrapperList(func(c *Config) *[]string { return &c.Wrappers })},
 		{Python, nil, OnResume,
 			"The Python that runs a gym: environment, and wandb; by default PPOTUI_PYTHON, or else python3",
 			text(func(c *Config) *string { return &c.Python }, "a program's name or path")},

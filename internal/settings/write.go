@@ -19,9 +19,15 @@ func (c *Config) YAML() []byte {
 		}
 		fmt.Fprintf(&b, "# %s\n", group.Name)
 		for _, s := range group.Settings {
-			if s.Free {
+			switch {
+			case s.Name == Wrapper && len(c.Wrappers) > 0:
+				fmt.Fprintf(&b, "%s:\n", s.Name)
+				for _, wrapper := range c.Wrappers {
+					fmt.Fprintf(&b, "  - %s\n", scalar(wrapper))
+				}
+			case s.Free:
 				fmt.Fprintf(&b, "%s: %s\n", s.Name, scalar(s.Get(c)))
-			} else {
+			default:
 				fmt.Fprintf(&b, "%s: %s\n", s.Name, s.Get(c))
 			}
 			if s.Name == Env && len(c.EnvArgs) > 0 {
@@ -64,6 +70,7 @@ func (c Config) MarshalJSON() ([]byte, error) {
 		}
 		object[s.Name] = value
 	}
+	object[Wrapper], _ = json.Marshal(append([]string{}, c.Wrappers...)) // None is [], not null.
 	args := map[string]string{}
 	for _, arg := range c.EnvArgs {
 		args[arg.Key] = arg.Value

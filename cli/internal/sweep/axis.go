@@ -101,7 +101,7 @@ func ParseAxis(text string, envArg bool) (Axis, error) {
 	if err == nil {
 		return a, nil
 	}
-	if a.isSecret(values) {
+	if a.isSecret(values) || a.key() == settings.Wrapper && secret.Is("", values) {
 		text = a.Name + "=" + secret.Hidden
 	}
 	return a, usage.Errorf("varying %s: %w", literal.Quote(text), err)
@@ -118,7 +118,7 @@ func (a *Axis) read(text string) (err error) {
 		return cmp.Or(lowErr, highErr)
 	}
 
-	items, err := splitValues(text)
+	items, err := a.split(text)
 	if err != nil {
 		return err
 	}
@@ -141,6 +141,20 @@ func (a *Axis) read(text string) (err error) {
 	return nil
 }
 
+// split returns the listed values. A wrapper's arguments may have strings, whose brackets do not count.
+func (a *Axis) split(text string) ([]string, error) {
+	if a.key() != settings.Wrapper {
+		return splitValues(text)
+	}
+	items := settings.SplitList(text)
+	if slices.Contains(items, "") {
+		return nil, errMissingValue
+	}
+	return items, nil
+}
+
+var errMissingValue = errors.New("a value is missing; list them with commas between")
+
 // splitValues splits at the commas that are outside all brackets.
 func splitValues(text string) (items []string, err error) {
 	depth, start := 0, 0
@@ -162,7 +176,7 @@ func splitValues(text string) (items []string, err error) {
 	case depth != 0:
 		return nil, errors.New("its brackets do not match")
 	case slices.Contains(items, ""):
-		return nil, errors.New("a value is missing; list them with commas between")
+		return nil, errMissingValue
 	case len(items) > MostRuns:
 		return nil, errTooMany
 	}

@@ -11,7 +11,7 @@ import (
 
 // scoringSettings change what an evaluation's return means, as the environment
 // and its arguments do. Every other setting changes only the policy that earns it.
-var scoringSettings = []string{settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
+var scoringSettings = []string{settings.Wrapper, settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
 
 // conditions returns what a combination's return depends on within its
 // environment, apart from the policy. It goes by the resolved settings, since a
