@@ -16,6 +16,7 @@ type evalOptions struct {
 	Target     string   `arg:"positional,required" placeholder:"RUN|CHECKPOINT"`
 	Episodes   *integer `arg:"--episodes" placeholder:"N"`
 	Seed       *integer `arg:"--seed" placeholder:"N"`
+	TimeLimit  *integer `arg:"--time-limit" placeholder:"STEPS"`
 	Stochastic bool     `arg:"--stochastic"`
 	Env        string   `arg:"--env" placeholder:"ID"`
 	envArgOption
@@ -29,6 +30,7 @@ func (evalOptions) help() flagHelp {
 	return flagHelp{
 		"episodes":   "Episodes to play; by default the run's num-eval-runs",
 		"seed":       "The source of the episodes' starts; by default the run's eval-seed",
+		"time-limit": "Steps after which an episode is cut short; by default as in the run's own evaluations",
 		"stochastic": "Sample actions as training does, instead of taking the most likely",
 		"env":        "Another environment with the same observations and actions",
 		"python":     "The Python that runs a gym: environment; by default the run's",
@@ -40,6 +42,10 @@ func (evalOptions) help() flagHelp {
 
 func (o *evalOptions) check() error {
 	if err := o.Episodes.checkCount("--episodes", settings.MostEpisodes); err != nil {
+		return err
+	}
+	const mostSteps = 1e9
+	if err := o.TimeLimit.checkCount("--time-limit", mostSteps); err != nil {
 		return err
 	}
 	return o.Seed.checkSeed()
@@ -62,6 +68,7 @@ func (a app) eval(c command, args []string) error {
 		return err
 	}
 	overrides := session.Overrides{Env: o.Env, EnvArgs: o.EnvArgs.list(), Python: o.Python}
+	overrides.TimeLimit = int(o.TimeLimit.or(0))
 	saved, err := session.LoadPolicy(o.Target, overrides.Apply, a.warn)
 	if err != nil {
 		return err
@@ -81,6 +88,10 @@ func (a app) eval(c command, args []string) error {
 		return err
 	}
 
+	if result.Cut > 0 {
+		a.warn(fmt.Sprintf("%d of %s had not ended by step %s, and were cut there; --time-limit sets another step",
+			result.Cut, format.Plural(len(result.Returns), "episode"), format.Count(int64(result.CutAt))))
+	}
 	if o.JSON {
 		mean, std := result.MeanStd()
 		return a.printJSON(evalResult{mean, std, result.Returns, result.Lengths, result.Metrics()})

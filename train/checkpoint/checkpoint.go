@@ -71,6 +71,8 @@ type Info struct {
 	EvalReturn *float64 `json:"eval_return,omitempty"`
 	// EvalEpisodes are those that EvalReturn is the mean of.
 	EvalEpisodes Episodes `json:"eval_episodes,omitzero"`
+	// EvalLimit is the step at which the run then cut an evaluation's episodes, or 0.
+	EvalLimit int `json:"eval_limit,omitempty"`
 	// EditsApplied counts the edits of the schedule that have taken effect.
 	EditsApplied int `json:"edits_applied"`
 }
@@ -79,6 +81,10 @@ type Info struct {
 type Episodes struct {
 	Count int   `json:"count"`
 	Seed  int64 `json:"seed"`
+	// In a task with no time limit, each is cut at step Limit, and no more are played
+	// once MostCut have been.
+	Limit   int `json:"limit,omitempty"`
+	MostCut int `json:"most_cut,omitempty"`
 }
 
 // EpisodesOf returns the episodes of an evaluation under some settings.

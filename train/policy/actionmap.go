@@ -54,6 +54,12 @@ func (m *ActionMap) Value(i int, output float32) float32 {
 // Output is the inverse of [ActionMap.Value].
 func (m *ActionMap) Output(i int, value float32) float32 { return (value - m.Center[i]) / m.Scale[i] }
 
+// Spans reports whether the i-th outputs of −1 and 1 come about to some bounds.
+func (m *ActionMap) Spans(i int, low, high float32) bool {
+	const slack = 0.5
+	return math.Abs(float64(m.Output(i, low)+1)) <= slack && math.Abs(float64(m.Output(i, high)-1)) <= slack
+}
+
 // Refit is for a map that comes from another task. It gives each value whose bounds are out
 // of its reach the map for those bounds, and returns how many did. The others keep their units.
 func (m *ActionMap) Refit(space envs.ActionSpace) (refitted int) {

@@ -16,6 +16,9 @@ type EvalOptions struct {
 	Episodes   int
 	Seed       int64
 	Stochastic bool
+	// Limit, unless it is 0, cuts the episodes of an open-ended task at that step.
+	// MostCut, unless it is 0, ends the evaluation when so many have been cut.
+	Limit, MostCut int
 	// Step, if not nil, is called in place of [Player.Act], and must call it.
 	Step func(episode int, player *Player) error
 }
@@ -25,21 +28,35 @@ type EvalOptions struct {
 type Evaluation struct {
 	Returns []float64
 	Lengths []int
+	// Cut counts the episodes that the evaluation cut short of the task's own end, at step CutAt.
+	Cut, CutAt int
 	// Stats holds the means of the environment's own statistics, by name.
 	Stats protocol.Metrics
 	// Agents holds each agent's mean return and statistics by tag, if there are several.
 	Agents protocol.Metrics
 }
 
+// newPlayerFor returns a player that acts as some options say.
+func (p *Policy) newPlayerFor(o EvalOptions) (*Player, error) {
+	player, err := p.NewPlayer()
+	if err != nil {
+		return nil, err
+	}
+	player.Stochastic = o.Stochastic
+	if p.OpenEnded() && o.Limit > 0 {
+		player.timeLimit = min(cmp.Or(p.Spec.TimeLimit, o.Limit), o.Limit)
+	}
+	return player, nil
+}
+
 // Evaluate plays a fixed number of episodes, each to its end.
 func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err error) {
 	defer Recover(&err)
-	player, err := p.NewPlayer()
+	player, err := p.newPlayerFor(o)
 	if err != nil {
 		return e, err
 	}
 	defer player.Close()
-	player.Stochastic = o.Stochastic
 
 	totals := make([]agentTotals, p.Spec.Agents)
 	for i := range totals {
@@ -52,6 +69,13 @@ func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err
 		}
 		e.Returns = append(e.Returns, episodeReturn)
 		e.Lengths = append(e.Lengths, player.Length)
+		if player.TimedOut && player.Length != p.Spec.TimeLimit {
+			e.Cut++
+			e.CutAt = player.Length
+		}
+		if o.MostCut > 0 && e.Cut == o.MostCut {
+			break
+		}
 	}
 
 	team := NewStatSums(p.Spec)
@@ -59,11 +83,11 @@ func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err
 		team.Merge(&totals[i].stats)
 		if len(totals) > 1 {
 			prefix := protocol.AgentTag(i, "eval/")
-			e.Agents.Add(prefix+"avg_return", totals[i].rewards/float64(o.Episodes))
-			totals[i].stats.Report(&e.Agents, prefix+"env/", p.Spec.Stats)
+			e.Agents.Add(prefix+"avg_return", totals[i].rewards/float64(len(e.Returns)))
+			totals[i].stats.Report(&e.Agents, prefix+"env/")
 		}
 	}
-	team.Report(&e.Stats, "", p.Spec.Stats)
+	team.Report(&e.Stats, "")
 	return e, nil
 }
 
@@ -90,7 +114,7 @@ func (o *EvalOptions) play(ctx context.Context, player *Player, episode int, tot
 				totals[i].rewards += agent.Reward
 			}
 			if agent.Acted && agent.Done {
-				totals[i].stats.Add(agent.Stats)
+				totals[i].stats.Add(agent)
 			}
 		}
 	}
@@ -116,7 +140,11 @@ func (e *Evaluation) MeanStd() (mean, std float64) {
 func (e *Evaluation) String() string {
 	mean, std := e.MeanStd()
 	episodes := format.Plural(len(e.Returns), "episode")
-	return fmt.Sprintf("return %s ± %s over %s", format.Number(mean), format.Number(std), episodes)
+	text := fmt.Sprintf("return %s ± %s over %s", format.Number(mean), format.Number(std), episodes)
+	if e.Cut > 0 {
+		text += fmt.Sprintf(", %d cut at step %s", e.Cut, format.Count(int64(e.CutAt)))
+	}
+	return text
 }
 
 // Metrics returns the evaluation under its eval/ tags.
@@ -129,6 +157,9 @@ func (e *Evaluation) Metrics() (m protocol.Metrics) {
 	m.Add(protocol.TagEvalReturn, mean)
 	m.Add(protocol.TagEvalStd, std)
 	m.Add(protocol.TagEvalLength, float64(steps)/float64(len(e.Lengths)))
+	if e.Cut > 0 {
+		m.Add(protocol.TagEvalCut, float64(e.Cut))
+	}
 	for _, s := range e.Stats {
 		m.Add("eval/env/"+s.Tag, s.Value)
 	}

@@ -14,8 +14,8 @@ import (
 // shortestFrame, in seconds, keeps a video near 30 frames a second at most.
 const shortestFrame = 0.03
 
-// Filmer makes videos of an evaluation's episodes. It plays them again in an
-// environment of its own, so that nothing that drawing does can change a return.
+// Filmer makes videos of an evaluation's episodes. It plays them again,
+// so that nothing that drawing does can change a return.
 type Filmer struct {
 	player  *Player
 	camera  *video.Camera
@@ -25,11 +25,10 @@ type Filmer struct {
 // NewFilmer returns a filmer, which the caller must close, or says why the
 // environment cannot be filmed. Its pictures fit a size in pixels.
 func (p *Policy) NewFilmer(o EvalOptions, size image.Point) (*Filmer, error) {
-	player, err := p.NewPlayer()
+	player, err := p.newPlayerFor(o)
 	if err != nil {
 		return nil, err
 	}
-	player.Stochastic = o.Stochastic
 	f := &Filmer{player, video.NewCamera(player.Env, size), o}
 	if err := f.takeTestPicture(); err != nil {
 		player.Close()

@@ -20,6 +20,8 @@ type Instance struct {
 	// Length counts the episode's steps, and Reward is the agents' mean for the last.
 	Length int
 	Reward float64
+	// TimedOut says that the time limit alone has ended the episode.
+	TimedOut bool
 
 	shape       model.Spec
 	space       envs.ActionSpace
@@ -28,7 +30,9 @@ type Instance struct {
 	timeLimit   int
 	actions     []envs.Action
 	outcomes    []envs.Outcome
-	batched     batched // nil for most environments
+	// These are nil for most environments.
+	batched  batched
+	reporter envs.Reporter
 }
 
 // Agent is one agent's part in an episode.
@@ -39,6 +43,8 @@ type Agent struct {
 	// Acted says that it took part in the last step, and Done that it takes no
 	// more. The episode ends when all are done.
 	Acted, Done bool
+	// Reported holds an [envs.Reporter]'s statistics, once the agent is done.
+	Reported []envs.Stat
 
 	// Carried is all that the policy carries from step to step, and starts each episode
 	// as zeros. It is State, which is the LSTM's, followed by lastActionReward.
@@ -97,12 +103,13 @@ func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 		})
 	}
 	in.batched, _ = env.(batched)
+	in.reporter, _ = env.(envs.Reporter)
 	return in, nil
 }
 
 // Reset starts an episode.
 func (in *Instance) Reset(seed uint64) error {
-	in.Length, in.Reward = 0, 0
+	in.Length, in.Reward, in.TimedOut = 0, 0, false
 	in.clearOutcomes()
 	if err := in.Env.Reset(seed, in.outcomes); err != nil {
 		return err
@@ -178,7 +185,10 @@ func (in *Instance) Step() error {
 		if a.Done {
 			continue
 		}
-		a.Truncated = a.Truncated || in.Length == in.timeLimit
+		if in.Length == in.timeLimit {
+			in.TimedOut = in.TimedOut || !a.Terminated && !a.Truncated
+			a.Truncated = true
+		}
 		a.Done = a.Terminated || a.Truncated
 		if err := in.check(i); err != nil {
 			return err
@@ -188,7 +198,15 @@ func (in *Instance) Step() error {
 			a.lastActionReward[len(a.lastActionReward)-1] = Bound(a.Reward)
 		}
 	}
-	return nil
+	return in.fetchStats()
+}
+
+// fetchStats asks an [envs.Reporter] for its statistics, if its episode has ended.
+func (in *Instance) fetchStats() (err error) {
+	if agent := &in.Agents[0]; in.reporter != nil && agent.Acted && agent.Done {
+		agent.Reported, err = in.reporter.EpisodeStats()
+	}
+	return err
 }
 
 // Ended reports whether the last step ended the episode.
@@ -240,6 +258,14 @@ func (in *Instance) checkMask(mask []bool) error {
 func (in *Instance) Starts() []int {
 	if offset, ok := in.Env.(interface{ Starts() []int }); ok {
 		return offset.Starts()
+	}
+	return nil
+}
+
+// Notes returns what the user should know of how the environment is read.
+func (in *Instance) Notes() []string {
+	if annotated, ok := in.Env.(interface{ Notes() []string }); ok {
+		return annotated.Notes()
 	}
 	return nil
 }

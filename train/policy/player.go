@@ -9,10 +9,20 @@ import (
 	"github.com/ppotui/ppotui/train/internal/stream"
 )
 
-// longestEpisode is the time limit in play, for an environment that has none.
-const longestEpisode = 100_000
+const (
+	// LongestEpisode is the time limit in play, for an environment that has none.
+	LongestEpisode = 100_000
+	// longestUsualLimit is the longest time limit that episodes are expected to reach.
+	longestUsualLimit = 10_000
+)
 
-// Player plays a policy in an environment of its own, and changes neither.
+// OpenEnded reports whether nothing says that the environment's episodes will end: it has
+// no time limit, or a huge one, and the user has set none.
+func (p *Policy) OpenEnded() bool {
+	return p.Config.TimeLimit == 0 && (p.Spec.TimeLimit == 0 || p.Spec.TimeLimit > longestUsualLimit)
+}
+
+// Player plays a policy, and does not change it.
 type Player struct {
 	*Instance
 	policy *Policy
@@ -28,11 +38,11 @@ type Player struct {
 
 // NewPlayer returns a player, which the caller must close.
 func (p *Policy) NewPlayer() (*Player, error) {
-	instance, err := p.NewInstance()
+	instance, err := p.instanceForPlay()
 	if err != nil {
 		return nil, err
 	}
-	instance.timeLimit = cmp.Or(instance.timeLimit, longestEpisode)
+	instance.timeLimit = cmp.Or(instance.timeLimit, LongestEpisode)
 	player := &Player{
 		Instance: instance,
 		stream:   stream.New(),
@@ -41,6 +51,20 @@ func (p *Policy) NewPlayer() (*Player, error) {
 	}
 	player.Follow(p)
 	return player, nil
+}
+
+func (p *Policy) instanceForPlay() (*Instance, error) {
+	if p.Borrowed != nil {
+		return p.newInstance(p.Borrowed, nil)
+	}
+	return p.NewInstance()
+}
+
+// Close releases the environment, unless it is borrowed.
+func (p *Player) Close() {
+	if p.policy.Borrowed == nil {
+		p.Instance.Close()
+	}
 }
 
 // Follow swaps the policy for a later version of it.

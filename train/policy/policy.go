@@ -24,6 +24,8 @@ type Policy struct {
 	// Config is what the policy was made from, and Spec its environment's.
 	Config settings.Config
 	Spec   envs.Spec
+	// Borrowed, unless it is nil, is the environment of every player, in place of one of its own.
+	Borrowed envs.Env
 }
 
 // Member is one network of a policy, and what turns an agent's observation into its input.

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -34,6 +35,8 @@ type recordedStep struct {
 	NextObs    []float64      `json:"next_obs"`
 	Terminated bool           `json:"terminated"`
 	Truncated  bool           `json:"truncated"`
+	// Metrics holds the episode's statistics, on its last step.
+	Metrics protocol.Metrics `json:"metrics,omitempty"`
 	// Qpos and Qvel are from before the step.
 	Qpos []float64 `json:"qpos,omitempty"`
 	Qvel []float64 `json:"qvel,omitempty"`
@@ -130,6 +133,12 @@ func (r *Recorder) Step(episode int, player *Player) error {
 		l.Action = recordedAction{a.Action, player.Starts()}
 		l.Reward, l.NextObs = a.Reward, a.Obs
 		l.Terminated, l.Truncated = a.Terminated, a.Truncated
+		l.Metrics = nil
+		if a.Done {
+			stats := NewStatSums(player.policy.Spec)
+			stats.Add(&a)
+			stats.Report(&l.Metrics, "env/")
+		}
 		if err := r.encoder.Encode(l); err != nil {
 			return fmt.Errorf("recording: %w", err)
 		}

@@ -36,8 +36,12 @@ func TestARecordingHoldsEveryStepRaw(t *testing.T) {
 			Obs, Action, Qpos, Qvel []float64
 			NextObs                 []float64 `json:"next_obs"`
 			Truncated               bool
+			Metrics                 map[string]float64
 		}
 		testenv.Must(t, json.Unmarshal([]byte(line), &s))
+		if _, has := s.Metrics["env/x_position"]; has != s.Truncated {
+			t.Errorf("line %d has the statistics %v", i, s.Metrics)
+		}
 		inSequence := s.Episode == i/4 && s.T == i%4 && s.Truncated == (s.T == 3)
 		followsOn := s.T == 0 || slices.Equal(s.Obs, previous)
 		hasJoints := slices.Equal(s.Obs[:5], s.Qpos[1:]) && len(s.Qvel) == 6

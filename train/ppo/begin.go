@@ -53,6 +53,9 @@ func (t *Trainer) announceStart(o Options) string {
 	r.publish(started)
 	r.note(note)
 	r.note(protocol.Note{Kind: protocol.NoteNetwork, Text: a.policy.Outline()})
+	if o.Rewound == nil {
+		r.announceEnv()
+	}
 	for _, warning := range o.Warnings {
 		r.warn(warning)
 	}

@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/ppotui/ppotui/internal/format"
@@ -9,48 +10,69 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// keepIfBest makes an evaluated policy the best checkpoint, if it beats that on the same
-// episodes. Where a resume has changed them, the larger set of episodes decides.
-func (v *evaluator) keepIfBest(e *evaluation) (err error) {
-	mean, _ := e.result.MeanStd()
-	episodes, best := e.episodes, v.saver.best
-	switch {
-	case best == nil || best.EvalEpisodes == episodes:
-	case episodes.Count >= best.EvalEpisodes.Count:
-		err = v.rescoreBest(episodes)
-	case mean > v.saver.bestReturn():
-		episodes = best.EvalEpisodes
-		mean, err = v.meanReturn(e.policy, episodes)
+// contest compares an evaluated policy with the best checkpoint, on the same episodes.
+type contest struct {
+	// episodes are those that decide.
+	episodes checkpoint.Episodes
+	// best is nil unless the best checkpoint has to be evaluated on them.
+	best *policy.Policy
+	// These are the mean returns.
+	bestMean, mean float64
+}
+
+// newContest returns the contest for an evaluation on some episodes. Where a resume has
+// changed them, the larger set decides.
+func (v *evaluator) newContest(played checkpoint.Episodes) (c contest, err error) {
+	c = contest{episodes: played, bestMean: v.saver.bestReturn()}
+	best := v.saver.best
+	if best == nil {
+		return c, nil
 	}
-	if err == nil && (best == nil || mean > v.saver.bestReturn()) {
-		v.saver.setBest(e.state, mean, episodes)
+	if older := best.EvalEpisodes; older.Count > played.Count {
+		c.episodes = v.algorithm.limited(older)
+	}
+	if c.episodes != best.EvalEpisodes {
+		c.best, err = v.loadPolicy(best)
+	}
+	return c, err
+}
+
+// play makes any evaluations that the contest needs beyond e, which has ended.
+func (c *contest) play(ctx context.Context, e *evaluation) (err error) {
+	if c.best != nil {
+		c.bestMean, err = meanReturn(ctx, c.best, c.episodes)
+		if err != nil {
+			return err
+		}
+	}
+	c.mean, _ = e.result.MeanStd()
+	if c.episodes != e.episodes && c.mean > c.bestMean {
+		c.mean, err = meanReturn(ctx, e.policy, c.episodes)
 	}
 	return err
 }
 
-func (v *evaluator) rescoreBest(episodes checkpoint.Episodes) error {
-	best := v.saver.best
-	p, err := v.loadPolicy(best)
-	if err != nil {
-		return err
-	}
-	mean, err := v.meanReturn(p, episodes)
-	if err != nil {
-		return err
-	}
-	step, score := format.Count(best.Step), format.Number(mean)
-	text := fmt.Sprintf("the best checkpoint, of step %s, scores %s on the new evaluation episodes", step, score)
-	v.reporter.note(protocol.Note{Kind: protocol.NoteInfo, Text: text})
-	v.saver.setBest(best, mean, episodes)
-	return nil
-}
-
-// meanReturn evaluates a policy on the trainer's own goroutine.
-func (v *evaluator) meanReturn(p *policy.Policy, episodes checkpoint.Episodes) (float64, error) {
-	result, err := p.Evaluate(v.ctx, evalOptions(episodes))
+func meanReturn(ctx context.Context, p *policy.Policy, episodes checkpoint.Episodes) (float64, error) {
+	result, err := p.Evaluate(ctx, evalOptions(episodes))
 	if err != nil {
 		return 0, err
 	}
 	mean, _ := result.MeanStd()
 	return mean, nil
+}
+
+// keepIfBest makes an evaluated policy the best checkpoint, if it has won its contest.
+func (v *evaluator) keepIfBest(e *evaluation) {
+	best, c := v.saver.best, &e.contest
+	if c.best != nil && c.bestMean != v.saver.bestReturn() {
+		step, score := format.Count(best.Step), format.Number(c.bestMean)
+		text := fmt.Sprintf("the best checkpoint, of step %s, scores %s on the new evaluation episodes", step, score)
+		v.reporter.note(protocol.Note{Kind: protocol.NoteInfo, Text: text})
+	}
+	switch {
+	case best == nil || c.mean > c.bestMean:
+		v.saver.setBest(e.state, c.mean, c.episodes)
+	case c.best != nil:
+		v.saver.setBest(best, c.bestMean, c.episodes)
+	}
 }

@@ -17,7 +17,6 @@ var ErrFinished = usage.Errorf("the run has finished; raise %s to train for long
 // awaitNextUpdate serves commands and finished evaluations until it is time for the
 // next update. It returns false if there is to be none.
 func (t *Trainer) awaitNextUpdate(ctx context.Context) bool {
-	t.answerSteps()
 	for t.fatal == nil {
 		t.applySchedule()
 		if t.algorithm.complete() && t.finishedAt != t.algorithm.updates {
@@ -33,6 +32,9 @@ func (t *Trainer) awaitNextUpdate(ctx context.Context) bool {
 
 		// With an update to run, it serves only what is already waiting.
 		wantsUpdate := state == protocol.Training || len(t.awaitingStep) > 0
+		if t.evaluator.holdsUpTraining() {
+			wantsUpdate = false
+		}
 		waiting := len(t.inbox.requests) + len(t.inbox.policyRequests) + len(t.evaluator.results)
 		if wantsUpdate && waiting == 0 {
 			return true
@@ -56,6 +58,13 @@ func (t *Trainer) serveNext(ctx context.Context) {
 			t.stop()
 		}
 	case <-ctx.Done():
+	}
+}
+
+// serveWaiting serves the commands that have already arrived.
+func (t *Trainer) serveWaiting() {
+	for range len(t.inbox.requests) {
+		t.serve(<-t.inbox.requests)
 	}
 }
 
@@ -92,10 +101,8 @@ func (t *Trainer) serve(r request) {
 	case r.Op == protocol.Step:
 		t.paused = true
 		t.awaitingStep = append(t.awaitingStep, r.reply)
-	case r.Op == protocol.Evaluate && r.Path != "":
-		t.evaluator.evaluateSaved(r.Path, r.reply)
 	case r.Op == protocol.Evaluate:
-		t.evaluator.evaluate(r.reply)
+		t.evaluator.serve(r.Path, r.reply)
 	case r.Op == protocol.Stop:
 		t.awaitingStop = append(t.awaitingStop, r.reply)
 		t.stop()

@@ -5,18 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/traceback"
-	"github.com/ppotui/ppotui/model/device/cpu"
 	"github.com/ppotui/ppotui/train/checkpoint"
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-// mostEvaluations is how many may be under way before training waits for one.
-// Skipping instead would make the curve depend on the machine's speed.
-const mostEvaluations = 4
+const (
+	// mostEvaluations is how many may be queued before training waits for one.
+	// Skipping instead would make the curve depend on the machine's speed.
+	mostEvaluations = 4
+	// mostRequestedEvaluations is how many may be queued before a command for another is refused.
+	mostRequestedEvaluations = 16
+	// evaluationGrace is how long a stop or a rollback waits for the evaluations under way.
+	evaluationGrace = time.Second
+)
 
 // answerFunc replies to a command with a text, or with an error if there is one.
 type answerFunc func(reply chan<- protocol.Reply, text string, err error)
@@ -30,68 +36,38 @@ type evaluator struct {
 	videos    videoRecorder
 	answer    answerFunc
 
-	// ctx is cancelled shortly after the run is told to stop.
-	ctx           context.Context
-	jobs, results chan *evaluation
-	pending       int
+	// queue holds the evaluations that have not been concluded. The first is running, and
+	// is also in running for other goroutines to see.
+	queue   []*evaluation
+	running atomic.Pointer[evaluation]
+	results chan *evaluation
+	// cancel cuts short those that run with ctx.
+	ctx    context.Context
+	cancel context.CancelFunc
+	// hasBorrowed says that an evaluation has stepped the training environment.
+	hasBorrowed bool
+
 	// lastQueued is the training time at the last evaluation.
 	lastQueued time.Duration
 	// latest is the newest evaluation's note, and latestErr says why there is no newer one.
 	latest    *protocol.Note
 	latestErr error
+	// statNames holds the names of the statistics that have been logged.
+	statNames []string
 }
 
-// evaluation is a policy to evaluate, and then its result.
-type evaluation struct {
-	policy   *policy.Policy
-	episodes checkpoint.Episodes
-	// state becomes the best checkpoint if the policy earns it.
-	state *checkpoint.Checkpoint
-	// path is where state came from, if the user asked for a saved checkpoint. Such an
-	// evaluation goes to the journal only.
-	path  string
-	reply chan<- protocol.Reply // may be nil
-	clip  *clip                 // may be nil
-
-	result policy.Evaluation
-	err    error
-}
-
-func evalOptions(episodes checkpoint.Episodes) policy.EvalOptions {
-	return policy.EvalOptions{Episodes: episodes.Count, Seed: episodes.Seed}
-}
-
-func (e *evaluation) run(ctx context.Context) {
-	if e.err == nil {
-		e.result, e.err = e.policy.Evaluate(ctx, evalOptions(e.episodes))
-	}
-	if e.err == nil && e.clip != nil {
-		e.clip.err = e.clip.record(ctx, e.policy, evalOptions(e.episodes))
-	}
-}
-
-// startEvaluator returns an evaluator, which must be closed.
-func startEvaluator(ctx context.Context, s *saver, answer answerFunc) *evaluator {
+func newEvaluator(s *saver, answer answerFunc) *evaluator {
 	v := &evaluator{
 		algorithm: s.algorithm,
 		saver:     s,
 		reporter:  s.reporter,
 		videos:    videoRecorder{store: s.store, reporter: s.reporter},
 		answer:    answer,
-		ctx:       ctx,
-		jobs:      make(chan *evaluation, mostEvaluations),
-		results:   make(chan *evaluation, mostEvaluations),
+		results:   make(chan *evaluation, 1),
 	}
-	go func() {
-		for e := range v.jobs {
-			e.run(ctx)
-			v.results <- e
-		}
-	}()
+	v.ctx, v.cancel = context.WithCancel(context.Background())
 	return v
 }
-
-func (v *evaluator) close() { close(v.jobs) }
 
 // reset starts from the latest evaluation that the store knows of, which may be nil.
 func (v *evaluator) reset(latest *protocol.Note) {
@@ -102,7 +78,7 @@ func (v *evaluator) reset(latest *protocol.Note) {
 
 func (v *evaluator) isDue() bool {
 	a := v.algorithm
-	return evaluationDue(a.settings(), a.updates, a.trained-v.lastQueued)
+	return evaluationDue(a.settings(), a.evaluationsPerRun(), a.updates, a.trained-v.lastQueued)
 }
 
 func (v *evaluator) hasEvaluatedPresent() bool {
@@ -114,6 +90,19 @@ func (v *evaluator) isEvaluatingPresent() bool {
 	return slices.ContainsFunc(v.saver.unevaluated, isPresent)
 }
 
+// serve queues the evaluation that a command asks for: of a saved checkpoint, or with no name
+// of the present policy.
+func (v *evaluator) serve(name string, reply chan<- protocol.Reply) {
+	switch {
+	case len(v.queue) >= mostRequestedEvaluations:
+		v.answer(reply, "", fmt.Errorf("%d evaluations are waiting already", len(v.queue)))
+	case name != "":
+		v.evaluateSaved(name, reply)
+	default:
+		v.evaluate(reply)
+	}
+}
+
 // evaluate queues an evaluation of the present policy. reply may be nil.
 func (v *evaluator) evaluate(reply chan<- protocol.Reply) {
 	e := &evaluation{policy: v.clonePolicy(), reply: reply, clip: v.videos.nextClip(v.algorithm)}
@@ -122,7 +111,7 @@ func (v *evaluator) evaluate(reply chan<- protocol.Reply) {
 		v.saver.addUnevaluated(e.state)
 	}
 	v.lastQueued = v.algorithm.trained
-	v.queue(e)
+	v.enqueue(e)
 }
 
 // evaluateAgain queues the evaluations that were cut short.
@@ -131,7 +120,7 @@ func (v *evaluator) evaluateAgain(states []*checkpoint.Checkpoint) {
 	for _, state := range states {
 		e := &evaluation{state: state, clip: v.videos.nextClip(v.algorithm)}
 		e.policy, e.err = v.loadPolicy(state)
-		v.queue(e)
+		v.enqueue(e)
 	}
 }
 
@@ -147,46 +136,86 @@ func (v *evaluator) evaluateSaved(name string, reply chan<- protocol.Reply) {
 		v.answer(reply, "", err)
 		return
 	}
-	v.queue(&evaluation{policy: p, state: state, path: path, reply: reply})
+	v.enqueue(&evaluation{policy: p, state: state, path: path, reply: reply})
 }
 
 // clonePolicy returns a copy of the present policy, for another goroutine to play.
 func (v *evaluator) clonePolicy() *policy.Policy {
-	clone := v.algorithm.policy.Clone()
+	a := v.algorithm
+	clone := a.policy.Clone()
 	clone.Config.Local = v.saver.local()
+	if a.settings().OneInstance {
+		clone.Borrowed = a.rollout.FirstInstance().Env
+	}
 	return clone
 }
 
 // loadPolicy returns the policy of one of the run's checkpoints.
 func (v *evaluator) loadPolicy(saved *checkpoint.Checkpoint) (*policy.Policy, error) {
-	c := saved.Timeline.Now
-	c.Python = v.algorithm.settings().Python
-	c.Local = v.saver.local()
-	return policy.Load(saved, c, cpu.New())
+	p := v.clonePolicy()
+	return p, p.LoadWeights(saved)
 }
 
-func (v *evaluator) queue(e *evaluation) {
-	for v.pending == mostEvaluations {
-		v.conclude(<-v.results)
+func (v *evaluator) isBusy() bool { return len(v.queue) > 0 }
+
+// holdsUpTraining reports whether the next update has to wait for an evaluation.
+func (v *evaluator) holdsUpTraining() bool {
+	return len(v.queue) > mostEvaluations || v.isBusy() && v.algorithm.settings().OneInstance
+}
+
+// progress returns how far the running evaluation has come, or nil. Any goroutine may call it.
+func (v *evaluator) progress() *protocol.Progress {
+	e := v.running.Load()
+	if e == nil {
+		return nil
 	}
-	e.episodes = checkpoint.EpisodesOf(v.algorithm.settings())
-	v.pending++
-	v.jobs <- e
+	return &protocol.Progress{Activity: protocol.Evaluating, Done: e.episode.Load(), Total: int64(e.episodes.Count)}
+}
+
+func (v *evaluator) enqueue(e *evaluation) {
+	e.episodes = v.algorithm.evalEpisodes()
+	v.queue = append(v.queue, e)
 	v.reporter.statusStale = true
+	if len(v.queue) == 1 {
+		v.startFirst()
+	}
 }
 
-// wait concludes every evaluation that is under way.
-func (v *evaluator) wait() {
-	for v.pending > 0 {
+// startFirst runs the first of the queue. Those before it have settled which checkpoint is the best.
+func (v *evaluator) startFirst() {
+	e, ctx := v.queue[0], v.ctx
+	if e.err == nil && e.isOwn() {
+		e.contest, e.err = v.newContest(e.episodes)
+	}
+	v.hasBorrowed = v.algorithm.settings().OneInstance
+	v.running.Store(e)
+	go func() {
+		e.run(ctx)
+		v.results <- e
+	}()
+}
+
+// endWithin concludes every evaluation in the queue, and cuts short those that do not end in time.
+// Their states stay unevaluated.
+func (v *evaluator) endWithin(grace time.Duration) {
+	timer := time.AfterFunc(grace, v.cancel)
+	for v.isBusy() {
 		v.conclude(<-v.results)
 	}
+	timer.Stop()
+	v.cancel()
+	v.ctx, v.cancel = context.WithCancel(context.Background())
 }
 
 // conclude reports an evaluation that has ended, and answers whoever asked for it.
 func (v *evaluator) conclude(e *evaluation) {
-	v.pending--
+	v.queue = slices.Delete(v.queue, 0, 1)
+	v.running.Store(nil)
 	v.reporter.statusStale = true
 	text, err := v.report(e)
+	if v.isBusy() {
+		v.startFirst()
+	}
 	if e.reply != nil {
 		v.answer(e.reply, text, err)
 	}
@@ -194,15 +223,14 @@ func (v *evaluator) conclude(e *evaluation) {
 
 // report logs an evaluation, and keeps its policy if that is the best so far.
 func (v *evaluator) report(e *evaluation) (string, error) {
-	isOwn := e.path == ""
-	if e.err == nil && isOwn {
-		e.err = v.keepIfBest(e)
+	if e.err == nil && e.isOwn() {
+		v.keepIfBest(e)
 	}
 	if errors.Is(e.err, context.Canceled) { // Its state stays unevaluated, for a resume.
-		return "", errors.New("the trainer stopped before the evaluation ended")
+		return "", errors.New("the trainer stopped or rolled back before the evaluation ended")
 	}
 	v.saver.removeUnevaluated(e.state)
-	if isOwn {
+	if e.isOwn() {
 		v.latestErr = e.err
 	}
 	if e.err != nil {
@@ -210,6 +238,7 @@ func (v *evaluator) report(e *evaluation) (string, error) {
 		return "", e.err
 	}
 
+	e.result.Stats = slices.DeleteFunc(e.result.Stats, v.hasNoRoomFor)
 	note := &protocol.Note{
 		Kind:       protocol.NoteEval,
 		Path:       e.path,
@@ -217,7 +246,7 @@ func (v *evaluator) report(e *evaluation) (string, error) {
 		Metrics:    e.result.Metrics(),
 		Histograms: []protocol.Histogram{protocol.NewHistogram("eval/episodic_return", e.result.Returns)},
 	}
-	if isOwn {
+	if e.isOwn() {
 		v.latest = note
 	} else {
 		note.Text = fmt.Sprintf("evaluated %s: %s", v.reporter.shortPath(e.path), &e.result)
@@ -225,4 +254,17 @@ func (v *evaluator) report(e *evaluation) (string, error) {
 	v.reporter.noteAt(&e.state.Info, note)
 	v.videos.save(e.clip, &e.state.Info)
 	return note.Text, nil
+}
+
+// hasNoRoomFor reports whether a statistic would be one too many for the run's curves. Each
+// evaluation's own are bounded, but the next may have others.
+func (v *evaluator) hasNoRoomFor(stat protocol.Metric) bool {
+	if slices.Contains(v.statNames, stat.Tag) {
+		return false
+	}
+	if len(v.statNames) > len(v.algorithm.policy.Spec.Stats)+policy.MostReportedStats {
+		return true
+	}
+	v.statNames = append(v.statNames, stat.Tag)
+	return false
 }

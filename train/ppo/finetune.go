@@ -1,6 +1,9 @@
 package ppo
 
 import (
+	"fmt"
+
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model"
@@ -19,6 +22,13 @@ func (a *algorithm) inherit(source *checkpoint.Checkpoint) error {
 	}
 	if err != nil {
 		return usage.Errorf("%s: %w", settings.InitFrom, err)
+	}
+	if !a.settings().ScaleActions {
+		return nil
+	}
+	if refitted := a.policy.Actions.Refit(a.policy.Spec.Action); refitted > 0 {
+		a.notes = append(a.notes, fmt.Sprintf("the bounds of %s are far from those of the source, "+
+			"so the policy's output is scaled to the new ones", format.Plural(refitted, "action")))
 	}
 	return nil
 }

@@ -8,7 +8,11 @@ import (
 	"github.com/ppotui/ppotui/train/policy"
 )
 
-var errEnded = errors.New("the trainer has ended")
+var (
+	errEnded       = errors.New("the trainer has ended")
+	errOneInstance = errors.New("the trainer holds the environment's one instance, so there is no live playback; " +
+		"resume with --capture-video for videos of evaluations, or with --no-one-instance if it can have more")
+)
 
 // request is a command, and where its reply goes.
 type request struct {
@@ -37,6 +41,9 @@ func newInbox() inbox {
 // Do has the running trainer carry out a command, and waits until it has. Any
 // goroutine may call it.
 func (t *Trainer) Do(ctx context.Context, command protocol.Command) protocol.Reply {
+	if command.Op == protocol.Stop {
+		t.algorithm.interruptSoon()
+	}
 	replies := make(chan protocol.Reply, 1)
 	reply, err := call(ctx, t.inbox.closed, t.inbox.requests, request{command, replies}, replies)
 	if err != nil {
@@ -48,6 +55,9 @@ func (t *Trainer) Do(ctx context.Context, command protocol.Command) protocol.Rep
 // Policy returns the policy as it is at the next update boundary. Any goroutine
 // may call it.
 func (t *Trainer) Policy(ctx context.Context) (policy.Snapshot, error) {
+	if t.refusesPlayback {
+		return policy.Snapshot{}, errOneInstance
+	}
 	replies := make(chan policy.Snapshot, 1)
 	return call[chan<- policy.Snapshot](ctx, t.inbox.closed, t.inbox.policyRequests, replies, replies)
 }

@@ -10,10 +10,10 @@ import (
 // These are the intervals that are left to the trainer. All but longestUnsaved go by
 // updates, so a run's curves and its best checkpoint do not depend on its speed.
 const (
-	savesPerRun       = 20
-	longestUnsaved    = 5 * time.Minute
-	evaluationsPerRun = 10
-	histogramsPerRun  = 100
+	savesPerRun      = 20
+	longestUnsaved   = 5 * time.Minute
+	usualEvaluations = 10
+	histogramsPerRun = 100
 
 	// A run of up to shortRun updates logs them all. A longer one begins so, and
 	// doubles its interval after each pointsPerDoubling, until that gives pointsPerLongRun.
@@ -40,12 +40,12 @@ func intervalEnds(c *settings.Config, every settings.Interval, perRun, update in
 	return update*perRun/total > (update-1)*perRun/total
 }
 
-// evaluationDue reports whether an update is followed by an evaluation.
-func evaluationDue(c *settings.Config, update int64, waited time.Duration) bool {
+// evaluationDue reports whether an update is followed by an evaluation, of perRun by default.
+func evaluationDue(c *settings.Config, perRun, update int64, waited time.Duration) bool {
 	step := update * c.BatchSize()
 	doubled := hasDoubled((step-c.BatchSize())/firstEarlyEvaluation, step/firstEarlyEvaluation)
-	early := c.EvalInterval == settings.Interval{} && doubled && 2*step <= c.TotalTimesteps/evaluationsPerRun
-	return early || intervalEnds(c, c.EvalInterval, evaluationsPerRun, update, waited)
+	early := c.EvalInterval == settings.Interval{} && doubled && 2*step <= c.TotalTimesteps/perRun
+	return early || intervalEnds(c, c.EvalInterval, perRun, update, waited)
 }
 
 // logInterval returns the updates between logged points, at an update of a run.

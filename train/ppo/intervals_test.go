@@ -67,10 +67,10 @@ func TestALongRunIsLoggedFromItsFirstUpdateAndWithinBounds(t *testing.T) {
 func TestALongRunIsEvaluatedEarly(t *testing.T) {
 	for total, want := range map[string]string{"3M": "", "50M": "1 2", "1e10": "1 2 4 8 16 32 64 128 256"} {
 		c := testenv.Config(t, "num-envs=1 num-steps=1000 total-timesteps="+total)
-		firstRegular := c.Updates() / evaluationsPerRun
+		firstRegular := c.Updates() / usualEvaluations
 		var millions []string
 		for update := int64(1); update < firstRegular; update++ {
-			if evaluationDue(&c, update, 0) {
+			if evaluationDue(&c, usualEvaluations, update, 0) {
 				millions = append(millions, fmt.Sprint(update*c.BatchSize()/1e6))
 			}
 		}

@@ -17,6 +17,15 @@ import (
 // updates it takes commands, and evaluates and saves the policy when that is due.
 func (t *Trainer) train(ctx context.Context) error {
 	for t.awaitNextUpdate(ctx) {
+		if t.algorithm.rollout.NeedsWarmUp() {
+			if err := t.warmUp(); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := t.reclaimEnv(); err != nil {
+			return err
+		}
 		// This runs algorithm.update, below, in this process and in any other MPI ranks.
 		if err := t.leader.update(t.report); err != nil {
 			return err
@@ -25,6 +34,7 @@ func (t *Trainer) train(ctx context.Context) error {
 			t.stop()
 		}
 		t.evaluateAndSaveIfDue()
+		t.answerSteps()
 	}
 	return t.fatal
 }

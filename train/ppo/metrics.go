@@ -10,7 +10,7 @@ func (r *reporter) metrics() protocol.Metrics {
 	const usualTags = 28
 	m := make(protocol.Metrics, 0, usualTags)
 	a, speed := r.algorithm, &r.unreported
-	episodes, statNames := a.rollout.Episodes, a.policy.Spec.Stats
+	episodes := a.rollout.Episodes
 
 	addEpisodes(&m, "", episodes)
 	if episodes.Returns.Count > 0 {
@@ -18,6 +18,9 @@ func (r *reporter) metrics() protocol.Metrics {
 		m.Add("charts/episodic_return_max", episodes.Returns.Max)
 		m.Add("charts/episodic_length_min", episodes.Lengths.Min)
 		m.Add("charts/episodic_length_max", episodes.Lengths.Max)
+	}
+	if a.policy.OpenEnded() {
+		m.Add(protocol.TagStepReward, episodes.Rewards.Mean())
 	}
 	m.Add(protocol.TagSPS, speed.sps())
 	m.Add("charts/learning_rate", a.last.plan.LearningRate)
@@ -33,7 +36,7 @@ func (r *reporter) metrics() protocol.Metrics {
 	if a.learners[0].Net.Continuous > 0 {
 		m.Add(protocol.TagActionStd, a.last.actionStd)
 	}
-	episodes.Stats.Report(&m, "env/", statNames)
+	episodes.Stats.Report(&m, "env/")
 
 	for agent, own := range a.rollout.AgentEpisodes {
 		prefix := protocol.AgentTag(agent, "")
@@ -41,7 +44,7 @@ func (r *reporter) metrics() protocol.Metrics {
 		if len(a.learners) > 1 && !a.learners[agent].last.allPadding {
 			r.addLosses(&m, prefix, &a.learners[agent].last)
 		}
-		own.Stats.Report(&m, prefix+"env/", statNames)
+		own.Stats.Report(&m, prefix+"env/")
 	}
 	return m
 }

@@ -168,6 +168,7 @@ func (a *algorithm) gatherState() error {
 func Follow(ctx context.Context, group *ranks.Group) {
 	a := &algorithm{peers: rankSync{group: group, toldToStop: func() bool { return ctx.Err() != nil }}}
 	defer a.close()
+	defer context.AfterFunc(ctx, a.interruptSoon)()
 	for {
 		if a.followOnce() == exitOp {
 			return

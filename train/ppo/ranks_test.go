@@ -46,6 +46,7 @@ func TestRanksFindOneProcesssGradientAndMetrics(t *testing.T) {
 	const oneStep = " num-envs=7 update-epochs=1 num-minibatches=3 gradient-accumulation=3 " +
 		"norm-adv=batch max-grad-norm=off norm-value=true "
 	kinds := map[string]string{"robot": "env=Hopper-v5", "script": ".vary=true .choices=true .aim=1 .limit=11"}
+	kinds["masks and reported statistics"] = chores + ".keys=1"
 	for name, words := range networks {
 		kinds[name] = relay + ".recall=1 " + words
 	}

@@ -5,13 +5,16 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/checkpoint"
 	"github.com/ppotui/ppotui/train/internal/health"
+	"github.com/ppotui/ppotui/train/policy"
 )
 
 const (
@@ -34,7 +37,8 @@ type reporter struct {
 	// skippedSteps counts the optimiser's steps that were not finite, since the last report.
 	skippedSteps int
 	// hasReported says that an update has been reported since the last reset.
-	hasReported bool
+	hasReported   bool
+	warnedOfStats bool
 	// histogramsAt is the update of the last histograms.
 	histogramsAt int64
 
@@ -67,6 +71,7 @@ func (r *reporter) reportUpdate(always bool) {
 	r.recent.add(math.Exp(-float64(elapsed)/float64(speedMemory)), c.BatchSize(), &a.last)
 	r.skippedSteps += int(a.last.Skipped)
 	r.checkHealth()
+	r.warnOfLeftOutStats()
 	if time.Since(r.statusAt) >= statusPeriod {
 		r.statusStale = true
 	}
@@ -98,13 +103,18 @@ func (r *reporter) checkHealth() {
 		Return:            a.rollout.Episodes.RecentReturn(),
 		ActionStd:         a.last.actionStd,
 		SkippedSteps:      int(a.last.Skipped),
+		Saturation:        mostSaturated(a.policy, &a.learners[0].Samples),
 		EntropyShare:      losses.Entropy / losses.Samples / a.learners[0].Net.MaxEntropy(),
 	}
 	if a.rollout.Episodes.Ended() < leastEpisodes {
 		vitals.Return = math.NaN()
 	}
 	for _, finding := range r.health.Observe(vitals, &a.timeline, a.step()) {
-		r.warn(fmt.Sprintf("%s; try %s=%s", finding.Problem, finding.Fix.Name, finding.Fix.Value))
+		text := finding.Problem
+		if finding.Fix.Name != "" {
+			text += fmt.Sprintf("; try %s=%s", finding.Fix.Name, finding.Fix.Value)
+		}
+		r.warn(text)
 		r.statusStale = true
 	}
 }
@@ -145,6 +155,32 @@ func (r *reporter) announcePlacement() {
 		note.Kind = protocol.NoteWarning
 	}
 	r.note(note)
+}
+
+// announceEnv says what is particular in how the environment is read and used.
+func (r *reporter) announceEnv() {
+	a := r.algorithm
+	inform := func(text string) { r.note(protocol.Note{Kind: protocol.NoteInfo, Text: text}) }
+	for _, text := range slices.Concat(a.rollout.FirstInstance().Notes(), a.notes) {
+		inform(text)
+	}
+	if a.policy.Spec.Action.Masked {
+		inform("the environment has action masks, and the policy takes only what they allow")
+	}
+	if a.settings().OneInstance {
+		inform("the environment has one instance, so training waits for each evaluation")
+	}
+}
+
+// warnOfLeftOutStats warns, once, that the environment has more statistics than are logged.
+func (r *reporter) warnOfLeftOutStats() {
+	name := r.algorithm.rollout.Episodes.Stats.LeftOut
+	if name == "" || r.warnedOfStats {
+		return
+	}
+	r.warnedOfStats = true
+	r.warn(fmt.Sprintf("only the first %d of the environment's statistics are logged, and not %s or any later one",
+		policy.MostReportedStats, literal.Quote(name)))
 }
 
 // announceChanges publishes changes of settings, and returns a line that describes them.

@@ -24,7 +24,7 @@ func (t *Trainer) saveLast(fitToSave bool) error {
 	if fitToSave {
 		refused, presentErr = t.saver.saveAtStop()
 	}
-	t.evaluator.wait()
+	t.evaluator.endWithin(evaluationGrace)
 	t.saver.keepUnevaluated()
 
 	if refused == nil && !t.saver.bestUnsaved {

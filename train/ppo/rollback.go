@@ -16,7 +16,18 @@ type Rewound struct {
 
 // rollBack returns to a checkpoint, or fails and leaves the run as it was.
 func (t *Trainer) rollBack(name string, thenPause bool) (string, error) {
-	t.evaluator.wait() // They belong to the part of the run that is being abandoned.
+	t.evaluator.endWithin(evaluationGrace) // They may belong to the part that is being abandoned.
+	t.saver.keepUnevaluated()
+	text, err := t.rollBackWhileIdle(name, thenPause)
+	if err != nil {
+		cutShort := t.saver.unevaluated
+		t.saver.unevaluated = nil
+		t.evaluator.evaluateAgain(cutShort)
+	}
+	return text, err
+}
+
+func (t *Trainer) rollBackWhileIdle(name string, thenPause bool) (string, error) {
 	if err := t.saver.saveBest(); err != nil {
 		return "", err
 	}

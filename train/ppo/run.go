@@ -5,17 +5,14 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/python"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/traceback"
+	"github.com/ppotui/ppotui/train/internal/rollout"
 )
-
-// evaluationGrace is how long a stop waits for the evaluations under way.
-const evaluationGrace = time.Second
 
 // Options connect a trainer to the world.
 type Options struct {
@@ -46,27 +43,29 @@ type Options struct {
 }
 
 // Run trains until the run is finished, is stopped or fails. Cancelling ctx
-// stops it at the next update boundary, after a checkpoint. The last event is
-// also returned.
+// stops it after a checkpoint: at the next update boundary, or at the last if the
+// rollout is slow. The last event is also returned.
 func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 	ctx, t.stop = context.WithCancel(ctx)
 	defer t.stop()
-	evalCtx, cancelEvaluations := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancelEvaluations()
-	context.AfterFunc(ctx, func() { time.AfterFunc(evaluationGrace, cancelEvaluations) })
+	context.AfterFunc(ctx, t.algorithm.interruptSoon)
 
 	t.store = o.Store
 	t.paused, t.linger = o.Paused, o.Linger
 	t.reporter = newReporter(t.algorithm, o.Store, o.Publish)
 	t.saver = newSaver(t.leader, o.Store, t.reporter)
-	t.evaluator = startEvaluator(evalCtx, t.saver, t.answerWithStatus)
-	defer t.evaluator.close()
+	t.evaluator = newEvaluator(t.saver, t.answerWithStatus)
+	t.progress = startProgressReporter(o.Publish, t.algorithm.rollout.Progress, t.evaluator.progress)
 
 	err := recovering(func() error {
 		t.begin(o)
 		t.reporter.announcePlacement()
 		return t.train(ctx)
 	})
+	if errors.Is(err, rollout.ErrInterrupted) {
+		t.serveWaiting() // The command to stop may be among them.
+		err = t.fatal
+	}
 	if ctx.Err() != nil && errors.Is(err, python.ErrDied) {
 		// A scheduler signals every process of a job. That is a stop, not a failure.
 		t.reporter.warn(err.Error())
@@ -75,6 +74,7 @@ func (t *Trainer) Run(ctx context.Context, o Options) (*protocol.Done, error) {
 	t.stop()
 
 	err = t.algorithm.settings().Scrub(t.windDown(err))
+	t.progress.stop()
 	if o.Ending != nil {
 		o.Ending(t.algorithm.step(), err)
 	}

@@ -3,6 +3,7 @@ package ppo
 import (
 	"cmp"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/ppotui/ppotui/envs"
@@ -40,6 +41,18 @@ type algorithm struct {
 	// environments came back with it, and did not have to start new episodes.
 	origin       *checkpoint.Info
 	envsRestored bool
+	// notes are for the user, when the run starts.
+	notes []string
+	// interrupted ends the rollout under way, and any later one.
+	interrupted atomic.Bool
+}
+
+// rolloutGrace is how long a stop waits for a rollout, before it gives up those steps.
+const rolloutGrace = time.Second
+
+// interruptSoon is for a run that has been told to stop. Any goroutine may call it.
+func (a *algorithm) interruptSoon() {
+	time.AfterFunc(rolloutGrace, func() { a.interrupted.Store(true) })
 }
 
 // settings returns the settings in force.
@@ -107,6 +120,7 @@ func (a *algorithm) buildOn(p *placement.Placement) (err error) {
 	if err != nil {
 		return err
 	}
+	a.rollout.Interrupted = &a.interrupted
 	a.learners = nil
 	for i, group := range a.rollout.Groups {
 		l := &learner{Learner: model.NewLearner(replicas[i], &group.Samples), AgentGroup: group, index: i}
@@ -129,7 +143,7 @@ func (a *algorithm) learningCores() int {
 	return min(cores, cmp.Or(c.Workers, cores))
 }
 
-// initialize gives the networks their first weights, and warms their normalisers up.
+// initialize gives the networks their first weights, and warms their normalisers up if that is quick.
 // source is the checkpoint that init-from names, or nil.
 func (a *algorithm) initialize(source *checkpoint.Checkpoint) error {
 	c := a.settings()
@@ -147,7 +161,7 @@ func (a *algorithm) initialize(source *checkpoint.Checkpoint) error {
 			member.Net.RescaleValues(0, 0)
 		}
 	}
-	return a.rollout.WarmUp()
+	return a.rollout.WarmUp(quickWarmUp)
 }
 
 // start begins the first episodes. On ranks other than 0, first has rank 0's initial weights.
@@ -189,6 +203,7 @@ func (a *algorithm) state(tape *checkpoint.Tape) {
 // checkpoint returns the present state, as far as this rank knows it.
 func (a *algorithm) checkpoint(reason checkpoint.Reason) (*checkpoint.Checkpoint, error) {
 	info := checkpoint.Info{Step: a.step(), Update: a.updates, Reason: reason, Time: time.Now(), Trained: a.trained}
+	info.EvalLimit = a.evalEpisodes().Limit
 	if recent := a.rollout.Episodes.RecentReturn(); !math.IsNaN(recent) {
 		info.Return = &recent
 	}

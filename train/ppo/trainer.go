@@ -21,6 +21,7 @@ type Trainer struct {
 	reporter  *reporter
 	saver     *saver
 	evaluator *evaluator
+	progress  *progressReporter
 	store     Store
 	linger    bool
 	stop      context.CancelFunc
@@ -30,6 +31,8 @@ type Trainer struct {
 	finishedAt int64
 	// These are the commands that are answered after the next update, and at the end.
 	awaitingStep, awaitingStop []chan<- protocol.Reply
+	// refusesPlayback says that the environment has one instance. It never changes.
+	refusesPlayback bool
 	// fatal ends the run, if a command has found that it cannot go on.
 	fatal error
 }
@@ -73,7 +76,7 @@ func Check(c settings.Config, source *checkpoint.Checkpoint) error {
 // open builds a trainer, and has fill give it its weights.
 func open(timeline settings.Timeline, group *ranks.Group, fill func(*Trainer) error) (*Trainer, error) {
 	a := &algorithm{timeline: timeline, peers: rankSync{group: group}}
-	t := &Trainer{algorithm: a, leader: newLeader(a), inbox: newInbox()}
+	t := &Trainer{algorithm: a, leader: newLeader(a), inbox: newInbox(), refusesPlayback: timeline.Now.OneInstance}
 	err := t.leader.build()
 	if err == nil {
 		err = fill(t)
@@ -100,7 +103,7 @@ func (t *Trainer) Complete() bool { return t.algorithm.complete() }
 func (t *Trainer) state() protocol.State {
 	complete := t.algorithm.complete()
 	switch {
-	case complete && (t.evaluator.pending > 0 || t.finishedAt != t.algorithm.updates):
+	case complete && (t.evaluator.isBusy() || t.finishedAt != t.algorithm.updates):
 		return protocol.Finishing
 	case complete:
 		return protocol.Finished
@@ -114,16 +117,28 @@ func (t *Trainer) state() protocol.State {
 func (t *Trainer) publishStatus(state protocol.State) *protocol.Status {
 	status := t.reporter.status(state)
 	status.BestEval = t.saver.bestReturn()
-	status.Evaluating = t.evaluator.pending > 0
+	status.Evaluating = t.evaluator.isBusy()
 	if latest := t.evaluator.latest; latest != nil {
 		status.Evaluation = latest.Metrics
 	}
-	t.reporter.publish(status)
+	t.progress.publishStatus(status)
 	return status
 }
 
 // report publishes the update that has just ended. A paused run's single steps are all logged.
 func (t *Trainer) report() { t.reporter.reportUpdate(t.paused) }
+
+// reclaimEnv takes the training environment back, if an evaluation has borrowed it.
+func (t *Trainer) reclaimEnv() error {
+	if !t.evaluator.hasBorrowed {
+		return nil
+	}
+	t.evaluator.hasBorrowed = false
+	if _, err := t.algorithm.rollout.RestoreEnvs(t.algorithm.updates); err != nil {
+		return &collectionError{err}
+	}
+	return nil
+}
 
 func (t *Trainer) evaluateAndSaveIfDue() {
 	// The end of the run has its own checkpoint and evaluation, and a run that

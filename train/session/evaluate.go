@@ -17,7 +17,7 @@ var videoSize = image.Pt(720, 480)
 
 // EvalOptions returns the options that the run's own evaluations use.
 func (p *SavedPolicy) EvalOptions() policy.EvalOptions {
-	return policy.EvalOptions{Episodes: p.Config.NumEvalRuns, Seed: p.Config.EvalSeed}
+	return policy.EvalOptions{Episodes: p.Config.NumEvalRuns, Seed: p.Config.EvalSeed, Limit: p.evalLimit}
 }
 
 // EvalFiles are the paths that an evaluation writes. Either may be "" for none.
@@ -42,6 +42,15 @@ func (p *SavedPolicy) EvaluateTo(ctx context.Context, o policy.EvalOptions, to E
 		return none, fmt.Errorf("--video: %w", err)
 	}
 	defer file.Discard()
+	if p.Config.OneInstance {
+		instance, err := p.NewInstance()
+		if err != nil {
+			return none, err
+		}
+		defer instance.Close()
+		p.Borrowed = instance.Env
+		defer func() { p.Borrowed = nil }()
+	}
 	filmer, err := p.NewFilmer(o, videoSize)
 	if err != nil {
 		return none, fmt.Errorf("--video: %w", err)

@@ -20,14 +20,17 @@ type SavedPolicy struct {
 	Path    string
 	Step    int64
 	Trained time.Duration
+	// evalLimit is where its run cut an evaluation's episodes, or 0.
+	evalLimit int
 }
 
 // Overrides replace some of a checkpoint's settings. Each may be left empty.
 type Overrides struct {
 	// Env is another environment, which then gets none of the checkpoint's arguments.
-	Env     string
-	EnvArgs []envs.Arg
-	Python  string
+	Env       string
+	EnvArgs   []envs.Arg
+	Python    string
+	TimeLimit int
 }
 
 // Apply puts the overrides into a config.
@@ -38,6 +41,7 @@ func (o Overrides) Apply(c *settings.Config) {
 		c.EnvArgs = nil
 	}
 	c.Python = cmp.Or(o.Python, c.Python)
+	c.TimeLimit = cmp.Or(o.TimeLimit, c.TimeLimit)
 	c.OverrideEnvArgs(o.EnvArgs)
 }
 
@@ -61,7 +65,8 @@ func newSavedPolicy(found *rundir.Found, config settings.Config) (*SavedPolicy, 
 	if err != nil {
 		return nil, err
 	}
-	return &SavedPolicy{Policy: p, Path: found.Path, Step: found.Step, Trained: found.Trained}, nil
+	limit := cmp.Or(found.EvalEpisodes.Limit, found.EvalLimit)
+	return &SavedPolicy{Policy: p, Path: found.Path, Step: found.Step, Trained: found.Trained, evalLimit: limit}, nil
 }
 
 // String names the checkpoint, its environment and its step, for a terminal.

@@ -19,6 +19,15 @@ type Vitals struct {
 	// entropy as a share of a uniform policy's.
 	ActionStd, EntropyShare float64
 	SkippedSteps            int
+	Saturation              Saturation
+}
+
+// Saturation is how often one continuous action lay on a bound.
+type Saturation struct {
+	Action int
+	Share  float64
+	// Scaled says that the policy's output already suits the action's bounds.
+	Scaled bool
 }
 
 // Monitor follows one run. The zero value is ready to use.
@@ -116,7 +125,10 @@ func (c *check) observe(r *rule, run *runState) *protocol.Finding {
 	if c.updatesWith < r.updates || c.finding != nil {
 		return nil
 	}
-	c.finding = &protocol.Finding{Problem: r.describe(run), Fix: r.fix(run)}
+	c.finding = &protocol.Finding{Problem: r.describe(run)}
+	if r.fix != nil {
+		c.finding.Fix = r.fix(run)
+	}
 	return c.finding
 }
 

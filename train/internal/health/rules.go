@@ -14,7 +14,8 @@ type rule struct {
 	symptom  func(*runState) bool
 	updates  int
 	describe func(*runState) string
-	fix      func(*runState) settings.Assignment
+	// fix is nil if no live setting helps.
+	fix func(*runState) settings.Assignment
 }
 
 const highestHealthyKL = 0.3
@@ -66,6 +67,20 @@ var rules = [...]rule{
 			return assign("vf-coef", min(max(0.5, 2*r.timeline.Now.VFCoef), 100))
 		},
 	},
+	{
+		symptom:  func(r *runState) bool { return r.Saturation.Share >= 0.9 },
+		updates:  3,
+		describe: describeSaturation,
+	},
+}
+
+func describeSaturation(r *runState) string {
+	s := r.Saturation
+	advice := "if that is not meant, check its bounds and the reward"
+	if !s.Scaled && !r.timeline.Now.ScaleActions {
+		advice = "start a run with --scale-actions"
+	}
+	return fmt.Sprintf("action %d sits on a bound in %.0f%% of the steps; %s", s.Action, 100*s.Share, advice)
 }
 
 func lowerLearningRate(r *runState) settings.Assignment {

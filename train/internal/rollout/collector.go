@@ -9,7 +9,9 @@ package rollout
 
 import (
 	"cmp"
+	"errors"
 	"math"
+	"sync/atomic"
 
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -27,6 +29,9 @@ type Collector struct {
 	// mean, and AgentEpisodes then has each one's own.
 	Episodes      *Episodes
 	AgentEpisodes []*Episodes
+	// Interrupted may be set from any goroutine. A rollout or a warm-up then fails with
+	// [ErrInterrupted] at its next step.
+	Interrupted *atomic.Bool
 
 	policy *policy.Policy
 	peers  *ranks.Group
@@ -39,7 +44,12 @@ type Collector struct {
 	snapshot     envSnapshot
 	// rolloutStats is room for each agent's statistics of one rollout.
 	rolloutStats []policy.StatSums
+	// warmUpStepsTaken counts the steps of the warm-up under way.
+	warmUpStepsTaken atomic.Int64
 }
+
+// ErrInterrupted ends a rollout or a warm-up that was told to stop.
+var ErrInterrupted = errors.New("the rollout was interrupted")
 
 // Workers returns how many threads step a rank's environments.
 func Workers(c *settings.Config, peers *ranks.Group) int {
@@ -60,11 +70,12 @@ func New(
 ) (_ *Collector, err error) {
 	defer policy.Recover(&err)
 	c := &Collector{
-		Episodes: newEpisodes(p.Config.NumEnvs, p.Spec),
-		policy:   p,
-		peers:    peers,
-		steps:    p.Config.NumSteps,
-		snapshot: newEnvSnapshot(p),
+		Episodes:    newEpisodes(p.Config.NumEnvs, p.Spec),
+		Interrupted: new(atomic.Bool),
+		policy:      p,
+		peers:       peers,
+		steps:       p.Config.NumSteps,
+		snapshot:    newEnvSnapshot(p),
 	}
 	for i, member := range p.Members {
 		c.Groups = append(c.Groups, newAgentGroup(p, member, replicas[i], peers))
@@ -106,6 +117,10 @@ func (c *Collector) addEnvSlots() {
 
 // Workers returns the number of threads that step the environments.
 func (c *Collector) Workers() int { return len(c.pool.workers) }
+
+// FirstInstance returns this rank's first environment. Whoever steps it must leave the
+// collector idle meanwhile, and then call [Collector.RestoreEnvs].
+func (c *Collector) FirstInstance() *policy.Instance { return c.envs[0].Instance }
 
 // Close stops the workers and releases the environments.
 func (c *Collector) Close() {
@@ -188,6 +203,7 @@ func (c *Collector) Collect(update int64, gamma float64) (err error) {
 
 // stepEnvs takes every environment through the steps of a rollout.
 func (c *Collector) stepEnvs(update int64) error {
+	defer c.clearProgress()
 	if c.deviceActors != nil {
 		return c.stepInLockstep(update)
 	}

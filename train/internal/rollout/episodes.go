@@ -30,6 +30,10 @@ type Episodes struct {
 	// Returns, Lengths and Stats cover those that ended since [Collector.ClearEpisodes].
 	Returns, Lengths Summary
 	Stats            policy.StatSums
+	// Rewards covers all steps since then.
+	Rewards Summary
+	// Longest is the length of the longest that has ever ended.
+	Longest int64
 
 	// recent is a ring of the latest returns, and ended counts them all.
 	recent [100]float64
@@ -82,6 +86,7 @@ func (c *Collector) countStep(env, t int) {
 
 // countStats adds up the statistics that the environments of all ranks gave in a rollout.
 func (c *Collector) countStats() {
+	_, reported := c.FirstInstance().Env.(envs.Reporter)
 	for agent := range c.rolloutStats {
 		stats := &c.rolloutStats[agent]
 		stats.Clear()
@@ -89,7 +94,7 @@ func (c *Collector) countStats() {
 			stats.Merge(&env.agents[agent].stats)
 			env.agents[agent].stats.Clear()
 		}
-		stats.SumOverRanks(c.peers)
+		stats.SumOverRanks(c.peers, reported)
 		c.Episodes.Stats.Merge(stats)
 		if c.AgentEpisodes != nil {
 			c.AgentEpisodes[agent].Stats.Merge(stats)
@@ -108,6 +113,7 @@ func (c *Collector) ClearEpisodes() {
 func (e *Episodes) step(env int, reward float64, ended bool) {
 	e.openReturns[env] += reward
 	e.openLengths[env]++
+	e.Rewards.add(reward)
 	if !ended {
 		return
 	}
@@ -115,6 +121,7 @@ func (e *Episodes) step(env int, reward float64, ended bool) {
 	e.Lengths.add(float64(e.openLengths[env]))
 	e.recent[e.ended%int64(len(e.recent))] = e.openReturns[env]
 	e.ended++
+	e.Longest = max(e.Longest, e.openLengths[env])
 	e.openReturns[env], e.openLengths[env] = 0, 0
 }
 
@@ -124,7 +131,7 @@ func (e *Episodes) dropUnfinished() {
 }
 
 func (e *Episodes) clear() {
-	e.Returns, e.Lengths = Summary{}, Summary{}
+	e.Returns, e.Lengths, e.Rewards = Summary{}, Summary{}, Summary{}
 	e.Stats.Clear()
 }
 

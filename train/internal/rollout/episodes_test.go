@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ppotui/ppotui/internal/protocol"
 )
 
 func TestEpisodesArePooledOverEnvironments(t *testing.T) {
@@ -17,7 +19,9 @@ func TestEpisodesArePooledOverEnvironments(t *testing.T) {
 		}
 	}
 	got := c.Episodes
-	picked, _ := got.Stats.Mean(0)
+	var stats protocol.Metrics
+	got.Stats.Report(&stats, "")
+	picked := stats.Get("picked")
 	sameRange := got.Returns.Min == slices.Min(returns) && got.Returns.Max == slices.Max(returns)
 	if len(returns) == 30 || got.Returns.Count != len(returns) || !sameRange {
 		t.Errorf("got %+v, want those of %v", got.Returns, returns)

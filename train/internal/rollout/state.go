@@ -147,6 +147,11 @@ func (e *Episodes) state(tape *checkpoint.Tape, prefix string) {
 	checkpoint.Tensor(tape, prefix+"envs.episode_length", e.openLengths, len(e.openLengths))
 	checkpoint.Tensor(tape, prefix+"episodes.recent_returns", e.recent[:], len(e.recent))
 	checkpoint.Scalar(tape, prefix+"episodes.count", &e.ended)
+	if name := prefix + "episodes.longest"; tape.Lacks(name) {
+		e.Longest = 0
+	} else {
+		checkpoint.Scalar(tape, name, &e.Longest)
+	}
 }
 
 // hasBadCounts reports whether a loaded count is negative, or could overflow and become so.
@@ -158,12 +163,18 @@ func (e *Episodes) hasBadCounts() bool {
 // Resume puts the environments in the state that was loaded. If they keep none,
 // it starts new episodes and reports that the run is not exactly the saved one.
 func (c *Collector) Resume(update int64) (exact bool, err error) {
-	defer policy.Recover(&err)
 	c.ClearEpisodes()
 	if c.Episodes.hasBadCounts() || slices.ContainsFunc(c.AgentEpisodes, (*Episodes).hasBadCounts) {
 		return false, usage.Errorf("the checkpoint's episode counts are negative, or too large")
 	}
 	c.discardBackground()
+	return c.RestoreEnvs(update)
+}
+
+// RestoreEnvs puts the environments back as they were after the last rollout. If they keep
+// no state, it starts new episodes and reports that they are not exactly so.
+func (c *Collector) RestoreEnvs(update int64) (exact bool, err error) {
+	defer policy.Recover(&err)
 	s := &c.snapshot
 	for _, env := range c.envs {
 		saver, ok := env.Env.(envs.Saver)

@@ -1,7 +1,9 @@
 package rollout
 
 import (
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/ppotui/ppotui/train/internal/stream"
 	"github.com/ppotui/ppotui/train/policy"
@@ -10,31 +12,58 @@ import (
 // warmUpSteps is how many steps give the observation normaliser its first estimate.
 const warmUpSteps = 1000
 
+// NeedsWarmUp reports whether the observation normaliser has yet to see anything. A
+// fine-tuned policy has its source's normaliser.
+func (c *Collector) NeedsWarmUp() bool {
+	first := c.Groups[0]
+	return first.ObsNorm != nil && first.frozen == nil && first.ObsNorm.Count < 1
+}
+
 // WarmUp starts the observation normaliser off, with steps that are neither counted nor
-// trained on. A fine-tuned policy has its source's normaliser, and needs none.
-func (c *Collector) WarmUp() error {
-	if first := c.Groups[0]; first.ObsNorm == nil || first.frozen != nil {
+// trained on. It gives up, and changes nothing, if they take longer than patience.
+// [Collector.Start] must follow.
+func (c *Collector) WarmUp(patience time.Duration) error {
+	if !c.NeedsWarmUp() {
 		return nil
 	}
-	if err := c.observeWarmUp(); err != nil {
-		return fmt.Errorf("warming up %s: %w", c.policy.Config.Env, err)
-	}
+	defer c.warmUpStepsTaken.Store(0)
+	err := c.observeWarmUp(patience)
 	for _, group := range c.Groups {
-		group.ObsNorm.Merge(&group.obsMoments)
+		if err == nil {
+			group.ObsNorm.Merge(&group.obsMoments)
+		}
+		group.obsMoments.Clear()
+	}
+	if err != nil && !errors.Is(err, errTooSlow) {
+		return fmt.Errorf("warming up %s: %w", c.policy.Config.Env, err)
 	}
 	return nil
 }
 
-func (c *Collector) observeWarmUp() (err error) {
+var errTooSlow = errors.New("the warm-up takes too long")
+
+func (c *Collector) observeWarmUp(patience time.Duration) (err error) {
 	defer policy.Recover(&err)
-	player, err := c.policy.NewPlayer()
+	warming := *c.policy
+	if warming.Config.OneInstance {
+		warming.Borrowed = c.FirstInstance().Env
+	}
+	player, err := warming.NewPlayer()
 	if err != nil {
 		return err
 	}
 	defer player.Close()
 	player.Stochastic = true
 	seed := stream.New().Open(c.policy.Config.Seed, stream.WarmUp, 0, 0).Int64()
+	began := time.Now()
 	for step := range warmUpSteps {
+		switch {
+		case c.Interrupted.Load():
+			return ErrInterrupted
+		case time.Since(began) > patience:
+			return errTooSlow
+		}
+		c.warmUpStepsTaken.Add(1)
 		if step == 0 || player.Ended() {
 			if err := player.Begin(seed, step); err != nil {
 				return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/train/internal/stream"
@@ -32,6 +33,8 @@ type worker struct {
 	// These have one for each group.
 	samplers   []sampler
 	estimators []*valueEstimator
+	// stepsTaken counts its steps of the rollout under way.
+	stepsTaken atomic.Int64
 }
 
 // sampler is the actor that a worker acts with for one group, and where it lists the rows
@@ -156,6 +159,9 @@ func observe(batch []*envSlot, t int) {
 // act samples all of a batch's actions before it takes any, so that environments in
 // another process get theirs in one message.
 func (w *worker) act(batch []*envSlot, t int) error {
+	if w.Interrupted.Load() {
+		return ErrInterrupted
+	}
 	for _, env := range batch {
 		if err := w.sampleActions(env, t); err != nil {
 			return env.wrapError(w.policy, err)
@@ -167,6 +173,7 @@ func (w *worker) act(batch []*envSlot, t int) error {
 			return env.wrapError(w.policy, err)
 		}
 	}
+	w.stepsTaken.Add(int64(len(batch)))
 	return nil
 }
 
@@ -216,7 +223,7 @@ func (w *worker) step(env *envSlot, t int) error {
 			w.samplers[w.policy.MemberOf(i)].bootstrapRows.add(row, agent)
 		}
 		if end.endsEpisode() {
-			agent.stats.Add(agent.Stats)
+			agent.stats.Add(agent.Agent)
 		}
 	}
 	if !env.Ended() {
