@@ -124,6 +124,7 @@ func TestNestedSpacesCrossTheBridge(t *testing.T) {
 			space := envs.ActionSpace{
 				Low:     []float32{-edge, -edge, 0},
 				High:    []float32{edge, edge, 9},
+				Integer: []bool{false, false, true},
 				Choices: []int{3, 2, 2, 2, 3},
 			}
 			if !reflect.DeepEqual(env.Spec().Action, space) {

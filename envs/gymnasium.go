@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/envs/gym"
@@ -33,15 +34,16 @@ func MakeWith(options gym.Options, id string, args ...Arg) (Env, error) {
 
 // gymEnv is a Gymnasium environment as an [Env].
 type gymEnv struct {
-	env  *gym.Env
-	spec Spec
+	env   *gym.Env
+	spec  Spec
+	stats []Stat
 }
 
 func specOf(d *gym.Description) Spec {
 	low, high := d.Bounds()
 	return Spec{
 		Observation: observationSpaceOf(&d.ObservationLayout),
-		Action:      ActionSpace{Low: low, High: high, Choices: d.Choices},
+		Action:      ActionSpace{Low: low, High: high, Integer: d.Integer, Choices: d.Choices, Masked: d.Masked},
 		TimeLimit:   d.TimeLimit,
 		StepSeconds: d.StepSeconds,
 	}
@@ -72,14 +74,25 @@ func copyOutcome(out *Outcome, o *gym.Outcome) error {
 	}
 	copy(out.Obs, o.Obs)
 	copy(out.Image, o.Image)
+	copy(out.Mask, o.Mask)
 	out.Reward = o.Reward
 	out.Terminated, out.Truncated = o.Terminated, o.Truncated
 	return nil
 }
 
+// EpisodeStats returns the numbers in the episode's infos.
+func (g *gymEnv) EpisodeStats() ([]Stat, error) {
+	stats, err := g.env.EpisodeStats()
+	g.stats = g.stats[:0]
+	for _, stat := range stats {
+		g.stats = append(g.stats, Stat(stat))
+	}
+	return g.stats, err
+}
+
 // Another returns a new instance in the same process.
 func (g *gymEnv) Another() (Env, error) {
-	other, err := g.env.Another()
+	other, err := g.env.Another(0)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +106,7 @@ func (g *gymEnv) Queue(actions []Action) {
 }
 
 // Notes returns what the user should know of how the environment is read.
-func (g *gymEnv) Notes() []string { return g.env.Notes }
+func (g *gymEnv) Notes() []string { return slices.Concat(g.env.Notes, g.env.ActionNotes) }
 
 // Starts returns the value that Python gets for the first option of each choice.
 func (g *gymEnv) Starts() []int { return g.env.Starts }

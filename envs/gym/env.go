@@ -27,6 +27,8 @@ type Options struct {
 	FitObs bool
 	// Masks passes on the environment's action masks, if it has any.
 	Masks bool
+	// Seed seeds random and numpy.random for the constructor.
+	Seed uint32
 }
 
 // recipe is all that Python needs in order to make an instance.
@@ -35,6 +37,15 @@ type recipe struct {
 	Wrappers []string          `json:"wrappers"`
 	FitObs   bool              `json:"fit_obs"`
 	Masks    bool              `json:"masks"`
+}
+
+// makeRequest is the body of a make.
+type makeRequest struct {
+	recipe
+	Index uint32 `json:"index"`
+	Seed  uint32 `json:"seed"`
+	// ResetHasMask is nil unless an earlier instance has found that out.
+	ResetHasMask *bool `json:"reset_has_mask"`
 }
 
 // Env is an environment in a Python process. Those that share a process must be
@@ -50,6 +61,7 @@ type Env struct {
 	queued  bool
 	outcome Outcome
 	err     error
+	stats   []Stat
 }
 
 // Make returns an environment that has a process to itself. The id starts with
@@ -66,15 +78,15 @@ func Make(options Options, id string, args map[string]string) (*Env, error) {
 	keywords := map[string]string{}
 	maps.Copy(keywords, args)
 	delete(keywords, ModuleDirArg)
-	return makeInFreeWorker(config, recipe{keywords, options.Wrappers, options.FitObs, options.Masks})
+	return makeInFreeWorker(config, recipe{keywords, options.Wrappers, options.FitObs, options.Masks}, options.Seed)
 }
 
-// Another returns a new environment like e, in the same process.
-func (e *Env) Another() (*Env, error) {
+// Another returns a new environment like e, in the same process. The seed is as in [Options].
+func (e *Env) Another(seed uint32) (*Env, error) {
 	if e.worker == nil {
 		return nil, errClosed
 	}
-	other, err := e.worker.makeEnv(e.recipe)
+	other, err := e.worker.makeEnv(e.recipe, seed)
 	if err == nil && !reflect.DeepEqual(other.Description, e.Description) {
 		_ = other.Close() // The difference is the error that matters.
 		return nil, usage.Errorf("its spaces or its time limit differ from one instance to the next")
@@ -83,11 +95,11 @@ func (e *Env) Another() (*Env, error) {
 }
 
 // makeEnv makes one more environment in the worker's process.
-func (w *worker) makeEnv(r recipe) (*Env, error) {
+func (w *worker) makeEnv(r recipe, seed uint32) (*Env, error) {
 	e := &Env{worker: w, index: uint32(w.made), recipe: r}
 	w.made++
 	w.open++
-	description, err := w.requestMake(e.index, r)
+	description, err := w.requestMake(makeRequest{recipe: r, Index: e.index, Seed: seed})
 	if err != nil {
 		if w.broken == nil { // Python has refused the id or an argument.
 			err = usage.Errorf("%w", err)
@@ -100,17 +112,17 @@ func (w *worker) makeEnv(r recipe) (*Env, error) {
 	return e, nil
 }
 
-func (w *worker) requestMake(index uint32, r recipe) (Description, error) {
-	request := struct {
-		Index uint32 `json:"index"`
-		recipe
-	}{index, r}
+func (w *worker) requestMake(request makeRequest) (Description, error) {
+	probe := newProbeKey(w.workerConfig, request.recipe)
+	request.ResetHasMask = probe.recall()
 	body, _ := json.Marshal(request) // Numbers and strings cannot fail.
 	data, err := w.call(opMake, body)
 	if err != nil {
 		return Description{}, err
 	}
-	return parseDescription(data)
+	description, err := parseDescription(data)
+	probe.remember(description.ResetHasMask)
+	return description, err
 }
 
 // call makes a request about this environment alone.
@@ -182,6 +194,9 @@ func (w *worker) flush() {
 	data, err := w.call(opStep, w.actions)
 	for _, e := range w.queue {
 		rest, ok := e.outcome.parse(data)
+		if ok && e.outcome.endsEpisode() {
+			e.stats, rest, ok = w.names.parseStats(e.stats[:0], rest)
+		}
 		data = rest
 		if ok {
 			e.err = nil

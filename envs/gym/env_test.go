@@ -56,6 +56,27 @@ func TestMakeGivesAnEnv(t *testing.T) {
 	}
 }
 
+func TestEpisodeStatsAllocateNothing(t *testing.T) {
+	sandbox(t)
+	env, err := envs.Make("gym:Fake-v0")
+	testenv.Must(t, err)
+	defer env.(io.Closer).Close()
+	actions, out := env.Spec().NewActions(), env.Spec().NewOutcomes()
+	allocations := testing.AllocsPerRun(3, func() {
+		testenv.Must(t, env.Reset(0, out))
+		for step := 1.0; step <= 20; step++ { // The last ends the episode.
+			testenv.Must(t, env.Step(actions, out))
+			stats, err := env.(envs.Reporter).EpisodeStats()
+			if err != nil || len(stats) != 1 || stats[0] != (envs.Stat{Name: "steps", Value: step}) {
+				t.Fatalf("got %v, %v at step %v", stats, err, step)
+			}
+		}
+	})
+	if allocations > 0 {
+		t.Errorf("an episode took %v allocations", allocations)
+	}
+}
+
 func TestAWorkersEnvironmentsShareEachRoundTrip(t *testing.T) {
 	sandbox(t)
 	start(t, tiny+"--env-arg count=1 --num-envs 6 --num-steps 32 --total-timesteps 192 --norm-obs=false").ends(0)
@@ -70,7 +91,7 @@ func TestAWorkersEnvironmentsShareEachRoundTrip(t *testing.T) {
 func TestAFailureLeavesTheStepsBeforeIt(t *testing.T) {
 	sandbox(t)
 	young := fake(t, map[string]string{"at": "2", "fail": "raise"})
-	old, err := young.Another()
+	old, err := young.Another(0)
 	testenv.Must(t, err)
 	defer old.Close()
 	for _, e := range []*gym.Env{old, young, old} {

@@ -94,12 +94,17 @@ func serve(envs map[uint32]*fakeEnv, op uint32, body []byte) (data []byte, failu
 					`"traceback": "Traceback:\n  File \"mine.py\"\u001b[2J\nValueError\n"}`
 			}
 			data = e.outcome(data, reward, len(body)/moveSize)
+			if e.hasEnded() {
+				data = e.stats(data)
+			}
 		}
 	case 3:
 		if envs[le.Uint32(body)].args["fail"] == "render" {
 			os.Exit(3)
 		}
 		return []byte{1, 0, 0, 0, 2, 0, 0, 0, 10, 20, 30, 40, 50, 60}, ""
+	case 5:
+		return envs[le.Uint32(body)].stats(nil), ""
 	}
 	return data, ""
 }
@@ -130,12 +135,20 @@ func (e *fakeEnv) misbehave() {
 	}
 }
 
+func (e *fakeEnv) hasEnded() bool { return e.t == 20+e.digit }
+
+// stats appends the one statistic, which is the episode's step.
+func (e *fakeEnv) stats(data []byte) []byte {
+	data = append(le.AppendUint32(data, 1), "\x05steps"...)
+	return le.AppendUint64(data, math.Float64bits(float64(e.t)))
+}
+
 func (e *fakeEnv) outcome(data []byte, reward float64, batch int) []byte {
 	outcome := struct {
 		Reward                float64
 		Terminated, Truncated bool
 		Obs                   [3]float64
-	}{reward, e.t == 20+e.digit, false, [3]float64{float64(e.t), float64(e.digit)}}
+	}{reward, e.hasEnded(), false, [3]float64{float64(e.t), float64(e.digit)}}
 	if e.digit < 0 {
 		outcome.Obs[1] = math.NaN()
 	}

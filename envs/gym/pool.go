@@ -16,13 +16,13 @@ var idle struct {
 }
 
 // makeInFreeWorker makes an environment in an idle worker, or else in a new one.
-func makeInFreeWorker(config workerConfig, r recipe) (*Env, error) {
+func makeInFreeWorker(config workerConfig, r recipe, seed uint32) (*Env, error) {
 	for {
 		w := takeIdle(config)
 		if w == nil {
 			break
 		}
-		env, err := w.makeEnv(r)
+		env, err := w.makeEnv(r, seed)
 		if !errors.Is(err, python.ErrDied) { // A worker may have been killed while it was idle.
 			return env, err
 		}
@@ -31,7 +31,7 @@ func makeInFreeWorker(config workerConfig, r recipe) (*Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	env, err := w.makeEnv(r)
+	env, err := w.makeEnv(r, seed)
 	if errors.Is(err, python.ErrDied) {
 		return nil, fmt.Errorf("%w before the environment was made; check that it runs in %s, or %s",
 			err, config.interpreter, python.ChooseAnother)
@@ -64,6 +64,7 @@ func release(w *worker) {
 // CloseIdle ends the processes that host no environment, and waits until they
 // are gone. Without it they end when the program does.
 func CloseIdle() {
+	probes.Clear() // New processes will import the code as it is then.
 	idle.Lock()
 	workers := idle.workers
 	idle.workers = nil

@@ -22,14 +22,17 @@ import (
 //	reply    size of data, size of failure, data, failure (JSON, if any)
 //
 //	operation  body                               data
-//	make       JSON: index, args                  JSON: a description
+//	make       JSON: a makeRequest                JSON: a description
 //	reset      index, seed                        an outcome
 //	step       for each: index, f32 values,       an outcome for each, up to one
-//	           choices                            that fails
+//	           choices                            that fails. Statistics follow
+//	                                              each that ends its episode
 //	render     index                              height, width, RGB bytes
 //	close      index
+//	stats      index                              statistics
 //
-//	outcome  f64 reward, u8 terminated, u8 truncated, f64 vector, u8 image
+//	outcome     f64 reward, u8 terminated, u8 truncated, f64 vector, u8 image, u8 mask
+//	statistics  count, and for each: u8 size of name, name, f64 value
 type operation uint32
 
 const (
@@ -38,10 +41,11 @@ const (
 	opStep
 	opRender
 	opClose
+	opStats
 )
 
 func (op operation) String() string {
-	return [...]string{"make", "reset", "step", "render", "close"}[op]
+	return [...]string{"make", "reset", "step", "render", "close", "stats"}[op]
 }
 
 const (
@@ -111,11 +115,19 @@ type Description struct {
 	ObservationLayout
 	// Low and High bound each continuous value of an action.
 	Low, High []bound
+	// Integer says of each of them whether it is rounded. It is nil if none is.
+	Integer []bool
 	// Choices is the number of options of each choice, and Starts the value that
 	// the environment gets for its first.
 	Choices, Starts []int
-	TimeLimit       int     `json:"time_limit"`
-	StepSeconds     float64 `json:"step_seconds"`
+	// Masked says that each outcome has a mask.
+	Masked bool
+	// ResetHasMask is whether a reset gives a mask, or nil if there was no need to know.
+	ResetHasMask *bool `json:"reset_has_mask"`
+	// ActionNotes tell the user of a mask that is left out.
+	ActionNotes []string `json:"action_notes"`
+	TimeLimit   int      `json:"time_limit"`
+	StepSeconds float64  `json:"step_seconds"`
 }
 
 // bound is a float32 by its bits, since JSON has no infinity.
@@ -139,6 +151,9 @@ func parseDescription(data []byte) (d Description, err error) {
 	}
 	outputs := float64(len(d.Low))
 	for _, options := range d.Choices {
+		if options < 0 {
+			return d, errGarbled
+		}
 		outputs += float64(options)
 	}
 	pixels := float64(d.Image[0]) * float64(d.Image[1]) * float64(d.Image[2])
@@ -152,17 +167,26 @@ func parseDescription(data []byte) (d Description, err error) {
 type Outcome struct {
 	Obs                   []float64
 	Image                 []uint8
+	Mask                  []bool
 	Reward                float64
 	Terminated, Truncated bool
 }
 
 func (d *Description) newOutcome() Outcome {
-	return Outcome{Obs: make([]float64, d.Size), Image: make([]uint8, d.Image[0]*d.Image[1]*d.Image[2])}
+	o := Outcome{Obs: make([]float64, d.Size), Image: make([]uint8, d.Image[0]*d.Image[1]*d.Image[2])}
+	if d.Masked {
+		for _, options := range d.Choices {
+			o.Mask = append(o.Mask, make([]bool, options)...)
+		}
+	}
+	return o
 }
+
+func (o *Outcome) endsEpisode() bool { return o.Terminated || o.Truncated }
 
 // parse takes an outcome from the start of data, if it is all there.
 func (o *Outcome) parse(data []byte) (rest []byte, ok bool) {
-	if len(data) < outcomeHeadSize+8*len(o.Obs)+len(o.Image) {
+	if len(data) < outcomeHeadSize+8*len(o.Obs)+len(o.Image)+len(o.Mask) {
 		return nil, false
 	}
 	o.Reward = math.Float64frombits(le.Uint64(data))
@@ -173,7 +197,11 @@ func (o *Outcome) parse(data []byte) (rest []byte, ok bool) {
 		data = data[8:]
 	}
 	copy(o.Image, data)
-	return data[len(o.Image):], true
+	data = data[len(o.Image):]
+	for i := range o.Mask {
+		o.Mask[i] = data[i] != 0
+	}
+	return data[len(o.Mask):], true
 }
 
 func parseFrame(data []byte) (*image.RGBA, error) {

@@ -10,6 +10,8 @@ func FuzzReply(f *testing.F) {
 	for _, seed := range [][2]string{
 		{`{"size": 2, "image": [1, 2, 3], "low": [0], "high": [1065353216], "choices": [2], "starts": [0]}`, ""},
 		{`{"size": 1, "image": [4294967296, 4294967296, 1]}`, ""},
+		{`{"size": 1, "choices": [2, -1], "starts": [0, 0], "masked": true}`, ""},
+		{"\x01\x00\x00\x00\x02ab12345678", ""},
 		{`{"size": -1, "low": [0]}`, ""},
 		{"\x01\x00\x00\x00\x02\x00\x00\x00abcdef", ""},
 		{"", `{"message": "no", "traceback": "here"}`},
@@ -31,13 +33,17 @@ func FuzzReply(f *testing.F) {
 		if err == nil && (!frame.Opaque() || 3*frame.Rect.Dx()*frame.Rect.Dy() != len(r.data)-8) {
 			t.Errorf("%d bytes gave a frame of %v", len(r.data), frame.Rect)
 		}
+		stats, rest, ok := statNames{}.parseStats(nil, r.data)
+		if ok && 4+9*len(stats)+len(rest) > len(r.data) {
+			t.Errorf("%d bytes gave %d statistics, and left %d", len(r.data), len(stats), len(rest))
+		}
 		d, err := parseDescription(r.data)
 		if err != nil {
 			return
 		}
 		d.Bounds()
 		outcome := d.newOutcome()
-		size := outcomeHeadSize + 8*len(outcome.Obs) + len(outcome.Image)
+		size := outcomeHeadSize + 8*len(outcome.Obs) + len(outcome.Image) + len(outcome.Mask)
 		if rest, ok := outcome.parse(sent); ok != (len(sent) >= size) || ok && len(rest) != len(sent)-size {
 			t.Errorf("an outcome of %d bytes left %d of %d", size, len(rest), len(sent))
 		}

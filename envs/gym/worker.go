@@ -2,7 +2,7 @@ package gym
 
 import (
 	"bufio"
-	_ "embed" // for the Python source
+	"embed"
 	"errors"
 	"fmt"
 	"os"
@@ -14,30 +14,26 @@ import (
 	"github.com/ppotui/ppotui/internal/traceback"
 )
 
-var (
-	//go:embed python/ppotui_spaces.py
-	spacesSource string
-	//go:embed python/ppotui_observations.py
-	observationsSource string
-	//go:embed python/ppotui_atari.py
-	atariSource string
-	//go:embed python/ppotui_old_api.py
-	oldAPISource string
-	//go:embed python/ppotui_maker.py
-	makerSource string
-	//go:embed python/ppotui_hosted.py
-	hostedSource string
-	//go:embed python/worker.py
-	workerSource string
-)
+//go:embed python/*.py
+var sources embed.FS
 
-var workerModules = []python.Module{
-	{Name: "ppotui_spaces", Source: spacesSource},
-	{Name: "ppotui_observations", Source: observationsSource},
-	{Name: "ppotui_atari", Source: atariSource},
-	{Name: "ppotui_old_api", Source: oldAPISource},
-	{Name: "ppotui_maker", Source: makerSource},
-	{Name: "ppotui_hosted", Source: hostedSource},
+// workerModules are the modules that worker.py needs, each after those that it imports.
+var workerModules = modules("spaces", "observations", "arguments", "atari", "old_api", "maker", "wrappers",
+	"time_limit", "builder", "random", "info", "masks", "description", "hosted")
+
+func modules(names ...string) (all []python.Module) {
+	for _, name := range names {
+		all = append(all, python.Module{Name: "ppotui_" + name, Source: source("ppotui_" + name)})
+	}
+	return all
+}
+
+func source(name string) string {
+	text, err := sources.ReadFile("python/" + name + ".py")
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
 }
 
 // workerConfig is all that decides whether a worker can serve an environment.
@@ -87,6 +83,7 @@ type worker struct {
 	// body of that request.
 	queue   []*Env
 	actions []byte
+	names   statNames
 }
 
 func startWorker(config workerConfig) (*worker, error) {
@@ -99,7 +96,7 @@ func startWorker(config workerConfig) (*worker, error) {
 	}
 	directory, _ := filepath.Split(fileOf(config.id))
 	process, err := python.Start(config.interpreter, python.Program{
-		Source:  workerSource,
+		Source:  source("worker"),
 		Modules: workerModules,
 		Needs:   Package,
 		Args:    []string{config.id, config.workingDir},
@@ -111,7 +108,7 @@ func startWorker(config workerConfig) (*worker, error) {
 		python.ClosePipes(requests, replies)
 		return nil, err
 	}
-	w := &worker{process: process, workerConfig: config, requests: requests, replies: replies}
+	w := &worker{process: process, workerConfig: config, requests: requests, replies: replies, names: statNames{}}
 	w.incoming = bufio.NewReaderSize(w, 64<<10)
 	w.setNextTick()
 	return w, nil

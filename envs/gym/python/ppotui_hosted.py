@@ -1,194 +1,172 @@
-"""One Gymnasium environment, made and called as ppotui needs."""
+"""One Gymnasium environment, called as ppotui needs."""
 
 from __future__ import annotations
 
-import ast
-import ctypes.util
-import math
-import os
-import random
-import re
-import sys
+import gc
+import struct
 from typing import TYPE_CHECKING
 
 import gymnasium
 import numpy as np
 import ppotui_old_api as old_api
-from gymnasium.wrappers import OrderEnforcing, TimeLimit
-from ppotui_atari import Preprocessed, find_game, missing_rom, take_options
-from ppotui_maker import find_maker
-from ppotui_spaces import Refusal
+from ppotui_builder import closed_on_failure, diverged, divergences, prepare_to_render
+from ppotui_description import PROBE_SEED, as_frame, check_renders, describe, step_seconds
+from ppotui_info import EpisodeStats
+from ppotui_masks import Masks, has_mask
+from ppotui_observations import Observations
+from ppotui_spaces import Actions, Refusal
 
 if TYPE_CHECKING:
+    from ppotui_builder import Builder
+    from ppotui_description import Request
+    from ppotui_random import GlobalRandom
     from ppotui_spaces import Array
 
-# What MuJoCo has said of a simulation that it found unstable, and then quietly restarted.
-divergences: list[str] = []
-
-# What Python says when a constructor, or one that it hands its keywords to, has no render_mode.
-NO_RENDER_MODE = re.compile("keyword argument 'render_mode'|takes (no|exactly one) argument")
-
-
-class Names(ast.NodeTransformer):
-    """Turns the words that Python has no literal for into constants."""
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        words = {"true": True, "false": False, "inf": math.inf}
-        return ast.Constant(words[node.id.lower()]) if node.id.lower() in words else node
-
-
-def keyword(key: str, text: str) -> object:
-    """Return the value that an env-arg's text spells."""
-    if key == "xml_file" and os.path.isfile(text):
-        return os.path.abspath(text)  # Gymnasium looks for a bare name among its own models.
-    try:
-        return ast.literal_eval(Names().visit(ast.parse(text.strip(), mode="eval")))
-    except (SyntaxError, TypeError, ValueError):
-        return text
-
-
-def on_mujoco_warning(text: str) -> None:
-    if "unstable" in text:
-        divergences.append(text)
-    else:
-        print("MuJoCo warns:", text)
-
-
-def only_checks(env: gymnasium.Env) -> bool:
-    """Report whether an environment is a wrapper that checks how it is used, and no more."""
-    # The checker's module differs between versions.
-    return isinstance(env, OrderEnforcing) or type(env).__name__ == "PassiveEnvChecker"
-
-
-def lift_time_limit(env: gymnasium.Env) -> int:
-    """Return an environment's time limit, or 0, and leave it to the trainer to apply.
-
-    A limit under a wrapper that might repeat actions counts other steps, so it stays.
-    """
-    stepwise = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper, gymnasium.RewardWrapper)
-    limits = []
-    while isinstance(env, (TimeLimit, *stepwise)) or only_checks(env):
-        if isinstance(env, TimeLimit):
-            limits.append(int(env._max_episode_steps))
-            env._max_episode_steps = sys.maxsize
-        env = env.env
-    return limits[0] if limits else 0
-
-
-def prepare_to_render() -> None:
-    """Choose the libraries that need no display, where there is none."""
-    if sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
-        return
-    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
-    if "mujoco" in sys.modules and "MUJOCO_GL" not in os.environ:
-        os.environ["MUJOCO_GL"] = "osmesa" if ctypes.util.find_library("OSMesa") else "egl"
-
-
-def positive_number(value: object) -> float | None:
-    if isinstance(value, (int, float, np.number)) and 0 < value < math.inf:
-        return float(value)
-    return None
+# An outcome starts with its reward, and whether it is terminated and truncated.
+HEAD = struct.Struct("<d??")
 
 
 class Hosted:
-    """An environment, and what it takes to make it again for pictures."""
+    """An environment, and what it takes to make it again for pictures.
 
-    def __init__(self, name: str, args: dict[str, str]) -> None:
-        self.keywords = {key: keyword(key, text) for key, text in args.items()}
-        self.game = find_game(name)
-        self.preprocessing = take_options(self.game, self.keywords) if self.game else None
-        self.maker = find_maker(name)
-        self.env, self.time_limit = self.make()
+    reset and step append an outcome to the data of a reply.
+    """
+
+    def __init__(
+        self, env: gymnasium.Env, builder: Builder, random: GlobalRandom, request: Request
+    ) -> None:
+        self.builder, self.random, self.request = builder, random, request
+        self.reset_has_mask = request["reset_has_mask"]
+        self.stats = EpisodeStats()
         # The episode's seed, until its first step.
         self.seed: int | None = None
+        self.adopt(env)
 
-    def construct(self, keywords: dict[str, object]) -> gymnasium.Env:
-        """Call the maker. One that takes no render_mode has it set afterwards."""
-        try:
-            return self.maker(**keywords)
-        except TypeError as error:
-            if "render_mode" not in keywords or not NO_RENDER_MODE.search(str(error)):
-                raise
-        render_mode = keywords.pop("render_mode")
-        env = self.maker(**keywords)
-        env.unwrapped.render_mode = render_mode
-        return env
+    def adopt(self, made: gymnasium.Env) -> None:
+        """Wrap a new environment, and read its spaces."""
+        env, self.time_limit = self.builder.finish(made)
+        with closed_on_failure(env):
+            for name in "observation_space", "action_space":
+                if getattr(env, name, None) is None:
+                    raise Refusal(f"it has no {name}")
+            old_api.check_package(env)
+            self.observations = Observations(env.observation_space, self.request["fit_obs"])
+            self.actions = Actions(env.action_space)
+            self.masks = None
+            if self.request["masks"] and self.actions.counts:
+                self.masks = Masks(env, self.actions.counts, lambda: self.probe(env))
+        self.env = env
 
-    def make(self, **more: str) -> tuple[gymnasium.Env, int]:
-        try:
-            env = self.construct({**self.keywords, **more})
-        except FileNotFoundError as error:
-            if self.game:
-                raise missing_rom(error) from None
-            raise
-        mujoco = sys.modules.get("mujoco")
-        if mujoco:
-            mujoco.set_mju_user_warning(on_mujoco_warning)
-            # Each new model starts MuJoCo's profiler, whose clock takes a tenth of Hopper's step.
-            mujoco.set_mjcb_time(None)
-        time_limit = lift_time_limit(env)
-        wants_checker = self.keywords.get("disable_env_checker") is False
-        # These wrappers have nothing left to do.
-        while isinstance(env, TimeLimit) or (only_checks(env) and not wants_checker):
-            env = env.env
-        old_api.adapt_under_wrappers(env)
-        if self.preprocessing:
-            env = Preprocessed(env, self.preprocessing)
-        return env, time_limit
+        # These three arrays share the bytes of an outcome's body.
+        is_masked = bool(self.masks and self.masks.read)
+        vector_end = 8 * self.observations.size
+        image_end = vector_end + int(np.prod(self.observations.image))
+        body = np.zeros(image_end + is_masked * sum(self.actions.counts), np.uint8)
+        self.body = body.data
+        self.vector = body[:vector_end].view("<f8")
+        self.image = body[vector_end:image_end].reshape(self.observations.image)
+        self.mask = body[image_end:]
 
-    def step_seconds(self) -> float:
-        """Return the simulated time of a step, or 0 if the environment does not say."""
-        dt = positive_number(getattr(self.env.unwrapped, "dt", None))
-        if dt:
-            return dt
-        fps = positive_number(self.env.metadata.get("render_fps"))
-        return fps**-1 if fps else 0
+    def probe(self, env: gymnasium.Env) -> bool:
+        """Report whether reset gives a mask. Only the first instance is reset to find out."""
+        if self.reset_has_mask is None:
+            self.random.seed(PROBE_SEED)
+            try:
+                self.reset_has_mask = any(map(has_mask, old_api.reset(env, PROBE_SEED)))
+            except Exception:  # The first real reset will report it.
+                self.reset_has_mask = False
+        return self.reset_has_mask
 
-    def reset(self, seed: int) -> object:
+    def describe(self) -> dict[str, object]:
+        return {
+            **describe(self.observations, self.actions, self.masks),
+            "reset_has_mask": self.reset_has_mask,
+            "time_limit": self.time_limit,
+            "step_seconds": step_seconds(self.env),
+        }
+
+    def reset(self, seed: int, data: bytearray) -> None:
         self.seed = seed
         # Many environments draw their starts from these, and not from self.np_random.
-        random.seed(seed)
-        np.random.seed(seed)
+        self.random.seed(seed)
         divergences.clear()
-        observation, _ = old_api.reset(self.env, seed)
-        return observation
+        observation, info = old_api.reset(self.env, seed)
+        self.stats.begin(info)
+        self.write(observation, info, False)
+        data += HEAD.pack(0, False, False)
+        data += self.body
 
-    def step(self, action: object) -> tuple[object, tuple[float, bool, bool]]:
+    def step(self, values: Array, choices: Array, data: bytearray) -> None:
         self.seed = None
-        result = self.env.step(action)
+        self.random.activate()
+        result = self.env.step(self.actions.read(values, choices))
         if divergences:
-            raise Refusal(f"the simulation diverged; MuJoCo says: {divergences.pop()}")
+            raise diverged()
         try:
-            observation, reward, terminated, truncated, _ = result
+            observation, reward, terminated, truncated, info = result
         except (TypeError, ValueError):
-            observation, reward, terminated, truncated, _ = old_api.five_values(result)
+            observation, reward, terminated, truncated, info = old_api.five_values(result)
         try:
             number = reward.item() if isinstance(reward, np.ndarray) else reward
-            return observation, (float(number), bool(terminated), bool(truncated))
+            head = HEAD.pack(float(number), terminated, truncated)
         except (TypeError, ValueError):
             got = f"{reward!r:.40}, {terminated!r:.40} and {truncated!r:.40}"
             raise Refusal(f"step must give one reward and two flags, but gave {got}") from None
 
+        has_ended = bool(terminated or truncated)
+        self.stats.add(info)
+        self.write(observation, info, has_ended)
+        data += head
+        data += self.body
+        if has_ended:
+            data += self.stats.pack()
+
+    def write(self, observation: object, info: object, has_ended: bool) -> None:
+        """Write an outcome's body."""
+        self.vector.fill(0)
+        self.observations.write(observation, self.vector, self.image)
+        if not self.masks:
+            return
+        if has_ended:  # No action follows, and the environment may have no mask to give.
+            self.mask.fill(True)
+        else:
+            self.masks.write(observation, info, self.mask)
+
+    def pack_stats(self) -> bytes:
+        return self.stats.pack()
+
     def render(self) -> Array:
         """Return a frame as rows of RGB. Until the first, nothing is spent on pictures."""
-        if "rgb_array" not in old_api.render_modes(self.env):
-            raise Refusal("its metadata lists no rgb_array render mode")
+        check_renders(self.env)
         prepare_to_render()
+        self.random.activate()
         if self.env.render_mode != "rgb_array":
             self.start_rendering()
-        frame = np.asarray(old_api.render(self.env))
-        if frame.ndim != 3 or frame.shape[2] not in (3, 4) or frame.dtype.kind not in "iu":
-            raise Refusal(f"render gave {frame.dtype} of the shape {frame.shape}, not RGB bytes")
-        return frame[:, :, :3].astype(np.uint8)
+        return as_frame(old_api.render(self.env))
 
     def start_rendering(self) -> None:
         """Make the environment again with a render mode, if its episode has not begun."""
         if self.seed is None:  # A new one could not be brought to this state.
             self.env.unwrapped.render_mode = "rgb_array"
             return
-        previous = self.env
-        self.env, _ = self.make(render_mode="rgb_array")
+        self.close()  # There may be room for only one at a time.
+        try:
+            self.remake(self.seed, render_mode="rgb_array")
+        except Exception:
+            self.remake(self.seed)  # It goes on without pictures.
+            raise
         if self.env.render_mode is None:  # Its constructor took the keyword, and dropped it.
             self.env.unwrapped.render_mode = "rgb_array"
-        previous.close()
-        self.reset(self.seed)
+
+    def remake(self, seed: int, **keywords: object) -> None:
+        gc.collect()  # Some let go of their simulator only in __del__.
+        self.random.seed(self.request["seed"])
+        self.adopt(self.builder.construct(**keywords))
+        self.reset(seed, bytearray())
+
+    def close(self) -> None:
+        """Close the environment, and drop all that refers to it."""
+        env, self.env, self.masks = self.env, None, None
+        self.random.activate()
+        if env is not None:
+            env.close()

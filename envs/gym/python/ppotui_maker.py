@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import gymnasium
 from gymnasium.envs.registration import registry
 from gymnasium.wrappers import TimeLimit
+from ppotui_arguments import signature_of
 from ppotui_old_api import OLD_PACKAGE, REPLACE_GYM, Adapter
 from ppotui_spaces import Refusal
 
@@ -44,23 +45,39 @@ def name_in_package(path: Path) -> str | None:
 
 
 def import_file(file: str) -> ModuleType:
-    """Import a file, with its directory on the path and no arguments, as `python FILE` has."""
+    """Import a file once, with its directory on the path and no arguments, as `python FILE` has."""
     path = Path(file).resolve()
-    sys.argv = [file]
-    name = name_in_package(path)
-    # A package comes before its own directory, which may hold a file of the same name.
-    sys.path.insert(1 if name else 0, str(path.parent))
-    if name:
-        return importlib.import_module(name)
     name = path.stem.replace(".", "_")
     while name in sys.modules:  # A random.py must not replace Python's own.
+        if Path(getattr(sys.modules[name], "__file__", None) or "").resolve() == path:
+            return sys.modules[name]
         name += "_"
+    sys.argv = [file]
+    dotted = name_in_package(path)
+    # A package comes before its own directory, which may hold a file of the same name.
+    sys.path.insert(1 if dotted else 0, str(path.parent))
+    if dotted:
+        return importlib.import_module(dotted)
     spec = importlib.util.spec_from_file_location(name, file)
     assert spec and spec.loader  # Any name that ends in .py has both.
     module = importlib.util.module_from_spec(spec)
     sys.modules[name] = module
-    spec.loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
     return module
+
+
+def import_source(source: str) -> ModuleType:
+    """Import a module, or a file if the name ends in .py."""
+    try:
+        return import_file(source) if source.endswith(".py") else importlib.import_module(source)
+    except ModuleNotFoundError as error:
+        if error.name == "gym":
+            raise Refusal(OLD_PACKAGE) from None
+        raise
 
 
 def has_id(ids: Iterable[str], name: str) -> bool:
@@ -121,10 +138,7 @@ def check_arguments(name: str, signature: inspect.Signature, keywords: dict[str,
 
 def call_factory(name: str, factory: Maker, /, **keywords: object) -> gymnasium.Env:
     """Make an environment that is not registered. Like gymnasium.make, it can add a time limit."""
-    try:
-        signature = inspect.signature(factory)
-    except ValueError:  # A compiled class may not say what it takes.
-        signature = inspect.signature(lambda **_: None)
+    signature = signature_of(factory)
     limit = None
     if "max_episode_steps" not in signature.parameters:
         limit = keywords.pop("max_episode_steps", None)
@@ -135,6 +149,7 @@ def call_factory(name: str, factory: Maker, /, **keywords: object) -> gymnasium.
 
     env = factory(**keywords)
     if isinstance(env, gymnasium.vector.VectorEnv):
+        env.close()
         raise Refusal(f"{name} makes a VectorEnv; name what makes a single environment")
     if inspect.isclass(env) or not has_env_methods(env):
         raise Refusal(f"{name} made {env!r:.60}, which is not an environment with reset and step")
@@ -144,6 +159,10 @@ def call_factory(name: str, factory: Maker, /, **keywords: object) -> gymnasium.
 
 
 def registered(name: str) -> Maker:
+    # Its module is imported now, so that the first instance starts like all the others.
+    entry_point = getattr(registry.get(name), "entry_point", None)
+    if isinstance(entry_point, str):
+        import_source(entry_point.partition(":")[0])
     # Observations are checked as they are written, and more strictly.
     return functools.partial(gymnasium.make, name, disable_env_checker=True)
 
@@ -156,12 +175,7 @@ def find_maker(env_id: str) -> Maker:
         return registered(name)
     is_file = source.endswith(".py")
     earlier_ids = set(registry)
-    try:
-        module = import_file(source) if is_file else importlib.import_module(source)
-    except ModuleNotFoundError as error:
-        if error.name == "gym":
-            raise Refusal(OLD_PACKAGE) from None
-        raise
+    module = import_source(source)
     own_ids = [key for key in registry if key not in earlier_ids]
     factory = getattr(module, name, None)
 

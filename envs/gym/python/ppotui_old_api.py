@@ -48,13 +48,18 @@ class Adapter(gymnasium.Wrapper):  # type: ignore[misc]
         return getattr(self.__dict__.get("env"), name)
 
 
+def adapted(env: gymnasium.Env) -> gymnasium.Env:
+    """Return an environment, in an adapter if its reset is the old API's."""
+    return env if takes_seed(env) else Adapter(env)
+
+
 def adapt_under_wrappers(env: gymnasium.Env) -> None:
     """Put an adapter wherever Gymnasium's own code would call an old environment."""
     for wrapper in reversed(layers(env)[:-1]):
         methods = type(wrapper).reset, type(wrapper).step
         calls_new_api = all(method.__module__.startswith("gymnasium.") for method in methods)
-        if calls_new_api and not takes_seed(wrapper.env):
-            wrapper.env = Adapter(wrapper.env)
+        if calls_new_api:
+            wrapper.env = adapted(wrapper.env)
 
 
 def check_package(env: gymnasium.Env) -> None:

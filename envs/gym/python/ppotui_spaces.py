@@ -79,6 +79,7 @@ class Actions:
     def __init__(self, space: spaces.Space) -> None:
         self.low: list[float] = []
         self.high: list[float] = []
+        self.integer: list[bool] = []
         self.counts: list[int] = []
         self.starts: list[int] = []
         self.read = self.reader(space, "the action")
@@ -105,6 +106,7 @@ class Actions:
             high = np.where(high > space.high, np.nextafter(high, low), high)
         self.low += low.ravel().tolist()
         self.high += high.ravel().tolist()
+        self.integer += [dtype.kind != "f"] * low.size
         if dtype.kind == "f":
             return lambda values, _: values[span].astype(dtype).reshape(shape)
         return lambda values, _: np.asarray(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import json
 import os
@@ -11,15 +12,19 @@ import traceback
 
 import gymnasium
 import numpy as np
+from ppotui_builder import Builder
+from ppotui_description import Request
 from ppotui_hosted import Hosted
-from ppotui_observations import Observations
-from ppotui_old_api import change_to_make, check_package
-from ppotui_spaces import Actions, Refusal
+from ppotui_old_api import change_to_make
+from ppotui_random import GlobalRandom
+from ppotui_spaces import Refusal
 
 REQUESTS, REPLIES = 4, 5
 PAIR = struct.Struct("<II")
 # How the names begin of the files through which the bridge reaches an environment's code.
 BRIDGE_FILES = ("<ppotui", "<frozen importlib", importlib.__file__)
+# What a module draws as it is imported must be the same in every process.
+IMPORT_SEED = 0
 
 
 class Worker:
@@ -30,60 +35,44 @@ class Worker:
         self.envs: dict[int, Hosted] = {}
 
     def make(self, body: bytes, data: bytearray) -> None:
-        request = json.loads(body)
-        hosted = Hosted(self.name, request["args"])
+        request: Request = json.loads(body)
+        random = GlobalRandom()
+        random.seed(IMPORT_SEED)
+        builder = Builder(self.name, request["args"], request["wrappers"] or [])
+        random.seed(request["seed"])
+        hosted = Hosted(builder.construct(), builder, random, request)
         self.envs[request["index"]] = hosted
-        for name in "observation_space", "action_space":
-            if getattr(hosted.env, name, None) is None:
-                raise Refusal(f"it has no {name}")
-        check_package(hosted.env)
-        observations = Observations(hosted.env.observation_space, request["fit_obs"])
-        actions = Actions(hosted.env.action_space)
-        self.observations, self.actions = observations, actions
-        values, choices = (len(actions.low),), (len(actions.counts),)
+        values, choices = (len(hosted.actions.low),), (len(hosted.actions.counts),)
         self.step_entry = np.dtype(
             [("index", "<u4"), ("values", "<f4", values), ("choices", "<u4", choices)]
         )
-        self.head = struct.Struct("<d??")
-        self.vector = np.zeros(observations.size, "<f8")
-        self.image = np.zeros(observations.image, np.uint8)
-        description = {
-            **observations.describe(),
-            "low": np.array(actions.low, np.float32).view(np.uint32).tolist(),
-            "high": np.array(actions.high, np.float32).view(np.uint32).tolist(),
-            "choices": actions.counts,
-            "starts": actions.starts,
-            "time_limit": hosted.time_limit,
-            "step_seconds": hosted.step_seconds(),
-        }
-        data += json.dumps(description).encode()
-
-    def append(self, data: bytearray, observation: object, head: tuple[float, bool, bool]) -> None:
-        """Append an outcome, whose head is the reward, terminated and truncated."""
-        self.vector.fill(0)
-        self.observations.write(observation, self.vector, self.image)
-        data += self.head.pack(*head) + self.vector.tobytes() + self.image.tobytes()
+        data += json.dumps(hosted.describe()).encode()
 
     def reset(self, body: bytes, data: bytearray) -> None:
         index, seed = PAIR.unpack(body)
-        self.append(data, self.envs[index].reset(seed), (0, False, False))
+        self.envs[index].reset(seed, data)
 
     def step(self, body: bytes, data: bytearray) -> None:
         entries = np.frombuffer(body, self.step_entry)
         indices = entries["index"].tolist()
         for index, values, choices in zip(indices, entries["values"], entries["choices"]):
-            action = self.actions.read(values, choices)
-            observation, head = self.envs[index].step(action)
-            self.append(data, observation, head)
+            self.envs[index].step(values, choices, data)
 
     def render(self, body: bytes, data: bytearray) -> None:
         frame = self.envs[int.from_bytes(body, "little")].render()
         data += PAIR.pack(*frame.shape[:2]) + frame.tobytes()
 
     def close(self, body: bytes, _: bytearray) -> None:
-        hosted = self.envs.pop(int.from_bytes(body, "little"), None)
-        if hosted:
-            hosted.env.close()
+        index = int.from_bytes(body, "little")
+        try:
+            if index in self.envs:
+                self.envs.pop(index).close()
+        finally:
+            if not self.envs:
+                gc.collect()  # Some let go of their simulator only in __del__.
+
+    def stats(self, body: bytes, data: bytearray) -> None:
+        data += self.envs[int.from_bytes(body, "little")].pack_stats()
 
 
 def describe(error: BaseException, doing: str, name: str) -> dict[str, str | bool]:
@@ -115,7 +104,7 @@ def main() -> None:
     os.set_inheritable(REQUESTS, False)
     os.set_inheritable(REPLIES, False)
     worker = Worker(name)
-    operations = worker.make, worker.reset, worker.step, worker.render, worker.close
+    operations = worker.make, worker.reset, worker.step, worker.render, worker.close, worker.stats
     with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
         while True:
             header = requests.read(PAIR.size)

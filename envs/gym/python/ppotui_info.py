@@ -1,0 +1,127 @@
+"""The numbers in an environment's info, gathered over each episode."""
+
+from __future__ import annotations
+
+import functools
+import math
+import numbers
+import struct
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+SUCCESS = "is_success"
+MOST_KEYS = 100
+LONGEST_NAME = 60  # characters, whose UTF-8 must fit in 255 bytes
+DEEPEST = 3  # levels of dicts within info
+# These tell the trainer what to do, and say nothing of how the episode went.
+IGNORED = frozenset(
+    (
+        "action_mask",
+        "TimeLimit.truncated",
+        "terminal_observation",
+        "final_obs",
+        "final_observation",
+        "final_info",
+    )
+)
+# The usual types, which need no closer look.
+SCALARS = frozenset((float, bool, np.float64, np.float32, np.int64, np.int32, np.bool_))
+COUNT, VALUE = struct.Struct("<I"), struct.Struct("<d")
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def read_key(key: object, prefix: str = "") -> tuple[str, bool]:
+    """Return a key's name, or "" if it is to be left out, and whether its values are summed."""
+    if not isinstance(key, (str, numbers.Integral)) or key in IGNORED or key == "":
+        return "", False
+    own = key if isinstance(key, str) else str(key)
+    name = (prefix + own)[:LONGEST_NAME]
+    printable = "".join(letter if letter.isprintable() else "_" for letter in name)
+    return printable, name.startswith("reward") or own.startswith("reward")
+
+
+def as_number(value: object) -> float | None:
+    """Return a scalar, or an array's only element, as a float."""
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    if not isinstance(value, (int, float, np.bool_, numbers.Real)):
+        return None
+    try:
+        return float(value)
+    except (OverflowError, TypeError):
+        return None
+
+
+def has_room(names: Mapping[str, object], name: str) -> bool:
+    return len(names) < MOST_KEYS or name == SUCCESS
+
+
+def pack_stats(stats: Iterable[tuple[str, float]]) -> bytes:
+    """Return an episode's statistics as wire.go reads them."""
+    finite = {name: value for name, value in stats if math.isfinite(value)}
+    if SUCCESS in finite:  # It comes first, since the trainer keeps the first names that it sees.
+        success = finite.pop(SUCCESS)
+        finite.pop("success_rate", None)
+        finite = {"success_rate": success, **finite}
+    entries = []
+    for name, value in list(finite.items())[:MOST_KEYS]:
+        text = name.encode()
+        entries.append(bytes([len(text)]) + text + VALUE.pack(value))
+    return COUNT.pack(len(entries)) + b"".join(entries)
+
+
+class EpisodeStats:
+    """The sum of each reward term in an episode, and the last value of each other number.
+
+    Many environments name a success or a reward term only when there is one. So once they have,
+    an episode without it counts as 0.
+    """
+
+    def __init__(self) -> None:
+        self.values: dict[str, float] = {}
+        self.zeros: dict[str, float] = {}
+
+    def begin(self, info: Mapping) -> None:
+        """Start an episode, with its reset's info. Any rewards in that are not its own."""
+        self.values = dict(self.zeros)
+        self.add(info, sums=False)
+
+    def add(self, info: Mapping, sums: bool = True) -> None:
+        try:  # noqa: SIM105 (suppress would take longer than the rest)
+            self.add_dict(info, "", 0, sums)
+        except Exception:
+            pass  # No info is so odd that it should end a run.
+
+    def add_dict(self, info: Mapping, prefix: str, depth: int, sums: bool) -> None:
+        values = self.values
+        for key, value in info.items():
+            name, is_summed = read_key(key, prefix)
+            if not name:
+                continue
+            if type(value) in SCALARS:
+                number: float | None = float(value)
+            elif isinstance(value, Mapping):
+                if depth < DEEPEST:
+                    self.add_dict(value, name + "/", depth + 1, sums)
+                continue
+            else:
+                number = as_number(value)
+            if number is None or (name not in values and not self.admit(name, is_summed)):
+                continue
+            if not is_summed:
+                values[name] = number
+            elif sums:
+                values[name] += number
+
+    def admit(self, name: str, is_summed: bool) -> bool:
+        """Start to keep a name that is new to the episode, if there is room."""
+        if not has_room(self.values, name):
+            return False
+        self.values[name] = 0.0
+        if name == SUCCESS or (is_summed and len(self.zeros) < MOST_KEYS // 2):
+            self.zeros[name] = 0.0
+        return True
+
+    def pack(self) -> bytes:
+        return pack_stats(self.values.items())
