@@ -54,7 +54,8 @@ func hasNote(notes []*protocol.Note, text string) bool {
 }
 
 func TestAnyActionRangeIsLearnt(t *testing.T) {
-	for _, words := range []string{".range=16,30", ".range=0,1000", ".range=-0.001,0.001", ".range=100,110 .integer=true"} {
+	ranges := []string{".range=16,30", ".range=0,1000", ".range=-0.001,0.001", ".range=100,110 .integer=true"}
+	for _, words := range ranges {
 		h := newHarness(t, dialWords+words)
 		h.trainToEnd()
 		if got := h.lastEvaluation().Metrics.Get(protocol.TagEvalReturn); got < 0.95 {

@@ -3,6 +3,7 @@ package ppo
 import (
 	"cmp"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/train/checkpoint"
 	"github.com/ppotui/ppotui/train/policy"
 )
@@ -40,12 +41,16 @@ func (a *algorithm) limited(episodes checkpoint.Episodes) checkpoint.Episodes {
 }
 
 // evaluationsPerRun returns how many a run has, when that is left to the trainer. It has fewer
-// than usual if they would take over a fifth of its steps, where episodes have no
-// time limit, or where training has to wait for them.
+// than usual if they would take more than their share of its steps.
 func (a *algorithm) evaluationsPerRun() int64 {
-	const share, negligibleSteps = 5, 200
+	const negligibleSteps = 200
 	c := a.settings()
-	if !a.policy.OpenEnded() && !c.OneInstance {
+	_, isSaver := a.rollout.FirstInstance().Env.(envs.Saver)
+	share := 1.0 / 2
+	switch {
+	case c.OneInstance || a.policy.OpenEnded():
+		share = 1.0 / 5
+	case isSaver: // It is a simulation in Go, whose steps cost far less than learning from them.
 		return usualEvaluations
 	}
 	episodes := a.evalEpisodes()
@@ -56,7 +61,8 @@ func (a *algorithm) evaluationsPerRun() int64 {
 	if steps <= negligibleSteps {
 		return usualEvaluations
 	}
-	return min(max(c.TotalTimesteps/(share*steps), 1), usualEvaluations)
+	affordable := int64(share * float64(c.TotalTimesteps) / float64(steps))
+	return min(max(affordable, 1), usualEvaluations)
 }
 
 func evalOptions(episodes checkpoint.Episodes) policy.EvalOptions {

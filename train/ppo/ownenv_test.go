@@ -141,6 +141,14 @@ func TestEvaluationsDoNotCutEpisodesAsLongAsTrainingHasEnded(t *testing.T) {
 	}
 }
 
+func TestAShortRunOfLongEpisodesHasFewerEvaluations(t *testing.T) {
+	h := newHarness(t, endless+".saves=false time-limit=500 total-timesteps=6144 num-steps=64")
+	h.trainToEnd()
+	if got := len(h.notes(protocol.NoteEval)); got != 3 {
+		t.Errorf("there were %d evaluations of 1,000 steps", got)
+	}
+}
+
 func TestAUsersTimeLimitIsNotCut(t *testing.T) {
 	h := newHarness(t, endless+"time-limit=12000 eval-interval=off")
 	h.trainToEnd()

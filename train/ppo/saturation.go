@@ -24,7 +24,8 @@ func mostSaturated(p *policy.Policy, samples *device.Samples) (worst health.Satu
 				continue
 			}
 			rows++
-			switch value := p.Actions.Value(i, samples.Actions.Row(row)[i]); {
+			value := p.Actions.Value(i, samples.Actions.Row(row)[i])
+			switch {
 			case value <= low:
 				onLow++
 			case value >= high:
@@ -32,11 +33,12 @@ func mostSaturated(p *policy.Policy, samples *device.Samples) (worst health.Satu
 			}
 		}
 		share := (onLow + onHigh) / rows
-		if p.Actions.Spans(i, low, high) {
+		scaled := p.Actions.Spans(i, low, high)
+		if scaled {
 			share = max(onLow, onHigh) / rows
 		}
 		if share > worst.Share {
-			worst = health.Saturation{Action: i, Share: share, Scaled: p.Actions.Spans(i, low, high)}
+			worst = health.Saturation{Action: i, Share: share, Scaled: scaled}
 		}
 	}
 	return worst
