@@ -73,7 +73,8 @@ const resumedRunNotes = `
 * may also change while the run trains.
 --minibatch-size sets num-minibatches for you.
 The other settings of ppotui --help are fixed for a run, and may be repeated
-with the values that it has. To change one, start a new run.
+with the values that it has. To change one, start a new run. If a Python file
+has moved, give its new path in --env or --wrapper.
 `
 
 func writeSettings(w io.Writer, command syntax) {

@@ -14,7 +14,7 @@ type resumeOptions struct {
 
 func (resumeOptions) help() flagHelp {
 	return flagHelp{
-		"env-arg": "A new value for a credential; the environment's other arguments cannot change",
+		"env-arg": "A new value for a credential, or for module_dir; the environment's other arguments cannot change",
 		"run-dir": "Fork: go on in a new directory, and leave the run as it is",
 	}
 }

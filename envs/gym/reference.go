@@ -1,6 +1,7 @@
 package gym
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -53,6 +54,9 @@ func ReferenceOfWrapper(wrapper string) (Reference, bool) {
 	}
 	return Reference{File: parts[1], Name: parts[2], Arguments: parts[3]}, true
 }
+
+// Place returns the file or else the module.
+func (r Reference) Place() string { return cmp.Or(r.File, r.Module) }
 
 // InFile returns the text of the same name and arguments in a file, without [Prefix].
 func (r Reference) InFile(path string) string { return path + ":" + r.Name + r.Arguments }

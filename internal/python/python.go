@@ -62,6 +62,18 @@ func Find(named string) (string, error) {
 	return filepath.Abs(path)
 }
 
+// Pinned returns a name by which any shell finds the [Interpreter]: its absolute path. It leaves
+// named as it is if there is no such program, or if that is the system's python3 by default.
+func Pinned(named string) string {
+	path, err := Find(named)
+	isDefault := named == "" && os.Getenv(interpreterVariable) == ""
+	systemDirs := []string{"/bin", "/usr/bin", "/usr/local/bin"}
+	if err != nil || isDefault && slices.Contains(systemDirs, filepath.Dir(path)) {
+		return named
+	}
+	return path
+}
+
 // Module is a Python module's source.
 type Module struct {
 	Name   string `json:"name"`

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -100,7 +101,7 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 			err = c.Scrub(traceback.FromPanic(r))
 		}
 	}()
-	if err := c.checkWrappersFit(); err != nil {
+	if err := cmp.Or(c.checkWrappersFit(), c.checkCodeIsThere()); err != nil {
 		return nil, err
 	}
 	args, err := c.ActualEnvArgs()

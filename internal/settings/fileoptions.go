@@ -49,10 +49,11 @@ func (l *Layer) AsStored() Layer {
 	}
 	stored.EnvArgs = c.EnvArgs
 	stored.Local = c.Local
+	stored.replaceLostPython(&c)
 	// A config that has none of these is older than all of them.
 	newer := []string{scaleActions, actionMasks, fitObs, oneInstance}
 	if !slices.ContainsFunc(newer, l.Sets) {
-		stored.Values = slices.Clone(l.Values)
+		stored.Values = slices.Clone(stored.Values)
 		for _, name := range newer {
 			stored.Values = append(stored.Values, Assignment{Name: name, Value: "false"})
 		}

@@ -28,6 +28,7 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 		return Config{}, usage.Errorf("%s: %w", InitFrom, err)
 	}
 
+	trained.moveEnv(given.Env)
 	layers = slices.Concat([]Layer{inheritedLayer(&trained, &given, layers)}, layers)
 	if !isHeld { // Otherwise the config names its source exactly already.
 		layers = append(layers, Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}})
@@ -58,7 +59,7 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 		Env, Python, "norm-reward", "clip-actions", actionMasks, "log-std-init", "log-std-min", "log-std-max",
 	}
 	names = append(names, networkSettings...)
-	var inherited Layer
+	inherited := Layer{Local: Local{LostPython: trained.Local.LostPython}}
 	sameEnv := given.Env == "" || AbsoluteEnv(given.Env) == trained.Env
 	if sameEnv {
 		names = append(names, Wrapper, "time-limit", "clip-reward")

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/ppotui/ppotui/envs/task"
@@ -14,11 +15,21 @@ type Local struct {
 	Secrets secret.Values
 	// Copies gives the run's own copy of a file, by the path that the settings name.
 	Copies map[string]string
+	// Records gives the run's latest copy of some Python code, by its file or its module.
+	// Such a copy is never read in place of the original.
+	Records map[string]string
+	// LostPython is the Python that the run had, if that is gone and the settings have another.
+	LostPython string
 }
 
 // With returns the entries of both. Where both have one, the other's counts.
 func (l Local) With(other Local) Local {
-	return Local{Secrets: merged(l.Secrets, other.Secrets), Copies: merged(l.Copies, other.Copies)}
+	return Local{
+		Secrets:    merged(l.Secrets, other.Secrets),
+		Copies:     merged(l.Copies, other.Copies),
+		Records:    merged(l.Records, other.Records),
+		LostPython: cmp.Or(other.LostPython, l.LostPython),
+	}
 }
 
 func merged(under, over map[string]string) map[string]string {

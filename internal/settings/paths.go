@@ -103,6 +103,11 @@ func isFile(path string) bool {
 	return err == nil && !stat.IsDir()
 }
 
+func isDir(path string) bool {
+	stat, err := os.Stat(path)
+	return err == nil && stat.IsDir()
+}
+
 // absolute leaves a path as it is if a config could not hold the result.
 func absolute(path string) string {
 	if full, err := filepath.Abs(path); err == nil && !filepath.IsAbs(path) && checkText(full) == nil {

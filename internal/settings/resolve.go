@@ -81,6 +81,7 @@ func Resolve(layers ...Layer) (Config, error) {
 	}
 	c.pinWorkingDir()
 	c.pinFileOptions()
+	c.pinPython()
 	err = c.pinWrappersDir()
 	return c, err
 }
@@ -168,7 +169,10 @@ func (c *Config) applyEnvArgsAndLocal(layer Layer) error {
 	if layer.Sets(InitFrom) {
 		c.Local = c.Local.withoutCopy(c.InitFrom)
 	}
-	c.Local = c.Local.With(Local{Copies: layer.Local.Copies})
+	if layer.Sets(Python) {
+		c.Local.LostPython = layer.Local.LostPython
+	}
+	c.Local = c.Local.With(Local{Copies: layer.Local.Copies, Records: layer.Local.Records})
 	return nil
 }
 

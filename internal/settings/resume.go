@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -26,16 +27,23 @@ func (t *Timeline) continueWith(step int64, layer Layer, least Mutability) ([]Ch
 	if err != nil {
 		return nil, err
 	}
-	if wanted.EnvArgsText() != t.Now.EnvArgsText() {
+	if layer.Sets(Python) {
+		wanted.pinPython()
+	}
+	resumed := *t
+	if t.Now.hasMovedTo(&wanted) {
+		wanted.followEnvFile(gym.ReferenceOf(t.Now.Env).File)
+		resumed.Relocate(&wanted)
+	}
+	if wanted.EnvArgsText() != resumed.Now.EnvArgsText() {
 		return nil, usage.Errorf("the checkpoint is of %s with other env-args, which cannot change on resume", t.Now.Env)
 	}
 
-	resumed := *t
-	decayed := t.At(step)
-	resumed.SetLocal(t.Now.Local.With(Local{Secrets: wanted.Local.Secrets}))
+	decayed := resumed.At(step)
+	resumed.SetLocal(resumed.Now.Local.With(Local{Secrets: wanted.Local.Secrets}))
 	var edits []Edit
 	for _, s := range All() {
-		value, was := s.Get(&wanted), s.Get(&t.Now)
+		value, was := s.Get(&wanted), s.Get(&resumed.Now)
 		switch {
 		case value == was && (!layer.Sets(s.Name) || value == s.Get(&decayed)):
 			// Nothing changes. A starting rate that is given again does restart the decay.
@@ -80,6 +88,7 @@ func (t *Timeline) Adopt(step int64, schedule []Edit) {
 // Inherit takes from another timeline of the same run the settings that only a
 // resume can change.
 func (t *Timeline) Inherit(from *Timeline) error {
+	t.Relocate(&from.Start)
 	for _, s := range All() {
 		value := s.Get(&from.Start)
 		switch {

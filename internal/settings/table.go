@@ -45,7 +45,7 @@ var groups = []Group{
 			"A Gymnasium wrapper round a gym: environment; repeat it for more, the first innermost",
 			wrapperList(func(c *Config) *[]string { return &c.Wrappers })},
 		{Python, nil, OnResume,
-			"The Python that runs a gym: environment, and wandb; by default PPOTUI_PYTHON, or else python3",
+			"The Python that runs a gym: environment, and wandb; by default PPOTUI_PYTHON or python3, which the run remembers",
 			text(func(c *Config) *string { return &c.Python }, "a program's name or path")},
 		{Preset, nil, Fixed,
 			"Where the settings that you leave out come from",

@@ -22,6 +22,8 @@ import (
 type continuation struct {
 	found *rundir.Found
 	given settings.Layer
+	// command is how the user asks for this continuation, less any settings.
+	command string
 	// apply is the timeline's Resume or its Fork.
 	apply    func(t *settings.Timeline, step int64, layer settings.Layer) ([]settings.Change, error)
 	warnings []string
@@ -172,6 +174,11 @@ func (c *continuation) restore(group *ranks.Group) (*ppo.Trainer, ppo.Options, e
 		return nil, ppo.Options{}, err
 	}
 	trainer, err := ppo.Restore(&amended, group)
-	options := ppo.Options{Changes: slices.Concat(due, given), Warnings: slices.Concat(c.found.Warnings(), c.warnings)}
-	return trainer, options, err
+	if err != nil {
+		return nil, ppo.Options{}, explainLostCode(err, &amended.Timeline.Now, c.command)
+	}
+	found := *c.found
+	found.Checkpoint = &amended // Its Python may have been named since.
+	options := ppo.Options{Changes: slices.Concat(due, given), Warnings: slices.Concat(found.Warnings(), c.warnings)}
+	return trainer, options, nil
 }

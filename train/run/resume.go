@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/logging"
@@ -45,6 +46,15 @@ func Resume(target string, changes settings.Layer, forkDir string, group *ranks.
 	return r, nil
 }
 
+// resumeCommand returns the command line that resumes a target, in forkDir unless that is "".
+func resumeCommand(target, forkDir string) string {
+	command := "ppotui resume " + format.ShellPath(target)
+	if forkDir != "" {
+		command += " --run-dir " + format.ShellPath(forkDir)
+	}
+	return command
+}
+
 func sameFile(a, b string) bool {
 	statA, errA := os.Stat(a)
 	statB, errB := os.Stat(b)
@@ -57,6 +67,7 @@ func fork(target, source string, named bool, changes settings.Layer, dir string,
 		return nil, err
 	}
 	c := continuation{found: found, given: changes, apply: (*settings.Timeline).Fork}
+	c.command = resumeCommand(target, dir)
 	if source != "" {
 		newest := found
 		if named {
@@ -73,6 +84,8 @@ func fork(target, source string, named bool, changes settings.Layer, dir string,
 	options.Fresh = true
 	if source != "" {
 		options.Curves, _ = rundir.CurvesOf(source, found.Path)
+		config := trainer.Config()
+		options.Warnings = append(options.Warnings, changeWarnings(rundir.NewVersions(source, &config))...)
 	}
 	return create(trainer, options, originalSource(source, &found.Timeline.Start), dir)
 }
@@ -105,6 +118,7 @@ func (r *Run) resume(target string, named bool, changes settings.Layer, group *r
 		newest = found
 	}
 	c := continuation{found: found, given: changes, apply: (*settings.Timeline).Resume, warnings: rescueWarnings}
+	c.command = resumeCommand(target, "")
 	if err := c.followRun(r.Dir(), notes, newest); err != nil {
 		return err
 	}
@@ -146,8 +160,8 @@ func (r *Run) restart(changes settings.Layer, group *ranks.Group) error {
 	if _, err := timeline.Resume(0, withoutRepeatedSource(changes, c.InitFrom)); err != nil {
 		return err
 	}
-	r.options = ppo.Options{Fresh: true}
+	r.options = ppo.Options{Fresh: true, Warnings: timeline.Start.PythonWarnings()}
 	r.warn(r.Dir() + " has no checkpoint, so it starts again from step 0")
 	r.trainer, r.source, err = newTrainer(timeline.Start, group)
-	return err
+	return explainLostCode(err, &timeline.Start, resumeCommand(r.Dir(), ""))
 }

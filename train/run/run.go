@@ -45,6 +45,8 @@ type Run struct {
 	status  latestStatus
 	// source is the checkpoint that the run was fine-tuned from, if it has that.
 	source *checkpoint.Checkpoint
+	// unrecorded are the versions of Python files that the directory has yet to get.
+	unrecorded []rundir.Version
 	// These are nil unless the run is served.
 	feed   *history.Feed
 	server *remote.Server
@@ -57,7 +59,7 @@ func New(c settings.Config, dir string, group *ranks.Group) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return create(trainer, ppo.Options{Fresh: true}, source, dir)
+	return create(trainer, ppo.Options{Fresh: true, Warnings: c.PythonWarnings()}, source, dir)
 }
 
 // create gives a trainer a new directory. source is the checkpoint that init-from named, or nil.
@@ -91,6 +93,8 @@ func (r *Run) storeInputs() {
 	if err := r.dir.StoreFiles(&c, r.source); err != nil {
 		r.warn(err.Error() + "; leave that file as it is, since the run goes on reading it there")
 	}
+	r.unrecorded = rundir.NewVersions(r.Dir(), &c)
+	r.options.Warnings = append(r.options.Warnings, changeWarnings(r.unrecorded)...)
 }
 
 // warn adds a warning for the trainer to give when it starts.
@@ -159,6 +163,10 @@ func (r *Run) Train(ctx context.Context, mode Mode) (*protocol.Done, error) {
 	r.journal = r.pump(journal, err, &o)
 	if c := r.trainer.Config(); c.TrackWandB {
 		o.Ending = r.track(c.Python)
+	}
+
+	if !mode.OnDemand { // Otherwise the resume that trains on a changed file would not tell of it.
+		r.recordCode()
 	}
 
 	// The heartbeat outlasts a stop, for as long as the trainer saves.

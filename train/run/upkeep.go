@@ -62,6 +62,9 @@ func (r *Run) publish(kind protocol.NoteKind, text string) {
 
 // observe passes on the trainer's events, and remembers its status.
 func (r *Run) observe(event protocol.Event) {
+	if _, hasTrained := event.(*protocol.Update); hasTrained {
+		r.recordCode()
+	}
 	r.status.mu.Lock()
 	defer r.status.mu.Unlock()
 	if status, ok := event.(*protocol.Status); ok {

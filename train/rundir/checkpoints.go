@@ -98,12 +98,12 @@ type Found struct {
 	Damaged []Entry
 }
 
-// Warnings says which checkpoints were passed over, and why.
+// Warnings says which checkpoints were passed over and why, and whether the run's Python is gone.
 func (f *Found) Warnings() (lines []string) {
 	for _, e := range f.Damaged {
 		lines = append(lines, fmt.Sprintf("%v; using %s instead", e.Err, filepath.Base(f.Path)))
 	}
-	return lines
+	return append(lines, f.Timeline.Now.PythonWarnings()...)
 }
 
 // Newest returns the newest checkpoint of a run that is whole.

@@ -104,6 +104,9 @@ func ReadLayer(path string) (settings.Layer, error) {
 	dir := filepath.Dir(path)
 	if IsRun(dir) {
 		layer.Local = localBeside(dir, layer.Local)
+		if c, err := settings.Restore(layer); err == nil { // Whoever uses the layer reports an error.
+			layer.Local.Records = recordsOf(dir, &c)
+		}
 	}
 	return layer, nil
 }

@@ -149,7 +149,7 @@ func ownNames(path string) (names []string) {
 			names = append(names, name)
 		}
 	}
-	for _, kind := range []settings.FileKind{settings.MapFile, settings.ModelFile, settings.SourceFile} {
+	for _, kind := range []settings.FileKind{settings.MapFile, settings.ModelFile, settings.SourceFile, recordsDir} {
 		if name := filepath.Join(filesDir, string(kind)); exists(filepath.Join(path, name)) {
 			names = append(names, name)
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/ppotui/ppotui/envs/assets"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -22,10 +23,15 @@ const filesDir = "files"
 // copyPath returns where a run holds its copy of a file. It is absolute, since a
 // config leads there from anywhere.
 func copyPath(run string, file settings.File) string {
-	if absolute, err := filepath.Abs(run); err == nil {
-		run = absolute
+	return filepath.Join(absolute(run), filesDir, string(file.Kind), filepath.Base(file.Path))
+}
+
+// absolute leaves a path as it is if the working directory is gone.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
 	}
-	return filepath.Join(run, filesDir, string(file.Kind), filepath.Base(file.Path))
+	return path
 }
 
 func exists(path string) bool {
@@ -63,13 +69,24 @@ func read(run, path string) (*checkpoint.Checkpoint, error) {
 	c, err := checkpoint.Read(path)
 	if err == nil && run != "" {
 		start := &c.Timeline.Start
-		held := settings.Local{Copies: CopiesOf(run, start)}
+		relocate(&c.Timeline, run)
+		held := settings.Local{Copies: CopiesOf(run, start), Records: recordsOf(run, start)}
 		if start.HasSecrets() {
 			held.Secrets = secret.Read(run)
 		}
 		c.Timeline.SetLocal(start.Local.With(held))
 	}
 	return c, err
+}
+
+// relocate tells a checkpoint's timeline where its run has its Python code now.
+func relocate(t *settings.Timeline, run string) {
+	if !gym.Runs(t.Start.Env) {
+		return
+	}
+	if config, err := ReadConfig(run); err == nil {
+		t.Relocate(&config)
+	}
 }
 
 // StoreSecrets stores the credentials of some settings, for the run's owner alone.

@@ -56,7 +56,9 @@ func (j *Job) CheckSameAsRankZero(group *ranks.Group) error {
 func (j *Job) lines() []string {
 	lines := []string{fmt.Sprintf("resume: %q", j.Resume), fmt.Sprintf("run-dir: %q", j.RunDir)}
 	if j.Resume == "" {
-		return append(lines, strings.Split(string(j.Config.YAML()), "\n")...)
+		config := j.Config
+		config.Python = "" // Each host finds its own.
+		return append(lines, strings.Split(string(config.YAML()), "\n")...)
 	}
 	for _, a := range j.Changes.Values {
 		lines = append(lines, fmt.Sprintf("%s: %q", a.Name, a.Value))

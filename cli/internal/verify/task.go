@@ -37,6 +37,7 @@ func (t Task) Policy(target string, warn func(string)) (*policy.Policy, error) {
 	moveToTask := func(trained *settings.Config) {
 		trained.Env = task.Env
 		trained.EnvArgs = task.EnvArgs
+		trained.Wrappers = nil
 		trained.Local = task.Local
 		trained.Python = task.Python
 		trained.TimeLimit = 0
