@@ -132,8 +132,11 @@ func (a app) main(args []string) (status int) {
 		return 0
 	}
 	a.fail(err)
-	if usage.Is(err) {
+	switch {
+	case usage.Is(err):
 		return 2
+	case errors.Is(err, session.ErrInterrupted):
+		return session.StatusInterrupted
 	}
 	return 1
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging"
 	"github.com/ppotui/ppotui/train/mpi"
+	"github.com/ppotui/ppotui/train/run"
 	"github.com/ppotui/ppotui/train/session"
 	"github.com/ppotui/ppotui/tui"
 )
@@ -123,8 +125,7 @@ func (a app) launch(job session.Job, o *launchOptions) error {
 	if err != nil {
 		return err
 	}
-	gym.CloseIdle() // The trainer starts processes of its own.
-	trainer, err := session.Detach(job, trainerArgs())
+	trainer, err := a.detach(job)
 	if err != nil {
 		return err
 	}
@@ -144,11 +145,29 @@ func (a app) launch(job session.Job, o *launchOptions) error {
 	return err
 }
 
+// detach starts a job's trainer in the background. Ctrl+C ends one that is still starting.
+func (a app) detach(job session.Job) (*session.Trainer, error) {
+	defer a.tellIfSlow(startingTrainer)()
+	gym.CloseIdle() // The trainer starts processes of its own.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	return session.Detach(ctx, job, trainerArgs())
+}
+
+// open prepares a job's run in this process.
+func (a app) open(ctx context.Context, job session.Job, group *ranks.Group) (*run.Run, error) {
+	defer a.tellIfSlow(startingTrainer)()
+	if group != nil { // Ranks must end together, and their launcher sees to that.
+		return job.Open(group)
+	}
+	return job.OpenOrExit(ctx)
+}
+
 // trainHere trains a job in this process, and prints its events as lines.
 func (a app) trainHere(mode ui, job session.Job, group *ranks.Group) error {
 	ctx, stop := stopOnSignals()
 	defer stop()
-	r, err := job.Open(group)
+	r, err := a.open(ctx, job, group)
 	if err != nil {
 		return err
 	}

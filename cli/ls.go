@@ -82,8 +82,11 @@ func listedState(s *protocol.Status) string {
 	if s.Host != "" {
 		state += " on " + format.Printable(s.Host)
 	}
-	if s.State == protocol.Paused {
+	switch {
+	case s.State == protocol.Paused:
 		state += ", paused"
+	case s.Progress != nil:
+		state += ", " + string(s.Progress.Activity)
 	}
 	return state
 }

@@ -153,6 +153,7 @@ func (a app) planSweep(o *sweepOptions, flags settings.Layer) (*sweep.Plan, erro
 		return nil, err
 	}
 	search.File = file
+	defer a.tellIfSlow(loadingEnv(file, flags) + ", to check the sweep")()
 	return search.Plan()
 }
 

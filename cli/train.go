@@ -57,7 +57,9 @@ func (a app) parseNewRun(c command, args []string) (request, error) {
 	if err != nil {
 		return request{}, err
 	}
+	loaded := a.tellIfSlow(loadingEnv(file, flags))
 	config, err := run.Resolve(file, flags)
+	loaded()
 	if errors.Is(err, settings.ErrNoEnv) && a.wantsScreen(&o.launchOptions) && a.onTerminal() {
 		id, pickErr := tui.Pick(envChoices(), o.terminal(a))
 		if id == "" {

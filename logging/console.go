@@ -115,11 +115,15 @@ type Plain struct {
 	printedStep int64
 	printedAt   time.Duration
 	lastStep    int64
+	// heardAt is when an update or some progress was last printed.
+	heardAt time.Time
+	// success is the latest success rate, since an update in which no episode ends has none.
+	success float64
 }
 
 // NewPlain returns a sink that calls readerGone if out is a pipe that has been closed.
 func NewPlain(out, warnings io.Writer, readerGone func()) *Plain {
-	return &Plain{console: newConsole(out, warnings, readerGone)}
+	return &Plain{console: newConsole(out, warnings, readerGone), success: math.NaN()}
 }
 
 // Handle implements [Sink].
@@ -137,6 +141,7 @@ func (p *Plain) Handle(event protocol.Event) {
 		}
 		p.status = e
 		p.lastStep = e.Timeline.Now.LastStep()
+		p.progress(e)
 	case *protocol.Update:
 		p.update(e)
 	case *protocol.Note:
@@ -154,25 +159,52 @@ func (p *Plain) Handle(event protocol.Event) {
 	}
 }
 
+// progress prints how far some slow work has come, if there has long been no sign of life.
+func (p *Plain) progress(s *protocol.Status) {
+	const longSilence = 10 * time.Second
+	if s.Progress != nil && time.Since(p.heardAt) >= longSilence {
+		p.heardAt = time.Now()
+		p.printf("step %-11s %s\n", format.Count(s.Step), s.Progress)
+	}
+}
+
 // update prints a line a second, but no more than one for each hundredth of the
 // run or each half minute.
 func (p *Plain) update(u *protocol.Update) {
+	if success := u.Metrics.Get(protocol.TagSuccess); !math.IsNaN(success) {
+		p.success = success
+	}
 	waited := u.Trained - p.printedAt
 	due := waited >= time.Second && (u.Step-p.printedStep >= p.lastStep/100 || waited >= 30*time.Second)
 	if !due && p.printedStep >= 0 && u.Step < p.lastStep {
 		return
 	}
 	p.printedStep, p.printedAt = u.Step, u.Trained
+	p.heardAt = time.Now()
 	get := func(tag string) string { return format.Number(u.Metrics.Get(tag)) }
-	recent, sps := u.Metrics.Get(protocol.TagReturn100), u.Metrics.Get(protocol.TagSPS)
+	sps := u.Metrics.Get(protocol.TagSPS)
+	left := time.Duration(min(float64(p.lastStep-u.Step)/sps, 1e9) * float64(time.Second))
+	progress := fmt.Sprintf("step %-11s %3.0f%%", format.Count(u.Step), format.Percent(u.Step, p.lastStep))
+	learning := fmt.Sprintf("%s kl %-8s clipfrac %-7s explained-var %-7s",
+		p.scores(u), get(protocol.TagKL), get(protocol.TagClipFraction), get(protocol.TagExplainedVariance))
+	p.printf("%s  %s sps %-6s eta %s\n", progress, learning, format.Compact(sps), format.Clock(left))
+}
+
+// scores says how well the policy does. Until an episode has ended, the reward of a
+// step stands in for the return.
+func (p *Plain) scores(u *protocol.Update) string {
+	recent := u.Metrics.Get(protocol.TagReturn100)
 	if math.IsNaN(recent) && p.status != nil {
 		recent = p.status.Return
 	}
-	left := time.Duration(min(float64(p.lastStep-u.Step)/sps, 1e9) * float64(time.Second))
-	progress := fmt.Sprintf("step %-11s %3.0f%%", format.Count(u.Step), format.Percent(u.Step, p.lastStep))
-	learning := fmt.Sprintf("return %-7s kl %-8s clipfrac %-7s explained-var %-7s",
-		format.Number(recent), get(protocol.TagKL), get(protocol.TagClipFraction), get(protocol.TagExplainedVariance))
-	p.printf("%s  %s sps %-6s eta %s\n", progress, learning, format.Compact(sps), format.Clock(left))
+	if perStep := u.Metrics.Get(protocol.TagStepReward); math.IsNaN(recent) && !math.IsNaN(perStep) {
+		return fmt.Sprintf("reward/step %-7s", format.Number(perStep))
+	}
+	scores := fmt.Sprintf("return %-7s", format.Number(recent))
+	if !math.IsNaN(p.success) {
+		scores += fmt.Sprintf(" success %-6s", format.Number(p.success))
+	}
+	return scores
 }
 
 // Summary returns the lines that end a run: what came of it, and what to do next.
@@ -188,7 +220,14 @@ func Summary(d *protocol.Done) string {
 	}
 	if mean := d.Metrics.Get(protocol.TagEvalReturn); !math.IsNaN(mean) {
 		std := d.Metrics.Get(protocol.TagEvalStd)
-		fmt.Fprintf(&b, "  evaluation return  %s ± %s\n", format.Number(mean), format.Number(std))
+		fmt.Fprintf(&b, "  evaluation return  %s ± %s", format.Number(mean), format.Number(std))
+		if cut := d.Metrics.Get(protocol.TagEvalCut); cut > 0 {
+			fmt.Fprintf(&b, " (%s cut short)", format.Plural(int(cut), "episode"))
+		}
+		b.WriteByte('\n')
+	}
+	if success := d.Metrics.Get(protocol.TagEvalSuccess); !math.IsNaN(success) {
+		fmt.Fprintf(&b, "  success rate       %s (in that evaluation)\n", format.Number(success))
 	}
 	dir := format.ShellPath(d.RunDir)
 	longer := ""

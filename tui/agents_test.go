@@ -15,7 +15,7 @@ func teamDriver(t *testing.T, agents int, o Options) *driver {
 	t.Helper()
 	d := newDriver(t, o)
 	for i := range int64(10) {
-		for _, tag := range []string{protocol.TagReturn, successTag, longTag} {
+		for _, tag := range []string{protocol.TagReturn, protocol.TagSuccess, longTag} {
 			if tag != protocol.TagReturn {
 				d.run.Add(tag, 64*(i+1), 0.25)
 			}

@@ -32,7 +32,7 @@ func (m *model) chartCaptions(area screen.Area, tag string, isSelected bool) (ti
 		footer = spans(muted, " "+area.Tail(group, room)+" ")
 	}
 
-	if m.run != nil && tag == protocol.TagReturn && m.charts.cursor == noCursor {
+	if m.run != nil && tag == m.returnTag() && m.charts.cursor == noCursor {
 		if best := m.run.Status.BestEval; !math.IsNaN(best) {
 			appendIfItFits(muted.Text("   best eval "), plain.Text(format.Number(best)))
 		}
@@ -50,7 +50,7 @@ func (m *model) chartCaptions(area screen.Area, tag string, isSelected bool) (ti
 
 // isHeadline reports whether a tag's chart is one that the page is about.
 func (m *model) isHeadline(tag string) bool {
-	return m.charts.zoomed || m.page == overviewPage && (tag == protocol.TagReturn || slices.Contains(headlineTags, tag))
+	return m.charts.zoomed || m.page == overviewPage && (tag == m.returnTag() || slices.Contains(headlineTags, tag))
 }
 
 // runValues returns the runs' readings, for as many as leave room in a title for some of its name.

@@ -134,7 +134,7 @@ func (e *editor) draw(m *model, body screen.Area) {
 		var charts screen.Area
 		charts, area = body.Clear().SplitX(body.W - width)
 		top, bottom := charts.SplitY(charts.H * 2 / 3)
-		m.drawChart(top, protocol.TagReturn, false)
+		m.drawChart(top, m.returnTag(), false)
 		m.drawChart(bottom, protocol.TagKL, false)
 	}
 	inside := area.Clear().Box(accent, strong.Text(e.title)).Pad(1)

@@ -11,8 +11,21 @@ import (
 )
 
 func (m *model) drawFooter(footer screen.Area) {
-	footer.Print(0, 0, m.message()...)
+	line := footer.Row(0)
+	if progress := m.progress(); progress != nil {
+		progressAt := line.PrintRight(0, good.Text(progress.String()))
+		line, _ = line.SplitX(progressAt - 2)
+	}
+	line.Print(0, 0, m.message()...)
 	drawHints(footer.Row(1), m.hints())
+}
+
+// progress returns how far the trainer has come with some slow work, or nil.
+func (m *model) progress() *protocol.Progress {
+	if m.run == nil || !m.run.Status.State.Live() {
+		return nil
+	}
+	return m.run.Status.Progress
 }
 
 // notice is a message that stands in for the journal's latest entry for a while.

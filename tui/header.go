@@ -50,6 +50,9 @@ func (m *model) drawIdentity(line screen.Area) {
 	s := m.run.Status
 	c := &s.Timeline.Now
 	state := []screen.Span{stateSpan(s.State)}
+	if progress := m.progress(); progress != nil && progress.Activity == protocol.WarmingUp {
+		state[0] = good.Text("● " + string(progress.Activity))
+	}
 	if s.Host != "" {
 		state = append(state, plain.Text(" on "+s.Host))
 	}

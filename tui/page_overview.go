@@ -10,7 +10,7 @@ import (
 const chartsPerRow = 4
 
 // headlineTags are those that only some runs have, and that then go under the return.
-var headlineTags = []string{successTag, protocol.TagDivergence}
+var headlineTags = []string{protocol.TagSuccess, protocol.TagDivergence}
 
 // overviewCharts is the tags of the Overview's one or two large charts, and of its rows of small ones.
 type overviewCharts struct{ large, small []string }
@@ -20,14 +20,14 @@ func (c overviewCharts) all() []string { return slices.Concat(c.large, c.small) 
 func (m *model) overviewCharts() overviewCharts {
 	const heightForTwoRows = 48
 	c := overviewCharts{
-		large: []string{protocol.TagReturn},
+		large: []string{m.returnTag()},
 		small: []string{protocol.TagKL, protocol.TagClipFraction, protocol.TagExplainedVariance, protocol.TagSPS},
 	}
 	if m.height >= heightForTwoRows {
 		c.small = append(c.small, protocol.TagLength, protocol.TagEntropy, valueLossTag, learningRateTag)
 	}
 	if m.sweep != nil && m.sweep.Curve != "" && m.sweep.Curve != protocol.TagReturn {
-		c.large = []string{m.sweep.Curve, protocol.TagReturn}
+		c.large = []string{m.sweep.Curve, m.returnTag()}
 		return c
 	}
 	for _, tag := range headlineTags {
@@ -58,7 +58,7 @@ func (m *model) withLoggedTags(wanted overviewCharts) overviewCharts {
 	unknown := slices.DeleteFunc(slices.Clone(logged), isKnown)
 
 	large := wanted.large
-	if !m.logged(protocol.TagReturn) {
+	if !m.logged(m.returnTag()) {
 		large = slices.Compact(slices.Concat(logged[:1], large[1:]))
 	}
 	var small []string

@@ -106,7 +106,7 @@ func BenchmarkFrame(b *testing.B) {
 func TestMetricsComeInTheOrderThatPeopleLookForThem(t *testing.T) {
 	want := []string{
 		protocol.TagReturn, protocol.TagEvalReturn, protocol.TagReturn100, "charts/episodic_return_max",
-		successTag, "env/lap_time", "env/reward_forward", "eval/env/x_position",
+		protocol.TagSuccess, "env/lap_time", "env/reward_forward", "eval/env/x_position",
 		protocol.TagLength, "mine/something",
 		protocol.TagKL, protocol.TagEntropy, valueLossTag, learningRateTag, "losses/old_approx_kl",
 		protocol.TagActionStd,

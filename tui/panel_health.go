@@ -22,7 +22,10 @@ func (m *model) healthHeight(column screen.Area) int {
 	if len(findings) == 0 {
 		return max(borders+1+len(m.loadLines()), least)
 	}
-	height := borders + 1 // The last line is the suggestion.
+	height := borders
+	if m.suggestion() != nil {
+		height++
+	}
 	for _, f := range findings {
 		height += column.Pad(2).Lines("! " + f.Problem)
 	}
@@ -52,33 +55,32 @@ func (m *model) drawHealth(area screen.Area) {
 }
 
 func (m *model) drawFindings(inside screen.Area) {
-	problems, suggestion := inside.SplitY(inside.H - 1)
+	problems := inside
+	if suggestion := m.suggestion(); suggestion != nil {
+		problems, _ = inside.SplitY(inside.H - 1)
+		inside.Print(0, inside.H-1, suggestion...)
+	}
 	y := 0
 	for _, f := range m.run.Status.Health {
 		y = problems.Wrap(y, caution.Text("! "+f.Problem))
 	}
-	if fix, ok := m.suggestedFix(); ok {
-		suggestion.Print(0, 0, selected.Text(" f "), plain.Text(" "+fix.Name+" → "), strong.Text(settings.Brief(fix.Value)))
-	} else {
-		suggestion.Print(0, 0, selected.Text(" 4 "), plain.Text(" pick a checkpoint"))
-	}
 }
 
-// suggestedFix returns the first of Health's edits that would change anything. A collapse still
-// stands once its edit is made, and then only a rollback is left to suggest.
-func (m *model) suggestedFix() (settings.Assignment, bool) {
-	config := m.run.Status.Settings()
-	for _, f := range m.run.Status.Health {
-		setting := settings.Find(f.Fix.Name)
-		if setting == nil || settings.Brief(setting.Get(&config)) != settings.Brief(f.Fix.Value) {
-			return f.Fix, true
-		}
+// suggestion returns the line under the findings, or nil if they give their own advice. Once
+// every edit is made, only a rollback is left to suggest.
+func (m *model) suggestion() []screen.Span {
+	s := m.run.Status
+	if fix, ok := s.SuggestedFix(); ok {
+		return []screen.Span{selected.Text(" f "), plain.Text(" " + fix.Name + " → "), strong.Text(settings.Brief(fix.Value))}
 	}
-	return settings.Assignment{}, false
+	if slices.ContainsFunc(s.Health, func(f protocol.Finding) bool { return f.Fix.Name != "" }) {
+		return []screen.Span{selected.Text(" 4 "), plain.Text(" pick a checkpoint")}
+	}
+	return nil
 }
 
 func (m *model) applyFix() tea.Cmd {
-	fix, ok := m.suggestedFix()
+	fix, ok := m.run.Status.SuggestedFix()
 	if !ok {
 		m.say("Health has no edit to suggest")
 		return nil
@@ -106,8 +108,9 @@ func (m *model) loadLines() (lines [][]screen.Span) {
 	return lines
 }
 
-// healthWarning matches the end of the warnings in which the trainer reports Health's findings.
-var healthWarning = regexp.MustCompile(`; try [a-z-]+=\S+$`)
+// healthWarning matches the warnings in which the trainer reports Health's findings. All
+// but one end in their edit.
+var healthWarning = regexp.MustCompile(`; try [a-z-]+=\S+$|^action \d+ sits on a bound`)
 
 // problemOf returns one of Health's warnings without its advice.
 func problemOf(warning string) string {

@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	successTag      = "env/success_rate"
 	valueLossTag    = "losses/value_loss"
 	learningRateTag = "charts/learning_rate"
 )
@@ -25,8 +24,9 @@ type look struct {
 
 var looks = map[string]look{
 	protocol.TagReturn:            {"Return", screen.Blue},
+	protocol.TagStepReward:        {"Reward per step", screen.Blue},
 	protocol.TagEvalReturn:        {"Eval return", screen.Blue},
-	successTag:                    {"Success rate", screen.Green},
+	protocol.TagSuccess:           {"Success rate", screen.Green},
 	protocol.TagKL:                {"KL", screen.Purple},
 	protocol.TagDivergence:        {"KL to the start", screen.Purple},
 	protocol.TagClipFraction:      {"Clipfrac", screen.Pink},
@@ -94,8 +94,8 @@ func hasBursts(tag string) bool {
 
 // leadingTags come first in their sections, in this order. The rest follow by name.
 var leadingTags = []string{
-	protocol.TagReturn, protocol.TagEvalReturn, protocol.TagReturn100,
-	successTag, "eval/" + successTag,
+	protocol.TagReturn, protocol.TagEvalReturn, protocol.TagReturn100, protocol.TagStepReward,
+	protocol.TagSuccess, protocol.TagEvalSuccess,
 	protocol.TagLength, protocol.TagEvalLength,
 	protocol.TagKL, protocol.TagDivergence, protocol.TagClipFraction, protocol.TagExplainedVariance,
 	protocol.TagEntropy, "losses/policy_loss", valueLossTag, "losses/loss", learningRateTag,
@@ -141,6 +141,15 @@ func rankAmong(list []string, name string) int {
 // logged reports whether any run has a tag.
 func (m *model) logged(tag string) bool {
 	return slices.ContainsFunc(m.runs(), func(run *history.Run) bool { return run.Curves[tag] != nil })
+}
+
+// returnTag returns the tag of the main chart. Until an episode has ended, the reward
+// of a step stands in for the return.
+func (m *model) returnTag() string {
+	if !m.logged(protocol.TagReturn) && m.logged(protocol.TagStepReward) {
+		return protocol.TagStepReward
+	}
+	return protocol.TagReturn
 }
 
 // tags returns the tags of the page's charts.

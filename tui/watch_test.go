@@ -51,7 +51,7 @@ func TestWatchFillsTheOverviewWithWhatALogHas(t *testing.T) {
 		{[]*history.Run{evaluated}, []string{"╭ Eval return 42", "Entropy 42"}},
 		{[]*history.Run{evaluated, withTags(protocol.TagReturn)}, []string{"╭ Return 42 42", "eval 42"}},
 		{[]*history.Run{withTags("Loss/value", "Train/mean_reward")}, []string{"\n╭ Train/mean_reward 42", "Loss/value 42"}},
-		{[]*history.Run{withTags(successTag)}, []string{"Success rate 42"}},
+		{[]*history.Run{withTags(protocol.TagSuccess)}, []string{"Success rate 42"}},
 	} {
 		var out strings.Builder
 		testenv.Must(t, PrintFrame(tt.runs, Terminal{Out: &out}))

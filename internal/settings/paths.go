@@ -58,6 +58,9 @@ func (c *Config) ShortEnv() string {
 	return strings.Replace(c.Env, path, filepath.Base(path), 1)
 }
 
+// NamedEnv returns the last environment that the layers name, as it was typed, or "".
+func NamedEnv(layers ...Layer) string { return lastEnv("", layers) }
+
 // lastEnv returns the last environment that the layers name, or else the fallback.
 func lastEnv(fallback string, layers []Layer) string {
 	env := fallback

@@ -43,10 +43,11 @@ func Do(dir string, command protocol.Command, trainerArgs []string) (string, err
 			dir, format.ShellPath(dir), format.Count(status.Step))
 	case command.Op == protocol.Stop && now.Done != nil:
 		return fmt.Sprintf("already %s, at step %s", status.State, format.Count(status.Step)), nil
-	case command.Op == SuggestedFix && len(status.Health) == 0:
-		return "", usage.Errorf("the health check has nothing to suggest")
 	case command.Op == SuggestedFix:
-		command = protocol.Command{Op: protocol.Set, Assignments: []settings.Assignment{status.Health[0].Fix}}
+		command, err = fixCommand(status)
+		if err != nil {
+			return "", err
+		}
 	}
 
 	reply := <-client.Send(command)
@@ -58,6 +59,18 @@ func Do(dir string, command protocol.Command, trainerArgs []string) (string, err
 		AwaitExit(context.Background(), dir, time.Minute)
 	}
 	return reply.Text, nil
+}
+
+// fixCommand returns the edit that the health check suggests.
+func fixCommand(status *protocol.Status) (protocol.Command, error) {
+	if len(status.Health) == 0 {
+		return protocol.Command{}, usage.Errorf("the health check has nothing to suggest")
+	}
+	fix, ok := status.SuggestedFix()
+	if !ok {
+		return protocol.Command{}, usage.Errorf("the health check has no edit to suggest: %s", status.Health[0].Problem)
+	}
+	return protocol.Command{Op: protocol.Set, Assignments: []settings.Assignment{fix}}, nil
 }
 
 // AwaitExit waits until no trainer holds a run, ctx ends, or a timeout passes.

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -38,26 +39,43 @@ type Trainer struct {
 	PID    int
 	// jobPipe keeps the trainer from exiting for as long as it is open.
 	jobPipe io.WriteCloser
+	process *os.Process
+	// exited is closed once the process is gone.
+	exited chan struct{}
 }
 
 // Release lets the trainer exit once its run has finished and its clients have gone.
 // Until then it waits, so that its starter can attach to even the shortest run.
 func (t *Trainer) Release() { _ = t.jobPipe.Close() } // Nothing is buffered in it.
 
+// end waits for a trainer that has been told to stop, and kills one that takes long. It has trained nothing yet.
+func (t *Trainer) end() {
+	const patience = 2 * time.Second
+	t.Release()
+	kill := time.AfterFunc(patience, func() { _ = t.process.Kill() }) // It may be gone.
+	defer kill.Stop()
+	<-t.exited
+}
+
 // Detach starts a trainer that outlives this process, and waits until it takes clients.
 // args is its command line, which any user can read, so it must hold no credential.
-// The program must call [ServeDetached] when [IsDetached] says so.
-func Detach(job Job, args []string) (*Trainer, error) {
+// The program must call [ServeDetached] when [IsDetached] says so. If ctx ends first, so does the trainer.
+func Detach(ctx context.Context, job Job, args []string) (*Trainer, error) {
 	trainer, answers, err := spawn(args)
 	if err != nil {
 		return nil, fmt.Errorf("starting the trainer: %w", err)
 	}
 	defer answers.Close()
 
+	stopWatching := context.AfterFunc(ctx, func() { _ = trainer.process.Signal(syscall.SIGTERM) }) // It may be gone.
 	var answer startAnswer
 	err = gob.NewEncoder(trainer.jobPipe).Encode(job)
 	if err == nil {
 		err = gob.NewDecoder(answers).Decode(&answer)
+	}
+	if !stopWatching() {
+		trainer.end()
+		return nil, ErrInterrupted
 	}
 	if err != nil {
 		trainer.Release()
@@ -95,8 +113,12 @@ func spawn(args []string) (*Trainer, *os.File, error) {
 	if err := child.Start(); err != nil {
 		return nil, nil, errors.Join(err, jobWriter.Close(), answerReader.Close())
 	}
-	go func() { _ = child.Wait() }() // Its run directory tells how it ended.
-	return &Trainer{PID: child.Process.Pid, jobPipe: jobWriter}, answerReader, nil
+	trainer := &Trainer{PID: child.Process.Pid, jobPipe: jobWriter, process: child.Process, exited: make(chan struct{})}
+	go func() {
+		_ = child.Wait() // Its run directory tells how it ended.
+		close(trainer.exited)
+	}()
+	return trainer, answerReader, nil
 }
 
 // IsDetached reports whether [Detach] has started this process.
@@ -114,7 +136,7 @@ func ServeDetached(ctx context.Context) error {
 	if err := gob.NewDecoder(jobPipe).Decode(&job); err != nil {
 		return fmt.Errorf("%s is for ppotui's own use; unset it: %w", trainerVariable, err)
 	}
-	r, err := job.Open(nil)
+	r, err := job.OpenOrExit(ctx)
 	if err == nil {
 		defer r.Close()
 		err = r.Serve()
@@ -140,23 +162,26 @@ func ServeDetached(ctx context.Context) error {
 	return nil
 }
 
-// redirectOutput sends what an environment or a crash prints to the run's log.
+// redirectOutput sends what an environment or a crash prints to the run's log, and keeps
+// that small for as long as the process lives.
 func redirectOutput(r *run.Run) (removeEmptyLog func()) {
-	path := func() string { return filepath.Join(r.Dir(), rundir.LogFile) } // The run may be renamed.
-	file, err := os.OpenFile(path(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	const trimPeriod = 250 * time.Millisecond
+	log, err := rundir.OpenLog(r.Dir(), r.HasSecrets())
 	if err != nil {
 		return func() {}
 	}
-	defer file.Close()
-	if r.HasSecrets() {
-		_ = file.Chmod(0o600) // An environment may print its arguments.
-	}
 	for _, output := range []int{syscall.Stdout, syscall.Stderr} {
-		_ = unix.Dup2(int(file.Fd()), output) // The run matters more than its log.
+		_ = unix.Dup2(int(log.Fd()), output) // The run matters more than its log.
 	}
+	go func() {
+		for range time.Tick(trimPeriod) {
+			_ = log.Trim() // The next try may do better.
+		}
+	}()
 	return func() {
-		if stat, err := os.Stat(path()); err == nil && stat.Size() == 0 {
-			_ = os.Remove(path())
+		path := filepath.Join(r.Dir(), rundir.LogFile) // The run may have been renamed.
+		if stat, err := os.Stat(path); err == nil && stat.Size() == 0 {
+			_ = os.Remove(path)
 		}
 	}
 }

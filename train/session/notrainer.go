@@ -46,7 +46,7 @@ func (c *Client) startTrainer(command protocol.Command, notRunning error) (*remo
 	if err := checkCommand(c.Dir(), command, notRunning); err != nil {
 		return nil, err
 	}
-	trainer, err := Detach(Job{Resume: c.Dir(), OnDemand: true}, c.options.TrainerArgs)
+	trainer, err := Detach(context.Background(), Job{Resume: c.Dir(), OnDemand: true}, c.options.TrainerArgs)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/gob"
 	"encoding/json"
@@ -11,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -135,6 +133,8 @@ func (a *assignment) trainInChild(ctx context.Context, reached func(step int64))
 		return warnings, nil
 	case status.Signal() == syscall.SIGTERM: // It was stopped before it could catch the signal, so it had not begun.
 		return warnings, nil
+	case status.ExitStatus() == session.StatusInterrupted: // It was stopped while it made its environments.
+		return warnings, nil
 	case message != "" && !status.Signaled():
 		return warnings, errors.New(message)
 	}
@@ -160,14 +160,14 @@ func followSteps(events io.Reader, reached func(step int64)) {
 	}
 }
 
-// tail keeps the end of what a child prints on standard error.
+// tail keeps the end of what a child prints on standard error, and a little of the start.
 type tail struct{ data []byte }
 
 func (t *tail) Write(b []byte) (int, error) {
-	const kept = 256 << 10
+	const keptStart, keptEnd = 64 << 10, 256 << 10
 	t.data = append(t.data, b...)
-	if len(t.data) > 2*kept {
-		t.data = bytes.Clone(t.data[len(t.data)-kept:])
+	if len(t.data) > 2*keptEnd {
+		t.data = slices.Concat(t.data[:keptStart], []byte(rundir.OmissionMark), t.data[len(t.data)-keptEnd:])
 	}
 	return len(b), nil
 }
@@ -195,14 +195,11 @@ func (t *tail) appendTo(dir string, private bool) {
 	if len(t.data) == 0 || !rundir.IsRun(dir) {
 		return
 	}
-	mode := os.FileMode(0o666)
-	if private { // A credential may have been printed in part, or encoded.
-		mode = 0o600
-	}
-	file, err := os.OpenFile(filepath.Join(dir, rundir.LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, mode)
+	log, err := rundir.OpenLog(dir, private) // A credential may have been printed in part, or encoded.
 	if err != nil {
 		return // The sweep matters more.
 	}
-	_, _ = file.Write(t.data)
-	_ = file.Close()
+	_, _ = log.Write(t.data)
+	_ = log.Trim()
+	_ = log.Close()
 }

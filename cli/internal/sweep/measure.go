@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -103,7 +104,7 @@ func (m Measure) Curve() string {
 		return protocol.TagReturn
 	case tag == protocol.TagEvalLength:
 		return protocol.TagLength
-	case strings.HasPrefix(m.name, StatPrefix):
+	case m.isStat():
 		return m.name
 	default:
 		return tag
@@ -120,7 +121,11 @@ func (m Measure) compare(a, b float64) int {
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// check refuses a measure that the evaluations of some combination cannot hold.
+// isStat reports whether the measure is one of the environment's statistics.
+func (m Measure) isStat() bool { return strings.HasPrefix(m.name, StatPrefix) }
+
+// check refuses a measure that the evaluations of some combination cannot hold. An
+// environment that names its statistics as it runs may turn out to have any.
 func (m Measure) check(combinations []*Combination) error {
 	if slices.Contains(GeneralMeasures(), m.tag()) {
 		return nil
@@ -128,7 +133,7 @@ func (m Measure) check(combinations []*Combination) error {
 	checked := map[[2]string]bool{}
 	for _, c := range combinations {
 		task := [2]string{c.config.Env, c.variant}
-		if checked[task] {
+		if checked[task] || m.isStat() && gym.Runs(c.config.Env) { // Its Python need not be started.
 			continue
 		}
 		checked[task] = true
@@ -137,6 +142,11 @@ func (m Measure) check(combinations []*Combination) error {
 			return err
 		}
 		tags := ownTags(env.Spec())
+		if _, namesLater := env.(envs.Reporter); namesLater && m.isStat() {
+			tags = append(tags, m.tag())
+		} else if namesLater {
+			tags = append(tags, evalPrefix+StatPrefix+"KEY")
+		}
 		if closer, ok := env.(io.Closer); ok {
 			_ = closer.Close() // It was only asked for its statistics.
 		}
@@ -173,4 +183,15 @@ func (m Measure) missingFrom(c *Combination, tags []string) error {
 	}
 	return usage.Errorf("--rank-by: an evaluation of %s has no %s; choose among %s",
 		format.Printable(c.task()), literal.Quote(m.name), format.Printable(strings.Join(names, ", ")))
+}
+
+// absentFrom returns an error if some runs have finished, and none of them has the measure.
+func (m Measure) absentFrom(p *Progress) error {
+	hasFigure := func(r Run) bool { return isFinite(r.evaluation.Get(m.tag())) }
+	if !m.isStat() || p.Count(Finished) == 0 || slices.ContainsFunc(p.Runs, hasFigure) {
+		return nil
+	}
+	names := slices.Concat(p.stats(), GeneralMeasures())
+	return usage.Errorf("--rank-by: no final evaluation has %s; choose among %s",
+		literal.Quote(m.name), format.Printable(strings.Join(names, ", ")))
 }

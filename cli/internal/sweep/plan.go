@@ -145,6 +145,8 @@ const mapReadingArg = "map_reading"
 func (p *Plan) matches(given *Plan) bool {
 	// A plan that does not say how to read its map keeps its track, whatever a new one's would be.
 	silent := !strings.Contains(p.Combinations[0].Settings, mapReadingArg)
+	// One from before these settings keeps them off.
+	older := !strings.Contains(p.Combinations[0].Settings, "\nscale-actions:")
 	normalized := func(p Plan) []byte {
 		p.Format = planFormat
 		p.RankBy = Measure{}
@@ -154,6 +156,10 @@ func (p *Plan) matches(given *Plan) bool {
 			c.config.EnvArgs = slices.DeleteFunc(slices.Clone(c.config.EnvArgs), func(arg envs.Arg) bool {
 				return silent && arg.Key == mapReadingArg
 			})
+			if older {
+				c.config.ScaleActions, c.config.ActionMasks, c.config.FitObs, c.config.OneInstance = false, false, false, false
+			}
+			c.config.Python = "" // Another shell may find another. One that was named is among the flags.
 			c.Name = ""
 			c.Settings = string(c.config.YAML())
 		}

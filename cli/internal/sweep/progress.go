@@ -2,7 +2,9 @@ package sweep
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math"
+	"os"
 	"slices"
 	"time"
 
@@ -46,6 +48,8 @@ type Run struct {
 
 	// warnings are its trainer's in this pass, and edited names the settings that are not as planned.
 	warnings, edited []string
+	// code is a checksum of each Python file that the run has on record, by its file or its module.
+	code map[string]uint32
 }
 
 // config returns the settings that the plan gives the run.
@@ -65,6 +69,7 @@ func (r *Run) inspect() {
 	r.Step, r.Trained = found.Status.Step, found.Status.Trained
 	if actual, err := rundir.ReadConfig(r.Dir); err == nil {
 		r.edited = differences(r.config(), actual)
+		r.code = checksums(actual.Local.Records)
 	}
 	if r.Step < found.Status.Timeline.Now.LastStep() {
 		return
@@ -79,6 +84,17 @@ func (r *Run) inspect() {
 		r.State = Finished
 		r.evaluation = metrics
 	}
+}
+
+// checksums returns the checksum of each of some files that can be read, under the same keys.
+func checksums(paths map[string]string) map[string]uint32 {
+	sums := map[string]uint32{}
+	for key, path := range paths {
+		if contents, err := os.ReadFile(path); err == nil {
+			sums[key] = crc32.ChecksumIEEE(contents)
+		}
+	}
+	return sums
 }
 
 // finalReturn is the final policy's mean evaluation return, and NaN until the run has finished.

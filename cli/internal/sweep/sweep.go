@@ -201,6 +201,9 @@ func (s *Sweep) RankBy(m Measure) error {
 	if err := m.check(unproven); err != nil {
 		return err
 	}
+	if err := m.absentFrom(s.Progress()); err != nil {
+		return err
+	}
 	if err := s.keepSecrets(); err != nil { // A plan of format 1 is about to lose its own.
 		return err
 	}

@@ -81,17 +81,19 @@ type column struct{ title, tag string }
 
 // otherFigures returns what helps to judge rows whose score is not the whole story.
 func (p *Progress) otherFigures(rows []row, stats []string) (columns []column) {
-	switch {
-	case p.Plan.RankBy.tag() != protocol.TagEvalReturn:
-		return []column{{"RETURN", protocol.TagEvalReturn}}
-	case rows[0].variant == "":
-		return nil
+	ranked := p.Plan.RankBy.tag()
+	wanted := []column{{"RETURN", protocol.TagEvalReturn}, {"SUCCESS", protocol.TagEvalSuccess}}
+	if ranked == protocol.TagEvalReturn && rows[0].variant != "" {
+		for _, name := range stats {
+			if name != protocol.TagSuccess {
+				wanted = append(wanted, column{name, evalPrefix + name})
+			}
+		}
 	}
-	for _, name := range stats {
-		tag := evalPrefix + name
-		known := slices.ContainsFunc(rows, func(r row) bool { return isFinite(r.meanOf(tag)) })
-		if known && len(columns) < mostStatColumns {
-			columns = append(columns, column{name, tag})
+	for _, c := range wanted {
+		known := slices.ContainsFunc(rows, func(r row) bool { return isFinite(r.meanOf(c.tag)) })
+		if known && c.tag != ranked && len(columns) < mostStatColumns {
+			columns = append(columns, c)
 		}
 	}
 	return columns

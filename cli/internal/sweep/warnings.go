@@ -1,7 +1,9 @@
 package sweep
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +25,30 @@ func (p *Progress) Warnings() []string {
 		}
 		return []string{"not as planned in " + strings.Join(r.edited, ", ") + ", yet counted in the table"}
 	})
-	return slices.Concat(warned, edited, p.staleCommands())
+	lines := slices.Concat(warned, edited, p.changedCode(), p.staleCommands())
+	if err := p.Plan.RankBy.absentFrom(p); err != nil {
+		lines = append(lines, fmt.Sprintf("%v; `ppotui sweep %s --rank-by TAG` ranks the runs again",
+			err, format.ShellPath(p.Dir)))
+	}
+	return lines
+}
+
+// changedCode tells of each Python file that is not the same on all the runs' records.
+func (p *Progress) changedCode() (lines []string) {
+	first := map[string]*Run{}
+	told := map[string]bool{}
+	for i := range p.Runs {
+		r := &p.Runs[i]
+		for _, place := range slices.Sorted(maps.Keys(r.code)) {
+			first[place] = cmp.Or(first[place], r)
+			if r.code[place] != first[place].code[place] && !told[place] {
+				told[place] = true
+				lines = append(lines, fmt.Sprintf("%s changed during the sweep, so %s and %s may not compare",
+					place, first[place].Name, r.Name))
+			}
+		}
+	}
+	return lines
 }
 
 // commonest returns the few remarks that apply to the most runs, each with the first of them.
