@@ -35,7 +35,7 @@ func TestAFindingWithNoEditIsShownAndPassedOver(t *testing.T) {
 	bound := protocol.Finding{Problem: "action 2 sits on a bound in 95% of the steps; check it"}
 	d.events(protocol.Warning(640, bound.Problem))
 	d.changeStatus(func(s *protocol.Status) { s.Health = []protocol.Finding{bound} })
-	d.shows("! action 2 sits on a bound", "! f ", "!pick a checkpoint", "!no longer")
+	d.shows("│ ! action 2 sits on a bound", "!│  f ", "!pick a checkpoint", "!no longer")
 	d.keys("f").sent()
 
 	kl := protocol.Finding{Problem: "KL reached 9", Fix: settings.Assignment{Name: "learning-rate", Value: "0.0001"}}
