@@ -52,7 +52,7 @@ func TestWhatPythonCannotRunIsRefused(t *testing.T) {
 		{"--env gym:nothing:Maze-v0", "No module named 'nothing'"},
 		{"--env gym:CartPole-v1 --env-arg colour=red", "unexpected keyword argument 'colour'"},
 		{faulty + "text", "the action is a Text space"},
-		{faulty + "image", "has images of 2x2 pixels, and 3 convolutions need at least 36x36"},
+		{faulty + "image --no-fit-obs", "has images of 2x2 pixels, and 3 convolutions need at least 36x36"},
 	} {
 		expectExit(t, tt.words, 2, tt.want)
 	}

@@ -30,6 +30,8 @@ type ObservationSpace struct {
 	Size int
 	// Image is the shape of the image. The zero value means none.
 	Image ImageShape
+	// Layout may be nil, for a vector with no pictures in it.
+	Layout *Layout
 }
 
 // ImageShape is the shape of an image of bytes.
@@ -135,5 +137,5 @@ func (s Spec) validate() error {
 			return fmt.Errorf("choice %d has %d options", i, options)
 		}
 	}
-	return nil
+	return s.Observation.validateGrids()
 }

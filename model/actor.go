@@ -98,7 +98,7 @@ func newInference(r *Replica) *inference {
 	// Every worker has a pass of its own, so each is kept small.
 	net := r.net
 	rows := min(r.device.SliceRows(), 1024)
-	if net.Image.Size() > 0 {
+	if net.HasPictures() {
 		rows = min(rows, 64)
 	}
 	p := &inference{pass: newPass(r, rows, 1, false)}

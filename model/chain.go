@@ -49,7 +49,33 @@ func (c chain) backward(grads []float32, dx, x device.Matrix, act device.Activat
 	c[0].backward(grads, dx, dy, x, act)
 }
 
-// concat is the stage that appends the observation's vector to its image's features.
+// branches is a first stage whose output is that of several others, side by side.
+type branches struct {
+	device device.Device
+	links  []link
+}
+
+func (b branches) forward(y, x device.Matrix) {
+	at := 0
+	for i := range b.links {
+		output := b.links[i].output.Slice(0, y.Rows)
+		b.links[i].forward(output, x)
+		b.device.CopyColumns(y, output, at, 0, output.Cols)
+		at += output.Cols
+	}
+}
+
+func (b branches) backward(grads []float32, _, dy, x device.Matrix, act device.Activation) {
+	at := 0
+	for i := range b.links {
+		grad := b.links[i].grad.Slice(0, dy.Rows)
+		b.device.CopyColumns(grad, dy, 0, at, grad.Cols)
+		b.links[i].backward(grads, device.Matrix{}, grad, x, act)
+		at += grad.Cols
+	}
+}
+
+// concat is the stage that appends the plain part of the vector to the pictures' features.
 type concat struct{ *pass }
 
 func (j concat) forward(y, x device.Matrix) {

@@ -16,12 +16,20 @@ type Convolution struct {
 // Features returns the number of its outputs for one image.
 func (c *Convolution) Features() int { return c.Window.Patches() * c.Out }
 
-// convolutions is the [stage] that turns the pass's images into features. Patches
+// Tower is the convolutions of one picture, in order.
+type Tower []Convolution
+
+// Features returns the number of its outputs for one picture.
+func (t Tower) Features() int { return t[len(t)-1].Features() }
+
+// convolutions is the [stage] that turns the pass's images, or one of its grids, into features. Patches
 // take many times the memory of their image, so only a group of a few images is
 // unfolded at a time, and the backward pass unfolds them again.
 type convolutions struct {
 	*pass
-	layers []Convolution
+	layers Tower
+	// columns is a grid's [Grid.Columns], or nil for the image.
+	columns []int32
 	// outputs holds the output of each layer but the last, for all samples.
 	outputs []device.Matrix
 	// These hold one group of images. The first layer's inputGrads is empty.
@@ -29,12 +37,13 @@ type convolutions struct {
 	inputGrads      []device.Matrix
 }
 
-func newConvolutions(p *pass, rows int) *convolutions {
+func newConvolutions(p *pass, layers Tower, columns []int32, rows int) *convolutions {
 	group := min(rows, max(p.device.SliceRows()/32, 1))
 	c := &convolutions{
 		pass:       p,
-		layers:     p.net.Convolutions,
-		pixels:     p.matrix(group, p.net.Image.Size()),
+		layers:     layers,
+		columns:    columns,
+		pixels:     p.matrix(group, layers[0].Window.ImageSize()),
 		inputGrads: make([]device.Matrix, 1),
 	}
 	unfolded := 0
@@ -49,11 +58,21 @@ func newConvolutions(p *pass, rows int) *convolutions {
 	return c
 }
 
+// gather returns the pictures of some rows of the source.
+func (c *convolutions) gather(rows []int32) device.Matrix {
+	x := c.pixels.Slice(0, len(rows))
+	if c.columns == nil {
+		c.device.GatherImages(x, c.source.Images, rows)
+	} else {
+		c.gatherColumns(x, rows, c.columns)
+	}
+	return x
+}
+
 // unfold returns a layer's input for some samples, and its patches.
 func (c *convolutions) unfold(layer, start, end int) (x, patches device.Matrix) {
 	if layer == 0 {
-		x = c.pixels.Slice(0, end-start)
-		c.device.GatherImages(x, c.source.Images, c.rows[start:end])
+		x = c.gather(c.rows[start:end])
 	} else {
 		x = c.outputs[layer-1].Slice(start, end)
 	}

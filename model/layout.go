@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ppotui/ppotui/model/device"
 )
@@ -28,7 +29,12 @@ func product(sizes []int) int {
 // Layout places every parameter in one flat vector. Tensors start on cache
 // lines, and the gaps between them stay zero.
 type Layout struct {
-	Convolutions []Convolution
+	// Convolutions are the image's, and GridConvolutions each grid's.
+	Convolutions     Tower
+	GridConvolutions []Tower
+	// GridShift is added to the vector as the grids are read, and is empty without any. It has
+	// no gradient, and stays zero but for [Network.ShiftInput].
+	GridShift Tensor
 	// Encoders has one layer or none.
 	Encoders      []Dense
 	LSTMs         []LSTM
@@ -55,22 +61,16 @@ func (s Spec) Layout() (l Layout) {
 func (l *Layout) addTrunk(s Spec) (features int) {
 	features = s.Inputs
 	encoderActivation := s.Activation
-	if s.Image.Size() > 0 {
-		features = s.Image.Size()
+	if s.HasPictures() {
+		features = l.addPictures(s)
 		encoderActivation = device.ReLU
-	}
-	for i, w := range s.Windows() {
-		names := fmt.Sprintf("conv.%d.%%s", i)
-		c := Convolution{l.addDense(names, math.Sqrt2, device.ReLU, s.Channels[i], w.Side, w.Side, w.Channels), w}
-		l.Convolutions = append(l.Convolutions, c)
-		features = c.Features()
 	}
 	if s.Encoder > 0 {
 		l.Encoders = []Dense{l.addDense("encoder.%s", math.Sqrt2, encoderActivation, s.Encoder, features)}
 		features = s.Encoder
 	}
-	if s.Image.Size() > 0 {
-		features += s.Inputs
+	if s.HasPictures() {
+		features += s.PlainInputs()
 	}
 	if s.LSTMSize == 0 {
 		return features
@@ -83,6 +83,41 @@ func (l *Layout) addTrunk(s Spec) (features int) {
 		features = s.LSTMSize
 	}
 	return features
+}
+
+// addPictures adds the convolutions of the image and of the grids, and returns the number of their features.
+func (l *Layout) addPictures(s Spec) (features int) {
+	features = s.Image.Size()
+	l.Convolutions = l.addTower("conv", s.Windows(), s.Channels)
+	if len(l.Convolutions) > 0 {
+		features = l.Convolutions.Features()
+	}
+	for i, grid := range s.Grids {
+		tower := l.addTower(GridName(i)+".conv", grid.windows(s.Channels), s.Channels)
+		l.GridConvolutions = append(l.GridConvolutions, tower)
+		features += tower.Features()
+	}
+	if len(s.Grids) > 0 {
+		l.GridShift = l.addTensor("grid.shift", s.Inputs)
+	}
+	return features
+}
+
+// GridName returns what starts the names of a grid's tensors.
+func GridName(grid int) string { return fmt.Sprint("grid.", grid) }
+
+func (l *Layout) addTower(name string, windows []device.Window, filters []int) (tower Tower) {
+	for i, w := range windows {
+		names := fmt.Sprintf("%s.%d.%%s", name, i)
+		layer := l.addDense(names, math.Sqrt2, device.ReLU, filters[i], w.Side, w.Side, w.Channels)
+		tower = append(tower, Convolution{layer, w})
+	}
+	return tower
+}
+
+// allConvolutions lists the image's convolutions and then the grids'.
+func (l *Layout) allConvolutions() Tower {
+	return slices.Concat(l.Convolutions, slices.Concat(l.GridConvolutions...))
 }
 
 // addPerceptron adds the hidden layers, and then a linear one whose weights start with outputGain.
@@ -119,7 +154,7 @@ func (l *Layout) addTensor(name string, shape ...int) Tensor {
 // Multiplications estimates the multiplications in one sample's forward pass.
 func (l *Layout) Multiplications() int {
 	n := l.Size
-	for _, c := range l.Convolutions {
+	for _, c := range l.allConvolutions() {
 		n += (c.Window.Patches() - 1) * c.In * c.Out
 	}
 	return n
@@ -131,7 +166,7 @@ func (l *Layout) SampleBytes() int {
 	for _, d := range l.DenseLayers {
 		floats += d.Out
 	}
-	for _, c := range l.Convolutions {
+	for _, c := range l.allConvolutions() {
 		floats += c.Features()
 	}
 	const floatBytes = 4

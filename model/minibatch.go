@@ -18,7 +18,7 @@ func SliceChunks(dev device.Device, layout *Layout, length int) int {
 	maxBytes := 256 << 20
 	if !dev.Local() {
 		maxBytes = 1 << 30
-	} else if len(layout.Convolutions) > 0 {
+	} else if len(layout.allConvolutions()) > 0 {
 		rows *= 4 // The encoder's weights do not fit the cache, and each slice reads them once.
 	}
 	chunks := max(rows/length, minChunks)

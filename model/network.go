@@ -15,6 +15,8 @@ type Network struct {
 	Params []float32
 
 	host *Replica
+	// constantCells holds the values that [Network.DisconnectInput] was given for elements of grids.
+	constantCells map[int]float64
 }
 
 // NewNetwork returns a network whose parameters are all zero. host must be a local device.

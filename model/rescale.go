@@ -1,5 +1,10 @@
 package model
 
+import (
+	"math"
+	"slices"
+)
+
 // These edits of the weights keep a trained network's meaning when the scale of its
 // inputs or values changes, as when it is fine-tuned.
 
@@ -18,6 +23,10 @@ func (n *Network) RescaleValues(scale, shift float64) {
 // ShiftInput changes the biases so that the network's output for x − shift is what it
 // was for x, where x is one element of the observation's vector.
 func (n *Network) ShiftInput(input int, shift float64) {
+	if n.gridOf(input) >= 0 { // A grid's cells share their biases.
+		n.GridShift.Of(n.Params)[input] += float32(shift)
+		return
+	}
 	n.eachWeightOf(input, func(weight, bias *float32) {
 		*bias += float32(shift * float64(*weight))
 	})
@@ -25,17 +34,58 @@ func (n *Network) ShiftInput(input int, shift float64) {
 
 // DisconnectInput makes the network behave as if one element of the vector were always
 // value, by zeroing its weights. Training can connect it again. Call Refresh afterwards.
+//
+// The cells of a grid's channel share their weights. Those are zeroed once every cell
+// has been disconnected at about the same value.
 func (n *Network) DisconnectInput(input int, value float64) {
+	if grid := n.gridOf(input); grid >= 0 {
+		n.disconnectCell(grid, input, value)
+		return
+	}
 	n.ShiftInput(input, value)
 	n.eachWeightOf(input, func(weight, _ *float32) { *weight = 0 })
 }
 
-// eachWeightOf visits the weights that multiply an element of the vector, each with its unit's bias.
+func (n *Network) disconnectCell(index, input int, value float64) {
+	const tolerance = 1e-3
+	if n.constantCells == nil {
+		n.constantCells = map[int]float64{}
+	}
+	value += float64(n.GridShift.Of(n.Params)[input])
+	n.constantCells[input] = value
+
+	grid := n.Grids[index]
+	channel := grid.channelOf(input)
+	// Inputs come in order, so this search seldom goes beyond the last cell.
+	for cell := grid.Height*grid.Width - 1; cell >= 0; cell-- {
+		other, isConstant := n.constantCells[grid.element(cell, channel)]
+		if !isConstant || math.Abs(other-value) > tolerance {
+			return
+		}
+	}
+	first := &n.GridConvolutions[index][0]
+	biases := first.Bias.Of(n.Params)
+	for filter := range biases {
+		for pixel := range slices.Chunk(first.weights(n.Params).Row(filter), grid.Channels()) {
+			biases[filter] += float32(value * float64(pixel[channel]))
+			pixel[channel] = 0
+		}
+	}
+}
+
+// eachWeightOf visits the weights that multiply an element of the vector that is in no grid,
+// each with its unit's bias.
 func (n *Network) eachWeightOf(input int, visit func(weight, bias *float32)) {
+	fromEnd := n.Inputs - input
+	for _, grid := range n.Grids {
+		if grid.Start > input {
+			fromEnd -= grid.Size()
+		}
+	}
 	for _, layer := range n.vectorReaders() {
 		weights := layer.weights(n.Params)
 		biases := layer.Bias.Of(n.Params)
-		column := layer.In - n.Inputs + input // The vector follows any features of an image.
+		column := layer.In - fromEnd // The vector follows any features of pictures.
 		for unit := range biases {
 			visit(&weights.Row(unit)[column], &biases[unit])
 		}
@@ -45,7 +95,7 @@ func (n *Network) eachWeightOf(input int, visit func(weight, bias *float32)) {
 // vectorReaders returns the layers that the vector goes into.
 func (n *Network) vectorReaders() []Dense {
 	switch {
-	case len(n.Encoders) > 0 && n.Image.Size() == 0:
+	case len(n.Encoders) > 0 && !n.HasPictures():
 		return n.Encoders
 	case len(n.LSTMs) > 0:
 		return []Dense{n.LSTMs[0].Input}

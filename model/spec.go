@@ -10,13 +10,15 @@ import (
 // Spec is the shape of a network. An actor and a critic, both perceptrons, read
 // the features of a trunk that they share, whose every part is optional:
 //
-//	image → convolutions → encoder, joined by the vector → LSTM layers
+//	image and grids → convolutions → encoder, joined by the rest of the vector → LSTM layers
 //	vector → encoder → LSTM layers
 type Spec struct {
 	// Inputs is the length of the observation's vector.
 	Inputs int
 	Image  Image
-	// Channels is each convolution's number of filters. It is ignored without an image.
+	// Grids are parts of the vector, in its order. Each has convolutions of its own, so they need Channels.
+	Grids []Grid
+	// Channels is each convolution's number of filters. It is ignored without an image or a grid.
 	Channels []int
 	// Encoder is the width of the dense layer before the LSTM, or 0 for none.
 	Encoder int
@@ -24,7 +26,7 @@ type Spec struct {
 	LSTMSize, LSTMLayers int
 
 	// Hidden is the widths of the actor's hidden layers, and of the critic's. Activation is
-	// for those and for a vector's encoder. An image's layers always use ReLU.
+	// for those and for a vector's encoder. A picture's layers always use ReLU.
 	Hidden     []int
 	Activation device.Activation
 	// Continuous is the size of the Gaussian part of an action, and Choices the
@@ -41,8 +43,11 @@ type Image struct{ Height, Width, Channels int }
 // Size returns the number of its values.
 func (i Image) Size() int { return i.Height * i.Width * i.Channels }
 
-// Windows returns each convolution's window. They are 8×8 with stride 4, 4×4 with
-// stride 2, and then 3×3 (Mnih et al., 2015).
+// HasPictures reports whether there is an image or a grid.
+func (s Spec) HasPictures() bool { return s.Image.Size() > 0 || len(s.Grids) > 0 }
+
+// Windows returns the window of each of the image's convolutions. They are 8×8 with
+// stride 4, 4×4 with stride 2, and then 3×3 (Mnih et al., 2015).
 func (s Spec) Windows() (windows []device.Window) {
 	if s.Image.Size() == 0 {
 		return nil
@@ -72,7 +77,7 @@ func (s Spec) MinImageSide() int {
 func (s Spec) StateSize() int { return 2 * s.LSTMSize * s.LSTMLayers }
 
 // HasTrunk reports whether the actor and the critic share any layer.
-func (s Spec) HasTrunk() bool { return s.Image.Size()+s.Encoder+s.StateSize() > 0 }
+func (s Spec) HasTrunk() bool { return s.HasPictures() || s.Encoder+s.StateSize() > 0 }
 
 // NewInputs allocates the inputs for some samples on the host.
 func (s Spec) NewInputs(rows int) device.Inputs {

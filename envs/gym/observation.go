@@ -1,11 +1,21 @@
 package gym
 
 // ObservationLayout is how python/ppotui_observations.py lays an observation out.
+// Without [Options.FitObs] it has only Size and Image.
 type ObservationLayout struct {
 	// Size is the length of the vector, and Image the height, width and channels
 	// of the image, or zeros.
 	Size  int
 	Image [3]int
+	// Parts and Grids are as in package envs.
+	Parts []struct {
+		Name, Input string
+		Start, Size int
+		Bytes       bool
+	}
+	Grids []struct{ Start, Planes, Height, Width, Depth int }
+	// Unfitted is the layout without FitObs, or nil if the presets' networks cannot take that.
+	Unfitted *ObservationLayout
 	// Notes tell the user of the parts that are left out.
 	Notes []string
 }

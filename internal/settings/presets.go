@@ -3,10 +3,13 @@ package settings
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/envs/task"
+	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/device"
 )
 
@@ -56,6 +59,9 @@ const (
 		lr=2.5e-4 update-epochs=4 num-minibatches=4 ent-coef=0.01`
 	cleanRLImage = `
 		encoder-size=512 hidden=none`
+	// gridNetwork is smaller than an image's, since a grid has far fewer cells.
+	gridNetwork = `
+		channels=16,32,32 encoder-size=128`
 
 	tunedCommon = `
 		num-envs=8 num-steps=256 norm-obs=true norm-reward=true clip-vloss=false`
@@ -65,6 +71,11 @@ const (
 		log-std-init=-0.5 recompute-adv=true`
 	tunedImage = `
 		num-envs=16 num-steps=128 lr=2.5e-4 update-epochs=4 num-minibatches=8 recompute-adv=false`
+	// The vector joins an image's features after the encoder, and linear heads could not combine them.
+	tunedImageAndVector = `
+		hidden=64,64`
+	tunedGrid = `
+		update-epochs=4`
 
 	recurrentChanges = `
 		total-timesteps=10M num-envs=16 num-steps=128 num-minibatches=4 update-epochs=2 lr=2.5e-4 ent-coef=0.01
@@ -88,13 +99,18 @@ const (
 
 // preset returns a preset's settings for an environment.
 func preset(name, env string, spec envs.Spec) (Config, error) {
+	c := newRunDefaults()
+	if layout := spec.Observation.Layout; name == cleanRLPreset && layout != nil && layout.Unfitted != nil {
+		// CleanRL takes every array of bytes for an image, and flattens the rest.
+		spec.Observation = *layout.Unfitted
+		c.FitObs = false
+	}
 	changes := presetChanges(name, spec)
 	if name == tunedPreset {
 		own := tasksPreset(env, spec)
 		changes = append(presetChanges(cmp.Or(own.Base, tunedPreset), spec), own.Settings)
 	}
 
-	c := newRunDefaults()
 	c.Env = env
 	c.Preset = name
 	for word := range strings.FieldsSeq(strings.Join(changes, " ")) {
@@ -103,13 +119,32 @@ func preset(name, env string, spec envs.Spec) (Config, error) {
 			return Config{}, fmt.Errorf("the %s preset of %s: %w", name, env, err)
 		}
 	}
+	// A gym: environment's small pictures are grids, unless the user has turned fit-obs off.
+	if name != cleanRLPreset && hasImage(spec) && !gym.Runs(env) {
+		c.Channels = fitChannels(c.Channels, spec.Observation.Image)
+	}
 	return c, nil
+}
+
+// fitChannels returns a preset's convolutions if an image is large enough for them. Otherwise it
+// returns as many as see every pixel, which may be none.
+func fitChannels(channels []int, image envs.ImageShape) []int {
+	shape := model.Spec{Image: model.Image(image), Channels: channels}
+	if min(image.Height, image.Width) >= shape.MinImageSide() {
+		return channels
+	}
+	for i, window := range shape.Windows() {
+		if !window.Covers() {
+			return channels[:i]
+		}
+	}
+	return channels
 }
 
 // tasksPreset returns the tuned preset that an environment brings, if any.
 func tasksPreset(env string, spec envs.Spec) task.Preset {
 	traits := task.Lookup(env)
-	if hasImage(spec) && traits.TunedForImages.Settings != "" {
+	if (hasImage(spec) || hasGrid(spec)) && traits.TunedForImages.Settings != "" {
 		return traits.TunedForImages
 	}
 	return traits.Tuned
@@ -123,6 +158,11 @@ func presetChanges(name string, spec envs.Spec) (changes []string) {
 	}
 	if hasImage(spec) {
 		changes = append(changes, cleanRLImage)
+	} else if hasGrid(spec) {
+		changes = append(changes, gridNetwork)
+	}
+	if hasGrid(spec) || hasBytesInVector(spec) {
+		changes = append(changes, "norm-obs=true")
 	}
 	if name != cleanRLPreset {
 		changes = append(changes, "scale-actions=true")
@@ -149,8 +189,13 @@ func tunedChanges(spec envs.Spec) []string {
 	if isDiscrete(spec) {
 		changes = []string{tunedCommon, tunedDiscrete}
 	}
-	if hasImage(spec) {
+	switch {
+	case hasImage(spec) && spec.Observation.Size > 0:
+		changes = append(changes, tunedImage, tunedImageAndVector)
+	case hasImage(spec):
 		changes = append(changes, tunedImage)
+	case hasGrid(spec):
+		changes = append(changes, tunedGrid)
 	}
 	return changes
 }
@@ -158,3 +203,11 @@ func tunedChanges(spec envs.Spec) []string {
 func isDiscrete(spec envs.Spec) bool { return len(spec.Action.Low) == 0 }
 
 func hasImage(spec envs.Spec) bool { return spec.Observation.Image != envs.ImageShape{} }
+
+func hasGrid(spec envs.Spec) bool { return len(spec.Observation.Grids()) > 0 }
+
+func hasBytesInVector(spec envs.Spec) bool {
+	return slices.ContainsFunc(spec.Observation.Parts(), func(part envs.Part) bool {
+		return part.Bytes && part.Input == envs.VectorInput
+	})
+}

@@ -91,7 +91,7 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 		if batch.Continues != nil {
 			s.continues.fillRow(i, float64(batch.Continues[row]))
 		}
-		widen(s.obs.row(i), batch.Obs.Row(row))
+		b.feedVector(s, i, batch.Obs.Row(row))
 		s.allowed.fillRow(i, 1)
 		for j, mask := range batch.Masks.Row(row) {
 			if mask == device.Forbidden {
@@ -112,6 +112,33 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 		}
 		b.net.Encode(b.encoded, batch.Actions.Row(row))
 		widen(s.action.row(i), b.encoded)
+	}
+}
+
+// feedVector splits a vector between row i of a step's grids and of its obs.
+func (b *Backend) feedVector(s *step, i int, vector []float32) {
+	plain := s.obs.row(i)
+	at := 0
+	for k, grid := range b.net.Grids {
+		widen(plain, vector[at:grid.Start])
+		plain = plain[grid.Start-at:]
+		at = grid.Start + grid.Size()
+		b.feedGrid(s.grids[k].row(i), vector, k)
+	}
+	widen(plain, vector[at:])
+}
+
+// feedGrid writes grid k with its channels first, repeating its last row and column up to the window's size.
+func (b *Backend) feedGrid(dst []float64, vector []float32, k int) {
+	grid, w := b.net.Grids[k], b.net.GridConvolutions[k][0].Window
+	shift := b.net.GridShift.Of(b.net.Params)
+	for j := range dst {
+		channel := j / (w.Height * w.Width)
+		y := min(j/w.Width%w.Height, grid.Height-1)
+		x := min(j%w.Width, grid.Width-1)
+		plane, depth := channel/grid.Depth, channel%grid.Depth
+		input := grid.Start + ((plane*grid.Height+y)*grid.Width+x)*grid.Depth + depth
+		dst[j] = float64(vector[input]) + float64(shift[input])
 	}
 }
 

@@ -26,8 +26,10 @@ type graph struct {
 
 // step is the inputs and the results of one time step.
 type step struct {
-	frozen, frozenLogStd                            leaf
-	obs, image, allowed, action, continues          leaf
+	frozen, frozenLogStd                   leaf
+	obs, image, allowed, action, continues leaf
+	// grids have their channels first, and obs is the rest of the vector.
+	grids                                           []leaf
 	weight, oldLogProb, oldValue, target, advantage leaf
 
 	policyLoss, valueLoss, entropy, frozenKL, logRatio G.Value
@@ -46,7 +48,7 @@ func newGraph(net *model.Network, o device.Objective, rows, length int, hasFroze
 	total := g.constant(rows, 1, 0)
 	for range length {
 		s := &step{
-			obs:       g.leaf(rows, net.Inputs),
+			obs:       g.leaf(rows, net.PlainInputs()),
 			allowed:   g.leaf(rows, net.PolicySize()),
 			action:    g.leaf(rows, net.PolicySize()),
 			continues: g.leaf(rows, net.LSTMSize),

@@ -68,16 +68,32 @@ func (g *graph) perceptron(x *G.Node, layers []model.Dense) *G.Node {
 	return x
 }
 
-// convolve adds the step's input for an image, and returns that image's features.
-func (g *graph) convolve(s *step) *G.Node {
-	image := g.net.Image
-	if len(g.net.Convolutions) == 0 {
-		s.image = g.leaf(g.rows, image.Size())
-		return s.image.Node
+// pictures adds the step's inputs for the image and the grids, and returns their features.
+func (g *graph) pictures(s *step) (features *G.Node) {
+	if len(g.net.Convolutions) > 0 {
+		s.image, features = g.convolve(g.net.Convolutions)
+	} else if size := g.net.Image.Size(); size > 0 {
+		s.image = g.leaf(g.rows, size)
+		features = s.image.Node
 	}
-	s.image = g.block(g.rows, image.Channels, image.Height, image.Width)
-	x, features := s.image.Node, 0
-	for i, layer := range g.net.Convolutions {
+	for _, tower := range g.net.GridConvolutions {
+		input, more := g.convolve(tower)
+		s.grids = append(s.grids, input)
+		if features == nil {
+			features = more
+		} else {
+			features = g.join(features, features.Shape()[1], more, tower.Features())
+		}
+	}
+	return features
+}
+
+// convolve adds an input for a picture, and returns that and its features.
+func (g *graph) convolve(tower model.Tower) (input leaf, features *G.Node) {
+	first := tower[0].Window
+	input = g.block(g.rows, first.Channels, first.Height, first.Width)
+	x := input.Node
+	for i, layer := range tower {
 		if layer.Out < minSide {
 			panic("a convolution needs two channels or more")
 		}
@@ -90,9 +106,8 @@ func (g *graph) convolve(s *step) *G.Node {
 		padding, dilation := tensor.Shape{0, 0}, tensor.Shape{1, 1}
 		patches := must(G.Im2Col(x, size, padding, stride, dilation))
 		x = g.dense(reshape(patches, g.rows*w.Patches(), w.PatchSize()), layer.Dense)
-		features = layer.Features()
 	}
-	return reshape(x, g.rows, features)
+	return input, reshape(x, g.rows, tower.Features())
 }
 
 func reshape(x *G.Node, shape ...int) *G.Node { return must(G.Reshape(x, shape)) }
@@ -115,16 +130,16 @@ func (g *graph) splitState() (states []lstmState) {
 // trunk returns a step's features, and advances the LSTM's states.
 func (g *graph) trunk(s *step, states []lstmState) *G.Node {
 	net, x := g.net, s.obs.Node
-	if net.Image.Size() > 0 {
-		x = g.convolve(s)
+	if net.HasPictures() {
+		x = g.pictures(s)
 	}
 	x = g.perceptron(x, net.Encoders)
-	if net.Image.Size() > 0 && net.Inputs > 0 {
+	if net.HasPictures() && net.PlainInputs() > 0 {
 		width := net.Encoder
 		if width == 0 {
 			width = x.Shape()[1]
 		}
-		x = g.join(x, width, s.obs.Node, net.Inputs)
+		x = g.join(x, width, s.obs.Node, net.PlainInputs())
 	}
 	for i, layer := range net.LSTMs {
 		sums := add(g.dense(x, layer.Input), g.dense(states[i].hidden, layer.Recurrent))

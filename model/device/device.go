@@ -40,6 +40,9 @@ type Device interface {
 	Transpose(dst, src Matrix)
 	// Gather copies the listed rows of src to dst.
 	Gather(dst, src Matrix, rows []int32)
+	// GatherColumns copies the listed columns of those rows to dst, and adds to each its
+	// element of shift, which is as long as a row of src.
+	GatherColumns(dst, src Matrix, shift []float32, rows, columns []int32)
 	// CopyColumns copies count columns of src, starting at from, to dst's, starting at to.
 	CopyColumns(dst, src Matrix, to, from, count int)
 	// Add adds x to sum.

@@ -12,6 +12,11 @@ func (w Window) OutputSize() (down, across int) {
 	return (w.Height-w.Side)/w.Stride + 1, (w.Width-w.Side)/w.Stride + 1
 }
 
+// Covers reports whether the window fits into the images, and reaches their last row and column.
+func (w Window) Covers() bool {
+	return min(w.Height, w.Width) >= w.Side && (w.Height-w.Side)%w.Stride == 0 && (w.Width-w.Side)%w.Stride == 0
+}
+
 // Patches returns the number of its positions in an image.
 func (w Window) Patches() int {
 	down, across := w.OutputSize()

@@ -14,7 +14,7 @@ func TimeOptimizerStep(
 	dev device.Device, shape model.Spec, chunks, length int, budget time.Duration,
 ) (time.Duration, error) {
 	rolloutRows := 32_768
-	if shape.Image.Size() > 0 {
+	if shape.HasPictures() {
 		rolloutRows = 0
 	}
 	minibatches := min(max(rolloutRows/(chunks*length), 1), 32)

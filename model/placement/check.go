@@ -28,7 +28,7 @@ func Gorgonia() Engine {
 // compares all that comes out with the CPU's. The CPU itself is compared with gorgonia.
 func Check(dev device.Device, shape model.Spec) error {
 	rows, length := 300, 1 // enough for every sum to come in several parts
-	if shape.Image.Size() > 0 {
+	if shape.HasPictures() {
 		rows = 15 // An image is many patches.
 	}
 	if shape.StateSize() > 0 {
@@ -41,7 +41,7 @@ func Check(dev device.Device, shape model.Spec) error {
 	// Rounding can switch a ReLU that is at its threshold, which moves one
 	// sample's share of a gradient. A wrong kernel is off by far more.
 	tolerance := 1e-3
-	if shape.Activation == device.ReLU || shape.Image.Size() > 0 {
+	if shape.Activation == device.ReLU || shape.HasPictures() {
 		tolerance = 2e-2
 	}
 	p := newProblem(shape, rows/length, length)
@@ -71,7 +71,8 @@ func CheckEveryKernel(dev device.Device) error {
 		return err
 	}
 	return Check(dev, model.Spec{
-		Inputs: 2, Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3},
+		Inputs: 62, Grids: []model.Grid{{Start: 1, Planes: 2, Height: 5, Width: 6, Depth: 1}},
+		Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3},
 		Encoder: 7, LSTMSize: 19, LSTMLayers: 1, Choices: []int{3},
 	})
 }

@@ -104,6 +104,17 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 			Inputs: 1, Image: model.Image{Height: 29, Width: 24, Channels: 2}, Channels: []int{3, 17},
 			Continuous: 1,
 		}, 21, 1, false},
+		{"a grid alone", model.Spec{
+			Inputs: 105, Grids: []model.Grid{{Planes: 3, Height: 5, Width: 7, Depth: 1}}, Channels: []int{4, 3, 2},
+			Choices: []int{3},
+		}, 23, 1, false},
+		{"two grids and an image", model.Spec{
+			Inputs: 2300, Grids: []model.Grid{
+				{Start: 2, Planes: 2, Height: 13, Width: 15, Depth: 2}, {Start: 785, Planes: 1, Height: 41, Width: 36, Depth: 1},
+			},
+			Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3},
+			Encoder: 9, LSTMSize: 5, LSTMLayers: 1, Continuous: 1, Choices: []int{3},
+		}, 7, 3, true},
 		{"teams", model.Spec{
 			Inputs: 4, Image: model.Image{Height: 44, Width: 47, Channels: 3}, Channels: []int{16, 32, 32},
 			Encoder: 24, LSTMSize: 16, LSTMLayers: 2,

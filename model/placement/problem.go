@@ -36,6 +36,9 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 		noise(layer.Bias.Of(net.Params), 0.1)
 	}
 	noise(net.LogStd.Of(net.Params), 0.3)
+	for _, grid := range shape.Grids {
+		noise(net.GridShift.Of(net.Params)[grid.Start:][:grid.Size()], 0.3)
+	}
 	net.Refresh()
 
 	s := &device.Samples{

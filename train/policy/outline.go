@@ -6,24 +6,25 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/model"
 )
 
 // Outline describes the networks in a line, from their inputs to their heads.
 func (p *Policy) Outline() string {
 	shape := p.Members[0].Net.Spec
-	layout, hasImage := shape.Layout(), shape.Image.Size() > 0
+	layout := shape.Layout()
 	stages := []string{fmt.Sprint(shape.Inputs, " inputs")}
-	if hasImage {
-		stages[0] = fmt.Sprintf("%d×%d×%d image", shape.Image.Height, shape.Image.Width, shape.Image.Channels)
+	if shape.HasPictures() {
+		stages[0] = pictures(shape)
 	}
-	if len(layout.Convolutions) > 0 {
+	if shape.HasPictures() && len(shape.Channels) > 0 {
 		stages = append(stages, "conv "+commas(shape.Channels))
 	}
 	if shape.Encoder > 0 {
 		stages = append(stages, fmt.Sprint("dense ", shape.Encoder))
 	}
-	if hasImage && shape.Inputs > 0 {
-		stages[len(stages)-1] += fmt.Sprintf(" + %d inputs", shape.Inputs)
+	if shape.HasPictures() && shape.PlainInputs() > 0 {
+		stages[len(stages)-1] += fmt.Sprintf(" + %d inputs", shape.PlainInputs())
 	}
 	if layers := len(layout.LSTMs); layers > 1 {
 		stages = append(stages, fmt.Sprintf("LSTM %d×%d", layers, shape.LSTMSize))
@@ -48,6 +49,18 @@ func (p *Policy) Outline() string {
 		text += fmt.Sprintf(" for each of %d agents", p.Spec.Agents)
 	}
 	return text
+}
+
+// pictures lists the image and the grids, each by its height, width and channels.
+func pictures(shape model.Spec) string {
+	var texts []string
+	if image := shape.Image; image.Size() > 0 {
+		texts = append(texts, fmt.Sprintf("%d×%d×%d image", image.Height, image.Width, image.Channels))
+	}
+	for _, grid := range shape.Grids {
+		texts = append(texts, fmt.Sprintf("%d×%d×%d grid", grid.Height, grid.Width, grid.Channels()))
+	}
+	return strings.Join(texts, ", ")
 }
 
 func commas(sizes []int) string {

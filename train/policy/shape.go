@@ -2,6 +2,7 @@ package policy
 
 import (
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model"
@@ -14,8 +15,12 @@ func checkImageSize(c *settings.Config, spec envs.Spec) error {
 	if len(c.Channels) == 0 || image.Channels == 0 || min(image.Height, image.Width) >= least {
 		return nil
 	}
-	return usage.Errorf("%s has images of %d×%d pixels, and %d convolutions need at least %d×%[5]d; "+
-		"enlarge them, or list fewer --channels, or none", c.Env, image.Width, image.Height, len(c.Channels), least)
+	remedy := "enlarge them, or list fewer --channels, or none"
+	if gym.Runs(c.Env) && !c.FitObs {
+		remedy = "turn on --fit-obs, or " + remedy
+	}
+	return usage.Errorf("%s has images of %d×%d pixels, and %d convolutions need at least %d×%[5]d; %s",
+		c.Env, image.Width, image.Height, len(c.Channels), least, remedy)
 }
 
 // Shape returns the network that a config gives an environment.
@@ -32,6 +37,11 @@ func Shape(c *settings.Config, spec envs.Spec) model.Spec {
 		Continuous: len(spec.Action.Low),
 		Choices:    spec.Action.Choices,
 		Masked:     spec.Action.Masked,
+	}
+	if len(c.Channels) > 0 { // Without convolutions, a grid is like the rest of the vector.
+		for _, grid := range spec.Observation.Grids() {
+			shape.Grids = append(shape.Grids, model.Grid(grid))
+		}
 	}
 	if c.UseLastActionReward {
 		shape.Inputs += shape.PolicySize() + 1
@@ -58,6 +68,13 @@ func (p *Policy) checkParts(saved *checkpoint.Checkpoint) error {
 		return usage.Errorf("it was trained on images, and this environment has none")
 	case hasImages && !hadImages:
 		return usage.Errorf("it was trained without images, and this environment has them")
+	}
+	hadGrids := 0
+	for saved.Has(first.Prefix + model.GridName(hadGrids) + ".conv.0.weight") {
+		hadGrids++
+	}
+	if hasGrids := len(first.Net.Grids); hasGrids != hadGrids {
+		return usage.Errorf("the number of grids in the observation is %d, and was %d in training", hasGrids, hadGrids)
 	}
 	return nil
 }

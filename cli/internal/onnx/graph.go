@@ -100,6 +100,15 @@ func (g graph) slice(x value, axis, start, end int) value {
 // columns returns the columns of x from start up to end.
 func (g graph) columns(x value, start, end int) value { return g.slice(x, 1, start, end) }
 
+// gatherColumns returns the listed columns of x.
+func (g graph) gatherColumns(x value, columns []int32) value {
+	indices := make([]int, len(columns))
+	for i, column := range columns {
+		indices[i] = int(column)
+	}
+	return g.node("Gather", []value{x, g.integers(indices...)}, attribute("axis", 1))
+}
+
 // reshape gives x a shape, in which -1 stands for whatever length is left.
 func (g graph) reshape(x value, shape ...int) value {
 	return g.apply("Reshape", x, g.integers(shape...))

@@ -131,6 +131,8 @@ func operate(t *testing.T, node *pb.Node, in []tensor) tensor {
 			index[axis] += start
 			return x.at(index...)
 		})
+	case "Gather": // It takes columns.
+		return build([]int{1, len(in[1].data)}, func(index []int) float32 { return x.data[int(in[1].data[index[1]])] })
 	case "Transpose":
 		from := make([]int, len(shape))
 		for axis, old := range attributes["perm"] {

@@ -29,18 +29,37 @@ func (n network) dense(x value, layers ...model.Dense) value {
 	return x
 }
 
-// encodeImage returns the encoded features of an image of bytes. Our channels come last,
-// and ONNX's convolutions want them first.
-func (n network) encodeImage(image value) value {
+// imageFeatures returns the features of an image of bytes.
+func (n network) imageFeatures(image value) value {
 	x := n.apply("Mul", n.cast(image, pb.Element_FLOAT), n.floats("image.scale", []float32{1.0 / 255}))
-	if len(n.net.Convolutions) > 0 {
+	return n.features(x, n.net.Convolutions)
+}
+
+// encodeWithGrids runs the trunk up to its LSTM, on the image's features, if any, and the vector.
+func (n network) encodeWithGrids(features []value, vector value) value {
+	shifted := n.apply("Add", vector, n.param(n.net.GridShift))
+	for i, tower := range n.net.GridConvolutions {
+		w := tower[0].Window
+		grid := n.gatherColumns(shifted, n.net.Grids[i].Columns(w))
+		features = append(features, n.features(n.reshape(grid, -1, w.Height, w.Width, w.Channels), tower))
+	}
+	x := n.dense(n.join(features...), n.net.Encoders...)
+	if plain := n.net.PlainColumns(); len(plain) > 0 {
+		x = n.join(x, n.gatherColumns(vector, plain))
+	}
+	return x
+}
+
+// features runs a picture's convolutions. Our channels come last, and ONNX's convolutions want them first.
+func (n network) features(x value, tower model.Tower) value {
+	if len(tower) > 0 {
 		x = n.transpose(x, 0, 3, 1, 2)
-		for _, c := range n.net.Convolutions {
+		for _, c := range tower {
 			x = n.convolve(x, &c)
 		}
 		x = n.transpose(x, 0, 2, 3, 1)
 	}
-	return n.dense(n.apply("Flatten", x), n.net.Encoders...)
+	return n.apply("Flatten", x)
 }
 
 func (n network) convolve(x value, c *model.Convolution) value {

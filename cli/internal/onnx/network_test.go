@@ -32,6 +32,13 @@ func init() {
 		if a.Bool("image", false) {
 			spec.Observation.Image = envs.ImageShape{Height: 45, Width: 54, Channels: 2}
 		}
+		if a.Bool("grids", false) {
+			spec.Observation.Size += 2*13*14 + 5*4*3
+			spec.Observation.Layout = &envs.Layout{Grids: []envs.Grid{
+				{Planes: 2, Height: 13, Width: 14, Depth: 1},
+				{Start: spec.Observation.Size - 5*4*3, Planes: 1, Height: 5, Width: 4, Depth: 3},
+			}}
+		}
 		return &noise{spec, rand.New(rand.NewPCG(5, 6))}, nil
 	})
 }
@@ -72,6 +79,9 @@ func randomTeam(t *testing.T, words string) *policy.Policy {
 				}
 			}
 		}
+		for _, grid := range m.Net.Grids {
+			m.Net.ShiftInput(grid.Start+1, 2)
+		}
 		if m.ObsNorm != nil {
 			m.ObsNorm.Mean[0] = rng.NormFloat64()
 		}
@@ -98,6 +108,11 @@ func TestEveryNetworkActsAsItsAgentDoesOverEpisodes(t *testing.T) {
 		{"use-last-action-reward=true clip-actions=false", obs + last + action + next},
 		{".image=true .size=0", image + action},
 		{".image=true .size=0 use-last-action-reward=true hidden=none", image + last + action + next},
+		{".grids=true .size=0", "obs float32[batch, 424]" + action},
+		{
+			".grids=true .image=true encoder-size=6 use-last-action-reward=true",
+			image + ", obs float32[batch, 427]" + last + action + next,
+		},
 		{".image=true channels=none encoder-size=6", image + ", " + obs + action},
 		{
 			".image=true encoder-size=6 lstm-hidden-size=5 lstm-layers=2 use-last-action-reward=true",

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/train/policy"
 )
@@ -35,15 +36,7 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 		return Model{}, err
 	}
 
-	var x value
-	if image := net.Image; image.Size() > 0 {
-		x = layers.encodeImage(g.input("image", pb.Element_UINT8, batch, image.Height, image.Width, image.Channels))
-		if net.Inputs > 0 {
-			x = g.join(x, vector(g, p, member))
-		}
-	} else {
-		x = layers.dense(vector(g, p, member), net.Encoders...)
-	}
+	x := encode(layers, p, member)
 	var next state
 	stateShape := []int{len(net.LSTMs), batch, net.LSTMSize}
 	if len(net.LSTMs) > 0 {
@@ -66,6 +59,9 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 		{Key: "env_args", Value: portableArgs(&p.Config)},
 		{Key: "step", Value: strconv.FormatInt(step, 10)},
 	}
+	if layout := Layout(p.Spec.Observation); len(layout) > 0 {
+		properties = append(properties, &pb.Model_Property{Key: "observation", Value: strings.Join(layout, "\n")})
+	}
 	if len(p.Members) > 1 {
 		properties = append(properties, &pb.Model_Property{Key: "agent", Value: strconv.Itoa(member)})
 	}
@@ -75,12 +71,33 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 	}}, nil
 }
 
+// encode declares the observation's inputs, and runs the trunk up to its LSTM.
+func encode(layers network, p *policy.Policy, member int) value {
+	g, net := layers.graph, layers.net
+	var features []value
+	if image := net.Image; image.Size() > 0 {
+		pixels := g.input(envs.ImageInput, pb.Element_UINT8, batch, image.Height, image.Width, image.Channels)
+		features = append(features, layers.imageFeatures(pixels))
+	}
+	switch {
+	case len(net.Grids) > 0:
+		return layers.encodeWithGrids(features, vector(g, p, member))
+	case len(features) == 0:
+		return layers.dense(vector(g, p, member), net.Encoders...)
+	}
+	x := layers.dense(features[0], net.Encoders...)
+	if net.Inputs > 0 {
+		x = g.join(x, vector(g, p, member))
+	}
+	return x
+}
+
 // vector declares the inputs that make the network's vector, and does as [policy.Member.Input].
 func vector(g graph, p *policy.Policy, member int) value {
 	var parts []value
 	m := p.Members[member]
 	if size := p.Spec.Observation.Size; size > 0 {
-		obs := g.input("obs", pb.Element_FLOAT, batch, size)
+		obs := g.input(envs.VectorInput, pb.Element_FLOAT, batch, size)
 		if m.ObsNorm != nil {
 			obs = normalize(g, obs, m.ObsNorm)
 		}

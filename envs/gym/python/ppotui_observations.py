@@ -1,12 +1,14 @@
 """Gymnasium's observations as ppotui has them.
 
 An observation is a vector, in the order of gymnasium.spaces.flatten, and at most one image.
+If it is fitted, text is left out, and the other pictures are grids within the vector.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -18,40 +20,194 @@ if TYPE_CHECKING:
     # What an environment gives has whatever type its space says.
     Writer = Callable[[Any, Array, Array], None]
 
+WHOLE = "the observation"
+CONTAINERS = (spaces.Tuple, spaces.Dict)
+ARRAYS = (spaces.Box, spaces.MultiBinary)
+# The presets' three convolutions need an image of this many pixels a side.
+LEAST_IMAGE_SIDE = 36
+# Smaller boards are learnt as well without convolutions, and sooner.
+LEAST_GRID_SIDE = 8
 
-def image_axes(shape: tuple[int, ...]) -> tuple[int, ...]:
-    """Return the order that puts height and width first, or () if bytes so shaped are no image."""
-    least_side, most_channels = 32, 16
+
+class Picture(NamedTuple):
+    """The shape of an array whose channels come first (planes), last (depth) or both."""
+
+    planes: int
+    height: int
+    width: int
+    depth: int
+
+    @property
+    def side(self) -> int:
+        return min(self.height, self.width)
+
+
+def holds_bytes(space: spaces.Space) -> bool:
+    return isinstance(space, spaces.Box) and space.dtype == np.uint8
+
+
+def unfitted_image(space: spaces.Space) -> Picture | None:
+    """Return a space as the image of a run without fit-obs, which goes by its type and shape."""
+    least_side, most_planes = 32, 16
+    if not holds_bytes(space):
+        return None
+    shape = [int(side) for side in space.shape]
     if len(shape) == 2 and min(shape) >= least_side:
-        return 0, 1
-    if len(shape) in (3, 4) and shape[0] <= most_channels and min(shape[1:3]) >= least_side:
-        return (1, 2, 0, 3)[: len(shape)]  # Channels come first, or a stack's frames do.
-    return (0, 1, 2) if len(shape) == 3 else ()
+        return Picture(1, shape[0], shape[1], 1)
+    if len(shape) in (3, 4) and shape[0] <= most_planes and min(shape[1:3]) >= least_side:
+        return Picture(shape[0], shape[1], shape[2], math.prod(shape[3:]))
+    return Picture(1, *shape) if len(shape) == 3 else None
+
+
+def fitted_image(space: spaces.Space) -> Picture | None:
+    """Return a space as an image, if it is a large picture with the whole range of a byte."""
+    if not holds_bytes(space) or np.any(space.low != 0) or np.any(space.high != 255):
+        return None
+    picture = read_axes(space.shape)
+    return picture if picture and picture.side >= LEAST_IMAGE_SIDE else None
+
+
+def fitted_grid(space: spaces.Space) -> Picture | None:
+    """Return a flattened space as a picture, if convolutions suit it."""
+    picture = None
+    if isinstance(space, spaces.MultiBinary):
+        picture = read_axes(space.shape)
+    elif isinstance(space, spaces.MultiDiscrete):
+        if len(space.shape) == 2 and len(np.unique(space.nvec)) == 1:  # Each cell is one-hot.
+            picture = Picture(1, space.shape[0], space.shape[1], int(space.nvec.max()))
+    elif isinstance(space, spaces.Box):
+        picture = read_axes(space.shape)
+        if picture and is_table(space, picture):
+            picture = None
+    return picture if picture and picture.side >= LEAST_GRID_SIDE else None
+
+
+def read_axes(shape: tuple[int, ...]) -> Picture | None:
+    """Find the height and the width among some axes. Any before the last three count frames."""
+    sides = [int(side) for side in shape]
+    if len(sides) < 2 or 0 in sides:
+        return None
+    if len(sides) == 2:
+        return Picture(1, sides[0], sides[1], 1)
+    frames = math.prod(sides[:-3])
+    first, middle, last = sides[-3:]
+    # The channels are the end that is left beside a square, or else the shorter end.
+    if first == middle or (middle != last and last <= first):
+        return Picture(frames, first, middle, last)
+    return Picture(frames * first, middle, last, 1)
+
+
+def is_table(space: spaces.Box, picture: Picture) -> bool:
+    """Report whether an array's rows or columns are features, and not places."""
+    low = space.low.reshape(picture)
+    high = space.high.reshape(picture)
+    if np.any(low != low[:, :1, :1]) or np.any(high != high[:, :1, :1]):
+        return True
+    is_square = picture.height == picture.width
+    in_colour = picture.planes * picture.depth == 3
+    like_brightness = np.all(low == 0) and np.all(np.isfinite(high))
+    holds_integers = space.dtype.kind != "f"
+    return not (is_square or in_colour or like_brightness or holds_integers)
+
+
+def leaves(space: spaces.Space, where: str) -> Iterator[tuple[str, spaces.Space]]:
+    """Yield each space that holds no others, after its name."""
+    if isinstance(space, CONTAINERS):
+        for key, part in parts(space).items():
+            yield from leaves(part, f"{where}[{key!r}]")
+    else:
+        yield where, space
+
+
+def is_text(space: spaces.Space) -> bool:
+    """Report whether a space holds strings, whatever its class."""
+    if isinstance(space, (*ARRAYS, *DISCRETE)):
+        return False
+    if hasattr(space, "feature_space"):  # It is a Sequence.
+        return is_text(space.feature_space)
+    if space.dtype is not None and space.dtype.kind in "US":
+        return True
+    try:
+        return isinstance(space.sample(), str)
+    except NotImplementedError:
+        return False
+
+
+def largest_image(space: spaces.Space) -> str | None:
+    """Return the name of the part that is to be a fitted observation's image."""
+    sizes = {
+        where: math.prod(part.shape)
+        for where, part in leaves(space, WHOLE)
+        if fitted_image(part)
+    }
+    return max(sizes, key=sizes.__getitem__, default=None)
+
+
+def unfitted_layout(space: spaces.Space) -> dict[str, object] | None:
+    """Return the layout without fitting, or None if the presets' networks cannot take that."""
+    try:
+        observations = Observations(space, fitted=False)
+    except Refusal:
+        return None
+    if 0 < min(observations.image[:2]) < LEAST_IMAGE_SIDE:
+        return None
+    return observations.describe()
 
 
 class Observations:
     """Writes the observations of a space: write(observation, vector, image)."""
 
     def __init__(self, space: spaces.Space, fitted: bool) -> None:
-        self.fitted = fitted
+        self.space, self.fitted = space, fitted
         self.size = 0
         self.image: tuple[int, ...] = (0, 0, 0)
-        self.write = self.writer(space, "the observation")
+        self.image_name = largest_image(space) if fitted else None
+        self.parts: list[dict[str, object]] = []
+        self.grids: list[dict[str, int]] = []
+        self.notes: list[str] = []
+        self.write = self.writer(space, WHOLE)
+        if self.notes and not self.size and not any(self.image):
+            raise Refusal(
+                "the observation holds nothing but text, which a network cannot read; "
+                "turn it into numbers, for example with a --wrapper"
+            )
 
     def describe(self) -> dict[str, object]:
         """Return the layout, as observation.go reads it."""
-        return {"size": self.size, "image": [int(side) for side in self.image]}
+        layout: dict[str, object] = {"size": self.size, "image": self.image}
+        if self.fitted:
+            layout.update(parts=self.parts, grids=self.grids, notes=self.notes)
+            layout.update(unfitted=unfitted_layout(self.space))
+        return layout
 
     def writer(self, space: spaces.Space, where: str) -> Writer:
-        if isinstance(space, (spaces.Tuple, spaces.Dict)):
+        if isinstance(space, CONTAINERS):
             return self.parts_writer(space, where)
-        if isinstance(space, spaces.Box) and space.dtype == np.uint8 and image_axes(space.shape):
-            return self.image_writer(space.shape, where)
-        if isinstance(space, (spaces.Box, spaces.MultiBinary)):
-            return self.values_writer(space.shape, where)
-        if isinstance(space, DISCRETE):
-            return self.one_hot_writer(space, where)
-        raise unsupported(space, where)
+        if self.fitted and is_text(space):
+            self.notes.append(f"{where} is text, and is left out")
+            self.add_part(space, where, "none")
+            return lambda *_: None
+        picture = self.as_image(space, where)
+        if picture:
+            return self.image_writer(space, picture, where)
+        return self.vector_writer(space, where)
+
+    def as_image(self, space: spaces.Space, where: str) -> Picture | None:
+        if not self.fitted:
+            return unfitted_image(space)
+        return fitted_image(space) if where == self.image_name else None
+
+    def add_part(self, space: spaces.Space, where: str, destination: str, size: int = 0) -> None:
+        """List a part, which has just taken the last size values of the vector."""
+        self.parts.append(
+            {
+                "name": "observation" + where[len(WHOLE) :],
+                "input": destination,
+                "start": self.size - size,
+                "size": size,
+                "bytes": holds_bytes(space),
+            }
+        )
 
     def reserve(self, size: int) -> slice:
         """Lengthen the vector, and return the new part's place in it."""
@@ -73,17 +229,31 @@ class Observations:
 
         return write
 
-    def image_writer(self, shape: tuple[int, ...], where: str) -> Writer:
+    def image_writer(self, space: spaces.Box, picture: Picture, where: str) -> Writer:
         if any(self.image):
-            raise Refusal(f"{where} is a second image, and ppotui takes at most one")
-        axes = image_axes(shape)
-        height, width, *channels = (shape[axis] for axis in axes)
-        self.image = height, width, int(np.prod(channels))
+            raise Refusal(f"{where} is a second image, and a run without fit-obs takes at most one")
+        self.image = picture.height, picture.width, picture.planes * picture.depth
+        self.add_part(space, where, "image")
+        shape = space.shape
 
         def write(value: object, _: Array, image: Array) -> None:
-            pixels = shaped(value, shape, where).reshape(shape)
-            image[:] = pixels.transpose(axes).reshape(self.image)
+            pixels = shaped(value, shape, where).reshape(picture)
+            image[:] = pixels.transpose(1, 2, 0, 3).reshape(self.image)
 
+        return write
+
+    def vector_writer(self, space: spaces.Space, where: str) -> Writer:
+        start = self.size
+        if isinstance(space, ARRAYS):
+            write = self.values_writer(space.shape, where)
+        elif isinstance(space, DISCRETE):
+            write = self.one_hot_writer(space, where)
+        else:
+            raise unsupported(space, where)
+        self.add_part(space, where, "obs", self.size - start)
+        grid = fitted_grid(space) if self.fitted else None
+        if grid:
+            self.grids.append({"start": start, **grid._asdict()})
         return write
 
     def values_writer(self, shape: tuple[int, ...], where: str) -> Writer:

@@ -93,6 +93,17 @@ func (*Device) Gather(dst, src device.Matrix, rows []int32) {
 	}
 }
 
+// GatherColumns implements [device.Device].
+func (*Device) GatherColumns(dst, src device.Matrix, shift []float32, rows, columns []int32) {
+	for i, row := range rows {
+		out := dst.Row(i)[:len(columns)]
+		in := src.Row(int(row))
+		for j, column := range columns {
+			out[j] = in[column] + shift[column]
+		}
+	}
+}
+
 // CopyColumns implements [device.Device].
 func (*Device) CopyColumns(dst, src device.Matrix, to, from, count int) {
 	for i := range dst.Rows {

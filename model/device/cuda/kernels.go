@@ -44,6 +44,7 @@ const (
 	planStep
 	adamW
 	copyColumns
+	gatherColumns
 	gatherImages
 	unfold
 	fold
@@ -57,6 +58,7 @@ var kernelNames = [...]string{
 	standardizeAdvantages: "standardizeAdvantages", loss: "loss", addLossParts: "addLossParts",
 	squareParts: "squareParts", planStep: "planStep", adamW: "adamW", copyColumns: "copyColumns",
 	gatherImages: "gatherImages", unfold: "unfold", fold: "fold", lstm: "lstm", lstmBackward: "lstmBackward",
+	gatherColumns: "gatherColumns",
 }
 
 // ptr and num convert a kernel's arguments, each of which is eight bytes.
@@ -154,6 +156,13 @@ func (d *Device) Transpose(dst, src device.Matrix) {
 // Gather implements [device.Device].
 func (d *Device) Gather(dst, src device.Matrix, rows []int32) {
 	d.launch(gather, each(len(rows)*src.Cols), ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
+}
+
+// GatherColumns implements [device.Device].
+func (d *Device) GatherColumns(dst, src device.Matrix, shift []float32, rows, columns []int32) {
+	d.launch(gatherColumns, each(len(rows)*len(columns)),
+		ptr(dst.Data), ptr(src.Data), ptr(shift), ptr(rows), ptr(columns),
+		num(len(rows)), num(len(columns)), num(src.Cols))
 }
 
 // CopyColumns implements [device.Device].

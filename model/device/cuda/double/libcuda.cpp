@@ -121,7 +121,7 @@ CUfunc_st describe(const char* name, void (*kernel)(Args...)) {
 #define DESCRIBE(kernel) describe(#kernel, kernel)
 CUfunc_st kernels[] = {
     DESCRIBE(dense), DESCRIBE(denseBackward), DESCRIBE(transposedProductParts), DESCRIBE(rowSumParts),
-    DESCRIBE(addParts), DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(copyColumns),
+    DESCRIBE(addParts), DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(gatherColumns), DESCRIBE(copyColumns),
     DESCRIBE(standardizeAdvantages), DESCRIBE(loss), DESCRIBE(addLossParts),
     DESCRIBE(squareParts), DESCRIBE(planStep), DESCRIBE(adamW),
     DESCRIBE(gatherImages), DESCRIBE(unfold), DESCRIBE(fold),

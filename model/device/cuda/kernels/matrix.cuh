@@ -151,6 +151,14 @@ KERNEL gather(float* dst, const float* src, const int* rows, Int count, Int cols
   if (n < count * cols) dst[n] = src[rows[n / cols] * cols + n % cols];
 }
 
+KERNEL gatherColumns(float* dst, const float* src, const float* shift, const int* rows, const int* columns,
+                     Int count, Int cols, Int srcCols) {
+  const Int n = threadIndex();
+  if (n >= count * cols) return;
+  const Int column = columns[n % cols];
+  dst[n] = src[rows[n / cols] * srcCols + column] + shift[column];
+}
+
 KERNEL copyColumns(float* dst, const float* src, Int rows, Int count, Int dstCols, Int srcCols) {
   const Int n = threadIndex();
   if (n < rows * count) dst[n / count * dstCols + n % count] = src[n / count * srcCols + n % count];

@@ -1,0 +1,26 @@
+package onnx
+
+import (
+	"fmt"
+
+	"github.com/ppotui/ppotui/envs"
+)
+
+// Layout says in a line for each part of a Gymnasium observation which input takes it.
+// It returns none for an observation of one part, which has only one input to go to.
+func Layout(space envs.ObservationSpace) (lines []string) {
+	if len(space.Parts()) < 2 {
+		return nil
+	}
+	for _, part := range space.Parts() {
+		destination := "left out"
+		switch part.Input {
+		case envs.VectorInput:
+			destination = fmt.Sprintf("%s[%d:%d]", part.Input, part.Start, part.Start+part.Size)
+		case envs.ImageInput:
+			destination = part.Input
+		}
+		lines = append(lines, part.Name+" -> "+destination)
+	}
+	return lines
+}
