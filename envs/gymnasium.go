@@ -24,8 +24,12 @@ func MakeWith(options gym.Options, id string, args ...Arg) (Env, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", id, err)
 	}
-	env := &gymEnv{env: remote, spec: specOf(&remote.Description)}
-	if err := env.spec.validate(); err != nil {
+	base := gymBase{env: remote, spec: specOf(&remote.Description)}
+	var env Env = &gymEnv{base}
+	if remote.Batch != nil {
+		env = &gymLane{gymBase: base, batch: gym.NewBatch(remote), made: 1}
+	}
+	if err := base.spec.validate(); err != nil {
 		discard(env)
 		return nil, usage.Errorf("%s: %w", id, err)
 	}
@@ -33,7 +37,10 @@ func MakeWith(options gym.Options, id string, args ...Arg) (Env, error) {
 }
 
 // gymEnv is a Gymnasium environment as an [Env].
-type gymEnv struct {
+type gymEnv struct{ gymBase }
+
+// gymBase is what that shares with a lane of a VectorEnv.
+type gymBase struct {
 	env   *gym.Env
 	spec  Spec
 	stats []Stat
@@ -49,7 +56,7 @@ func specOf(d *gym.Description) Spec {
 	}
 }
 
-func (g *gymEnv) Spec() Spec { return g.spec }
+func (g *gymBase) Spec() Spec { return g.spec }
 
 func (g *gymEnv) Reset(seed uint64, out []Outcome) error {
 	outcome, err := g.env.Reset(seed)
@@ -81,8 +88,9 @@ func copyOutcome(out *Outcome, o *gym.Outcome) error {
 }
 
 // EpisodeStats returns the numbers in the episode's infos.
-func (g *gymEnv) EpisodeStats() ([]Stat, error) {
-	stats, err := g.env.EpisodeStats()
+func (g *gymEnv) EpisodeStats() ([]Stat, error) { return g.convert(g.env.EpisodeStats()) }
+
+func (g *gymBase) convert(stats []gym.Stat, err error) ([]Stat, error) {
 	g.stats = g.stats[:0]
 	for _, stat := range stats {
 		g.stats = append(g.stats, Stat(stat))
@@ -90,13 +98,17 @@ func (g *gymEnv) EpisodeStats() ([]Stat, error) {
 	return g.stats, err
 }
 
-// Another returns a new instance in the same process.
-func (g *gymEnv) Another() (Env, error) {
-	other, err := g.env.Another(0)
+// Another returns a new instance in the same process, whose constructor draws by a seed.
+func (g *gymEnv) Another(seed uint32) (Env, error) { return g.twin(g.env.Another(seed)) }
+
+// Elsewhere is Another in another process.
+func (g *gymEnv) Elsewhere(seed uint32) (Env, error) { return g.twin(g.env.Elsewhere(seed)) }
+
+func (g *gymEnv) twin(other *gym.Env, err error) (Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &gymEnv{env: other, spec: g.spec}, nil
+	return &gymEnv{gymBase{env: other, spec: g.spec}}, nil
 }
 
 // Queue gives the next Step its actions early, so that the instances of a process
@@ -106,12 +118,12 @@ func (g *gymEnv) Queue(actions []Action) {
 }
 
 // Notes returns what the user should know of how the environment is read.
-func (g *gymEnv) Notes() []string { return slices.Concat(g.env.Notes, g.env.ActionNotes) }
+func (g *gymBase) Notes() []string { return slices.Concat(g.env.Notes, g.env.ActionNotes) }
 
 // Starts returns the value that Python gets for the first option of each choice.
-func (g *gymEnv) Starts() []int { return g.env.Starts }
+func (g *gymBase) Starts() []int { return g.env.Starts }
 
 // Render returns the environment's own picture, or says why there is none.
-func (g *gymEnv) Render() (*image.RGBA, error) { return g.env.Render() }
+func (g *gymBase) Render() (*image.RGBA, error) { return g.env.Render() }
 
-func (g *gymEnv) Close() error { return g.env.Close() }
+func (g *gymBase) Close() error { return g.env.Close() }

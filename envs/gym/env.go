@@ -13,7 +13,10 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-var errClosed = errors.New("the environment is closed")
+var (
+	errClosed      = errors.New("the environment is closed")
+	errWrongAction = errors.New("the action does not fit this instance's space")
+)
 
 // Options say how to run an environment.
 type Options struct {
@@ -27,8 +30,6 @@ type Options struct {
 	FitObs bool
 	// Masks passes on the environment's action masks, if it has any.
 	Masks bool
-	// Seed seeds random and numpy.random for the constructor.
-	Seed uint32
 }
 
 // recipe is all that Python needs in order to make an instance.
@@ -37,13 +38,17 @@ type recipe struct {
 	Wrappers []string          `json:"wrappers"`
 	FitObs   bool              `json:"fit_obs"`
 	Masks    bool              `json:"masks"`
+	// Lanes and TimeLimit are zero, but for a VectorEnv that [Batch.Resize] makes.
+	Lanes     int `json:"lanes"`
+	TimeLimit int `json:"time_limit"`
 }
 
 // makeRequest is the body of a make.
 type makeRequest struct {
 	recipe
 	Index uint32 `json:"index"`
-	Seed  uint32 `json:"seed"`
+	// Seed seeds random and numpy.random for the constructor.
+	Seed uint32 `json:"seed"`
 	// ResetHasMask is nil unless an earlier instance has found that out.
 	ResetHasMask *bool `json:"reset_has_mask"`
 }
@@ -78,15 +83,29 @@ func Make(options Options, id string, args map[string]string) (*Env, error) {
 	keywords := map[string]string{}
 	maps.Copy(keywords, args)
 	delete(keywords, ModuleDirArg)
-	return makeInFreeWorker(config, recipe{keywords, options.Wrappers, options.FitObs, options.Masks}, options.Seed)
+	r := recipe{Args: keywords, Wrappers: options.Wrappers, FitObs: options.FitObs, Masks: options.Masks}
+	return makeInFreeWorker(config, r, 0)
 }
 
-// Another returns a new environment like e, in the same process. The seed is as in [Options].
+// Another returns a new environment like e, in the same process. Its constructor finds random
+// and numpy.random seeded with seed, where that of the first found them seeded with 0.
 func (e *Env) Another(seed uint32) (*Env, error) {
 	if e.worker == nil {
 		return nil, errClosed
 	}
-	other, err := e.worker.makeEnv(e.recipe, seed)
+	return e.checkTwin(e.worker.makeEnv(e.recipe, seed))
+}
+
+// Elsewhere is [Env.Another] in another process. Any goroutine may call it while e is open.
+func (e *Env) Elsewhere(seed uint32) (*Env, error) {
+	if e.worker == nil {
+		return nil, errClosed
+	}
+	return e.checkTwin(makeInFreeWorker(e.worker.workerConfig, e.recipe, seed))
+}
+
+// checkTwin passes on what came of making another instance, unless that differs from e.
+func (e *Env) checkTwin(other *Env, err error) (*Env, error) {
 	if err == nil && !reflect.DeepEqual(other.Description, e.Description) {
 		_ = other.Close() // The difference is the error that matters.
 		return nil, usage.Errorf("its spaces or its time limit differ from one instance to the next")
@@ -161,19 +180,29 @@ func (e *Env) Queue(values []float32, choices []int) {
 	case w == nil:
 		e.err = errClosed
 		return
-	case len(values) != len(e.Low) || len(choices) != len(e.Choices):
-		e.err = errors.New("the action does not fit this instance's space")
+	case !e.fits(values, choices):
+		e.err = errWrongAction
 		return
 	}
 	e.queued = true
 	w.queue = append(w.queue, e)
-	w.actions = le.AppendUint32(w.actions, e.index)
+	w.actions = e.appendAction(w.actions, values, choices)
+}
+
+func (e *Env) fits(values []float32, choices []int) bool {
+	return len(values) == len(e.Low) && len(choices) == len(e.Choices)
+}
+
+// appendAction appends an entry to the body of a step.
+func (e *Env) appendAction(body []byte, values []float32, choices []int) []byte {
+	body = le.AppendUint32(body, e.index)
 	for _, value := range values {
-		w.actions = le.AppendUint32(w.actions, math.Float32bits(value))
+		body = le.AppendUint32(body, math.Float32bits(value))
 	}
 	for _, option := range choices {
-		w.actions = le.AppendUint32(w.actions, uint32(option))
+		body = le.AppendUint32(body, uint32(option))
 	}
+	return body
 }
 
 // Await returns what came of the queued step.

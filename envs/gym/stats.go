@@ -50,7 +50,11 @@ func (e *Env) EpisodeStats() ([]Stat, error) {
 	if e.outcome.endsEpisode() {
 		return e.stats, nil
 	}
-	data, err := e.call(opStats)
+	return e.requestStats(0)
+}
+
+func (e *Env) requestStats(lane int) ([]Stat, error) {
+	data, err := e.call(opStats, uint32(lane))
 	if err != nil {
 		return nil, err
 	}

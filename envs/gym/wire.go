@@ -29,10 +29,14 @@ import (
 //	                                              each that ends its episode
 //	render     index                              height, width, RGB bytes
 //	close      index
-//	stats      index                              statistics
+//	stats      index, lane                        statistics
 //
 //	outcome     f64 reward, u8 terminated, u8 truncated, f64 vector, u8 image, u8 mask
 //	statistics  count, and for each: u8 size of name, name, f64 value
+//
+// For a VectorEnv, reset gives an outcome for each lane that is wanted. A step has an entry for
+// each of the first lanes. It gives their outcomes, the statistics of those that have ended, and
+// then, unless that takes another step, the first outcome of each one's next episode.
 type operation uint32
 
 const (
@@ -128,6 +132,8 @@ type Description struct {
 	ActionNotes []string `json:"action_notes"`
 	TimeLimit   int      `json:"time_limit"`
 	StepSeconds float64  `json:"step_seconds"`
+	// Batch is nil unless the environment is a VectorEnv.
+	Batch *BatchLayout
 }
 
 // bound is a float32 by its bits, since JSON has no infinity.
@@ -148,6 +154,9 @@ func parseDescription(data []byte) (d Description, err error) {
 	}
 	if len(d.Low) != len(d.High) || len(d.Choices) != len(d.Starts) || min(d.Size, slices.Min(d.Image[:])) < 0 {
 		return d, errGarbled
+	}
+	if d.Batch != nil && (d.Batch.Lanes < 1 || d.Batch.Size < 0) {
+		return d, errors.New("its num_envs must be 1 or more")
 	}
 	outputs := float64(len(d.Low))
 	for _, options := range d.Choices {

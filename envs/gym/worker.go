@@ -19,7 +19,8 @@ var sources embed.FS
 
 // workerModules are the modules that worker.py needs, each after those that it imports.
 var workerModules = modules("spaces", "observations", "arguments", "atari", "old_api", "maker", "wrappers",
-	"time_limit", "builder", "random", "info", "masks", "description", "hosted")
+	"time_limit", "random", "builder", "info", "masks", "instance", "single",
+	"batch_spaces", "batch_info", "batch_masks", "batch")
 
 func modules(names ...string) (all []python.Module) {
 	for _, name := range names {

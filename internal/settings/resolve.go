@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -70,6 +71,9 @@ func Resolve(layers ...Layer) (Config, error) {
 	c, err := preset(first.Preset, first.Env, spec)
 	if err != nil {
 		return Config{}, err
+	}
+	if lane, ok := env.(interface{ Layout() gym.BatchLayout }); ok {
+		c.NumEnvs = cmp.Or(lane.Layout().Size, c.NumEnvs)
 	}
 	c.fitSeqLen(layers)
 	c, err = c.override(layers)

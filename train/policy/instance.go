@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/traceback"
 	"github.com/ppotui/ppotui/model"
 )
@@ -32,6 +33,7 @@ type Instance struct {
 	outcomes    []envs.Outcome
 	// These are nil for most environments.
 	batched  batched
+	lane     lane
 	reporter envs.Reporter
 }
 
@@ -54,10 +56,19 @@ type Agent struct {
 
 // batched is an environment whose instances are best stepped together.
 type batched interface {
-	// Another returns an instance that can share a batch, and so a goroutine.
-	Another() (envs.Env, error)
+	// Another returns an instance that can share a batch, and so a goroutine. The seed is for
+	// whatever its constructor draws.
+	Another(seed uint32) (envs.Env, error)
 	// Queue gives the next Step its actions early.
 	Queue(actions []envs.Action)
+}
+
+// lane is a [batched] environment whose instances can only be stepped all at once, and which
+// starts their episodes itself. Resetting the first resets them all.
+type lane interface {
+	Layout() gym.BatchLayout
+	Resize(lanes, timeLimit int) error
+	NextEpisode(out []envs.Outcome) (begun bool, err error)
 }
 
 // CarriedSize returns the length of [Agent.Carried].
@@ -69,13 +80,53 @@ func (p *Policy) CarriedSize() int {
 // NewInstance makes an instance of the policy's environment.
 func (p *Policy) NewInstance() (*Instance, error) { return p.newInstance(p.Config.MakeEnv()) }
 
-// NewInstanceBeside makes an instance for the goroutine that steps another.
-func (p *Policy) NewInstanceBeside(other *Instance) (*Instance, error) {
+// NewFirstInstance makes the first of count instances that collect experience. Its number is
+// its place among those of all ranks.
+func (p *Policy) NewFirstInstance(number, count int) (*Instance, error) {
+	in, err := p.NewInstance()
+	if err != nil {
+		return nil, err
+	}
+	if in.lane == nil {
+		if in.batched == nil || number == 0 {
+			return in, nil
+		}
+		defer in.Close() // Its constructor has drawn as number 0.
+		return p.NewInstanceBeside(in, number)
+	}
+	if err := in.lane.Resize(count, p.Spec.TimeLimit); err != nil {
+		in.Close()
+		return nil, p.Config.Scrub(fmt.Errorf("%s: %w", p.Config.Env, err))
+	}
+	return in, nil
+}
+
+// NewInstanceBeside makes the instance of some number, for the goroutine that steps another.
+func (p *Policy) NewInstanceBeside(other *Instance, number int) (*Instance, error) {
 	if other.batched == nil {
 		return p.NewInstance()
 	}
-	return p.newInstance(other.batched.Another())
+	env, err := other.batched.Another(uint32(number))
+	return p.newInstance(env, p.Config.Scrub(err))
 }
+
+// NewInstanceApart makes the instance of some number, for a goroutine other than the first's.
+func (p *Policy) NewInstanceApart(first *Instance, number int) (*Instance, error) {
+	remote, ok := first.Env.(interface {
+		Elsewhere(seed uint32) (envs.Env, error)
+	})
+	if !ok {
+		return p.NewInstance()
+	}
+	env, err := remote.Elsewhere(uint32(number))
+	return p.newInstance(env, p.Config.Scrub(err))
+}
+
+// IsLane reports whether the instance can only be stepped together with all the others.
+func (in *Instance) IsLane() bool { return in.lane != nil }
+
+// MayWait reports whether it may spend a step on nothing, between one episode and the next.
+func (in *Instance) MayWait() bool { return in.lane != nil && in.lane.Layout().Waits }
 
 func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 	if err != nil {
@@ -103,17 +154,37 @@ func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 		})
 	}
 	in.batched, _ = env.(batched)
+	in.lane, _ = env.(lane)
 	in.reporter, _ = env.(envs.Reporter)
 	return in, nil
 }
 
 // Reset starts an episode.
 func (in *Instance) Reset(seed uint64) error {
-	in.Length, in.Reward, in.TimedOut = 0, 0, false
 	in.clearOutcomes()
 	if err := in.Env.Reset(seed, in.outcomes); err != nil {
 		return err
 	}
+	return in.begin()
+}
+
+// NextEpisode is [Instance.Reset] for an instance whose episode has ended in a rollout. A lane
+// of a batch has no use for the seed, and may stay done until it has taken one more step.
+func (in *Instance) NextEpisode(seed uint64) error {
+	if in.lane == nil {
+		return in.Reset(seed)
+	}
+	begun, err := in.lane.NextEpisode(in.outcomes)
+	if !begun || err != nil {
+		return err
+	}
+	in.clearOutcomes()
+	return in.begin()
+}
+
+// begin takes up an episode's first outcomes.
+func (in *Instance) begin() error {
+	in.Length, in.Reward, in.TimedOut = 0, 0, false
 	for i := range in.Agents {
 		a := &in.Agents[i]
 		a.Acted, a.Done = false, false

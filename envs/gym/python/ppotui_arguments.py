@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import inspect
 import math
 import os
@@ -61,6 +62,9 @@ def call_arguments(text: str) -> tuple[list[object], dict[str, object]]:
 
 
 def signature_of(function: Callable[..., object]) -> inspect.Signature:
+    # Python 3.8 would give the signature of Generic.__new__, which takes anything.
+    if inspect.isclass(function) and inspect.isfunction(function.__init__):
+        function = functools.partial(function.__init__, None)
     try:
         return inspect.signature(function)
     except ValueError:  # A compiled class may not say what it takes.

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import ctypes.util
+import gc
 import os
 import re
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 import gymnasium
 import ppotui_old_api as old_api
+from gymnasium.vector import VectorEnv
 from gymnasium.wrappers import TimeLimit
 from ppotui_arguments import keyword
 from ppotui_atari import Preprocessed, find_game, missing_rom, take_options
-from ppotui_maker import find_maker
+from ppotui_maker import Factory, find_maker
+from ppotui_random import GlobalRandom
 from ppotui_spaces import Refusal
 from ppotui_time_limit import lift_own_limit, lift_wrapped_limit, only_checks
 from ppotui_wrappers import NamedWrapper
@@ -27,6 +30,23 @@ divergences: list[str] = []
 
 # What Python says when a constructor, or one that it hands its keywords to, has no render_mode.
 NO_RENDER_MODE = re.compile("keyword argument 'render_mode'|takes (no|exactly one) argument")
+
+# What a module draws as it is imported must be the same in every process.
+IMPORT_SEED = 2**32 - 1
+
+
+class Request(TypedDict):
+    """The body of a make. env.go says what each of these means."""
+
+    index: int
+    seed: int
+    args: dict[str, str]
+    wrappers: list[str] | None
+    fit_obs: bool
+    masks: bool
+    reset_has_mask: bool | None
+    lanes: int
+    time_limit: int
 
 
 def on_mujoco_warning(text: str) -> None:
@@ -70,15 +90,69 @@ def closed_on_failure(env: gymnasium.Env) -> Iterator[None]:
 class Builder:
     """Imports all that an environment needs, and then makes it as often as asked."""
 
-    def __init__(self, name: str, args: dict[str, str], wrappers: list[str]) -> None:
-        self.keywords = {key: keyword(key, text) for key, text in args.items()}
+    def __init__(self, name: str, request: Request) -> None:
+        self.request = request
+        self.random = GlobalRandom()
+        self.random.seed(IMPORT_SEED)
+        self.keywords = {key: keyword(key, text) for key, text in request["args"].items()}
         self.game = find_game(name)
         self.preprocessing = take_options(self.game, self.keywords) if self.game else None
         self.maker = find_maker(name)
-        self.wrappers = [NamedWrapper(text) for text in wrappers]
+        self.wrappers = [NamedWrapper(text) for text in request["wrappers"] or ()]
+        # The user's num_envs, and the one that is passed in its place.
+        self.given_lanes = self.keywords.get("num_envs")
+        self.passed_lanes: int | None = None
+
+    def construct_first(self) -> gymnasium.Env:
+        """Make the environment. A VectorEnv gets the lanes that are asked for, if it can."""
+        maker, lanes = self.maker, self.request["lanes"] or 1
+        if not isinstance(maker, Factory):
+            return self.construct()
+        parameter = maker.signature.parameters.get("num_envs")
+        if not parameter and self.given_lanes is None:
+            return self.construct()
+        can_go_without = self.given_lanes is not None or bool(
+            parameter and parameter.default is not parameter.empty
+        )
+        if can_go_without and not maker.makes_batches and not self.request["lanes"]:
+            env = self.construct()
+            if not isinstance(env, VectorEnv):  # Its num_envs means something else.
+                return env
+            env.close()
+            del env
+        self.passed_lanes = lanes
+        try:
+            env = self.construct_again()
+        except Exception:
+            if self.request["lanes"] or not can_go_without:
+                raise
+        else:
+            if isinstance(env, VectorEnv):
+                return env
+            env.close()
+            del env
+        self.passed_lanes = None  # One lane is too few for it to be a VectorEnv.
+        return self.construct_again()
+
+    def insisted_size(self, lanes: int) -> int:
+        """Return the size that a VectorEnv with some lanes has in training, or 0 for any."""
+        if lanes != self.passed_lanes:
+            return lanes
+        if self.given_lanes is None:
+            return 0
+        if type(self.given_lanes) is not int or self.given_lanes < 1:
+            raise Refusal(f"num_envs is {self.given_lanes!r:.40}; give a whole number of 1 or more")
+        return self.given_lanes
+
+    def construct_again(self, **more: object) -> gymnasium.Env:
+        gc.collect()  # The last one may let go of its simulator only in __del__.
+        return self.construct(**more)
 
     def construct(self, **more: object) -> gymnasium.Env:
         """Return what the maker makes, with more keywords than the user's."""
+        if self.passed_lanes:
+            more["num_envs"] = self.passed_lanes
+        self.random.seed(self.request["seed"])
         keywords = {**self.keywords, **more}
         if keywords.get("render_mode") == "rgb_array":
             prepare_to_render()
@@ -105,6 +179,8 @@ class Builder:
 
     def finish(self, env: gymnasium.Env) -> tuple[gymnasium.Env, int]:
         """Return a new environment in its wrappers, and the time limit for the trainer, or 0."""
+        if isinstance(env, VectorEnv):
+            return self.wrap(env), 0
         with closed_on_failure(env):
             time_limit = lift_own_limit(env)
             wants_checker = self.keywords.get("disable_env_checker") is False

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 import gymnasium
 from gymnasium.envs.registration import registry
+from gymnasium.vector import VectorEnv
 from gymnasium.wrappers import TimeLimit
 from ppotui_arguments import signature_of
 from ppotui_old_api import OLD_PACKAGE, REPLACE_GYM, Adapter
@@ -136,26 +137,40 @@ def check_arguments(name: str, signature: inspect.Signature, keywords: dict[str,
         raise Refusal(f"the arguments do not fit {name}: {error}; {advice}") from None
 
 
-def call_factory(name: str, factory: Maker, /, **keywords: object) -> gymnasium.Env:
-    """Make an environment that is not registered. Like gymnasium.make, it can add a time limit."""
-    signature = signature_of(factory)
-    limit = None
-    if "max_episode_steps" not in signature.parameters:
-        limit = keywords.pop("max_episode_steps", None)
-    if limit is not None and (type(limit) is not int or limit < 1):
-        raise Refusal(f"max_episode_steps is {limit!r:.40}; give a whole number of 1 or more")
-    others = {key: value for key, value in keywords.items() if key != "render_mode"}
-    check_arguments(name, signature, keywords if "render_mode" in signature.parameters else others)
+class Factory:
+    """Makes an environment that is not registered. Like gymnasium.make, it can add a time limit."""
 
-    env = factory(**keywords)
-    if isinstance(env, gymnasium.vector.VectorEnv):
-        env.close()
-        raise Refusal(f"{name} makes a VectorEnv; name what makes a single environment")
-    if inspect.isclass(env) or not has_env_methods(env):
-        raise Refusal(f"{name} made {env!r:.60}, which is not an environment with reset and step")
-    if not isinstance(env, gymnasium.Env):
-        env = Adapter(env)
-    return TimeLimit(env, limit) if limit else env
+    def __init__(self, name: str, function: Maker) -> None:
+        self.name, self.function = name, function
+        self.signature = signature_of(function)
+        # Of a function, this is known only once it has been called.
+        self.makes_batches = inspect.isclass(function) and issubclass(function, VectorEnv)
+
+    def __call__(self, /, **keywords: object) -> gymnasium.Env:
+        parameters = self.signature.parameters
+        limit = None
+        if "max_episode_steps" not in parameters:
+            limit = keywords.pop("max_episode_steps", None)
+        if limit is not None and (type(limit) is not int or limit < 1):
+            raise Refusal(f"max_episode_steps is {limit!r:.40}; give a whole number of 1 or more")
+        checked = dict(keywords)
+        if "render_mode" not in parameters:
+            checked.pop("render_mode", None)
+        check_arguments(self.name, self.signature, checked)
+
+        env = self.function(**keywords)
+        self.makes_batches = isinstance(env, VectorEnv)
+        if self.makes_batches and limit:
+            env.close()
+            raise Refusal(
+                f"{self.name} takes no max_episode_steps; for a VectorEnv, use --time-limit"
+            )
+        if inspect.isclass(env) or not has_env_methods(env):
+            made = f"{self.name} made {env!r:.60}"
+            raise Refusal(f"{made}, which is not an environment with reset and step")
+        if not isinstance(env, (gymnasium.Env, VectorEnv)):
+            env = Adapter(env)
+        return TimeLimit(env, limit) if limit else env
 
 
 def registered(name: str) -> Maker:
@@ -185,7 +200,7 @@ def find_maker(env_id: str) -> Maker:
             print(f"{name} is a registered id, which wins; for the class, write gym:FILE.py:{name}")
         return registered(with_version(name))
     if callable(factory):
-        return functools.partial(call_factory, name, factory)
+        return Factory(name, factory)
 
     title = Path(source).name
     if not name:

@@ -56,11 +56,23 @@ def check_values(mask: Array, source: str) -> None:
         raise Refusal(f"{source} holds {value!r:.40}; a mask has 1 where allowed, and 0 elsewhere")
 
 
-def wrong_length(source: str, length: int, counts: list[int]) -> Refusal:
+def check_length(length: int, source: str, counts: list[int]) -> None:
+    if length == sum(counts):
+        return
     needed = f"{sum(counts)}, one for each option"
     if len(counts) > 1:
         needed += f" of each of its {len(counts)} choices"
-    return Refusal(f"{source} has {length} entries, but the action needs {needed}; {WAY_OUT}")
+    raise Refusal(f"{source} has {length} entries, but the action needs {needed}; {WAY_OUT}")
+
+
+def checked(given: object, source: str, counts: list[int]) -> Array:
+    """Return a live episode's mask as one row, or refuse it."""
+    if given is None:
+        raise missing(source)
+    mask = flatten(given)
+    check_length(mask.size, source, counts)
+    check_values(mask, source)
+    return mask
 
 
 def missing(source: str) -> Refusal:
@@ -169,11 +181,4 @@ class Masks:
             if not self.notes and has_mask(info):
                 raise Refusal(LATE_MASK)
             return
-        given = self.read(observation, info)
-        if given is None:
-            raise missing(self.source)
-        mask = flatten(given)
-        if mask.size != out.size:
-            raise wrong_length(self.source, mask.size, self.counts)
-        check_values(mask, self.source)
-        out[:] = mask
+        out[:] = checked(self.read(observation, info), self.source, self.counts)

@@ -62,11 +62,10 @@ def adapt_under_wrappers(env: gymnasium.Env) -> None:
             wrapper.env = adapted(wrapper.env)
 
 
-def check_package(env: gymnasium.Env) -> None:
-    """Refuse an environment whose spaces are the old package's."""
-    for space in env.observation_space, env.action_space:
-        if any(base.__module__.startswith("gym.") for base in type(space).__mro__):
-            raise Refusal(OLD_PACKAGE)
+def check_package(space: spaces.Space) -> None:
+    """Refuse a space of the old package's."""
+    if any(base.__module__.startswith("gym.") for base in type(space).__mro__):
+        raise Refusal(OLD_PACKAGE)
 
 
 def reset_parameters(env: gymnasium.Env) -> tuple[bool, bool]:

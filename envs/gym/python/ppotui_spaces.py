@@ -74,9 +74,13 @@ def shaped(value: object, shape: tuple[int, ...], where: str) -> Array:
 
 
 class Actions:
-    """Builds the actions of a space: read(values, choices)."""
+    """Builds the actions of a space: read(values, choices).
 
-    def __init__(self, space: spaces.Space) -> None:
+    For a VectorEnv's lanes, those two and the actions have a row for each lane.
+    """
+
+    def __init__(self, space: spaces.Space, lanes: int = 0) -> None:
+        self.rows = (lanes,) if lanes else ()
         self.low: list[float] = []
         self.high: list[float] = []
         self.integer: list[bool] = []
@@ -97,7 +101,7 @@ class Actions:
         raise unsupported(space, where)
 
     def values_reader(self, space: spaces.Box) -> Reader:
-        shape, dtype = space.shape, space.dtype
+        shape, dtype = self.rows + space.shape, space.dtype
         span = slice(len(self.low), len(self.low) + space.low.size)
         # The bounds are rounded inwards, so that a clipped action is in the space.
         with np.errstate(over="ignore"):
@@ -108,9 +112,9 @@ class Actions:
         self.high += high.ravel().tolist()
         self.integer += [dtype.kind != "f"] * low.size
         if dtype.kind == "f":
-            return lambda values, _: values[span].astype(dtype).reshape(shape)
+            return lambda values, _: values[..., span].astype(dtype).reshape(shape)
         return lambda values, _: np.asarray(
-            values[span].round().reshape(shape).clip(space.low, space.high), dtype
+            values[..., span].round().reshape(shape).clip(space.low, space.high), dtype
         )
 
     def choices_reader(self, space: spaces.Space) -> Reader:
@@ -118,8 +122,9 @@ class Actions:
         first = len(self.counts)
         self.counts += counts.tolist()
         self.starts += starts.tolist()
-        if isinstance(space, spaces.Discrete):
+        if isinstance(space, spaces.Discrete) and not self.rows:
             start = self.starts[first]
             return lambda _, choices: int(choices[first]) + start
         span = slice(first, len(self.counts))
-        return lambda _, choices: (choices[span] + starts).astype(space.dtype).reshape(space.shape)
+        shape, dtype = self.rows + space.shape, space.dtype
+        return lambda _, choices: (choices[..., span] + starts).astype(dtype).reshape(shape)

@@ -9,6 +9,7 @@ import re
 from typing import TYPE_CHECKING
 
 import gymnasium
+from gymnasium.vector import VectorEnv
 from ppotui_arguments import call_arguments, signature_of
 from ppotui_maker import has_env_methods, import_source, listed
 from ppotui_old_api import Adapter, adapted
@@ -96,11 +97,24 @@ class NamedWrapper:
             takes = ", ".join(list(signature.parameters)[1:]) or "nothing"
             raise Refusal(f"{error}; after the environment it takes {takes}") from None
 
+    def wrong_kind(self, is_batch: bool) -> Refusal:
+        if is_batch:
+            cause = "is for a single environment; a VectorEnv takes gymnasium.wrappers.vector's"
+        else:
+            cause = "makes a VectorEnv, but the environment is a single one"
+        return Refusal(f"the wrapper {self.text} {cause}")
+
     def wrap(self, env: gymnasium.Env) -> gymnasium.Env:
         """Return an environment in this wrapper, which can count on Gymnasium's API."""
+        is_batch = isinstance(env, VectorEnv)
+        other_kind = gymnasium.Wrapper if is_batch else VectorEnv
+        if inspect.isclass(self.function) and issubclass(self.function, other_kind):
+            raise self.wrong_kind(is_batch)
         # They are read afresh, so that no two instances share a list.
         positional, keywords = call_arguments(self.arguments)
         wrapped = self.function(adapted(env), *positional, **keywords)
         if inspect.isclass(wrapped) or not has_env_methods(wrapped):
             raise Refusal(f"the wrapper {self.text} gave {wrapped!r:.60}, and not an environment")
-        return wrapped if isinstance(wrapped, gymnasium.Env) else Adapter(wrapped)
+        if isinstance(wrapped, VectorEnv) != is_batch:
+            raise self.wrong_kind(is_batch)
+        return wrapped if is_batch or isinstance(wrapped, gymnasium.Env) else Adapter(wrapped)

@@ -12,19 +12,17 @@ import traceback
 
 import gymnasium
 import numpy as np
-from ppotui_builder import Builder
-from ppotui_description import Request
-from ppotui_hosted import Hosted
+from gymnasium.vector import VectorEnv
+from ppotui_batch import Batch
+from ppotui_builder import Builder, Request
 from ppotui_old_api import change_to_make
-from ppotui_random import GlobalRandom
+from ppotui_single import Single
 from ppotui_spaces import Refusal
 
 REQUESTS, REPLIES = 4, 5
 PAIR = struct.Struct("<II")
 # How the names begin of the files through which the bridge reaches an environment's code.
 BRIDGE_FILES = ("<ppotui", "<frozen importlib", importlib.__file__)
-# What a module draws as it is imported must be the same in every process.
-IMPORT_SEED = 0
 
 
 class Worker:
@@ -32,15 +30,13 @@ class Worker:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.envs: dict[int, Hosted] = {}
+        self.envs: dict[int, Single | Batch] = {}
 
     def make(self, body: bytes, data: bytearray) -> None:
         request: Request = json.loads(body)
-        random = GlobalRandom()
-        random.seed(IMPORT_SEED)
-        builder = Builder(self.name, request["args"], request["wrappers"] or [])
-        random.seed(request["seed"])
-        hosted = Hosted(builder.construct(), builder, random, request)
+        builder = Builder(self.name, request)
+        env = builder.construct_first()
+        hosted = Batch(env, builder) if isinstance(env, VectorEnv) else Single(env, builder)
         self.envs[request["index"]] = hosted
         values, choices = (len(hosted.actions.low),), (len(hosted.actions.counts),)
         self.step_entry = np.dtype(
@@ -54,6 +50,10 @@ class Worker:
 
     def step(self, body: bytes, data: bytearray) -> None:
         entries = np.frombuffer(body, self.step_entry)
+        first = self.envs[int.from_bytes(body[:4], "little")]
+        if type(first) is Batch:
+            first.step(entries["values"], entries["choices"], data)
+            return
         indices = entries["index"].tolist()
         for index, values, choices in zip(indices, entries["values"], entries["choices"]):
             self.envs[index].step(values, choices, data)
@@ -72,7 +72,8 @@ class Worker:
                 gc.collect()  # Some let go of their simulator only in __del__.
 
     def stats(self, body: bytes, data: bytearray) -> None:
-        data += self.envs[int.from_bytes(body, "little")].pack_stats()
+        index, lane = PAIR.unpack(body)
+        data += self.envs[index].pack_stats(lane)
 
 
 def describe(error: BaseException, doing: str, name: str) -> dict[str, str | bool]:

@@ -18,7 +18,8 @@ const (
 	truncated
 	// unfinished: the rollout is over, and the episode goes on in the next.
 	unfinished
-	// padding: there was no step, since the agent waits for its team to end.
+	// padding: there was no step, since the agent waits for its team to end, or its
+	// lane of a batch was only reset.
 	padding
 )
 
@@ -76,7 +77,7 @@ type Buffer struct {
 }
 
 // newBuffer returns a buffer for the rows of a batch. weighted gives each step a weight in
-// the loss, which a team needs for its padding, and a lagging policy for importance sampling.
+// the loss, which padding needs, and a lagging policy for importance sampling.
 func newBuffer(batch *GlobalBatch, chunkLength int, shape model.Spec, weighted bool) *Buffer {
 	rows := len(batch.endings)
 	inputs := device.Inputs{

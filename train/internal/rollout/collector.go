@@ -51,7 +51,7 @@ type Collector struct {
 // ErrInterrupted ends a rollout or a warm-up that was told to stop.
 var ErrInterrupted = errors.New("the rollout was interrupted")
 
-// Workers returns how many threads step a rank's environments.
+// Workers returns how many threads step a rank's environments, unless those are one batch.
 func Workers(c *settings.Config, peers *ranks.Group) int {
 	first, end := peers.ShardRange(c.NumEnvs)
 	cores := peers.Host().Cores
@@ -77,8 +77,14 @@ func New(
 		steps:       p.Config.NumSteps,
 		snapshot:    newEnvSnapshot(p),
 	}
+	firstEnv, endEnv := peers.ShardRange(p.Config.NumEnvs)
+	first, err := p.NewFirstInstance(firstEnv, endEnv-firstEnv)
+	if err != nil {
+		return nil, err
+	}
+	padded := p.Spec.Agents > 1 || first.MayWait()
 	for i, member := range p.Members {
-		c.Groups = append(c.Groups, newAgentGroup(p, member, replicas[i], peers))
+		c.Groups = append(c.Groups, newAgentGroup(p, member, replicas[i], peers, padded))
 		if acting != nil {
 			c.deviceActors = append(c.deviceActors, c.Groups[i].newDeviceActor(acting))
 		}
@@ -90,8 +96,13 @@ func New(
 		}
 	}
 	c.addEnvSlots()
+	c.envs[0].Instance = first
 
-	c.pool = newWorkerPool(c, Workers(&p.Config, peers))
+	workers := Workers(&p.Config, peers)
+	if first.IsLane() {
+		workers = 1
+	}
+	c.pool = newWorkerPool(c, workers)
 	if p.Config.Async {
 		c.startBackground()
 	}

@@ -64,7 +64,7 @@ func (c *Collector) countEpisodes() {
 // countStep adds step t of an environment to its episode, and to each of its agents'.
 func (c *Collector) countStep(env, t int) {
 	agents := c.policy.Spec.Agents
-	meanReward, allEnded := 0.0, true
+	meanReward, allEnded, anyActed := 0.0, true, false
 	for agent := range agents {
 		group, index := c.Groups[0], env*agents+agent
 		if len(c.Groups) > 1 {
@@ -75,13 +75,16 @@ func (c *Collector) countStep(env, t int) {
 		if end == padding {
 			continue
 		}
+		anyActed = true
 		meanReward += reward / float64(agents)
 		allEnded = allEnded && end.endsEpisode()
 		if c.AgentEpisodes != nil {
 			c.AgentEpisodes[agent].step(env, reward, end.endsEpisode())
 		}
 	}
-	c.Episodes.step(env, meanReward, allEnded)
+	if anyActed {
+		c.Episodes.step(env, meanReward, allEnded)
+	}
 }
 
 // countStats adds up the statistics that the environments of all ranks gave in a rollout.

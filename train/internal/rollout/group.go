@@ -51,7 +51,10 @@ type agentSlot struct {
 	stats   policy.StatSums
 }
 
-func newAgentGroup(p *policy.Policy, m *policy.Member, replica *model.Replica, peers *ranks.Group) *AgentGroup {
+// newAgentGroup returns a group with no agents yet. padded says that some rows may stand for no step.
+func newAgentGroup(
+	p *policy.Policy, m *policy.Member, replica *model.Replica, peers *ranks.Group, padded bool,
+) *AgentGroup {
 	config, shape := &p.Config, m.Net.Spec
 	agentsPerEnv := p.Spec.Agents / len(p.Members)
 	firstEnv, endEnv := peers.ShardRange(config.NumEnvs)
@@ -67,7 +70,7 @@ func newAgentGroup(p *policy.Policy, m *policy.Member, replica *model.Replica, p
 		stepInputs:        shape.NewInputs(localAgents),
 		stepDistributions: device.NewMatrix(localAgents, shape.PolicySize()),
 	}
-	weighted := p.Spec.Agents > 1 || config.Async
+	weighted := padded || config.Async
 	g.Buffer = newBuffer(g.Global.localPart(peers, config.NumEnvs), config.ChunkLength(), shape, weighted)
 	g.recording = g.Buffer
 	if config.Async {

@@ -80,14 +80,17 @@ func (w *worker) do(j job) (err error) {
 	}
 }
 
+// makeEnvs makes the worker's environments, but for the rank's first, which is there already.
 func (w *worker) makeEnvs() (err error) {
 	first := w.own[0]
-	first.Instance, err = w.policy.NewInstance()
-	if err != nil {
-		return err
+	if first.index > 0 {
+		first.Instance, err = w.policy.NewInstanceApart(w.FirstInstance(), first.number)
+		if err != nil {
+			return err
+		}
 	}
 	for _, env := range w.own[1:] {
-		env.Instance, err = w.policy.NewInstanceBeside(first.Instance)
+		env.Instance, err = w.policy.NewInstanceBeside(first.Instance, env.number)
 		if err != nil {
 			return env.wrapError(w.policy, err)
 		}
@@ -101,10 +104,14 @@ func (w *worker) makeEnvs() (err error) {
 }
 
 // collectRollout takes the worker's environments through a whole rollout, as many at a
-// time as its actor takes in a batch.
+// time as its actor takes in a batch. The lanes of one environment cannot be parted.
 func (w *worker) collectRollout(update int64) error {
 	w.beginRollout(update)
-	for batch := range slices.Chunk(w.own, w.samplers[0].actor.MaxRows()) {
+	size := w.samplers[0].actor.MaxRows()
+	if w.own[0].IsLane() {
+		size = len(w.own)
+	}
+	for batch := range slices.Chunk(w.own, size) {
 		firstEnv := batch[0].index
 		for t := range w.steps {
 			observe(batch, t)
@@ -200,8 +207,8 @@ func (w *worker) sampleActions(env *envSlot, t int) error {
 	return nil
 }
 
-// step takes the chosen actions. An episode that ends is reset at once, so only an
-// agent that ends before its team has rows of padding.
+// step takes the chosen actions. An episode that ends is reset at once, so only an agent
+// that ends before its team, or a lane that takes a step to reset, has rows of padding.
 func (w *worker) step(env *envSlot, t int) error {
 	if err := env.Step(); err != nil {
 		return err
@@ -229,5 +236,5 @@ func (w *worker) step(env *envSlot, t int) error {
 	if !env.Ended() {
 		return nil
 	}
-	return env.Reset(env.rng.Uint64())
+	return env.NextEpisode(env.rng.Uint64())
 }

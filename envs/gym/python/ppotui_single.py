@@ -1,0 +1,95 @@
+"""One Gymnasium environment, called as ppotui needs."""
+
+from __future__ import annotations
+
+import struct
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import ppotui_old_api as old_api
+from ppotui_builder import diverged, divergences
+from ppotui_info import EpisodeStats
+from ppotui_instance import Instance
+from ppotui_masks import Masks
+from ppotui_spaces import Refusal
+
+if TYPE_CHECKING:
+    from ppotui_spaces import Array
+
+# An outcome starts with its reward, and whether it is terminated and truncated.
+HEAD = struct.Struct("<d??")
+
+
+class Single(Instance):
+    """Serves an ordinary environment. reset and step append an outcome to a reply's data."""
+
+    def prepare(self) -> None:
+        self.read_spaces(self.space("observation_space"), self.space("action_space"))
+        if self.wants_masks():
+            self.masks = Masks(self.env, self.actions.counts, self.probe)
+        self.stats = EpisodeStats()
+
+        # These three arrays share the bytes of an outcome's body.
+        vector_end = 8 * self.observations.size
+        image_end = vector_end + int(np.prod(self.observations.image))
+        body = np.zeros(image_end + self.mask_size(), np.uint8)
+        self.body = body.data
+        self.vector = body[:vector_end].view("<f8")
+        self.image = body[vector_end:image_end].reshape(self.observations.image)
+        self.mask = body[image_end:]
+
+    def start(self, seed: int) -> tuple[object, Any]:
+        return old_api.reset(self.env, seed)
+
+    def reset(self, seed: int, data: bytearray) -> None:
+        self.seed = seed
+        # Many environments draw their starts from these, and not from self.np_random.
+        self.random.seed(seed)
+        divergences.clear()
+        observation, info = self.start(seed)
+        self.stats.begin(info)
+        self.write(observation, info, False)
+        data += HEAD.pack(0, False, False)
+        data += self.body
+
+    def step(self, values: Array, choices: Array, data: bytearray) -> None:
+        self.seed = None
+        self.random.activate()
+        result = self.env.step(self.actions.read(values, choices))
+        if divergences:
+            raise diverged()
+        try:
+            observation, reward, terminated, truncated, info = result
+        except (TypeError, ValueError):
+            observation, reward, terminated, truncated, info = old_api.five_values(result)
+        try:
+            number = reward.item() if isinstance(reward, np.ndarray) else reward
+            head = HEAD.pack(float(number), terminated, truncated)
+        except (TypeError, ValueError):
+            got = f"{reward!r:.40}, {terminated!r:.40} and {truncated!r:.40}"
+            raise Refusal(f"step must give one reward and two flags, but gave {got}") from None
+
+        has_ended = bool(terminated or truncated)
+        self.stats.add(info)
+        self.write(observation, info, has_ended)
+        data += head
+        data += self.body
+        if has_ended:
+            data += self.stats.pack()
+
+    def write(self, observation: object, info: object, has_ended: bool) -> None:
+        """Write an outcome's body."""
+        self.vector.fill(0)
+        self.observations.write(observation, self.vector, self.image)
+        if not self.masks:
+            return
+        if has_ended:  # No action follows, and the environment may have no mask to give.
+            self.mask.fill(True)
+        else:
+            self.masks.write(observation, info, self.mask)
+
+    def pack_stats(self, _lane: int) -> bytes:
+        return self.stats.pack()
+
+    def picture(self) -> object:
+        return old_api.render(self.env)
