@@ -47,7 +47,10 @@ def vectors(tensors: Tensors, steps: list[Step], use_last_step: bool) -> torch.T
     if norm := under("obs_norm.", tensors):
         x = ((x - norm["mean"]) / (norm["var"] + 1e-8).sqrt()).clamp(-10, 10)
     if use_last_step:
-        last = torch.tensor([[*s["action"], min(max(s["reward"], -10), 10)] for s in steps])
+        actions = torch.tensor([step["action"] for step in steps])
+        outputs = (actions - tensors["action_map.center"]) / tensors["action_map.scale"]
+        rewards = torch.tensor([[step["reward"]] for step in steps]).clamp(-10, 10)
+        last = torch.cat([outputs, rewards], 1)
         x = torch.cat([x, torch.cat([torch.zeros_like(last[:1]), last[:-1]])], 1)
     return x.float()
 
@@ -81,7 +84,7 @@ def act(tensors: Tensors, steps: list[Step], use_last_step: bool) -> torch.Tenso
     *hidden, last = layers("actor", tensors)
     for layer in hidden:
         x = linear(x, layer).tanh()
-    return linear(x, last)
+    return tensors["action_map.center"] + tensors["action_map.scale"] * linear(x, last)
 
 
 def main() -> None:
@@ -98,12 +101,15 @@ def main() -> None:
             episodes[step["episode"], prefix].append(step)
 
     tensors = load_file(args.checkpoint)
+    # The agents share the map. Without scale-actions there is none.
+    unscaled = {"action_map.center": torch.zeros(1), "action_map.scale": torch.ones(1)}
+    action_map = {name: tensors.get(name, default) for name, default in unscaled.items()}
     errors = []
     for (_, prefix), steps in episodes.items():
         recorded = torch.tensor([step["action"] for step in steps])
         if recorded.std(0).max() < 1e-3:
             sys.exit("the recorded actions hardly vary, so they would prove nothing")
-        means = act(under(prefix, tensors), steps, args.use_last_action_reward)
+        means = act(under(prefix, tensors) | action_map, steps, args.use_last_action_reward)
         errors.append((means.clamp(-args.bound, args.bound) - recorded).abs().max())
     print(torch.stack(errors).max().item())
 

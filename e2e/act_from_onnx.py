@@ -1,7 +1,7 @@
 """Check an exported model, run it with onnxruntime, and compare with a recording.
 
-The model is fed its own state through each episode. Prints one JSON object with the largest
-difference from the recorded actions.
+The model is fed its own state through each episode. Any action mask must be the start of the
+observation. Prints one JSON object with the largest difference from the recorded actions.
 """
 
 import argparse
@@ -41,6 +41,8 @@ def replay(
         if "image" in shapes:
             pixels = b"".join(base64.b64decode(step["image"]) for step in steps)
             inputs["image"] = np.frombuffer(pixels, np.uint8).reshape(shapes["image"])
+        if "action_mask" in shapes:
+            inputs["action_mask"] = inputs["obs"][:, : shapes["action_mask"][1]].astype(bool)
         results = session.run(names, {name: inputs[name] for name in shapes})
         inputs |= {n.removeprefix("next_"): r for n, r in zip(names, results, strict=True)}
         inputs["last_reward"] = np.array([step["reward"] for step in steps], np.float32)

@@ -67,5 +67,32 @@ class Board(gymnasium.Env):  # type: ignore[misc]
         return self.deal(), reward, False, False, {}
 
 
+class Dials(gymnasium.Env):  # type: ignore[misc]
+    """Pays for two dials and a masked switch that follow a signal."""
+
+    def __init__(self) -> None:
+        dials = spaces.Box(16, 30, (1,)), spaces.Box(0, 20, (1,), np.int64)
+        self.action_space = spaces.Tuple((*dials, spaces.Discrete(4)))
+        parts = {"action_mask": spaces.MultiBinary(4), "signal": spaces.Box(0, 1, (1,))}
+        self.observation_space = spaces.Dict(parts)
+
+    def deal(self) -> object:
+        self.signal = self.np_random.random(1, np.float32)
+        self.mask = self.np_random.permutation([1, 1, 0, 0])
+        return {"action_mask": self.mask, "signal": self.signal}
+
+    def reset(self, *, seed: int | None = None, options: object = None) -> tuple[object, dict]:
+        super().reset(seed=seed)
+        return self.deal(), {}
+
+    def step(self, action: tuple) -> tuple[object, float, bool, bool, dict]:
+        heat, count, switch = action
+        assert self.mask[switch], "a forbidden option was taken"
+        shares = np.hstack([(heat - 16) / 14, count / 20, switch / 3])
+        reward = -np.abs(shares - self.signal).sum()
+        return self.deal(), reward, False, False, {}
+
+
+gymnasium.register("Dials-v0", entry_point=Dials, max_episode_steps=10)
 gymnasium.register("Shows-v0", entry_point=Shows, max_episode_steps=10)
 gymnasium.register("Board-v0", entry_point=Board, max_episode_steps=10)

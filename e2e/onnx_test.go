@@ -82,6 +82,43 @@ func TestONNXRuntimeFollowsMemoryImagesAndTeamsThroughEpisodes(t *testing.T) {
 	}
 }
 
+func TestONNXRuntimeFollowsMasksScaledActionsAndGrids(t *testing.T) {
+	const (
+		dials  = "--env gym:observed:Dials-v0 --lr 3e-3 --gamma 0 --use-last-action-reward --total-timesteps 4096"
+		memory = " --lstm-hidden-size 8 --hidden 16"
+		grids  = "--env gym:observed:Shows-v0 --channels 4,4 --encoder-size 8 --num-steps 8 --total-timesteps 128 " +
+			"--env-arg action=Box(-500,500,(2,)) --env-arg " +
+			"space=Dict(a=Box(0,1,(2,13,14)),b=Discrete(3),c=pixels(36,40,3),d=Mission(),e=pixels(9,9,3))"
+		dialsLayout = "observation['action_mask'] -> obs[0:4]\nobservation['signal'] -> obs[4:5]"
+		gridsLayout = "observation['a'] -> obs[0:364]\nobservation['b'] -> obs[364:367]\nobservation['c'] -> image\n" +
+			"observation['d'] -> left out\nobservation['e'] -> obs[367:610]"
+	)
+	for _, tt := range []struct{ name, flags, ports, layout string }{
+		{"scaled and integer actions", dials, "last_action float32[batch, 6]", dialsLayout},
+		{"masks with an LSTM", dials + memory, "action_mask bool[batch, 4]", dialsLayout},
+		{"grids", grids, "image uint8[batch, 36, 40, 3], obs float32[batch, 610]", gridsLayout},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			observedSandbox(t)
+			train(t, "--run-dir run --workers 1 --num-eval-runs 1 "+tt.flags)
+			ppotui(t, "eval run --episodes 8 --record steps.jsonl")
+			printed := ppotui(t, "export run --onnx policy.onnx")
+			if !strings.Contains(printed, tt.ports) || !strings.Contains(strings.ReplaceAll(printed, "\n  ", "\n"), tt.layout) {
+				t.Errorf("export printed\n%s", printed)
+			}
+			got := decode[struct {
+				Error    float64
+				Varies   bool
+				Metadata struct{ Observation string }
+			}](t, python(t, "act_from_onnx.py", "policy.onnx", "steps.jsonl"))[0]
+			t.Logf("the largest error in an action is %.0e", got.Error)
+			if got.Error > 1e-4 || !got.Varies || got.Metadata.Observation != tt.layout { // The values reach 30 or more.
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
 func TestAnExportedPolicyScoresTheSameInGymnasium(t *testing.T) {
 	sandbox(t)
 	const env, episodes = "CartPole-v1", 50

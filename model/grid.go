@@ -57,8 +57,10 @@ func fitWindow(cells int) (side, stride int) {
 		return 8, 4
 	case cells >= 12:
 		return 4, 2
+	case cells >= 5:
+		return 3, 1
 	}
-	return min(3, cells), 1
+	return min(2, cells), 1
 }
 
 // Columns returns the elements of the vector that make the input of the grid's first window,

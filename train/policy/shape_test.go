@@ -25,9 +25,9 @@ var (
 
 func TestTheOutlineListsGrids(t *testing.T) {
 	for words, want := range map[string]string{
-		// 19×2 and 10×2 in the convolutions, (12+2+1)×4 in the encoder, and 8×2 and 8 in the heads.
+		// 9×2 and 5×2 in the convolutions, (24+8+1)×4 in the encoder, and 8×2 and 8 in the heads.
 		"channels=2 encoder-size=4 hidden=none": "4×5×2 grid, 3×3×1 grid → conv 2 → dense 4 + 3 inputs → " +
-			"linear heads; 142 parameters",
+			"linear heads; 184 parameters",
 		"channels=none hidden=none": "52 inputs → linear heads; 159 parameters",
 	} {
 		if got := policyWithGrids(t, words, planes, square).Outline(); got != want {

@@ -25,8 +25,8 @@ CONTAINERS = (spaces.Tuple, spaces.Dict)
 ARRAYS = (spaces.Box, spaces.MultiBinary)
 # The presets' three convolutions need an image of this many pixels a side.
 LEAST_IMAGE_SIDE = 36
-# Smaller boards are learnt as well without convolutions, and sooner.
-LEAST_GRID_SIDE = 8
+# A smaller board has hardly more cells than a window.
+LEAST_GRID_SIDE = 5
 
 
 class Picture(NamedTuple):
@@ -40,6 +40,10 @@ class Picture(NamedTuple):
     @property
     def side(self) -> int:
         return min(self.height, self.width)
+
+    @property
+    def channels(self) -> int:
+        return self.planes * self.depth
 
 
 def holds_bytes(space: spaces.Space) -> bool:
@@ -79,7 +83,10 @@ def fitted_grid(space: spaces.Space) -> Picture | None:
         picture = read_axes(space.shape)
         if picture and is_table(space, picture):
             picture = None
-    return picture if picture and picture.side >= LEAST_GRID_SIDE else None
+    if picture is None or picture.side < LEAST_GRID_SIDE:
+        return None
+    is_list = picture.channels == 1 and max(picture.height, picture.width) > 3 * picture.side
+    return None if is_list else picture
 
 
 def read_axes(shape: tuple[int, ...]) -> Picture | None:
@@ -103,11 +110,13 @@ def is_table(space: spaces.Box, picture: Picture) -> bool:
     high = space.high.reshape(picture)
     if np.any(low != low[:, :1, :1]) or np.any(high != high[:, :1, :1]):
         return True
+    if space.dtype.kind != "f" or picture.channels == 3:
+        return False
+    # A table of floats may well show any one of these signs of a picture.
     is_square = picture.height == picture.width
-    in_colour = picture.planes * picture.depth == 3
-    like_brightness = np.all(low == 0) and np.all(np.isfinite(high))
-    holds_integers = space.dtype.kind != "f"
-    return not (is_square or in_colour or like_brightness or holds_integers)
+    is_large = picture.side >= 32
+    like_brightness = bool(low.min() >= -1 and high.max() <= 255)
+    return is_square + is_large + like_brightness < 2
 
 
 def leaves(space: spaces.Space, where: str) -> Iterator[tuple[str, spaces.Space]]:
@@ -136,9 +145,7 @@ def is_text(space: spaces.Space) -> bool:
 def largest_image(space: spaces.Space) -> str | None:
     """Return the name of the part that is to be a fitted observation's image."""
     sizes = {
-        where: math.prod(part.shape)
-        for where, part in leaves(space, WHOLE)
-        if fitted_image(part)
+        where: math.prod(part.shape) for where, part in leaves(space, WHOLE) if fitted_image(part)
     }
     return max(sizes, key=sizes.__getitem__, default=None)
 
@@ -232,7 +239,7 @@ class Observations:
     def image_writer(self, space: spaces.Box, picture: Picture, where: str) -> Writer:
         if any(self.image):
             raise Refusal(f"{where} is a second image, and a run without fit-obs takes at most one")
-        self.image = picture.height, picture.width, picture.planes * picture.depth
+        self.image = picture.height, picture.width, picture.channels
         self.add_part(space, where, "image")
         shape = space.shape
 
