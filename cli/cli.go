@@ -54,6 +54,7 @@ func commands() []command {
 			"--env Hopper-v5",
 			"--env Walker2d-v5 --preset cleanrl --seed 3 --lr 1e-4",
 			"--env gym:LunarLander-v3 --total-timesteps 2M --detach",
+			"--env gym:jobs.py:Jobs --wrapper 'shaping.py:Bonus(weight=0.1)'",
 			"--config runs/hopper/config.yaml --ui json",
 		},
 	}, {

@@ -34,7 +34,8 @@ func writeOverview(w io.Writer) {
 	}
 	writeEntry(w, "ppotui "+versionFlag, versionAbout, column)
 	fmt.Fprint(w, "\nEach command takes --help. The rest of this page is about training.\n\nEnvironments:\n")
-	writeEntry(w, "", strings.Join(envs.IDs(), ", ")+", and any of Gymnasium's as gym:ID", 4)
+	const inPython = ", any of Gymnasium's as gym:ID, and your own as gym:FILE.py:NAME"
+	writeEntry(w, "", strings.Join(envs.IDs(), ", ")+inPython, 4)
 }
 
 func writeHelp(w io.Writer, c command) {

@@ -21,20 +21,20 @@ func (a app) runSweep(s *sweep.Sweep, o *sweepOptions, console *sweep.Console, s
 	}
 	usualJobs := s.Plan.Jobs(runtime.GOMAXPROCS(0))
 	jobs := int(o.Jobs.or(int64(usualJobs)))
-	if s.Plan.OneAtATime() && jobs > 1 {
+	first := s.Progress()
+	waiting := first.Count(sweep.Waiting)
+	if s.Plan.OneAtATime() && min(jobs, waiting) > 1 {
 		jobs = 1
 		a.warn("one run trains at a time, since one-instance is on; " +
 			"if the environment allows several instances, start the sweep with --no-one-instance")
 	}
 
-	first := s.Progress()
 	training, ended := context.WithCancel(context.Background())
 	go func() {
 		defer ended()
 		s.Train(ctx, jobs)
 	}()
 	var showErr error
-	waiting := first.Count(sweep.Waiting)
 	switch {
 	case waiting == 0:
 	case screen:

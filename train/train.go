@@ -23,7 +23,7 @@ type Options struct {
 	Env     string
 	EnvArgs []envs.Arg
 	// Settings override the preset, each as KEY=VALUE: "preset=cleanrl",
-	// "total-timesteps=1M". The keys are the command line's flags.
+	// "total-timesteps=1M". The keys are the command line's flags, and "wrapper" may repeat.
 	Settings []string
 	// RunDir is where the run goes; by default a new directory under runs/.
 	RunDir string

@@ -80,11 +80,7 @@ func (m *model) message() []screen.Span {
 			plain.Text("it can go on from step " + format.Count(status.Step)),
 		}
 	case status.State == protocol.Finished && status.Evaluation != nil:
-		return []screen.Span{
-			good.Text("finished: "), plain.Text("the final evaluation's return is "),
-			strong.Text(format.Number(status.Evaluation.Get(protocol.TagEvalReturn))),
-			plain.Text(" ± " + format.Number(status.Evaluation.Get(protocol.TagEvalStd))),
-		}
+		return finalResult(status.Evaluation)
 	case len(m.run.Journal) == 0:
 		return nil
 	}
@@ -95,6 +91,19 @@ func (m *model) message() []screen.Span {
 		return []screen.Span{when, good.Text("no longer a problem: "), muted.Text(problemOf(latest.Text))}
 	}
 	return []screen.Span{when, noteStyle(latest).Text(headline(latest.Text))}
+}
+
+// finalResult is the message of a run that has finished.
+func finalResult(evaluation protocol.Metrics) []screen.Span {
+	line := []screen.Span{
+		good.Text("finished: "), plain.Text("the final evaluation's return is "),
+		strong.Text(format.Number(evaluation.Get(protocol.TagEvalReturn))),
+		plain.Text(" ± " + format.Number(evaluation.Get(protocol.TagEvalStd))),
+	}
+	if cut := evaluation.Get(protocol.TagEvalCut); cut > 0 {
+		line = append(line, muted.Text(" ("+format.Plural(int(cut), "episode")+" cut short)"))
+	}
+	return line
 }
 
 // hints returns the keys that matter most just now, in order.

@@ -104,7 +104,7 @@ func (c *Config) checkCodeIsThere() error {
 			restore = "mkdir -p " + format.ShellPath(filepath.Dir(code.File)) + " && " + restore
 		}
 		return usage.Errorf("%s is gone; put the run's copy back with `%s`, "+
-			"or if it has moved, name its new place with --%s", code.File, restore, code.Flag())
+			"or if it has moved, give resume its new place with --%s", code.File, restore, code.Flag())
 	}
 	return nil
 }

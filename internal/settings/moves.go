@@ -28,7 +28,8 @@ func (c *Config) differsOnlyInPlaces(other *Config) bool {
 func (c *Config) takePlaces(from *Config) {
 	c.Env = from.Env
 	c.Wrappers = from.Wrappers
-	switch dir := from.EnvArg(gym.ModuleDirArg); dir {
+	dir := from.EnvArg(gym.ModuleDirArg)
+	switch dir {
 	case c.EnvArg(gym.ModuleDirArg):
 	case "":
 		c.EnvArgs = without(c.EnvArgs, gym.ModuleDirArg)

@@ -157,7 +157,10 @@ func (p *Plan) matches(given *Plan) bool {
 				return silent && arg.Key == mapReadingArg
 			})
 			if older {
-				c.config.ScaleActions, c.config.ActionMasks, c.config.FitObs, c.config.OneInstance = false, false, false, false
+				c.config.ScaleActions = false
+				c.config.ActionMasks = false
+				c.config.FitObs = false
+				c.config.OneInstance = false
 			}
 			c.config.Python = "" // Another shell may find another. One that was named is among the flags.
 			c.Name = ""

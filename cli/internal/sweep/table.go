@@ -68,6 +68,8 @@ func (p *Progress) tables(groups []group, l layout) string {
 
 // splitAdvice says why an environment has no one winner, and how to get one.
 func (p *Plan) splitAdvice(stats []string) string {
+	const mostListed = 12 // The CSV files have them all.
+	stats = stats[:min(len(stats), mostListed)]
 	unlike := format.Printable(strings.Join(p.unlike, ", "))
 	measures := format.Printable(strings.Join(slices.Concat(stats, []string{protocol.TagEvalLength}), ", "))
 	return "Returns do not compare across " + unlike + ", so there is no winner overall.\n" +
