@@ -53,7 +53,7 @@ func (a app) export(c command, args []string) error {
 	for _, file := range files {
 		report += fmt.Sprintf("wrote %s: %s\n", format.Printable(file.Path), file.Signature)
 	}
-	for _, line := range onnx.Layout(saved.Policy.Spec.Observation) {
+	for _, line := range onnx.Layout(saved.Spec.Observation) {
 		report += "  " + format.Printable(line) + "\n"
 	}
 	_, err = fmt.Fprint(a.stdout, report)

@@ -110,7 +110,8 @@ func (a *actions) output(starts []int) {
 // units, bounded only if they were in training, and then each choice one-hot.
 func (a *actions) encode() value {
 	var parts []value
-	switch config := &a.policy.Config; {
+	config := &a.policy.Config
+	switch {
 	case len(a.space.Low) == 0:
 	case !config.ClipActions:
 		parts = append(parts, a.means)
