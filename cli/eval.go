@@ -69,7 +69,9 @@ func (a app) eval(c command, args []string) error {
 	}
 	overrides := session.Overrides{Env: o.Env, EnvArgs: o.EnvArgs.list(), Python: o.Python}
 	overrides.TimeLimit = int(o.TimeLimit.or(0))
+	loaded := a.tellIfSlow(loadingEnv())
 	saved, err := session.LoadPolicy(o.Target, overrides.Apply, a.warn)
+	loaded()
 	if err != nil {
 		return err
 	}

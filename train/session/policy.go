@@ -26,7 +26,7 @@ type SavedPolicy struct {
 
 // Overrides replace some of a checkpoint's settings. Each may be left empty.
 type Overrides struct {
-	// Env is another environment, which then gets none of the checkpoint's arguments.
+	// Env is another environment, as for [settings.Config.SwitchEnv].
 	Env       string
 	EnvArgs   []envs.Arg
 	Python    string
@@ -35,10 +35,8 @@ type Overrides struct {
 
 // Apply puts the overrides into a config.
 func (o Overrides) Apply(c *settings.Config) {
-	env := settings.AbsoluteEnv(o.Env)
-	if env != "" && env != c.Env {
-		c.Env = env
-		c.EnvArgs = nil
+	if o.Env != "" {
+		c.SwitchEnv(o.Env)
 	}
 	c.Python = cmp.Or(o.Python, c.Python)
 	c.TimeLimit = cmp.Or(o.TimeLimit, c.TimeLimit)
