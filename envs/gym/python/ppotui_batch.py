@@ -80,7 +80,7 @@ class Batch(Instance):
                 ("mask", "?", (self.mask_size(),)),
             ]
         )
-        # These hold each lane's latest mask, and the steps of its episode.
+        # These hold each lane's latest mask, and under a time limit the steps of its episode.
         self.allowed = np.ones((self.count, self.mask_size()), bool)
         self.lengths = np.zeros(self.count, np.int64)
         # The lanes whose next step only resets them.
@@ -150,22 +150,22 @@ class Batch(Instance):
 
         over = outcomes["terminated"] | outcomes["truncated"]
         self.check_mode(outcomes, over, info)
-        self.lengths += 1
         ended = self.apply_time_limit(outcomes, over)
         self.batch_observations.write(observation, ALL, outcomes)
         self.read_masks(observation, info, ~ended)
-        outcomes["mask"] = self.allowed
+        if self.allowed.size:
+            outcomes["mask"] = self.allowed
         if self.mode == SAME_STEP:
             self.take_finals(info, over, outcomes)
         else:
             self.stats.add(info, ~self.waiting)
-        reported = np.flatnonzero(ended[:served])
+        reported = ended[:served].nonzero()[0]
         reply = outcomes[:served].tobytes() + self.stats.pack(reported)
 
         if self.mode == NEXT_STEP:
             self.stats.begin(info, self.waiting)
             self.waiting = ended
-        elif ended.any():
+        elif np.count_nonzero(ended):
             reply += self.restart(observation, info, over, ended)[reported].tobytes()
         data += reply
 
@@ -199,11 +199,11 @@ class Batch(Instance):
         """Refuse a VectorEnv that is taken to reset in the next step, and plainly does not."""
         if self.mode != NEXT_STEP:
             return
-        if final_observations(info) is not None and over.any() and not self.is_declared:
+        if not self.is_declared and final_observations(info) is not None and over.any():
             self.mode = SAME_STEP
             return
         stepped = over if self.is_declared else over | (outcomes["reward"] != 0)
-        if stepped[self.waiting].any():
+        if np.count_nonzero(stepped & self.waiting):
             raise Refusal(f"the step after an episode's end did not just reset the lane; {DECLARE}")
 
     def apply_time_limit(self, outcomes: Array, over: Array) -> Array:
@@ -211,6 +211,7 @@ class Batch(Instance):
         limit = self.request["time_limit"]
         if not limit:
             return over
+        self.lengths += 1
         due = self.lengths >= limit
         outcomes["truncated"] |= due
         ended: Array = over | due
@@ -223,7 +224,7 @@ class Batch(Instance):
             self.stats.add(info["final_info"], over)
         else:
             self.stats.add(info, np.ones(self.count, bool))
-        if not over.any():
+        if not np.count_nonzero(over):
             return
         final = final_observations(info)
         if final is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -95,7 +96,7 @@ class BatchObservations:
         """Return an array of all lanes with a flat row for each."""
         shape = (self.count, *space.shape)
         array = np.asarray(batch)
-        if array.shape == (self.count,) and np.prod(shape) == self.count:
+        if array.shape == (self.count,) and math.prod(space.shape) == 1:
             shape = array.shape  # Each lane's lone number comes bare.
         return shaped(array, shape, where).reshape(self.count, -1)
 

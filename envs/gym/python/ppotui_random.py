@@ -51,16 +51,27 @@ STATES = find_states()
 TWISTER = getattr(NUMPY_GENERATOR, "_bit_generator", None)
 
 
+def get_state() -> tuple:
+    if not STATES:
+        return random.getstate(), np.random.get_state()
+    python, twister, spare = STATES
+    return python.tobytes(), PYTHON_GENERATOR.gauss_next, twister.tobytes(), spare.tobytes()
+
+
+def set_state(state: tuple) -> None:
+    if not STATES:
+        random.setstate(state[0])
+        np.random.set_state(state[1])
+        return
+    python, twister, spare = STATES
+    python[:], PYTHON_GENERATOR.gauss_next, twister[:], spare[:] = state
+
+
 class GlobalRandom:
     """One instance's state of the two generators. It must be seeded first."""
 
-    current: GlobalRandom | None = None
-
     def __init__(self) -> None:
-        self.copies = [(state, memoryview(bytearray(state))) for state in STATES]
-        self.spare_normal: float | None = None
-        self.python_state = random.getstate()
-        self.numpy_state = np.random.get_state()
+        self.state = get_state()
 
     def seed(self, seed: int) -> None:
         self.activate()
@@ -69,26 +80,15 @@ class GlobalRandom:
 
     def activate(self) -> None:
         """Give the generators this state, and keep theirs for the instance that had them."""
-        previous = GlobalRandom.current
-        if previous is self:
+        global active
+        if active is self:
             return
-        if previous:
-            previous.save()
-        self.restore()
-        GlobalRandom.current = self
+        if active:
+            active.state = get_state()
+        set_state(self.state)
+        active = self
 
-    def save(self) -> None:
-        for state, copy in self.copies:
-            copy[:] = state
-        self.spare_normal = PYTHON_GENERATOR.gauss_next
-        if not STATES:
-            self.python_state = random.getstate()
-            self.numpy_state = np.random.get_state()
 
-    def restore(self) -> None:
-        for state, copy in self.copies:
-            state[:] = copy
-        PYTHON_GENERATOR.gauss_next = self.spare_normal
-        if not STATES:
-            random.setstate(self.python_state)
-            np.random.set_state(self.numpy_state)
+# The instance whose state the generators have. As a class's attribute, each change of it would
+# cost Python all that it has cached about the class.
+active: GlobalRandom | None = None
