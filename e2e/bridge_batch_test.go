@@ -146,6 +146,7 @@ func TestEachAutoresetModeGivesTheSameEpisodes(t *testing.T) {
 		{"new old", "Arrays", "mode=SameStep says=nothing", 4, 0},
 		{"new old", "Arrays", "mode=Disabled", 4, 3},
 		{"new", "Arrays", "mode=NextStep says=nothing", 4, 0},
+		{"new", "listed", "", 4, 0},
 		{"new", "fixed", "mode=NextStep", 70, 0},
 		{"new", "fixed", "mode=Disabled", 70, 0},
 		{"new old", "sync", "", 3, 0},
@@ -166,6 +167,21 @@ func TestEachAutoresetModeGivesTheSameEpisodes(t *testing.T) {
 	}
 }
 
+func TestEachLaneHasItsOwnImage(t *testing.T) {
+	bridgeSandbox(t)
+	first, out := makeBridged(t, "", batchID(t, "lamps"))
+	must(t, first.(batchLane).Resize(2, 0))
+	second, err := first.(batchLane).Another(0)
+	must(t, err)
+	for number, lane := range []envs.Env{first, second} {
+		must(t, lane.Reset(0, out))
+		image := slices.Repeat([]uint8{uint8(number)}, 3*36*40)
+		if !slices.Equal(out[0].Image, image) || !slices.Equal(out[0].Obs, []float64{7}) {
+			t.Errorf("lane %d sees %v, and an image that starts with %v", number, out[0].Obs, out[0].Image[0])
+		}
+	}
+}
+
 func TestAVectorEnvsFirstLaneRenders(t *testing.T) {
 	inEachPython(t, func(t *testing.T, python string) {
 		env, _ := makeBridged(t, python, batchID(t, "sync"))
@@ -181,14 +197,15 @@ func TestAVectorEnvsWaitingStepsCountForNothing(t *testing.T) {
 	bridgeSandbox(t)
 	// Of 70 lanes, 24 have 20 episodes that return 3, 23 have 15 of 6, and 23 have 12 of 10.
 	const episodes = 24*20 + 23*15 + 23*12
-	const want = (24*20*3 + 23*15*6 + 23*12*10) / float64(episodes)
+	const mean = (24*20*3 + 23*15*6 + 23*12*10) / float64(episodes)
+	wanted := map[string]float64{"charts/episodic_return": mean, "env/reward_step": mean, evalReturn: 3}
 	for _, flags := range []string{"", " --async --lstm-hidden-size 8 --seq-len 4"} {
 		stdout := ppotui(t, "--env "+batchID(t, "fixed")+" --env-arg mode=NextStep --ui json"+briefly+flags)
 		metrics := map[string]float64{}
 		for _, event := range decode[line](t, stdout) {
 			maps.Copy(metrics, event.Metrics)
 		}
-		for tag, want := range map[string]float64{"charts/episodic_return": want, "env/reward_step": want, evalReturn: 3} {
+		for tag, want := range wanted {
 			if !near(metrics[tag], want, 1e-6) {
 				t.Errorf("with%s, %s is %v, want %v", flags, tag, metrics[tag], want)
 			}

@@ -106,5 +106,25 @@ class Arrays(VectorEnv):  # type: ignore[misc]
         return self.observe(), reward, ended & ~cut, ended & cut, info
 
 
+def listed(num_envs: int) -> VectorEnv:
+    return gymnasium.wrappers.vector.DictInfoToList(Arrays("NextStep", num_envs))
+
+
+def lamps(num_envs: int) -> VectorEnv:
+    """Return lanes whose image is filled with their number, beside a number that is always 7."""
+    space = spaces.Tuple((spaces.Box(0, 255, (3, 36, 40), np.uint8), spaces.Box(0, 9, ())))
+
+    class Lamps(VectorEnv):  # type: ignore[misc]
+        single_observation_space, single_action_space = space, ACTIONS
+
+        def reset(self, *, seed: int | None = None, options: None = None) -> tuple[object, dict]:
+            images = np.arange(num_envs).repeat(3 * 36 * 40).reshape(num_envs, 3, 36, 40)
+            return (images, np.full(num_envs, 7)), {}
+
+    env = Lamps()
+    env.num_envs = num_envs
+    return env
+
+
 def fixed(mode: str) -> VectorEnv:
     return Arrays(mode, 70)

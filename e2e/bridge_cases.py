@@ -53,6 +53,9 @@ class Masked(Counter):
         self.action_space = {
             "discrete": spaces.Discrete(3, start=5),
             "multi": spaces.MultiDiscrete([1, 2]),
+            "dict": spaces.Dict(
+                a=spaces.Discrete(1), b=spaces.Box(0, 1, (1,)), c=spaces.Discrete(2)
+            ),
             "binary": spaces.MultiBinary(2),
         }[space]
         if source == "method":

@@ -75,6 +75,7 @@ func inEachPython(t *testing.T, test func(t *testing.T, python string)) {
 func TestMasksComeFromEachSource(t *testing.T) {
 	const masks, want = " masks=[[1,0,1],[false,true,true]]", "101 011 111 "
 	const flatten, dropped = "gymnasium.wrappers:FlattenObservation", "   Fewer changes the action space"
+	asDigits := strings.NewReplacer("true", "1", "false", "0", " ", "", "[", "", "]", " ")
 	inEachPython(t, func(t *testing.T, python string) {
 		for _, tt := range []struct {
 			args     string
@@ -89,6 +90,7 @@ func TestMasksComeFromEachSource(t *testing.T) {
 			{"source=obs" + masks, []string{flatten}, want},
 			{"source=info" + masks, []string{":Masker"}, "010 010 111 "},
 			{"source=method space=multi masks=[[[1],[0,1.0]],[1,1,0]]", nil, "101 110 111 "},
+			{"source=info space=dict masks=[{'c':[0,1],'a':[1]}]", nil, "101 111 "},
 			{"source=method space=binary masks=[[[1,0],[0,1]]]", nil, "1001 1111 "},
 			{"source=method" + masks, []string{":Fewer"}, dropped},
 			{"source=info" + masks, []string{":Fewer"}, dropped},
@@ -101,7 +103,7 @@ func TestMasksComeFromEachSource(t *testing.T) {
 		} {
 			var got, notes string
 			err := bridgeCase{"Masked", tt.args, tt.wrappers}.play(t, python, func(env envs.Env, o *envs.Outcome) {
-				got += strings.NewReplacer("true", "1", "false", "0", " ", "", "[", "", "]", " ").Replace(fmt.Sprint(o.Mask))
+				got += asDigits.Replace(fmt.Sprint(o.Mask))
 				notes = strings.Join(env.(interface{ Notes() []string }).Notes(), "")
 			})
 			got += strings.TrimPrefix(notes, "its action mask is not used, since ")
@@ -270,7 +272,8 @@ for step in range(4):
     print(json.dumps([numpy.random.rand(), random.random(), numpy.random.randn(), random.gauss(0, 1)]))`
 	inEachPython(t, func(t *testing.T, python string) {
 		t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
-		first, err := gym.Make(gym.Options{Python: python}, "gym:"+filepath.Join(scripts, "bridge_cases.py:Gambler"), nil)
+		id := "gym:" + filepath.Join(scripts, "bridge_cases.py:Gambler")
+		first, err := gym.Make(gym.Options{Python: python}, id, nil)
 		must(t, err)
 		defer first.Close()
 		second, err := first.Another(0)

@@ -54,5 +54,5 @@ func TestARunKnowsItsFileByAnyPath(t *testing.T) {
 	}
 
 	testenv.Must(t, os.Remove("../jobs.py"))
-	start(t, "eval .").ends(2, filepath.Join(home, "jobs.py"), "there is no such file")
+	start(t, "eval .").ends(2, filepath.Join(home, "jobs.py"), "is gone")
 }

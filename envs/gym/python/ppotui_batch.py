@@ -14,7 +14,7 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
 from ppotui_batch_info import BatchStats
-from ppotui_batch_masks import BatchMasks
+from ppotui_batch_masks import BatchMasks, by_key
 from ppotui_batch_spaces import BatchObservations
 from ppotui_builder import diverged, divergences
 from ppotui_instance import Instance
@@ -104,8 +104,9 @@ class Batch(Instance):
         }
         return {**super().describe(), "batch": batch}
 
-    def start(self, seed: int) -> tuple[object, Any]:
-        return self.call_reset(seed=seed)
+    def probing_reset(self, seed: int) -> tuple[object, Any]:
+        observation, info = self.call_reset(seed=seed)
+        return observation, by_key(info)
 
     def call_reset(self, **keywords: object) -> tuple[object, Any]:
         result = self.env.reset(**keywords)
@@ -120,7 +121,7 @@ class Batch(Instance):
         divergences.clear()
         self.waiting.fill(False)
         starts = np.zeros(self.count, self.outcome)
-        self.begin(*self.start(seed), np.ones(self.count, bool), starts)
+        self.begin(*self.call_reset(seed=seed), np.ones(self.count, bool), starts)
         data += starts[: self.request["lanes"] or 1].tobytes()
 
     def begin(self, observation: object, info: object, lanes: Array, starts: Array) -> None:

@@ -45,6 +45,13 @@ def observes_mask(layer: VectorEnv) -> bool:
     return KEY in getattr(layer.single_observation_space, "spaces", ())
 
 
+def by_key(info: Any) -> Any:  # noqa: ANN401
+    """Return an info as one dict, as far as its masks go. It may have a dict for each lane."""
+    if isinstance(info, list) and any(map(masks.has_mask, info)):
+        return {KEY: [masks.from_dicts(None, lane) for lane in info]}
+    return info
+
+
 class BatchMasks:
     """What Masks is to a single environment."""
 
@@ -76,6 +83,7 @@ class BatchMasks:
 
     def write(self, observation: object, info: Any, lanes: Array, out: Array) -> None:  # noqa: ANN401
         """Write the rows of some lanes, chosen by an array of bools, whose episodes go on."""
+        info = by_key(info)
         if not self.read:
             if not self.notes and masks.has_mask(info):
                 raise Refusal(masks.LATE_MASK)

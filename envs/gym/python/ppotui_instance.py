@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import math
+import traceback
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,8 +64,8 @@ class Instance(abc.ABC):
         """Start afresh, and append the outcome to a reply's data."""
 
     @abc.abstractmethod
-    def start(self, seed: int) -> tuple[object, Any]:
-        """Reset the environment, and return the observation and the info."""
+    def probing_reset(self, seed: int) -> tuple[object, Any]:
+        """Reset the environment, and return the observation and the info that may hold a mask."""
 
     @abc.abstractmethod
     def picture(self) -> object:
@@ -92,7 +93,7 @@ class Instance(abc.ABC):
         if self.reset_has_mask is None:
             self.random.seed(PROBE_SEED)
             try:
-                self.reset_has_mask = any(map(has_mask, self.start(PROBE_SEED)))
+                self.reset_has_mask = any(map(has_mask, self.probing_reset(PROBE_SEED)))
             except Exception:  # The first real reset will report it.
                 self.reset_has_mask = False
         return self.reset_has_mask
@@ -134,7 +135,8 @@ class Instance(abc.ABC):
             return
         try:
             self.remake(self.seed, render_mode="rgb_array")
-        except Exception:
+        except Exception as error:
+            traceback.clear_frames(error.__traceback__)  # They hold what was half made.
             self.remake(self.seed)  # It goes on without pictures.
             raise
         if self.env.render_mode is None:  # Its constructor took the keyword, and dropped it.

@@ -47,6 +47,14 @@ def flatten(mask: object) -> Array:
     return np.asarray(mask).ravel()
 
 
+def in_order(mask: Any, space: spaces.Space) -> object:  # noqa: ANN401
+    """Return the masks in a dict as a list, in the order of a Dict action's discrete parts."""
+    if not isinstance(mask, Mapping) or not isinstance(space, spaces.Dict):
+        return mask
+    masked = {key: part for key, part in space.items() if not isinstance(part, spaces.Box)}
+    return [in_order(mask.get(key, []), part) for key, part in masked.items()]
+
+
 def check_values(mask: Array, source: str) -> None:
     if mask.dtype.kind == "b":
         return
@@ -130,7 +138,7 @@ class Masks:
     def __init__(
         self, env: gymnasium.Env, counts: list[int], reset_has_mask: Callable[[], bool]
     ) -> None:
-        self.counts = counts
+        self.counts, self.space = counts, env.action_space
         self.read: Reader | None = None
         self.source = ""
         # What the user should know of a mask that is left out.
@@ -181,4 +189,5 @@ class Masks:
             if not self.notes and has_mask(info):
                 raise Refusal(LATE_MASK)
             return
-        out[:] = checked(self.read(observation, info), self.source, self.counts)
+        given = in_order(self.read(observation, info), self.space)
+        out[:] = checked(given, self.source, self.counts)

@@ -38,7 +38,7 @@ class Single(Instance):
         self.image = body[vector_end:image_end].reshape(self.observations.image)
         self.mask = body[image_end:]
 
-    def start(self, seed: int) -> tuple[object, Any]:
+    def probing_reset(self, seed: int) -> tuple[object, Any]:
         return old_api.reset(self.env, seed)
 
     def reset(self, seed: int, data: bytearray) -> None:
@@ -46,7 +46,7 @@ class Single(Instance):
         # Many environments draw their starts from these, and not from self.np_random.
         self.random.seed(seed)
         divergences.clear()
-        observation, info = self.start(seed)
+        observation, info = old_api.reset(self.env, seed)
         self.stats.begin(info)
         self.write(observation, info, False)
         data += HEAD.pack(0, False, False)
