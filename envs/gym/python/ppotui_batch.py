@@ -19,7 +19,7 @@ from ppotui_batch_spaces import BatchObservations
 from ppotui_builder import diverged, divergences
 from ppotui_instance import Instance
 from ppotui_old_api import RESULTS
-from ppotui_spaces import Actions, Refusal
+from ppotui_spaces import Refusal
 
 if TYPE_CHECKING:
     from ppotui_spaces import Array
@@ -64,7 +64,6 @@ class Batch(Instance):
         self.batch_observations = BatchObservations(
             observation_space, self.observations, self.count
         )
-        self.batch_actions = Actions(action_space, lanes=self.count)
         if self.wants_masks():
             self.masks = BatchMasks(env, self.actions.counts, self.probe)
         self.choose_mode()
@@ -147,7 +146,7 @@ class Batch(Instance):
         if served < self.count:
             values, choices = self.fill_actions(values, choices)
         outcomes = np.zeros(self.count, self.outcome)
-        observation, info = self.call_step(self.batch_actions.read(values, choices), outcomes)
+        observation, info = self.call_step(self.actions.read(values, choices), outcomes)
 
         over = outcomes["terminated"] | outcomes["truncated"]
         self.check_mode(outcomes, over, info)

@@ -99,6 +99,9 @@ class Builder:
         self.preprocessing = take_options(self.game, self.keywords) if self.game else None
         self.maker = find_maker(name)
         self.wrappers = [NamedWrapper(text) for text in request["wrappers"] or ()]
+        # Gymnasium's own environments step with their np_random alone.
+        entry_point = str(getattr(gymnasium.envs.registry.get(name), "entry_point", ""))
+        self.may_draw = bool(self.wrappers) or not entry_point.startswith("gymnasium.envs.")
         # The user's num_envs, and the one that is passed in its place.
         self.given_lanes = self.keywords.get("num_envs")
         self.passed_lanes: int | None = None

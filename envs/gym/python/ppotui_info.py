@@ -26,7 +26,7 @@ IGNORED = frozenset(
     )
 )
 # The usual types, which need no closer look.
-SCALARS = frozenset((float, bool, np.float64, np.float32, np.int64, np.int32, np.bool_))
+SCALARS = frozenset((float, int, bool, np.float64, np.float32, np.int64, np.int32, np.bool_))
 COUNT, VALUE = struct.Struct("<I"), struct.Struct("<d")
 
 
@@ -81,38 +81,47 @@ class EpisodeStats:
     def __init__(self) -> None:
         self.values: dict[str, float] = {}
         self.zeros: dict[str, float] = {}
+        # The keys that this episode's steps have had, with what read_key says of them.
+        self.known: dict[object, tuple[str, bool]] = {}
 
     def begin(self, info: Mapping) -> None:
         """Start an episode, with its reset's info. Any rewards in that are not its own."""
         self.values = dict(self.zeros)
+        self.known = {}
         self.add(info, sums=False)
 
     def add(self, info: Mapping, sums: bool = True) -> None:
-        try:  # noqa: SIM105 (suppress would take longer than the rest)
-            self.add_dict(info, "", 0, sums)
+        values, known = self.values, self.known
+        try:
+            for key, value in info.items():
+                if type(value) not in SCALARS or key not in known:
+                    self.add_entry(key, value, "", 0, sums)
+                    continue
+                name, is_summed = known[key]
+                if is_summed:
+                    values[name] += float(value)
+                else:
+                    values[name] = float(value)
         except Exception:
             pass  # No info is so odd that it should end a run.
 
-    def add_dict(self, info: Mapping, prefix: str, depth: int, sums: bool) -> None:
-        values = self.values
-        for key, value in info.items():
-            name, is_summed = read_key(key, prefix)
-            if not name:
-                continue
-            if type(value) in SCALARS:
-                number: float | None = float(value)
-            elif isinstance(value, Mapping):
-                if depth < DEEPEST:
-                    self.add_dict(value, name + "/", depth + 1, sums)
-                continue
-            else:
-                number = as_number(value)
-            if number is None or (name not in values and not self.admit(name, is_summed)):
-                continue
-            if not is_summed:
-                values[name] = number
-            elif sums:
-                values[name] += number
+    def add_entry(self, key: object, value: object, prefix: str, depth: int, sums: bool) -> None:
+        name, is_summed = read_key(key, prefix)
+        if not name:
+            return
+        if isinstance(value, Mapping):
+            for inner_key, inner in value.items() if depth < DEEPEST else ():
+                self.add_entry(inner_key, inner, name + "/", depth + 1, sums)
+            return
+        number = as_number(value)
+        if number is None or (name not in self.values and not self.admit(name, is_summed)):
+            return
+        if not is_summed:
+            self.values[name] = number
+        elif sums:
+            self.values[name] += number
+        if sums and key == name:
+            self.known[key] = name, is_summed
 
     def admit(self, name: str, is_summed: bool) -> bool:
         """Start to keep a name that is new to the episode, if there is room."""

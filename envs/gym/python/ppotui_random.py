@@ -51,27 +51,12 @@ STATES = find_states()
 TWISTER = getattr(NUMPY_GENERATOR, "_bit_generator", None)
 
 
-def get_state() -> tuple:
-    if not STATES:
-        return random.getstate(), np.random.get_state()
-    python, twister, spare = STATES
-    return python.tobytes(), PYTHON_GENERATOR.gauss_next, twister.tobytes(), spare.tobytes()
-
-
-def set_state(state: tuple) -> None:
-    if not STATES:
-        random.setstate(state[0])
-        np.random.set_state(state[1])
-        return
-    python, twister, spare = STATES
-    python[:], PYTHON_GENERATOR.gauss_next, twister[:], spare[:] = state
-
-
 class GlobalRandom:
     """One instance's state of the two generators. It must be seeded first."""
 
     def __init__(self) -> None:
-        self.state = get_state()
+        self.copies = [memoryview(bytearray(state)) for state in STATES]
+        self.save()
 
     def seed(self, seed: int) -> None:
         self.activate()
@@ -84,9 +69,26 @@ class GlobalRandom:
         if active is self:
             return
         if active:
-            active.state = get_state()
-        set_state(self.state)
+            active.save()
+        self.restore()
         active = self
+
+    def save(self) -> None:
+        if not STATES:
+            self.python_state, self.numpy_state = random.getstate(), np.random.get_state()
+            return
+        python, twister, spare = self.copies
+        python[:], twister[:], spare[:] = STATES
+        self.spare_normal = PYTHON_GENERATOR.gauss_next
+
+    def restore(self) -> None:
+        if not STATES:
+            random.setstate(self.python_state)
+            np.random.set_state(self.numpy_state)
+            return
+        python, twister, spare = STATES
+        python[:], twister[:], spare[:] = self.copies
+        PYTHON_GENERATOR.gauss_next = self.spare_normal
 
 
 # The instance whose state the generators have. As a class's attribute, each change of it would

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import struct
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import ppotui_old_api as old_api
+from gymnasium import spaces
 from ppotui_builder import diverged, divergences
 from ppotui_info import EpisodeStats
 from ppotui_instance import Instance
 from ppotui_masks import Masks
 from ppotui_spaces import Refusal
 
-if TYPE_CHECKING:
-    from ppotui_spaces import Array
-
 # An outcome starts with its reward, and whether it is terminated and truncated.
 HEAD = struct.Struct("<d??")
+DOUBLE = np.dtype("<f8")
 
 
 class Single(Instance):
@@ -33,10 +32,14 @@ class Single(Instance):
         vector_end = 8 * self.observations.size
         image_end = vector_end + int(np.prod(self.observations.image))
         body = np.zeros(image_end + self.mask_size(), np.uint8)
-        self.body = body.data
+        self.body = body
         self.vector = body[:vector_end].view("<f8")
         self.image = body[vector_end:image_end].reshape(self.observations.image)
         self.mask = body[image_end:]
+        # An array of this shape is the whole body. It is None if there is more to write or check.
+        space = self.env.observation_space
+        is_plain = isinstance(space, spaces.Box) and not self.image.size and not self.masks
+        self.plain_shape = space.shape if is_plain else None
 
     def probing_reset(self, seed: int) -> tuple[object, Any]:
         return old_api.reset(self.env, seed)
@@ -48,14 +51,14 @@ class Single(Instance):
         divergences.clear()
         observation, info = old_api.reset(self.env, seed)
         self.stats.begin(info)
-        self.write(observation, info, False)
-        data += HEAD.pack(0, False, False)
-        data += self.body
+        data += HEAD.pack(0, False, False) + self.write(observation, info, False)
 
-    def step(self, values: Array, choices: Array, data: bytearray) -> None:
+    def step(self, action: object, data: bytearray) -> None:
+        """Take a step. It runs little code, since a simulator leaves none of it in the caches."""
         self.seed = None
-        self.random.activate()
-        result = self.env.step(self.actions.read(values, choices))
+        if self.builder.may_draw:
+            self.random.activate()
+        result = self.env.step(action)
         if divergences:
             raise diverged()
         try:
@@ -69,24 +72,29 @@ class Single(Instance):
             got = f"{reward!r:.40}, {terminated!r:.40} and {truncated!r:.40}"
             raise Refusal(f"step must give one reward and two flags, but gave {got}") from None
 
-        has_ended = bool(terminated or truncated)
+        has_ended = terminated or truncated
         self.stats.add(info)
-        self.write(observation, info, has_ended)
-        data += head
-        data += self.body
+        if (
+            type(observation) is np.ndarray
+            and observation.shape == self.plain_shape
+            and observation.dtype.kind == "f"
+        ):
+            body = observation.astype(DOUBLE, copy=False).tobytes()
+        else:
+            body = self.write(observation, info, has_ended)
+        data += head + body
         if has_ended:
             data += self.stats.pack()
 
-    def write(self, observation: object, info: object, has_ended: bool) -> None:
-        """Write an outcome's body."""
+    def write(self, observation: object, info: object, has_ended: bool) -> bytes:
+        """Return an outcome's body."""
         self.vector.fill(0)
         self.observations.write(observation, self.vector, self.image)
-        if not self.masks:
-            return
         if has_ended:  # No action follows, and the environment may have no mask to give.
             self.mask.fill(True)
-        else:
+        elif self.masks:
             self.masks.write(observation, info, self.mask)
+        return self.body.tobytes()
 
     def pack_stats(self, _lane: int) -> bytes:
         return self.stats.pack()

@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import decimal
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -73,20 +73,34 @@ def shaped(value: object, shape: tuple[int, ...], where: str) -> Array:
     return array
 
 
+def rows(flat: Array) -> tuple[int, ...]:
+    shape: tuple[int, ...] = flat.shape
+    return shape[:-1]
+
+
 class Actions:
     """Builds the actions of a space: read(values, choices).
 
-    For a VectorEnv's lanes, those two and the actions have a row for each lane.
+    If those two have a row for each of a batch's actions, so has each array in the result.
     """
 
-    def __init__(self, space: spaces.Space, lanes: int = 0) -> None:
-        self.rows = (lanes,) if lanes else ()
+    def __init__(self, space: spaces.Space) -> None:
+        self.space = space
         self.low: list[float] = []
         self.high: list[float] = []
         self.integer: list[bool] = []
         self.counts: list[int] = []
         self.starts: list[int] = []
         self.read = self.reader(space, "the action")
+
+    def read_each(self, values: Array, choices: Array) -> Iterable[object]:
+        """Return an action for each row. Most are quicker to build all at once."""
+        if isinstance(self.space, spaces.Discrete):
+            return [choice + self.starts[0] for choice in choices[:, 0].tolist()]
+        if self.space.shape:
+            batch: Array = self.read(values, choices)
+            return batch
+        return map(self.read, values, choices)
 
     def reader(self, space: spaces.Space, where: str) -> Reader:
         if isinstance(space, (spaces.Tuple, spaces.Dict)):
@@ -101,7 +115,7 @@ class Actions:
         raise unsupported(space, where)
 
     def values_reader(self, space: spaces.Box) -> Reader:
-        shape, dtype = self.rows + space.shape, space.dtype
+        shape, dtype = space.shape, space.dtype
         span = slice(len(self.low), len(self.low) + space.low.size)
         # The bounds are rounded inwards, so that a clipped action is in the space.
         with np.errstate(over="ignore"):
@@ -112,9 +126,10 @@ class Actions:
         self.high += high.ravel().tolist()
         self.integer += [dtype.kind != "f"] * low.size
         if dtype.kind == "f":
-            return lambda values, _: values[..., span].astype(dtype).reshape(shape)
+            return lambda values, _: values[..., span].astype(dtype).reshape(rows(values) + shape)
         return lambda values, _: np.asarray(
-            values[..., span].round().reshape(shape).clip(space.low, space.high), dtype
+            values[..., span].round().reshape(rows(values) + shape).clip(space.low, space.high),
+            dtype,
         )
 
     def choices_reader(self, space: spaces.Space) -> Reader:
@@ -122,9 +137,12 @@ class Actions:
         first = len(self.counts)
         self.counts += counts.tolist()
         self.starts += starts.tolist()
-        if isinstance(space, spaces.Discrete) and not self.rows:
-            start = self.starts[first]
-            return lambda _, choices: int(choices[first]) + start
         span = slice(first, len(self.counts))
-        shape, dtype = self.rows + space.shape, space.dtype
-        return lambda _, choices: (choices[..., span] + starts).astype(dtype).reshape(shape)
+        shape, dtype = space.shape, space.dtype
+        is_discrete = isinstance(space, spaces.Discrete)
+
+        def read(_: Array, choices: Array) -> object:
+            chosen = (choices[..., span] + starts).astype(dtype).reshape(rows(choices) + shape)
+            return int(chosen) if is_discrete and chosen.ndim == 0 else chosen
+
+        return read

@@ -9,6 +9,7 @@ import os
 import struct
 import sys
 import traceback
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -30,7 +31,8 @@ class Worker:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.envs: dict[int, Single | Batch] = {}
+        # Either all are of the class Single, or there is one Batch.
+        self.envs: dict[int, Any] = {}
 
     def make(self, body: bytes, data: bytearray) -> None:
         request: Request = json.loads(body)
@@ -54,9 +56,9 @@ class Worker:
         if type(first) is Batch:
             first.step(entries["values"], entries["choices"], data)
             return
-        indices = entries["index"].tolist()
-        for index, values, choices in zip(indices, entries["values"], entries["choices"]):
-            self.envs[index].step(values, choices, data)
+        actions = first.actions.read_each(entries["values"], entries["choices"])
+        for index, action in zip(entries["index"].tolist(), actions):
+            self.envs[index].step(action, data)
 
     def render(self, body: bytes, data: bytearray) -> None:
         frame = self.envs[int.from_bytes(body, "little")].render()
