@@ -108,11 +108,15 @@ print(json.dumps({"obs": vector, "pixels": obs["c"].transpose(2, 3, 0, 1).ravel(
 	}
 }
 
-func TestBoardsAreLearntUnderTheDefaults(t *testing.T) {
-	for _, args := range []string{"shape=1,10,10", "shape=7,7,3 --env-arg mission=true"} {
-		t.Run(args, func(t *testing.T) {
+func TestBoardsAndFaintPicturesAreLearnt(t *testing.T) {
+	for name, words := range map[string]string{
+		"channels first": "Board-v0 --total-timesteps 20k --env-arg shape=1,10,10",
+		"a mission":      "Board-v0 --total-timesteps 20k --env-arg shape=7,7,3 --env-arg mission=true",
+		"a faint mark":   "Speck-v0 --total-timesteps 6k --gamma 0 --num-steps 64",
+	} {
+		t.Run(name, func(t *testing.T) {
 			observedSandbox(t)
-			done := train(t, "--env gym:observed:Board-v0 --total-timesteps 20k --env-arg "+args)
+			done := train(t, "--env gym:observed:"+words)
 			if got := done.Metrics[evalReturn]; got < 9.5 {
 				t.Errorf("it returns only %v of 10", got)
 			}

@@ -67,6 +67,21 @@ class Board(gymnasium.Env):  # type: ignore[misc]
         return self.deal(), reward, False, False, {}
 
 
+class Speck(Board):
+    """Is a board drawn as a picture, with a faint mark on a white ground."""
+
+    def __init__(self) -> None:
+        super().__init__((36, 36, 3))
+        self.observation_space = pixels(36, 36, 3)
+
+    def deal(self) -> object:
+        picture = np.full((36, 36, 3), 255, np.uint8)
+        y, x = self.np_random.integers(9, size=2) * 4
+        picture[y : y + 4, x : x + 4, 0] = 200
+        self.half = y >= 16
+        return picture
+
+
 class Dials(gymnasium.Env):  # type: ignore[misc]
     """Pays for two dials and a masked switch that follow a signal."""
 
@@ -93,6 +108,7 @@ class Dials(gymnasium.Env):  # type: ignore[misc]
         return self.deal(), reward, False, False, {}
 
 
+gymnasium.register("Speck-v0", entry_point=Speck, max_episode_steps=10)
 gymnasium.register("Dials-v0", entry_point=Dials, max_episode_steps=10)
 gymnasium.register("Shows-v0", entry_point=Shows, max_episode_steps=10)
 gymnasium.register("Board-v0", entry_point=Board, max_episode_steps=10)

@@ -62,7 +62,7 @@ func newConvolutions(p *pass, layers Tower, columns []int32, rows int) *convolut
 func (c *convolutions) gather(rows []int32) device.Matrix {
 	x := c.pixels.Slice(0, len(rows))
 	if c.columns == nil {
-		c.device.GatherImages(x, c.source.Images, rows)
+		c.gatherImages(x, rows)
 	} else {
 		c.gatherColumns(x, rows, c.columns)
 	}
@@ -120,6 +120,6 @@ func (c *convolutions) backward(grads []float32, _, dFeatures, _ device.Matrix, 
 // pixels is the stage for an image without convolutions: each pixel is a feature.
 type pixels struct{ *pass }
 
-func (p pixels) forward(y, _ device.Matrix) { p.device.GatherImages(y, p.source.Images, p.rows) }
+func (p pixels) forward(y, _ device.Matrix) { p.gatherImages(y, p.rows) }
 
 func (pixels) backward(_ []float32, _, _, _ device.Matrix, _ device.Activation) {}

@@ -101,6 +101,15 @@ func (p *pass) gradient(rows, cols int) device.Matrix {
 	return p.matrix(rows, cols)
 }
 
+// gatherImages copies some of the source's images, scaled as the network reads them.
+func (p *pass) gatherImages(dst device.Matrix, rows []int32) {
+	if p.net.Centered {
+		p.device.GatherCenteredImages(dst, p.source.Images, rows, p.net.Image.Channels)
+	} else {
+		p.device.GatherImages(dst, p.source.Images, rows)
+	}
+}
+
 // gatherColumns copies some elements of the source's vectors, in a network with grids.
 func (p *pass) gatherColumns(dst device.Matrix, rows, columns []int32) {
 	p.device.GatherColumns(dst, p.source.Obs, p.net.GridShift.Of(p.params.Device), rows, columns)

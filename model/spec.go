@@ -16,6 +16,8 @@ type Spec struct {
 	// Inputs is the length of the observation's vector.
 	Inputs int
 	Image  Image
+	// Centered says that the image is read by [device.Device.GatherCenteredImages].
+	Centered bool
 	// Grids are parts of the vector, in its order. Each has convolutions of its own, so they need Channels.
 	Grids []Grid
 	// Channels is each convolution's number of filters. It is ignored without an image or a grid.

@@ -21,8 +21,8 @@ func TestPresetsFitTheNetworkToThePictures(t *testing.T) {
 		Layout: &envs.Layout{Parts: []envs.Part{{Input: envs.VectorInput, Size: 147, Bytes: true}}},
 	}
 	largeBoard := envs.ObservationSpace{Size: 400, Layout: &envs.Layout{Grids: grids, Unfitted: new(image(40, 40))}}
-	withVector := image(84, 84)
-	withVector.Size = 4
+	camera := image(84, 84)
+	camera.Layout = &envs.Layout{Unfitted: new(image(84, 84))}
 
 	for _, tt := range []struct {
 		preset, env string
@@ -35,11 +35,15 @@ func TestPresetsFitTheNetworkToThePictures(t *testing.T) {
 		{"cleanrl", "gym:A-v0", largeBoard, "channels=32,64,64 encoder-size=512 norm-obs=false fit-obs=false"},
 		{"cleanrl", "gym:A-v0", board, "encoder-size=off norm-obs=true fit-obs=true"},
 		{"recurrent", "gym:A-v0", board, "norm-obs=true"},
-		{"tuned", "gym:A-v0", image(84, 84), "channels=32,64,64 encoder-size=512 hidden=none"},
-		{"tuned", "gym:A-v0", withVector, "channels=32,64,64 encoder-size=512 hidden=64,64"},
-		{"tuned", "Mine-v0", image(37, 37), "channels=32,64,64"},
-		{"tuned", "Mine-v0", image(28, 28), "channels=32,64"}, // 28 → 6 → 2
-		{"tuned", "Mine-v0", image(28, 32), "channels=32"},    // 32 → 7, of which a second would see 6
+		{"tuned", "gym:A-v0", camera, "channels=16,32,32 encoder-size=128 hidden=64,64 fit-obs=true"},
+		{"tuned", "gym:A-v0", image(84, 84), "channels=32,64,64 encoder-size=512 hidden=none fit-obs=false"},
+		{"tuned", "gym:ALE/Pong-v5", camera, "channels=32,64,64 encoder-size=512 hidden=none fit-obs=false"},
+		{"atari", "gym:A-v0", camera, "fit-obs=false"},
+		{"teams", "Landmarks-v0", image(64, 64), "fit-obs=false"},
+		{"cleanrl", "Mine-v0", image(64, 64), "fit-obs=false"},
+		{"tuned", "Mine-v0", image(37, 37), "channels=16,32,32 fit-obs=true"},
+		{"tuned", "Mine-v0", image(28, 28), "channels=16,32"}, // 28 → 6 → 2
+		{"tuned", "Mine-v0", image(28, 32), "channels=16"},    // 32 → 7, of which a second would see 6
 		{"tuned", "Mine-v0", image(10, 10), "channels=none"},
 		{"teams", "Mine-v0", image(4, 4), "channels=none"},
 	} {

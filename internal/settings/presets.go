@@ -69,13 +69,10 @@ const (
 		lr=1e-3 update-epochs=8 num-minibatches=8`
 	tunedContinuous = `
 		log-std-init=-0.5 recompute-adv=true`
-	tunedImage = `
+	tunedUnfittedImage = `
 		num-envs=16 num-steps=128 lr=2.5e-4 update-epochs=4 num-minibatches=8 recompute-adv=false`
-	// The vector joins an image's features after the encoder, and linear heads could not combine them.
-	tunedImageAndVector = `
-		hidden=64,64`
-	tunedGrid = `
-		update-epochs=4`
+	tunedPictures = gridNetwork + `
+		hidden=64,64 update-epochs=4`
 
 	recurrentChanges = `
 		total-timesteps=10M num-envs=16 num-steps=128 num-minibatches=4 update-epochs=2 lr=2.5e-4 ent-coef=0.01
@@ -100,15 +97,14 @@ const (
 // preset returns a preset's settings for an environment.
 func preset(name, env string, spec envs.Spec) (Config, error) {
 	c := newRunDefaults()
-	if layout := spec.Observation.Layout; name == cleanRLPreset && layout != nil && layout.Unfitted != nil {
-		// CleanRL takes every array of bytes for an image, and flattens the rest.
-		spec.Observation = *layout.Unfitted
+	if unfitted := unfittedSpace(name, env, spec); unfitted != nil {
+		spec.Observation = *unfitted
 		c.FitObs = false
 	}
-	changes := presetChanges(name, spec)
+	changes := presetChanges(name, spec, c.FitObs)
 	if name == tunedPreset {
 		own := tasksPreset(env, spec)
-		changes = append(presetChanges(cmp.Or(own.Base, tunedPreset), spec), own.Settings)
+		changes = append(presetChanges(cmp.Or(own.Base, tunedPreset), spec, c.FitObs), own.Settings)
 	}
 
 	c.Env = env
@@ -124,6 +120,23 @@ func preset(name, env string, spec envs.Spec) (Config, error) {
 		c.Channels = fitChannels(c.Channels, spec.Observation.Image)
 	}
 	return c, nil
+}
+
+// unfittedSpace returns the observation as it is without fit-obs, if a preset turns that
+// off, and otherwise nil. Settings that were found for images divided by 255 keep those.
+func unfittedSpace(name, env string, spec envs.Spec) *envs.ObservationSpace {
+	hasOwnSettings := hasPicture(spec) && task.Lookup(env).TunedForImages.Settings != ""
+	wanted := name == cleanRLPreset || name == atariPreset || hasOwnSettings
+	layout := spec.Observation.Layout
+	switch {
+	case wanted && layout != nil && gym.Runs(env):
+		return layout.Unfitted
+	case wanted && hasImage(spec):
+		return &spec.Observation
+	case gym.Runs(env) && layout == nil && hasImage(spec): // The user has turned it off.
+		return &spec.Observation
+	}
+	return nil
 }
 
 // fitChannels returns a preset's convolutions if an image is large enough for them. Otherwise it
@@ -144,7 +157,7 @@ func fitChannels(channels []int, image envs.ImageShape) []int {
 // tasksPreset returns the tuned preset that an environment brings, if any.
 func tasksPreset(env string, spec envs.Spec) task.Preset {
 	traits := task.Lookup(env)
-	if (hasImage(spec) || hasGrid(spec)) && traits.TunedForImages.Settings != "" {
+	if hasPicture(spec) && traits.TunedForImages.Settings != "" {
 		return traits.TunedForImages
 	}
 	return traits.Tuned
@@ -152,7 +165,7 @@ func tasksPreset(env string, spec envs.Spec) task.Preset {
 
 // presetChanges returns a preset's changes to the defaults, for any environment with
 // these spaces. Every preset starts from CleanRL's settings for them.
-func presetChanges(name string, spec envs.Spec) (changes []string) {
+func presetChanges(name string, spec envs.Spec, fitted bool) (changes []string) {
 	if isDiscrete(spec) {
 		changes = append(changes, cleanRLDiscrete)
 	}
@@ -169,7 +182,7 @@ func presetChanges(name string, spec envs.Spec) (changes []string) {
 	}
 	switch name {
 	case tunedPreset:
-		changes = append(changes, tunedChanges(spec)...)
+		changes = append(changes, tunedChanges(spec, fitted)...)
 	case recurrentPreset:
 		changes = append(changes, recurrentChanges)
 	case atariPreset:
@@ -184,18 +197,15 @@ func presetChanges(name string, spec envs.Spec) (changes []string) {
 	return changes
 }
 
-func tunedChanges(spec envs.Spec) []string {
+func tunedChanges(spec envs.Spec, fitted bool) []string {
 	changes := []string{tunedCommon, tunedContinuous}
 	if isDiscrete(spec) {
 		changes = []string{tunedCommon, tunedDiscrete}
 	}
-	switch {
-	case hasImage(spec) && spec.Observation.Size > 0:
-		changes = append(changes, tunedImage, tunedImageAndVector)
-	case hasImage(spec):
-		changes = append(changes, tunedImage)
-	case hasGrid(spec):
-		changes = append(changes, tunedGrid)
+	if fitted && hasPicture(spec) {
+		changes = append(changes, tunedPictures)
+	} else if hasImage(spec) {
+		changes = append(changes, tunedUnfittedImage)
 	}
 	return changes
 }
@@ -205,6 +215,8 @@ func isDiscrete(spec envs.Spec) bool { return len(spec.Action.Low) == 0 }
 func hasImage(spec envs.Spec) bool { return spec.Observation.Image != envs.ImageShape{} }
 
 func hasGrid(spec envs.Spec) bool { return len(spec.Observation.Grids()) > 0 }
+
+func hasPicture(spec envs.Spec) bool { return hasImage(spec) || hasGrid(spec) }
 
 func hasBytesInVector(spec envs.Spec) bool {
 	return slices.ContainsFunc(spec.Observation.Parts(), func(part envs.Part) bool {

@@ -98,13 +98,7 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 				s.allowed.row(i)[j] = 0
 			}
 		}
-		image := b.net.Image
-		for j, value := range batch.Images.Row(row) {
-			if len(b.net.Convolutions) > 0 {
-				j = channelsFirst(j, image.Height*image.Width, image.Channels)
-			}
-			s.image.row(i)[j] = float64(value) / 255
-		}
+		b.feedImage(s.image.row(i), batch.Images.Row(row))
 		if g.hasFrozen {
 			frozen := batch.Frozen.Row(row)
 			widen(s.frozen.row(i), frozen[:len(b.encoded)])
@@ -112,6 +106,27 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 		}
 		b.net.Encode(b.encoded, batch.Actions.Row(row))
 		widen(s.action.row(i), b.encoded)
+	}
+}
+
+// feedImage scales an image. Convolutions get its channels first.
+func (b *Backend) feedImage(dst []float64, bytes []uint8) {
+	image := b.net.Image
+	pixels := image.Height * image.Width
+	means := make([]float64, image.Channels)
+	for j, value := range bytes {
+		means[j%image.Channels] += float64(value) / 255 / float64(pixels)
+	}
+	for j, value := range bytes {
+		x := float64(value) / 255
+		if b.net.Centered {
+			mean := means[j%image.Channels]
+			x = device.Contrast*(x-mean) + mean - 0.5
+		}
+		if len(b.net.Convolutions) > 0 {
+			j = channelsFirst(j, pixels, image.Channels)
+		}
+		dst[j] = x
 	}
 }
 

@@ -50,6 +50,9 @@ type Device interface {
 
 	// GatherImages copies the listed images to dst, times 1/255.
 	GatherImages(dst Matrix, src Images, rows []int32)
+	// GatherCenteredImages is GatherImages, but turns each result x into
+	// [Contrast]·(x − m) + m − ½, where m is the mean of x's channel in its image.
+	GatherCenteredImages(dst Matrix, src Images, rows []int32, channels int)
 	// Unfold is im2col: it gives patches a row for each position of the window in each
 	// image of x, in reading order. That turns a convolution into Dense.
 	Unfold(patches, x Matrix, w Window)

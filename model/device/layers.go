@@ -1,5 +1,9 @@
 package device
 
+// Contrast magnifies a centred image's details. Without it, a small object on a plain
+// background hardly changes the features, and a network may never notice it.
+const Contrast = 8
+
 // Window is a square that slides over images with channels last, without padding.
 type Window struct {
 	// Height, Width and Channels are the images'.

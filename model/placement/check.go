@@ -70,6 +70,10 @@ func CheckEveryKernel(dev device.Device) error {
 	if err := Check(dev, perceptron); err != nil {
 		return err
 	}
+	centered := model.Spec{Image: model.Image{Height: 17, Width: 19, Channels: 2}, Centered: true, Continuous: 1}
+	if err := Check(dev, centered); err != nil {
+		return err
+	}
 	return Check(dev, model.Spec{
 		Inputs: 62, Grids: []model.Grid{{Start: 1, Planes: 2, Height: 5, Width: 6, Depth: 1}},
 		Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3},

@@ -104,6 +104,9 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 			Inputs: 1, Image: model.Image{Height: 29, Width: 24, Channels: 2}, Channels: []int{3, 17},
 			Continuous: 1,
 		}, 21, 1, false},
+		{"a centred image", model.Spec{
+			Image: model.Image{Height: 21, Width: 24, Channels: 3}, Centered: true, Channels: []int{5}, Choices: []int{3},
+		}, 23, 1, false},
 		{"a grid alone", model.Spec{
 			Inputs: 105, Grids: []model.Grid{{Planes: 3, Height: 5, Width: 7, Depth: 1}}, Channels: []int{4, 3, 2},
 			Choices: []int{3},

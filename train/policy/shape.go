@@ -28,6 +28,7 @@ func Shape(c *settings.Config, spec envs.Spec) model.Spec {
 	shape := model.Spec{
 		Inputs:     spec.Observation.Size,
 		Image:      model.Image(spec.Observation.Image),
+		Centered:   c.FitObs,
 		Channels:   c.Channels,
 		Encoder:    c.EncoderSize,
 		LSTMSize:   c.LSTMSize,

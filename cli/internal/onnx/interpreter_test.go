@@ -133,6 +133,13 @@ func operate(t *testing.T, node *pb.Node, in []tensor) tensor {
 		})
 	case "Gather": // It takes columns.
 		return build([]int{1, len(in[1].data)}, func(index []int) float32 { return x.data[int(in[1].data[index[1]])] })
+	case "ReduceMean": // It averages each channel of an image.
+		channels := shape[3]
+		means := make([]float64, channels)
+		for i, value := range x.data {
+			means[i%channels] += float64(value) / float64(shape[1]*shape[2])
+		}
+		return tensor{[]int{1, 1, 1, channels}, convert[float32](means)}
 	case "Transpose":
 		from := make([]int, len(shape))
 		for axis, old := range attributes["perm"] {
@@ -180,7 +187,7 @@ func convolve(x, weight, bias tensor, strides []int) tensor {
 	})
 }
 
-// operateOnElements broadcasts only a lone value, which is all that one row needs.
+// operateOnElements broadcasts only along the leading axes, which is all that one row needs.
 func operateOnElements(t *testing.T, operator string, in []tensor) tensor {
 	t.Helper()
 	element := map[string]func(a, b float64) float64{

@@ -32,6 +32,11 @@ func (n network) dense(x value, layers ...model.Dense) value {
 // imageFeatures returns the features of an image of bytes.
 func (n network) imageFeatures(image value) value {
 	x := n.apply("Mul", n.cast(image, pb.Element_FLOAT), n.floats("image.scale", []float32{1.0 / 255}))
+	if n.net.Centered {
+		mean := n.node("ReduceMean", []value{x}, list("axes", 1, 2), attribute("keepdims", 1))
+		details := n.apply("Mul", n.apply("Sub", x, mean), n.floats("image.contrast", []float32{device.Contrast}))
+		x = n.apply("Add", details, n.apply("Sub", mean, n.floats("image.grey", []float32{0.5})))
+	}
 	return n.features(x, n.net.Convolutions)
 }
 

@@ -113,6 +113,7 @@ func TestEveryNetworkActsAsItsAgentDoesOverEpisodes(t *testing.T) {
 			".grids=true .image=true encoder-size=6 use-last-action-reward=true",
 			image + ", obs float32[batch, 427]" + last + action + next,
 		},
+		{".image=true .size=0 fit-obs=true", image + action},
 		{".image=true channels=none encoder-size=6", image + ", " + obs + action},
 		{
 			".image=true encoder-size=6 lstm-hidden-size=5 lstm-layers=2 use-last-action-reward=true",

@@ -20,6 +20,27 @@ func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32
 	}
 }
 
+// GatherCenteredImages implements [device.Device].
+func (*Device) GatherCenteredImages(dst device.Matrix, src device.Images, rows []int32, channels int) {
+	mustAgree(dst.Cols == src.Cols)
+	for i, row := range rows {
+		in := src.Row(int(row))
+		out := dst.Row(i)[:len(in)]
+		for channel := range channels {
+			sum := 0
+			for j := channel; j < len(in); j += channels {
+				sum += int(in[j])
+			}
+			mean := float32(sum) / float32(len(in)/channels)
+			brightness := mean/255 - 0.5
+			for j := channel; j < len(in); j += channels {
+				// The conversion forbids a fused multiply-add.
+				out[j] = float32((float32(in[j])-mean)*(device.Contrast/255.0)) + brightness
+			}
+		}
+	}
+}
+
 func brightnessGo(dst []float32, src []uint8) {
 	for i, value := range src {
 		dst[i] = float32(value) * (1.0 / 255)

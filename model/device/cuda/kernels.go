@@ -46,6 +46,7 @@ const (
 	copyColumns
 	gatherColumns
 	gatherImages
+	gatherCenteredImages
 	unfold
 	fold
 	lstm
@@ -58,7 +59,7 @@ var kernelNames = [...]string{
 	standardizeAdvantages: "standardizeAdvantages", loss: "loss", addLossParts: "addLossParts",
 	squareParts: "squareParts", planStep: "planStep", adamW: "adamW", copyColumns: "copyColumns",
 	gatherImages: "gatherImages", unfold: "unfold", fold: "fold", lstm: "lstm", lstmBackward: "lstmBackward",
-	gatherColumns: "gatherColumns",
+	gatherColumns: "gatherColumns", gatherCenteredImages: "gatherCenteredImages",
 }
 
 // ptr and num convert a kernel's arguments, each of which is eight bytes.
@@ -181,6 +182,12 @@ func (d *Device) Add(sum, x []float32) {
 func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
 	d.launch(gatherImages, each(len(rows)*src.Cols),
 		ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
+}
+
+// GatherCenteredImages implements [device.Device].
+func (d *Device) GatherCenteredImages(dst device.Matrix, src device.Images, rows []int32, channels int) {
+	d.launch(gatherCenteredImages, [3]int{len(rows) * channels, 1, 1},
+		ptr(dst.Data), ptr(src.Data), ptr(rows), num(src.Cols), num(channels))
 }
 
 // Unfold implements [device.Device].

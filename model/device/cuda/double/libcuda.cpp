@@ -124,7 +124,7 @@ CUfunc_st kernels[] = {
     DESCRIBE(addParts), DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(gatherColumns), DESCRIBE(copyColumns),
     DESCRIBE(standardizeAdvantages), DESCRIBE(loss), DESCRIBE(addLossParts),
     DESCRIBE(squareParts), DESCRIBE(planStep), DESCRIBE(adamW),
-    DESCRIBE(gatherImages), DESCRIBE(unfold), DESCRIBE(fold),
+    DESCRIBE(gatherImages), DESCRIBE(gatherCenteredImages), DESCRIBE(unfold), DESCRIBE(fold),
     DESCRIBE(lstm), DESCRIBE(lstmBackward),
 };
 

@@ -8,6 +8,20 @@ KERNEL gatherImages(float* dst, const unsigned char* src, const int* rows, Int c
   if (n < count * cols) dst[n] = src[rows[n / cols] * cols + n % cols] * (1.0f / 255);
 }
 
+// A block for each channel of each image.
+KERNEL gatherCenteredImages(float* dst, const unsigned char* src, const int* rows, Int cols, Int channels) {
+  constexpr float kContrast = 8;  // device.Contrast
+  const Int image = blockIdx.x / channels, first = blockIdx.x % channels + threadIdx.x * channels;
+  const unsigned char* in = src + rows[image] * cols;
+  Int sum = 0;
+  for (Int n = first; n < cols; n += kThreads * channels) sum += in[n];
+  const float mean = float(blockSum(double(sum))) / float(cols / channels);
+  const float brightness = mean / 255 - 0.5f;
+  for (Int n = first; n < cols; n += kThreads * channels) {
+    dst[image * cols + n] = (in[n] - mean) * (kContrast / 255) + brightness;
+  }
+}
+
 // A thread for each element of the patches.
 KERNEL unfold(float* patches, const float* x, Int size, Int height, Int width, Int channels, Int side, Int stride) {
   const Int n = threadIndex();
