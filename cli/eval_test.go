@@ -22,3 +22,15 @@ func TestATeamsLogAndEvaluation(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestEvalLeavesTheOneInstanceToItsTrainer(t *testing.T) {
+	sandbox(t)
+	detachRun(t, tiny+"--num-envs 1 --one-instance --total-timesteps 1000M")
+	ppotui(t, "ctl run checkpoint")
+	if o := try("eval run"); o.status != 2 || !strings.Contains(o.stderr, "holds the environment's one instance") {
+		t.Errorf("got %+v", o)
+	}
+	ppotui(t, "ctl run stop")
+	awaitExit(t, "run")
+	ppotui(t, "eval run")
+}

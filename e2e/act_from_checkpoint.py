@@ -45,7 +45,8 @@ def linear(x: torch.Tensor, tensors: Tensors) -> torch.Tensor:
 def vectors(tensors: Tensors, steps: list[Step], use_last_step: bool) -> torch.Tensor:
     x = torch.tensor([step["obs"] for step in steps], dtype=torch.float64)
     if norm := under("obs_norm.", tensors):
-        x = ((x - norm["mean"]) / (norm["var"] + 1e-8).sqrt()).clamp(-10, 10)
+        std = (norm["var"] + norm.get("epsilon", 1e-8)).sqrt()
+        x = ((x - norm["mean"]) / std).clamp(-10, 10)
     if use_last_step:
         actions = torch.tensor([step["action"] for step in steps])
         outputs = (actions - tensors["action_map.center"]) / tensors["action_map.scale"]

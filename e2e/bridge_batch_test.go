@@ -227,6 +227,8 @@ func TestAVectorEnvThatCannotDoAsAskedIsRefused(t *testing.T) {
 		{"sync", "mode=Disabled --wrapper gymnasium.wrappers:ClipAction", 2, "is for a single environment"},
 		{"Arrays", "mode=SameStep --env-arg final=false", 1, `info has no "final_obs"`},
 		{"Arrays", "mode=SameStep --env-arg final=false --env-arg says=nothing", 1, "autoreset_mode"},
+		{"Sparse", "mode=SameStep", 1, "did not just reset the lane"},
+		{"Sparse", "mode=Disabled", 1, `must read options["reset_mask"]`},
 	} {
 		expectExit(t, "--env "+batchID(t, tt.name)+briefly+" --env-arg "+tt.words, tt.status, tt.want)
 	}

@@ -128,3 +128,25 @@ def lamps(num_envs: int) -> VectorEnv:
 
 def fixed(mode: str) -> VectorEnv:
     return Arrays(mode, 70)
+
+
+class Sparse(VectorEnv):  # type: ignore[misc]
+    """Pays only as an episode ends. It resets at once unless it waits, and ignores reset_mask."""
+
+    single_observation_space, single_action_space = spaces.Box(0, 3, (1,)), ACTIONS
+    closed, viewer = False, None
+
+    def __init__(self, mode: str, num_envs: int = 4) -> None:
+        self.num_envs, self.waits = num_envs, mode == "Disabled"
+        self.metadata = {"autoreset_mode": mode} if self.waits else {}
+
+    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[object, dict]:
+        self.steps = np.zeros((self.num_envs, 1))
+        return self.steps, {}
+
+    def step(self, actions: np.ndarray) -> tuple[object, object, object, object, dict]:
+        self.steps += 1
+        ended = self.steps[:, 0] == 3
+        if not self.waits:
+            self.steps[ended] = 0
+        return self.steps, ended * 1.0, ended, ended & False, {}

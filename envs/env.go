@@ -44,8 +44,8 @@ type Articulated interface {
 // Reporter is an [Env] of one agent whose statistics have no names until it runs,
 // as with the info of a Python environment.
 type Reporter interface {
-	// EpisodeStats returns the statistics of the episode so far. It is called after
-	// the episode's last step, and its result is valid until the next call.
+	// EpisodeStats returns the statistics of the episode so far. It is called after the
+	// episode's last step, or now and then if episodes never end. Its result is valid until the next call.
 	EpisodeStats() ([]Stat, error)
 }
 

@@ -18,6 +18,9 @@ func observationSpaceOf(described *gym.ObservationLayout) ObservationSpace {
 	for _, grid := range described.Grids {
 		space.Layout.Grids = append(space.Layout.Grids, grid)
 	}
+	for _, narrow := range described.Narrow {
+		space.Layout.Narrow = append(space.Layout.Narrow, narrow)
+	}
 	if described.Unfitted != nil {
 		space.Layout.Unfitted = new(observationSpaceOf(described.Unfitted))
 	}

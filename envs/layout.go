@@ -1,6 +1,9 @@
 package envs
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // Layout says what an observation is made of.
 type Layout struct {
@@ -8,6 +11,9 @@ type Layout struct {
 	Grids []Grid
 	// Parts says where each part of a Gymnasium observation goes.
 	Parts []Part
+	// Narrow lists the values of the vector that are in very small units, which the
+	// normaliser would otherwise take for noise.
+	Narrow []Narrow
 	// Unfitted is a Gymnasium observation's space without the fit-obs setting. It is nil
 	// if the presets' networks can take the observation only with that.
 	Unfitted *ObservationSpace
@@ -16,6 +22,12 @@ type Layout struct {
 // Grid is an array of Planes × Height × Width × Depth values, from Start in the vector.
 // With its channels first Depth is 1, and with them last Planes is.
 type Grid struct{ Start, Planes, Height, Width, Depth int }
+
+// Narrow is the bounds of the value at Index in the vector.
+type Narrow struct {
+	Index     int
+	Low, High float64
+}
 
 // Part is a part of a Gymnasium observation that holds no others.
 type Part struct {
@@ -50,7 +62,15 @@ func (o ObservationSpace) Parts() []Part {
 	return o.Layout.Parts
 }
 
-func (o ObservationSpace) validateGrids() error {
+func (o ObservationSpace) validateLayout() error {
+	if o.Layout == nil {
+		return nil
+	}
+	for _, n := range o.Layout.Narrow {
+		if n.Index < 0 || n.Index >= o.Size || !(n.Low < n.High) || math.IsInf(n.High-n.Low, 0) {
+			return fmt.Errorf("its narrow value %d, of %d, has the bounds %v to %v", n.Index, o.Size, n.Low, n.High)
+		}
+	}
 	end := 0
 	for i, grid := range o.Grids() {
 		if min(grid.Planes, grid.Height, grid.Width, grid.Depth) < 1 {

@@ -137,5 +137,5 @@ func (s Spec) validate() error {
 			return fmt.Errorf("choice %d has %d options", i, options)
 		}
 	}
-	return s.Observation.validateGrids()
+	return s.Observation.validateLayout()
 }

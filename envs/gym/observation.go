@@ -7,13 +7,17 @@ type ObservationLayout struct {
 	// of the image, or zeros.
 	Size  int
 	Image [3]int
-	// Parts and Grids are as in package envs.
+	// Parts, Grids and Narrow are as in package envs.
 	Parts []struct {
 		Name, Input string
 		Start, Size int
 		Bytes       bool
 	}
-	Grids []struct{ Start, Planes, Height, Width, Depth int }
+	Grids  []struct{ Start, Planes, Height, Width, Depth int }
+	Narrow []struct {
+		Index     int
+		Low, High float64
+	}
 	// Unfitted is the layout without FitObs, or nil if the presets' networks cannot take that.
 	Unfitted *ObservationLayout
 	// Notes tell the user of the parts that are left out.

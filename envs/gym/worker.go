@@ -20,7 +20,7 @@ var sources embed.FS
 // workerModules are the modules that worker.py needs, each after those that it imports.
 var workerModules = modules("spaces", "observations", "arguments", "atari", "old_api", "maker", "wrappers",
 	"time_limit", "random", "builder", "info", "masks", "instance", "single",
-	"batch_spaces", "batch_info", "batch_masks", "batch")
+	"batch_spaces", "batch_info", "batch_masks", "batch_checks", "batch")
 
 func modules(names ...string) (all []python.Module) {
 	for _, name := range names {

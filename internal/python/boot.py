@@ -1,15 +1,14 @@
 """Check that this Python has the package that a program needs, and run the program.
 
-PPOTUI_MODULES holds the program's modules as JSON, the main one last. PPOTUI_NEEDS names the
-package. File descriptor 3 takes the exit report: why this Python will not do, or where the
-program was when it ended.
+PPOTUI_MODULES names the program's modules, the main one last, and PPOTUI_MODULE_NAME holds each
+one's source. PPOTUI_NEEDS names the package. File descriptor 3 takes the exit report: why this
+Python will not do, or where the program was when it ended.
 """
 
 from __future__ import annotations
 
 import faulthandler
 import importlib
-import json
 import os
 import signal
 import sys
@@ -41,14 +40,14 @@ def main() -> None:
     faulthandler.enable(EXIT_REPORT, all_threads=False)
     # The signal shows where a program hangs, and then ends it.
     faulthandler.register(signal.SIGUSR1, EXIT_REPORT, all_threads=False, chain=True)
-    modules = json.loads(os.environ.pop("PPOTUI_MODULES"))
+    names = os.environ.pop("PPOTUI_MODULES").split()
+    sources = {name: os.environb.pop(f"PPOTUI_MODULE_{name}".encode()) for name in names}
     check_package(os.environ.pop("PPOTUI_NEEDS"))
     try:
-        for entry in modules:
-            name = entry["name"]
+        for name, source in sources.items():
             module = types.ModuleType(name)
             sys.modules[name] = module
-            exec(compile(entry["source"], f"<ppotui {name}>", "exec"), vars(module))
+            exec(compile(source, f"<ppotui {name}>", "exec"), vars(module))
     except Exception:
         exit_with(1, traceback.format_exc())
 

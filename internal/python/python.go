@@ -7,12 +7,12 @@ import (
 	"cmp"
 	"context"
 	_ "embed" // for the Python source
-	"encoding/json"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ppotui/ppotui/internal/launcher"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -76,11 +76,11 @@ func Pinned(named string) string {
 
 // Module is a Python module's source.
 type Module struct {
-	Name   string `json:"name"`
-	Source string `json:"source"`
+	Name   string
+	Source string
 }
 
-// Program is Python source, of up to some 100 kB in all, and how to run it.
+// Program is Python source, of up to some 100 kB in each module, and how to run it.
 type Program struct {
 	// Source is the main module, which may import Modules. Each of those may import
 	// the ones before it.
@@ -104,12 +104,13 @@ type Program struct {
 // command returns the command that runs the program with the Python at path.
 func (p *Program) command(path string) *exec.Cmd {
 	modules := append(slices.Clone(p.Modules), Module{Name: "__main__", Source: p.Source})
-	modulesJSON, _ := json.Marshal(modules) // Strings cannot fail.
-	forBoot := []string{
-		"PPOTUI_BOOT=" + bootSource,
-		"PPOTUI_MODULES=" + string(modulesJSON),
-		"PPOTUI_NEEDS=" + p.Needs,
+	forBoot := []string{"PPOTUI_BOOT=" + bootSource, "PPOTUI_NEEDS=" + p.Needs}
+	var names []string
+	for _, module := range modules { // Linux takes at most 128 KiB in one variable.
+		names = append(names, module.Name)
+		forBoot = append(forBoot, "PPOTUI_MODULE_"+module.Name+"="+module.Source)
 	}
+	forBoot = append(forBoot, "PPOTUI_MODULES="+strings.Join(names, " "))
 
 	cmd := exec.Command(path, append([]string{"-u", "-c", bootCommand}, p.Args...)...)
 	cmd.Env = slices.Concat(defaultVariables, launcher.ChildEnviron(), forBoot)

@@ -108,6 +108,9 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.OneInstance { // An earlier instance may hold on to its simulator until its process ends.
+		gym.CloseIdle()
+	}
 	options := gym.Options{Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, Masks: c.ActionMasks}
 	env, err := envs.MakeWith(options, c.Env, args...)
 	return env, c.Scrub(err)

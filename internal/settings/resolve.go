@@ -59,6 +59,7 @@ func Resolve(layers ...Layer) (Config, error) {
 	if first.Env == "" {
 		return Config{}, usage.Errorf("%w; add --env with one of %s", ErrNoEnv, strings.Join(envs.IDs(), ", "))
 	}
+	first.defaultOneInstance(layers)
 	env, err := first.MakeEnv()
 	if err != nil {
 		return Config{}, err

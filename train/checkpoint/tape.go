@@ -34,6 +34,9 @@ func (c *Checkpoint) Has(name string) bool {
 	return ok
 }
 
+// IsLoading reports whether the tape reads a checkpoint.
+func (t *Tape) IsLoading() bool { return t.loading }
+
 // Lacks reports whether the tape loads from a checkpoint that has no such tensor.
 func (t *Tape) Lacks(name string) bool {
 	_, ok := t.tensors[name]

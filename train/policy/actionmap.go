@@ -1,10 +1,12 @@
 package policy
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
@@ -36,10 +38,12 @@ func fitBounds(low, high float64, integer bool) (center, scale float64) {
 		low -= 0.5
 		high += 0.5
 	}
+	// Such bounds are both meant however large they are, as for a frequency.
+	isFarFromZero := low*high > 0 && high-low < 1e6*min(math.Abs(low), math.Abs(high))
 	switch {
 	case low == high:
 		return low, 1
-	case high-low <= 2*largestBound:
+	case high-low <= 2*largestBound || isFarFromZero:
 		return (low + high) / 2, (high - low) / 2
 	}
 	// There is no size to go by, so −1 and 1 are only moved within the bounds.
@@ -75,6 +79,18 @@ func (m *ActionMap) Refit(space envs.ActionSpace) (refitted int) {
 		refitted++
 	}
 	return refitted
+}
+
+// MisfitWarning returns a warning if the environment's bounds are out of the reach of the
+// policy's action map, or else "".
+func (p *Policy) MisfitWarning() string {
+	trial := p.Actions.clone()
+	misfits := trial.Refit(p.Spec.Action)
+	if !p.Config.ScaleActions || misfits == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the bounds of %s are far from those that the policy was trained with, and it keeps its "+
+		"old scale; a run with --init-from takes the new bounds", format.Plural(misfits, "action"))
 }
 
 func (m *ActionMap) clone() ActionMap {

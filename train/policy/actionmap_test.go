@@ -22,6 +22,7 @@ func TestTheActionMapFitsTheBounds(t *testing.T) {
 		{-inf, inf, false, [2]float32{-1, 1}},
 		{-math.MaxFloat32, math.MaxFloat32, false, [2]float32{-1, 1}},
 		{16, inf, false, [2]float32{16, 18}},
+		{1 << 31, 1 << 33, false, [2]float32{1 << 31, 1 << 33}},
 		{-1e10, -3, false, [2]float32{-5, -3}},
 	} {
 		space := envs.Box(1, tt.low, tt.high)

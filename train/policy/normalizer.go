@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/train/checkpoint"
 )
@@ -24,6 +25,8 @@ type Normalizer struct {
 	Mean, Var []float64
 	Count     float64
 	invStd    []float64
+	// epsilons is nil, unless some elements have an epsilon of their own.
+	epsilons []float64
 }
 
 // NewNormalizer returns a normaliser that has seen nothing.
@@ -36,14 +39,35 @@ func NewNormalizer(size int) *Normalizer {
 	return n
 }
 
+// fitNarrow gives some elements a starting estimate and an epsilon that suit their bounds.
+func (n *Normalizer) fitNarrow(elements []envs.Narrow) {
+	if len(elements) == 0 {
+		return
+	}
+	n.epsilons = slices.Repeat([]float64{epsilon}, len(n.Mean))
+	for _, e := range elements {
+		unit := (e.High - e.Low) / 2
+		n.Mean[e.Index], n.Var[e.Index] = e.Low+unit, unit*unit
+		n.epsilons[e.Index] = epsilon * unit * unit
+	}
+	n.refresh()
+}
+
 func (n *Normalizer) refresh() {
 	for i, variance := range n.Var {
-		n.invStd[i] = 1 / math.Sqrt(variance+epsilon)
+		floor := epsilon
+		if n.epsilons != nil {
+			floor = n.epsilons[i]
+		}
+		n.invStd[i] = 1 / math.Sqrt(variance+floor)
 	}
 }
 
 func (n *Normalizer) clone() *Normalizer {
-	return &Normalizer{slices.Clone(n.Mean), slices.Clone(n.Var), n.Count, slices.Clone(n.invStd)}
+	return &Normalizer{
+		Mean: slices.Clone(n.Mean), Var: slices.Clone(n.Var), Count: n.Count,
+		invStd: slices.Clone(n.invStd), epsilons: slices.Clone(n.epsilons),
+	}
 }
 
 // Normalize writes (x − mean)/std, clipped.
@@ -134,5 +158,12 @@ func (n *Normalizer) State(tape *checkpoint.Tape, name string) {
 	checkpoint.Tensor(tape, name+".mean", n.Mean, len(n.Mean))
 	checkpoint.Tensor(tape, name+".var", n.Var, len(n.Var))
 	checkpoint.Scalar(tape, name+".count", &n.Count)
+	switch {
+	case tape.Lacks(name + ".epsilon"):
+		n.epsilons = nil
+	case n.epsilons != nil || tape.IsLoading():
+		n.epsilons = slices.Grow(n.epsilons[:0], len(n.Mean))[:len(n.Mean)]
+		checkpoint.Tensor(tape, name+".epsilon", n.epsilons, len(n.Mean))
+	}
 	n.refresh()
 }

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
 func TestTheNormalizerMatchesTheWholeSample(t *testing.T) {
@@ -32,5 +35,24 @@ func TestTheNormalizerMatchesTheWholeSample(t *testing.T) {
 		if math.Abs(float64(out[0]-want)) > 1e-5 {
 			t.Errorf("%v deviations give %v", z, out[0])
 		}
+	}
+}
+
+func TestValuesInTinyUnitsAreNormalisedByTheirBounds(t *testing.T) {
+	n, moments := NewNormalizer(2), NewMoments(2)
+	n.fitNarrow([]envs.Narrow{{Index: 1, Low: 5, High: 5 + 1e-6}})
+	for i := range 1000 {
+		n.Observe(&moments, []float64{1e-6 * float64(i%2), 5 + 1e-6*float64(i%2)})
+	}
+	n.Merge(&moments)
+	var saved checkpoint.Checkpoint
+	n.State(saved.Saving(), "norm")
+	loaded := NewNormalizer(2)
+	loaded.State(saved.Loading(), "norm")
+
+	got := make([]float32, 2)
+	loaded.Normalize(got, []float64{1e-6, 5 + 1e-6})
+	if got[0] > 0.01 || math.Abs(float64(got[1]-1)) > 1e-3 {
+		t.Errorf("got %v, want only the second to be 1", got)
 	}
 }

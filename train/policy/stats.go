@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -25,6 +26,7 @@ type StatSums struct {
 	names        []string
 	sums, counts []float64
 	declared     int
+	episodes     float64
 	// LeftOut is the first name that found no room, or "".
 	LeftOut string
 }
@@ -41,6 +43,7 @@ func NewStatSums(spec envs.Spec) StatSums {
 
 // Add counts the statistics of an agent whose episode has ended.
 func (s *StatSums) Add(agent *Agent) {
+	s.episodes++
 	for i, value := range agent.Stats {
 		if !math.IsNaN(value) {
 			s.sums[i] += value
@@ -52,6 +55,25 @@ func (s *StatSums) Add(agent *Agent) {
 			s.addNamed(stat.Name, stat.Value, 1)
 		}
 	}
+}
+
+// AddUnfinished counts the latest values that an [envs.Reporter] has of an episode that goes on.
+// It leaves out the reward's terms, which are sums over a whole episode.
+func (s *StatSums) AddUnfinished(in *Instance) error {
+	if in.reporter == nil {
+		return nil
+	}
+	stats, err := in.reporter.EpisodeStats()
+	for _, stat := range stats {
+		if !isRewardTerm(stat.Name) && !math.IsNaN(stat.Value) {
+			s.addNamed(stat.Name, stat.Value, 1)
+		}
+	}
+	return err
+}
+
+func isRewardTerm(name string) bool {
+	return strings.HasPrefix(name, "reward") || strings.Contains(name, "/reward")
 }
 
 func (s *StatSums) addNamed(name string, sum, count float64) {
@@ -87,6 +109,7 @@ func (s *StatSums) Merge(other *StatSums) {
 			s.addNamed(name, other.sums[i], other.counts[i])
 		}
 	}
+	s.episodes += other.episodes
 	s.leaveOut(other.LeftOut)
 }
 
@@ -101,14 +124,18 @@ func (s *StatSums) SumOverRanks(group *ranks.Group, reported bool) {
 	type namedSums struct {
 		Names        []string
 		Sums, Counts []float64
+		Episodes     float64
 	}
 	// gob cannot fail on this type, and a rank that has failed sends nothing.
 	var own bytes.Buffer
-	_ = gob.NewEncoder(&own).Encode(namedSums{s.names[s.declared:], s.sums[s.declared:], s.counts[s.declared:]})
+	sums := namedSums{s.names[s.declared:], s.sums[s.declared:], s.counts[s.declared:], s.episodes}
+	_ = gob.NewEncoder(&own).Encode(sums)
+	s.episodes = 0
 	s.names, s.sums, s.counts = s.names[:s.declared], s.sums[:s.declared], s.counts[:s.declared]
 	for _, data := range group.Gather(own.Bytes()) {
 		var rank namedSums
 		_ = gob.NewDecoder(bytes.NewReader(data)).Decode(&rank)
+		s.episodes += rank.Episodes
 		for i, name := range rank.Names {
 			s.addNamed(name, rank.Sums[i], rank.Counts[i])
 		}
@@ -119,13 +146,20 @@ func (s *StatSums) SumOverRanks(group *ranks.Group, reported bool) {
 func (s *StatSums) Clear() {
 	clear(s.sums)
 	clear(s.counts)
+	s.episodes = 0
 }
 
 // Report adds the mean of each statistic that an episode had, under a prefix and its name.
+// Many environments report a success or a reward's term only when there is one, so an
+// episode without it counts as 0.
 func (s *StatSums) Report(m *protocol.Metrics, prefix string) {
 	for i, name := range s.names {
-		if s.counts[i] > 0 {
-			m.Add(prefix+name, s.sums[i]/s.counts[i])
+		count := s.counts[i]
+		if i >= s.declared && (name == successRate || isRewardTerm(name)) {
+			count = max(count, s.episodes)
+		}
+		if count > 0 {
+			m.Add(prefix+name, s.sums[i]/count)
 		}
 	}
 }

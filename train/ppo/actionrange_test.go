@@ -90,3 +90,15 @@ func TestFineTuningKeepsTheActionMapUnlessTheBoundsAreFarOff(t *testing.T) {
 		}
 	}
 }
+
+func TestAResumeKeepsTheActionMapAndWarnsOfBoundsThatAreFarOff(t *testing.T) {
+	trained := newHarness(t, dialWords+".range=16,30 total-timesteps=128")
+	trained.trainToEnd()
+	saved := trained.saved(checkpoint.Scheduled)[1]
+	saved.Timeline.Now.SetEnvArg(envs.Arg{Key: "range", Value: "0,1000"}) // as if its code had changed
+	h := restored(t, saved)
+	h.trainToEnd()
+	if h.policy.Actions.Center[0] != 23 || !hasNote(h.notes(protocol.NoteWarning), "keeps its old scale") {
+		t.Errorf("the map is %v, and the warnings are %v", h.policy.Actions, h.notes(protocol.NoteWarning))
+	}
+}

@@ -17,14 +17,14 @@ import (
 // updates it takes commands, and evaluates and saves the policy when that is due.
 func (t *Trainer) train(ctx context.Context) error {
 	for t.awaitNextUpdate(ctx) {
+		if err := t.reclaimEnv(); err != nil {
+			return err
+		}
 		if t.algorithm.rollout.NeedsWarmUp() {
 			if err := t.warmUp(); err != nil {
 				return err
 			}
 			continue
-		}
-		if err := t.reclaimEnv(); err != nil {
-			return err
 		}
 		// This runs algorithm.update, below, in this process and in any other MPI ranks.
 		if err := t.leader.update(t.report); err != nil {

@@ -79,7 +79,7 @@ func (r *reporter) addLosses(m *protocol.Metrics, prefix string, s *updateStats)
 func (r *reporter) histograms() []protocol.Histogram {
 	a := r.algorithm
 	returns, advantages := a.learners[0].Global.Returns, a.learners[0].Global.Advantages
-	if a.policy.Spec.Agents > 1 { // Only a team has padding, or several networks.
+	if a.learners[0].SampleWeights != nil { // Only then is there padding, or are there several networks.
 		returns, advantages = nil, nil
 		for _, l := range a.learners {
 			returns = appendSteps(returns, l.Global, l.Global.Returns)

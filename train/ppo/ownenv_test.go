@@ -211,7 +211,7 @@ func TestASlowWarmUpIsShownStoppedAndMadeAgain(t *testing.T) {
 	done, err := h.steer(Options{}, func() {
 		h.must(protocol.Continue)
 		h.awaitProgress(protocol.WarmingUp)
-		h.must(protocol.Stop)
+		h.must(protocol.Pause, protocol.Checkpoint, protocol.Continue, protocol.Stop)
 	})
 	if err != nil || done.State != protocol.Stopped || done.Step != 0 {
 		t.Fatalf("got %+v, %v", done, err)
@@ -222,6 +222,28 @@ func TestASlowWarmUpIsShownStoppedAndMadeAgain(t *testing.T) {
 	cold := h.saved(checkpoint.Scheduled)[0]
 	cold.Timeline = quick.saved(checkpoint.Scheduled)[0].Timeline
 	quick.expectSameEndFrom("a warm-up that was cut short", cold)
+}
+
+func TestCommandsDoNotChangeAWarmUp(t *testing.T) {
+	const words = chores + "norm-obs=true total-timesteps=64 "
+	want := newHarness(t, words).trainToEnd()
+	h := newHarness(t, words+".millis=1")
+	_, err := h.steer(Options{}, func() {
+		for range 5 {
+			h.must(protocol.Continue, protocol.Pause)
+		}
+		h.must(protocol.Continue)
+	})
+	if err != nil || !hasNote(h.notes(protocol.NoteInfo), "warming up") || !slices.Equal(h.weights(), want) {
+		t.Errorf("the weights differ, or it never warmed up late: %v", err)
+	}
+}
+
+func TestASecondInstanceThatFailsPointsToOne(t *testing.T) {
+	_, err := New(testenv.Config(t, chores+".lock=second"), nil, nil)
+	if !errorContains(err, "if there can be only one instance, use --num-envs 1") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestASlowRolloutIsShownAndGivenUpAtAStop(t *testing.T) {

@@ -164,6 +164,9 @@ func (r *reporter) announceEnv() {
 	for _, text := range slices.Concat(a.rollout.FirstInstance().Notes(), a.notes) {
 		inform(text)
 	}
+	if warning := a.policy.MisfitWarning(); warning != "" {
+		r.warn(warning)
+	}
 	if a.policy.Spec.Action.Masked {
 		inform("the environment has action masks, and the policy takes only what they allow")
 	}

@@ -161,7 +161,7 @@ func (a *algorithm) initialize(source *checkpoint.Checkpoint) error {
 			member.Net.RescaleValues(0, 0)
 		}
 	}
-	return a.rollout.WarmUp(quickWarmUp)
+	return a.warmUpQuickly()
 }
 
 // start begins the first episodes. On ranks other than 0, first has rank 0's initial weights.

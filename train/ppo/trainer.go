@@ -26,7 +26,7 @@ type Trainer struct {
 	linger    bool
 	stop      context.CancelFunc
 
-	paused bool
+	paused, announcedWarmUp bool
 	// finishedAt is the update that has had the final checkpoint and evaluation, or −1.
 	finishedAt int64
 	// These are the commands that are answered after the next update, and at the end.

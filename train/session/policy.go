@@ -8,6 +8,7 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/model/device/cpu"
 	"github.com/ppotui/ppotui/train/policy"
 	"github.com/ppotui/ppotui/train/rundir"
@@ -55,7 +56,31 @@ func LoadPolicy(target string, adjust func(*settings.Config), warn func(string))
 	}
 	config := found.Timeline.Now
 	adjust(&config)
-	return newSavedPolicy(found, config)
+	if err := checkEnvIsFree(target, &found.Timeline.Now, &config); err != nil {
+		return nil, err
+	}
+	saved, err := newSavedPolicy(found, config)
+	if err != nil {
+		return nil, err
+	}
+	if warning := saved.MisfitWarning(); warning != "" {
+		warn(warning)
+	}
+	return saved, nil
+}
+
+// checkEnvIsFree refuses to make an environment whose one instance a trainer holds. It may be a real robot.
+func checkEnvIsFree(target string, trained, wanted *settings.Config) error {
+	run, _, err := rundir.Locate(target)
+	isSameEnv := wanted.Env == trained.Env && wanted.EnvArgsText() == trained.EnvArgsText()
+	if err != nil || run == "" || !trained.OneInstance || !isSameEnv {
+		return nil
+	}
+	if held, _ := rundir.Held(run); held {
+		return usage.Errorf("the run's trainer holds the environment's one instance; "+
+			"end it with `ppotui ctl %s stop`, or evaluate with `ppotui ctl %[1]s eval`", format.ShellPath(run))
+	}
+	return nil
 }
 
 func newSavedPolicy(found *rundir.Found, config settings.Config) (*SavedPolicy, error) {

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import gymnasium
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
+from ppotui_batch_checks import EarlyResets, WatchedOptions
 from ppotui_batch_info import BatchStats
 from ppotui_batch_masks import BatchMasks, by_key
 from ppotui_batch_spaces import BatchObservations
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 NEXT_STEP, SAME_STEP, DISABLED = "nextstep", "samestep", "disabled"
 FINAL_KEYS = ("final_obs", "final_observation")
 DECLARE = 'set metadata["autoreset_mode"] to NextStep, SameStep or Disabled, as its step behaves'
+UNDECLARED = (
+    "it declares no autoreset mode, so unless its info has final observations it is taken to "
+    f"reset in the next step; if it does not, {DECLARE}"
+)
 ALL = slice(None)
 
 
@@ -84,6 +89,7 @@ class Batch(Instance):
         self.lengths = np.zeros(self.count, np.int64)
         # The lanes whose next step only resets them.
         self.waiting = np.zeros(self.count, bool)
+        self.early_resets: EarlyResets | None = None
 
     def choose_mode(self) -> None:
         declared = declared_mode(self.env)
@@ -101,7 +107,11 @@ class Batch(Instance):
             "waits": self.mode == NEXT_STEP,
             "resets_lanes": self.resets_lanes,
         }
-        return {**super().describe(), "batch": batch}
+        description = {**super().describe(), "batch": batch}
+        if not self.is_declared and self.mode == NEXT_STEP:
+            notes = cast("list[str]", description.get("notes", []))
+            description["notes"] = [*notes, UNDECLARED]
+        return description
 
     def probing_reset(self, seed: int) -> tuple[object, Any]:
         observation, info = self.call_reset(seed=seed)
@@ -121,6 +131,8 @@ class Batch(Instance):
         self.waiting.fill(False)
         starts = np.zeros(self.count, self.outcome)
         self.begin(*self.call_reset(seed=seed), np.ones(self.count, bool), starts)
+        if not self.is_declared and self.early_resets is None:
+            self.early_resets = EarlyResets(starts["vector"])
         data += starts[: self.request["lanes"] or 1].tobytes()
 
     def begin(self, observation: object, info: object, lanes: Array, starts: Array) -> None:
@@ -149,9 +161,9 @@ class Batch(Instance):
         observation, info = self.call_step(self.actions.read(values, choices), outcomes)
 
         over = outcomes["terminated"] | outcomes["truncated"]
+        self.batch_observations.write(observation, ALL, outcomes)
         self.check_mode(outcomes, over, info)
         ended = self.apply_time_limit(outcomes, over)
-        self.batch_observations.write(observation, ALL, outcomes)
         self.read_masks(observation, info, ~ended)
         if self.allowed.size:
             outcomes["mask"] = self.allowed
@@ -203,7 +215,9 @@ class Batch(Instance):
             self.mode = SAME_STEP
             return
         stepped = over if self.is_declared else over | (outcomes["reward"] != 0)
-        if np.count_nonzero(stepped & self.waiting):
+        early = self.early_resets
+        is_early = early is not None and early.observe(outcomes["vector"], over, self.waiting)
+        if is_early or np.count_nonzero(stepped & self.waiting):
             raise Refusal(f"the step after an episode's end did not just reset the lane; {DECLARE}")
 
     def apply_time_limit(self, outcomes: Array, over: Array) -> Array:
@@ -248,7 +262,12 @@ class Batch(Instance):
                 self.stats.begin({}, over)
             unreset = ended & ~over
         if unreset.any():
-            self.begin(*self.call_reset(options={"reset_mask": unreset.copy()}), unreset, starts)
+            options = WatchedOptions(reset_mask=unreset.copy())
+            self.begin(*self.call_reset(options=options), unreset, starts)
+            if not options.was_read and self.count > 1:
+                raise Refusal(
+                    'its reset must read options["reset_mask"], and reset only those lanes'
+                )
         return starts
 
     def pack_stats(self, lane: int) -> bytes:

@@ -12,6 +12,8 @@ import numpy as np
 
 SUCCESS = "is_success"
 MOST_KEYS = 100
+# Keys within a dict stop sooner, so that a large one leaves room for the others.
+MOST_WITH_NESTED = 70
 LONGEST_NAME = 60  # characters, whose UTF-8 must fit in 255 bytes
 DEEPEST = 3  # levels of dicts within info
 # These tell the trainer what to do, and say nothing of how the episode went.
@@ -54,13 +56,15 @@ def as_number(value: object) -> float | None:
 
 
 def has_room(names: Mapping[str, object], name: str) -> bool:
-    return len(names) < MOST_KEYS or name == SUCCESS
+    return len(names) < (MOST_WITH_NESTED if "/" in name else MOST_KEYS) or name == SUCCESS
 
 
 def pack_stats(stats: Iterable[tuple[str, float]]) -> bytes:
     """Return an episode's statistics as wire.go reads them."""
-    finite = {name: value for name, value in stats if math.isfinite(value)}
-    if SUCCESS in finite:  # It comes first, since the trainer keeps the first names that it sees.
+    # The trainer keeps the first names that it sees, so success comes first and nested keys last.
+    in_order = sorted(stats, key=lambda stat: "/" in stat[0])
+    finite = {name: value for name, value in in_order if math.isfinite(value)}
+    if SUCCESS in finite:
         success = finite.pop(SUCCESS)
         finite.pop("success_rate", None)
         finite = {"success_rate": success, **finite}
@@ -72,21 +76,16 @@ def pack_stats(stats: Iterable[tuple[str, float]]) -> bytes:
 
 
 class EpisodeStats:
-    """The sum of each reward term in an episode, and the last value of each other number.
-
-    Many environments name a success or a reward term only when there is one. So once they have,
-    an episode without it counts as 0.
-    """
+    """The sum of each reward term in an episode, and the last value of each other number."""
 
     def __init__(self) -> None:
         self.values: dict[str, float] = {}
-        self.zeros: dict[str, float] = {}
         # The keys that this episode's steps have had, with what read_key says of them.
         self.known: dict[object, tuple[str, bool]] = {}
 
     def begin(self, info: Mapping) -> None:
         """Start an episode, with its reset's info. Any rewards in that are not its own."""
-        self.values = dict(self.zeros)
+        self.values = {}
         self.known = {}
         self.add(info, sums=False)
 
@@ -114,23 +113,15 @@ class EpisodeStats:
                 self.add_entry(inner_key, inner, name + "/", depth + 1, sums)
             return
         number = as_number(value)
-        if number is None or (name not in self.values and not self.admit(name, is_summed)):
+        if number is None or not (name in self.values or has_room(self.values, name)):
             return
+        self.values.setdefault(name, 0.0)
         if not is_summed:
             self.values[name] = number
         elif sums:
             self.values[name] += number
         if sums and key == name:
             self.known[key] = name, is_summed
-
-    def admit(self, name: str, is_summed: bool) -> bool:
-        """Start to keep a name that is new to the episode, if there is room."""
-        if not has_room(self.values, name):
-            return False
-        self.values[name] = 0.0
-        if name == SUCCESS or (is_summed and len(self.zeros) < MOST_KEYS // 2):
-            self.zeros[name] = 0.0
-        return True
 
     def pack(self) -> bytes:
         return pack_stats(self.values.items())

@@ -24,7 +24,7 @@ KEY, METHOD = "action_mask", "action_masks"
 WAY_OUT = "--action-masks=false ignores masks"
 LATE_MASK = (
     f'info has an "{KEY}", but the first reset gave none; '
-    f"put one in the info of every reset too, or {WAY_OUT}"
+    f"have every reset return (observation, info) with one too, or {WAY_OUT}"
 )
 
 
@@ -101,6 +101,8 @@ def own_method(layer: object) -> Callable[[], object] | None:
     if isinstance(getattr(type(layer), METHOD, None), property):  # It may fail before a reset.
         return lambda: getattr(layer, METHOD)
     method = getattr(layer, METHOD, None)
+    if isinstance(method, (np.ndarray, list, tuple)):
+        return lambda: getattr(layer, METHOD)
     return method if callable(method) else None
 
 

@@ -27,6 +27,8 @@ ARRAYS = (spaces.Box, spaces.MultiBinary)
 LEAST_IMAGE_SIDE = 36
 # A smaller board has hardly more cells than a window.
 LEAST_GRID_SIDE = 5
+# The normaliser needs the bounds of a value whose range is narrower than this.
+NARROW = 0.01
 
 
 class Picture(NamedTuple):
@@ -171,6 +173,7 @@ class Observations:
         self.image_name = largest_image(space) if fitted else None
         self.parts: list[dict[str, object]] = []
         self.grids: list[dict[str, int]] = []
+        self.narrow: list[dict[str, float]] = []
         self.notes: list[str] = []
         self.write = self.writer(space, WHOLE)
         if self.notes and not self.size and not any(self.image):
@@ -183,7 +186,7 @@ class Observations:
         """Return the layout, as observation.go reads it."""
         layout: dict[str, object] = {"size": self.size, "image": self.image}
         if self.fitted:
-            layout.update(parts=self.parts, grids=self.grids, notes=self.notes)
+            layout.update(parts=self.parts, grids=self.grids, narrow=self.narrow, notes=self.notes)
             layout.update(unfitted=unfitted_layout(self.space))
         return layout
 
@@ -261,7 +264,14 @@ class Observations:
         grid = fitted_grid(space) if self.fitted else None
         if grid:
             self.grids.append({"start": start, **grid._asdict()})
+        if isinstance(space, spaces.Box):
+            self.list_narrow_values(space, start)
         return write
+
+    def list_narrow_values(self, space: spaces.Box, start: int) -> None:
+        low, high = space.low.ravel().astype(float), space.high.ravel().astype(float)
+        for i in np.flatnonzero((low < high) & (high < low + NARROW)).tolist():
+            self.narrow.append({"index": start + i, "low": low[i], "high": high[i]})
 
     def values_writer(self, shape: tuple[int, ...], where: str) -> Writer:
         span = self.reserve(int(np.prod(shape)))

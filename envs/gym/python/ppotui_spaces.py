@@ -78,6 +78,21 @@ def rows(flat: Array) -> tuple[int, ...]:
     return shape[:-1]
 
 
+def check_resolution(space: spaces.Box) -> None:
+    """Refuse an action whose range is lost in float32, in which the policy gives it."""
+    if space.dtype != np.float64:
+        return
+    with np.errstate(over="ignore", invalid="ignore"):
+        width = space.high - space.low
+        is_lost = (width > 0) & (width < 1e-5 * np.abs(space.low))
+    if np.any(is_lost):
+        low, high = space.low[is_lost][0], space.high[is_lost][0]
+        raise Refusal(
+            f"an action's bounds, {low} and {high}, are too close for their size; "
+            "take the difference from one of them as the action"
+        )
+
+
 class Actions:
     """Builds the actions of a space: read(values, choices).
 
@@ -122,9 +137,14 @@ class Actions:
             low, high = space.low.astype(np.float32), space.high.astype(np.float32)
             low = np.where(low < space.low, np.nextafter(low, high), low)
             high = np.where(high > space.high, np.nextafter(high, low), high)
+        check_resolution(space)
         self.low += low.ravel().tolist()
         self.high += high.ravel().tolist()
         self.integer += [dtype.kind != "f"] * low.size
+        if dtype.kind == "f" and np.any((low < space.low) | (low > space.high)):  # No float32 fits.
+            return lambda values, _: np.asarray(
+                values[..., span].reshape(rows(values) + shape).clip(space.low, space.high), dtype
+            )
         if dtype.kind == "f":
             return lambda values, _: values[..., span].astype(dtype).reshape(rows(values) + shape)
         return lambda values, _: np.asarray(

@@ -44,7 +44,8 @@ type Collector struct {
 	snapshot     envSnapshot
 	// rolloutStats is room for each agent's statistics of one rollout.
 	rolloutStats []policy.StatSums
-	// warmUpStepsTaken counts the steps of the warm-up under way.
+	// warmUp is nil unless one has begun. warmUpStepsTaken counts its steps while it runs.
+	warmUp           *warmUp
 	warmUpStepsTaken atomic.Int64
 }
 
@@ -140,6 +141,7 @@ func (c *Collector) Close() {
 		close(c.background.updates)
 	}
 	c.pool.close()
+	c.discardWarmUp()
 	for _, env := range c.envs {
 		if env.Instance != nil {
 			env.Close()
@@ -149,6 +151,9 @@ func (c *Collector) Close() {
 
 // Start begins each environment's first episode.
 func (c *Collector) Start() error {
+	if c.policy.Config.OneInstance { // A warm-up cannot go on in an environment that has been reset.
+		c.discardWarmUp()
+	}
 	c.SyncWeights()
 	return c.restartEpisodes(0)
 }

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/model"
@@ -34,7 +33,7 @@ func collect(t *testing.T, words string, gamma float64) *Collector {
 	c, err := New(p, nil, replicas(p), nil)
 	testenv.Must(t, err)
 	t.Cleanup(c.Close)
-	testenv.Must(t, c.WarmUp(time.Hour))
+	testenv.Must(t, c.WarmUp(func() bool { return false }))
 	testenv.Must(t, c.Start())
 	testenv.Must(t, c.Collect(0, gamma))
 	return c

@@ -175,6 +175,7 @@ func (c *Collector) Resume(update int64) (exact bool, err error) {
 // no state, it starts new episodes and reports that they are not exactly so.
 func (c *Collector) RestoreEnvs(update int64) (exact bool, err error) {
 	defer policy.Recover(&err)
+	c.discardWarmUp()
 	s := &c.snapshot
 	for _, env := range c.envs {
 		saver, ok := env.Env.(envs.Saver)

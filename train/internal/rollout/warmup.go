@@ -1,9 +1,7 @@
 package rollout
 
 import (
-	"errors"
 	"fmt"
-	"time"
 
 	"github.com/ppotui/ppotui/train/internal/stream"
 	"github.com/ppotui/ppotui/train/policy"
@@ -19,65 +17,93 @@ func (c *Collector) NeedsWarmUp() bool {
 	return first.ObsNorm != nil && first.frozen == nil && first.ObsNorm.Count < 1
 }
 
+// warmUp is one that has begun.
+type warmUp struct {
+	player *policy.Player
+	seed   int64
+	step   int
+	// moments has one for each group.
+	moments []policy.Moments
+}
+
 // WarmUp starts the observation normaliser off, with steps that are neither counted nor
-// trained on. It gives up, and changes nothing, if they take longer than patience.
-// [Collector.Start] must follow.
-func (c *Collector) WarmUp(patience time.Duration) error {
+// trained on. It returns early when pauses says so, and the next call goes on from there.
+// [Collector.Start] must follow its end.
+func (c *Collector) WarmUp(pauses func() bool) error {
 	if !c.NeedsWarmUp() {
 		return nil
 	}
 	defer c.warmUpStepsTaken.Store(0)
-	err := c.observeWarmUp(patience)
-	for _, group := range c.Groups {
-		if err == nil {
-			group.ObsNorm.Merge(&group.obsMoments)
-		}
-		group.obsMoments.Clear()
-	}
-	if err != nil && !errors.Is(err, errTooSlow) {
+	if err := c.continueWarmUp(pauses); err != nil {
+		c.discardWarmUp()
 		return fmt.Errorf("warming up %s: %w", c.policy.Config.Env, err)
+	}
+	if c.warmUp.step < warmUpSteps {
+		return nil
+	}
+	for i, group := range c.Groups {
+		group.ObsNorm.Merge(&c.warmUp.moments[i])
+	}
+	c.discardWarmUp()
+	return nil
+}
+
+func (c *Collector) continueWarmUp(pauses func() bool) (err error) {
+	defer policy.Recover(&err)
+	if c.warmUp == nil {
+		c.warmUp, err = c.newWarmUp()
+		if err != nil {
+			return err
+		}
+	}
+	for w := c.warmUp; w.step < warmUpSteps && !pauses(); w.step++ {
+		if c.Interrupted.Load() {
+			return ErrInterrupted
+		}
+		c.warmUpStepsTaken.Store(int64(w.step + 1))
+		if err := w.takeStep(c.policy); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-var errTooSlow = errors.New("the warm-up takes too long")
-
-func (c *Collector) observeWarmUp(patience time.Duration) (err error) {
-	defer policy.Recover(&err)
+func (c *Collector) newWarmUp() (*warmUp, error) {
 	warming := *c.policy
 	if warming.Config.OneInstance {
 		warming.Borrowed = c.FirstInstance().Env
 	}
 	player, err := warming.NewPlayer()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer player.Close()
 	player.Stochastic = true
-	seed := stream.New().Open(c.policy.Config.Seed, stream.WarmUp, 0, 0).Int64()
-	began := time.Now()
-	for step := range warmUpSteps {
-		switch {
-		case c.Interrupted.Load():
-			return ErrInterrupted
-		case time.Since(began) > patience:
-			return errTooSlow
-		}
-		c.warmUpStepsTaken.Add(1)
-		if step == 0 || player.Ended() {
-			if err := player.Begin(seed, step); err != nil {
-				return err
-			}
-		}
-		for i, agent := range player.Agents {
-			if !agent.Done {
-				group := c.Groups[c.policy.MemberOf(i)]
-				group.ObsNorm.Observe(&group.obsMoments, agent.Obs)
-			}
-		}
-		if err := player.Act(); err != nil {
+	w := &warmUp{player: player, seed: stream.New().Open(c.policy.Config.Seed, stream.WarmUp, 0, 0).Int64()}
+	for range c.Groups {
+		w.moments = append(w.moments, policy.NewMoments(c.policy.Spec.Observation.Size))
+	}
+	return w, nil
+}
+
+func (w *warmUp) takeStep(p *policy.Policy) error {
+	if w.step == 0 || w.player.Ended() {
+		if err := w.player.Begin(w.seed, w.step); err != nil {
 			return err
 		}
 	}
-	return nil
+	for i, agent := range w.player.Agents {
+		if !agent.Done {
+			member := p.MemberOf(i)
+			p.Members[member].ObsNorm.Observe(&w.moments[member], agent.Obs)
+		}
+	}
+	return w.player.Act()
+}
+
+// discardWarmUp forgets one that has begun.
+func (c *Collector) discardWarmUp() {
+	if c.warmUp != nil {
+		c.warmUp.player.Close()
+		c.warmUp = nil
+	}
 }

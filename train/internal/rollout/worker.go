@@ -26,6 +26,11 @@ func (e *envSlot) wrapError(p *policy.Policy, err error) error {
 	return fmt.Errorf("%s (environment %d): %w", p.Config.Env, e.number, err)
 }
 
+// explainFailureToMake is for an environment that is not the first to be made.
+func (e *envSlot) explainFailureToMake(p *policy.Policy, err error) error {
+	return e.wrapError(p, fmt.Errorf("%w; if there can be only one instance, use --num-envs 1, without --async", err))
+}
+
 // worker steps some of the environments.
 type worker struct {
 	*Collector
@@ -86,13 +91,13 @@ func (w *worker) makeEnvs() (err error) {
 	if first.index > 0 {
 		first.Instance, err = w.policy.NewInstanceApart(w.FirstInstance(), first.number)
 		if err != nil {
-			return err
+			return first.explainFailureToMake(w.policy, err)
 		}
 	}
 	for _, env := range w.own[1:] {
 		env.Instance, err = w.policy.NewInstanceBeside(first.Instance, env.number)
 		if err != nil {
-			return env.wrapError(w.policy, err)
+			return env.explainFailureToMake(w.policy, err)
 		}
 	}
 	for _, env := range w.own {
@@ -231,6 +236,11 @@ func (w *worker) step(env *envSlot, t int) error {
 		}
 		if end.endsEpisode() {
 			agent.stats.Add(agent.Agent)
+		}
+		if end == unfinished && w.policy.OpenEnded() && w.Episodes.Ended() == 0 {
+			if err := agent.stats.AddUnfinished(env.Instance); err != nil {
+				return err
+			}
 		}
 	}
 	if !env.Ended() {
