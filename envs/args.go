@@ -68,21 +68,40 @@ func (a *Args) Float(key string, fallback, low, high float64) float64 {
 // Range returns a pair typed as "LOW,HIGH", with or without brackets. Either
 // end may be infinite.
 func (a *Args) Range(key string, fallback [2]float64) [2]float64 {
-	return read(a, key, fallback, func(text string) (ends [2]float64, err error) {
-		items := literal.List(text)
-		if len(items) != 2 {
-			return ends, fmt.Errorf("%s is not a range such as 0.7,inf", literal.Quote(text))
+	return read(a, key, fallback, parseRange)
+}
+
+func parseRange(text string) (ends [2]float64, err error) {
+	items := literal.List(text)
+	if len(items) != 2 {
+		return ends, fmt.Errorf("%s is not a range such as 0.7,inf", literal.Quote(text))
+	}
+	for i, item := range items {
+		ends[i], err = literal.Float(item)
+		if err != nil {
+			return ends, err
 		}
-		for i, item := range items {
-			ends[i], err = literal.Float(item)
-			if err != nil {
-				return ends, err
-			}
+	}
+	if ends[0] >= ends[1] {
+		return ends, fmt.Errorf("%s must go from low to high", literal.Quote(text))
+	}
+	return ends, nil
+}
+
+// Span returns a number as a pair of equal ends, or else a pair as for [Args.Range]. It
+// must lie between low and high.
+func (a *Args) Span(key string, fallback, low, high float64) [2]float64 {
+	return read(a, key, [2]float64{fallback, fallback}, func(text string) (ends [2]float64, err error) {
+		if len(literal.List(text)) > 1 {
+			ends, err = parseRange(text)
+		} else {
+			ends[0], err = literal.Float(text)
+			ends[1] = ends[0]
 		}
-		if ends[0] >= ends[1] {
-			return ends, fmt.Errorf("%s must go from low to high", literal.Quote(text))
+		if err == nil && (ends[0] < low || ends[1] > high) {
+			err = fmt.Errorf("%s is not between %v and %v", literal.Quote(text), low, high)
 		}
-		return ends, nil
+		return ends, err
 	})
 }
 

@@ -63,30 +63,46 @@ func newPlayer(tb testing.TB, task string, args ...envs.Arg) *player {
 	return p
 }
 
+func newSeededPlayer(tb testing.TB, task string, seed uint64) *player {
+	tb.Helper()
+	p := newPlayer(tb, task)
+	p.rng = rand.New(rand.NewPCG(seed, 2))
+	must(tb, p.env.Reset(seed, p.out))
+	return p
+}
+
 func (p *player) play(steps int) {
 	for range steps {
-		for agent, action := range p.actions {
-			for i := range action.Continuous {
-				action.Continuous[i] = (2*p.rng.Float32() - 1) * p.spec.Action.High[i]
-			}
-			for i, options := range p.spec.Action.Choices {
-				action.Discrete[i] = p.rng.IntN(options)
-			}
-			p.out[agent].Reward, p.out[agent].Terminated = 0, false
+		p.choose()
+		p.step()
+	}
+}
+
+func (p *player) choose() {
+	for agent, action := range p.actions {
+		for i := range action.Continuous {
+			action.Continuous[i] = (2*p.rng.Float32() - 1) * p.spec.Action.High[i]
 		}
-		err := p.env.Step(p.actions, p.out)
-		for agent, o := range p.out {
-			p.ended[agent] = p.ended[agent] || o.Terminated
+		for i, options := range p.spec.Action.Choices {
+			action.Discrete[i] = p.rng.IntN(options)
 		}
-		p.length++
-		if err == nil && (!slices.Contains(p.ended, false) || p.length == p.spec.TimeLimit) {
-			clear(p.ended)
-			p.length = 0
-			err = p.env.Reset(p.rng.Uint64(), p.out)
-		}
-		if err != nil {
-			p.tb.Fatal(err)
-		}
+		p.out[agent].Reward, p.out[agent].Terminated = 0, false
+	}
+}
+
+func (p *player) step() {
+	err := p.env.Step(p.actions, p.out)
+	for agent := range p.out {
+		p.ended[agent] = p.ended[agent] || p.out[agent].Terminated
+	}
+	p.length++
+	if err == nil && (!slices.Contains(p.ended, false) || p.length == p.spec.TimeLimit) {
+		clear(p.ended)
+		p.length = 0
+		err = p.env.Reset(p.rng.Uint64(), p.out)
+	}
+	if err != nil {
+		p.tb.Fatal(err)
 	}
 }
 
@@ -260,6 +276,7 @@ func BenchmarkStep(b *testing.B) {
 	for _, id := range everyTask() {
 		b.Run(id, func(b *testing.B) {
 			p := newPlayer(b, id)
+			p.play(1) // This compiles a robot.
 			for b.Loop() {
 				p.play(1)
 			}

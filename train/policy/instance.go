@@ -56,12 +56,18 @@ type Agent struct {
 
 // batched is an environment whose instances are best stepped together.
 type batched interface {
-	// Another returns an instance that can share a batch, and so a goroutine. The seed is for
-	// whatever its constructor draws.
-	Another(seed uint32) (envs.Env, error)
 	// Queue gives the next Step its actions early.
 	Queue(actions []envs.Action)
 }
+
+// host is a batched environment that makes the other instances of its batch.
+type host interface {
+	// Another returns one. The seed is for whatever its constructor draws.
+	Another(seed uint32) (envs.Env, error)
+}
+
+// joiner is a batched environment whose instances are made apart, and then join a batch.
+type joiner interface{ Join(other envs.Env) }
 
 // lane is a [batched] environment whose instances can only be stepped all at once, and which
 // starts their episodes itself. Resetting the first resets them all.
@@ -88,7 +94,7 @@ func (p *Policy) NewFirstInstance(number, count int) (*Instance, error) {
 		return nil, err
 	}
 	if in.lane == nil {
-		if in.batched == nil || number == 0 {
+		if _, isHost := in.Env.(host); !isHost || number == 0 {
 			return in, nil
 		}
 		defer in.Close() // Its constructor has drawn as number 0.
@@ -103,11 +109,15 @@ func (p *Policy) NewFirstInstance(number, count int) (*Instance, error) {
 
 // NewInstanceBeside makes the instance of some number, for the goroutine that steps another.
 func (p *Policy) NewInstanceBeside(other *Instance, number int) (*Instance, error) {
-	if other.batched == nil {
-		return p.NewInstance()
+	if first, ok := other.Env.(host); ok {
+		env, err := first.Another(uint32(number))
+		return p.newInstance(env, p.Config.Scrub(err))
 	}
-	env, err := other.batched.Another(uint32(number))
-	return p.newInstance(env, p.Config.Scrub(err))
+	env, err := p.Config.MakeEnv()
+	if member, ok := env.(joiner); ok {
+		member.Join(other.Env)
+	}
+	return p.newInstance(env, err)
 }
 
 // NewInstanceApart makes the instance of some number, for a goroutine other than the first's.

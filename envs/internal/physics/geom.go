@@ -24,8 +24,7 @@ type Geom struct {
 // and about a line through its centre at right angles to that.
 func (g *Geom) Inertia() (mass, axial, transverse float64) {
 	r, h := g.Radius, 2*g.HalfLength
-	// This is the mass of a unit of length. Cancelling Water would round it differently, and so change every run.
-	disc := g.Density / Water * (Water * math.Pi) * r * r
+	disc := g.Density * math.Pi * r * r // the mass of a unit of length
 	cylinder := disc * h
 	caps := disc * r * 4 / 3
 	if g.Flat {

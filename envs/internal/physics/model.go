@@ -1,12 +1,9 @@
-// Package physics describes articulated robots, and holds what the planar and
-// the spatial engine share: the inertia of shapes, the pairing of geoms, soft
-// constraints and their pivoting, and the state that is saved.
+// Package physics describes articulated robots, as plain data. Package dynamics traces a
+// description's equations of motion, and package sim compiles and runs them.
 //
 // The model of dynamics is MuJoCo's (Todorov, Erez and Tassa, 2012). Units are
 // metres, kilograms, seconds and radians, and z is up.
 package physics
-
-import "slices"
 
 // Integrator is a way to advance a robot by one time step.
 type Integrator int
@@ -48,31 +45,6 @@ type Floor struct {
 // Fluid is what the robot moves through. The zero value is a vacuum.
 type Fluid struct {
 	Density, Viscosity float64
-}
-
-// Scale multiplies every mass and inertia, and every coefficient of friction.
-func (m *Model) Scale(mass, friction float64) {
-	m.TotalMass *= mass
-	if m.Floor != nil {
-		floor := *m.Floor
-		floor.Surface.Friction *= friction
-		m.Floor = &floor
-	}
-	m.Roots = scaleBodies(m.Roots, mass, friction)
-}
-
-// scaleBodies returns scaled copies, since limbs may share their slices.
-func scaleBodies(bodies []Body, mass, friction float64) (scaled []Body) {
-	for _, b := range bodies {
-		b.Children = scaleBodies(b.Children, mass, friction)
-		b.Geoms = slices.Clone(b.Geoms)
-		for i := range b.Geoms {
-			b.Geoms[i].Density *= mass
-			b.Geoms[i].Surface.Friction *= friction
-		}
-		scaled = append(scaled, b)
-	}
-	return scaled
 }
 
 // Body is a rigid part. Bodies, joints and motors are numbered depth first,
@@ -125,17 +97,7 @@ type Joint struct {
 // Limited reports whether the joint has a range.
 func (j *Joint) Limited() bool { return j.Range != [2]float64{} }
 
-// Violation returns how far a position is into a limit, which is not positive if
-// it is clear of both, and the direction of the way back.
-func (j *Joint) Violation(q float64) (depth, inward float64) {
-	depth = q - j.Range[1] + j.Margin
-	if depth > 0 {
-		return depth, -1
-	}
-	return j.Range[0] - q + j.Margin, 1
-}
-
-// Constants are what an engine derives for a body.
+// Constants are what is derived for a body.
 type Constants struct {
 	// Inertia is about the line along y through the centre of mass.
 	Mass, Inertia float64

@@ -32,28 +32,3 @@ func (a Vec) Length() float64 { return math.Sqrt(a.Dot(a)) }
 
 // Unit returns a/|a|.
 func (a Vec) Unit() Vec { return a.Scale(1 / a.Length()) }
-
-const (
-	tableSize = 256
-	tableStep = 2 * math.Pi / tableSize
-)
-
-var sincosTable = func() (points [tableSize]struct{ sin, cos float64 }) {
-	for i := range points {
-		points[i].sin, points[i].cos = math.Sincos(float64(i) * tableStep)
-	}
-	return points
-}()
-
-// Sincos turns the nearest of some tabled angles by a short Taylor series. That
-// is several times as fast as [math.Sincos], and as exact for a robot's angles.
-func Sincos(angle float64) (sin, cos float64) {
-	const rounder = 3 << 51 // Adding it leaves the nearest integer in the low bits.
-	shifted := angle*(1/tableStep) + rounder
-	d := angle - (shifted-rounder)*tableStep
-	d2 := d * d
-	sin = d - d*d2*(1.0/6-d2*(1.0/120))
-	cos = 1 - d2*(1.0/2-d2*(1.0/24-d2*(1.0/720)))
-	near := &sincosTable[math.Float64bits(shifted)%tableSize]
-	return near.cos*sin + near.sin*cos, near.cos*cos - near.sin*sin
-}

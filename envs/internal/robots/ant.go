@@ -7,7 +7,8 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 	"github.com/ppotui/ppotui/internal/literal"
 )
 
@@ -23,9 +24,14 @@ type ant struct {
 
 // NewAnt makes Ant-v5, in which a robot with four legs walks along x.
 func NewAnt(args *envs.Args) (envs.Env, error) {
-	model := antModel()
+	design := &sim.Design{Model: antModel(), Steps: 5}
+	mainBody, err := findBody(args.String("main_body", "1"), bodyNames(design.Model.Roots))
+	if err != nil {
+		return nil, err
+	}
+	design.Sensors = dynamics.Sensors{Points: []dynamics.Point{{Body: mainBody}}, ContactForces: true}
 	twoLegs := slices.Repeat([]envs.Color{envs.Green}, 6)
-	r, err := newRobot(args, spatial.New, model, 5, view{
+	r, err := newRobot(args, design, view{
 		elevation: 30 * degree,
 		follows:   true,
 		min:       envs.Point{X: -1.5, Y: -0.7},
@@ -36,11 +42,7 @@ func NewAnt(args *envs.Args) (envs.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	mainBody, err := findBody(args.String("main_body", "1"), bodyNames(model.Roots))
-	if err != nil {
-		return nil, err
-	}
-	locateMainBody := func() vec { return r.sim.Locate(mainBody, vec{}) }
+	locateMainBody := func() vec { return r.sim.Point(0) }
 	return &ant{
 		floatingRobot: newFloatingRobot(args, r, readNoise(args, 0.1, normalSpeeds), locateMainBody),
 		weights: rewardWeights{
@@ -62,13 +64,13 @@ func (a *ant) reward(t transition) float64 {
 
 func (a *ant) contactCost() float64 {
 	world := a.contactRange.clip(0) // Gymnasium charges for the world's six zeros too.
-	return a.contactWeight * (sumOfSquares(a.contactForces) + spatial.TwistSize*world*world)
+	return a.contactWeight * (sumOfSquares(a.sim.ContactForces) + dynamics.TwistSize*world*world)
 }
 
 func (a *ant) Spec() envs.Spec {
 	size := a.jointValues()
 	if a.observesContacts {
-		size += len(a.contactForces)
+		size += len(a.sim.ContactForces)
 	}
 	return a.spec(size, 1000, "x_position")
 }
@@ -98,15 +100,15 @@ func (a *ant) Step(actions []envs.Action, out []envs.Outcome) error {
 }
 
 func (a *ant) clipContactForces() {
-	for i, force := range a.contactForces {
-		a.contactForces[i] = a.contactRange.clip(force)
+	for i, force := range a.sim.ContactForces {
+		a.sim.ContactForces[i] = a.contactRange.clip(force)
 	}
 }
 
 func (a *ant) observe(obs []float64) {
 	rest := a.observeJoints(obs)
 	if a.observesContacts {
-		copy(rest, a.contactForces)
+		copy(rest, a.sim.ContactForces)
 	}
 }
 

@@ -6,16 +6,12 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
 )
-
-// spatialRobot is a robot on the spatial engine.
-type spatialRobot = robot[*spatial.Sim]
 
 // floatingRobot is what Ant and Humanoid share: a robot whose root has a free joint,
 // and whose progress is that of one point on it.
 type floatingRobot struct {
-	*spatialRobot
+	*robot
 	noise resetNoise
 	// hiddenPositions is how many of the first joint positions an observation leaves out.
 	hiddenPositions int
@@ -23,17 +19,14 @@ type floatingRobot struct {
 	// MuJoCo, that lags the joints, so x is part of the saved state.
 	trackedPoint func() vec
 	x            float64
-	// contactForces holds the torque and the force on each body: MuJoCo's cfrc_ext.
-	contactForces []float64
 }
 
-func newFloatingRobot(args *envs.Args, r *spatialRobot, noise resetNoise, trackedPoint func() vec) floatingRobot {
+func newFloatingRobot(args *envs.Args, r *robot, noise resetNoise, trackedPoint func() vec) floatingRobot {
 	return floatingRobot{
-		spatialRobot:    r,
+		robot:           r,
 		noise:           noise,
 		hiddenPositions: readHiddenPositions(args, 2),
 		trackedPoint:    trackedPoint,
-		contactForces:   make([]float64, spatial.TwistSize*r.sim.Bodies()),
 	}
 }
 
@@ -41,7 +34,6 @@ func newFloatingRobot(args *envs.Args, r *spatialRobot, noise resetNoise, tracke
 func (r *floatingRobot) Refresh() {
 	r.sim.Refresh()
 	r.x = r.trackedPoint().X
-	clear(r.contactForces) // Only a step computes them.
 }
 
 // move takes an action. It leaves the transition's health to the task.
@@ -49,7 +41,6 @@ func (r *floatingRobot) move(actions []envs.Action) (transition, error) {
 	startX := r.x
 	squaredAction, err := r.advance(actions)
 	r.x = r.trackedPoint().X
-	r.sim.ContactForces(r.contactForces)
 	return transition{distance: r.x - startX, seconds: r.stepSeconds(), squaredAction: squaredAction}, err
 }
 

@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
 // humanoid is all three of the humanoid's tasks, which differ in their observations
@@ -73,16 +74,19 @@ func NewHumanoidStandup(args *envs.Args) (envs.Env, error) {
 
 func (h *humanoid) standupReward(t transition) float64 {
 	const aliveBonus = 1
-	heightReward := h.heightWeight * h.rootZ() / h.timestep
+	heightReward := h.heightWeight * h.rootZ() / h.design.Model.Timestep
 	return heightReward - h.weights.controlCost(t) - h.contactCost() + aliveBonus
 }
 
 func (h *humanoid) contactCost() float64 {
-	return h.contactCostRange.clip(h.contactWeight * sumOfSquares(h.contactForces))
+	return h.contactCostRange.clip(h.contactWeight * sumOfSquares(h.sim.ContactForces))
 }
 
 func newHumanoid(args *envs.Args, pose *humanoidPose, reward func(*humanoid, transition) float64) (*humanoid, error) {
-	r, err := newRobot(args, spatial.New, pose.model(), 5, view{
+	sensors := dynamics.Sensors{
+		CenterOfMass: true, Inertias: true, Velocities: true, ContactForces: true, MotorForces: true,
+	}
+	r, err := newRobot(args, &sim.Design{Model: pose.model(), Steps: 5, Sensors: sensors}, view{
 		azimuth:   35 * degree,
 		elevation: 15 * degree,
 		follows:   true,
@@ -118,30 +122,22 @@ func (h *humanoid) readContactCost(args *envs.Args, prefix string) {
 	h.contactCostRange = args.Range(prefix+"_cost_range", interval{math.Inf(-1), 10})
 }
 
-// block is a part of an observation, which MuJoCo has under name. It is size values
-// that write fills, after some zeros.
+// block is a part of an observation, which MuJoCo has under name: some zeros, and then a sensor's readings.
 type block struct {
-	name        string
-	zeros, size int
-	write       func(dst []float64)
+	name   string
+	zeros  int
+	values []float64
 }
 
 // allBlocks returns v4's blocks, whose zeros stand for the world's values, and for
 // the motor forces on the root.
 func (h *humanoid) allBlocks() []block {
 	const rootDOFs = 6
-	sim := h.sim
-	writeMotorForces := func(dst []float64) {
-		for i := range dst {
-			dst[i] = sim.MotorForce(rootDOFs + i)
-		}
-	}
-	writeContactForces := func(dst []float64) { copy(dst, h.contactForces) }
 	return []block{
-		{"cinert", spatial.InertiaSize, spatial.InertiaSize * sim.Bodies(), sim.Inertias},
-		{"cvel", spatial.TwistSize, spatial.TwistSize * sim.Bodies(), sim.Velocities},
-		{"qfrc_actuator", rootDOFs, sim.Motors(), writeMotorForces},
-		{"cfrc_ext", spatial.TwistSize, len(h.contactForces), writeContactForces},
+		{"cinert", dynamics.InertiaSize, h.sim.Inertias},
+		{"cvel", dynamics.TwistSize, h.sim.Velocities},
+		{"qfrc_actuator", rootDOFs, h.sim.MotorForces},
+		{"cfrc_ext", dynamics.TwistSize, h.sim.ContactForces},
 	}
 }
 
@@ -159,7 +155,7 @@ func (h *humanoid) readBlocks(args *envs.Args) (blocks []block) {
 func (h *humanoid) Spec() envs.Spec {
 	size := h.jointValues()
 	for _, b := range h.blocks {
-		size += b.zeros + b.size
+		size += b.zeros + len(b.values)
 	}
 	return h.spec(size, 1000, "x_position")
 }
@@ -190,7 +186,7 @@ func (h *humanoid) observe(obs []float64) {
 	obs = h.observeJoints(obs)
 	for _, b := range h.blocks {
 		clear(obs[:b.zeros])
-		b.write(obs[b.zeros:][:b.size])
-		obs = obs[b.zeros+b.size:]
+		copy(obs[b.zeros:], b.values)
+		obs = obs[b.zeros+len(b.values):]
 	}
 }

@@ -1,13 +1,16 @@
 package robots
 
 import (
+	"math"
+
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
 type invertedDoublePendulum struct {
-	*spatialRobot
+	*robot
 	noise         resetNoise
 	healthyReward float64
 }
@@ -15,12 +18,15 @@ type invertedDoublePendulum struct {
 // NewInvertedDoublePendulum makes InvertedDoublePendulum-v5, in which a cart balances
 // one pole on another.
 func NewInvertedDoublePendulum(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, spatial.New, invertedDoublePendulumModel(), 5, railView(2))
+	const upperPole, slider = 2, 0
+	tip := dynamics.Point{Body: upperPole, Offset: vec{Z: poleLength}}
+	sensors := dynamics.Sensors{Points: []dynamics.Point{tip}, LimitForces: []int{slider}}
+	r, err := newRobot(args, &sim.Design{Model: invertedDoublePendulumModel(), Steps: 5, Sensors: sensors}, railView(2))
 	if err != nil {
 		return nil, err
 	}
 	return &invertedDoublePendulum{
-		spatialRobot:  r,
+		robot:         r,
 		noise:         readNoise(args, 0.1, normalSpeeds),
 		healthyReward: readWeight(args, "healthy_reward", 10),
 	}, nil
@@ -48,11 +54,11 @@ func (p *invertedDoublePendulum) Reset(seed uint64, out []envs.Outcome) error {
 }
 
 func (p *invertedDoublePendulum) Step(actions []envs.Action, out []envs.Outcome) error {
-	const upperPole, lowestTip = 2, 1
+	const lowestTip = 1
 	if _, err := p.advance(actions); err != nil {
 		return err
 	}
-	tip := p.sim.Locate(upperPole, vec{Z: poleLength})
+	tip := p.sim.Point(0)
 	healthy := tip.Z > lowestTip
 
 	o := &out[0]
@@ -65,9 +71,9 @@ func (p *invertedDoublePendulum) Step(actions []envs.Action, out []envs.Outcome)
 func (p *invertedDoublePendulum) observe(obs []float64) {
 	qpos, qvel := p.Joints()
 	obs[0] = qpos[0]
-	obs[1], obs[3] = physics.Sincos(qpos[1])
-	obs[2], obs[4] = physics.Sincos(qpos[2])
-	for i, value := range [...]float64{qvel[0], qvel[1], qvel[2], p.sim.LimitForce(0)} {
+	obs[1], obs[3] = math.Sincos(qpos[1])
+	obs[2], obs[4] = math.Sincos(qpos[2])
+	for i, value := range [...]float64{qvel[0], qvel[1], qvel[2], p.sim.LimitForces[0]} {
 		obs[5+i] = interval{-10, 10}.clip(value)
 	}
 }

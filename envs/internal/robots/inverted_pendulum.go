@@ -5,23 +5,23 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
 const poleLength = 0.6
 
 type invertedPendulum struct {
-	*spatialRobot
+	*robot
 	noise resetNoise
 }
 
 // NewInvertedPendulum makes InvertedPendulum-v5, in which a cart balances a pole.
 func NewInvertedPendulum(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, spatial.New, invertedPendulumModel(), 2, railView(1))
+	r, err := newRobot(args, &sim.Design{Model: invertedPendulumModel(), Steps: 2}, railView(1))
 	if err != nil {
 		return nil, err
 	}
-	return &invertedPendulum{spatialRobot: r, noise: readNoise(args, 0.01, uniformSpeeds)}, nil
+	return &invertedPendulum{robot: r, noise: readNoise(args, 0.01, uniformSpeeds)}, nil
 }
 
 func (p *invertedPendulum) Spec() envs.Spec { return p.spec(4, 1000) }

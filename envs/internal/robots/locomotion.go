@@ -6,8 +6,8 @@ import (
 
 // locomotion is the environment of Hopper, Walker2d, HalfCheetah and Swimmer: a robot
 // whose first joint slides along x.
-type locomotion[E engine] struct {
-	*robot[E]
+type locomotion struct {
+	*robot
 	locomotionTask
 }
 
@@ -24,18 +24,18 @@ type locomotionTask struct {
 	speedRange interval
 }
 
-func (r *locomotion[E]) Spec() envs.Spec {
+func (r *locomotion) Spec() envs.Spec {
 	qpos, qvel := r.Joints()
 	return r.spec(len(qpos)-r.hiddenPositions+len(qvel), 1000, "x_position")
 }
 
-func (r *locomotion[E]) Reset(seed uint64, out []envs.Outcome) error {
+func (r *locomotion) Reset(seed uint64, out []envs.Outcome) error {
 	r.restart(seed, r.noise)
 	r.observe(out[0].Obs)
 	return nil
 }
 
-func (r *locomotion[E]) Step(actions []envs.Action, out []envs.Outcome) error {
+func (r *locomotion) Step(actions []envs.Action, out []envs.Outcome) error {
 	qpos, qvel := r.Joints() // The step changes these in place.
 	startX := qpos[0]
 	squaredAction, err := r.advance(actions)
@@ -55,7 +55,7 @@ func (r *locomotion[E]) Step(actions []envs.Action, out []envs.Outcome) error {
 	return nil
 }
 
-func (r *locomotion[E]) observe(obs []float64) {
+func (r *locomotion) observe(obs []float64) {
 	qpos, qvel := r.Joints()
 	n := copy(obs, qpos[r.hiddenPositions:])
 	for i, v := range qvel {

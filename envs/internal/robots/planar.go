@@ -3,12 +3,12 @@ package robots
 import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	"github.com/ppotui/ppotui/envs/internal/physics/planar"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
 func newPlanarLocomotion(args *envs.Args, model *physics.Model, frameSkip int, task locomotionTask) (envs.Env, error) {
 	task.hiddenPositions = readHiddenPositions(args, 1)
-	r, err := newRobot(args, planar.New, model, frameSkip, view{
+	r, err := newRobot(args, &sim.Design{Model: model, Steps: frameSkip}, view{
 		follows:  true,
 		min:      envs.Point{X: -1.2, Y: -0.15},
 		max:      envs.Point{X: 1.2, Y: 1.9},
@@ -18,7 +18,7 @@ func newPlanarLocomotion(args *envs.Args, model *physics.Model, frameSkip int, t
 	if err != nil {
 		return nil, err
 	}
-	return &locomotion[*planar.Sim]{r, task}, nil
+	return &locomotion{r, task}, nil
 }
 
 // freeInPlane returns a root's joints. The vertical one reads z in the

@@ -5,24 +5,25 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
 const (
-	// The bodies that Pusher's task looks at.
-	handBody, objectBody, goalBody = 9, 10, 11
-	armJoints                      = 7
-	tableHeight                    = -0.325
+	armJoints   = 7
+	tableHeight = -0.325
 )
 
 type pusher struct {
-	*spatialRobot
+	*robot
 	nearWeight, distanceWeight, controlWeight float64
 }
 
 // NewPusher makes Pusher-v5, in which an arm pushes an object across a table to a goal.
 func NewPusher(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, spatial.New, pusherModel(), 5, view{
+	const hand, object, goal = 9, 10, 11
+	sensors := dynamics.Sensors{Points: []dynamics.Point{{Body: hand}, {Body: object}, {Body: goal}}}
+	r, err := newRobot(args, &sim.Design{Model: pusherModel(), Steps: 5, Sensors: sensors}, view{
 		azimuth:   90 * degree,
 		elevation: 55 * degree,
 		min:       envs.Point{X: -1.1, Y: -1},
@@ -38,7 +39,7 @@ func NewPusher(args *envs.Args) (envs.Env, error) {
 		return nil, err
 	}
 	return &pusher{
-		spatialRobot:   r,
+		robot:          r,
 		nearWeight:     readWeight(args, "reward_near_weight", 0.5),
 		distanceWeight: readWeight(args, "reward_dist_weight", 1),
 		controlWeight:  readWeight(args, "reward_control_weight", 0.1),
@@ -83,9 +84,7 @@ func (p *pusher) Step(actions []envs.Action, out []envs.Outcome) error {
 
 // observe also returns the object's distances from the hand and from the goal.
 func (p *pusher) observe(obs []float64) (fromHand, fromGoal float64) {
-	hand := p.sim.Locate(handBody, vec{})
-	object := p.sim.Locate(objectBody, vec{})
-	goal := p.sim.Locate(goalBody, vec{})
+	hand, object, goal := p.sim.Point(0), p.sim.Point(1), p.sim.Point(2)
 	copy(obs, p.sim.Qpos[:armJoints])
 	copy(obs[armJoints:], p.sim.Qvel[:armJoints])
 	copy(obs[2*armJoints:], []float64{hand.X, hand.Y, hand.Z, object.X, object.Y, object.Z, goal.X, goal.Y, goal.Z})

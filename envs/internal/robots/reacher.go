@@ -5,20 +5,20 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
-// The bodies that Reacher's task looks at.
-const fingertipBody, targetBody = 2, 3
-
 type reacher struct {
-	*spatialRobot
+	*robot
 	distanceWeight, controlWeight float64
 }
 
 // NewReacher makes Reacher-v5, in which an arm of two links reaches for a target.
 func NewReacher(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, spatial.New, reacherModel(), 2, view{
+	const fingertip, target = 2, 3
+	sensors := dynamics.Sensors{Points: []dynamics.Point{{Body: fingertip}, {Body: target}}}
+	r, err := newRobot(args, &sim.Design{Model: reacherModel(), Steps: 2, Sensors: sensors}, view{
 		elevation: 90 * degree,
 		min:       envs.Point{X: -0.26, Y: -0.26},
 		max:       envs.Point{X: 0.26, Y: 0.26},
@@ -29,7 +29,7 @@ func NewReacher(args *envs.Args) (envs.Env, error) {
 		return nil, err
 	}
 	return &reacher{
-		spatialRobot:   r,
+		robot:          r,
 		distanceWeight: readWeight(args, "reward_dist_weight", 1),
 		controlWeight:  readWeight(args, "reward_control_weight", 1),
 	}, nil
@@ -74,9 +74,10 @@ func (r *reacher) Step(actions []envs.Action, out []envs.Outcome) error {
 // observe also returns the fingertip's distance from the target.
 func (r *reacher) observe(obs []float64) float64 {
 	qpos, qvel := r.Joints()
-	miss := r.sim.Locate(fingertipBody, vec{}).Sub(r.sim.Locate(targetBody, vec{}))
-	obs[2], obs[0] = physics.Sincos(qpos[0])
-	obs[3], obs[1] = physics.Sincos(qpos[1])
+	fingertip, target := r.sim.Point(0), r.sim.Point(1)
+	miss := fingertip.Sub(target)
+	obs[2], obs[0] = math.Sincos(qpos[0])
+	obs[3], obs[1] = math.Sincos(qpos[1])
 	copy(obs[4:], []float64{qpos[2], qpos[3], qvel[0], qvel[1], miss.X, miss.Y})
 	return miss.Length()
 }

@@ -11,54 +11,44 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
-// engine is the planar or the spatial simulation.
-type engine interface {
-	envs.Saver
-	envs.Articulated
-	Reset()
-	Step(controls []float32, steps int)
-	Motors() int
-	AppendOutlines([]physics.Outline) []physics.Outline
-	Constants() []physics.Constants
-}
-
 // robot is what all the tasks have in common.
-type robot[E engine] struct {
-	sim          E
-	timestep     float64
-	frameSkip    int
-	controlLimit float32
-	view         view
+type robot struct {
+	sim    *sim.Sim
+	design *sim.Design
+	view   view
 
 	source rand.PCG
 	rng    *rand.Rand
 }
 
-// newRobot reads the arguments that every robot takes, and starts an engine on the model.
-func newRobot[E engine](
-	args *envs.Args, newEngine func(*physics.Model) (E, error), model *physics.Model, frameSkip int, v view,
-) (*robot[E], error) {
-	frameSkip = args.Int("frame_skip", frameSkip, 1, 1000)
-	model.Gravity.Z = -args.Float("gravity", -model.Gravity.Z, 0, 1000)
-	massScale := args.Float("mass_scale", 1, 0.01, 100)
-	frictionScale := args.Float("friction_scale", 1, 0.01, 100)
-	model.Scale(massScale, frictionScale)
-	sim, err := newEngine(model)
+// newRobot reads the arguments that every robot takes, which change its design.
+func newRobot(args *envs.Args, design *sim.Design, v view) (*robot, error) {
+	design.Steps = args.Int("frame_skip", design.Steps, 1, 1000)
+	design.Model.Gravity.Z = -args.Float("gravity", -design.Model.Gravity.Z, 0, 1000)
+	design.Scales[sim.MassScale] = args.Span("mass_scale", 1, 0.01, 100)
+	design.Scales[sim.FrictionScale] = args.Span("friction_scale", 1, 0.01, 100)
+	design.Scales[sim.GainScale] = args.Span("gain_scale", 1, 0, 100)
+	s, err := sim.New(design)
 	if err != nil {
 		return nil, err
 	}
-	r := &robot[E]{
-		sim:          sim,
-		timestep:     model.Timestep,
-		frameSkip:    frameSkip,
-		controlLimit: float32(model.ControlLimit),
-		view:         v,
-	}
+	r := &robot{sim: s, design: design, view: v}
 	r.rng = rand.New(&r.source)
 	return r, nil
 }
+
+// Join has the robot step in one batch with another instance of its task.
+func (r *robot) Join(other envs.Env) {
+	r.sim.Join(other.(interface{ simulation() *sim.Sim }).simulation())
+}
+
+func (r *robot) simulation() *sim.Sim { return r.sim }
+
+// Queue gives the next step its actions early, so that a batch's robots can share it.
+func (r *robot) Queue(actions []envs.Action) { r.sim.Queue(actions[0].Continuous) }
 
 // readHiddenPositions returns how many of the first joint positions an observation
 // leaves out, given how many of them are the root's place on the floor.
@@ -69,19 +59,20 @@ func readHiddenPositions(args *envs.Args, horizontal int) int {
 	return 0
 }
 
-func (r *robot[E]) AppendBinary(b []byte) ([]byte, error) { return r.sim.AppendBinary(b) }
-func (r *robot[E]) UnmarshalBinary(b []byte) error        { return r.sim.UnmarshalBinary(b) }
-func (r *robot[E]) Joints() (qpos, qvel []float64)        { return r.sim.Joints() }
-func (r *robot[E]) Constants() []physics.Constants        { return r.sim.Constants() }
+func (r *robot) AppendBinary(b []byte) ([]byte, error) { return r.sim.AppendBinary(b) }
+func (r *robot) UnmarshalBinary(b []byte) error        { return r.sim.UnmarshalBinary(b) }
+func (r *robot) Joints() (qpos, qvel []float64)        { return r.sim.Qpos, r.sim.Qvel }
+func (r *robot) Constants() []physics.Constants        { return r.sim.Constants() }
 
-func (r *robot[E]) Draw(scene *envs.Scene) { r.view.draw(scene, r.sim.AppendOutlines(nil)) }
+func (r *robot) Draw(scene *envs.Scene) { r.view.draw(scene, r.sim.Outlines()) }
 
-func (r *robot[E]) stepSeconds() float64 { return r.timestep * float64(r.frameSkip) }
+func (r *robot) stepSeconds() float64 { return r.design.Model.Timestep * float64(r.design.Steps) }
 
-func (r *robot[E]) spec(observations, timeLimit int, stats ...string) envs.Spec {
+func (r *robot) spec(observations, timeLimit int, stats ...string) envs.Spec {
+	limit := float32(r.design.Model.ControlLimit)
 	return envs.Spec{
 		Observation: envs.ObservationSpace{Size: observations},
-		Action:      envs.Box(r.sim.Motors(), -r.controlLimit, r.controlLimit),
+		Action:      envs.Box(r.sim.Motors(), -limit, limit),
 		TimeLimit:   timeLimit,
 		StepSeconds: r.stepSeconds(),
 		Stats:       stats,
@@ -107,11 +98,11 @@ func readNoise(args *envs.Args, scale float64, speeds speedDistribution) resetNo
 	return resetNoise{position: scale, speed: scale, speeds: speeds}
 }
 
-// restart seeds the episode and sets its first state.
-func (r *robot[E]) restart(seed uint64, noise resetNoise) {
+// restart seeds the episode and draws its first state and its scales.
+func (r *robot) restart(seed uint64, noise resetNoise) {
 	r.source.Seed(seed, seed)
 	r.sim.Reset()
-	qpos, qvel := r.sim.Joints()
+	qpos, qvel := r.Joints()
 	for i := range qpos {
 		qpos[i] += r.uniform(noise.position)
 		switch {
@@ -122,18 +113,22 @@ func (r *robot[E]) restart(seed uint64, noise resetNoise) {
 			qvel[i] = r.uniform(noise.speed)
 		}
 	}
+	for i, bounds := range &r.design.Scales {
+		if bounds[0] != bounds[1] {
+			r.sim.Scales[i] = bounds[0] + (bounds[1]-bounds[0])*r.rng.Float64()
+		}
+	}
 }
 
 // uniform draws a number between ±bound.
-func (r *robot[E]) uniform(bound float64) float64 { return bound * (2*r.rng.Float64() - 1) }
+func (r *robot) uniform(bound float64) float64 { return bound * (2*r.rng.Float64() - 1) }
 
 // advance takes an action, and returns the sum of its squares.
-func (r *robot[E]) advance(actions []envs.Action) (squaredAction float64, err error) {
+func (r *robot) advance(actions []envs.Action) (squaredAction float64, err error) {
 	controls := actions[0].Continuous
-	r.sim.Step(controls, r.frameSkip)
-	_, qvel := r.sim.Joints()
-	for _, v := range qvel {
-		if math.IsNaN(v) || math.Abs(v) > 1e10 {
+	r.sim.Step(controls)
+	for _, v := range r.sim.Qvel {
+		if !(math.Abs(v) <= 1e10) {
 			return 0, errors.New("the simulation diverged: a joint's speed is no longer finite, or is over 1e10")
 		}
 	}

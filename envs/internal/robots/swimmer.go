@@ -3,12 +3,12 @@ package robots
 import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	"github.com/ppotui/ppotui/envs/internal/physics/spatial"
+	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
 // NewSwimmer makes Swimmer-v5, in which a chain of three links swims along x.
 func NewSwimmer(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, spatial.New, swimmerModel(), 4, view{
+	r, err := newRobot(args, &sim.Design{Model: swimmerModel(), Steps: 4}, view{
 		elevation: 90 * degree,
 		follows:   true,
 		min:       envs.Point{X: -2.8, Y: -1.8},
@@ -19,7 +19,7 @@ func NewSwimmer(args *envs.Args) (envs.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &locomotion[*spatial.Sim]{r, locomotionTask{
+	return &locomotion{r, locomotionTask{
 		reward: swimmerReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),
