@@ -48,7 +48,7 @@ lint:
 	go mod tidy -diff
 	$(WITH_TOOLS) ruff check && ruff format --check && mypy
 	$(call LINT_GO,e2e,./...)
-	$(call LINT_GO,purego,./model/device/cpu)
+	$(call LINT_GO,purego,./model/device/cpu ./envs/internal/lanes)
 	$(WITH_CUDA) $(call LINT_GO,cu,./$(CUDA))
 	export $(ON_MAC) && $(call LINT_GO,e2e,$(PER_SYSTEM))
 
@@ -59,12 +59,15 @@ race:
 # writes, NEON's must work under emulation, and other systems must build.
 portable:
 	$(GO_RETEST) -tags purego ./model/device/... ./model/placement ./train/ppo
+	$(GO_RETEST) -tags purego ./envs/builtin -run MatchGymnasium
 	mkdir -p build/neon
 	cd model/device/cpu && go run ./gen -pkg cpu | tail -n +2 >"$(CURDIR)/build/kernels_amd64.s"
 	tail -n +2 model/device/cpu/kernels_amd64.s | cmp - build/kernels_amd64.s
 	go run ./model/device/cpu/genarm64 build/neon
 	for file in kernels_arm64.s kernels_arm64.go; do cmp build/neon/$$file model/device/cpu/$$file || exit 1; done
-	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/device/cpu
+	$(GO_RETEST) -tags e2e -run AVX512 ./envs/internal/lanes
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/device/cpu ./envs/internal/lanes ./envs/internal/physics/sim
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./envs/builtin -run MatchGymnasium
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/placement \
 		-run 'MatchesGorgonia/(hopper|mixed|chunks_of_a_step|one_convolution)|NotFinite|AllocateNothing|ActorsShare'
 	$(ON_MAC) go build -ldflags=-w -o /dev/null .

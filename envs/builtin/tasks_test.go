@@ -20,7 +20,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-// everyTask lists each task as it comes, and those of teams in their other forms. Arguments follow the id.
+// everyTask lists each task as it comes, and some in their other forms. Arguments follow the id.
 func everyTask() []string {
 	return append(envs.IDs(),
 		"CoopCrafting-v0 obs=pixels",
@@ -28,6 +28,7 @@ func everyTask() []string {
 		"Landmarks-v0 obs=pixels single_reward=true",
 		"Landmarks-v0 single_goal=false message_length=1 one_hot_message=true",
 		"Signal-v0 obs=pixels",
+		"Walker2d-v5 mass_scale=0.8,1.2 friction_scale=0.5,1.5",
 	)
 }
 
@@ -242,6 +243,8 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	for _, tt := range []struct{ id, key, value, want string }{
 		{"Ant-v5", "gravity", "-9.81", "gravity"},
 		{"Swimmer-v5", "mass_scale", "0", "mass_scale"},
+		{"Swimmer-v5", "mass_scale", "0,1", "not between 0.01 and 100"},
+		{"Swimmer-v5", "gain_scale", "2,1", "from low to high"},
 		{"Hopper-v5", "friction_scale", "nan", "friction_scale"},
 		{"Ant-v5", "main_body", "14", "a number from 1 to 13"},
 		{"Ant-v5", "main_body", "head", "a name such as torso"},

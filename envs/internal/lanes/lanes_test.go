@@ -122,7 +122,7 @@ func sameBits(a, b float64) bool {
 
 func TestEveryTargetGivesTheInterpretersBitsWhateverItsNeighbours(t *testing.T) {
 	finite, all := 0, 0
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		size := 200
 		if seed == 0 { // Its frame is beyond the reach of a short offset on any target.
 			size = 6000

@@ -116,10 +116,11 @@ func (s *separation) nearestOnAxis(normal vec) value {
 		return zero
 	}
 	// Where the whole axis is as near, it is the point that faces the cylinder's side or its rim.
+	const resolution = 1e-7 // of the search for the normal
 	half := s.axis.half
-	isLevel := normal.z.Equal(zero)
+	isLevel := normal.z.Abs().Less(lanes.Const(resolution))
 	facesSide := isLevel.And(zero.Less(half.level().dot(half)))
-	facesRim := zero.Less(normal.level().dot(normal)).AndNot(isLevel)
+	facesRim := lanes.Const(resolution).Less(normal.level().length()).AndNot(isLevel)
 	along := choose(facesSide, half.level(), half)
 	facing := choose(facesRim, s.toRim(s.apart, normal), s.apart)
 	inside := facing.dot(along).Div(along.dot(along)).Clamp(-1, 1)
