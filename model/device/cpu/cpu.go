@@ -18,6 +18,8 @@ type kernels struct {
 	tiles []tile
 	// packing, if not nil, is the first tile for at most packedDepth rows of a wide b.
 	packing tileKernel
+	// skipsZeros says that a sparse product is faster than a dense one.
+	skipsZeros bool
 	// transposeBlock, if not nil, transposes a row of 8×8 blocks.
 	transposeBlock func(dst, src *float32, dstStride, srcStride, blocks int)
 

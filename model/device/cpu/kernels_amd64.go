@@ -66,6 +66,12 @@ func lstmBackwardAVX512(cell []float32, gates []float32, tanhCell []float32, dOu
 
 func brightnessAVX512(dst []float32, src []uint8)
 
+//go:noescape
+func nonzeros(masks *uint64, a *float32, rows int)
+
+//go:noescape
+func sparseRows(c *float32, start *float32, a *float32, b *float32, masks *uint64, rows int, startStride int, aStride int, aStep int)
+
 func unfoldAVX2(patches *float32, image *float32, count int, step int, lines int, length int, lineStride int)
 
 func foldAVX2(patches *float32, image *float32, count int, step int, lines int, length int, lineStride int)

@@ -2706,6 +2706,111 @@ check:
 	VZEROUPPER
 	RET
 
+// func nonzeros(masks *uint64, a *float32, rows int)
+// Requires: AVX
+TEXT ·nonzeros(SB), NOSPLIT, $0-24
+	MOVQ   masks+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   rows+16(FP), DX
+	VXORPS Y0, Y0, Y0
+
+row:
+	VCMPPS    $0x04, (CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, (AX)
+	VCMPPS    $0x04, 32(CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, 1(AX)
+	VCMPPS    $0x04, 64(CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, 2(AX)
+	VCMPPS    $0x04, 96(CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, 3(AX)
+	VCMPPS    $0x04, 128(CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, 4(AX)
+	VCMPPS    $0x04, 160(CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, 5(AX)
+	VCMPPS    $0x04, 192(CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, 6(AX)
+	VCMPPS    $0x04, 224(CX), Y0, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, 7(AX)
+	ADDQ      $0x00000100, CX
+	ADDQ      $0x08, AX
+	DECQ      DX
+	JNZ       row
+	VZEROUPPER
+	RET
+
+// func sparseRows(c *float32, start *float32, a *float32, b *float32, masks *uint64, rows int, startStride int, aStride int, aStep int)
+// Requires: AVX, BMI, FMA3
+TEXT ·sparseRows(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ start+8(FP), CX
+	MOVQ a+16(FP), DX
+	MOVQ b+24(FP), BX
+	MOVQ masks+32(FP), SI
+	MOVQ rows+40(FP), DI
+	MOVQ startStride+48(FP), R8
+	SHLQ $0x02, R8
+	MOVQ aStride+56(FP), R9
+	SHLQ $0x02, R9
+	MOVQ aStep+64(FP), R10
+	SHLQ $0x02, R10
+
+row:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	MOVQ    (SI), R11
+	TESTQ   R11, R11
+	JZ      store
+
+element:
+	TZCNTQ       R11, R12
+	MOVQ         R12, R13
+	IMULQ        R10, R12
+	SHLQ         $0x08, R13
+	ADDQ         BX, R13
+	VBROADCASTSS (DX)(R12*1), Y8
+	VFMADD231PS  (R13), Y8, Y0
+	VFMADD231PS  32(R13), Y8, Y1
+	VFMADD231PS  64(R13), Y8, Y2
+	VFMADD231PS  96(R13), Y8, Y3
+	VFMADD231PS  128(R13), Y8, Y4
+	VFMADD231PS  160(R13), Y8, Y5
+	VFMADD231PS  192(R13), Y8, Y6
+	VFMADD231PS  224(R13), Y8, Y7
+	BLSRQ        R11, R11
+	JNZ          element
+
+store:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    R8, CX
+	ADDQ    R9, DX
+	ADDQ    $0x08, SI
+	DECQ    DI
+	JNZ     row
+	VZEROUPPER
+	RET
+
 // func unfoldAVX2(patches *float32, image *float32, count int, step int, lines int, length int, lineStride int)
 // Requires: AVX
 TEXT ·unfoldAVX2(SB), NOSPLIT, $0-56

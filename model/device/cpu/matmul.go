@@ -111,6 +111,10 @@ func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation
 func (d *Device) matMul(c, a, b device.Matrix, bias []float32) {
 	biasFits := bias == nil || len(bias) == c.Cols
 	mustAgree(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols && biasFits, c, a, b)
+	if d.isSparse(a, b) {
+		sparseMatMul(c, a, b, bias)
+		return
+	}
 	p := product{c: c.Data, start: bias, a: a.Data, b: b.Data, cols: c.Cols, depth: a.Cols, aStride: a.Cols, aStep: 1}
 	d.multiply(&p, c.Rows)
 }
@@ -118,6 +122,10 @@ func (d *Device) matMul(c, a, b device.Matrix, bias []float32) {
 // AddTransposedMatMul implements [device.Device].
 func (d *Device) AddTransposedMatMul(c, a, b device.Matrix) {
 	mustAgree(c.Rows == a.Cols && a.Rows == b.Rows && b.Cols == c.Cols, c, a, b)
+	if d.isSparse(a, b) {
+		sparseAddTransposedMatMul(c, a, b)
+		return
+	}
 	p := product{
 		c: c.Data, start: c.Data, a: a.Data, b: b.Data,
 		cols: c.Cols, depth: a.Rows, startStride: c.Cols, aStride: 1, aStep: a.Cols,

@@ -8,7 +8,7 @@ import "golang.org/x/sys/cpu"
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off hides an instruction set.
 func accelerated() []*kernels {
 	switch {
-	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
+	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasBMI1:
 		return nil
 	case cpu.X86.HasAVX512F:
 		return []*kernels{&avx512, &avx2}
@@ -40,6 +40,7 @@ var avx2 = kernels{
 		{1, 8, true, tile1x8AVX2},
 	},
 	packing:        packingTile4x16AVX2,
+	skipsZeros:     true,
 	transposeBlock: transposeAVX2,
 	tanh:           tanhAVX2,
 	relu:           reluAVX2,

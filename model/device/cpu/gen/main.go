@@ -30,6 +30,8 @@ func main() {
 		s.lstmBackward()
 		s.brightness()
 	}
+	avx2.nonzeros()
+	avx2.sparseRows()
 	avx2.unfold()
 	avx2.fold()
 	transpose()
