@@ -21,6 +21,8 @@ type EvalOptions struct {
 	Limit, MostCut int
 	// Step, if not nil, is called in place of [Player.Act], and must call it.
 	Step func(episode int, player *Player) error
+	// Progress, if not nil, is told how many episodes have ended.
+	Progress func(ended int)
 }
 
 // Evaluation is the raw return and the length of each episode. A team's return is
@@ -49,32 +51,58 @@ func (p *Policy) newPlayerFor(o EvalOptions) (*Player, error) {
 	return player, nil
 }
 
+// newPlayersFor returns one player, or several if their environments can step in one batch
+// and nothing needs the episodes one by one. The caller must close them, even after an error.
+func (p *Policy) newPlayersFor(o EvalOptions) (players []*Player, err error) {
+	const mostPlayers = 16
+	for len(players) < min(o.Episodes, mostPlayers) {
+		player, err := p.newPlayerFor(o)
+		if err != nil {
+			return players, err
+		}
+		players = append(players, player)
+		member, canJoin := player.Env.(joiner)
+		if !canJoin || o.Step != nil || o.MostCut > 0 || p.Borrowed != nil {
+			break
+		}
+		if first := players[0]; player != first {
+			member.Join(first.Env)
+			player.actors = first.actors
+		}
+	}
+	return players, nil
+}
+
+func closeAll(players []*Player) {
+	for _, player := range players {
+		player.Close()
+	}
+}
+
 // Evaluate plays a fixed number of episodes, each to its end.
 func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err error) {
 	defer Recover(&err)
-	player, err := p.newPlayerFor(o)
+	players, err := p.newPlayersFor(o)
+	defer closeAll(players)
 	if err != nil {
 		return e, err
 	}
-	defer player.Close()
 
 	totals := make([]agentTotals, p.Spec.Agents)
 	for i := range totals {
 		totals[i].stats = NewStatSums(p.Spec)
 	}
-	for episode := range o.Episodes {
-		episodeReturn, err := o.play(ctx, player, episode, totals)
-		if err != nil {
-			return e, fmt.Errorf("evaluating episode %d: %w", episode, err)
+	for len(e.Returns) < o.Episodes && (o.MostCut == 0 || e.Cut < o.MostCut) {
+		first := len(e.Returns)
+		round := players[:min(len(players), o.Episodes-first)]
+		if err := o.play(ctx, round, first); err != nil {
+			return e, err
 		}
-		e.Returns = append(e.Returns, episodeReturn)
-		e.Lengths = append(e.Lengths, player.Length)
-		if player.TimedOut && player.Length != p.Spec.TimeLimit {
-			e.Cut++
-			e.CutAt = player.Length
+		for _, player := range round {
+			e.add(player, totals)
 		}
-		if o.MostCut > 0 && e.Cut == o.MostCut {
-			break
+		if o.Progress != nil {
+			o.Progress(len(e.Returns))
 		}
 	}
 
@@ -97,35 +125,50 @@ type agentTotals struct {
 	stats   StatSums
 }
 
-// play plays an episode to its end, adds it to each agent's totals, and returns its return.
-func (o *EvalOptions) play(ctx context.Context, player *Player, episode int, totals []agentTotals) (float64, error) {
-	if err := player.Begin(o.Seed, episode); err != nil {
-		return 0, err
+// add counts the episode that a player has ended, and adds it to each agent's totals.
+func (e *Evaluation) add(player *Player, totals []agentTotals) {
+	e.Returns = append(e.Returns, player.Return)
+	e.Lengths = append(e.Lengths, player.Length)
+	if player.TimedOut && player.Length != player.policy.Spec.TimeLimit {
+		e.Cut++
+		e.CutAt = player.Length
 	}
-	episodeReturn := 0.0
-	for !player.Ended() {
-		if err := cmp.Or(o.act(episode, player), ctx.Err()); err != nil {
-			return 0, err
-		}
-		episodeReturn += player.Reward
-		for i := range player.Agents {
-			agent := &player.Agents[i]
-			if agent.Acted {
-				totals[i].rewards += agent.Reward
-			}
-			if agent.Acted && agent.Done {
-				totals[i].stats.Add(agent)
-			}
-		}
+	for i := range totals {
+		totals[i].rewards += player.agentReturns[i]
+		totals[i].stats.Merge(&player.agentStats[i])
 	}
-	return episodeReturn, nil
 }
 
-func (o *EvalOptions) act(episode int, player *Player) error {
-	if o.Step != nil {
-		return o.Step(episode, player)
+// play has each player play an episode to its end, from the first episode on.
+func (o *EvalOptions) play(ctx context.Context, players []*Player, first int) error {
+	// inPlay calls a function for each player whose episode goes on, and reports whether there was one.
+	var failure error
+	inPlay := func(do func(episode int, player *Player) error) (found bool) {
+		for i, player := range players {
+			if failure != nil || player.Ended() {
+				continue
+			}
+			found = true
+			if err := cmp.Or(do(first+i, player), ctx.Err()); err != nil {
+				failure = fmt.Errorf("evaluating episode %d: %w", first+i, err)
+			}
+		}
+		return found
 	}
-	return player.Act()
+	for i, player := range players {
+		if err := player.Begin(o.Seed, first+i); err != nil {
+			return fmt.Errorf("evaluating episode %d: %w", first+i, err)
+		}
+	}
+	choose := func(_ int, player *Player) error { return player.chooseActions() }
+	step := func(_ int, player *Player) error { return player.takeActions() }
+	if o.Step != nil {
+		choose, step = func(int, *Player) error { return nil }, o.Step
+	}
+	for inPlay(choose) {
+		inPlay(step)
+	}
+	return failure
 }
 
 // MeanStd returns the mean and the population standard deviation of the returns.

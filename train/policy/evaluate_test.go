@@ -59,3 +59,16 @@ func TestEvaluationEndsOnFailureOrCancellation(t *testing.T) {
 		t.Errorf("cancelling gives %v", err)
 	}
 }
+
+func TestEpisodesInABatchAreThosePlayedOneByOne(t *testing.T) {
+	p := newPolicy(t, "env=Hopper-v5")
+	options := EvalOptions{Episodes: 19, Stochastic: true}
+	together, err := p.Evaluate(t.Context(), options)
+	testenv.Must(t, err)
+	options.Step = func(_ int, player *Player) error { return player.Act() }
+	oneByOne, err := p.Evaluate(t.Context(), options)
+	testenv.Must(t, err)
+	if !reflect.DeepEqual(together, oneByOne) || slices.Min(together.Lengths) == slices.Max(together.Lengths) {
+		t.Errorf("got %+v, want %+v", together, oneByOne)
+	}
+}

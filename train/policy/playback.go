@@ -82,8 +82,7 @@ type playback struct {
 	*Player
 	stepSeconds float64
 
-	episode       int
-	episodeReturn float64
+	episode int
 	// stepsDue is how far the episode is behind the clock.
 	stepsDue float64
 	// framesAtEnd counts the frames that have shown the episode's last moment.
@@ -110,7 +109,6 @@ func (p *playback) advance(elapsed time.Duration) error {
 		if err := p.Act(); err != nil {
 			return err
 		}
-		p.episodeReturn += p.Reward
 		p.stepsDue--
 	}
 	return nil
@@ -133,7 +131,7 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 	defer ticker.Stop()
 	for {
 		began := time.Now()
-		frame := &protocol.Frame{Step: current.Step, Length: p.Length, Return: p.episodeReturn, Ended: p.Ended()}
+		frame := &protocol.Frame{Step: current.Step, Length: p.Length, Return: p.Return, Ended: p.Ended()}
 		if err := p.draw(frame, camera); err != nil {
 			return err
 		}

@@ -29,6 +29,10 @@ type Player struct {
 	actors []*model.Actor // one for each member
 	// Stochastic samples actions, where the default is the most likely one.
 	Stochastic bool
+	// Return is the episode's so far. The others hold each agent's own, and its statistics once it is done.
+	Return       float64
+	agentReturns []float64
+	agentStats   []StatSums
 
 	stream *stream.Stream
 	rng    *rand.Rand
@@ -78,11 +82,24 @@ func (p *Player) Follow(next *Policy) {
 // Begin starts one of a seed's episodes, which does not depend on the others.
 func (p *Player) Begin(seed int64, episode int) error {
 	p.rng = p.stream.Open(seed, stream.Evaluation, episode, 0)
+	p.Return = 0
+	p.agentReturns, p.agentStats = p.agentReturns[:0], p.agentStats[:0]
+	for range p.Agents {
+		p.agentReturns = append(p.agentReturns, 0)
+		p.agentStats = append(p.agentStats, NewStatSums(p.policy.Spec))
+	}
 	return p.Reset(p.rng.Uint64())
 }
 
 // Act takes one step.
 func (p *Player) Act() error {
+	if err := p.chooseActions(); err != nil {
+		return err
+	}
+	return p.takeActions()
+}
+
+func (p *Player) chooseActions() error {
 	for i := range p.Agents {
 		a, member := &p.Agents[i], p.policy.MemberOf(i)
 		if a.Done {
@@ -104,5 +121,22 @@ func (p *Player) Act() error {
 		}
 	}
 	p.Queue()
-	return p.Step()
+	return nil
+}
+
+func (p *Player) takeActions() error {
+	if err := p.Step(); err != nil {
+		return err
+	}
+	p.Return += p.Reward
+	for i := range p.Agents {
+		agent := &p.Agents[i]
+		if agent.Acted {
+			p.agentReturns[i] += agent.Reward
+		}
+		if agent.Acted && agent.Done {
+			p.agentStats[i].Add(agent)
+		}
+	}
+	return nil
 }

@@ -33,10 +33,7 @@ func (e *evaluation) isOwn() bool { return e.path == "" }
 // run does all of an evaluation's playing. It touches nothing of the trainer's.
 func (e *evaluation) run(ctx context.Context) {
 	options := evalOptions(e.episodes)
-	options.Step = func(episode int, player *policy.Player) error {
-		e.episode.Store(int64(episode))
-		return player.Act()
-	}
+	options.Progress = func(ended int) { e.episode.Store(int64(ended)) }
 	if e.err == nil {
 		e.result, e.err = e.policy.Evaluate(ctx, options)
 	}

@@ -39,11 +39,13 @@ func (b *batch) runFrom(first *Sim) {
 	}
 	b.inLanes = b.inLanes[:0]
 	for _, s := range b.members[first.place:] {
-		if !s.queued || len(b.inLanes) == b.shared.Lanes() {
+		if len(b.inLanes) == b.shared.Lanes() {
 			break
 		}
-		s.lane = len(b.inLanes)
-		b.inLanes = append(b.inLanes, s)
+		if s.queued {
+			s.lane = len(b.inLanes)
+			b.inLanes = append(b.inLanes, s)
+		}
 	}
 	run(b.shared, b.inLanes...)
 }
