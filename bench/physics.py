@@ -1,7 +1,8 @@
 """Compare a step of each built-in robot with MuJoCo's C library, on one core.
 
-Both act at random, through whole episodes. ppotui's time includes the observation, the
-reward and resets. MuJoCo's is that of mj_step alone, less the cost of calling it.
+Both act at random, through whole episodes. ppotui steps a batch of 8 robots, and then one alone.
+Its time includes the observation, the reward and resets.
+MuJoCo's is that of mj_step alone, less the cost of calling it.
 """
 
 import argparse
@@ -59,9 +60,11 @@ def time_mujoco(env_id: str) -> float:
     return nanoseconds / STEPS / 1000
 
 
-def time_ppotui(program: Path, env_id: str) -> float:
-    """Return ppotui's microseconds a step."""
-    return go_benchmark(program, f"Step/^{env_id}$", f"{5 * STEPS}x", "ns/op") / 1000
+def time_ppotui(program: Path, env_id: str) -> tuple[float, float]:
+    """Return ppotui's microseconds a step, in a batch and alone."""
+    in_batch = go_benchmark(program, f"Batch/^{env_id}$", f"{2 * STEPS}x", "ns/step")
+    alone = go_benchmark(program, f"Step/^{env_id}$", f"{3 * STEPS}x", "ns/op")
+    return in_batch / 1000, alone / 1000
 
 
 def main() -> None:
@@ -72,16 +75,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         program = build_go_tests("./envs/builtin", directory)
         use_one_core()
-        print("| Robot | MuJoCo, µs | ppotui, µs | Ratio | Its range |\n|---|--:|--:|--:|--:|")
+        print("| Robot | MuJoCo, µs | ppotui, µs | Ratio | Its range | Alone, µs |")
+        print("|---|--:|--:|--:|--:|--:|")
         for env_id in ROBOTS:
-            mujoco_times, ppotui_times = [], []
-            for _ in range(count):
-                mujoco_times.append(time_mujoco(env_id))
-                ppotui_times.append(time_ppotui(program, env_id))
-            ratios = sorted(a / b for a, b in zip(mujoco_times, ppotui_times, strict=True))
-            medians = map(statistics.median, (mujoco_times, ppotui_times, ratios))
-            cells = [env_id, *(f"{median:.1f}" for median in medians)]
-            print("|", " | ".join(cells), f"| {ratios[0]:.1f} to {ratios[-1]:.1f} |", flush=True)
+            rounds = [(time_mujoco(env_id), *time_ppotui(program, env_id)) for _ in range(count)]
+            theirs, ours, alone = (statistics.median(times) for times in zip(*rounds, strict=True))
+            ratios = sorted(times[0] / times[1] for times in rounds)
+            ratio = f"{statistics.median(ratios):.1f} | {ratios[0]:.1f} to {ratios[-1]:.1f}"
+            print(f"| {env_id} | {theirs:.1f} | {ours:.2f} | {ratio} | {alone:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

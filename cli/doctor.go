@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ppotui/ppotui/envs/builtin"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/python"
@@ -47,6 +48,7 @@ func (a app) doctor(c command, args []string) error {
 
 	report("build", describeBuild()+", CUDA through "+cuda.Binding)
 	report("cpu", describeCPU())
+	report("robots", "run on "+builtin.PhysicsTarget())
 	for _, dev := range cpu.All() {
 		check(dev)
 	}

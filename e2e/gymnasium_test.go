@@ -170,7 +170,8 @@ func TestVerifyFollowsArgumentsAndNoticesADifference(t *testing.T) {
 	sandbox(t)
 	const verify = "envs verify --python python --steps 300 "
 	ppotui(t, verify+"Ant-v5 --env-arg gravity=3 --env-arg mass_scale=2 --env-arg friction_scale=0.5 "+
-		"--env-arg healthy_z_range=0.3,inf")
+		"--env-arg gain_scale=0.7 --env-arg healthy_z_range=0.3,inf")
+	expectExit(t, verify+"Hopper-v5 --env-arg mass_scale=0.5,2", 2, "give one number")
 	ppotui(t, verify+"Humanoid-v4 --env-arg frame_skip=3") // Gymnasium's takes none.
 
 	// Gymnasium 1.2 takes this argument, and ignores it.

@@ -5,8 +5,11 @@
 package builtin
 
 import (
+	"math"
+
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/classic"
+	"github.com/ppotui/ppotui/envs/internal/lanes"
 	"github.com/ppotui/ppotui/envs/internal/racing"
 	"github.com/ppotui/ppotui/envs/internal/robots"
 	"github.com/ppotui/ppotui/envs/internal/teams"
@@ -115,4 +118,9 @@ func registerTeams() {
 		Tuned:          task.Preset{Settings: signal},
 		TunedForImages: task.Preset{Settings: signal + convolutions},
 	})
+}
+
+// PhysicsTarget names what the robots are compiled for on this machine, when there are many of them.
+func PhysicsTarget() string {
+	return lanes.NewGraph().Compile(lanes.BestTarget(math.MaxInt)).Target.Name
 }

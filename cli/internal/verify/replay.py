@@ -53,8 +53,8 @@ def make(env_id: str, arguments: Arguments) -> gym.Env:
     """Make a task, and apply the arguments that only ppotui has."""
     own = dict(arguments)
     frame_skip = own.pop("frame_skip", None) if env_id == "Humanoid-v4" else None
-    gravity, mass, friction = (
-        own.pop(k, None) for k in ("gravity", "mass_scale", "friction_scale")
+    gravity, mass, friction, gain = (
+        own.pop(k, None) for k in ("gravity", "mass_scale", "friction_scale", "gain_scale")
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # of Humanoid-v4
@@ -68,6 +68,7 @@ def make(env_id: str, arguments: Arguments) -> gym.Env:
         if isinstance(gravity, (int, float)):
             model.opt.gravity[2] = -gravity
         model.geom_friction[:, 0] *= friction or 1
+        model.actuator_gear[:] *= 1 if gain is None else gain
         if mass:
             model.body_mass[:] *= mass
             model.body_inertia[:] *= mass

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"strings"
+
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
@@ -62,6 +64,11 @@ func (t Task) config() (settings.Config, error) {
 	if !gym.Knows(c.Env) {
 		return c, usage.Errorf(
 			"%s is not one of Gymnasium's tasks, so there is nothing to compare it with", literal.Quote(c.Env))
+	}
+	for _, arg := range c.EnvArgs {
+		if strings.HasSuffix(settings.ArgName(arg.Key), "_scale") && len(literal.List(arg.Value)) > 1 {
+			return c, usage.Errorf("env-arg %s is a range, and verify compares one robot; give one number", arg.Key)
+		}
 	}
 	c.Python = t.Python
 	return c, nil

@@ -1,6 +1,9 @@
 package lanes
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // interpreterLanes is enough lanes to spread the cost of choosing each operation.
 const interpreterLanes = 8
@@ -54,25 +57,53 @@ func newInterpreted(nodes []node, ports []id) (program interpreted, slots int32,
 	return program, int32(len(slotOf)), constants
 }
 
-// run runs the program in the first few lanes of a frame.
+// vector is one slot of the interpreter's frame.
+type vector [interpreterLanes]float64
+
+// run runs the program in the first few lanes of a frame. The commonest operations have a
+// loop of their own.
 func (p interpreted) run(frame []float64, used int) {
-	row := func(slot int32) []float64 { return frame[slot*interpreterLanes:][:used] }
+	slots := unsafe.Slice((*vector)(frame), len(frame)/interpreterLanes)
+	used = min(used, interpreterLanes) // This spares the bounds checks.
 	for i := 0; i < len(p); i++ {
 		s := &p[i]
+		result, a, b, c := &slots[s.result], &slots[s.args[0]], &slots[s.args[1]], &slots[s.args[2]]
 		switch s.op {
 		case opEndIf, opLoop:
 		case opIf:
-			if !anyTrue(row(s.args[0])) {
+			if !anyTrue(a[:used]) {
 				i = s.target
 			}
 		case opEndLoop:
-			if anyTrue(row(s.args[0])) {
+			if anyTrue(a[:used]) {
 				i = s.target
 			}
 		case opLoad, opStore:
-			copy(row(s.result), row(s.args[0]))
+			*result = *a
+		case opAdd:
+			for lane := range used {
+				result[lane] = a[lane] + b[lane]
+			}
+		case opSub:
+			for lane := range used {
+				result[lane] = a[lane] - b[lane]
+			}
+		case opMul:
+			for lane := range used {
+				result[lane] = a[lane] * b[lane]
+			}
+		case opMulAdd:
+			for lane := range used {
+				result[lane] = math.FMA(a[lane], b[lane], c[lane])
+			}
+		case opNegMulAdd:
+			for lane := range used {
+				result[lane] = math.FMA(-a[lane], b[lane], c[lane])
+			}
 		default:
-			compute(s.op, row(s.result), row(s.args[0]), row(s.args[1]), row(s.args[2]))
+			for lane := range used {
+				result[lane] = computeLane(s.op, a[lane], b[lane], c[lane])
+			}
 		}
 	}
 }
@@ -84,37 +115,6 @@ func anyTrue(mask []float64) bool {
 		}
 	}
 	return false
-}
-
-// compute has a loop of its own for each of the commonest operations.
-func compute(o op, result, a, b, c []float64) {
-	a, b, c = a[:len(result)], b[:len(result)], c[:len(result)]
-	switch o {
-	case opAdd:
-		for i := range result {
-			result[i] = a[i] + b[i]
-		}
-	case opSub:
-		for i := range result {
-			result[i] = a[i] - b[i]
-		}
-	case opMul:
-		for i := range result {
-			result[i] = a[i] * b[i]
-		}
-	case opMulAdd:
-		for i := range result {
-			result[i] = math.FMA(a[i], b[i], c[i])
-		}
-	case opNegMulAdd:
-		for i := range result {
-			result[i] = math.FMA(-a[i], b[i], c[i])
-		}
-	default:
-		for i := range result {
-			result[i] = computeLane(o, a[i], b[i], c[i])
-		}
-	}
 }
 
 func computeLane(o op, a, b, c float64) float64 {
