@@ -162,7 +162,8 @@ func TestInfoBecomesStatistics(t *testing.T) {
 		if got[1]["reward_step"] != 1 || !maps.Equal(got[3], want) {
 			t.Errorf("the first episode has %v, and then %v", got[1], got[3])
 		}
-		want["success_rate"], want["reward_goal"] = 0, 0
+		delete(want, "success_rate") // The trainer counts both as 0.
+		delete(want, "reward_goal")
 		if !maps.Equal(got[7], want) {
 			t.Errorf("the second episode has %v", got[7])
 		}

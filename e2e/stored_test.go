@@ -66,6 +66,9 @@ func storePolicy(t *testing.T, env, path string) {
 			weights, shape := valuesOf[float32](t, tensor.TensorView)
 			clear(weights)
 			checkpoint.Tensor(tape, tensor.Name, weights, shape...)
+		case "action_map":
+			values, shape := valuesOf[float32](t, tensor.TensorView)
+			checkpoint.Tensor(tape, tensor.Name, values, shape...)
 		case "obs_norm":
 			moments, shape := valuesOf[float64](t, tensor.TensorView)
 			checkpoint.Tensor(tape, tensor.Name, moments, shape...)
