@@ -81,7 +81,9 @@ def main() -> None:
     rounds = range(args.rounds)
     for name, words in CASES.items():
         if name.endswith(endings):
-            report(name, [(rate(args.earlier, words, one), rate(BINARY, words, one)) for _ in rounds])
+            report(
+                name, [(rate(args.earlier, words, one), rate(BINARY, words, one)) for _ in rounds]
+            )
     if TWO_CORES.endswith(endings):
         words = "--env Ant-v5 --num-envs 32 --total-timesteps 500k"
         report(TWO_CORES, [(rate(BINARY, words, one), rate(BINARY, words, both)) for _ in rounds])
