@@ -67,7 +67,8 @@ func (p interpreted) run(frame []float64, used int) {
 	used = min(used, interpreterLanes) // This spares the bounds checks.
 	for i := 0; i < len(p); i++ {
 		s := &p[i]
-		result, a, b, c := &slots[s.result], &slots[s.args[0]], &slots[s.args[1]], &slots[s.args[2]]
+		result := &slots[s.result]
+		a, b, c := &slots[s.args[0]], &slots[s.args[1]], &slots[s.args[2]]
 		switch s.op {
 		case opEndIf, opLoop:
 		case opIf:

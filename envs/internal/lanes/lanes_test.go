@@ -67,7 +67,8 @@ func (r *randomProgram) expression() Value {
 
 func (r *randomProgram) trace(size, depth int) {
 	for range size {
-		switch choice := r.rng.IntN(40); {
+		choice := r.rng.IntN(40)
+		switch {
 		case choice == 0 && depth > 0:
 			r.traceBranch(depth)
 		case choice == 1 && depth > 0:

@@ -36,7 +36,8 @@ func (s isa) sparseRows() {
 	TEXT("sparseRows", NOSPLIT,
 		"func(c, start, a, b *float32, masks *uint64, rows, startStride, aStride, aStep int)")
 	Pragma("noescape")
-	c, start, a, b := param("c"), param("start"), param("a"), param("b")
+	c, start := param("c"), param("start")
+	a, b := param("a"), param("b")
 	masks, rows := param("masks"), param("rows")
 	startStride, aStride, aStep := stride("startStride"), stride("aStride"), stride("aStep")
 	repeat("row", rows, func() {
