@@ -74,7 +74,7 @@ func (a *Args) Range(key string, fallback [2]float64) [2]float64 {
 func parseRange(text string) (ends [2]float64, err error) {
 	items := literal.List(text)
 	if len(items) != 2 {
-		return ends, fmt.Errorf("%s is not a range such as 0.7,inf", literal.Quote(text))
+		return ends, fmt.Errorf("%s is not a range such as 0.7,1.2", literal.Quote(text))
 	}
 	for i, item := range items {
 		ends[i], err = literal.Float(item)

@@ -144,3 +144,12 @@ func TestRangesDrawScalesForEachEpisode(t *testing.T) {
 		}
 	}
 }
+
+func TestARangeLeavesTheEpisodesStartAlone(t *testing.T) {
+	for _, task := range []string{"Reacher-v5", "Pusher-v5"} {
+		drawn, stock := newSeededPlayer(t, task+" mass_scale=0.8,1.2", 1), newSeededPlayer(t, task, 1)
+		if got, want := drawn.out[0].Obs, stock.out[0].Obs; !floats.EqualApprox(got, want, 1e-12) {
+			t.Errorf("%s: got %v, want %v", task, got, want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -141,34 +142,33 @@ func (e *Evaluation) add(player *Player, totals []agentTotals) {
 
 // play has each player play an episode to its end, from the first episode on.
 func (o *EvalOptions) play(ctx context.Context, players []*Player, first int) error {
-	// inPlay calls a function for each player whose episode goes on, and reports whether there was one.
-	var failure error
-	inPlay := func(do func(episode int, player *Player) error) (found bool) {
-		for i, player := range players {
-			if failure != nil || player.Ended() {
-				continue
-			}
-			found = true
-			if err := cmp.Or(do(first+i, player), ctx.Err()); err != nil {
-				failure = fmt.Errorf("evaluating episode %d: %w", first+i, err)
-			}
-		}
-		return found
-	}
 	for i, player := range players {
 		if err := player.Begin(o.Seed, first+i); err != nil {
 			return fmt.Errorf("evaluating episode %d: %w", first+i, err)
 		}
 	}
-	choose := func(_ int, player *Player) error { return player.chooseActions() }
-	step := func(_ int, player *Player) error { return player.takeActions() }
+	// All choose before any steps, so that their environments can step as a batch.
+	phases := []func(episode int, player *Player) error{
+		func(_ int, player *Player) error { return player.chooseActions() },
+		func(_ int, player *Player) error { return player.takeActions() },
+	}
 	if o.Step != nil {
-		choose, step = func(int, *Player) error { return nil }, o.Step
+		phases = []func(int, *Player) error{o.Step}
 	}
-	for inPlay(choose) {
-		inPlay(step)
+	isInPlay := func(player *Player) bool { return !player.Ended() }
+	for slices.ContainsFunc(players, isInPlay) {
+		for _, phase := range phases {
+			for i, player := range players {
+				if player.Ended() {
+					continue
+				}
+				if err := cmp.Or(phase(first+i, player), ctx.Err()); err != nil {
+					return fmt.Errorf("evaluating episode %d: %w", first+i, err)
+				}
+			}
+		}
 	}
-	return failure
+	return nil
 }
 
 // MeanStd returns the mean and the population standard deviation of the returns.

@@ -29,8 +29,9 @@ type Player struct {
 	actors []*model.Actor // one for each member
 	// Stochastic samples actions, where the default is the most likely one.
 	Stochastic bool
-	// Return is the episode's so far. The others hold each agent's own, and its statistics once it is done.
-	Return       float64
+	// Return is the episode's so far.
+	Return float64
+	// agentReturns has each agent's own, and agentStats its statistics once it is done.
 	agentReturns []float64
 	agentStats   []StatSums
 

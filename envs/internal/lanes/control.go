@@ -150,6 +150,9 @@ func (g *Graph) branchOf(n id) id {
 // checkComputed panics if a node comes from a branch that may have been skipped.
 func (g *Graph) checkComputed(n id) {
 	for start := g.branchOf(n); start != 0; start = g.branchOf(start) {
+		if g.nodes[start].link == 0 { // It has no end yet, so it and those round it are open.
+			return
+		}
 		hasSameMask := func(open branch) bool { return g.nodes[open.node].args == g.nodes[start].args }
 		if !slices.ContainsFunc(g.branches, hasSameMask) {
 			panic("lanes: a value from an If is used outside it")

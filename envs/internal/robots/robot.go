@@ -100,8 +100,9 @@ func readNoise(args *envs.Args, scale float64, speeds speedDistribution) resetNo
 
 // restart seeds the episode and draws its first state and its scales.
 func (r *robot) restart(seed uint64, noise resetNoise) {
-	r.source.Seed(seed, seed)
 	r.sim.Reset()
+	r.drawScales(seed)
+	r.source.Seed(seed, seed)
 	qpos, qvel := r.Joints()
 	for i := range qpos {
 		qpos[i] += r.uniform(noise.position)
@@ -113,9 +114,15 @@ func (r *robot) restart(seed uint64, noise resetNoise) {
 			qvel[i] = r.uniform(noise.speed)
 		}
 	}
+}
+
+// drawScales has a random stream of its own, so that a range changes nothing else in an episode.
+func (r *robot) drawScales(seed uint64) {
+	r.source.Seed(seed, ^seed)
 	for i, bounds := range &r.design.Scales {
+		share := r.rng.Float64()
 		if bounds[0] != bounds[1] {
-			r.sim.Scales[i] = bounds[0] + (bounds[1]-bounds[0])*r.rng.Float64()
+			r.sim.Scales[i] = bounds[0] + (bounds[1]-bounds[0])*share
 		}
 	}
 }

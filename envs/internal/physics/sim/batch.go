@@ -63,10 +63,11 @@ func (b *batch) runAlone(s *Sim, work work, pairSlots int) {
 }
 
 // slotsFor returns room for some contacts, in one of few sizes, since each size is a program.
+// A program's length grows with the cube of its slots.
 func slotsFor(pairs int) int {
 	slots := usualPairSlots
 	for slots < pairs {
-		slots *= 3
+		slots += max(2*usualPairSlots, slots/2)
 	}
 	return slots
 }
