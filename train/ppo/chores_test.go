@@ -28,6 +28,7 @@ type choresEnv struct {
 	lock           string
 	stuck          bool
 	keys, slowFrom int
+	limit          int
 	delay          time.Duration
 
 	steps int
@@ -40,6 +41,7 @@ func init() {
 		e := &choresEnv{
 			lock:     a.String("lock", ""),
 			stuck:    a.Bool("stuck", false),
+			limit:    a.Int("limit", 2*choreCount, 0, 1000),
 			keys:     a.Int("keys", 0, 0, 1000),
 			slowFrom: a.Int("slow_from", 0, 0, 1e6),
 			delay:    time.Duration(a.Int("millis", 0, 0, 1000)) * time.Millisecond,
@@ -54,11 +56,11 @@ func init() {
 	})
 }
 
-func (*choresEnv) Spec() envs.Spec {
+func (e *choresEnv) Spec() envs.Spec {
 	return envs.Spec{
 		Observation: envs.ObservationSpace{Size: choreCount},
 		Action:      envs.ActionSpace{Choices: []int{choreCount}, Masked: true},
-		TimeLimit:   2 * choreCount,
+		TimeLimit:   e.limit,
 	}
 }
 
@@ -101,6 +103,9 @@ func (e *choresEnv) observe(o *envs.Outcome) {
 func (e *choresEnv) EpisodeStats() (stats []envs.Stat, _ error) {
 	for i := range e.keys {
 		stats = append(stats, envs.Stat{Name: fmt.Sprint("key_", e.seed, "_", i), Value: 7})
+	}
+	if e.keys == 0 {
+		stats = append(stats, envs.Stat{Name: "done", Value: float64(len(e.done))})
 	}
 	success := envs.Stat{Name: "success_rate"}
 	if slices.IsSorted(e.done) {

@@ -101,6 +101,16 @@ func TestReportedStatisticsAreBounded(t *testing.T) {
 	}
 }
 
+func TestOpenEpisodesCountOnlyUntilOneHasEnded(t *testing.T) {
+	for steps, want := range map[string]float64{"2": 2, "8": choreCount} {
+		h := newHarness(t, chores+".limit=0 total-timesteps=256 num-minibatches=1 num-steps="+steps)
+		h.trainToEnd()
+		if got := h.curve("env/done")[0]; got != want {
+			t.Errorf("after %s steps, %v chores are done", steps, got)
+		}
+	}
+}
+
 const endless = ".length=0 "
 
 func TestATaskWithNoEndIsCutInEvaluationsAndHasACurve(t *testing.T) {

@@ -107,6 +107,7 @@ func (c *Collector) discardBackground() {
 		for _, agent := range group.agents {
 			agent.moments.Clear()
 			agent.stats.Clear()
+			agent.unfinishedStats.Clear()
 		}
 		if group.lagging != nil {
 			group.lagging.upload()

@@ -88,14 +88,20 @@ func (c *Collector) countStep(env, t int) {
 }
 
 // countStats adds up the statistics that the environments of all ranks gave in a rollout.
+// Until an episode has ended, the open ones stand in.
 func (c *Collector) countStats() {
 	_, reported := c.FirstInstance().Env.(envs.Reporter)
 	for agent := range c.rolloutStats {
 		stats := &c.rolloutStats[agent]
 		stats.Clear()
 		for _, env := range c.envs {
-			stats.Merge(&env.agents[agent].stats)
-			env.agents[agent].stats.Clear()
+			slot := env.agents[agent]
+			stats.Merge(&slot.stats)
+			if c.Episodes.Ended() == 0 {
+				stats.Merge(&slot.unfinishedStats)
+			}
+			slot.stats.Clear()
+			slot.unfinishedStats.Clear()
 		}
 		stats.SumOverRanks(c.peers, reported)
 		c.Episodes.Stats.Merge(stats)

@@ -49,6 +49,8 @@ type agentSlot struct {
 	index   int
 	moments policy.Moments
 	stats   policy.StatSums
+	// unfinishedStats are those of the episode that the rollout left open.
+	unfinishedStats policy.StatSums
 }
 
 // newAgentGroup returns a group with no agents yet. padded says that some rows may stand for no step.
@@ -95,10 +97,11 @@ func newAgentGroup(
 
 func (g *AgentGroup) addAgent(p *policy.Policy) *agentSlot {
 	agent := &agentSlot{
-		group:   g,
-		index:   len(g.agents),
-		moments: policy.NewMoments(p.Spec.Observation.Size),
-		stats:   policy.NewStatSums(p.Spec),
+		group:           g,
+		index:           len(g.agents),
+		moments:         policy.NewMoments(p.Spec.Observation.Size),
+		stats:           policy.NewStatSums(p.Spec),
+		unfinishedStats: policy.NewStatSums(p.Spec),
 	}
 	g.agents = append(g.agents, agent)
 	return agent

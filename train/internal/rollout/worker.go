@@ -238,7 +238,7 @@ func (w *worker) step(env *envSlot, t int) error {
 			agent.stats.Add(agent.Agent)
 		}
 		if end == unfinished && w.policy.OpenEnded() && w.Episodes.Ended() == 0 {
-			if err := agent.stats.AddUnfinished(env.Instance); err != nil {
+			if err := agent.unfinishedStats.AddUnfinished(env.Instance); err != nil {
 				return err
 			}
 		}
