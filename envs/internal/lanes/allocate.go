@@ -24,8 +24,9 @@ func mayBeInMemory(o op, arg int) bool {
 		return false
 	case opSqrt, opMulAdd, opMulSub, opNegMulAdd:
 		return true
+	default:
+		return arg == 1 || o.isCommutative()
 	}
-	return arg == 1 || o.isCommutative()
 }
 
 // allocation is a program for a machine with some number of registers.

@@ -8,7 +8,7 @@
 //	control.go          cells, branches and loops
 //	optimize.go         dead code, and fused multiply-adds
 //	lifetimes.go, allocate.go   registers, by furthest next use
-//	x86.go, neon.go     machine code for AVX2, AVX-512 and NEON
+//	emit_*.go           machine code for AVX2, AVX-512 and NEON
 //	interpret.go        the portable twin, which runs the optimised graph itself
 //
 // Every operation rounds as IEEE 754 says, and the choice of what to fuse is made before

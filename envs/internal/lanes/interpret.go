@@ -51,6 +51,7 @@ func newInterpreted(nodes []node, ports []id) (program interpreted, slots int32,
 			program[stepOf[n.link]].target = len(program)
 		case opEndLoop:
 			s.target = stepOf[n.link]
+		default: // Arithmetic needs no more than its slots.
 		}
 		program = append(program, s)
 	}
@@ -126,7 +127,12 @@ func computeLane(o op, a, b, c float64) float64 {
 		return a / b
 	case opSqrt:
 		return math.Sqrt(a)
+	default:
+		return computeOnBits(o, a, b, c)
 	}
+}
+
+func computeOnBits(o op, a, b, c float64) float64 {
 	x, y := math.Float64bits(a), math.Float64bits(b)
 	var bits uint64
 	switch o {
@@ -150,6 +156,8 @@ func computeLane(o op, a, b, c float64) float64 {
 		bits = x ^ y
 	case opSelect:
 		bits = blend(x, y, math.Float64bits(c))
+	default:
+		panic("lanes: the interpreter has no such operation")
 	}
 	return math.Float64frombits(bits)
 }

@@ -18,12 +18,7 @@ type Target struct {
 	emit func([]instruction) []byte
 }
 
-var (
-	interpreter = &Target{Name: "interpreter", Lanes: interpreterLanes}
-	avx2        = &Target{Name: "avx2", Lanes: 4, registers: 16, emit: emitAVX2}
-	avx512      = &Target{Name: "avx512", Lanes: 8, registers: 32, emit: emitAVX512}
-	armNEON     = &Target{Name: "neon", Lanes: 2, registers: neonRegisters, emit: emitNEON}
-)
+var interpreter = &Target{Name: "interpreter", Lanes: interpreterLanes}
 
 // Targets returns those that this processor can run: the interpreter, and then its own, narrowest first.
 func Targets() []*Target { return append([]*Target{interpreter}, nativeTargets()...) }

@@ -2,10 +2,12 @@
 
 package cpu
 
-// Only AVX2's kernels skip zeros. These are called directly, so that their masks can stay on the stack.
+import "github.com/ppotui/ppotui/model/device"
 
-func nonzeros(*uint64, *float32, int) { panic("cpu: there is no sparse kernel") }
+// Only AVX2's kernels skip zeros, so here no product is sparse.
 
-func sparseRows(_, _, _, _ *float32, _ *uint64, _, _, _, _ int) {
-	panic("cpu: there is no sparse kernel")
-}
+func (d *Device) isSparse(_, _ device.Matrix) bool { return d.skipsZeros }
+
+func sparseMatMul(_, _, _ device.Matrix, _ []float32) { panic("cpu: there is no sparse kernel") }
+
+func sparseAddTransposedMatMul(_, _, _ device.Matrix) { panic("cpu: there is no sparse kernel") }

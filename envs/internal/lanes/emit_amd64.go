@@ -1,6 +1,13 @@
+//go:build !purego
+
 package lanes
 
 import "encoding/binary"
+
+var (
+	avx2   = &Target{Name: "avx2", Lanes: 4, registers: 16, emit: emitAVX2}
+	avx512 = &Target{Name: "avx512", Lanes: 8, registers: 32, emit: emitAVX512}
+)
 
 // x86 writes code for AVX2 with FMA, or for AVX-512 F and DQ. The frame's address is in RDI.
 type x86 struct {

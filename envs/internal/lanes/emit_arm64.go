@@ -1,6 +1,10 @@
+//go:build !purego
+
 package lanes
 
 import "encoding/binary"
+
+var armNEON = &Target{Name: "neon", Lanes: 2, registers: neonRegisters, emit: emitNEON}
 
 // neon writes code for arm64, on vectors of two lanes. The frame's address is in X0, and it
 // overwrites X1.
