@@ -135,9 +135,7 @@ func (r *Recorder) Step(episode int, player *Player) error {
 		l.Terminated, l.Truncated = a.Terminated, a.Truncated
 		l.Metrics = nil
 		if a.Done {
-			stats := NewStatSums(player.policy.Spec)
-			stats.Add(&a)
-			stats.Report(&l.Metrics, "env/")
+			player.agentStats[i].Report(&l.Metrics, "env/")
 		}
 		if err := r.encoder.Encode(l); err != nil {
 			return fmt.Errorf("recording: %w", err)

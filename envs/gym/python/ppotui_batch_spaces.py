@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
+from ppotui_observations import ARRAYS, CONTAINERS
 from ppotui_spaces import DISCRETE, Refusal, options, parts, shaped
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     # It takes the observations of all lanes, the lanes to write, and a vector for each of those.
     Writer = Callable[[Any, Lanes, Array], None]
 
-CONTAINERS = (spaces.Tuple, spaces.Dict)
 WHOLE = "the batch of observations"
 
 
@@ -79,7 +79,7 @@ class BatchObservations:
             return self.parts_writer(space, where)
         if isinstance(space, DISCRETE):
             return self.one_hot_writer(space, where)
-        if isinstance(space, (spaces.Box, spaces.MultiBinary)):
+        if isinstance(space, ARRAYS):
             return self.values_writer(space, where)
         return lambda *_: None  # It is text.
 

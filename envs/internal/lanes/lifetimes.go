@@ -30,7 +30,6 @@ func findLifetimes(nodes []node) lifetimes {
 		l.end[n] = max(l.end[n], time)
 	}
 
-	stores := map[id][]id{}
 	for i, n := range nodes {
 		for _, arg := range n.args {
 			if arg != 0 {
@@ -41,10 +40,8 @@ func findLifetimes(nodes []node) lifetimes {
 		if n.op == opLoad || n.op == opStore {
 			needAt(n.link, id(i))
 		}
-		if n.op == opStore {
-			stores[n.link] = append(stores[n.link], id(i))
-		}
 	}
+	stores := storesByCell(nodes)
 	for i, n := range nodes {
 		if n.op != opLoad {
 			continue

@@ -10,14 +10,20 @@ func (g *Graph) optimized() []node {
 	return nodes
 }
 
-// removeDead leaves out every node that no port depends on.
-func removeDead(nodes []node, ports []id) {
+// storesByCell lists the stores to each cell, in order.
+func storesByCell(nodes []node) map[id][]id {
 	stores := map[id][]id{}
 	for i, n := range nodes {
 		if n.op == opStore {
 			stores[n.link] = append(stores[n.link], id(i))
 		}
 	}
+	return stores
+}
+
+// removeDead leaves out every node that no port depends on.
+func removeDead(nodes []node, ports []id) {
+	stores := storesByCell(nodes)
 	live := make([]bool, len(nodes))
 	needed := slices.Clone(ports)
 	for len(needed) > 0 {

@@ -50,13 +50,16 @@ func signOf(number int, among [2]value) value {
 }
 
 func (r *Robot) planPairs(slots int) {
+	if !r.model.SelfCollision {
+		return
+	}
 	for i, second := range r.geoms {
 		for _, first := range r.geoms[:i] {
 			a, b := first, second
 			if a.Flat {
 				a, b = b, a
 			}
-			if !r.model.SelfCollision || !canTouch(a, b) {
+			if !canTouch(a, b) {
 				continue
 			}
 			surface := a.Surface.Combine(b.Surface)
