@@ -83,6 +83,9 @@ func (o ObservationSpace) validateLayout() error {
 		if end > o.Size {
 			return fmt.Errorf("its grid %d ends at %d, beyond the vector's %d values", i, end, o.Size)
 		}
+		if end > o.ActorSize() {
+			return fmt.Errorf("its grid %d ends at %d, among the critic's own values, which hold no grids", i, end)
+		}
 	}
 	return nil
 }

@@ -28,11 +28,17 @@ type Spec struct {
 type ObservationSpace struct {
 	// Size is the length of the vector.
 	Size int
+	// CriticOnly is how many values at the end of the vector the critic alone sees, such as
+	// what a simulator knows and a real robot cannot measure. The critic sees the rest too.
+	CriticOnly int
 	// Image is the shape of the image. The zero value means none.
 	Image ImageShape
 	// Layout may be nil, for a vector with no pictures in it.
 	Layout *Layout
 }
+
+// ActorSize returns how many values at the start of the vector the actor sees.
+func (o ObservationSpace) ActorSize() int { return o.Size - o.CriticOnly }
 
 // ImageShape is the shape of an image of bytes.
 type ImageShape struct {
@@ -111,12 +117,16 @@ func (s Spec) NewOutcomes() []Outcome {
 func (s Spec) validate() error {
 	image := s.Observation.Image
 	switch {
-	case min(s.Observation.Size, image.Height, image.Width, image.Channels, s.Agents, s.TimeLimit) < 0:
+	case min(s.Observation.Size, s.Observation.CriticOnly, image.Height, image.Width, image.Channels, s.Agents, s.TimeLimit) < 0:
 		return errors.New("a size is negative")
 	case image != ImageShape{} && image.Height*image.Width*image.Channels == 0:
 		return fmt.Errorf("its image of %d×%d×%d is empty", image.Height, image.Width, image.Channels)
 	case s.Observation.Size == 0 && image.Height*image.Width*image.Channels == 0:
 		return errors.New("it has no observation")
+	case s.Observation.ActorSize() < 0:
+		return fmt.Errorf("it keeps %d values for the critic, of a vector of %d", s.Observation.CriticOnly, s.Observation.Size)
+	case s.Observation.ActorSize() == 0 && image == ImageShape{}:
+		return errors.New("its whole observation is for the critic, which leaves the actor none")
 	case len(s.Action.Low) != len(s.Action.High):
 		return fmt.Errorf("its action has %d lower bounds and %d upper bounds", len(s.Action.Low), len(s.Action.High))
 	case len(s.Action.Low)+len(s.Action.Choices) == 0:
