@@ -345,7 +345,7 @@ func (in *Instance) Starts() []int {
 
 // Notes returns what the user should know of how the environment is read.
 func (in *Instance) Notes() []string {
-	if annotated, ok := in.Env.(interface{ Notes() []string }); ok {
+	if annotated, ok := in.Env.(envs.Noter); ok {
 		return annotated.Notes()
 	}
 	return nil
