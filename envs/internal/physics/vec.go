@@ -32,3 +32,5 @@ func (a Vec) Length() float64 { return math.Sqrt(a.Dot(a)) }
 
 // Unit returns a/|a|.
 func (a Vec) Unit() Vec { return a.Scale(1 / a.Length()) }
+
+func (a Vec) array() [3]float64 { return [3]float64{a.X, a.Y, a.Z} }

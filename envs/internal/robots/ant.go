@@ -125,9 +125,9 @@ func findBody(text string, bodies []string) (int, error) {
 }
 
 func antModel() *physics.Model {
-	skin := physics.Surface{Friction: 1, Margin: 0.01, Softness: physics.DefaultSoftness()}
-	solid := material{Density: 5, Surface: skin}
-	motor := jointDefaults{Armature: 1, Damping: 1, Gear: 150}
+	skin := physics.Surface{Sliding: 1, Margin: 0.01, Softness: physics.DefaultSoftness()}
+	solid := material{Density: 5, Filter: floorOnly, Surface: skin}
+	motor := jointDefaults{Armature: 1, Damping: 1}
 	legs := []struct {
 		name                string
 		outwards, ankleAxis vec
@@ -155,9 +155,10 @@ func antModel() *physics.Model {
 			physics.Body{Name: "shin_" + number, Pos: leg.outwards, Joints: joints(ankle), Geoms: limb(2)},
 		))
 	}
-	return &physics.Model{
-		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity, Floor: &physics.Floor{Surface: skin},
-		ControlLimit: 1, MotorOrder: []int{6, 7, 0, 1, 2, 3, 4, 5},
-		Roots: []physics.Body{torso},
-	}
+	const lastHip = 7 // The last leg has the first two controls.
+	return onFloor(&physics.Model{
+		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity,
+		Roots:     []physics.Body{torso},
+		Actuators: slices.Concat(motors(lastHip, 1, times(2, 150)...), motors(1, 1, times(6, 150)...)),
+	}, skin)
 }

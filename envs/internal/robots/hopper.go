@@ -37,15 +37,15 @@ func hopperModel() *physics.Model {
 	softness.Near = 0.8
 	softness.Far = 0.8
 	softness.Width = 0.01
-	model := legged{
+	return legged{
 		legs:           1,
-		skin:           physics.Surface{Friction: 0.9, Margin: 0.001, Softness: softness},
-		floor:          physics.Surface{Friction: 1, Margin: 0.001, Softness: softness},
-		joint:          jointDefaults{Armature: 1, Damping: 1, Gear: 200},
+		skin:           physics.Surface{Sliding: 0.9, Margin: 0.001, Softness: softness},
+		floor:          physics.Surface{Sliding: 1, Margin: 0.001, Softness: softness},
+		joint:          jointDefaults{Armature: 1, Damping: 1},
+		gear:           200,
+		filter:         everything,
 		footAhead:      0.065,
 		footHalfLength: 0.195,
 		footFriction:   2,
 	}.model()
-	model.SelfCollision = true
-	return model
 }

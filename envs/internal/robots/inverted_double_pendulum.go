@@ -86,9 +86,10 @@ func invertedDoublePendulumModel() *physics.Model {
 			Geoms:  geoms(noContact(physics.Water).rod(vec{}, vec{Z: poleLength}, 0.045)),
 		}
 	}
-	slider := jointDefaults{Damping: 0.05, Gear: 500, Margin: 0.01}
+	slider := jointDefaults{Damping: 0.05, Margin: 0.01}
 	return &physics.Model{
-		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity.Plus(1e-5, alongX), ControlLimit: 1,
-		Roots: onCart(slider, pole("lower pole", 0), pole("upper pole", poleLength)),
+		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity.Plus(1e-5, alongX),
+		Actuators: motors(0, 1, 500),
+		Roots:     onCart(slider, pole("lower pole", 0), pole("upper pole", poleLength)),
 	}
 }

@@ -61,8 +61,8 @@ func invertedPendulumModel() *physics.Model {
 		Geoms:  geoms(noContact(physics.Water).rod(vec{}, xz(0.001, poleLength), 0.049)),
 	}
 	return &physics.Model{
-		Timestep: 0.02, Integrator: physics.RK4, Gravity: earthGravity, ControlLimit: 3,
-		Roots: onCart(jointDefaults{Damping: 1, Gear: 100}, pole),
+		Timestep: 0.02, Integrator: physics.RK4, Gravity: earthGravity, Actuators: motors(0, 3, 100),
+		Roots: onCart(jointDefaults{Damping: 1}, pole),
 	}
 }
 

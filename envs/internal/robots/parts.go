@@ -2,6 +2,7 @@ package robots
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
@@ -23,13 +24,38 @@ func xz(x, z float64) vec { return vec{X: x, Z: z} }
 // material is what a robot's geoms are made of. Its own shape is ignored.
 type material physics.Geom
 
+// These filters are for geoms that touch the floor alone, and for those that touch each other too.
+var (
+	floorOnly  = physics.Filter{Type: 1}
+	everything = physics.Filter{Type: 1, Affinity: 1}
+)
+
 // noContact is a material that touches nothing.
-func noContact(density float64) material { return material{Density: density, NoContact: true} }
+func noContact(density float64) material { return material{Density: density} }
+
+// onFloor gives a model its contacts, with a floor that has friction and between its own geoms.
+func onFloor(model *physics.Model, floor physics.Surface) *physics.Model {
+	floor.Dimensions = 3
+	model.Contacts = model.PairGeoms(everything, floor)
+	return model
+}
+
+// motors returns those of the joints that are numbered from first on, with a gear for each and
+// with controls within ±limit.
+func motors(first int, limit float64, gears ...float64) (all []physics.Actuator) {
+	for i, gear := range gears {
+		all = append(all, physics.Actuator{Joint: first + i, Gear: gear, Gain: 1, ControlRange: physics.Range{-limit, limit}})
+	}
+	return all
+}
+
+// times returns a gear so many times.
+func times(count int, gear float64) []float64 { return slices.Repeat([]float64{gear}, count) }
 
 // tilted returns a capsule that leans from upright towards x.
 func (m material) tilted(center vec, tilt, radius, halfLength float64) physics.Geom {
-	m.Center = center
-	m.Axis = xz(math.Sincos(tilt))
+	m.Pos = center
+	m.Rot = physics.Turn(alongY, tilt)
 	m.Radius = radius
 	m.HalfLength = halfLength
 	return physics.Geom(m)
@@ -38,8 +64,8 @@ func (m material) tilted(center vec, tilt, radius, halfLength float64) physics.G
 // rod returns the capsule around a segment.
 func (m material) rod(from, to vec, radius float64) physics.Geom {
 	span := to.Sub(from)
-	m.Center = from.Plus(0.5, span)
-	m.Axis = span.Unit()
+	m.Pos = from.Plus(0.5, span)
+	m.Rot = physics.Towards(span)
 	m.Radius = radius
 	m.HalfLength = span.Length() / 2
 	return physics.Geom(m)
@@ -56,7 +82,7 @@ func (m material) ball(center vec, radius float64) physics.Geom {
 
 // cylinder returns an upright cylinder.
 func (m material) cylinder(radius, halfHeight float64) physics.Geom {
-	m.Flat = true
+	m.Shape = physics.Cylinder
 	return m.tilted(vec{}, 0, radius, halfHeight)
 }
 
@@ -66,7 +92,7 @@ type jointDefaults physics.Joint
 // hinge returns a joint with a range, unless both ends are 0.
 func (j jointDefaults) hinge(axis vec, low, high float64) physics.Joint {
 	j.Axis = axis
-	j.Range = [2]float64{low, high}
+	j.Range = physics.Range{low, high}
 	j.Limit = physics.DefaultSoftness()
 	return physics.Joint(j)
 }

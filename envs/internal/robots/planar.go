@@ -21,6 +21,9 @@ func newPlanarLocomotion(args *envs.Args, model *physics.Model, frameSkip int, t
 	return &locomotion{r, task}, nil
 }
 
+// planarRootJoints is how many joints freeInPlane returns.
+const planarRootJoints = 3
+
 // freeInPlane returns a root's joints. The vertical one reads z in the
 // reference pose.
 func freeInPlane(z float64) []physics.Joint {
@@ -36,13 +39,15 @@ func freeInPlane(z float64) []physics.Joint {
 type legged struct {
 	legs        int
 	skin, floor physics.Surface
+	filter      physics.Filter
 	joint       jointDefaults
+	gear        float64
 	// The foot's centre is footAhead of the ankle.
 	footAhead, footHalfLength, footFriction float64
 }
 
 func (l legged) model() *physics.Model {
-	solid := material{Density: physics.Water, Surface: l.skin}
+	solid := material{Density: physics.Water, Filter: l.filter, Surface: l.skin}
 	torso := physics.Body{
 		Name: "torso", Pos: xz(0, 1.25),
 		Joints: freeInPlane(1.25),
@@ -51,16 +56,16 @@ func (l legged) model() *physics.Model {
 	for range l.legs {
 		torso.Children = append(torso.Children, l.leg(solid))
 	}
-	return &physics.Model{
-		Timestep: 0.002, Integrator: physics.RK4, Gravity: earthGravity, ControlLimit: 1,
-		Floor: &physics.Floor{Surface: l.floor},
-		Roots: []physics.Body{torso},
-	}
+	return onFloor(&physics.Model{
+		Timestep: 0.002, Integrator: physics.RK4, Gravity: earthGravity,
+		Roots:     []physics.Body{torso},
+		Actuators: motors(planarRootJoints, 1, times(3*l.legs, l.gear)...),
+	}, l.floor)
 }
 
 func (l legged) leg(solid material) physics.Body {
 	sole := solid
-	sole.Surface.Friction = l.footFriction
+	sole.Surface.Sliding = l.footFriction
 	hinge := func(low, high float64) []physics.Joint {
 		return joints(l.joint.hinge(vec{Y: -1}, low*degree, high*degree))
 	}

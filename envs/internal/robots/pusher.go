@@ -101,24 +101,28 @@ func pusherModel() *physics.Model {
 			Geoms:  geoms(shape),
 		}
 	}
-	return &physics.Model{
-		Timestep: 0.01, Integrator: physics.Euler, ControlLimit: 2, SelfCollision: true,
-		Floor: &physics.Floor{Height: tableHeight, Surface: skin},
+	// The object slides level, so the table would hold it up to no effect.
+	object, table := physics.Filter{Affinity: 1}, physics.Filter{Affinity: 1}
+	model := &physics.Model{
+		Timestep: 0.01, Integrator: physics.Euler, FloorHeight: tableHeight,
+		Actuators: motors(0, 2, times(armJoints, 1)...),
 		Roots: []physics.Body{
 			pusherArm(skin),
-			onTable("object", -0.275, material{Density: 0.01, Surface: skin}.cylinder(0.05, 0.05)),
+			onTable("object", -0.275, material{Density: 0.01, Filter: object, Surface: skin}.cylinder(0.05, 0.05)),
 			onTable("goal", -0.323, noContact(1e-5).cylinder(0.08, 0.001)),
 		},
 	}
+	model.Contacts = model.PairGeoms(table, skin)
+	return model
 }
 
 // pusherArm returns the arm, of which only the hand has a skin and can touch anything.
 func pusherArm(skin physics.Surface) physics.Body {
 	const density = 300
 	casing := noContact(density)
-	finger := material{Density: density, Surface: skin}
+	finger := material{Density: density, Filter: everything, Surface: skin}
 	part := func(name string, x float64, axis vec, low, high, damping float64, shape physics.Geom) physics.Body {
-		motor := jointDefaults{Armature: 0.04, Damping: damping, Gear: 1}
+		motor := jointDefaults{Armature: 0.04, Damping: damping}
 		return physics.Body{Name: name, Pos: vec{X: x}, Joints: joints(motor.hinge(axis, low, high)), Geoms: geoms(shape)}
 	}
 

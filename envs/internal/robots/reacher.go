@@ -84,7 +84,7 @@ func (r *reacher) observe(obs []float64) float64 {
 
 func reacherModel() *physics.Model {
 	solid := noContact(physics.Water)
-	motor := jointDefaults{Armature: 1, Damping: 1, Gear: 200}
+	motor := jointDefaults{Armature: 1, Damping: 1}
 	link := geoms(solid.rod(vec{}, vec{X: 0.1}, 0.01))
 	arm := chain(
 		physics.Body{Name: "upper arm", Pos: vec{Z: 0.01}, Joints: joints(motor.hinge(alongZ, 0, 0)), Geoms: link},
@@ -100,7 +100,7 @@ func reacherModel() *physics.Model {
 		Geoms: geoms(solid.ball(vec{}, 0.009)),
 	}
 	return &physics.Model{
-		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity, ControlLimit: 1,
+		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity, Actuators: motors(0, 1, 200, 200),
 		Roots: []physics.Body{arm, target},
 	}
 }

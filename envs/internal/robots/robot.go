@@ -64,15 +64,21 @@ func (r *robot) UnmarshalBinary(b []byte) error        { return r.sim.UnmarshalB
 func (r *robot) Joints() (qpos, qvel []float64)        { return r.sim.Qpos, r.sim.Qvel }
 func (r *robot) Constants() []physics.Constants        { return r.sim.Constants() }
 
-func (r *robot) Draw(scene *envs.Scene) { r.view.draw(scene, r.sim.Outlines()) }
+func (r *robot) Draw(scene *envs.Scene) {
+	r.view.draw(scene, outlinesOf(r.sim.Tree().PlaceGeoms(r.sim.Qpos)))
+}
 
 func (r *robot) stepSeconds() float64 { return r.design.Model.Timestep * float64(r.design.Steps) }
 
 func (r *robot) spec(observations, timeLimit int, stats ...string) envs.Spec {
-	limit := float32(r.design.Model.ControlLimit)
+	var action envs.ActionSpace
+	for _, a := range r.design.Model.Actuators {
+		action.Low = append(action.Low, float32(a.ControlRange[0]))
+		action.High = append(action.High, float32(a.ControlRange[1]))
+	}
 	return envs.Spec{
 		Observation: envs.ObservationSpace{Size: observations},
-		Action:      envs.Box(r.sim.Motors(), -limit, limit),
+		Action:      action,
 		TimeLimit:   timeLimit,
 		StepSeconds: r.stepSeconds(),
 		Stats:       stats,

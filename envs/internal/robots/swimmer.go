@@ -37,23 +37,23 @@ func swimmerReward(w rewardWeights, t transition) float64 {
 
 func swimmerModel() *physics.Model {
 	solid := noContact(physics.Water)
-	passive := jointDefaults{Armature: 0.1}
-	motor := jointDefaults{Armature: 0.1, Gear: 150}
+	joint := jointDefaults{Armature: 0.1}
 	segment := func(name string, x float64) physics.Body {
 		return physics.Body{
 			Name: name, Pos: vec{X: x},
-			Joints: joints(motor.hinge(alongZ, -100*degree, 100*degree)),
+			Joints: joints(joint.hinge(alongZ, -100*degree, 100*degree)),
 			Geoms:  geoms(solid.rod(vec{}, vec{X: -1}, 0.1)),
 		}
 	}
 	head := physics.Body{
 		Name:   "head",
-		Joints: joints(passive.slide(alongX, 0, 0), passive.slide(alongY, 0, 0), passive.hinge(alongZ, 0, 0)),
+		Joints: joints(joint.slide(alongX, 0, 0), joint.slide(alongY, 0, 0), joint.hinge(alongZ, 0, 0)),
 		Geoms:  geoms(solid.rod(vec{X: 1.5}, vec{X: 0.5}, 0.1)),
 	}
 	return &physics.Model{
-		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity, ControlLimit: 1,
-		Fluid: physics.Fluid{Density: 4000, Viscosity: 0.1},
-		Roots: []physics.Body{chain(head, segment("middle", 0.5), segment("tail", -1))},
+		Timestep: 0.01, Integrator: physics.RK4, Gravity: earthGravity,
+		Actuators: motors(planarRootJoints, 1, 150, 150),
+		Fluid:     physics.Fluid{Density: 4000, Viscosity: 0.1},
+		Roots:     []physics.Body{chain(head, segment("middle", 0.5), segment("tail", -1))},
 	}
 }

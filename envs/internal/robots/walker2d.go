@@ -32,9 +32,11 @@ func walker2dReward(w rewardWeights, t transition) float64 {
 func walker2dModel() *physics.Model {
 	return legged{
 		legs:           2,
-		skin:           physics.Surface{Friction: 0.9, Softness: physics.DefaultSoftness()},
-		floor:          physics.Surface{Friction: 0.7, Softness: physics.DefaultSoftness()},
-		joint:          jointDefaults{Armature: 0.01, Damping: 0.1, Gear: 100},
+		skin:           physics.Surface{Sliding: 0.9, Softness: physics.DefaultSoftness()},
+		floor:          physics.Surface{Sliding: 0.7, Softness: physics.DefaultSoftness()},
+		joint:          jointDefaults{Armature: 0.01, Damping: 0.1},
+		gear:           100,
+		filter:         floorOnly,
 		footAhead:      0.1,
 		footHalfLength: 0.1,
 		footFriction:   1.9,

@@ -55,10 +55,12 @@ func choose(m mask, a, b vec) vec {
 	return vec{m.Select(a.x, b.x), m.Select(a.y, b.y), m.Select(a.z, b.z)}
 }
 
-// snapped returns a constant vector without the rounding that keeps a part such as cos 90° from folding.
+// snapped returns a constant without the rounding that keeps a part such as cos 90° from folding.
+func snapped(v physics.Vec) vec { return constVec(v).snapped() }
+
 func (a vec) snapped() vec {
 	snap := func(v value) value {
-		const rounding = 1e-15
+		const rounding = 4e-15
 		if x := constant(v); math.Abs(x-math.Round(x)) < rounding {
 			return lanes.Const(math.Round(x) + 0)
 		}
@@ -87,6 +89,15 @@ type matrix struct{ x, y, z vec }
 var identity = matrix{vec{x: one}, vec{y: one}, vec{z: one}}
 
 func (m matrix) times(v vec) vec { return vec{}.plusProduct(m, v) }
+
+func (m matrix) timesMatrix(other matrix) matrix {
+	return matrix{m.times(other.x), m.times(other.y), m.times(other.z)}
+}
+
+func matrixOf(q physics.Quat) matrix {
+	axes := q.Axes()
+	return matrix{snapped(axes[0]), snapped(axes[1]), snapped(axes[2])}
+}
 
 // plusProduct returns a + m·v.
 func (a vec) plusProduct(m matrix, v vec) vec { return a.plus(v.x, m.x).plus(v.y, m.y).plus(v.z, m.z) }
@@ -168,6 +179,9 @@ func (s symmetric) add(other symmetric) symmetric {
 func (s symmetric) plusOuter(weight value, v vec) symmetric {
 	return s.add(outer(v.scale(weight), v).upper())
 }
+
+// plusMixed returns s + a·bᵀ + b·aᵀ.
+func (s symmetric) plusMixed(a, b vec) symmetric { return s.add(outer(a, b).add(outer(b, a)).upper()) }
 
 // plusPoint adds the moment of inertia of a mass at a point.
 func (s symmetric) plusPoint(mass value, at vec) symmetric {

@@ -1,13 +1,17 @@
 package dynamics
 
-import "github.com/ppotui/ppotui/envs/internal/lanes"
+import (
+	"slices"
+
+	"github.com/ppotui/ppotui/envs/internal/lanes"
+)
 
 // The rows between two links fall outside the tree. Their forces f solve
 //
 //	(J·M⁻¹·Jᵀ + 1/weight)·f = reference − J·a
 //
 // where M and a are those of the tree with its floor contacts and limits. The matrix is
-// factored as L·D·Lᵀ a row at a time, each in a branch within the last, so a slot that
+// factored as L·D·Lᵀ a slot at a time, each in a branch within the last, so a slot that
 // no lane uses costs nothing.
 
 // factoredRow is one row of that system.
@@ -31,39 +35,47 @@ func (r *Robot) solveCoupling() {
 		own = append(own, d.effort)
 	}
 	efforts := newCells(r.g, own)
-	r.solveSlotsAfter(nil, efforts)
+	r.solveSlots(r.pairSlots, nil, efforts)
 	for i, effort := range efforts.get() {
 		r.dofs[i].effort = effort
 	}
 }
 
-func (r *Robot) solveSlotsAfter(earlier []factoredRow, efforts cells) {
-	if len(earlier) == len(r.pairSlots) {
+// solveSlots factors the rows of some slots, which come after some earlier rows, and then
+// substitutes back through them.
+func (r *Robot) solveSlots(slots []*pairSlot, earlier []factoredRow, efforts cells) {
+	if len(slots) == 0 {
 		return
 	}
-	slot := r.pairSlots[len(earlier)]
+	slot := slots[0]
 	r.g.If(slot.used, func() {
-		row := r.factor(slot, earlier, efforts.get())
-		r.solveSlotsAfter(append(earlier, row), efforts)
-
-		force := row.force.Get()
-		for i, other := range earlier {
-			other.force.Add(row.lower[i].Mul(force).Neg())
+		rows := slices.Clip(earlier)
+		for i := range slot.rows {
+			rows = append(rows, r.factor(slot, i, rows, efforts.get()))
 		}
-		for i, effort := range row.efforts {
-			efforts[i].Add(effort.Mul(force))
+		r.solveSlots(slots[1:], rows, efforts)
+
+		for _, row := range slices.Backward(rows[len(earlier):]) {
+			force := row.force.Get()
+			for i, lower := range row.lower {
+				rows[i].force.Add(lower.Mul(force).Neg())
+			}
+			for i, effort := range row.efforts {
+				efforts[i].Add(effort.Mul(force))
+			}
 		}
 	})
 }
 
-func (r *Robot) factor(slot *pairSlot, earlier []factoredRow, own []value) (row factoredRow) {
+func (r *Robot) factor(slot *pairSlot, edge int, earlier []factoredRow, own []value) (row factoredRow) {
+	constraint := &slot.rows[edge]
 	var loads []twist
 	for _, sign := range slot.signs {
-		loads = append(loads, slot.load.scale(sign))
+		loads = append(loads, slot.edge(edge).scale(sign))
 	}
 	row.efforts = r.propagate(loads, make([]value, len(r.dofs)))
-	diagonal := r.product(row.efforts, row.efforts).Add(slot.weight.Inverse())
-	row.rhs = slot.reference.Sub(r.product(row.efforts, own))
+	diagonal := r.product(row.efforts, row.efforts).Add(constraint.weight.Inverse())
+	row.rhs = constraint.reference.Sub(r.product(row.efforts, own))
 
 	var scaled []value // its row of L·D
 	for _, other := range earlier {
@@ -76,7 +88,7 @@ func (r *Robot) factor(slot *pairSlot, earlier []factoredRow, own []value) (row 
 		diagonal = diagonal.Minus(entry, lower)
 		row.rhs = row.rhs.Minus(lower, other.rhs)
 	}
-	row.invDiagonal = slot.slack.Get().Select(zero, diagonal.Inverse())
+	row.invDiagonal = constraint.slack.Get().Select(zero, diagonal.Inverse())
 	row.force = r.g.Cell(row.rhs.Mul(row.invDiagonal))
 	return row
 }

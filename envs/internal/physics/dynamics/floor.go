@@ -1,118 +1,136 @@
 package dynamics
 
 import (
+	"cmp"
+
 	"github.com/ppotui/ppotui/envs/internal/lanes"
+	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-// floorContact is the sphere at one end of a capsule, against the floor. It has a row for each
-// edge of its friction pyramid, or without friction one row.
-type floorContact struct {
-	geom *geom
-	// end is in the link's frame.
-	end      vec
-	margin   float64
-	friction value
-	spring   spring
-	rows     []row
+// floorGeom is a geom that can touch the floor, at a fixed number of points.
+type floorGeom struct {
+	*geom
+	margin float64
+	// These are the coefficients of friction.
+	sliding, spinning, rolling value
+	spring                     spring
+	contacts                   []*floorContact
 
+	// near is true where it may touch. Its contacts can be used only in an If on that.
+	near mask
+}
+
+// floorContact is one point of a geom against the floor. It has a row for each edge of its
+// friction pyramid, or without friction one row.
+type floorContact struct {
+	pyramid
+	rows     []row
 	touching mask
-	// These, and the rows' values, can be used only in an If on touching. The edges are
-	// up ± tangents[0] and up ± tangents[1].
-	point    vec
-	tangents [2]vec
+}
+
+// frictionOf returns a coefficient of friction at the program's scale.
+func frictionOf(coefficient float64, scale value) value {
+	const least = 1e-5
+	return scale.Scale(max(coefficient, least))
+}
+
+// contactSpring returns a contact's spring, given the sum of its two bodies' inverse weights.
+func (r *Robot) contactSpring(s physics.Surface, sliding, invWeight value) spring {
+	if s.Dimensions > 1 {
+		square := sliding.Square()
+		invWeight = invWeight.Mul(square.Shift(1)).Mul(square.Scale(2 / cmp.Or(r.model.ImpedanceRatio, 1)))
+	}
+	return newSpring(s.Softness, r.model.Timestep, invWeight)
 }
 
 func (r *Robot) planFloorContacts(frictionScale value) {
-	if r.model.Floor == nil {
-		return
-	}
-	for _, g := range r.geoms {
-		if g.NoContact || g.Flat {
+	for _, c := range r.model.Contacts {
+		g, surface := r.geoms[c.B], c.Surface
+		if c.A != physics.Floor || g.body.link == r.world {
 			continue
 		}
-		surface := g.Surface.Combine(r.model.Floor.Surface)
-		friction := frictionScale.Scale(surface.Friction)
-		invWeight, edges := g.body.invWeight, 1
-		if surface.Friction > 0 {
-			square := friction.Square()
-			invWeight, edges = invWeight.Mul(square.Shift(1)).Mul(square.Scale(2)), 4
+		f := &floorGeom{
+			geom:     g,
+			margin:   surface.Margin,
+			sliding:  frictionOf(surface.Sliding, frictionScale),
+			spinning: frictionOf(surface.Spinning, frictionScale),
+			rolling:  frictionOf(surface.Rolling, frictionScale),
 		}
-		ends := []vec{g.center.add(g.half).snapped(), g.center.sub(g.half).snapped()}
-		if g.HalfLength == 0 {
-			ends = ends[:1]
+		f.spring = r.contactSpring(surface, f.sliding, g.body.invWeight)
+		for range g.lowPointCount() {
+			f.contacts = append(f.contacts, &floorContact{rows: newRows(r.g, edgeCount(surface.Dimensions))})
 		}
-		for _, end := range ends {
-			c := &floorContact{geom: g, end: end, margin: surface.Margin, friction: friction}
-			c.spring = newSpring(surface.Softness, r.model.Timestep, invWeight)
-			for range edges {
-				c.rows = append(c.rows, row{slack: r.g.Flag(mask{})})
-			}
-			g.body.link.floor = append(g.body.link.floor, c)
-		}
+		g.body.link.floor = append(g.body.link.floor, f)
 	}
 }
 
 // collideFloor finds the contacts of one link that touch, and their rows.
 func (r *Robot) collideFloor(l *link) {
-	for _, c := range l.floor {
-		floor := r.origin.z.Neg().Shift(r.model.Floor.Height)
-		height := l.heightOf(c.end)
-		c.touching = height.Less(floor.Shift(c.geom.Radius + c.margin))
-		r.constrained = r.constrained.Or(c.touching)
+	floor := r.origin.z.Neg().Shift(r.model.FloorHeight)
+	l.nearFloor = mask{}
+	for _, f := range l.floor {
+		if f.Shape == physics.Capsule { // Its ends are as quick to test as a bound would be.
+			f.near = lanes.Bool(true)
+			r.collideGeom(f, floor)
+			for _, c := range f.contacts {
+				l.nearFloor = l.nearFloor.Or(c.touching)
+			}
+			continue
+		}
+		f.near = f.lowestBound().Less(floor.Shift(f.margin))
+		r.g.If(f.near, func() { r.collideGeom(f, floor) })
+		l.nearFloor = l.nearFloor.Or(f.near)
+	}
+	r.constrained = r.constrained.Or(l.nearFloor)
+}
+
+func (r *Robot) collideGeom(f *floorGeom, floor value) {
+	l := f.body.link
+	for i, low := range f.lowPoints() {
+		c := f.contacts[i]
+		c.touching = low.height.Less(floor.Shift(low.radius + f.margin))
 		r.g.If(c.touching, func() {
-			gap := height.Sub(floor).Shift(-c.geom.Radius)
-			c.point = l.locate(c.end)
-			c.point.z = floor.Add(gap.Scale(0.5)) // midway between the surfaces
-			c.alignPyramid(l.frame.times(c.geom.half).level())
-			weight, restAccel := c.spring.at(gap.Neg().Shift(c.margin))
+			gap := low.height.Sub(floor).Shift(-low.radius)
+			point := low.locate()
+			point.z = floor.Add(gap.Scale(0.5)) // midway between the surfaces
+			c.pyramid = f.pyramidAt(point, len(c.rows))
+			weight, restAccel := f.spring.at(gap.Neg().Shift(f.margin))
 			for i, speed := range c.alongEdges(l.velocity) {
-				c.rows[i].weight, c.rows[i].reference = weight, c.spring.reference(restAccel, speed)
+				c.rows[i].weight, c.rows[i].reference = weight, f.spring.reference(restAccel, speed)
 			}
 		})
 	}
 }
 
-// alignPyramid turns the pyramid to the capsule's projection on the floor.
-func (c *floorContact) alignPyramid(projection vec) {
-	t := vec{y: c.friction}
-	// A quarter turn gives the same pyramid, so one that stays along an axis need not be turned.
-	if !isZero(projection.x) && !isZero(projection.y) {
-		length := projection.length()
-		isTilted := lanes.Const(1e-15 * c.geom.HalfLength).Less(length)
-		t = choose(isTilted, projection.scale(c.friction.Div(length)), t)
+// pyramidAt returns the pyramid at a point. A capsule's is turned to its projection on the floor.
+func (f *floorGeom) pyramidAt(point vec, edges int) pyramid {
+	first := identity.y
+	if f.Shape == physics.Capsule {
+		projection := f.body.link.frame.times(f.half).level()
+		// A quarter turn gives the same pyramid, so one that stays along an axis need not be turned.
+		if !isZero(projection.x) && !isZero(projection.y) {
+			length := projection.length()
+			isTilted := lanes.Const(1e-15 * f.HalfLength).Less(length)
+			first = choose(isTilted, projection.scale(length.Inverse()), first)
+		}
 	}
-	c.tangents = [2]vec{t, {x: t.y.Neg(), y: t.x}}
+	second := identity.z.cross(first)
+	slides := []vec{first.scale(f.sliding), second.scale(f.sliding)}
+	spins := []vec{{z: f.spinning}, first.scale(f.rolling), second.scale(f.rolling)}
+	return newPyramid(point, identity.z, slides, spins, edges)
 }
 
-// alongEdges returns each row's part of a link's velocity or acceleration.
-func (c *floorContact) alongEdges(motion twist) []value {
-	v := motion.at(c.point)
-	first, second := c.tangents[0].dot(v), c.tangents[1].dot(v)
-	return []value{v.z.Add(first), v.z.Sub(first), v.z.Add(second), v.z.Sub(second)}[:len(c.rows)]
-}
-
-// sumOfEdges returns Σ amount·edge.
-func (c *floorContact) sumOfEdges(amount func(row int) value) vec {
-	var a [4]value
-	for i := range c.rows {
-		a[i] = amount(i)
-	}
-	sum := vec{z: a[0].Add(a[1]).Add(a[2].Add(a[3]))}
-	return sum.plus(a[0].Sub(a[1]), c.tangents[0]).plus(a[2].Sub(a[3]), c.tangents[1])
-}
-
-// asInertia returns what the rows that are not slack add to their link: the inertia
-// Σ weight·edge·edgeᵀ at the point, and the force Σ weight·reference·edge.
-func (c *floorContact) asInertia() (inertia, twist) {
-	var w [4]value
-	for i := range c.rows {
-		w[i] = c.rows[i].activeWeight()
-	}
-	sum := c.sumOfEdges(func(i int) value { return w[i] })
-	mass := symmetric{diagonal: vec{z: sum.z}, off: vec{y: sum.x, z: sum.y}}
-	mass = mass.plusOuter(w[0].Add(w[1]), c.tangents[0]).plusOuter(w[2].Add(w[3]), c.tangents[1])
-	force := c.sumOfEdges(func(i int) value { return w[i].Mul(c.rows[i].reference) })
-	return inertiaAt(c.point, mass), forceAt(c.point, force)
+// eachFloorContact traces body for each of a link's contacts, in the lanes where it touches.
+func (r *Robot) eachFloorContact(l *link, body func(*floorGeom, *floorContact)) {
+	r.g.If(l.nearFloor, func() {
+		for _, f := range l.floor {
+			r.g.If(f.near, func() {
+				for _, c := range f.contacts {
+					r.g.If(c.touching, func() { body(f, c) })
+				}
+			})
+		}
+	})
 }
 
 // addFloorContacts is a system's constrain.
@@ -121,18 +139,19 @@ func (r *Robot) addFloorContacts(l *link, m inertia, load twist) (inertia, twist
 		return m, load
 	}
 	inertias, loads := newCells(r.g, m.values()), newCells(r.g, load.values())
-	for _, c := range l.floor {
-		r.g.If(c.touching, func() {
-			extraInertia, extraLoad := c.asInertia()
-			inertias.add(extraInertia.values())
-			loads.add(extraLoad.values())
-		})
-	}
+	r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) {
+		weights, forces := make([]value, len(c.rows)), make([]value, len(c.rows))
+		for i := range c.rows {
+			weights[i] = c.rows[i].activeWeight()
+			forces[i] = weights[i].Mul(c.rows[i].reference)
+		}
+		inertias.add(c.inertia(weights).values())
+		loads.add(c.load(forces).values())
+	})
 	return inertiaOf(inertias.get()), twistOf(loads.get())
 }
 
-// load returns the contact's load on its link, once the system is solved.
-func (c *floorContact) load() twist {
-	along := c.alongEdges(c.geom.body.link.accel)
-	return forceAt(c.point, c.sumOfEdges(func(i int) value { return c.rows[i].force(along[i]) }))
+// solvedLoad returns the contact's load on its link, once the system is solved.
+func (c *floorContact) solvedLoad(l *link) twist {
+	return c.load(forcesOf(c.rows, c.alongEdges(l.accel)))
 }

@@ -7,12 +7,19 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-// Scales multiply every mass and inertia, every coefficient of friction, and every motor's gear.
-type Scales struct{ Mass, Friction, Gain lanes.Value }
+// Scales multiply every mass and inertia, every coefficient of friction, and every actuator's force.
+type Scales struct {
+	Mass, Friction, Gain lanes.Value
+	// Links is empty, or multiplies each link's mass further. That leaves the constraints as hard as they were.
+	Links []lanes.Value
+}
 
 // Ports are what a traced program reads and writes.
 type Ports struct {
-	Controls   []lanes.Value
+	Controls []lanes.Value
+	// Earlier is empty, or has the controls that still hold for the first Delay time steps.
+	Earlier    []lanes.Value
+	Delay      lanes.Value
 	Scales     Scales
 	Qpos, Qvel []lanes.Cell
 	// Readings gets the values of some [Sensors].
@@ -26,10 +33,11 @@ type Ports struct {
 // robot can be planned once.
 func (r *Robot) plan(g *lanes.Graph, ports *Ports, pairSlots int) {
 	r.g = g
-	r.setMasses(ports.Scales.Mass)
+	r.setMasses(ports.Scales.Mass, ports.Scales.Links)
 	r.planLimits()
+	r.planDryFriction(cells(ports.Qvel).get())
 	r.planFloorContacts(ports.Scales.Friction)
-	r.planPairs(pairSlots)
+	r.planPairs(ports.Scales.Friction, pairSlots)
 	ports.MostPairs.Set(zero)
 }
 
@@ -44,24 +52,26 @@ func (r *Robot) TraceRefresh(g *lanes.Graph, ports *Ports, sensors *Sensors, pai
 		_, torques = r.constraintForces()
 		ports.MostPairs.Set(r.pairCount)
 	}
-	cells(ports.Readings).set(r.read(sensors, make([]twist, len(r.bodies)), torques))
+	noLoads, noFootholds := make([]twist, len(r.bodies)), make([]value, FootholdSize*len(sensors.Footholds))
+	cells(ports.Readings).set(r.read(sensors, noLoads, torques, noFootholds))
 }
 
 // TraceSteps traces a number of time steps under the ports' controls. As in MuJoCo, the readings
 // are stale: they come from the last Runge–Kutta stage, or from before the last Euler update.
 func (r *Robot) TraceSteps(g *lanes.Graph, ports *Ports, sensors *Sensors, pairSlots, steps int) {
 	r.plan(g, ports, pairSlots)
-	for i, d := range r.motors {
-		control := ports.Controls[i].Clamp(-r.model.ControlLimit, r.model.ControlLimit)
-		d.motor = control.Mul(ports.Scales.Gain.Scale(d.Gear))
-	}
 	g.Repeat(steps, func(step value) {
+		controls := slices.Clone(ports.Controls)
+		for i, earlier := range ports.Earlier {
+			controls[i] = step.Less(ports.Delay).Select(earlier, controls[i])
+		}
+		r.control(controls, ports.Scales.Gain)
 		isLastStep := step.Equal(lanes.Const(float64(steps - 1)))
 		afterSolving := func(isLastStage mask) {
 			ports.MostPairs.Set(ports.MostPairs.Get().Max(r.pairCount))
 			g.If(isLastStep.And(isLastStage), func() {
 				loads, torques := r.constraintForces()
-				cells(ports.Readings).set(r.read(sensors, loads, torques))
+				cells(ports.Readings).set(r.read(sensors, loads, torques, r.footholds(sensors.Footholds)))
 			})
 		}
 		if r.model.Integrator == physics.RK4 {
@@ -92,28 +102,53 @@ func plus(a []value, s value, b []value) (sum []value) {
 	return sum
 }
 
-// euler solves the constraints first, and then takes damping implicitly:
-// (M + h·damping)·a′ = M·a.
+// euler updates the velocities, and then the positions by the new velocities.
 func (r *Robot) euler(qpos, qvel cells, afterSolving func(isLastStage mask)) {
-	h := r.model.Timestep
+	h := lanes.Const(r.model.Timestep)
 	r.evaluate(qpos.get(), qvel.get())
-	r.g.If(r.constrained, r.solve)
-	afterSolving(lanes.Bool(true))
+	damping := r.implicitDamping()
+	if slices.ContainsFunc(damping, func(v value) bool { return !isZero(v) }) {
+		r.g.If(r.constrained, r.solve)
+		afterSolving(lanes.Bool(true))
+		r.dampImplicitly(damping)
+	} else {
+		r.solve()
+		afterSolving(lanes.Bool(true))
+	}
+	qvel.set(plus(qvel.get(), h, r.jointAccels()))
+	qpos.set(r.advanced(qpos.get(), qvel.get(), h))
+}
 
+// implicitDamping returns how much of each degree of freedom's damping the integrator takes implicitly.
+func (r *Robot) implicitDamping() []value {
+	damping := make([]value, len(r.dofs))
+	for i, d := range r.dofs {
+		switch r.model.Integrator {
+		case physics.Euler:
+			damping[i] = lanes.Const(d.Damping)
+		case physics.ImplicitFast:
+			damping[i] = d.servoDamping.Shift(d.Damping)
+		case physics.RK4, physics.ExplicitEuler:
+		}
+	}
+	return damping
+}
+
+// dampImplicitly keeps the solved constraints' forces, and solves (M + h·damping)·a′ = M·a.
+func (r *Robot) dampImplicitly(damping []value) {
 	s := r.unconstrained()
 	loads, torques := r.constraintForces()
-	for _, b := range r.bodies {
-		s.loads[b.link.number] = s.loads[b.link.number].add(loads[b.number])
+	for _, l := range r.links {
+		for _, b := range l.bodies {
+			s.loads[l.number] = s.loads[l.number].add(loads[b.number])
+		}
 	}
-	for i, d := range r.dofs {
+	for i := range r.dofs {
 		s.torques[i] = s.torques[i].Add(torques[i])
-		s.armatures[i] = s.armatures[i].Shift(h * d.Damping)
+		s.armatures[i] = s.armatures[i].Add(damping[i].Scale(r.model.Timestep))
 	}
 	r.eliminate(s)
 	r.substitute()
-
-	qvel.set(plus(qvel.get(), lanes.Const(h), r.jointAccels()))
-	qpos.set(r.advanced(qpos.get(), qvel.get(), lanes.Const(h)))
 }
 
 // rungeKutta collides and solves afresh at each of its four stages.

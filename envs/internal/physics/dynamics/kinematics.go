@@ -7,16 +7,15 @@ import (
 // place computes each link's pose, and each degree of freedom's motion.
 func (r *Robot) place(qpos []value) {
 	links := r.links
+	r.world.anchor = vec{}
 	if r.free {
 		r.origin = vecOf(qpos)
 		links[0].frame = rotationOf(qpos[3:])
+		r.world.anchor = r.origin.neg()
 		links = links[1:]
 	}
 	for _, l := range links {
 		l.frame, l.anchor = l.up.frame, l.up.anchor
-		if l.up == r.world && l.number > 0 {
-			l.anchor = r.origin.neg()
-		}
 		// The origin follows the first root up to its first hinge, since sums about a distant
 		// point would lose their precision.
 		if l.number == 0 {
@@ -39,6 +38,7 @@ func (r *Robot) place(qpos []value) {
 				*moved = moved.plus(q, axis)
 			}
 		}
+		r.world.anchor = r.origin.neg()
 	}
 }
 
@@ -59,12 +59,17 @@ func (r *Robot) computeLoads(qpos, qvel []value) {
 		if r.free && l.number == 0 {
 			l.velocity = twist{angular: l.frame.times(vecOf(qvel[3:])), linear: vecOf(qvel)}
 			l.biasAccel.linear = antigravity.plusCross(l.velocity.linear, l.velocity.angular)
+			for _, d := range l.dofs {
+				d.torque = d.motion.dot(l.velocity).Scale(-d.Damping)
+			}
 		} else {
 			l.propagateVelocity(qpos, qvel)
 		}
 		l.computeBiasLoad()
 		if r.model.Fluid != (physics.Fluid{}) {
-			l.load = l.load.add(l.fluidLoad(r.model.Fluid))
+			for _, b := range l.bodies {
+				l.load = l.load.add(b.fluidLoad(r.model.Fluid))
+			}
 		}
 	}
 }
@@ -74,7 +79,8 @@ func (l *link) propagateVelocity(qpos, qvel []value) {
 	v, a := l.up.velocity, l.up.biasAccel
 	for _, d := range l.dofs {
 		rate := qvel[d.index]
-		d.torque = d.motor.Sub(rate.Scale(d.Damping)).Sub(qpos[d.position].Scale(d.Stiffness))
+		stretch := qpos[d.position].Shift(-d.SpringRef)
+		d.torque = d.motor.Sub(rate.Scale(d.Damping)).Sub(stretch.Scale(d.Stiffness))
 		joint := d.motion.scale(rate)
 		a.angular = a.angular.plusCross(v.angular, joint.angular)
 		a.linear = a.linear.plusCross(v.angular, joint.linear).plusCross(v.linear, joint.angular)

@@ -13,7 +13,7 @@ type limit struct {
 
 func (r *Robot) planLimits() {
 	for _, d := range r.dofs {
-		if d.Limited() {
+		if d.Range.Limited() {
 			d.limit = &limit{row: row{slack: r.g.Flag(mask{})}, spring: newSpring(d.Limit, r.model.Timestep, d.invWeight)}
 		}
 	}

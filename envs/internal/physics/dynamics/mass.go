@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/ppotui/ppotui/envs/internal/lanes"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
@@ -34,76 +32,53 @@ func (s *solid) moment(frame matrix) symmetric {
 	return moment
 }
 
-// solidOf returns the solid that some geoms make, with all their masses scaled.
-func solidOf(geoms []*geom, scale value) solid {
-	var mass value
-	var firstMoment vec
-	for _, g := range geoms {
-		own, _, _ := g.Inertia()
-		mass = mass.Shift(own)
-		firstMoment = firstMoment.plus(lanes.Const(own), g.center)
-	}
-	if isZero(mass) {
-		return solid{}
-	}
-	center := firstMoment.scale(mass.Inverse()).snapped()
-	var moment symmetric
-	for _, g := range geoms {
-		own, axial, transverse := g.Inertia()
-		moment = moment.add(isotropic(lanes.Const(transverse))).plusPoint(lanes.Const(own), g.center.sub(center))
-		if g.HalfLength > 0 {
-			moment = moment.plusOuter(lanes.Const(axial-transverse), g.half.unit())
+// solidOf returns a distribution with its mass scaled.
+func solidOf(i physics.Inertial, scale value) solid {
+	const rounding = 1e-14
+	moments := []float64{i.Moments.X, i.Moments.Y, i.Moments.Z}
+	middle := slices.Sorted(slices.Values(moments))[1]
+	s := solid{mass: scale.Scale(i.Mass), center: snapped(i.Center), common: scale.Scale(middle)}
+	for j, axis := range i.Rot.Axes() {
+		if excess := moments[j] - middle; math.Abs(excess) > rounding*middle {
+			s.axes = append(s.axes, principalAxis{snapped(axis), scale.Scale(excess)})
 		}
 	}
-	s := solid{mass: mass.Mul(scale), center: center}
-	s.setMoment(moment, scale)
 	return s
 }
 
-func (s *solid) setMoment(moment symmetric, scale value) {
-	full := moment.full()
-	var entries []float64
-	for _, v := range slices.Concat(full.x.values(), full.y.values(), full.z.values()) {
-		entries = append(entries, constant(v))
-	}
-	var eigen mat.EigenSym
-	eigen.Factorize(mat.NewSymDense(3, entries), true) // It converges for any finite matrix.
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-
-	const rounding = 1e-14
-	moments := eigen.Values(nil) // in rising order
-	s.common = scale.Scale(moments[1])
-	for i, principal := range moments {
-		if excess := principal - moments[1]; math.Abs(excess) > rounding*moments[1] {
-			axis := constVec(physics.Vec{X: vectors.At(0, i), Y: vectors.At(1, i), Z: vectors.At(2, i)})
-			s.axes = append(s.axes, principalAxis{axis.snapped(), scale.Scale(excess)})
+// setMasses scales all masses, and finds the inverse weights. If there are scales for
+// the links, it then applies those too.
+func (r *Robot) setMasses(scale value, linkScales []value) {
+	if r.model.TotalMass != 0 {
+		var total float64
+		for _, b := range r.bodies {
+			total += b.inertial.Mass
 		}
+		scale = scale.Scale(r.model.TotalMass / total)
+	}
+	r.world.setMass(scale)
+	for _, l := range r.links {
+		l.setMass(scale)
+	}
+	r.measureInvWeights()
+	for i, own := range linkScales {
+		r.links[i].setMass(scale.Mul(own))
 	}
 }
 
-// setMasses gives the bodies and the links the mass of their geoms, times a scale.
-func (r *Robot) setMasses(scale value) {
-	if total := r.model.TotalMass; total != 0 {
-		scale = scale.Scale(total / constant(solidOf(r.geoms, one).mass))
+func (l *link) setMass(scale value) {
+	var parts []physics.Inertial
+	for _, b := range l.bodies {
+		b.local = solidOf(b.inertial, scale)
+		parts = append(parts, b.inertial)
 	}
-	geomsWhere := func(belongs func(*body) bool) []*geom {
-		return slices.DeleteFunc(slices.Clone(r.geoms), func(g *geom) bool { return !belongs(g.body) })
-	}
-	for _, b := range r.bodies {
-		b.local = solidOf(geomsWhere(func(other *body) bool { return other == b }), scale)
-	}
-	for _, l := range r.links {
-		geoms := geomsWhere(func(b *body) bool { return b.link == l })
-		l.local, l.box = solidOf(geoms, scale), boxOf(solidOf(geoms, one))
-	}
-	r.measureInvWeights()
+	l.local = solidOf(physics.Weld(parts...), scale)
 }
 
 // measureInvWeights finds J·M⁻¹·Jᵀ in the reference pose, for each dof and each body's centre.
 func (r *Robot) measureInvWeights() {
-	r.place(constants(r.Rest))
-	r.computeLoads(constants(r.Rest), make([]value, len(r.dofs)))
+	r.place(constants(r.Tree.Rest))
+	r.computeLoads(constants(r.Tree.Rest), make([]value, len(r.dofs)))
 	r.eliminate(r.unconstrained())
 	invWeight := func(loads []twist, torques []value) value {
 		efforts := r.propagate(loads, torques)
@@ -116,13 +91,16 @@ func (r *Robot) measureInvWeights() {
 	}
 	for _, b := range r.bodies {
 		b.invWeight = zero
+		if b.link == r.world {
+			continue
+		}
 		for _, force := range []vec{identity.x, identity.y, identity.z} {
 			loads := make([]twist, len(r.links))
 			loads[b.link.number] = forceAt(b.link.locate(b.local.center), force)
 			b.invWeight = b.invWeight.Add(invWeight(loads, make([]value, len(r.dofs))).Scale(1.0 / 3))
 		}
 		if r.onlySlides(b.link) {
-			b.invWeight = b.local.mass.Inverse()
+			b.invWeight = b.link.local.mass.Inverse()
 			for _, d := range b.link.dofs {
 				d.invWeight = b.invWeight
 			}
@@ -147,15 +125,15 @@ func constants(numbers []float64) (values []value) {
 
 // Constants returns what is derived for each body, with all masses scaled.
 func (r *Robot) Constants(massScale float64) (all []physics.Constants) {
-	r.setMasses(lanes.Const(massScale))
+	r.setMasses(lanes.Const(massScale), nil)
 	for _, b := range r.bodies {
 		c := physics.Constants{
 			Mass:      constant(b.local.mass),
 			Inertia:   constant(b.local.moment(identity).diagonal.y),
 			InvWeight: constant(b.invWeight),
 		}
-		if last := b.link.dofs[len(b.link.dofs)-1]; last.Kind == physics.Hinge {
-			c.JointInvWeight = constant(last.invWeight)
+		if dofs := b.link.dofs; len(dofs) > 0 && dofs[len(dofs)-1].Kind == physics.Hinge {
+			c.JointInvWeight = constant(dofs[len(dofs)-1].invWeight)
 		}
 		all = append(all, c)
 	}

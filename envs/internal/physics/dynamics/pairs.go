@@ -1,92 +1,131 @@
 package dynamics
 
 import (
-	"math"
+	"fmt"
 	"slices"
 
 	"github.com/ppotui/ppotui/envs/internal/lanes"
+	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-// pair is two geoms that can touch, without friction. Only b may be a cylinder.
+// pair is two geoms that can touch. Only b may be a cylinder.
 type pair struct {
 	a, b   *geom
 	margin float64
-	spring spring
+	// friction is 0 for a contact that only pushes.
+	friction value
+	spring   spring
 }
 
-// pairSlot is one contact between two links. A robot has many pairs and few of them touch, so
-// each lane gathers its own into a few slots. Which links a slot joins differs from lane to lane.
-type pairSlot struct {
-	row
-	used mask
-	// These, and the row's values, can be used only in an If on used. load is on b, for a
-	// unit of force, and the opposite is on a.
-	load   twist
-	record pairRecord
-	// signs has, for each link, 1 if it is b's, −1 if it is a's, and otherwise 0.
-	signs []value
+// pairGroup is the pairs between the same two links.
+type pairGroup struct {
+	pairs []*pair
+	// bounds, unless it is nil, is two capsules that touch whenever any of the pairs does.
+	bounds *pair
 }
 
-// pairRecord is what a pair that touches writes to a slot.
-type pairRecord struct {
-	point, normal     vec
-	weight, reference value
-	// These are the numbers of a's and b's.
-	links, bodies [2]value
+// checkPair returns an error for a contact between two geoms that cannot be simulated.
+func (r *Robot) checkPair(c physics.Contact) error {
+	if c.A == physics.Floor {
+		return nil
+	}
+	a, b := r.orderedGeoms(c)
+	if a.Shape != physics.Capsule || b.Shape != physics.Capsule && b.Shape != physics.Cylinder {
+		return fmt.Errorf("geoms %q and %q have shapes that cannot touch each other", a.Name, b.Name)
+	}
+	if c.Surface.Dimensions > 3 {
+		return fmt.Errorf("geoms %q and %q can have no friction against spinning or rolling", a.Name, b.Name)
+	}
+	return nil
 }
 
-func (p *pairRecord) values() []value {
-	return slices.Concat(p.point.values(), p.normal.values(), []value{p.weight, p.reference}, p.links[:], p.bodies[:])
+// orderedGeoms returns a contact's geoms, with any cylinder second.
+func (r *Robot) orderedGeoms(c physics.Contact) (a, b *geom) {
+	a, b = r.geoms[min(c.A, c.B)], r.geoms[max(c.A, c.B)]
+	if a.Shape == physics.Cylinder {
+		return b, a
+	}
+	return a, b
 }
 
-func pairRecordOf(v []value) pairRecord {
-	return pairRecord{vecOf(v), vecOf(v[3:]), v[6], v[7], [2]value(v[8:]), [2]value(v[10:])}
+func (r *Robot) planPairs(frictionScale value, slots int) {
+	count, dimensions := 0, 1
+	for _, c := range r.model.Contacts {
+		if c.A == physics.Floor {
+			continue
+		}
+		a, b := r.orderedGeoms(c)
+		p := &pair{a: a, b: b, margin: c.Surface.Margin}
+		if c.Surface.Dimensions > 1 {
+			p.friction = frictionOf(c.Surface.Sliding, frictionScale)
+		}
+		p.spring = r.contactSpring(c.Surface, p.friction, a.body.invWeight.Add(b.body.invWeight))
+		r.addToGroup(p)
+		count++
+		dimensions = max(dimensions, c.Surface.Dimensions)
+	}
+	for _, group := range r.pairs {
+		group.bound()
+	}
+	for range min(slots, count) {
+		r.pairSlots = append(r.pairSlots, &pairSlot{rows: newRows(r.g, edgeCount(dimensions))})
+	}
 }
 
-// signOf returns 1 where number is the second of two, −1 where it is the first, and otherwise 0.
-func signOf(number int, among [2]value) value {
-	is := func(v value) value { return v.Equal(lanes.Const(float64(number))).Keep(one) }
-	return is(among[1]).Sub(is(among[0]))
+func (r *Robot) addToGroup(p *pair) {
+	i := slices.IndexFunc(r.pairs, func(group *pairGroup) bool {
+		first := group.pairs[0]
+		return first.a.body.link == p.a.body.link && first.b.body.link == p.b.body.link
+	})
+	if i < 0 {
+		i = len(r.pairs)
+		r.pairs = append(r.pairs, &pairGroup{})
+	}
+	r.pairs[i].pairs = append(r.pairs[i].pairs, p)
 }
 
-func (r *Robot) planPairs(slots int) {
-	if !r.model.SelfCollision {
+// bound gives the group its bounds, if it has enough pairs to gain by them.
+func (group *pairGroup) bound() {
+	const leastPairs = 4
+	if len(group.pairs) < leastPairs {
 		return
 	}
-	for i, second := range r.geoms {
-		for _, first := range r.geoms[:i] {
-			a, b := first, second
-			if a.Flat {
-				a, b = b, a
+	var first, second []*geom
+	group.bounds = &pair{}
+	for _, p := range group.pairs {
+		first, second = append(first, p.a), append(second, p.b)
+		group.bounds.margin = max(group.bounds.margin, p.margin)
+	}
+	group.bounds.a, group.bounds.b = capsuleRound(first), capsuleRound(second)
+}
+
+// capsuleRound returns a capsule that holds some capsules and cylinders of one link. Its axis
+// joins the two of their ends that are furthest apart.
+func capsuleRound(geoms []*geom) *geom {
+	var ends []physics.Vec
+	for _, g := range geoms {
+		ends = append(ends, g.pose.Locate(physics.Vec{Z: g.HalfLength}), g.pose.Locate(physics.Vec{Z: -g.HalfLength}))
+	}
+	from, span := ends[0], physics.Vec{}
+	for _, a := range ends {
+		for _, b := range ends {
+			if b.Sub(a).Length() > span.Length() {
+				from, span = a, b.Sub(a)
 			}
-			if !canTouch(a, b) {
-				continue
-			}
-			surface := a.Surface.Combine(b.Surface)
-			spring := newSpring(surface.Softness, r.model.Timestep, a.body.invWeight.Add(b.body.invWeight))
-			r.pairs = append(r.pairs, &pair{a: a, b: b, margin: surface.Margin, spring: spring})
 		}
 	}
-	for range min(slots, len(r.pairs)) {
-		r.pairSlots = append(r.pairSlots, &pairSlot{row: row{slack: r.g.Flag(mask{})}})
+	pose := physics.Pose{Pos: from.Plus(0.5, span), Rot: physics.Towards(span)}
+	axis := pose.Rot.Rotate(physics.Vec{Z: 1})
+	capsule := &physics.Geom{HalfLength: span.Length() / 2}
+	for i, end := range ends {
+		const rounding = 1e-9
+		offAxis := end.Sub(from).Cross(axis).Length()
+		capsule.Radius = max(capsule.Radius, offAxis+geoms[i/2].Radius+rounding)
 	}
+	return newGeom(capsule, geoms[0].body, pose)
 }
 
-func canTouch(a, b *geom) bool {
-	first, second := a.body.link, b.body.link
-	areNeighbours := first == second || first == second.up || second == first.up
-	return !a.NoContact && !b.NoContact && !a.Flat && !areNeighbours
-}
-
-// reach returns the distance from the centre to the furthest point.
-func (g *geom) reach() float64 {
-	if g.Flat {
-		return math.Hypot(g.HalfLength, g.Radius)
-	}
-	return g.HalfLength + g.Radius
-}
-
-// placed returns the geom where its link is now.
+// placed returns a capsule or a cylinder where its link is now.
 func (g *geom) placed() shape {
 	l := g.body.link
 	return shape{center: l.locate(g.center), half: l.frame.times(g.half), radius: g.Radius, halfLength: g.HalfLength}
@@ -102,8 +141,8 @@ func (r *Robot) collidePairs() {
 	for range r.pairSlots {
 		records = append(records, newCells(r.g, new(pairRecord).values()))
 	}
-	for _, p := range r.pairs {
-		r.collide(p, func(record pairRecord) {
+	for _, group := range r.pairs {
+		r.collideGroup(group, func(record pairRecord) {
 			values, free := record.values(), count.Get()
 			for i, slot := range records {
 				r.g.If(free.Equal(lanes.Const(float64(i))), func() { slot.set(values) })
@@ -120,17 +159,33 @@ func (r *Robot) collidePairs() {
 	r.constrained = r.constrained.Or(r.pairSlots[0].used)
 }
 
-// collide traces a call of found, for the lanes where a pair touches.
-func (r *Robot) collide(p *pair, found func(pairRecord)) {
-	a, b := p.a.placed(), p.b.placed()
-	apart, reach := b.center.sub(a.center), p.a.reach()+p.b.reach()+p.margin
-	r.g.If(apart.dot(apart).LessOrEqual(lanes.Const(reach*reach)), func() {
-		whenWithin := whenNearCapsule
-		if p.b.Flat {
-			whenWithin = whenNearCylinder
+// collideGroup traces a call of found for each pair, in the lanes where it touches.
+func (r *Robot) collideGroup(group *pairGroup, found func(pairRecord)) {
+	collideEach := func() {
+		for _, p := range group.pairs {
+			r.whenTouching(p, func(near, normal vec, distance value) {
+				found(p.record(near, normal, distance.Shift(-p.a.Radius)))
+			})
 		}
-		whenWithin(r.g, a, b, a.radius+p.margin, func(near, normal vec, distance value) {
-			found(p.record(near, normal, distance.Shift(-a.radius)))
+	}
+	if group.bounds == nil {
+		collideEach()
+		return
+	}
+	r.whenTouching(group.bounds, func(vec, vec, value) { collideEach() })
+}
+
+func (r *Robot) whenTouching(p *pair, found nearFunc) {
+	a, b := p.a.placed(), p.b.placed()
+	apart, reach := b.center.sub(a.center), p.a.Reach()+p.b.Reach()+p.margin
+	r.g.If(apart.dot(apart).LessOrEqual(lanes.Const(reach*reach)), func() {
+		if p.b.Shape == physics.Capsule {
+			whenNearCapsule(r.g, a, b, a.radius+p.margin, found)
+			return
+		}
+		frame := p.b.body.link.frame.timesMatrix(matrixOf(p.b.pose.Rot))
+		whenNearCylinder(r.g, a.within(frame), b.within(frame), a.radius+p.margin, func(near, normal vec, distance value) {
+			found(frame.times(near), frame.times(normal), distance)
 		})
 	})
 }
@@ -138,35 +193,16 @@ func (r *Robot) collide(p *pair, found func(pairRecord)) {
 // record describes a contact, given the point of a's axis that is nearest to b.
 func (p *pair) record(near, normal vec, gap value) pairRecord {
 	a, b := p.a.body, p.b.body
-	point := near.plus(gap.Scale(0.5).Shift(p.a.Radius), normal)
 	weight, restAccel := p.spring.at(gap.Neg().Shift(p.margin))
-	relative := b.link.velocity.plus(one.Neg(), a.link.velocity)
 	numbers := func(a, b int) [2]value { return [2]value{lanes.Const(float64(a)), lanes.Const(float64(b))} }
 	return pairRecord{
-		point:     point,
+		point:     near.plus(gap.Scale(0.5).Shift(p.a.Radius), normal),
 		normal:    normal,
 		weight:    weight,
-		reference: p.spring.reference(restAccel, normal.dot(relative.at(point))),
+		restAccel: restAccel,
+		damping:   lanes.Const(p.spring.damping),
+		friction:  p.friction,
 		links:     numbers(a.link.number, b.link.number),
 		bodies:    numbers(a.number, b.number),
 	}
-}
-
-func (s *pairSlot) fill(record pairRecord, links []*link) {
-	s.record = record
-	s.weight, s.reference = record.weight, record.reference
-	s.load = forceAt(record.point, record.normal)
-	s.signs = nil
-	for _, l := range links {
-		s.signs = append(s.signs, signOf(l.number, record.links))
-	}
-}
-
-// along returns J·a, once the system is solved.
-func (s *pairSlot) along(links []*link) value {
-	var relative twist
-	for i, l := range links {
-		relative = relative.plus(s.signs[i], l.accel)
-	}
-	return s.load.dot(relative)
 }

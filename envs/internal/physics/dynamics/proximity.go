@@ -12,6 +12,12 @@ type shape struct {
 	radius, halfLength float64
 }
 
+// within returns the shape along the axes of a frame.
+func (s shape) within(frame matrix) shape {
+	s.center, s.half = frame.transposed().times(s.center), frame.transposed().times(s.half)
+	return s
+}
+
 // nearFunc is given the point of a's axis that is nearest to b, the direction from there into
 // b, and the signed distance to b's surface.
 type nearFunc func(near, normal vec, distance value)

@@ -3,7 +3,6 @@ package dynamics
 import (
 	"slices"
 
-	"github.com/ppotui/ppotui/envs/internal/lanes"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
@@ -13,6 +12,9 @@ const (
 	InertiaSize = 10
 	TwistSize   = 6
 )
+
+// FootholdSize is the number of readings of each of [Sensors.Footholds].
+const FootholdSize = 2
 
 // Sensors lists what a task needs to know besides the joints. The readings are in this order.
 // Those of six or ten numbers a body use the world's axes about the centre of mass, rotation first.
@@ -24,23 +26,26 @@ type Sensors struct {
 	Inertias bool
 	// Velocities is MuJoCo's cvel, and ContactForces its cfrc_ext.
 	Velocities, ContactForces bool
-	// MotorForces has the force on each degree of freedom that has a motor.
+	// MotorForces has the actuators' force on each hinge and slide.
 	MotorForces bool
-	// LimitForces are degrees of freedom, whose limits' forces are read.
+	// LimitForces are degrees of freedom, whose limits' forces are read, with any dry friction.
 	LimitForces []int
+	// Footholds are groups of geoms. For each it reads the floor's upward force, and the speed at
+	// which the points that bear that force slip.
+	Footholds [][]int
 }
 
-// Point is a point on a body, from its origin as it lies in the reference pose.
+// Point is a point on a body, in its frame.
 type Point struct {
 	Body   int
 	Offset physics.Vec
 }
 
 // read returns the readings at the state that was last evaluated, given its constraints' forces.
-func (r *Robot) read(s *Sensors, loads []twist, torques []value) (readings []value) {
+func (r *Robot) read(s *Sensors, loads []twist, torques, footholds []value) (readings []value) {
 	for _, p := range s.Points {
 		b := r.bodies[p.Body]
-		readings = append(readings, r.origin.add(b.link.locate(b.origin.add(constVec(p.Offset)))).values()...)
+		readings = append(readings, r.origin.add(b.link.locate(snapped(b.pose.Locate(p.Offset)))).values()...)
 	}
 	center := r.centerOfMass()
 	if s.CenterOfMass {
@@ -65,15 +70,15 @@ func (r *Robot) read(s *Sensors, loads []twist, torques []value) (readings []val
 		load := loads[b.number]
 		return twist{load.angular.plusCross(load.linear, center), load.linear}.values()
 	})
-	for _, d := range r.dofs {
-		if s.MotorForces && d.Gear != 0 {
+	for _, d := range r.axes() {
+		if s.MotorForces {
 			readings = append(readings, d.motor)
 		}
 	}
 	for _, dof := range s.LimitForces {
 		readings = append(readings, torques[dof])
 	}
-	return readings
+	return append(readings, footholds...)
 }
 
 // centerOfMass returns that of all the bodies, from the origin.
@@ -87,18 +92,22 @@ func (r *Robot) centerOfMass() vec {
 	return moment.scale(mass.Inverse())
 }
 
-// Outlines returns every geom's place at some joint positions.
-func (r *Robot) Outlines(qpos []float64) (outlines []physics.Outline) {
-	numbers := func(v vec) physics.Vec { return physics.Vec{X: constant(v.x), Y: constant(v.y), Z: constant(v.z)} }
-	r.place(constants(qpos))
-	for _, g := range r.geoms {
-		s := g.placed()
-		center := r.origin.add(s.center)
-		if g.Flat {
-			s.half = s.half.scale(lanes.Const(max(0, 1-g.Radius/g.HalfLength)))
-		}
-		from, to := numbers(center.sub(s.half)), numbers(center.add(s.half))
-		outlines = append(outlines, physics.Outline{Body: g.body.number, From: from, To: to, Radius: g.Radius})
+// footholds returns the readings of [Sensors.Footholds], once the system is solved.
+func (r *Robot) footholds(groups [][]int) (readings []value) {
+	for _, group := range groups {
+		sums := newCells(r.g, make([]value, FootholdSize))
+		r.g.If(r.constrained, func() {
+			for _, l := range r.links {
+				r.eachFloorContact(l, func(f *floorGeom, c *floorContact) {
+					if slices.Contains(group, slices.Index(r.geoms, f.geom)) {
+						force := c.solvedLoad(l).linear.z
+						sums.add([]value{force, force.Mul(l.velocity.at(c.point).level().length())})
+					}
+				})
+			}
+		})
+		force, weightedSlip := sums[0].Get(), sums[1].Get()
+		readings = append(readings, force, zero.Less(force).Keep(weightedSlip.Div(force)))
 	}
-	return outlines
+	return readings
 }

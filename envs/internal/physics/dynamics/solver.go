@@ -3,6 +3,8 @@ package dynamics
 import "github.com/ppotui/ppotui/envs/internal/lanes"
 
 const (
+	// boldPivots is how many times a joint's dry friction may reverse without sticking first.
+	boldPivots = 3
 	// blockPivots is how many times the solver corrects every wrong row at
 	// once. That nearly always ends at once but can cycle, so it then corrects
 	// only the first wrong row (Murty's rule), which cannot.
@@ -15,12 +17,17 @@ const (
 // evaluate finds the loads and the constraints at a state.
 func (r *Robot) evaluate(qpos, qvel []value) {
 	r.place(qpos)
+	r.actuate(qpos, qvel)
 	r.computeLoads(qpos, qvel)
 	r.constrained = mask{}
 	for _, d := range r.dofs {
 		if d.limit != nil {
 			d.limit.evaluate(d, qpos[d.position], qvel[d.index])
 			r.constrained = r.constrained.Or(d.limit.present)
+		}
+		if d.dry != nil {
+			d.dry.evaluate(qvel[d.index])
+			r.constrained = lanes.Bool(true)
 		}
 	}
 	for _, l := range r.links {
@@ -37,7 +44,7 @@ func (r *Robot) solve() {
 	pivots := r.g.Cell(zero)
 	r.g.Loop(func() mask {
 		r.solveGuess()
-		corrected := r.correctGuess(pivots.Get().Less(lanes.Const(blockPivots)))
+		corrected := r.correctGuess(pivots.Get())
 		pivots.Add(one)
 		return corrected.And(pivots.Get().Less(lanes.Const(maxPivots)))
 	})
@@ -51,47 +58,56 @@ func (r *Robot) solveGuess() {
 		if d.limit != nil {
 			d.limit.constrain(d, s)
 		}
+		if d.dry != nil {
+			d.dry.constrain(d, s)
+		}
 	}
 	r.eliminate(s)
 	r.solveCoupling()
 	r.substitute()
 }
 
-// correctGuess flips the first row that the acceleration contradicts, or all of
-// them, and returns where there was one.
-func (r *Robot) correctGuess(all mask) mask {
+// correctGuess flips the rows that the acceleration contradicts, or after many pivots the
+// first of them, and returns where there was one.
+func (r *Robot) correctGuess(pivots value) mask {
+	isLate := lanes.Const(blockPivots).LessOrEqual(pivots)
 	// correct takes where an earlier row was wrong, and returns where any has been.
 	correct := func(row *row, present mask, along value, earlier mask) mask {
 		slack := row.slack.Get()
 		wrong := present.And(slack.Xor(row.reference.LessOrEqual(along)))
-		row.slack.Set(slack.Xor(wrong.AndNot(earlier.AndNot(all))))
+		row.slack.Set(slack.Xor(wrong.AndNot(earlier.And(isLate))))
 		return earlier.Or(wrong)
 	}
-	var inLimits mask
+	var inJoints mask
 	for _, d := range r.dofs {
 		if l := d.limit; l != nil {
-			inLimits = correct(&l.row, l.present, l.along(d), inLimits)
+			inJoints = correct(&l.row, l.present, l.along(d), inJoints)
+		}
+		if d.dry != nil {
+			bold := pivots.Less(lanes.Const(boldPivots))
+			inJoints = inJoints.Or(d.dry.correct(d, inJoints.And(isLate).Not(), bold))
 		}
 	}
-	corrected, always := r.g.Flag(inLimits), lanes.Bool(true)
-	for _, l := range r.links {
-		for _, c := range l.floor {
-			r.g.If(c.touching, func() {
-				soFar := corrected.Get()
-				for i, along := range c.alongEdges(l.accel) {
-					soFar = correct(&c.rows[i], always, along, soFar)
-				}
-				corrected.Set(soFar)
-			})
+
+	corrected := r.g.Flag(inJoints)
+	correctAll := func(rows []row, along []value) {
+		soFar := corrected.Get()
+		for i := range rows {
+			soFar = correct(&rows[i], lanes.Bool(true), along[i], soFar)
 		}
+		corrected.Set(soFar)
+	}
+	for _, l := range r.links {
+		r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) { correctAll(c.rows, c.alongEdges(l.accel)) })
 	}
 	for _, s := range r.pairSlots {
-		r.g.If(s.used, func() { corrected.Set(correct(&s.row, always, s.along(r.links), corrected.Get())) })
+		r.g.If(s.used, func() { correctAll(s.rows, s.along(r.links)) })
 	}
 	return corrected.Get()
 }
 
-// constraintForces returns the solved contacts' load on each body, and each limit's torque.
+// constraintForces returns the solved contacts' load on each body, and the torque of each
+// joint's limit and dry friction.
 func (r *Robot) constraintForces() (loads []twist, torques []value) {
 	var onBodies []cells
 	for range r.bodies {
@@ -103,17 +119,20 @@ func (r *Robot) constraintForces() (loads []twist, torques []value) {
 			if l := d.limit; l != nil {
 				onDOFs[d.index].Set(l.inward.Mul(l.force(l.along(d))))
 			}
+			if d.dry != nil {
+				onDOFs[d.index].Add(d.dry.force(d))
+			}
 		}
 		for _, l := range r.links {
-			for _, c := range l.floor {
-				r.g.If(c.touching, func() { onBodies[c.geom.body.number].add(c.load().values()) })
-			}
+			r.eachFloorContact(l, func(f *floorGeom, c *floorContact) {
+				onBodies[f.body.number].add(c.solvedLoad(l).values())
+			})
 		}
 		for _, s := range r.pairSlots {
 			r.g.If(s.used, func() {
-				force := s.force(s.along(r.links))
+				load := s.load(forcesOf(s.rows, s.along(r.links)))
 				for number, sums := range onBodies {
-					sums.add(s.load.scale(signOf(number, s.record.bodies).Mul(force)).values())
+					sums.add(load.scale(signOf(number, s.bodies)).values())
 				}
 			})
 		}

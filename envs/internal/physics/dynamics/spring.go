@@ -1,6 +1,8 @@
 package dynamics
 
 import (
+	"math"
+
 	"github.com/ppotui/ppotui/envs/internal/lanes"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
@@ -10,37 +12,47 @@ import (
 
 // spring is a [physics.Softness] worked out for one time step and one constraint.
 type spring struct {
+	// Softness has its impedances and its midpoint within MuJoCo's bounds.
+	physics.Softness
 	stiffness, damping float64
-	// The impedance goes from near to far over a depth of width.
-	near, far, width float64
-	mass             value
+	mass               value
 }
 
 // newSpring returns the spring of a constraint with the given inverse weight, which
 // is roughly its acceleration under a unit force.
 func newSpring(s physics.Softness, timestep float64, invWeight value) spring {
-	const lowest, highest = 1e-4, 0.9999
-	near, far := min(max(s.Near, lowest), highest), min(max(s.Far, lowest), highest)
-	tau := max(s.TimeConstant, 2*timestep)
-	period := far * tau * s.DampingRatio
-	return spring{
-		stiffness: 1 / (period * period),
-		damping:   2 / (far * tau),
-		near:      near,
-		far:       far,
-		width:     s.Width,
-		mass:      invWeight.Inverse(),
+	const least = 1e-15
+	shares := physics.Range{1e-4, 0.9999}
+	s.Near, s.Far, s.Midpoint = shares.Clamp(s.Near), shares.Clamp(s.Far), shares.Clamp(s.Midpoint)
+	stiffness, damping := -s.TimeConstant, -s.DampingRatio
+	if s.TimeConstant > 0 {
+		tau := max(s.TimeConstant, 2*timestep)
+		period := tau * s.DampingRatio
+		stiffness, damping = 1/max(least, period*period), 2/tau
 	}
+	stiffness, damping = stiffness/(s.Far*s.Far), damping/s.Far
+	if s.Width <= least {
+		mean := (s.Near + s.Far) / 2
+		s.Near, s.Far, s.Width = mean, mean, 1
+	}
+	return spring{Softness: s, stiffness: stiffness, damping: damping, mass: invWeight.Max(lanes.Const(least)).Inverse()}
 }
 
 // at returns, for a violation of the given positive depth, the weight of the constraint's
 // rows, and their reference acceleration when at rest.
 func (s *spring) at(depth value) (weight, restAccel value) {
-	// The impedance follows two parabolas: 2x² up to the middle, and then 1 − 2(1 − x)².
-	x := depth.Scale(1 / s.width).Min(one)
-	pastMiddle := x.Shift(-0.5).Max(zero)
-	y := x.Square().Minus(pastMiddle.Scale(2), pastMiddle)
-	impedance := y.Scale(2 * (s.far - s.near)).Shift(s.near)
+	// curve is the rise over a share of the width, which reaches that share at its end.
+	curve := func(x value, share float64) value {
+		y := x
+		for range s.Power - 1 {
+			y = y.Mul(x)
+		}
+		return y.Scale((s.Far - s.Near) / math.Pow(share, float64(max(s.Power, 1)-1)))
+	}
+	x := depth.Scale(1 / s.Width)
+	rising := curve(x, s.Midpoint).Shift(s.Near)
+	levelling := curve(one.Sub(x).Max(zero), 1-s.Midpoint).Neg().Shift(s.Far)
+	impedance := x.LessOrEqual(lanes.Const(s.Midpoint)).Select(rising, levelling)
 	return s.mass.Mul(impedance).Div(one.Sub(impedance)), impedance.Scale(s.stiffness).Mul(depth)
 }
 
@@ -57,8 +69,23 @@ type row struct {
 	weight, reference value
 }
 
+func newRows(g *lanes.Graph, count int) (rows []row) {
+	for range count {
+		rows = append(rows, row{slack: g.Flag(mask{})})
+	}
+	return rows
+}
+
 // activeWeight returns the weight, or 0 where the row is guessed to be slack.
 func (r *row) activeWeight() value { return r.slack.Get().Select(zero, r.weight) }
 
 // force returns the row's force, given J·a.
 func (r *row) force(along value) value { return r.weight.Mul(r.reference.Sub(along).Max(zero)) }
+
+// forcesOf returns some rows' forces, given each one's J·a.
+func forcesOf(rows []row, along []value) (forces []value) {
+	for i := range rows {
+		forces = append(forces, rows[i].force(along[i]))
+	}
+	return forces
+}

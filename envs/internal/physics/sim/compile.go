@@ -54,16 +54,27 @@ func (s *Sim) trace(v variant) *lanes.Graph {
 		Readings:  cells[s.firstReading:len(s.all)],
 		MostPairs: cells[len(s.all)],
 	}
-	for _, control := range cells[:len(s.controls)] {
-		ports.Controls = append(ports.Controls, control.Get())
-	}
-	scale := func(i int) lanes.Value {
-		if bounds := s.design.Scales[i]; bounds[0] == bounds[1] {
-			return lanes.Const(bounds[0])
+	inputs := cells
+	next := func(count int) (values []lanes.Value) {
+		for _, cell := range inputs[:count] {
+			values = append(values, cell.Get())
 		}
-		return cells[len(s.controls)+i].Get()
+		inputs = inputs[count:]
+		return values
 	}
-	ports.Scales = dynamics.Scales{Mass: scale(MassScale), Friction: scale(FrictionScale), Gain: scale(GainScale)}
+	ports.Controls = next(len(s.controls))
+	if s.design.Delayed {
+		ports.Earlier = next(len(s.Earlier))
+		ports.Delay = next(1)[0]
+	}
+	scales := next(ScaleCount)
+	for i, bounds := range &s.design.Scales {
+		if bounds[0] == bounds[1] {
+			scales[i] = lanes.Const(bounds[0])
+		}
+	}
+	ports.Scales = dynamics.Scales{Mass: scales[MassScale], Friction: scales[FrictionScale], Gain: scales[GainScale]}
+	ports.Scales.Links = next(len(s.LinkScales))
 
 	robot, _ := dynamics.New(s.design.Model) // It has taken this model before.
 	if v.work == stepping {

@@ -24,6 +24,10 @@ type Design struct {
 	// Scales bounds those of the masses, the frictions and the gains. One whose two bounds
 	// are equal is compiled in.
 	Scales [ScaleCount][2]float64
+	// LinksVary gives each link's mass a scale of its own too.
+	LinksVary bool
+	// Delayed lets controls take effect some time steps late.
+	Delayed bool
 }
 
 // The places of the scales.
@@ -59,6 +63,9 @@ func New(design *Design) (*Sim, error) {
 	for i, bounds := range design.Scales {
 		s.Scales[i] = bounds[0]
 	}
+	for i := range s.LinkScales {
+		s.LinkScales[i] = 1
+	}
 	s.batch = &batch{members: []*Sim{s}, alone: map[variant]*lanes.Frame{}}
 	s.Reset()
 	return s, nil
@@ -74,7 +81,7 @@ func (s *Sim) Join(other *Sim) {
 // Reset returns to rest in the reference pose.
 func (s *Sim) Reset() {
 	s.dequeue()
-	copy(s.Qpos, s.robot.Rest)
+	copy(s.Qpos, s.robot.Tree.Rest)
 	clear(s.Qvel)
 }
 
@@ -89,6 +96,9 @@ func (s *Sim) Queue(controls []float32) {
 	s.queued, s.lane = true, noLane
 }
 
+// Queued reports whether the next step has its controls.
+func (s *Sim) Queued() bool { return s.queued }
+
 // Step advances under one control for each motor, or under those that are queued.
 func (s *Sim) Step(controls []float32) {
 	if !s.queued {
@@ -96,6 +106,7 @@ func (s *Sim) Step(controls []float32) {
 	}
 	s.batch.step(s)
 	s.dequeue()
+	copy(s.Earlier, s.controls)
 }
 
 // Refresh brings the readings up to date with joints that have been set.
@@ -104,13 +115,13 @@ func (s *Sim) Refresh() { s.batch.runAlone(s, refreshing, usualPairSlots) }
 // Motors returns the number of controls.
 func (s *Sim) Motors() int { return len(s.controls) }
 
-// Outlines returns every geom's place at the present joint positions.
-func (s *Sim) Outlines() []physics.Outline { return s.robot.Outlines(s.Qpos) }
+// Tree numbers the model's parts.
+func (s *Sim) Tree() *physics.Tree { return s.robot.Tree }
 
 // Constants returns what is derived for each body.
 func (s *Sim) Constants() []physics.Constants { return s.robot.Constants(s.Scales[MassScale]) }
 
-// state yields the positions and the velocities in turn, and then the scales that can vary.
+// state yields the positions and the velocities in turn, and then the other inputs that can vary.
 func (s *Sim) state(yield func(*float64) bool) {
 	for i := range s.Qpos {
 		if !yield(&s.Qpos[i]) || i < len(s.Qvel) && !yield(&s.Qvel[i]) {
@@ -120,6 +131,13 @@ func (s *Sim) state(yield func(*float64) bool) {
 	for i, bounds := range &s.design.Scales {
 		if bounds[0] != bounds[1] && !yield(&s.Scales[i]) {
 			return
+		}
+	}
+	for _, values := range [...][]float64{s.LinkScales, s.Earlier, s.Delay} {
+		for i := range values {
+			if !yield(&values[i]) {
+				return
+			}
 		}
 	}
 }

@@ -11,29 +11,35 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
 )
 
+var touchesAll = physics.Filter{Type: 1, Affinity: 1}
+
 // starfish has a free body and six arms, which its motors can fold onto each other. It has no floor.
 func starfish(integrator physics.Integrator) *Design {
 	skin := physics.Surface{Softness: physics.DefaultSoftness()}
 	body := physics.Body{
 		Joints: []physics.Joint{{Kind: physics.Free}},
-		Geoms:  []physics.Geom{{Axis: physics.Vec{Z: 1}, Radius: 0.1, Density: physics.Water, Surface: skin}},
+		Geoms:  []physics.Geom{{Radius: 0.1, Density: physics.Water, Filter: touchesAll, Surface: skin}},
 	}
+	model := &physics.Model{Timestep: 1e-3, Integrator: integrator}
 	for arm := range 6 {
 		sin, cos := math.Sincos(float64(arm) + 0.02*float64(arm*arm))
 		out := physics.Vec{X: cos, Y: sin}
 		rod := physics.Geom{
-			Center: out.Scale(0.25), Axis: out, Radius: 0.04, HalfLength: 0.2, Density: physics.Water, Surface: skin,
+			Pos: out.Scale(0.25), Rot: physics.Towards(out), Radius: 0.04, HalfLength: 0.2,
+			Density: physics.Water, Filter: touchesAll, Surface: skin,
 		}
 		body.Children = append(body.Children, physics.Body{
 			Pos:    out.Scale(0.12),
-			Joints: []physics.Joint{{Axis: out.Cross(physics.Vec{Z: 1}), Gear: 15, Armature: 0.01, Damping: 0.5}},
+			Joints: []physics.Joint{{Axis: out.Cross(physics.Vec{Z: 1}), Armature: 0.01, Damping: 0.5}},
 			Geoms:  []physics.Geom{rod},
 		})
+		motor := physics.Actuator{Joint: 1 + arm, Gear: 15, Gain: 1, ControlRange: physics.Range{-1, 1}}
+		model.Actuators = append(model.Actuators, motor)
 	}
+	model.Roots = []physics.Body{body}
+	model.Contacts = model.PairGeoms(physics.Filter{}, physics.Surface{})
 	return &Design{
-		Model: &physics.Model{
-			Timestep: 1e-3, Integrator: integrator, ControlLimit: 1, SelfCollision: true, Roots: []physics.Body{body},
-		},
+		Model:   model,
 		Steps:   10,
 		Sensors: dynamics.Sensors{Inertias: true, Velocities: true, ContactForces: true},
 		Scales:  [ScaleCount][2]float64{{1, 1}, {1, 1}, {1, 1}},
@@ -94,9 +100,9 @@ func TestEveryTargetAndEveryNumberOfSlotsGiveTheSameBits(t *testing.T) {
 	for _, integrator := range []physics.Integrator{physics.RK4, physics.Euler} {
 		design := starfish(integrator)
 		design.Model.Gravity.Z = -9.81
-		design.Model.Floor = &physics.Floor{
-			Height: -0.15, Surface: physics.Surface{Friction: 1, Softness: physics.DefaultSoftness()},
-		}
+		design.Model.FloorHeight = -0.15
+		floor := physics.Surface{Dimensions: 3, Sliding: 1, Softness: physics.DefaultSoftness()}
+		design.Model.Contacts = design.Model.PairGeoms(touchesAll, floor)
 		s, twin := newSim(t, design), newSim(t, design)
 		var frames []*lanes.Frame
 		for _, target := range lanes.Targets() {
