@@ -3,6 +3,7 @@ package envs
 // Describer is an [Env] that has something to tell whoever runs its policy elsewhere,
 // such as the order of a robot's joints.
 type Describer interface {
-	// Metadata returns the entries that an exported model's metadata gets.
+	// Metadata returns the entries that an exported model's metadata gets. The keys
+	// env, env_args, step, observation and agent are taken.
 	Metadata() map[string]string
 }

@@ -48,7 +48,7 @@ func (a *Actor) Act(values []float32, in device.Inputs) (device.Matrix, error) {
 	x := p.encode(in)
 	distributions := p.actor.forward(x)
 	if values != nil {
-		p.download(values, p.critic.forward(x))
+		p.download(values, p.values(x, in))
 	}
 	for _, layer := range p.lstms {
 		layer.storeState()
@@ -76,8 +76,8 @@ func (a *Actor) Values(values []float32, in device.Inputs) error {
 	p := a.valuing
 	for start := 0; start < in.Obs.Rows; start += len(p.allRows) {
 		end := min(start+len(p.allRows), in.Obs.Rows)
-		features := p.encode(in.Slice(start, end))
-		p.download(values[start:], p.critic.forward(features))
+		part := in.Slice(start, end)
+		p.download(values[start:], p.values(p.encode(part), part))
 	}
 	return p.device.Wait()
 }
@@ -113,9 +113,10 @@ func newInference(r *Replica) *inference {
 	if !r.device.Local() {
 		pixels := net.Image.Size()
 		p.inputs = device.Inputs{
-			Images: device.Images{Rows: rows, Cols: pixels, Data: device.Make[uint8](r.device, rows*pixels)},
-			Obs:    p.matrix(rows, net.Inputs),
-			States: p.matrix(rows, net.StateSize()),
+			Images:    device.Images{Rows: rows, Cols: pixels, Data: device.Make[uint8](r.device, rows*pixels)},
+			Obs:       p.matrix(rows, net.Inputs),
+			CriticObs: p.matrix(rows, net.CriticInputs),
+			States:    p.matrix(rows, net.StateSize()),
 		}
 		p.distributions = device.NewMatrix(rows, net.PolicySize())
 	}
@@ -137,6 +138,14 @@ func (p *inference) encode(in device.Inputs) device.Matrix {
 		return p.inputs.Obs
 	}
 	return p.features(&p.inputs, p.allRows[:rows], p.allRows[:rows])
+}
+
+// values runs the critic on the samples that encode has just turned into features.
+func (p *inference) values(features device.Matrix, in device.Inputs) device.Matrix {
+	if !p.device.Local() {
+		upload(p.device, p.inputs.CriticObs, in.CriticObs)
+	}
+	return p.critic.forward(p.criticInput(features, &p.inputs, p.allRows[:features.Rows]))
 }
 
 func upload[T device.Element](m device.Memory, dst, src device.Table[T]) {

@@ -122,7 +122,8 @@ func (l *Learner) mirrorSamples() *device.Samples {
 	}
 	s := *l.samples
 	l.experience = mirror(
-		&s.Obs.Data, &s.States.Data, &s.Masks.Data, &s.Continues, &s.Actions.Data, &s.Frozen.Data, &s.LogProbs,
+		&s.Obs.Data, &s.CriticObs.Data, &s.States.Data, &s.Masks.Data,
+		&s.Continues, &s.Actions.Data, &s.Frozen.Data, &s.LogProbs,
 	)
 	l.estimates = mirror(&s.Values, &s.Advantages, &s.Returns)
 	l.images = device.NewMirror(dev, s.Images.Data)

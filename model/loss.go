@@ -46,8 +46,9 @@ type Backend interface {
 type native struct {
 	*pass
 	outputs, outputGrads device.Heads
-	// criticFeatureGrad is the critic's part of the gradient by the trunk's features.
-	criticFeatureGrad device.Matrix
+	// criticFeatureGrad is the critic's part of the gradient by the trunk's features. It is the
+	// first columns of criticInputGrad, and the same matrix if the critic reads nothing else.
+	criticFeatureGrad, criticInputGrad device.Matrix
 	// masks is room for the samples' masks.
 	masks device.Matrix
 }
@@ -55,7 +56,11 @@ type native struct {
 func newNative(r *Replica, chunks, length int) *native {
 	b := &native{pass: newPass(r, chunks, length, true)}
 	if r.net.HasTrunk() {
-		b.criticFeatureGrad = b.matrix(chunks*length, r.net.Critic[0].In)
+		b.criticInputGrad = b.matrix(chunks*length, r.net.Critic[0].In)
+		b.criticFeatureGrad = b.criticInputGrad
+		if r.net.CriticInputs > 0 {
+			b.criticFeatureGrad = b.matrix(chunks*length, r.net.Actor[0].In)
+		}
 	}
 	if r.net.Masked {
 		b.masks = b.matrix(chunks*length, r.net.MaskSize())
@@ -74,14 +79,15 @@ func (b *native) Accumulate(grads []float32, batch *device.Minibatch) error {
 	}
 	features := b.features(&batch.Inputs, batch.Rows, batch.Chunks)
 	b.outputs.Policy = b.maskedPolicy(features, batch)
-	b.outputs.Values = b.critic.forward(features).Data
+	criticInput := b.criticInput(features, &batch.Inputs, batch.Rows)
+	b.outputs.Values = b.critic.forward(criticInput).Data
 
 	b.outputGrads.Policy = b.actor.outputGrad(rows)
 	b.outputGrads.Values = b.critic.outputGrad(rows).Data
 	b.outputGrads.LogStd = b.net.LogStd.Of(grads)
 	b.device.Loss(&b.outputGrads, &b.outputs, batch)
 
-	b.backward(grads, features)
+	b.backward(grads, features, criticInput)
 	return nil
 }
 
@@ -97,17 +103,21 @@ func (b *native) maskedPolicy(features device.Matrix, batch *device.Minibatch) d
 }
 
 // backward propagates the outputs' gradients through the critic, the actor and their trunk.
-func (b *native) backward(grads []float32, features device.Matrix) {
+func (b *native) backward(grads []float32, features, criticInput device.Matrix) {
 	var noInputGrad device.Matrix
 	if len(b.trunk) == 0 {
-		b.critic.backward(grads, noInputGrad, features, device.Linear)
+		b.critic.backward(grads, noInputGrad, criticInput, device.Linear)
 		b.actor.backward(grads, noInputGrad, features, device.Linear)
 		return
 	}
 	featureGrad := b.trunk.outputGrad(features.Rows)
 	fromCritic := b.criticFeatureGrad.Slice(0, features.Rows)
 	act := b.trunk[len(b.trunk)-1].activation
-	b.critic.backward(grads, fromCritic, features, act)
+	criticInputGrad := b.criticInputGrad.Slice(0, features.Rows)
+	b.critic.backward(grads, criticInputGrad, criticInput, act)
+	if b.net.CriticInputs > 0 {
+		b.device.CopyColumns(fromCritic, criticInputGrad, 0, 0, fromCritic.Cols)
+	}
 	b.actor.backward(grads, featureGrad, features, act)
 	b.device.Add(featureGrad.Data, fromCritic.Data)
 	b.trunk.backward(grads, noInputGrad, b.obs, device.Linear)

@@ -18,6 +18,8 @@ type pass struct {
 	rows        []int32
 	obs, states device.Matrix
 	continues   []float32
+	// criticObs is room for the critic's own values, and joined for the features followed by those.
+	criticObs, joined device.Matrix
 }
 
 func newPass(r *Replica, chunks, length int, training bool) *pass {
@@ -30,6 +32,10 @@ func newPass(r *Replica, chunks, length int, training bool) *pass {
 	}
 	p.states = p.matrix(chunks, net.StateSize())
 	p.continues = device.Make[float32](r.device, rows)
+	if net.CriticInputs > 0 {
+		p.criticObs = p.matrix(rows, net.CriticInputs)
+		p.joined = p.matrix(rows, net.Critic[0].In)
+	}
 	add := func(c *chain, s stage, width int, act device.Activation) {
 		*c = append(*c, p.link(s, rows, width, act))
 	}
@@ -130,4 +136,17 @@ func (p *pass) features(source *device.Inputs, rows, chunks []int32) device.Matr
 		p.device.Gather(p.states, source.States, chunks)
 	}
 	return p.trunk.forward(p.obs)
+}
+
+// criticInput returns the features of some rows of source, followed by any values that the critic alone reads.
+func (p *pass) criticInput(features device.Matrix, source *device.Inputs, rows []int32) device.Matrix {
+	if p.net.CriticInputs == 0 {
+		return features
+	}
+	own := p.criticObs.Slice(0, len(rows))
+	joined := p.joined.Slice(0, len(rows))
+	p.device.Gather(own, source.CriticObs, rows)
+	p.device.CopyColumns(joined, features, 0, 0, features.Cols)
+	p.device.CopyColumns(joined, own, features.Cols, 0, own.Cols)
+	return joined
 }

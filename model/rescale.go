@@ -21,7 +21,8 @@ func (n *Network) RescaleValues(scale, shift float64) {
 }
 
 // ShiftInput changes the biases so that the network's output for x − shift is what it
-// was for x, where x is one element of the observation's vector.
+// was for x, where x is one element of the vector. The critic's own values count from
+// [Spec.Inputs] on.
 func (n *Network) ShiftInput(input int, shift float64) {
 	if n.gridOf(input) >= 0 { // A grid's cells share their biases.
 		n.GridShift.Of(n.Params)[input] += float32(shift)
@@ -76,20 +77,29 @@ func (n *Network) disconnectCell(index, input int, value float64) {
 // eachWeightOf visits the weights that multiply an element of the vector that is in no grid,
 // each with its unit's bias.
 func (n *Network) eachWeightOf(input int, visit func(weight, bias *float32)) {
+	layers, column := n.readersOf(input)
+	for _, layer := range layers {
+		weights := layer.weights(n.Params)
+		biases := layer.Bias.Of(n.Params)
+		for unit := range biases {
+			visit(&weights.Row(unit)[column], &biases[unit])
+		}
+	}
+}
+
+// readersOf returns the layers that an element goes into, and its column in their weights.
+func (n *Network) readersOf(input int) (layers []Dense, column int) {
+	if input >= n.Inputs {
+		return n.Critic[:1], n.Actor[0].In + input - n.Inputs
+	}
 	fromEnd := n.Inputs - input
 	for _, grid := range n.Grids {
 		if grid.Start > input {
 			fromEnd -= grid.Size()
 		}
 	}
-	for _, layer := range n.vectorReaders() {
-		weights := layer.weights(n.Params)
-		biases := layer.Bias.Of(n.Params)
-		column := layer.In - fromEnd // The vector follows any features of pictures.
-		for unit := range biases {
-			visit(&weights.Row(unit)[column], &biases[unit])
-		}
-	}
+	layers = n.vectorReaders()
+	return layers, layers[0].In - fromEnd // The vector follows any features of pictures.
 }
 
 // vectorReaders returns the layers that the vector goes into.

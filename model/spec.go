@@ -12,10 +12,12 @@ import (
 //
 //	image and grids → convolutions → encoder, joined by the rest of the vector → LSTM layers
 //	vector → encoder → LSTM layers
+//
+// Any values that are for the critic alone join its input after the trunk.
 type Spec struct {
-	// Inputs is the length of the observation's vector.
-	Inputs int
-	Image  Image
+	// Inputs is the length of the vector that both read, and CriticInputs the number of the critic's own values.
+	Inputs, CriticInputs int
+	Image                Image
 	// Centered says that the image is read by [device.Device.GatherCenteredImages].
 	Centered bool
 	// Grids are parts of the vector, in its order. Each has convolutions of its own, so they need Channels.
@@ -27,9 +29,9 @@ type Spec struct {
 	// LSTMSize is the width of each of the LSTMLayers, or 0 for no LSTM.
 	LSTMSize, LSTMLayers int
 
-	// Hidden is the widths of the actor's hidden layers, and of the critic's. Activation is
-	// for those and for a vector's encoder. A picture's layers always use ReLU.
-	Hidden     []int
+	// Hidden is the widths of the actor's hidden layers, and of the critic's if CriticHidden is nil.
+	Hidden, CriticHidden []int
+	// Activation is for those layers and for a vector's encoder. A picture's layers always use ReLU.
 	Activation device.Activation
 	// Continuous is the size of the Gaussian part of an action, and Choices the
 	// number of options of each categorical part.
@@ -78,16 +80,25 @@ func (s Spec) MinImageSide() int {
 // StateSize returns the number of values that the network carries from step to step.
 func (s Spec) StateSize() int { return 2 * s.LSTMSize * s.LSTMLayers }
 
+// CriticWidths returns the widths of the critic's hidden layers.
+func (s Spec) CriticWidths() []int {
+	if s.CriticHidden == nil {
+		return s.Hidden
+	}
+	return s.CriticHidden
+}
+
 // HasTrunk reports whether the actor and the critic share any layer.
 func (s Spec) HasTrunk() bool { return s.HasPictures() || s.Encoder+s.StateSize() > 0 }
 
 // NewInputs allocates the inputs for some samples on the host.
 func (s Spec) NewInputs(rows int) device.Inputs {
 	return device.Inputs{
-		Obs:    device.NewMatrix(rows, s.Inputs),
-		Images: device.NewTable[uint8](rows, s.Image.Size()),
-		States: device.NewMatrix(rows, s.StateSize()),
-		Masks:  device.NewMatrix(rows, s.MaskSize()),
+		Obs:       device.NewMatrix(rows, s.Inputs),
+		CriticObs: device.NewMatrix(rows, s.CriticInputs),
+		Images:    device.NewTable[uint8](rows, s.Image.Size()),
+		States:    device.NewMatrix(rows, s.StateSize()),
+		Masks:     device.NewMatrix(rows, s.MaskSize()),
 	}
 }
 

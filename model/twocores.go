@@ -104,6 +104,7 @@ func (t *twoCores) advance(h *half) {
 func (h *half) Accumulate(grads []float32, batch *device.Minibatch) error {
 	x := h.features(&batch.Inputs, batch.Rows, batch.Chunks)
 	if h.criticOnly {
+		x = h.criticInput(x, &batch.Inputs, batch.Rows)
 		h.outputs.Values = h.critic.forward(x).Data
 		h.outputGrads.Values = h.critic.outputGrad(x.Rows).Data
 		h.device.ValueLoss(&h.outputGrads, &h.outputs, batch)

@@ -33,6 +33,7 @@ type Config struct {
 	OneInstance                       bool
 
 	LearningRate                                       float64
+	DesiredKL                                          float64 // 0 for a rate that does not follow the KL
 	AnnealLR                                           bool
 	AdamEps, WeightDecay, MaxGradNorm                  float64
 	UpdateEpochs, NumMinibatches, GradientAccumulation int
@@ -45,6 +46,7 @@ type Config struct {
 	LogRatioRange                         float64
 
 	Hidden                           []int
+	CriticHidden                     OwnWidths
 	Activation                       device.Activation
 	LogStdInit, LogStdMin, LogStdMax float64
 	Channels                         []int
@@ -89,6 +91,12 @@ const (
 	NormMinibatch AdvantageScope = "minibatch"
 	NormBatch     AdvantageScope = "batch"
 )
+
+// OwnWidths is the widths of some layers, if they are Given. The zero value leaves them to another setting.
+type OwnWidths struct {
+	Given  bool
+	Widths []int
+}
 
 // Device is where to train. The zero value leaves it to the trainer.
 type Device struct {

@@ -49,7 +49,7 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 
 // networkSettings are those without which a checkpoint's weights mean nothing.
 var networkSettings = []string{
-	"hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers",
+	"hidden", "critic-hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers",
 	"use-last-action-reward", "share-policy", "norm-obs", scaleActions, fitObs,
 }
 

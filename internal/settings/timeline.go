@@ -33,6 +33,8 @@ type Timeline struct {
 	// RateStep, from which annealing starts, and its kl-coef the one at KLStep.
 	Now              Config
 	RateStep, KLStep int64
+	// RateEditStep is the step of the last edit of the learning rate, or 0.
+	RateEditStep int64
 }
 
 // NewTimeline returns the timeline after the first edits of start's schedule.
@@ -135,6 +137,7 @@ func (t *Timeline) applyNext() (Change, error) {
 	switch {
 	case setting.Name == LearningRate:
 		t.RateStep = edit.Step
+		t.RateEditStep = edit.Step
 	case setting.Name == KLCoef:
 		t.KLStep = edit.Step
 	case t.Now.AnnealLR != before.AnnealLR:
@@ -164,7 +167,7 @@ func (t *Timeline) ReseedsBy(step int64) bool {
 
 // Present returns a timeline with the same settings and rate, and no schedule.
 func (t *Timeline) Present() Timeline {
-	return Timeline{Now: t.Now, RateStep: t.RateStep, KLStep: t.KLStep}
+	return Timeline{Now: t.Now, RateStep: t.RateStep, KLStep: t.KLStep, RateEditStep: t.RateEditStep}
 }
 
 // Edited returns the names of the settings that edits have touched.

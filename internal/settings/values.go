@@ -296,6 +296,31 @@ func widths(field func(*Config) *[]int) value {
 	}
 }
 
+// widthsOrAuto is an [OwnWidths].
+func widthsOrAuto(field func(*Config) *OwnWidths) value {
+	plain := widths(func(c *Config) *[]int { return &field(c).Widths })
+	return value{
+		Accepts: strings.Replace(plain.Accepts, "or none", "none, or auto", 1), Words: []string{"auto"},
+		set: func(c *Config, text string) error {
+			if canonical(text) == "auto" {
+				*field(c) = OwnWidths{}
+				return nil
+			}
+			if err := plain.set(c, text); err != nil {
+				return err
+			}
+			field(c).Given = true
+			return nil
+		},
+		get: func(c *Config) string {
+			if !field(c).Given {
+				return "auto"
+			}
+			return plain.get(c)
+		},
+	}
+}
+
 // interval is an [Interval].
 func interval(field func(*Config) *Interval) value {
 	const accepts = "a number of updates, a time such as 30s, auto or off"

@@ -92,6 +92,7 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 			s.continues.fillRow(i, float64(batch.Continues[row]))
 		}
 		b.feedVector(s, i, batch.Obs.Row(row))
+		widen(s.criticObs.row(i), batch.CriticObs.Row(row))
 		s.allowed.fillRow(i, 1)
 		for j, mask := range batch.Masks.Row(row) {
 			if mask == device.Forbidden {

@@ -28,6 +28,7 @@ type graph struct {
 type step struct {
 	frozen, frozenLogStd                   leaf
 	obs, image, allowed, action, continues leaf
+	criticObs                              leaf
 	// grids have their channels first, and obs is the rest of the vector.
 	grids                                           []leaf
 	weight, oldLogProb, oldValue, target, advantage leaf
@@ -49,6 +50,7 @@ func newGraph(net *model.Network, o device.Objective, rows, length int, hasFroze
 	for range length {
 		s := &step{
 			obs:       g.leaf(rows, net.PlainInputs()),
+			criticObs: g.leaf(rows, net.CriticInputs),
 			allowed:   g.leaf(rows, net.PolicySize()),
 			action:    g.leaf(rows, net.PolicySize()),
 			continues: g.leaf(rows, net.LSTMSize),

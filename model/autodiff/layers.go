@@ -56,6 +56,9 @@ func (g *graph) dense(x *G.Node, layer model.Dense) *G.Node {
 		return relu(y)
 	case device.Tanh:
 		return must(G.Tanh(y))
+	case device.ELU:
+		positive := relu(y)
+		return add(positive, g.shift(exp(sub(y, positive)), -1))
 	default:
 		return y
 	}
@@ -125,6 +128,14 @@ func (g *graph) splitState() (states []lstmState) {
 		states = append(states, lstmState{hidden, cell})
 	}
 	return states
+}
+
+// criticInput returns a step's features, joined by any values that the critic alone sees.
+func (g *graph) criticInput(s *step, features *G.Node) *G.Node {
+	if g.net.CriticInputs == 0 {
+		return features
+	}
+	return g.join(features, g.net.Actor[0].In, s.criticObs.Node, g.net.CriticInputs)
 }
 
 // trunk returns a step's features, and advances the LSTM's states.

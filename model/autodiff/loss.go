@@ -16,7 +16,7 @@ func (g *graph) loss(s *step, features *G.Node) *G.Node {
 	surrogate := func(ratio *G.Node) *G.Node { return neg(mul(s.advantage.Node, ratio)) }
 	policyLoss := maximum(surrogate(ratio), surrogate(g.clamp(ratio, 1-o.Clip, 1+o.Clip)))
 
-	value := g.sumColumns(g.perceptron(features, g.net.Critic), 0, 1)
+	value := g.sumColumns(g.perceptron(g.criticInput(s, features), g.net.Critic), 0, 1)
 	halfSquaredError := func(value *G.Node) *G.Node { return g.scale(square(sub(value, s.target.Node)), 0.5) }
 	valueLoss := halfSquaredError(value)
 	if o.ClipValue {

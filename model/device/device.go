@@ -12,6 +12,8 @@ const (
 	Linear Activation = ""
 	Tanh   Activation = "tanh"
 	ReLU   Activation = "relu"
+	// ELU is x above 0, and eˣ − 1 below (Clevert et al., 2016).
+	ELU Activation = "elu"
 )
 
 // Device runs kernels on its own memory. The destination comes first, and shapes

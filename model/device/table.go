@@ -40,8 +40,10 @@ func (m Table[T]) Reshape(rows, cols int) Table[T] {
 
 // Inputs is what a network reads. A part that it lacks has no columns.
 type Inputs struct {
-	Obs    Matrix
-	Images Images
+	Obs Matrix
+	// CriticObs holds the values that the critic alone reads.
+	CriticObs Matrix
+	Images    Images
 	// States holds, for each LSTM layer in turn, its hidden state h and its cell state c.
 	States Matrix
 	// Masks is added to the actor's output. It is [Forbidden] for the logit of each
@@ -56,6 +58,7 @@ const Forbidden = -1e30
 // CopyObservation copies a row of src's vectors, images and masks to a row of in's.
 func (in *Inputs) CopyObservation(to int, src *Inputs, from int) {
 	copy(in.Obs.Row(to), src.Obs.Row(from))
+	copy(in.CriticObs.Row(to), src.CriticObs.Row(from))
 	copy(in.Images.Row(to), src.Images.Row(from))
 	copy(in.Masks.Row(to), src.Masks.Row(from))
 }
@@ -63,9 +66,10 @@ func (in *Inputs) CopyObservation(to int, src *Inputs, from int) {
 // Slice returns the samples from start up to end.
 func (in *Inputs) Slice(start, end int) Inputs {
 	return Inputs{
-		Obs:    in.Obs.Slice(start, end),
-		Images: in.Images.Slice(start, end),
-		States: in.States.Slice(start, end),
-		Masks:  in.Masks.Slice(start, end),
+		Obs:       in.Obs.Slice(start, end),
+		CriticObs: in.CriticObs.Slice(start, end),
+		Images:    in.Images.Slice(start, end),
+		States:    in.States.Slice(start, end),
+		Masks:     in.Masks.Slice(start, end),
 	}
 }

@@ -66,6 +66,17 @@ func TestEveryDeviceMatchesGorgonia(t *testing.T) {
 		{"mixed", model.Spec{
 			Inputs: 7, Hidden: []int{33, 5, 70}, Activation: device.ReLU, Continuous: 2, Choices: []int{3, 1, 5},
 		}, 77, 1, false},
+		{"elu and a critic of its own", model.Spec{
+			Inputs: 9, CriticInputs: 5, Hidden: []int{33, 17}, CriticHidden: []int{40}, Activation: device.ELU, Continuous: 3,
+		}, 150, 1, false},
+		{"the critic's own inputs after memory", model.Spec{
+			Inputs: 3, CriticInputs: 1, Encoder: 7, LSTMSize: 5, LSTMLayers: 1,
+			Hidden: []int{6}, CriticHidden: []int{}, Activation: device.ELU, Choices: []int{3},
+		}, 11, 5, true},
+		{"the critic's own inputs after a picture", model.Spec{
+			Inputs: 2, CriticInputs: 3, Image: model.Image{Height: 13, Width: 12, Channels: 1}, Channels: []int{5}, Encoder: 6,
+			Hidden: []int{6}, Activation: device.ELU, Continuous: 1,
+		}, 23, 1, false},
 		{"several tiles", model.Spec{
 			Inputs: 67, Hidden: []int{129, 65}, Activation: device.Tanh, Continuous: 17,
 		}, 531, 1, false},

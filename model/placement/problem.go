@@ -47,6 +47,7 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 	}
 	s.States = s.States.Slice(0, chunks)
 	noise(s.Obs.Data, 1)
+	noise(s.CriticObs.Data, 1)
 	noise(s.States.Data, 0.5)
 	for i := range s.Images.Data {
 		s.Images.Data[i] = uint8(rng.Uint32())
@@ -108,10 +109,11 @@ func play(net *model.Network, s *device.Samples, rng *rand.Rand) {
 			clear(state.Data)
 		}
 		in := device.Inputs{
-			Obs:    s.Obs.Slice(row, row+1),
-			Images: s.Images.Slice(row, row+1),
-			Masks:  s.Masks.Slice(row, row+1),
-			States: state,
+			Obs:       s.Obs.Slice(row, row+1),
+			CriticObs: s.CriticObs.Slice(row, row+1),
+			Images:    s.Images.Slice(row, row+1),
+			Masks:     s.Masks.Slice(row, row+1),
+			States:    state,
 		}
 		distribution, _ := actor.Act(s.Values[row:], in) // The host cannot fail.
 		s.LogProbs[row] = actor.Sample(s.Actions.Row(row), distribution.Data, rng)

@@ -112,7 +112,7 @@ func (a *Adapter) State(tape *checkpoint.Tape, name string) {
 func (m *Member) DisconnectConstantInputs() {
 	for i := range m.ObsNorm.Mean {
 		if normalized, ok := m.ObsNorm.constant(i); ok {
-			m.Net.DisconnectInput(i, normalized)
+			m.Net.DisconnectInput(m.InputOf(i), normalized)
 		}
 	}
 	m.Net.Refresh()

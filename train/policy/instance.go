@@ -80,7 +80,7 @@ type lane interface {
 // CarriedSize returns the length of [Agent.Carried].
 func (p *Policy) CarriedSize() int {
 	net := p.Members[0].Net
-	return net.StateSize() + net.Inputs - p.Spec.Observation.Size
+	return net.StateSize() + net.Inputs - p.Spec.Observation.ActorSize()
 }
 
 // NewInstance makes an instance of the policy's environment.

@@ -70,9 +70,9 @@ func (n *Normalizer) clone() *Normalizer {
 	}
 }
 
-// Normalize writes (x − mean)/std, clipped.
-func (n *Normalizer) Normalize(dst []float32, x []float64) {
-	mean, invStd := n.Mean[:len(x)], n.invStd[:len(x)]
+// Normalize writes (x − mean)/std, clipped. x is a part of the vector, which starts at element first.
+func (n *Normalizer) Normalize(dst []float32, x []float64, first int) {
+	mean, invStd := n.Mean[first:][:len(x)], n.invStd[first:][:len(x)]
 	for i, value := range x {
 		dst[i] = Bound((value - mean[i]) * invStd[i])
 	}

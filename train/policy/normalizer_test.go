@@ -31,7 +31,7 @@ func TestTheNormalizerMatchesTheWholeSample(t *testing.T) {
 	}
 	out := make([]float32, 1)
 	for z, want := range map[float64]float32{2: 2, -50: -10} {
-		n.Normalize(out, []float64{mean + z*math.Sqrt(variance)})
+		n.Normalize(out, []float64{mean + z*math.Sqrt(variance)}, 0)
 		if math.Abs(float64(out[0]-want)) > 1e-5 {
 			t.Errorf("%v deviations give %v", z, out[0])
 		}
@@ -51,7 +51,7 @@ func TestValuesInTinyUnitsAreNormalisedByTheirBounds(t *testing.T) {
 	loaded.State(saved.Loading(), "norm")
 
 	got := make([]float32, 2)
-	loaded.Normalize(got, []float64{1e-6, 5 + 1e-6})
+	loaded.Normalize(got, []float64{1e-6, 5 + 1e-6}, 0)
 	if got[0] > 0.01 || math.Abs(float64(got[1]-1)) > 1e-3 {
 		t.Errorf("got %v, want only the second to be 1", got)
 	}

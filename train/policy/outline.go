@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,22 +32,36 @@ func (p *Policy) Outline() string {
 	} else if layers == 1 {
 		stages = append(stages, fmt.Sprint("LSTM ", shape.LSTMSize))
 	}
-	heads := "linear heads"
-	if len(shape.Hidden) > 0 {
-		heads = fmt.Sprintf("heads %s %s", commas(shape.Hidden), shape.Activation)
-	}
 
 	params := shape.Continuous
 	for _, layer := range layout.DenseLayers {
 		params += (layer.In + 1) * layer.Out
 	}
-	stages = append(stages, heads)
+	stages = append(stages, heads(shape))
 	text := fmt.Sprintf("%s; %s parameters", strings.Join(stages, " → "), format.Compact(float64(params)))
 	switch {
 	case p.Spec.Agents > 1 && p.Config.SharePolicy:
 		text += fmt.Sprintf(" shared by %d agents", p.Spec.Agents)
 	case p.Spec.Agents > 1:
 		text += fmt.Sprintf(" for each of %d agents", p.Spec.Agents)
+	}
+	return text
+}
+
+// heads describes the actor and the critic, together if they are alike.
+func heads(shape model.Spec) string {
+	describe := func(name string, hidden []int) string {
+		if len(hidden) == 0 {
+			return "linear " + name
+		}
+		return fmt.Sprintf("%s %s %s", name, commas(hidden), shape.Activation)
+	}
+	text := describe("heads", shape.Hidden)
+	if !slices.Equal(shape.Hidden, shape.CriticWidths()) {
+		text = describe("actor", shape.Hidden) + ", " + describe("critic", shape.CriticWidths())
+	}
+	if shape.CriticInputs > 0 {
+		text += fmt.Sprintf(" (+ %s for the critic)", format.Plural(shape.CriticInputs, "input"))
 	}
 	return text
 }

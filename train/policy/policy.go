@@ -145,14 +145,10 @@ func (p *Policy) Clone() *Policy {
 // Input writes all that the network reads of an agent to a row of its inputs.
 func (m *Member) Input(in *device.Inputs, row int, a *Agent) {
 	vector := in.Obs.Row(row)
-	if m.ObsNorm != nil {
-		m.ObsNorm.Normalize(vector, a.Obs)
-	} else {
-		for i, value := range a.Obs {
-			vector[i] = float32(value)
-		}
-	}
-	copy(vector[len(a.Obs):], a.lastActionReward)
+	shared := len(a.Obs) - m.Net.CriticInputs
+	m.readVector(vector, a.Obs[:shared], 0)
+	m.readVector(in.CriticObs.Row(row), a.Obs[shared:], shared)
+	copy(vector[shared:], a.lastActionReward)
 	copy(in.Images.Row(row), a.Image)
 	copy(in.States.Row(row), a.State)
 	for option, allowed := range a.Mask {
@@ -162,4 +158,25 @@ func (m *Member) Input(in *device.Inputs, row int, a *Agent) {
 			*logit = device.Forbidden
 		}
 	}
+}
+
+// readVector writes the network's inputs for a part of the observation's vector, which starts at element first.
+func (m *Member) readVector(dst []float32, part []float64, first int) {
+	if m.ObsNorm != nil {
+		m.ObsNorm.Normalize(dst, part, first)
+		return
+	}
+	for i, value := range part {
+		dst[i] = float32(value)
+	}
+}
+
+// InputOf returns the network's input that an element of ObsNorm becomes. Any last action
+// and reward come between the actor's elements and the critic's own.
+func (m *Member) InputOf(element int) int {
+	shared := len(m.ObsNorm.Mean) - m.Net.CriticInputs
+	if element < shared {
+		return element
+	}
+	return m.Net.Inputs + element - shared
 }

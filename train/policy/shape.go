@@ -26,23 +26,27 @@ func checkImageSize(c *settings.Config, spec envs.Spec) error {
 // Shape returns the network that a config gives an environment.
 func Shape(c *settings.Config, spec envs.Spec) model.Spec {
 	shape := model.Spec{
-		Inputs:     spec.Observation.Size,
-		Image:      model.Image(spec.Observation.Image),
-		Centered:   c.FitObs,
-		Channels:   c.Channels,
-		Encoder:    c.EncoderSize,
-		LSTMSize:   c.LSTMSize,
-		LSTMLayers: c.LSTMLayers,
-		Hidden:     c.Hidden,
-		Activation: c.Activation,
-		Continuous: len(spec.Action.Low),
-		Choices:    spec.Action.Choices,
-		Masked:     spec.Action.Masked,
+		Inputs:       spec.Observation.ActorSize(),
+		CriticInputs: spec.Observation.CriticOnly,
+		Image:        model.Image(spec.Observation.Image),
+		Centered:     c.FitObs,
+		Channels:     c.Channels,
+		Encoder:      c.EncoderSize,
+		LSTMSize:     c.LSTMSize,
+		LSTMLayers:   c.LSTMLayers,
+		Hidden:       c.Hidden,
+		Activation:   c.Activation,
+		Continuous:   len(spec.Action.Low),
+		Choices:      spec.Action.Choices,
+		Masked:       spec.Action.Masked,
 	}
 	if len(c.Channels) > 0 { // Without convolutions, a grid is like the rest of the vector.
 		for _, grid := range spec.Observation.Grids() {
 			shape.Grids = append(shape.Grids, model.Grid(grid))
 		}
+	}
+	if c.CriticHidden.Given {
+		shape.CriticHidden = append([]int{}, c.CriticHidden.Widths...) // It is not nil, even for none.
 	}
 	if c.UseLastActionReward {
 		shape.Inputs += shape.PolicySize() + 1

@@ -60,6 +60,7 @@ func TestTwoCoresLearnTheSameBitsAsOne(t *testing.T) {
 		"env=Hopper-v5 hidden=24,16 num-steps=50 num-minibatches=3 max-grad-norm=0.1",
 		".choices=true .aim=1 num-minibatches=5 gradient-accumulation=2 norm-adv=batch norm-value=true ent-coef=0.1",
 		relay + "share-policy=true recompute-adv=true",
+		relay + ".agents=1 .secret=3 critic-hidden=12,5 activation=elu desired-kl=0.01",
 		".reward=1e38 norm-reward=false total-timesteps=128",
 	} {
 		one, two := newHarness(t, "workers=1 "+words), newHarness(t, "workers=1 "+words)

@@ -232,13 +232,15 @@ func errorContains(err error, text string) bool {
 
 // networks has each kind of run besides one perceptron's. Episodes end inside chunks.
 var networks = map[string]string{
-	"memory":        ".agents=1" + withLSTM,
-	"whole rollout": ".agents=1 lstm-hidden-size=5 seq-len=auto recompute-adv=true",
-	"pixels alone":  ".agents=1 .blind=true" + withImages,
-	"team":          "",
-	"everything":    ".limit=4 .agents=3 recompute-adv=true" + withLSTM + withImages,
-	"async":         ".limit=4 async=true norm-value=true recompute-adv=true" + withLSTM + withImages,
-	"shared":        "share-policy=true" + withLSTM + withImages,
+	"memory":              ".agents=1" + withLSTM,
+	"whole rollout":       ".agents=1 lstm-hidden-size=5 seq-len=auto recompute-adv=true",
+	"pixels alone":        ".agents=1 .blind=true" + withImages,
+	"team":                "",
+	"everything":          ".limit=4 .agents=3 recompute-adv=true" + withLSTM + withImages,
+	"async":               ".limit=4 async=true norm-value=true recompute-adv=true" + withLSTM + withImages,
+	"critic's own":        ".secret=3 critic-hidden=5,4 activation=elu desired-kl=0.01",
+	"critic's own, async": ".secret=3 .limit=4 critic-hidden=none async=true norm-obs=true" + withLSTM + withImages,
+	"shared":              "share-policy=true" + withLSTM + withImages,
 }
 
 // pretrained returns the last checkpoint of a short run.

@@ -35,7 +35,7 @@ func estimateMemory(c *settings.Config, spec envs.Spec, group *ranks.Group) memo
 	layout := shape.Layout()
 	agents, numEnvs, steps := float64(spec.Agents), float64(c.NumEnvs), float64(c.BatchSize())
 	networks := float64(policy.Networks(c, spec))
-	inputBytes := float64(4*(shape.Inputs+shape.StateSize()) + shape.Image.Size())
+	inputBytes := float64(4*(shape.Inputs+shape.CriticInputs+shape.StateSize()) + shape.Image.Size())
 	sampleBytes := float64(layout.SampleBytes())
 
 	var m memoryEstimate

@@ -44,6 +44,9 @@ func (r *reporter) metrics() protocol.Metrics {
 		if len(a.learners) > 1 && !a.learners[agent].last.allPadding {
 			r.addLosses(&m, prefix, &a.learners[agent].last)
 		}
+		if len(a.learners) > 1 && a.settings().DesiredKL > 0 {
+			m.Add(prefix+"charts/learning_rate", a.learners[agent].last.plan.LearningRate)
+		}
 		own.Stats.Report(&m, prefix+"env/")
 	}
 	return m

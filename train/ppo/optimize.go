@@ -30,6 +30,8 @@ type learner struct {
 	index   int
 	shuffle *stream.Stream
 	last    updateStats
+	// rateScale is its learning rate over that of the settings. Only desired-kl moves it from 1.
+	rateScale float64
 	// reachedTargetKL says that it takes no more epochs on this rollout.
 	reachedTargetKL bool
 	// err is its last epoch's, when learners run side by side.
@@ -55,6 +57,9 @@ func (a *algorithm) optimize() error {
 			break
 		}
 	}
+	for _, l := range a.learners {
+		a.adaptRate(l)
+	}
 	return a.takeNewWeights()
 }
 
@@ -64,6 +69,7 @@ func (a *algorithm) prepareLearners() error {
 	a.rollout.GatherAdvantages()
 	for _, l := range a.learners {
 		l.last = updateStats{rolloutStats: describeRollout(l.Global), plan: plan}
+		l.last.plan.LearningRate = a.learningRate(l)
 		l.reachedTargetKL = false
 		a.prepareToFineTune(l)
 		isFirstScale := l.ObserveReturns()
@@ -177,16 +183,15 @@ var advantageScopes = map[settings.AdvantageScope]model.AdvantageScope{
 	settings.NormBatch:     model.PerBatch,
 }
 
-// plan returns the hyperparameters of the present update's epochs.
+// plan returns the hyperparameters of the present update's epochs, but for each learner's rate.
 func (a *algorithm) plan() model.Plan {
 	c := a.settings()
 	optimizer := device.OptimizerConfig{
-		LearningRate: a.timeline.Rate(a.step()),
-		Epsilon:      c.AdamEps,
-		WeightDecay:  c.WeightDecay,
-		MaxGradNorm:  c.MaxGradNorm,
-		LogStdMin:    c.LogStdMin,
-		LogStdMax:    c.LogStdMax,
+		Epsilon:     c.AdamEps,
+		WeightDecay: c.WeightDecay,
+		MaxGradNorm: c.MaxGradNorm,
+		LogStdMin:   c.LogStdMin,
+		LogStdMax:   c.LogStdMax,
 	}
 	plan := model.Plan{
 		Objective:       a.objective(),

@@ -123,7 +123,7 @@ func (a *algorithm) buildOn(p *placement.Placement) (err error) {
 	a.rollout.Interrupted = &a.interrupted
 	a.learners = nil
 	for i, group := range a.rollout.Groups {
-		l := &learner{Learner: model.NewLearner(replicas[i], &group.Samples), AgentGroup: group, index: i}
+		l := &learner{Learner: model.NewLearner(replicas[i], &group.Samples), AgentGroup: group, index: i, rateScale: 1}
 		l.shuffle = stream.New()
 		l.Distribute(a.peers.group, a.settings().NumEnvs)
 		a.learners = append(a.learners, l)
@@ -196,6 +196,7 @@ func (a *algorithm) state(tape *checkpoint.Tape) {
 			checkpoint.Tensor(tape, l.Prefix+"adam.v."+tensor.Name, tensor.Of(l.V.Host), tensor.Shape...)
 		}
 		checkpoint.Scalar(tape, l.Prefix+"adam.steps", &l.Steps)
+		l.rateState(tape)
 	}
 	a.rollout.State(tape)
 }

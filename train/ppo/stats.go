@@ -22,13 +22,14 @@ type updateStats struct {
 	collectionTime, learningTime time.Duration
 }
 
-// combinedStats returns the sums of the learners' epoch statistics, and the means of their other
-// figures. A learner whose rollout was all padding counts only for actionStd.
+// combinedStats returns the sums of the learners' epoch statistics, their highest rate, and the means of
+// their other figures. A learner whose rollout was all padding counts only for the rate and actionStd.
 func combinedStats(learners []*learner) updateStats {
 	all := updateStats{plan: learners[0].last.plan}
 	active := 0.0
 	for _, l := range learners {
 		all.actionStd += l.last.actionStd / float64(len(learners))
+		all.plan.LearningRate = max(all.plan.LearningRate, l.last.plan.LearningRate)
 		if !l.last.allPadding {
 			active++
 		}

@@ -200,6 +200,7 @@ func operateOnElements(t *testing.T, operator string, in []tensor) tensor {
 		"Clip":    func(a, low float64) float64 { return min(max(a, low), float64(in[2].data[0])) },
 		"Round":   func(a, _ float64) float64 { return math.RoundToEven(a) },
 		"Relu":    func(a, _ float64) float64 { return max(a, 0) },
+		"Elu":     func(a, _ float64) float64 { return max(a, 0) + math.Expm1(min(a, 0)) },
 		"Tanh":    func(a, _ float64) float64 { return math.Tanh(a) },
 		"Sigmoid": func(a, _ float64) float64 { return 1 / (1 + math.Exp(-a)) },
 	}[operator]

@@ -1,13 +1,46 @@
 package onnx
 
 import (
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/policy"
 )
+
+// ownKeys are those of the metadata that an environment's entries cannot have.
+var ownKeys = []string{"env", "env_args", "step", "observation", "agent"}
+
+// metadata returns a model's entries. The environment's come last, in the order of their keys.
+func metadata(p *policy.Policy, member int, fromEnv map[string]string, step int64) ([]*pb.Model_Property, error) {
+	properties := []*pb.Model_Property{
+		{Key: "env", Value: p.Config.ShortEnv()},
+		{Key: "env_args", Value: portableArgs(&p.Config)},
+		{Key: "step", Value: strconv.FormatInt(step, 10)},
+	}
+	if layout := Layout(p.Spec.Observation); len(layout) > 0 {
+		properties = append(properties, &pb.Model_Property{Key: "observation", Value: strings.Join(layout, "\n")})
+	}
+	if len(p.Members) > 1 {
+		properties = append(properties, &pb.Model_Property{Key: "agent", Value: strconv.Itoa(member)})
+	}
+	for _, key := range slices.Sorted(maps.Keys(fromEnv)) {
+		if slices.Contains(ownKeys, key) {
+			return nil, usage.Errorf("%s gives the model's metadata the key %s, which export has a use for; rename it",
+				p.Config.ShortEnv(), key)
+		}
+		properties = append(properties, &pb.Model_Property{Key: key, Value: fromEnv[key]})
+	}
+	return properties, nil
+}
 
 // directories matches what comes before a file's name in a path from the root, a home or
 // the working directory, even within a list or a dict. Its group is the character before that.

@@ -9,7 +9,7 @@ import (
 )
 
 // activations names the operator of each but the linear one.
-var activations = map[device.Activation]string{device.Tanh: "Tanh", device.ReLU: "Relu"}
+var activations = map[device.Activation]string{device.Tanh: "Tanh", device.ReLU: "Relu", device.ELU: "Elu"}
 
 // network adds a network's layers to a graph.
 type network struct {

@@ -39,6 +39,8 @@ func init() {
 				{Start: spec.Observation.Size - 5*4*3, Planes: 1, Height: 5, Width: 4, Depth: 3},
 			}}
 		}
+		spec.Observation.CriticOnly = a.Int("critic_only", 0, 0, 9)
+		spec.Observation.Size += spec.Observation.CriticOnly
 		return &noise{spec, rand.New(rand.NewPCG(5, 6))}, nil
 	})
 }
@@ -106,6 +108,10 @@ func TestEveryNetworkActsAsItsAgentDoesOverEpisodes(t *testing.T) {
 				action + ", next_h float32[1, batch, 5], next_c float32[1, batch, 5]",
 		},
 		{"use-last-action-reward=true clip-actions=false", obs + last + action + next},
+		{".critic_only=4 critic-hidden=5", obs + action},
+		{".critic_only=2 encoder-size=6 activation=elu use-last-action-reward=true", obs + last + action + next},
+		{".critic_only=2 .image=true .size=0", image + action},
+		{".critic_only=2 .grids=true norm-obs=false", "obs float32[batch, 427]" + action},
 		{".image=true .size=0", image + action},
 		{".image=true .size=0 use-last-action-reward=true hidden=none", image + last + action + next},
 		{".grids=true .size=0", "obs float32[batch, 424]" + action},
@@ -124,7 +130,7 @@ func TestEveryNetworkActsAsItsAgentDoesOverEpisodes(t *testing.T) {
 		t.Run(tt.words, func(t *testing.T) {
 			p := randomTeam(t, tt.words)
 			for agent := range p.Spec.Agents {
-				m, err := Export(p, p.MemberOf(agent), nil, 0)
+				m, err := Export(p, p.MemberOf(agent), Description{}, 0)
 				testenv.Must(t, err)
 				if m.String() != tt.ports {
 					t.Errorf("got %s, want %s", m, tt.ports)
@@ -146,7 +152,7 @@ func follow(t *testing.T, p *policy.Policy, agent int, m Model) {
 		testenv.Must(t, player.Begin(0, episode))
 		inputs := map[string][]float32{}
 		for !player.Ended() {
-			inputs["obs"] = convert[float32](a.Obs)
+			inputs["obs"] = convert[float32](a.Obs[:p.Spec.Observation.ActorSize()])
 			inputs["image"] = convert[float32](a.Image)
 			inputs["last_reward"] = []float32{float32(a.Reward)}
 			outputs := interpret(t, m.message.Graph, inputs)

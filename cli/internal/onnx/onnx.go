@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
@@ -24,11 +23,19 @@ const (
 // Model is an exported policy.
 type Model struct{ message *pb.Model }
 
-// Export returns the model of one member of a policy that has trained for some
-// steps. The starts are the values of each choice's first option, or nil for zeros.
+// Description is what only an instance of an environment can tell of it.
+type Description struct {
+	// Starts are the values of each choice's first option, or nil for zeros.
+	Starts []int
+	// Metadata is that of an [envs.Describer].
+	Metadata map[string]string
+}
+
+// Export returns the model of one member of a policy that has trained for some steps.
+// It has no critic, and takes none of the values that are for the critic alone.
 //
 // Each output but the action is named next_X, and is the next step's input X.
-func Export(p *policy.Policy, member int, starts []int, step int64) (Model, error) {
+func Export(p *policy.Policy, member int, env Description, step int64) (Model, error) {
 	g := graph{&pb.Graph{Name: "policy"}}
 	net := p.Members[member].Net
 	layers := network{g, net}
@@ -45,7 +52,7 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 		x, next = layers.stepLSTM(x, state{h, c})
 	}
 	actions := newActions(g, p, layers.dense(x, net.Actor...))
-	actions.output(starts)
+	actions.output(env.Starts)
 	if p.Config.UseLastActionReward {
 		g.output("next_last_action", actions.encode(), pb.Element_FLOAT, batch, net.PolicySize())
 	}
@@ -54,16 +61,9 @@ func Export(p *policy.Policy, member int, starts []int, step int64) (Model, erro
 		g.output("next_c", next.c, pb.Element_FLOAT, stateShape...)
 	}
 
-	properties := []*pb.Model_Property{
-		{Key: "env", Value: p.Config.ShortEnv()},
-		{Key: "env_args", Value: portableArgs(&p.Config)},
-		{Key: "step", Value: strconv.FormatInt(step, 10)},
-	}
-	if layout := Layout(p.Spec.Observation); len(layout) > 0 {
-		properties = append(properties, &pb.Model_Property{Key: "observation", Value: strings.Join(layout, "\n")})
-	}
-	if len(p.Members) > 1 {
-		properties = append(properties, &pb.Model_Property{Key: "agent", Value: strconv.Itoa(member)})
+	properties, err := metadata(p, member, env.Metadata, step)
+	if err != nil {
+		return Model{}, err
 	}
 	return Model{&pb.Model{
 		IrVersion: irVersion, OpsetImport: []*pb.Model_OperatorSet{{Domain: new(""), Version: opset}},
@@ -96,10 +96,10 @@ func encode(layers network, p *policy.Policy, member int) value {
 func vector(g graph, p *policy.Policy, member int) value {
 	var parts []value
 	m := p.Members[member]
-	if size := p.Spec.Observation.Size; size > 0 {
+	if size := p.Spec.Observation.ActorSize(); size > 0 {
 		obs := g.input(envs.VectorInput, pb.Element_FLOAT, batch, size)
 		if m.ObsNorm != nil {
-			obs = normalize(g, obs, m.ObsNorm)
+			obs = normalize(g, obs, m.ObsNorm, size)
 		}
 		parts = append(parts, obs)
 	}
@@ -112,12 +112,12 @@ func vector(g graph, p *policy.Policy, member int) value {
 	return g.join(append(parts, action, reward)...)
 }
 
-// normalize does as [policy.Normalizer.Normalize], but all in float32, since
+// normalize does as [policy.Normalizer.Normalize] for the first size elements, but all in float32, since
 // many runtimes have no float64. It subtracts the mean in two parts, because a
 // large mean's rounding error may be many standard deviations.
-func normalize(g graph, x value, n *policy.Normalizer) value {
+func normalize(g graph, x value, n *policy.Normalizer, size int) value {
 	var mean, remainder, invStd []float32
-	for i, exact := range n.Mean {
+	for i, exact := range n.Mean[:size] {
 		mean = append(mean, float32(exact))
 		remainder = append(remainder, float32(exact-float64(mean[i])))
 		invStd = append(invStd, float32(n.InvStd(i)))
@@ -159,7 +159,7 @@ func Warnings(p *policy.Policy, member int) (lines []string) {
 	// Rounding to float32 moves a number by up to 2⁻²⁴ of itself.
 	const rounding, tolerable = 0x1p-24, 0.01
 	worst, worstError := 0, 0.0
-	for i, mean := range norm.Mean {
+	for i, mean := range norm.Mean[:p.Spec.Observation.ActorSize()] {
 		if e := math.Abs(mean) * rounding * norm.InvStd(i); e > worstError {
 			worst, worstError = i, e
 		}

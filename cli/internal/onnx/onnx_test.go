@@ -40,7 +40,7 @@ func randomPolicy(t *testing.T, space envs.ActionSpace, words string) *policy.Po
 
 func export(t *testing.T, p *policy.Policy, starts ...int) Model {
 	t.Helper()
-	m, err := Export(p, 0, starts, 4096)
+	m, err := Export(p, 0, Description{Starts: starts}, 4096)
 	testenv.Must(t, err)
 	return m
 }
@@ -92,6 +92,7 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 		for _, words := range []string{
 			"hidden=16,8",
 			"activation=relu",
+			"activation=elu",
 			"scale-actions=true",
 			"norm-obs=false",
 			"norm-obs=false activation=relu clip-actions=false",
@@ -173,7 +174,7 @@ func TestTheModelSaysWhereItCameFrom(t *testing.T) {
 func TestAnUnknownActivationIsRefused(t *testing.T) {
 	p := randomPolicy(t, envs.Discrete(2), "")
 	p.Members[0].Net.Activation = "swish"
-	if _, err := Export(p, 0, nil, 0); err == nil || !strings.Contains(err.Error(), "swish") {
+	if _, err := Export(p, 0, Description{}, 0); err == nil || !strings.Contains(err.Error(), "swish") {
 		t.Errorf("got %v", err)
 	}
 }

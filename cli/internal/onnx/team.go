@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/policy"
 )
@@ -26,12 +27,12 @@ func WriteFiles(p *policy.Policy, step int64, path string, agent *int64) (files 
 	if err != nil {
 		return nil, nil, err
 	}
-	starts, err := optionStarts(p)
+	env, err := describe(p)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i, file := range files {
-		model, err := Export(p, file.member, starts, step)
+		model, err := Export(p, file.member, env, step)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -72,12 +73,16 @@ func planFiles(p *policy.Policy, path string, agent *int64) (files []File, err e
 	return files, nil
 }
 
-// optionStarts returns [policy.Instance.Starts] for a policy's environment.
-func optionStarts(p *policy.Policy) ([]int, error) {
+// describe asks an instance of a policy's environment.
+func describe(p *policy.Policy) (Description, error) {
 	instance, err := p.NewInstance()
 	if err != nil {
-		return nil, err
+		return Description{}, err
 	}
 	defer instance.Close()
-	return instance.Starts(), nil
+	description := Description{Starts: instance.Starts()}
+	if describer, ok := instance.Env.(envs.Describer); ok {
+		description.Metadata = describer.Metadata()
+	}
+	return description, nil
 }

@@ -143,6 +143,10 @@ var trials = []struct {
 		d.activate(r.floats(n), device.ReLU)
 		d.activateBackward(r.floats(n), r.floats(n), device.ReLU)
 	})},
+	{"elu", 0x6103ed61, eachLength(func(d *Device, r *trial, n int) {
+		d.activate(r.floats(n), device.ELU)
+		d.activateBackward(r.floats(n), r.floats(n), device.ELU)
+	})},
 	{"sumSquares", 0x48449434, eachLength(func(d *Device, r *trial, n int) {
 		d.sumSquares((*[sumLanes]float32)(r.floats(sumLanes)), r.floats(n%4*sumLanes))
 	})},

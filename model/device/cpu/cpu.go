@@ -7,7 +7,11 @@
 // This package is not part of ppotui's stable API, and may change.
 package cpu
 
-import "github.com/ppotui/ppotui/model/device"
+import (
+	"math"
+
+	"github.com/ppotui/ppotui/model/device"
+)
 
 //go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -pkg cpu
 
@@ -26,6 +30,8 @@ type kernels struct {
 	tanh                       func(x []float32, c *tanhCoefficients)
 	relu                       func(x []float32)
 	tanhBackward, reluBackward func(grad, y []float32)
+	elu                        func(x []float32, c *eluCoefficients)
+	eluBackward                func(grad, y []float32)
 	// sumSquares adds x's squares to the lanes in turn. len(x) is a multiple of sumLanes.
 	sumSquares func(lanes *[sumLanes]float32, x []float32)
 	adamW      func(params, grads, m, v []float32, c *adamCoefficients)
@@ -156,12 +162,28 @@ var rationalTanh = tanhCoefficients{
 	1.19825839466702e-06, 1.18534705686654e-04, 2.26843463243900e-03, 4.89352518554385e-03,
 }
 
+// eluCoefficients are the lower bound on x, 1/ln 2, the rounder, −ln 2, and then P, highest
+// power first, in eˣ − 1 ≈ 2ⁿ·r·P(r) + (2ⁿ − 1), where x = n·ln 2 + r and n is whole.
+type eluCoefficients = [4 + 6]float32
+
+// rounder is so large that adding it rounds to a whole number n. It leaves n + 127, which is
+// the exponent field of 2ⁿ, in the sum's lowest bits.
+const rounder = 3<<22 + 127
+
+// taylorELU has the Taylor series for P. It is within 2e-7 of ELU, and reaches −1 at its bound.
+var taylorELU = eluCoefficients{
+	-18, math.Log2E, rounder, -math.Ln2,
+	1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 1.0 / 2, 1,
+}
+
 func (d *Device) activate(x []float32, act device.Activation) {
 	switch act {
 	case device.ReLU:
 		d.relu(x)
 	case device.Tanh:
 		d.tanh(x, &rationalTanh)
+	case device.ELU:
+		d.elu(x, &taylorELU)
 	case device.Linear:
 	}
 }
@@ -173,6 +195,8 @@ func (d *Device) activateBackward(grad, y []float32, act device.Activation) {
 		d.reluBackward(grad, y)
 	case device.Tanh:
 		d.tanhBackward(grad, y)
+	case device.ELU:
+		d.eluBackward(grad, y)
 	case device.Linear:
 	}
 }

@@ -136,6 +136,10 @@ func TestActivations(t *testing.T) {
 	eachDevice(t, func(t *testing.T, d *Device, rng *rand.Rand) {
 		for act, f := range map[device.Activation]struct{ value, slope func(float64) float64 }{
 			device.Tanh: {math.Tanh, func(y float64) float64 { return 1 - y*y }},
+			device.ELU: {
+				value: func(x float64) float64 { return max(x, 0) + math.Expm1(min(x, 0)) },
+				slope: func(y float64) float64 { return min(y+1, 1) },
+			},
 			device.ReLU: {
 				value: func(x float64) float64 { return max(x, 0) },
 				slope: func(y float64) float64 { return min(math.Ceil(y), 1) },

@@ -30,6 +30,10 @@ func tanhBackwardAVX2(grad []float32, y []float32)
 
 func reluBackwardAVX2(grad []float32, y []float32)
 
+func eluAVX2(x []float32, c *[10]float32)
+
+func eluBackwardAVX2(grad []float32, y []float32)
+
 func sumSquaresAVX2(lanes *[64]float32, x []float32)
 
 func adamWAVX2(params []float32, grads []float32, m []float32, v []float32, c *[11]float32)
@@ -55,6 +59,10 @@ func reluAVX512(x []float32)
 func tanhBackwardAVX512(grad []float32, y []float32)
 
 func reluBackwardAVX512(grad []float32, y []float32)
+
+func eluAVX512(x []float32, c *[10]float32)
+
+func eluBackwardAVX512(grad []float32, y []float32)
 
 func sumSquaresAVX512(lanes *[64]float32, x []float32)
 

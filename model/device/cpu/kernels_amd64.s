@@ -1004,6 +1004,116 @@ done:
 	VZEROUPPER
 	RET
 
+// func eluAVX2(x []float32, c *[10]float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·eluAVX2(SB), NOSPLIT, $0-32
+	MOVQ         c+24(FP), AX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	VBROADCASTSS 28(AX), Y7
+	VBROADCASTSS 32(AX), Y8
+	VBROADCASTSS 36(AX), Y9
+	VXORPS       Y10, Y10, Y10
+	MOVQ         x_base+0(FP), CX
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+	JMP          check
+
+whole:
+	VMOVUPS     (CX)(AX*4), Y11
+	VMINPS      Y11, Y10, Y12
+	VMAXPS      Y12, Y0, Y12
+	VMOVAPS     Y2, Y13
+	VFMADD231PS Y12, Y1, Y13
+	VSUBPS      Y2, Y13, Y14
+	VFMADD231PS Y14, Y3, Y12
+	VPSLLD      $0x17, Y13, Y13
+	VMOVAPS     Y4, Y14
+	VFMADD213PS Y5, Y12, Y14
+	VFMADD213PS Y6, Y12, Y14
+	VFMADD213PS Y7, Y12, Y14
+	VFMADD213PS Y8, Y12, Y14
+	VFMADD213PS Y9, Y12, Y14
+	VMULPS      Y14, Y12, Y12
+	VSUBPS      Y9, Y13, Y14
+	VFMADD231PS Y12, Y13, Y14
+	VMAXPS      Y14, Y11, Y14
+	VMOVUPS     Y14, (CX)(AX*4)
+	ADDQ        $0x08, AX
+
+check:
+	SUBQ        $0x08, DX
+	JGE         whole
+	ADDQ        $0x08, DX
+	JZ          done
+	LEAQ        laneMasks<>+32(SB), BX
+	NEGQ        DX
+	VMOVUPS     (BX)(DX*4), Y11
+	VMASKMOVPS  (CX)(AX*4), Y11, Y12
+	VMINPS      Y12, Y10, Y10
+	VMAXPS      Y10, Y0, Y10
+	VMOVAPS     Y2, Y0
+	VFMADD231PS Y10, Y1, Y0
+	VSUBPS      Y2, Y0, Y1
+	VFMADD231PS Y1, Y3, Y10
+	VPSLLD      $0x17, Y0, Y0
+	VMOVAPS     Y4, Y1
+	VFMADD213PS Y5, Y10, Y1
+	VFMADD213PS Y6, Y10, Y1
+	VFMADD213PS Y7, Y10, Y1
+	VFMADD213PS Y8, Y10, Y1
+	VFMADD213PS Y9, Y10, Y1
+	VMULPS      Y1, Y10, Y10
+	VSUBPS      Y9, Y0, Y1
+	VFMADD231PS Y10, Y0, Y1
+	VMAXPS      Y1, Y12, Y1
+	VMASKMOVPS  Y1, Y11, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func eluBackwardAVX2(grad []float32, y []float32)
+// Requires: AVX, FMA3
+TEXT ·eluBackwardAVX2(SB), NOSPLIT, $0-48
+	VXORPS Y0, Y0, Y0
+	MOVQ   grad_base+0(FP), CX
+	MOVQ   y_base+24(FP), DX
+	MOVQ   grad_len+8(FP), BX
+	XORQ   AX, AX
+	JMP    check
+
+whole:
+	VMOVUPS     (CX)(AX*4), Y1
+	VMOVUPS     (DX)(AX*4), Y2
+	VMINPS      Y2, Y0, Y2
+	VFMADD231PS Y2, Y1, Y1
+	VMOVUPS     Y1, (CX)(AX*4)
+	ADDQ        $0x08, AX
+
+check:
+	SUBQ        $0x08, BX
+	JGE         whole
+	ADDQ        $0x08, BX
+	JZ          done
+	LEAQ        laneMasks<>+32(SB), SI
+	NEGQ        BX
+	VMOVUPS     (SI)(BX*4), Y1
+	VMASKMOVPS  (CX)(AX*4), Y1, Y2
+	VMASKMOVPS  (DX)(AX*4), Y1, Y3
+	VMINPS      Y3, Y0, Y3
+	VFMADD231PS Y3, Y2, Y2
+	VMASKMOVPS  Y2, Y1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func sumSquaresAVX2(lanes *[64]float32, x []float32)
 // Requires: AVX, FMA3
 TEXT ·sumSquaresAVX2(SB), NOSPLIT, $0-32
@@ -2081,6 +2191,118 @@ check:
 	VCMPPS    $0x06, Z0, Z2, K2
 	VMOVAPS.Z Z1, K2, Z1
 	VMOVUPS   Z1, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func eluAVX512(x []float32, c *[10]float32)
+// Requires: AVX, AVX512F
+TEXT ·eluAVX512(SB), NOSPLIT, $0-32
+	MOVQ         c+24(FP), AX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	VBROADCASTSS 28(AX), Z7
+	VBROADCASTSS 32(AX), Z8
+	VBROADCASTSS 36(AX), Z9
+	VPXORD       Z10, Z10, Z10
+	MOVQ         x_base+0(FP), CX
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+	JMP          check
+
+whole:
+	VMOVUPS     (CX)(AX*4), Z11
+	VMINPS      Z11, Z10, Z12
+	VMAXPS      Z12, Z0, Z12
+	VMOVAPS     Z2, Z13
+	VFMADD231PS Z12, Z1, Z13
+	VSUBPS      Z2, Z13, Z14
+	VFMADD231PS Z14, Z3, Z12
+	VPSLLD      $0x17, Z13, Z13
+	VMOVAPS     Z4, Z14
+	VFMADD213PS Z5, Z12, Z14
+	VFMADD213PS Z6, Z12, Z14
+	VFMADD213PS Z7, Z12, Z14
+	VFMADD213PS Z8, Z12, Z14
+	VFMADD213PS Z9, Z12, Z14
+	VMULPS      Z14, Z12, Z12
+	VSUBPS      Z9, Z13, Z14
+	VFMADD231PS Z12, Z13, Z14
+	VMAXPS      Z14, Z11, Z14
+	VMOVUPS     Z14, (CX)(AX*4)
+	ADDQ        $0x10, AX
+
+check:
+	SUBQ        $0x10, DX
+	JGE         whole
+	ADDQ        $0x10, DX
+	JZ          done
+	XORL        BX, BX
+	BTSQ        DX, BX
+	DECQ        BX
+	KMOVW       BX, K1
+	VMOVUPS.Z   (CX)(AX*4), K1, Z11
+	VMINPS      Z11, Z10, Z10
+	VMAXPS      Z10, Z0, Z10
+	VMOVAPS     Z2, Z0
+	VFMADD231PS Z10, Z1, Z0
+	VSUBPS      Z2, Z0, Z1
+	VFMADD231PS Z1, Z3, Z10
+	VPSLLD      $0x17, Z0, Z0
+	VMOVAPS     Z4, Z1
+	VFMADD213PS Z5, Z10, Z1
+	VFMADD213PS Z6, Z10, Z1
+	VFMADD213PS Z7, Z10, Z1
+	VFMADD213PS Z8, Z10, Z1
+	VFMADD213PS Z9, Z10, Z1
+	VMULPS      Z1, Z10, Z10
+	VSUBPS      Z9, Z0, Z1
+	VFMADD231PS Z10, Z0, Z1
+	VMAXPS      Z1, Z11, Z1
+	VMOVUPS     Z1, K1, (CX)(AX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func eluBackwardAVX512(grad []float32, y []float32)
+// Requires: AVX, AVX512F
+TEXT ·eluBackwardAVX512(SB), NOSPLIT, $0-48
+	VPXORD Z0, Z0, Z0
+	MOVQ   grad_base+0(FP), CX
+	MOVQ   y_base+24(FP), DX
+	MOVQ   grad_len+8(FP), BX
+	XORQ   AX, AX
+	JMP    check
+
+whole:
+	VMOVUPS     (CX)(AX*4), Z1
+	VMOVUPS     (DX)(AX*4), Z2
+	VMINPS      Z2, Z0, Z2
+	VFMADD231PS Z2, Z1, Z1
+	VMOVUPS     Z1, (CX)(AX*4)
+	ADDQ        $0x10, AX
+
+check:
+	SUBQ        $0x10, BX
+	JGE         whole
+	ADDQ        $0x10, BX
+	JZ          done
+	XORL        SI, SI
+	BTSQ        BX, SI
+	DECQ        SI
+	KMOVW       SI, K1
+	VMOVUPS.Z   (CX)(AX*4), K1, Z1
+	VMOVUPS.Z   (DX)(AX*4), K1, Z2
+	VMINPS      Z2, Z0, Z2
+	VFMADD231PS Z2, Z1, Z1
+	VMOVUPS     Z1, K1, (CX)(AX*4)
 
 done:
 	VZEROUPPER

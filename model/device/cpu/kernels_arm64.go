@@ -30,6 +30,10 @@ func tanhBackwardNEON(grad, y []float32)
 
 func reluBackwardNEON(grad, y []float32)
 
+func eluNEON(x []float32, c *[10]float32)
+
+func eluBackwardNEON(grad, y []float32)
+
 func sumSquaresNEON(lanes *[64]float32, x []float32)
 
 func adamWNEON(params, grads, m, v []float32, c *[11]float32)

@@ -3271,6 +3271,259 @@ done6:
 	ADD $1, R2
 	RET
 
+// func eluNEON(x []float32, c *[10]float32)
+TEXT ·eluNEON(SB), NOSPLIT, $0-32
+	MOVD c+24(FP), R0
+	VLD1R.P 4(R0), [V0.S4]
+	VLD1R.P 4(R0), [V1.S4]
+	VLD1R.P 4(R0), [V2.S4]
+	VLD1R.P 4(R0), [V3.S4]
+	VLD1R.P 4(R0), [V4.S4]
+	VLD1R.P 4(R0), [V5.S4]
+	VLD1R.P 4(R0), [V6.S4]
+	VLD1R.P 4(R0), [V7.S4]
+	VLD1R.P 4(R0), [V8.S4]
+	VLD1R.P 4(R0), [V9.S4]
+	MOVD $0x0, R1
+	VDUP R1, V10.S4
+	MOVD x_base+0(FP), R2
+	MOVD x_len+8(FP), R3
+	SUBS $16, R3
+	BLT done2
+
+loop1:
+	FLDPQ 0(R2), (F11, F12)
+	FLDPQ 32(R2), (F13, F14)
+	WORD $0x4eaaf56f // fmin v15.4s, v11.4s, v10.4s
+	WORD $0x4eaaf590 // fmin v16.4s, v12.4s, v10.4s
+	WORD $0x4eaaf5b1 // fmin v17.4s, v13.4s, v10.4s
+	WORD $0x4eaaf5d2 // fmin v18.4s, v14.4s, v10.4s
+	WORD $0x4e20f5ef // fmax v15.4s, v15.4s, v0.4s
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
+	WORD $0x4e20f631 // fmax v17.4s, v17.4s, v0.4s
+	WORD $0x4e20f652 // fmax v18.4s, v18.4s, v0.4s
+	VMOV V2.B16, V27.B16
+	VMOV V2.B16, V28.B16
+	VMOV V2.B16, V29.B16
+	VMOV V2.B16, V30.B16
+	WORD $0x4e21cdfb // fmla v27.4s, v15.4s, v1.4s
+	WORD $0x4e21ce1c // fmla v28.4s, v16.4s, v1.4s
+	WORD $0x4e21ce3d // fmla v29.4s, v17.4s, v1.4s
+	WORD $0x4e21ce5e // fmla v30.4s, v18.4s, v1.4s
+	WORD $0x4ea2d773 // fsub v19.4s, v27.4s, v2.4s
+	WORD $0x4ea2d794 // fsub v20.4s, v28.4s, v2.4s
+	WORD $0x4ea2d7b5 // fsub v21.4s, v29.4s, v2.4s
+	WORD $0x4ea2d7d6 // fsub v22.4s, v30.4s, v2.4s
+	WORD $0x4e23ce6f // fmla v15.4s, v19.4s, v3.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
+	WORD $0x4e23ceb1 // fmla v17.4s, v21.4s, v3.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
+	WORD $0x4f3757bd // shl v29.4s, v29.4s, #23
+	WORD $0x4f3757de // shl v30.4s, v30.4s, #23
+	VMOV V5.B16, V19.B16
+	VMOV V5.B16, V20.B16
+	VMOV V5.B16, V21.B16
+	VMOV V5.B16, V22.B16
+	WORD $0x4e2fcc93 // fmla v19.4s, v4.4s, v15.4s
+	WORD $0x4e30cc94 // fmla v20.4s, v4.4s, v16.4s
+	WORD $0x4e31cc95 // fmla v21.4s, v4.4s, v17.4s
+	WORD $0x4e32cc96 // fmla v22.4s, v4.4s, v18.4s
+	VMOV V6.B16, V23.B16
+	VMOV V6.B16, V24.B16
+	VMOV V6.B16, V25.B16
+	VMOV V6.B16, V26.B16
+	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
+	WORD $0x4e30ce98 // fmla v24.4s, v20.4s, v16.4s
+	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
+	WORD $0x4e32ceda // fmla v26.4s, v22.4s, v18.4s
+	VMOV V7.B16, V19.B16
+	VMOV V7.B16, V20.B16
+	VMOV V7.B16, V21.B16
+	VMOV V7.B16, V22.B16
+	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
+	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
+	WORD $0x4e31cf35 // fmla v21.4s, v25.4s, v17.4s
+	WORD $0x4e32cf56 // fmla v22.4s, v26.4s, v18.4s
+	VMOV V8.B16, V23.B16
+	VMOV V8.B16, V24.B16
+	VMOV V8.B16, V25.B16
+	VMOV V8.B16, V26.B16
+	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
+	WORD $0x4e30ce98 // fmla v24.4s, v20.4s, v16.4s
+	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
+	WORD $0x4e32ceda // fmla v26.4s, v22.4s, v18.4s
+	VMOV V9.B16, V19.B16
+	VMOV V9.B16, V20.B16
+	VMOV V9.B16, V21.B16
+	VMOV V9.B16, V22.B16
+	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
+	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
+	WORD $0x4e31cf35 // fmla v21.4s, v25.4s, v17.4s
+	WORD $0x4e32cf56 // fmla v22.4s, v26.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x4ea9d773 // fsub v19.4s, v27.4s, v9.4s
+	WORD $0x4ea9d794 // fsub v20.4s, v28.4s, v9.4s
+	WORD $0x4ea9d7b5 // fsub v21.4s, v29.4s, v9.4s
+	WORD $0x4ea9d7d6 // fsub v22.4s, v30.4s, v9.4s
+	WORD $0x4e3bcdf3 // fmla v19.4s, v15.4s, v27.4s
+	WORD $0x4e3cce14 // fmla v20.4s, v16.4s, v28.4s
+	WORD $0x4e3dce35 // fmla v21.4s, v17.4s, v29.4s
+	WORD $0x4e3ece56 // fmla v22.4s, v18.4s, v30.4s
+	WORD $0x4e33f56b // fmax v11.4s, v11.4s, v19.4s
+	WORD $0x4e34f58c // fmax v12.4s, v12.4s, v20.4s
+	WORD $0x4e35f5ad // fmax v13.4s, v13.4s, v21.4s
+	WORD $0x4e36f5ce // fmax v14.4s, v14.4s, v22.4s
+	FSTPQ (F11, F12), 0(R2)
+	FSTPQ (F13, F14), 32(R2)
+	ADD $64, R2
+	SUBS $16, R3
+	BGE loop1
+
+done2:
+	ADD $16, R3
+	SUBS $4, R3
+	BLT done4
+
+loop3:
+	FMOVQ 0(R2), F11
+	WORD $0x4eaaf56c // fmin v12.4s, v11.4s, v10.4s
+	WORD $0x4e20f58c // fmax v12.4s, v12.4s, v0.4s
+	VMOV V2.B16, V15.B16
+	WORD $0x4e21cd8f // fmla v15.4s, v12.4s, v1.4s
+	WORD $0x4ea2d5ed // fsub v13.4s, v15.4s, v2.4s
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	VMOV V5.B16, V13.B16
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V6.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x4ea9d5ed // fsub v13.4s, v15.4s, v9.4s
+	WORD $0x4e2fcd8d // fmla v13.4s, v12.4s, v15.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FMOVQ F11, 0(R2)
+	ADD $16, R2
+	SUBS $4, R3
+	BGE loop3
+
+done4:
+	ADD $4, R3
+	SUBS $1, R3
+	BLT done6
+
+loop5:
+	FMOVS 0(R2), F11
+	WORD $0x4eaaf56c // fmin v12.4s, v11.4s, v10.4s
+	WORD $0x4e20f58c // fmax v12.4s, v12.4s, v0.4s
+	VMOV V2.B16, V15.B16
+	WORD $0x4e21cd8f // fmla v15.4s, v12.4s, v1.4s
+	WORD $0x4ea2d5ed // fsub v13.4s, v15.4s, v2.4s
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	VMOV V5.B16, V13.B16
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V6.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x4ea9d5ed // fsub v13.4s, v15.4s, v9.4s
+	WORD $0x4e2fcd8d // fmla v13.4s, v12.4s, v15.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FMOVS F11, 0(R2)
+	ADD $4, R2
+	SUBS $1, R3
+	BGE loop5
+
+done6:
+	ADD $1, R3
+	RET
+
+// func eluBackwardNEON(grad, y []float32)
+TEXT ·eluBackwardNEON(SB), NOSPLIT, $0-48
+	MOVD grad_base+0(FP), R0
+	MOVD y_base+24(FP), R1
+	MOVD grad_len+8(FP), R2
+	SUBS $16, R2
+	BLT done2
+
+loop1:
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	MOVD $0x0, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	WORD $0x4e24cc00 // fmla v0.4s, v0.4s, v4.4s
+	WORD $0x4e25cc21 // fmla v1.4s, v1.4s, v5.4s
+	WORD $0x4e26cc42 // fmla v2.4s, v2.4s, v6.4s
+	WORD $0x4e27cc63 // fmla v3.4s, v3.4s, v7.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	SUBS $16, R2
+	BGE loop1
+
+done2:
+	ADD $16, R2
+	SUBS $4, R2
+	BLT done4
+
+loop3:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	MOVD $0x0, R3
+	VDUP R3, V2.S4
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc00 // fmla v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUBS $4, R2
+	BGE loop3
+
+done4:
+	ADD $4, R2
+	SUBS $1, R2
+	BLT done6
+
+loop5:
+	FMOVS 0(R0), F0
+	FMOVS 0(R1), F1
+	MOVD $0x0, R3
+	VDUP R3, V2.S4
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc00 // fmla v0.4s, v0.4s, v1.4s
+	FMOVS F0, 0(R0)
+	ADD $4, R0
+	ADD $4, R1
+	SUBS $1, R2
+	BGE loop5
+
+done6:
+	ADD $1, R2
+	RET
+
 // func sumSquaresNEON(lanes *[64]float32, x []float32)
 TEXT ·sumSquaresNEON(SB), NOSPLIT, $0-32
 	MOVD lanes+0(FP), R0

@@ -13,6 +13,8 @@ var portable = kernels{
 	relu:         reluGo,
 	tanhBackward: tanhBackwardGo,
 	reluBackward: reluBackwardGo,
+	elu:          eluGo,
+	eluBackward:  eluBackwardGo,
 	sumSquares:   sumSquaresGo,
 	adamW:        adamWGo,
 	lstm:         lstmGo,
@@ -65,6 +67,18 @@ func reluGo(xs []float32) {
 	}
 }
 
+func eluGo(xs []float32, c *eluCoefficients) {
+	const fractionBits = 23
+	for i, x := range xs {
+		negative := max(min(x, 0), c[0])
+		rounded := float32(negative*c[1] + c[2])
+		r := negative + (rounded-c[2])*c[3]
+		p := ((((c[4]*r+c[5])*r+c[6])*r+c[7])*r+c[8])*r + c[9]
+		power := math.Float32frombits(math.Float32bits(rounded) << fractionBits)
+		xs[i] = max(x, power*(r*p)+(power-1))
+	}
+}
+
 func tanhBackwardGo(grad, ys []float32) {
 	for i, y := range ys {
 		grad[i] -= grad[i] * y * y
@@ -76,6 +90,12 @@ func reluBackwardGo(grad, ys []float32) {
 		if y <= 0 {
 			grad[i] = 0
 		}
+	}
+}
+
+func eluBackwardGo(grad, ys []float32) {
+	for i, y := range ys {
+		grad[i] += grad[i] * min(y, 0)
 	}
 }
 

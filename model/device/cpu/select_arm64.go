@@ -24,6 +24,7 @@ var neon = func() *kernels {
 	k.packing, k.transposeBlock = packingTile4x16NEON, transposeNEON
 	k.tanh, k.tanhBackward = tanhNEON, tanhBackwardNEON
 	k.relu, k.reluBackward = reluNEON, reluBackwardNEON
+	k.elu, k.eluBackward = eluNEON, eluBackwardNEON
 	k.sumSquares, k.adamW = sumSquaresNEON, adamWNEON
 	k.lstm, k.lstmBackward = lstmNEON, lstmBackwardNEON
 	k.brightness = brightnessNEON

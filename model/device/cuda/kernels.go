@@ -72,6 +72,8 @@ func activation(act device.Activation) uint64 {
 		return 1
 	case device.ReLU:
 		return 2
+	case device.ELU:
+		return 3
 	default:
 		return 0
 	}

@@ -32,6 +32,7 @@ func (b *bootstrapRows) clear() {
 // add lists a row, with what its agent observes now.
 func (b *bootstrapRows) add(row int, agent *agentSlot) {
 	b.inputs.Obs = withAnotherRow(b.inputs.Obs)
+	b.inputs.CriticObs = withAnotherRow(b.inputs.CriticObs)
 	b.inputs.Images = withAnotherRow(b.inputs.Images)
 	b.inputs.States = withAnotherRow(b.inputs.States)
 	b.inputs.Masks = withAnotherRow(b.inputs.Masks)

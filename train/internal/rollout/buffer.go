@@ -81,10 +81,11 @@ type Buffer struct {
 func newBuffer(batch *GlobalBatch, chunkLength int, shape model.Spec, weighted bool) *Buffer {
 	rows := len(batch.endings)
 	inputs := device.Inputs{
-		Obs:    device.NewMatrix(rows, shape.Inputs),
-		Images: device.NewTable[uint8](rows, shape.Image.Size()),
-		States: device.NewMatrix(rows/chunkLength, shape.StateSize()),
-		Masks:  device.NewMatrix(rows, shape.MaskSize()),
+		Obs:       device.NewMatrix(rows, shape.Inputs),
+		CriticObs: device.NewMatrix(rows, shape.CriticInputs),
+		Images:    device.NewTable[uint8](rows, shape.Image.Size()),
+		States:    device.NewMatrix(rows/chunkLength, shape.StateSize()),
+		Masks:     device.NewMatrix(rows, shape.MaskSize()),
 	}
 	b := &Buffer{
 		Samples: device.Samples{
@@ -112,7 +113,8 @@ func newBuffer(batch *GlobalBatch, chunkLength int, shape model.Spec, weighted b
 // BytesPerStep returns the memory that a [Buffer] takes for each step.
 func BytesPerStep(shape model.Spec, chunkLength int) int {
 	const scalarColumns, rawRewardBytes, endingBytes = 8, 8, 1
-	floats := shape.Inputs + shape.MaskSize() + shape.ActionSize() + shape.StateSize()/chunkLength + scalarColumns
+	inputs := shape.Inputs + shape.CriticInputs + shape.MaskSize() + shape.StateSize()/chunkLength
+	floats := inputs + shape.ActionSize() + scalarColumns
 	return 4*floats + shape.Image.Size() + rawRewardBytes + endingBytes
 }
 
@@ -138,6 +140,7 @@ func indicator(holds bool) float32 {
 // copySteps copies all that the workers record as they act.
 func (b *Buffer) copySteps(from *Buffer) {
 	copy(b.Obs.Data, from.Obs.Data)
+	copy(b.CriticObs.Data, from.CriticObs.Data)
 	copy(b.Images.Data, from.Images.Data)
 	copy(b.States.Data, from.States.Data)
 	copy(b.Masks.Data, from.Masks.Data)

@@ -62,16 +62,17 @@ func (g *AgentGroup) startAdapting() {
 // the current rollout are shifted too, so that no output changes.
 func (g *AgentGroup) adapt() {
 	shifted := false
-	for input, shift := range g.adapter.Fit(g.ObsNorm) {
+	for element, shift := range g.adapter.Fit(g.ObsNorm) {
 		if shift == 0 {
 			continue
 		}
 		shifted = true
+		input := g.InputOf(element)
 		g.Net.ShiftInput(input, shift)
 		g.frozen.net.ShiftInput(input, shift)
-		lowerColumn(g.Obs, input, shift)
+		lowerInput(&g.Inputs, input, shift)
 		for _, estimator := range g.estimators {
-			lowerColumn(estimator.bootstrapRows.inputs.Obs, input, shift)
+			lowerInput(&estimator.bootstrapRows.inputs, input, shift)
 		}
 	}
 	if shifted {
@@ -79,7 +80,12 @@ func (g *AgentGroup) adapt() {
 	}
 }
 
-func lowerColumn(m device.Matrix, column int, by float64) {
+// lowerInput lowers one input of every sample, numbered as for [model.Network.ShiftInput].
+func lowerInput(in *device.Inputs, input int, by float64) {
+	m, column := in.Obs, input
+	if input >= in.Obs.Cols {
+		m, column = in.CriticObs, input-in.Obs.Cols
+	}
 	for row := range m.Rows {
 		m.Row(row)[column] -= float32(by)
 	}

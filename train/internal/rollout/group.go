@@ -142,6 +142,7 @@ func (a *agentSlot) observe(t int) {
 	g, row := a.group, a.row(t)
 	if a.Done { // What the environment writes for an agent that is done is not checked.
 		clear(g.stepInputs.Obs.Row(a.index))
+		clear(g.stepInputs.CriticObs.Row(a.index))
 		clear(g.stepInputs.Images.Row(a.index))
 		clear(g.stepInputs.States.Row(a.index))
 		clear(g.stepInputs.Masks.Row(a.index))

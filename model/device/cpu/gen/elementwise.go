@@ -136,6 +136,57 @@ func (s isa) reluBackward() {
 	})
 }
 
+func (s isa) elu() {
+	const fractionBits = U8(23)
+	TEXT("elu"+s.name, NOSPLIT, "func(x []float32, c *[10]float32)")
+	next := s.coefficients()
+	low, log2E := next(), next()
+	rounder, minusLn2 := next(), next()
+	var terms [6]reg.VecVirtual
+	for i := range terms {
+		terms[i] = next()
+	}
+	one := terms[len(terms)-1]
+	zero := s.zero()
+	s.loop([]string{"x"}, func(c cursor) {
+		x := c.get("x")
+		r := s.vector()
+		VMINPS(x, zero, r)
+		VMAXPS(r, low, r)
+
+		power := s.vector()
+		VMOVAPS(rounder, power)
+		VFMADD231PS(r, log2E, power)
+		n := s.vector()
+		VSUBPS(rounder, power, n)
+		VFMADD231PS(n, minusLn2, r)
+		VPSLLD(fractionBits, power, power)
+
+		series := s.vector()
+		VMOVAPS(terms[0], series)
+		for _, term := range terms[1:] {
+			VFMADD213PS(term, r, series)
+		}
+		VMULPS(series, r, r)
+		y := s.vector()
+		VSUBPS(one, power, y)
+		VFMADD231PS(r, power, y)
+		VMAXPS(y, x, y)
+		c.set("x", y)
+	})
+}
+
+func (s isa) eluBackward() {
+	TEXT("eluBackward"+s.name, NOSPLIT, "func(grad, y []float32)")
+	zero := s.zero()
+	s.loop([]string{"grad", "y"}, func(c cursor) {
+		grad, y := c.get("grad"), c.get("y")
+		VMINPS(y, zero, y)
+		VFMADD231PS(y, grad, grad)
+		c.set("grad", grad)
+	})
+}
+
 func (s isa) sumSquares() {
 	const lanes = 64
 	TEXT("sumSquares"+s.name, NOSPLIT, "func(lanes *[64]float32, x []float32)")

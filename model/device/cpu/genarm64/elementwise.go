@@ -102,6 +102,43 @@ func (s *assembler) reluBackward() {
 	s.backward("reluBackward", func(grad, y vector) { s.do(bic, grad, grad, s.do(notPositive, y, y)) })
 }
 
+func (s *assembler) elu() {
+	s.function("elu", "x []float32, c *[10]float32", 0, func() {
+		c := s.coefficients(10)
+		low, log2E := c[0], c[1]
+		rounder, minusLn2 := c[2], c[3]
+		terms := c[4:]
+		one := terms[len(terms)-1]
+		zero := s.constant(0)
+		s.inPlace(func(x vector) {
+			r := s.do(fmin, s.vector(len(x)), x, zero)
+			s.do(fmax, r, r, low)
+
+			alternating := [2]vector{s.vector(len(x)), s.vector(len(x))}
+			power := s.fused(s.vector(len(x)), r, log2E, rounder)
+			n := s.do(fsub, alternating[0], power, rounder)
+			s.do(fmla, r, n, minusLn2)
+			s.do(toExponent, power, power)
+
+			series := terms[0]
+			for i, term := range terms[1:] {
+				series = s.fused(alternating[i%2], series, r, term)
+			}
+			s.do(fmul, r, r, series)
+			y := s.do(fsub, alternating[0], power, one)
+			s.do(fmla, y, r, power)
+			s.do(fmax, x, x, y)
+		})
+	})
+}
+
+func (s *assembler) eluBackward() {
+	s.backward("eluBackward", func(grad, y vector) {
+		s.do(fmin, y, y, s.constant(0))
+		s.do(fmla, grad, grad, y)
+	})
+}
+
 func (s *assembler) sumSquares() {
 	const sumLanes = 64
 	s.function("sumSquares", "lanes *[64]float32, x []float32", 0, func() {

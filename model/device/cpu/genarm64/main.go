@@ -33,6 +33,8 @@ func main() {
 	s.relu()
 	s.tanhBackward()
 	s.reluBackward()
+	s.elu()
+	s.eluBackward()
 	s.sumSquares()
 	s.adamW()
 	s.lstm()

@@ -60,6 +60,9 @@ var (
 	fsqrt = instruction{"fsqrt v%d.4s, v%d.4s", 0x6ea1f800}
 	ucvtf = instruction{"ucvtf v%d.4s, v%d.4s", 0x6e21d800}
 
+	// toExponent moves a lane's lowest bits to where a float has its exponent.
+	toExponent = instruction{"shl v%d.4s, v%d.4s, #23", 0x4f375400}
+
 	// These make a mask, which is clear for a NaN, and bic clears what a mask has set.
 	negative    = instruction{"fcmlt v%d.4s, v%d.4s, #0.0", 0x4ea0e800}
 	notPositive = instruction{"fcmle v%d.4s, v%d.4s, #0.0", 0x6ea0d800}

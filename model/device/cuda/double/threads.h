@@ -93,3 +93,6 @@ static void runGrid(Dim3 blocks, unsigned threads, const std::function<void()>& 
 }  // namespace fibres
 
 static void __syncthreads() { fibres::yield(); }
+
+static unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+static float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
