@@ -139,3 +139,13 @@ func (r *Robot) Constants(massScale float64) (all []physics.Constants) {
 	}
 	return all
 }
+
+// JointInertias returns the inertia that each degree of freedom meets in the reference pose,
+// while all the others are free.
+func (r *Robot) JointInertias() (inertias []float64) {
+	r.setMasses(one, nil)
+	for _, d := range r.dofs {
+		inertias = append(inertias, constant(d.invWeight.Inverse()))
+	}
+	return inertias
+}
