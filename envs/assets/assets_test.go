@@ -227,20 +227,3 @@ func TestLinksInTheDirectoryAreNotWrittenThrough(t *testing.T) {
 		}
 	}
 }
-
-func FuzzChangedAttributesReadBack(f *testing.F) {
-	f.Add(`<a b="c"d = 'e&amp;'><!-- <f g="h"> --><![CDATA[<i>]]><j k=""/>`, `'"<&>`)
-	f.Fuzz(func(t *testing.T, text, value string) {
-		d := parseXML([]byte(text))
-		if got := string(d.render()); got != text {
-			t.Fatalf("with no change, %q became %q", text, got)
-		}
-		if len(d.elements) == 0 || len(d.elements[0].attributes) == 0 {
-			return
-		}
-		d.elements[0].attributes[0].value = value
-		if got := parseXML(d.render()).elements[0].attributes[0].value; got != value {
-			t.Errorf("wrote %q and read %q", value, got)
-		}
-	})
-}

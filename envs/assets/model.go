@@ -4,23 +4,24 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ppotui/ppotui/envs/internal/mjcf/source"
 )
 
 // CopyModel copies an MJCF or URDF file into dir, with the includes, attached
 // models, meshes, skins, textures and height fields that it names.
-// MuJoCo then loads filepath.Join(dir, filepath.Base(source)) as the same model.
+// MuJoCo then loads filepath.Join(dir, filepath.Base(path)) as the same model.
 //
 // The copies of XML files all lie in dir itself, so every rule by which MuJoCo
 // looks for a file leads to the same place. The other files keep their base
 // names, since an asset with no name is called after its file.
-func CopyModel(source, dir string) error {
-	return copyTo(dir, "model", source, func(b *bundle, source string) error {
+func CopyModel(path, dir string) error {
+	return copyTo(dir, "model", path, func(b *bundle, path string) error {
 		c := modelCopier{bundle: b, copies: map[string]string{}}
-		_, err := c.addModel(source)
+		_, err := c.addModel(path)
 		return err
 	})
 }
@@ -35,19 +36,15 @@ type modelCopier struct {
 
 // model is an XML file with all that it includes. They share the compiler's settings.
 type model struct {
-	dir   string
+	paths source.Paths
 	parts []part
-
-	assetDir, meshDir, textureDir string
-	stripPath                     bool
 	// discardsVisual means that MuJoCo does not open the files that are only for show.
 	discardsVisual bool
-	isURDF         bool
 }
 
 // part is one XML file of a model.
 type part struct {
-	*document
+	*source.Document
 	path string
 	copy *file
 }
@@ -63,7 +60,7 @@ var fileAttributes = map[string][]string{
 
 // addModel returns the name of the model's copy.
 func (c *modelCopier) addModel(path string) (string, error) {
-	m := &model{dir: filepath.Dir(path)}
+	m := &model{paths: source.Paths{Main: path}}
 	name, err := c.addPart(m, path)
 	if err != nil {
 		return "", err
@@ -73,7 +70,7 @@ func (c *modelCopier) addModel(path string) (string, error) {
 		if err := c.addAssets(m, p); err != nil {
 			return "", err
 		}
-		p.copy.data = p.render()
+		p.copy.data = p.Render()
 	}
 	return name, nil
 }
@@ -87,19 +84,20 @@ func (c *modelCopier) addPart(m *model, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	p := part{document: parseXML(added.data), path: path, copy: added}
-	if len(p.elements) == 0 {
+	document, _ := source.Parse(added.data) // Whatever loads the copy reports bad syntax.
+	p := part{Document: document, path: path, copy: added}
+	if p.Root == nil {
 		return "", errors.New("it is not XML; an MJCF file starts with <mujoco>")
 	}
-	if p.elements[0].name == "robot" {
-		m.isURDF = true
+	if p.Root.Tag == "robot" {
+		m.paths.IsURDF = true
 		m.discardsVisual = true
 	}
 	m.parts = append(m.parts, p)
 
 	c.reading = append(c.reading, path)
-	for _, e := range p.elements {
-		if e.name == "compiler" {
+	for _, e := range p.Elements() {
+		if e.Tag == "compiler" {
 			m.takeSettings(e)
 		}
 		if err := c.addLinked(m, p, e); err != nil {
@@ -111,65 +109,57 @@ func (c *modelCopier) addPart(m *model, path string) (string, error) {
 }
 
 // addLinked adds the file of an <include> or a <model>. It passes over other elements.
-func (c *modelCopier) addLinked(m *model, p part, e element) error {
-	link := e.find("file")
-	if link == nil || e.name != "include" && e.name != "model" {
+func (c *modelCopier) addLinked(m *model, p part, e *source.Element) error {
+	link := e.Find("file")
+	if link == nil || e.Tag != "include" && e.Tag != "model" {
 		return nil
 	}
-	path := resolve(filepath.Dir(p.path), link.value)
+	path := source.Beside(p.path, link.Value)
 	var err error
 	switch {
-	case e.name == "include":
-		path = firstFile(resolve(m.dir, link.value), path)
-		link.value, err = c.addPart(m, path)
+	case e.Tag == "include":
+		path = m.paths.Include(p.path, link.Value)
+		link.Value, err = c.addPart(m, path)
 	case slices.Contains([]string{".mjb", ".mjz"}, strings.ToLower(filepath.Ext(path))):
-		link.value, err = c.addAsset(path) // Compiled and zipped models hold their own assets.
+		link.Value, err = c.addAsset(path) // Compiled and zipped models hold their own assets.
 	default:
-		link.value, err = c.addModel(path)
+		link.Value, err = c.addModel(path)
 	}
 	if err != nil {
-		return fmt.Errorf("its %s %q: %w", e.name, path, err)
+		return fmt.Errorf("its %s %q: %w", e.Tag, path, err)
 	}
 	return nil
 }
 
 // takeSettings notes where a <compiler> says that files are, and leaves it saying nothing of that.
-func (m *model) takeSettings(compiler element) {
-	take := func(name string, settings ...*string) {
-		a := compiler.find(name)
-		if a == nil {
-			return
+func (m *model) takeSettings(compiler *source.Element) {
+	m.paths.Note(compiler)
+	for _, name := range []string{"assetdir", "meshdir", "texturedir"} {
+		if a := compiler.Find(name); a != nil {
+			a.Value = ""
 		}
-		for _, setting := range settings {
-			*setting = a.value
-		}
-		a.value = ""
 	}
-	take("assetdir", &m.assetDir, &m.meshDir, &m.textureDir)
-	take("meshdir", &m.meshDir)
-	take("texturedir", &m.textureDir)
-	if a := compiler.find("strippath"); a != nil {
-		m.stripPath = a.value == "true"
-		a.value = "false"
+	if a := compiler.Find("strippath"); a != nil {
+		a.Value = "false"
 	}
-	if a := compiler.find("discardvisual"); a != nil {
-		m.discardsVisual = a.value == "true"
+	if a := compiler.Find("discardvisual"); a != nil {
+		m.discardsVisual = a.Value == "true"
 	}
 }
 
 func (c *modelCopier) addAssets(m *model, p part) error {
-	for _, e := range p.elements {
-		for _, a := range e.attributes {
-			if a.value == "" || !slices.Contains(fileAttributes[e.name], a.name) {
+	for _, e := range p.Elements() {
+		for _, a := range e.Attributes {
+			if a.Value == "" || !slices.Contains(fileAttributes[e.Tag], a.Name) {
 				continue
 			}
-			path := m.locate(p, e.name, a.value)
+			path := m.paths.Asset(p.path, e.Tag, a.Value)
 			name, err := c.addAsset(path)
 			switch {
 			case err == nil:
-				a.value = name
+				a.Value = name
 			case !m.discardsVisual || !errors.Is(err, fs.ErrNotExist):
-				return fmt.Errorf("the %s %q, named in %s: %w", e.name, path, filepath.Base(p.path), err)
+				return fmt.Errorf("the %s %q, named in %s: %w", e.Tag, path, filepath.Base(p.path), err)
 			}
 		}
 	}
@@ -187,49 +177,4 @@ func (c *modelCopier) addAsset(path string) (string, error) {
 	}
 	c.copies[path] = added.name
 	return added.name, nil
-}
-
-// locate returns the path at which MuJoCo finds the asset that a part names.
-func (m *model) locate(p part, kind, name string) string {
-	dir := resolve(m.dir, m.meshDir)
-	if kind == "texture" {
-		dir = resolve(m.dir, m.textureDir)
-	}
-	written := resolve(dir, name)
-	stripped := filepath.Join(dir, filepath.Base(written))
-	switch {
-	case m.stripPath:
-		return stripped
-	case m.isURDF: // Whether it strips paths by default depends on MuJoCo's version.
-		return firstFile(written, stripped)
-	case p.copy == m.parts[0].copy:
-		return written
-	}
-	beside := resolve(filepath.Dir(p.path), name)
-	if kind == "hfield" && !exists(resolve(resolve(m.dir, m.assetDir), name)) {
-		return firstFile(beside, written) // MuJoCo overlooks meshdir when it chooses between these.
-	}
-	return firstFile(written, beside)
-}
-
-// resolve joins paths as MuJoCo does, which takes Windows's separators too.
-func resolve(dir, name string) string {
-	name = strings.ReplaceAll(name, `\`, "/")
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
-}
-
-// firstFile returns the fallback if it alone exists, and otherwise the usual path.
-func firstFile(usual, fallback string) string {
-	if !exists(usual) && exists(fallback) {
-		return fallback
-	}
-	return usual
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
