@@ -42,7 +42,7 @@ func starfish(integrator physics.Integrator) *Design {
 		Model:   model,
 		Steps:   10,
 		Sensors: dynamics.Sensors{Inertias: true, Velocities: true, ContactForces: true},
-		Scales:  [ScaleCount][2]float64{{1, 1}, {1, 1}, {1, 1}},
+		Scales:  unscaled,
 	}
 }
 
@@ -73,8 +73,24 @@ func momentum(s *Sim) (linear, angular physics.Vec) {
 	return linear, angular
 }
 
+// roughen gives friction to every other contact, and to every hinge.
+func roughen(design *Design) *Design {
+	for i := 0; i < len(design.Model.Contacts); i += 2 {
+		surface := &design.Model.Contacts[i].Surface
+		surface.Dimensions, surface.Sliding = 3, 0.5
+	}
+	for _, j := range design.Model.Tree().Joints[1:] {
+		j.FrictionLoss, j.Friction = 0.5, physics.DefaultSoftness()
+	}
+	return design
+}
+
 func TestARobotThatSqueezesItselfKeepsItsMomentum(t *testing.T) {
-	design := starfish(physics.RK4)
+	t.Run("smooth", func(t *testing.T) { checkMomentum(t, starfish(physics.RK4)) })
+	t.Run("rough", func(t *testing.T) { checkMomentum(t, roughen(starfish(physics.RK4))) })
+}
+
+func checkMomentum(t *testing.T, design *Design) {
 	design.Model.Timestep, design.Steps = 1e-4, 100
 	s := newSim(t, design)
 	copy(s.Qvel, []float64{1, 0, -1, 2, 3, -1})
@@ -97,12 +113,13 @@ func TestARobotThatSqueezesItselfKeepsItsMomentum(t *testing.T) {
 }
 
 func TestEveryTargetAndEveryNumberOfSlotsGiveTheSameBits(t *testing.T) {
-	for _, integrator := range []physics.Integrator{physics.RK4, physics.Euler} {
-		design := starfish(integrator)
+	for _, design := range []*Design{starfish(physics.RK4), starfish(physics.Euler), roughen(starfish(physics.Euler))} {
 		design.Model.Gravity.Z = -9.81
 		design.Model.FloorHeight = -0.15
 		floor := physics.Surface{Dimensions: 3, Sliding: 1, Softness: physics.DefaultSoftness()}
-		design.Model.Contacts = design.Model.PairGeoms(touchesAll, floor)
+		for geom := range design.Model.Tree().Geoms {
+			design.Model.Contacts = append(design.Model.Contacts, physics.Contact{A: physics.Floor, B: geom, Surface: floor})
+		}
 		s, twin := newSim(t, design), newSim(t, design)
 		var frames []*lanes.Frame
 		for _, target := range lanes.Targets() {
