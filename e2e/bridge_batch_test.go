@@ -243,3 +243,18 @@ func TestNumPyCartPolesAreLearnt(t *testing.T) {
 		t.Errorf("it returns only %v of 500", got)
 	}
 }
+
+func TestAVectorEnvPutsTheCriticsKeyLast(t *testing.T) {
+	env, err := envs.MakeWith(gym.Options{Python: "python", CriticObs: "episode"}, batchID(t, "sync"))
+	must(t, err)
+	lane := env.(batchLane)
+	defer lane.Close()
+	must(t, lane.Resize(1, 0))
+	out := lane.Spec().NewOutcomes()
+	must(t, lane.Reset(1, out))
+	must(t, lane.Step([]envs.Action{{Discrete: []int{1}}}, out))
+	// The step is one-hot, and the episode's number follows it.
+	if want := []float64{0, 1, 0, 0, 0, 0}; lane.Spec().Observation.CriticOnly != 1 || !slices.Equal(out[0].Obs, want) {
+		t.Errorf("got %+v and %v, want %v", lane.Spec().Observation, out[0].Obs, want)
+	}
+}

@@ -24,7 +24,11 @@ func observedSandbox(t *testing.T) {
 // observe returns a fitted observation space, given as a Python expression, and a sample of it.
 func observe(t *testing.T, python, space string) (envs.ObservationSpace, envs.Outcome) {
 	t.Helper()
-	options := gym.Options{Python: python, FitObs: true}
+	return observeWith(t, gym.Options{Python: python, FitObs: true}, space)
+}
+
+func observeWith(t *testing.T, options gym.Options, space string) (envs.ObservationSpace, envs.Outcome) {
+	t.Helper()
 	env, err := envs.MakeWith(options, "gym:observed:Shows-v0", envs.Arg{Key: "space", Value: space})
 	must(t, err)
 	defer env.(io.Closer).Close()
@@ -144,4 +148,53 @@ func TestFineTuningKeepsTheLayoutThatARunHad(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheCriticsKeysComeLastAndHoldNoPictures(t *testing.T) {
+	const usual = "Dict(critic=Box(5, 5, (6, 6)), policy=Box(1, 1, (2,)), z=Box(2, 2, (1,)))"
+	actors, critics := []float64{1, 1, 2}, slices.Repeat([]float64{5}, 36)
+	for name, python := range pythons(t) {
+		t.Run(name, func(t *testing.T) {
+			observedSandbox(t)
+			for _, tt := range []struct {
+				options           gym.Options
+				space             string
+				criticOnly, grids int
+				vector            []float64
+			}{
+				{gym.Options{CriticObs: "auto", FitObs: true}, usual, 36, 0, slices.Concat(actors, critics)},
+				{gym.Options{CriticObs: "auto"}, usual, 36, 0, slices.Concat(actors, critics)},
+				{gym.Options{CriticObs: "off", FitObs: true}, usual, 0, 1, slices.Concat(critics, actors)},
+				{gym.Options{CriticObs: "z,policy", FitObs: true}, usual, 3, 1, slices.Concat(critics, actors)},
+				{gym.Options{CriticObs: "auto"}, "Dict(critic=Box(1, 1, (1,)))", 0, 0, []float64{1}},
+				{
+					gym.Options{CriticObs: "auto", FitObs: true},
+					"Dict(privileged_state=Dict(a=pixels(36, 36)), state=Discrete(1))", 36 * 36, 0, nil,
+				},
+			} {
+				tt.options.Python = python
+				got, out := observeWith(t, tt.options, tt.space)
+				sameVector := tt.vector == nil || slices.Equal(out.Obs, tt.vector)
+				if got.CriticOnly != tt.criticOnly || len(got.Grids()) != tt.grids || !sameVector {
+					t.Errorf("%+v, %s: got %+v and %v", tt.options, tt.space, got, out.Obs)
+				}
+			}
+		})
+	}
+}
+
+func TestAnExportTakesNoneOfTheCriticsKeys(t *testing.T) {
+	observedSandbox(t)
+	const words = "--env gym:observed:Shows-v0 --env-arg space=Dict(privileged_state=Box(0,1,(5,)),state=Box(0,1,(2,))) " +
+		"--workers 1 --num-envs 2 --num-steps 16 --num-minibatches 2 --total-timesteps 64 --num-eval-runs 1 "
+	train(t, words+"--run-dir first")
+	train(t, "--init-from first --run-dir second --workers 1 --num-envs 2 --num-steps 16 --total-timesteps 32")
+	got := ppotui(t, "export second --onnx policy.onnx")
+	for _, want := range []string{"obs float32[batch, 2]", "['state'] -> obs[0:2]", "['privileged_state'] -> left out"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("export printed\n%s", got)
+		}
+	}
+	expectExit(t, words+"--critic-obs extra", 2, "no key 'extra'; its keys are privileged_state, state")
+	expectExit(t, words+"--critic-obs state,privileged_state", 2, "leaves the actor none")
 }

@@ -23,6 +23,7 @@ func TestONNXRuntimeTakesTheRecordedActions(t *testing.T) {
 		{"continuous", mimic + "values --env-arg offset=1e6", "float32"},
 		{"one choice", mimic + "choice --no-norm-obs", "int64"},
 		{"several choices", mimic + "choices --env-arg offset=1e6 --activation relu", "int64"},
+		{"elu", mimic + "values --activation elu --critic-hidden 16", "float32"},
 		{"mixed", mimic + "mixed --activation relu --no-norm-obs --hidden 32", "float32"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -5,8 +5,9 @@ import "github.com/ppotui/ppotui/envs/gym"
 func observationSpaceOf(described *gym.ObservationLayout) ObservationSpace {
 	image := described.Image
 	space := ObservationSpace{
-		Size:  described.Size,
-		Image: ImageShape{Height: image[0], Width: image[1], Channels: image[2]},
+		Size:       described.Size,
+		CriticOnly: described.CriticOnly,
+		Image:      ImageShape{Height: image[0], Width: image[1], Channels: image[2]},
 	}
 	if len(described.Parts) == 0 {
 		return space

@@ -18,3 +18,17 @@ func TestGridsMustLieApartWithinTheVector(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCriticsOwnValuesMustLeaveTheActorSome(t *testing.T) {
+	for want, space := range map[string]ObservationSpace{
+		"a size is negative":                      {Size: 3, CriticOnly: -1},
+		"4 values for the critic, of a vector of": {Size: 3, CriticOnly: 4},
+		"leaves the actor none":                   {Size: 3, CriticOnly: 3},
+		"among the critic's own values":           {Size: 9, CriticOnly: 1, Layout: &Layout{Grids: []Grid{{0, 1, 3, 3, 1}}}},
+	} {
+		spec := Spec{Observation: space, Action: Discrete(2)}
+		if err := spec.validate(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

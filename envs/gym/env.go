@@ -28,16 +28,20 @@ type Options struct {
 	// FitObs reads each part of an observation by its shape and its bounds. Without it,
 	// one array of bytes is an image and all else is flat.
 	FitObs bool
+	// CriticObs lists the keys of a Dict observation that the critic alone sees, separated by
+	// commas. "auto" takes critic and privileged_state if it has them, and "off" or "" none.
+	CriticObs string
 	// Masks passes on the environment's action masks, if it has any.
 	Masks bool
 }
 
 // recipe is all that Python needs in order to make an instance.
 type recipe struct {
-	Args     map[string]string `json:"args"`
-	Wrappers []string          `json:"wrappers"`
-	FitObs   bool              `json:"fit_obs"`
-	Masks    bool              `json:"masks"`
+	Args      map[string]string `json:"args"`
+	Wrappers  []string          `json:"wrappers"`
+	FitObs    bool              `json:"fit_obs"`
+	CriticObs string            `json:"critic_obs"`
+	Masks     bool              `json:"masks"`
 	// Lanes and TimeLimit are zero, but for a VectorEnv that [Batch.Resize] makes.
 	Lanes     int `json:"lanes"`
 	TimeLimit int `json:"time_limit"`
@@ -83,7 +87,10 @@ func Make(options Options, id string, args map[string]string) (*Env, error) {
 	keywords := map[string]string{}
 	maps.Copy(keywords, args)
 	delete(keywords, ModuleDirArg)
-	r := recipe{Args: keywords, Wrappers: options.Wrappers, FitObs: options.FitObs, Masks: options.Masks}
+	r := recipe{
+		Args: keywords, Wrappers: options.Wrappers,
+		FitObs: options.FitObs, CriticObs: options.CriticObs, Masks: options.Masks,
+	}
 	return makeInFreeWorker(config, r, 0)
 }
 

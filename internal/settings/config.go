@@ -30,6 +30,7 @@ type Config struct {
 	NormObs, NormReward, ClipActions  bool
 	ClipReward                        float64 // 0 for no bound
 	ScaleActions, ActionMasks, FitObs bool
+	CriticObs                         string // auto, off, or keys separated by commas
 	OneInstance                       bool
 
 	LearningRate                                       float64

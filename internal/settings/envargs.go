@@ -111,7 +111,9 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 	if c.OneInstance { // An earlier instance may hold on to its simulator until its process ends.
 		gym.CloseIdle()
 	}
-	options := gym.Options{Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, Masks: c.ActionMasks}
+	options := gym.Options{
+		Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, CriticObs: c.CriticObs, Masks: c.ActionMasks,
+	}
 	env, err := envs.MakeWith(options, c.Env, args...)
 	return env, c.Scrub(err)
 }

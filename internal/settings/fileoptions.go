@@ -58,5 +58,8 @@ func (l *Layer) AsStored() Layer {
 			stored.Values = append(stored.Values, Assignment{Name: name, Value: "false"})
 		}
 	}
+	if !l.Sets(criticObs) {
+		stored.Values = append(slices.Clone(stored.Values), Assignment{Name: criticObs, Value: NoKeys})
+	}
 	return stored
 }

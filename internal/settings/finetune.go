@@ -56,7 +56,8 @@ var networkSettings = []string{
 // inheritedLayer returns what a run takes over from a trained one. given is what its layers say.
 func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 	names := []string{
-		Env, Python, "norm-reward", "clip-actions", actionMasks, "log-std-init", "log-std-min", "log-std-max",
+		Env, Python, "norm-reward", "clip-actions", actionMasks, criticObs,
+		"log-std-init", "log-std-min", "log-std-max",
 	}
 	names = append(names, networkSettings...)
 	inherited := Layer{Local: Local{LostPython: trained.Local.LostPython}}

@@ -18,6 +18,7 @@ const (
 	scaleActions   = "scale-actions"
 	actionMasks    = "action-masks"
 	fitObs         = "fit-obs"
+	criticObs      = "critic-obs"
 	oneInstance    = "one-instance"
 
 	// BatchSize and MinibatchSize are shorthands that set num-envs and
@@ -97,6 +98,9 @@ var groups = []Group{
 		{fitObs, nil, Fixed,
 			"Read each part of a gym: observation by its shape and bounds, and centre an image; off takes one of bytes",
 			boolean(func(c *Config) *bool { return &c.FitObs })},
+		{criticObs, nil, Fixed,
+			"The keys of a gym: Dict observation that only the critic sees; auto takes critic and privileged_state",
+			keys(func(c *Config) *string { return &c.CriticObs })},
 		{oneInstance, nil, OnResume,
 			"Never have two instances of the environment at once; --num-envs 1 turns it on for your own environment",
 			boolean(func(c *Config) *bool { return &c.OneInstance })},

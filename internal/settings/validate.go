@@ -3,6 +3,7 @@ package settings
 import (
 	"strings"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -22,6 +23,9 @@ func (c *Config) validate() error {
 		return usage.Errorf("one-instance needs num-envs 1, not %d; give --num-envs 1, or --no-one-instance", c.NumEnvs)
 	case c.OneInstance && c.Async:
 		return usage.Errorf("one-instance cannot go with async, which steps the environment at all times; leave one out")
+	case c.CriticObs != autoKeys && c.CriticObs != NoKeys && !gym.Runs(c.Env):
+		return usage.Errorf("critic-obs names keys of a gym: environment's observation, and %s is not one; "+
+			"give --critic-obs auto", c.ShortEnv())
 	case c.Device.CUDA && c.Backend == Gorgonia:
 		return usage.Errorf("the gorgonia backend runs on the CPU; leave out device cuda, or backend gorgonia")
 	case strings.ContainsAny(c.WandBProject, `/\#?%:`):

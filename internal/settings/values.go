@@ -212,6 +212,33 @@ func text(field func(*Config) *string, accepts string) value {
 	}
 }
 
+// The words that [keys] takes in place of any.
+const (
+	autoKeys = "auto"
+	// NoKeys is what a stored run means if it lacks the critic-obs setting.
+	NoKeys = "off"
+)
+
+// keys is a list of a dictionary's keys, or auto, or off.
+func keys(field func(*Config) *string) value {
+	v := text(field, "keys separated by commas, auto or off")
+	plain := v.set
+	v.Words = []string{autoKeys, NoKeys}
+	v.set = func(c *Config, text string) error {
+		text = strings.TrimSpace(text)
+		switch {
+		case canonical(text) == autoKeys:
+			text = autoKeys
+		case literal.IsOff(text) || text == "":
+			text = NoKeys
+		default:
+			text = strings.Join(literal.List(text), ",")
+		}
+		return plain(c, text)
+	}
+	return v
+}
+
 // checkText refuses what a config file could not hold, or a screen show.
 func checkText(text string) error {
 	const longest = 1000

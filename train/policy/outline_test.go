@@ -13,6 +13,11 @@ func TestOutline(t *testing.T) {
 		layers:     "2 inputs → heads 8 tanh",
 		parameters: "85 parameters",
 	}, {
+		// 3×8 and 9×3 in the actor, 5 in the critic, and a log-std.
+		words:      ".agents=1 .secret=1 critic-hidden=none activation=elu",
+		layers:     "2 inputs → actor 8 elu, linear critic (+ 2 inputs for the critic)",
+		parameters: "57 parameters",
+	}, {
 		// 3×4 in the encoder, 2 × 5×16 in the LSTM, 5×3 and 5 in the heads, and a log-std.
 		words:      "encoder-size=4 lstm-hidden-size=4 hidden=none share-policy=true",
 		layers:     "2 inputs → dense 4 → LSTM 4 → linear heads",

@@ -69,7 +69,8 @@ func (a *algorithm) prepareLearners() error {
 	a.rollout.GatherAdvantages()
 	for _, l := range a.learners {
 		l.last = updateStats{rolloutStats: describeRollout(l.Global), plan: plan}
-		l.last.plan.LearningRate = a.learningRate(l)
+		l.rateScale = a.rateScaleNow(l)
+		l.last.plan.LearningRate *= l.rateScale
 		l.reachedTargetKL = false
 		a.prepareToFineTune(l)
 		isFirstScale := l.ObserveReturns()
@@ -183,15 +184,16 @@ var advantageScopes = map[settings.AdvantageScope]model.AdvantageScope{
 	settings.NormBatch:     model.PerBatch,
 }
 
-// plan returns the hyperparameters of the present update's epochs, but for each learner's rate.
+// plan returns the hyperparameters of the present update's epochs.
 func (a *algorithm) plan() model.Plan {
 	c := a.settings()
 	optimizer := device.OptimizerConfig{
-		Epsilon:     c.AdamEps,
-		WeightDecay: c.WeightDecay,
-		MaxGradNorm: c.MaxGradNorm,
-		LogStdMin:   c.LogStdMin,
-		LogStdMax:   c.LogStdMax,
+		LearningRate: a.timeline.Rate(a.step()),
+		Epsilon:      c.AdamEps,
+		WeightDecay:  c.WeightDecay,
+		MaxGradNorm:  c.MaxGradNorm,
+		LogStdMin:    c.LogStdMin,
+		LogStdMax:    c.LogStdMax,
 	}
 	plan := model.Plan{
 		Objective:       a.objective(),

@@ -1,6 +1,9 @@
 package ppo
 
-import "github.com/ppotui/ppotui/train/checkpoint"
+import (
+	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/train/checkpoint"
+)
 
 // With desired-kl, each learner's rate follows its KL by the rule of rsl_rl (Rudin et al., 2022).
 const (
@@ -11,13 +14,28 @@ const (
 	lowestRate, highestRate = 1e-5, 1e-2
 )
 
-// learningRate returns a learner's rate for the present update. An edit of learning-rate
-// sets the rate itself, so it undoes what the rule has done.
-func (a *algorithm) learningRate(l *learner) float64 {
+// rateScaleNow returns a learner's rateScale for the update that starts now. An edit of
+// learning-rate sets the rate itself, so it undoes what the rule has done.
+func (a *algorithm) rateScaleNow(l *learner) float64 {
 	if a.settings().DesiredKL == 0 || a.timeline.RateEditStep == a.step() {
-		l.rateScale = 1
+		return 1
 	}
-	return l.rateScale * a.timeline.Rate(a.step())
+	return l.rateScale
+}
+
+// highestRateScale returns the highest of the learners' scales, which is the one that the user sees.
+func (a *algorithm) highestRateScale() (highest float64) {
+	for _, l := range a.learners {
+		highest = max(highest, a.rateScaleNow(l))
+	}
+	return highest
+}
+
+// shownTimeline returns the settings in force, with the rate where the rule has taken it.
+func (a *algorithm) shownTimeline() settings.Timeline {
+	shown := a.timeline.Present()
+	shown.Now.LearningRate *= a.highestRateScale()
+	return shown
 }
 
 // adaptRate moves a learner's rate after an update. The KL is summed over ranks, so all agree.

@@ -12,6 +12,7 @@ func TestUpdatesAllocateNothing(t *testing.T) {
 		"env=Hopper-v5 workers=2 time-limit=7 recompute-adv=true",
 		"env=CartPole-v1 workers=1",
 		"env=Hopper-v5 async=true",
+		relay + ".agents=1 .limit=3 .secret=1 workers=2 critic-hidden=5 activation=elu desired-kl=0.01",
 	} {
 		h := newHarness(t, words)
 		checkHealth := newReporter(h.algorithm, h, func(protocol.Event) {}).checkHealth

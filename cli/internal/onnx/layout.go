@@ -14,10 +14,12 @@ func Layout(space envs.ObservationSpace) (lines []string) {
 	}
 	for _, part := range space.Parts() {
 		destination := "left out"
-		switch part.Input {
-		case envs.VectorInput:
+		switch {
+		case part.Input == envs.VectorInput && part.Start+part.Size > space.ActorSize():
+			destination = "left out, as only the critic sees it"
+		case part.Input == envs.VectorInput:
 			destination = fmt.Sprintf("%s[%d:%d]", part.Input, part.Start, part.Start+part.Size)
-		case envs.ImageInput:
+		case part.Input == envs.ImageInput:
 			destination = part.Input
 		}
 		lines = append(lines, part.Name+" -> "+destination)

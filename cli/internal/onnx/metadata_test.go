@@ -1,10 +1,17 @@
 package onnx
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/internal/testenv"
 )
 
 func TestAModelHoldsNoPathAndNoCredential(t *testing.T) {
@@ -28,5 +35,28 @@ func TestAModelHoldsNoPathAndNoCredential(t *testing.T) {
 		if got := portableArgs(&config); got != c.want {
 			t.Errorf("%s gives %q, want %q", c.value, got, c.want)
 		}
+	}
+}
+
+func TestAModelHoldsWhatItsEnvironmentSays(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "policy.onnx")
+	_, _, err := WriteFiles(randomTeam(t, "share-policy=true .entry=joints"), 7, path, nil)
+	testenv.Must(t, err)
+	data, err := os.ReadFile(path)
+	testenv.Must(t, err)
+	var model pb.Model
+	testenv.Must(t, proto.Unmarshal(data, &model))
+	var entries []string
+	for _, property := range model.MetadataProps {
+		entries = append(entries, property.Key+": "+property.Value)
+	}
+	const want = "env: Noise-v0; env_args: entry=joints; step: 7; joints: hip,knee; units: SI"
+	if got := strings.Join(entries, "; "); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	_, _, err = WriteFiles(randomTeam(t, ".entry=step"), 7, path, nil)
+	if err == nil || !strings.Contains(err.Error(), "the key step") {
+		t.Errorf("a key that is taken gives %v", err)
 	}
 }

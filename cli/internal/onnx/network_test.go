@@ -18,6 +18,8 @@ import (
 type noise struct {
 	spec envs.Spec
 	rng  *rand.Rand
+	// key is that of an entry in its metadata.
+	key string
 }
 
 func init() {
@@ -41,11 +43,15 @@ func init() {
 		}
 		spec.Observation.CriticOnly = a.Int("critic_only", 0, 0, 9)
 		spec.Observation.Size += spec.Observation.CriticOnly
-		return &noise{spec, rand.New(rand.NewPCG(5, 6))}, nil
+		return &noise{spec, rand.New(rand.NewPCG(5, 6)), a.String("entry", "names")}, nil
 	})
 }
 
 func (n *noise) Spec() envs.Spec { return n.spec }
+
+func (n *noise) Metadata() map[string]string {
+	return map[string]string{"units": "SI", n.key: "hip,knee"}
+}
 
 func (n *noise) Reset(_ uint64, out []envs.Outcome) error {
 	for _, o := range out {

@@ -147,6 +147,7 @@ func (p *Plan) matches(given *Plan) bool {
 	silent := !strings.Contains(p.Combinations[0].Settings, mapReadingArg)
 	// One from before these settings keeps them off.
 	older := !strings.Contains(p.Combinations[0].Settings, "\nscale-actions:")
+	lacksCriticObs := !strings.Contains(p.Combinations[0].Settings, "\ncritic-obs:")
 	normalized := func(p Plan) []byte {
 		p.Format = planFormat
 		p.RankBy = Measure{}
@@ -161,6 +162,9 @@ func (p *Plan) matches(given *Plan) bool {
 				c.config.ActionMasks = false
 				c.config.FitObs = false
 				c.config.OneInstance = false
+			}
+			if lacksCriticObs {
+				c.config.CriticObs = settings.NoKeys
 			}
 			c.config.Python = "" // Another shell may find another. One that was named is among the flags.
 			c.Name = ""

@@ -66,9 +66,7 @@ class Batch(Instance):
         observation_space = self.space("single_observation_space")
         action_space = self.space("single_action_space")
         self.read_spaces(observation_space, action_space)
-        self.batch_observations = BatchObservations(
-            observation_space, self.observations, self.count
-        )
+        self.batch_observations = BatchObservations(self.observations, self.count)
         if self.wants_masks():
             self.masks = BatchMasks(env, self.actions.counts, self.probe)
         self.choose_mode()

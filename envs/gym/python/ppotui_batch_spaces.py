@@ -47,10 +47,10 @@ def is_by_lane(value: object) -> bool:
 class BatchObservations:
     """Writes the observations of many lanes, as Observations writes each."""
 
-    def __init__(self, space: spaces.Space, single: Observations, count: int) -> None:
-        self.space, self.single, self.count = space, single, count
+    def __init__(self, single: Observations, count: int) -> None:
+        self.space, self.single, self.count = single.space, single, count
         self.size = 0
-        self.write_vectors = self.writer(space, WHOLE)
+        self.write_vectors = self.writer(self.space, WHOLE)
 
     def write(self, batch: object, lanes: Lanes, outcomes: Array) -> None:
         """Write some lanes' observations to as many outcomes, which hold zeros."""

@@ -43,6 +43,7 @@ class Request(TypedDict):
     args: dict[str, str]
     wrappers: list[str] | None
     fit_obs: bool
+    critic_obs: str
     masks: bool
     reset_has_mask: bool | None
     lanes: int

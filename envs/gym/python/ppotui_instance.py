@@ -79,7 +79,9 @@ class Instance(abc.ABC):
         return space
 
     def read_spaces(self, observations: gymnasium.Space, actions: gymnasium.Space) -> None:
-        self.observations = Observations(observations, self.request["fit_obs"])
+        self.observations = Observations(
+            observations, self.request["fit_obs"], self.request["critic_obs"]
+        )
         self.actions = Actions(actions)
 
     def wants_masks(self) -> bool:

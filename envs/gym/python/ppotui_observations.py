@@ -2,6 +2,7 @@
 
 An observation is a vector, in the order of gymnasium.spaces.flatten, and at most one image.
 If it is fitted, text is left out, and the other pictures are grids within the vector.
+The parts that are for the critic alone come last in the vector, and hold no pictures.
 """
 
 from __future__ import annotations
@@ -29,6 +30,8 @@ LEAST_IMAGE_SIDE = 36
 LEAST_GRID_SIDE = 5
 # The normaliser needs the bounds of a value whose range is narrower than this.
 NARROW = 0.01
+# What Isaac Lab and MuJoCo Playground call the part that is for the critic alone.
+USUAL_CRITIC_KEYS = ("critic", "privileged_state")
 
 
 class Picture(NamedTuple):
@@ -144,18 +147,43 @@ def is_text(space: spaces.Space) -> bool:
         return False
 
 
-def largest_image(space: spaces.Space) -> str | None:
+def critic_keys(space: spaces.Space, setting: str) -> list[str]:
+    """Return the keys of an observation that the critic-obs setting keeps from the actor."""
+    present = list(space.spaces) if isinstance(space, spaces.Dict) else []
+    if setting in ("", "off"):
+        return []
+    if setting == "auto":
+        usual = [key for key in present if key in USUAL_CRITIC_KEYS]
+        return usual if len(usual) < len(present) else []
+    wanted = [key.strip() for key in setting.split(",")]
+    for key in wanted:
+        if key not in present:
+            has = f"its keys are {', '.join(map(str, present))}" if present else "it is not a Dict"
+            raise Refusal(f"critic-obs: the observation has no key {key!r}; {has}")
+    return [key for key in present if key in wanted]
+
+
+def with_keys_last(space: spaces.Space, keys: list[str]) -> spaces.Space:
+    """Return a Dict with some of its keys moved to the end."""
+    if not keys:
+        return space
+    return spaces.Dict(sorted(space.spaces.items(), key=lambda item: item[0] in keys))
+
+
+def largest_image(space: spaces.Space, left_out: set[str]) -> str | None:
     """Return the name of the part that is to be a fitted observation's image."""
     sizes = {
-        where: math.prod(part.shape) for where, part in leaves(space, WHOLE) if fitted_image(part)
+        where: math.prod(part.shape)
+        for where, part in leaves(space, WHOLE)
+        if where not in left_out and fitted_image(part)
     }
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def unfitted_layout(space: spaces.Space) -> dict[str, object] | None:
+def unfitted_layout(space: spaces.Space, critic_obs: str) -> dict[str, object] | None:
     """Return the layout without fitting, or None if the presets' networks cannot take that."""
     try:
-        observations = Observations(space, fitted=False)
+        observations = Observations(space, fitted=False, critic_obs=critic_obs)
     except Refusal:
         return None
     if 0 < min(observations.image[:2]) < LEAST_IMAGE_SIDE:
@@ -166,11 +194,18 @@ def unfitted_layout(space: spaces.Space) -> dict[str, object] | None:
 class Observations:
     """Writes the observations of a space: write(observation, vector, image)."""
 
-    def __init__(self, space: spaces.Space, fitted: bool) -> None:
-        self.space, self.fitted = space, fitted
+    def __init__(self, space: spaces.Space, fitted: bool, critic_obs: str) -> None:
+        keys = critic_keys(space, critic_obs)
+        space = with_keys_last(space, keys)
+        self.space = space
+        self.fitted, self.critic_obs = fitted, critic_obs
+        self.critic_names = {
+            where for key in keys for where, _ in leaves(space[key], f"{WHOLE}[{key!r}]")
+        }
         self.size = 0
+        self.critic_only = 0
         self.image: tuple[int, ...] = (0, 0, 0)
-        self.image_name = largest_image(space) if fitted else None
+        self.image_name = largest_image(space, self.critic_names) if fitted else None
         self.parts: list[dict[str, object]] = []
         self.grids: list[dict[str, int]] = []
         self.narrow: list[dict[str, float]] = []
@@ -181,13 +216,15 @@ class Observations:
                 "the observation holds nothing but text, which a network cannot read; "
                 "turn it into numbers, for example with a --wrapper"
             )
+        self.notes += [f"{WHOLE}[{key!r}] is for the critic alone (critic-obs)" for key in keys]
 
     def describe(self) -> dict[str, object]:
         """Return the layout, as observation.go reads it."""
         layout: dict[str, object] = {"size": self.size, "image": self.image}
+        layout.update(critic_only=self.critic_only, notes=self.notes)
         if self.fitted:
-            layout.update(parts=self.parts, grids=self.grids, narrow=self.narrow, notes=self.notes)
-            layout.update(unfitted=unfitted_layout(self.space))
+            layout.update(parts=self.parts, grids=self.grids, narrow=self.narrow)
+            layout.update(unfitted=unfitted_layout(self.space, self.critic_obs))
         return layout
 
     def writer(self, space: spaces.Space, where: str) -> Writer:
@@ -203,6 +240,8 @@ class Observations:
         return self.vector_writer(space, where)
 
     def as_image(self, space: spaces.Space, where: str) -> Picture | None:
+        if where in self.critic_names:
+            return None
         if not self.fitted:
             return unfitted_image(space)
         return fitted_image(space) if where == self.image_name else None
@@ -262,7 +301,9 @@ class Observations:
             raise unsupported(space, where)
         self.add_part(space, where, "obs", self.size - start)
         grid = fitted_grid(space) if self.fitted else None
-        if grid:
+        if where in self.critic_names:
+            self.critic_only += self.size - start
+        elif grid:
             self.grids.append({"start": start, **grid._asdict()})
         if isinstance(space, spaces.Box):
             self.list_narrow_values(space, start)

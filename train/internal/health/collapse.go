@@ -60,6 +60,6 @@ func (c *collapse) current(run *runState) protocol.Finding {
 
 // fix never raises the rate, which an edit or annealing may have taken below the suggestion.
 func (c *collapse) fix(run *runState) settings.Assignment {
-	rate := min(c.suggestedRate, run.timeline.Rate(run.step))
+	rate := min(c.suggestedRate, run.rate())
 	return settings.Assignment{Name: settings.LearningRate, Value: literal.FormatFloat(rate)}
 }

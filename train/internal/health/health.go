@@ -3,6 +3,7 @@
 package health
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,6 +21,8 @@ type Vitals struct {
 	ActionStd, EntropyShare float64
 	SkippedSteps            int
 	Saturation              Saturation
+	// RateScale is what desired-kl has multiplied the learning rate by. 0 means 1.
+	RateScale float64
 }
 
 // Saturation is how often one continuous action lay on a bound.
@@ -76,6 +79,9 @@ func (r *runState) recordReturn(value float64) {
 		r.lowestReturn = value
 	}
 }
+
+// rate returns the learning rate as it is now.
+func (r *runState) rate() float64 { return cmp.Or(r.RateScale, 1) * r.timeline.Rate(r.step) }
 
 // gain returns how far the return has ranged.
 func (r *runState) gain() float64 { return r.bestReturn - r.lowestReturn }

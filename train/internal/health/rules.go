@@ -93,7 +93,7 @@ func lowerRate(r *runState) float64 {
 	const highestUsual = 1e-3
 	unedited := settings.Timeline{Now: r.timeline.Start}
 	unedited.Now.TotalTimesteps = r.timeline.Now.TotalTimesteps
-	return twoDigits(min(r.timeline.Rate(r.step)/3, unedited.Rate(r.step), highestUsual))
+	return twoDigits(min(r.rate()/3, unedited.Rate(r.step), highestUsual))
 }
 
 func assign(name string, value float64) settings.Assignment {
