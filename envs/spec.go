@@ -116,16 +116,17 @@ func (s Spec) NewOutcomes() []Outcome {
 
 func (s Spec) validate() error {
 	image := s.Observation.Image
+	size, criticOnly := s.Observation.Size, s.Observation.CriticOnly
 	switch {
-	case min(s.Observation.Size, s.Observation.CriticOnly, image.Height, image.Width, image.Channels, s.Agents, s.TimeLimit) < 0:
+	case min(size, criticOnly, image.Height, image.Width, image.Channels, s.Agents, s.TimeLimit) < 0:
 		return errors.New("a size is negative")
 	case image != ImageShape{} && image.Height*image.Width*image.Channels == 0:
 		return fmt.Errorf("its image of %d×%d×%d is empty", image.Height, image.Width, image.Channels)
-	case s.Observation.Size == 0 && image.Height*image.Width*image.Channels == 0:
+	case size == 0 && image.Height*image.Width*image.Channels == 0:
 		return errors.New("it has no observation")
-	case s.Observation.ActorSize() < 0:
-		return fmt.Errorf("it keeps %d values for the critic, of a vector of %d", s.Observation.CriticOnly, s.Observation.Size)
-	case s.Observation.ActorSize() == 0 && image == ImageShape{}:
+	case criticOnly > size:
+		return fmt.Errorf("it keeps %d values for the critic, of a vector of %d", criticOnly, size)
+	case criticOnly == size && image == ImageShape{}:
 		return errors.New("its whole observation is for the critic, which leaves the actor none")
 	case len(s.Action.Low) != len(s.Action.High):
 		return fmt.Errorf("its action has %d lower bounds and %d upper bounds", len(s.Action.Low), len(s.Action.High))

@@ -51,9 +51,9 @@ type Layout struct {
 func (s Spec) Layout() (l Layout) {
 	features := l.addTrunk(s)
 	// The small gain makes the first policy nearly the same for every observation.
-	l.Actor = l.addPerceptron("actor", s.Hidden, s.Activation, features, s.PolicySize(), 0.01)
+	l.Actor = l.addPerceptron(s, "actor", features, s.Hidden, s.PolicySize(), 0.01)
 	l.LogStd = l.addTensor("actor.log_std", s.Continuous)
-	l.Critic = l.addPerceptron("critic", s.CriticWidths(), s.Activation, features+s.CriticInputs, 1, 1)
+	l.Critic = l.addPerceptron(s, "critic", features+s.CriticInputs, s.CriticWidths(), 1, 1)
 	return l
 }
 
@@ -121,11 +121,11 @@ func (l *Layout) allConvolutions() Tower {
 }
 
 // addPerceptron adds the hidden layers, and then a linear one whose weights start with outputGain.
-func (l *Layout) addPerceptron(name string, hidden []int, act device.Activation, in, out int, outputGain float64) []Dense {
+func (l *Layout) addPerceptron(s Spec, name string, in int, hidden []int, out int, outputGain float64) []Dense {
 	var layers []Dense
 	names := func(i int) string { return fmt.Sprintf("%s.%d.%%s", name, i) }
 	for i, width := range hidden {
-		layers = append(layers, l.addDense(names(i), math.Sqrt2, act, width, in))
+		layers = append(layers, l.addDense(names(i), math.Sqrt2, s.Activation, width, in))
 		in = width
 	}
 	return append(layers, l.addDense(names(len(layers)), outputGain, device.Linear, out, in))

@@ -15,7 +15,7 @@ import math
 
 import mujoco
 import numpy as np
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 
 PLANE = mujoco.mjtGeom.mjGEOM_PLANE
 

@@ -70,8 +70,10 @@ func CheckEveryKernel(dev device.Device) error {
 	if err := Check(dev, perceptron); err != nil {
 		return err
 	}
-	privileged := model.Spec{Inputs: 5, CriticInputs: 3, Encoder: 9, Hidden: []int{21}, Activation: device.ELU, Continuous: 1}
-	if err := Check(dev, privileged); err != nil {
+	asymmetric := model.Spec{
+		Inputs: 5, CriticInputs: 3, Encoder: 9, Hidden: []int{21}, Activation: device.ELU, Continuous: 1,
+	}
+	if err := Check(dev, asymmetric); err != nil {
 		return err
 	}
 	centered := model.Spec{Image: model.Image{Height: 17, Width: 19, Channels: 2}, Centered: true, Continuous: 1}
