@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -126,14 +125,11 @@ func sameKey(a, b string) bool {
 	return strings.ReplaceAll(a, "-", "_") == strings.ReplaceAll(b, "-", "_")
 }
 
-// checkAllKnown returns an error for the first argument that the factory of an id ignored.
-func (a *Args) checkAllKnown(id string) error {
+// checkAllKnown returns an error for the first argument that the factory ignored.
+func (a *Args) checkAllKnown() error {
 	for _, arg := range a.given {
 		if slices.ContainsFunc(a.asked, func(key string) bool { return sameKey(arg.Key, key) }) {
 			continue
-		}
-		if sameKey(arg.Key, "xml_file") && gym.Knows(id) {
-			return fmt.Errorf("it reads no xml_file; put %s before the id to use real MuJoCo", gym.Prefix)
 		}
 		list := "it takes none"
 		if len(a.asked) > 0 {

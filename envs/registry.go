@@ -77,7 +77,7 @@ func makeRegistered(id string, args []Arg) (Env, error) {
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", id, cmp.Or(reader.err, err))
 	}
-	if err := cmp.Or(reader.err, reader.checkAllKnown(id), env.Spec().validate()); err != nil {
+	if err := cmp.Or(reader.err, reader.checkAllKnown(), env.Spec().validate()); err != nil {
 		discard(env)
 		return nil, usage.Errorf("%s: %w", id, err)
 	}

@@ -158,6 +158,10 @@ func TestAModelsCopyHasTheFilesThatMuJoCoWouldRead(t *testing.T) {
 				"arm.xml":  `<mesh file="a.stl"/>`, "a.stl": "arm", "2/a.stl": "main",
 			},
 		},
+		"MJCF, whose visual meshes and textures may be missing": {
+			tree{"m/main.xml": `<mesh file="d/a.stl"/><mesh file="d/b.stl"/><texture file="c.png"/>`, "m/d/a.stl": "A"},
+			tree{"main.xml": `<mesh file="a.stl"/><mesh file="d/b.stl"/><texture file="c.png"/>`, "a.stl": "A"},
+		},
 		"URDF, whose visual meshes may be missing": {
 			tree{"m/main.xml": `<robot><mesh filename="d/a.stl"/><mesh filename="package://r/a.dae"/>`, "m/d/a.stl": "A"},
 			tree{"main.xml": `<robot><mesh filename="a.stl"/><mesh filename="package://r/a.dae"/>`, "a.stl": "A"},
@@ -180,7 +184,7 @@ func TestFaultyFilesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 	root := tree{
 		"lost.yaml": "image: lost.pgm" + thresholds,
 		"a.pgm":     picture,
-		"lost.xml":  `<include file="d/part.xml"/>`, "d/part.xml": `<mesh file="lost.stl"/>`,
+		"lost.xml":  `<include file="d/part.xml"/>`, "d/part.xml": `<include file="gone.xml"/>`,
 		"loop.xml":   `<include file="./loop.xml"/>`,
 		"nest.xml":   `<model file="nest.xml"/>`,
 		"folder.xml": `<mesh file="d"/>`,
@@ -196,7 +200,7 @@ func TestFaultyFilesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 		{CopyMap, "a.pgm", "give the YAML file"},
 		{CopyModel, "none.xml", "no such file"},
 		{CopyModel, "a.pgm", "not XML"},
-		{CopyModel, "lost.xml", `lost.stl", named in part.xml: no such file`},
+		{CopyModel, "lost.xml", `gone.xml": no such file`},
 		{CopyModel, "loop.xml", "includes itself"},
 		{CopyModel, "nest.xml", "includes itself"},
 		{CopyModel, "folder.xml", "not a regular file"},

@@ -15,6 +15,8 @@ import (
 // models, meshes, skins, textures and height fields that it names.
 // MuJoCo then loads filepath.Join(dir, filepath.Base(path)) as the same model.
 //
+// An asset whose file is absent is passed over, since one that is only for show may never be opened.
+//
 // The copies of XML files all lie in dir itself, so every rule by which MuJoCo
 // looks for a file leads to the same place. The other files keep their base
 // names, since an asset with no name is called after its file.
@@ -38,8 +40,6 @@ type modelCopier struct {
 type model struct {
 	paths source.Paths
 	parts []part
-	// discardsVisual means that MuJoCo does not open the files that are only for show.
-	discardsVisual bool
 }
 
 // part is one XML file of a model.
@@ -91,7 +91,6 @@ func (c *modelCopier) addPart(m *model, path string) (string, error) {
 	}
 	if p.Root.Tag == "robot" {
 		m.paths.IsURDF = true
-		m.discardsVisual = true
 	}
 	m.parts = append(m.parts, p)
 
@@ -142,9 +141,6 @@ func (m *model) takeSettings(compiler *source.Element) {
 	if a := compiler.Find("strippath"); a != nil {
 		a.Value = "false"
 	}
-	if a := compiler.Find("discardvisual"); a != nil {
-		m.discardsVisual = a.Value == "true"
-	}
 }
 
 func (c *modelCopier) addAssets(m *model, p part) error {
@@ -158,7 +154,7 @@ func (c *modelCopier) addAssets(m *model, p part) error {
 			switch {
 			case err == nil:
 				a.Value = name
-			case !m.discardsVisual || !errors.Is(err, fs.ErrNotExist):
+			case !errors.Is(err, fs.ErrNotExist):
 				return fmt.Errorf("the %s %q, named in %s: %w", e.Tag, path, filepath.Base(p.path), err)
 			}
 		}

@@ -53,31 +53,37 @@ func registerClassic() {
 		encoder-size=64 lstm-hidden-size=64 hidden=64 seq-len=16 use-last-action-reward=true`+unscaled))
 }
 
+// registerRobot registers a task that can take its robot from a file.
+func registerRobot(id string, factory envs.Factory, traits task.Traits) {
+	traits.Files = map[string]task.FileKind{robots.FileArg: task.MJCF}
+	register(id, factory, traits)
+}
+
 func registerRobots() {
-	register("Ant-v5", robots.NewAnt, tuned("total-timesteps=2M update-epochs=5 num-minibatches=8 log-std-init=-1.2"))
-	register("HalfCheetah-v5", robots.NewHalfCheetah,
+	registerRobot("Ant-v5", robots.NewAnt, tuned("total-timesteps=2M update-epochs=5 num-minibatches=8 log-std-init=-1.2"))
+	registerRobot("HalfCheetah-v5", robots.NewHalfCheetah,
 		tuned("total-timesteps=2M lr=5e-4 num-minibatches=16 log-std-init=-1"))
-	register("Hopper-v5", robots.NewHopper,
+	registerRobot("Hopper-v5", robots.NewHopper,
 		tuned("total-timesteps=2M vf-coef=0.25 norm-adv=off log-std-init=0 clip-vloss=true recompute-adv=false"))
 
 	humanoid := tuned(`
 		total-timesteps=3M num-envs=32 update-epochs=5 num-minibatches=16
 		gamma=0.98 recompute-adv=false hidden=128,128 log-std-init=-1.6` + unscaled)
 	register("Humanoid-v4", robots.NewHumanoidV4, humanoid)
-	register("Humanoid-v5", robots.NewHumanoid, humanoid)
-	register("HumanoidStandup-v5", robots.NewHumanoidStandup, humanoid)
+	registerRobot("Humanoid-v5", robots.NewHumanoid, humanoid)
+	registerRobot("HumanoidStandup-v5", robots.NewHumanoidStandup, humanoid)
 
 	// The entropy bonus is high because a policy that has stopped wobbling forgets how
 	// to recover from an episode's first tilt.
-	register("InvertedDoublePendulum-v5", robots.NewInvertedDoublePendulum,
+	registerRobot("InvertedDoublePendulum-v5", robots.NewInvertedDoublePendulum,
 		tuned("total-timesteps=500k gamma=0.98 log-std-init=0 ent-coef=0.05 norm-obs=false lr=1e-3 num-minibatches=8"))
-	register("InvertedPendulum-v5", robots.NewInvertedPendulum, tuned("total-timesteps=200k"+unscaled))
-	register("Pusher-v5", robots.NewPusher, tuned("total-timesteps=2M gamma=0.97 num-minibatches=16"+unscaled))
-	register("Reacher-v5", robots.NewReacher, tuned("total-timesteps=500k gamma=0.95 log-std-init=-1"))
-	register("Swimmer-v5", robots.NewSwimmer, tuned("gamma=0.9999 gae-lambda=0.98"))
+	registerRobot("InvertedPendulum-v5", robots.NewInvertedPendulum, tuned("total-timesteps=200k"+unscaled))
+	registerRobot("Pusher-v5", robots.NewPusher, tuned("total-timesteps=2M gamma=0.97 num-minibatches=16"+unscaled))
+	registerRobot("Reacher-v5", robots.NewReacher, tuned("total-timesteps=500k gamma=0.95 log-std-init=-1"))
+	registerRobot("Swimmer-v5", robots.NewSwimmer, tuned("gamma=0.9999 gae-lambda=0.98"))
 
 	// No search has beaten CleanRL's settings on Walker2d.
-	register("Walker2d-v5", robots.NewWalker2d,
+	registerRobot("Walker2d-v5", robots.NewWalker2d,
 		task.Traits{Tuned: task.Preset{Base: "cleanrl", Settings: "total-timesteps=2M"}})
 }
 

@@ -248,8 +248,9 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		{"Hopper-v5", "friction_scale", "nan", "friction_scale"},
 		{"Ant-v5", "main_body", "14", "a number from 1 to 13"},
 		{"Ant-v5", "main_body", "head", "a name such as torso"},
-		{"Reacher-v5", "xml_file", "arm.xml", "gym:"},
-		{"Reacher-v5", "colour", "red", "it takes frame_skip, gravity,"},
+		{"Reacher-v5", "xml_file", "arm.xml", "cannot read arm.xml"},
+		{"Humanoid-v4", "xml_file", "humanoid.xml", "unknown env-arg"},
+		{"Reacher-v5", "colour", "red", "it takes xml_file, frame_skip, gravity,"},
 		{"Humanoid-v4", "contact_cost_weight", "1", "contact_cost_weight"},
 		{"Pendulum-v1", "gravity", "5", "gravity"},
 	} {

@@ -68,7 +68,9 @@ def make(env_id: str, arguments: Arguments) -> gym.Env:
         if isinstance(gravity, (int, float)):
             model.opt.gravity[2] = -gravity
         model.geom_friction[:, 0] *= friction or 1
-        model.actuator_gear[:] *= 1 if gain is None else gain
+        model.pair_friction[:, :2] *= friction or 1
+        for force in (model.actuator_gainprm, model.actuator_biasprm, model.actuator_forcerange):
+            force[:] *= 1 if gain is None else gain
         if mass:
             model.body_mass[:] *= mass
             model.body_inertia[:] *= mass
@@ -76,15 +78,23 @@ def make(env_id: str, arguments: Arguments) -> gym.Env:
     return env
 
 
-def use_newton(env: gym.Env) -> bool:
-    """Have a robot use MuJoCo's Newton solver, and return whether it had another."""
+def use_newton(env: gym.Env) -> str:
+    """Have a robot use MuJoCo's Newton solver to the end. Describe what else it had, if any."""
     if not hasattr(env.unwrapped, "model"):
-        return False
+        return ""
     import mujoco
 
-    options = env.unwrapped.model.opt
-    had, options.solver = options.solver, mujoco.mjtSolver.mjSOL_NEWTON
-    return bool(had != options.solver)
+    options, had = env.unwrapped.model.opt, ""
+    if options.solver != mujoco.mjtSolver.mjSOL_NEWTON:
+        name = mujoco.mjtSolver(options.solver).name[len("mjSOL_") :]
+        had = f"MuJoCo's {name} solver, as shipped"
+    elif min(options.iterations, options.ls_iterations) < 20 or options.tolerance > 1e-8:
+        had = "the file's limits on the solver"
+    options.solver = mujoco.mjtSolver.mjSOL_NEWTON
+    options.iterations = max(options.iterations, 100)
+    options.ls_iterations = max(options.ls_iterations, 50)
+    options.tolerance = min(options.tolerance, 1e-8)
+    return had
 
 
 def touches_cylinder(env: gym.Env, qpos: ArrayLike, qvel: ArrayLike, action: ArrayLike) -> bool:
@@ -146,8 +156,9 @@ def main() -> None:
     env, pushes = make(env_id, arguments), env_id.startswith("Pusher")
     usual = Comparison("away from hand-object contact" if pushes else "all steps", judged=True)
     pushing = Comparison("in hand-object contact", judged=False)
-    shipped, shipped_env = Comparison("with MuJoCo's PGS solver, as shipped", judged=False), None
-    if use_newton(env):
+    shipped_solver = use_newton(env)
+    shipped, shipped_env = Comparison(f"with {shipped_solver}", judged=False), None
+    if shipped_solver:
         usual.case, shipped_env = "with MuJoCo's Newton solver", make(env_id, arguments)
     for step in map(json.loads, sys.stdin):
         touching = pushes and touches_cylinder(env, step["qpos"], step["qvel"], step["action"])

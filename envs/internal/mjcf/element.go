@@ -39,9 +39,13 @@ func (e *element) refuse(format string, args ...any) { e.report(true, format, ar
 
 func (e *element) report(unsupported bool, format string, args []any) {
 	if e.loader.fault == nil {
-		problem := fmt.Sprintf(format, args...)
-		e.loader.report(&Error{Path: e.path, Line: e.Line, Element: e.String(), Problem: problem, Unsupported: unsupported})
+		e.loader.fault = e.fault(fmt.Sprintf(format, args...))
+		e.loader.fault.Unsupported = unsupported
 	}
+}
+
+func (e *element) fault(problem string) *Error {
+	return &Error{Path: e.path, Line: e.Line, Element: e.String(), Problem: problem}
 }
 
 // text returns an attribute's value, or "".

@@ -43,7 +43,7 @@ func (l *loader) readRoot(data []byte) {
 	switch l.root.Tag {
 	case "mujoco":
 	case "robot":
-		l.root.refuse("this is a URDF file, and only MJCF is read; " +
+		l.root.fail("this is a URDF file, and only MJCF is read; " +
 			"open it in MuJoCo, save it as XML, and add a <freejoint> and <actuator>s")
 	default:
 		l.root.fail("an MJCF file starts with <mujoco>")

@@ -51,6 +51,21 @@ type File struct {
 	HasFloor bool
 	// Simplified has a phrase for each kind of thing that was simplified.
 	Simplified []string
+
+	// These are the elements that the model and its parts come from.
+	root              *element
+	bodies, actuators []*element
+}
+
+// Fault returns an error for what a caller finds wrong with the model as a whole.
+func (f *File) Fault(problem string) *Error { return f.root.fault(problem) }
+
+// BodyFault is [File.Fault] for one of the model's bodies.
+func (f *File) BodyFault(body int, problem string) *Error { return f.bodies[body].fault(problem) }
+
+// ActuatorFault is [File.Fault] for one of the model's actuators.
+func (f *File) ActuatorFault(actuator int, problem string) *Error {
+	return f.actuators[actuator].fault(problem)
 }
 
 // Keyframe is a named pose of the model.

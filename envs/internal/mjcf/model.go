@@ -9,11 +9,13 @@ import (
 // buildModel numbers the parts that the model has, and puts it together.
 func (l *loader) buildModel() {
 	l.numberParts()
+	l.file.root = l.root
 	model := l.file.Model
 	model.Roots = buildBodies(l.world.children)
 	for _, a := range l.actuators {
 		model.Actuators = append(model.Actuators, a.build())
 		l.file.ControlRanges = append(l.file.ControlRanges, a.control.bounds)
+		l.file.actuators = append(l.file.actuators, a.element)
 	}
 	for _, c := range l.contacts {
 		first := c.a.number
@@ -43,6 +45,9 @@ func (l *loader) numberParts() {
 		for _, site := range b.sites {
 			site.Body = bodies
 			l.file.Sites = append(l.file.Sites, site)
+		}
+		if b != l.world {
+			l.file.bodies = append(l.file.bodies, b.element)
 		}
 		bodies++
 	}

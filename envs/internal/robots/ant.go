@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,14 +25,22 @@ type ant struct {
 
 // NewAnt makes Ant-v5, in which a robot with four legs walks along x.
 func NewAnt(args *envs.Args) (envs.Env, error) {
-	design := &sim.Design{Model: antModel(), Steps: 5}
-	mainBody, err := findBody(args.String("main_body", "1"), bodyNames(design.Model.Roots))
+	source := modelSource{
+		id: "Ant-v5", stockName: "ant.xml", stock: antModel,
+		check: needFloatingRobot(true),
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	design := &sim.Design{Steps: 5}
+	mainBody, err := findBody(args.String("main_body", "1"), bodyNames(file.Model.Roots))
 	if err != nil {
 		return nil, err
 	}
 	design.Sensors = dynamics.Sensors{Points: []dynamics.Point{{Body: mainBody}}, ContactForces: true}
 	twoLegs := slices.Repeat([]envs.Color{envs.Green}, 6)
-	r, err := newRobot(args, design, view{
+	r, err := newRobot(args, file, design, view{
 		elevation: 30 * degree,
 		follows:   true,
 		min:       envs.Point{X: -1.5, Y: -0.7},
@@ -120,8 +129,11 @@ func findBody(text string, bodies []string) (int, error) {
 	if i := slices.Index(bodies, text); i >= 0 {
 		return i, nil
 	}
-	return 0, fmt.Errorf("env-arg main_body: %s is not a number from 1 to %d, or a name such as %s",
-		literal.Quote(text), len(bodies), bodies[0])
+	choices := fmt.Sprintf("a number from 1 to %d", len(bodies))
+	if name := cmp.Or(bodies...); name != "" {
+		choices += ", or a name such as " + name
+	}
+	return 0, fmt.Errorf("env-arg main_body: %s is not %s", literal.Quote(text), choices)
 }
 
 func antModel() *physics.Model {

@@ -8,7 +8,8 @@ import (
 // NewHalfCheetah makes HalfCheetah-v5, in which a robot with two legs runs along x.
 func NewHalfCheetah(args *envs.Args) (envs.Env, error) {
 	const frameSkip = 5
-	return newPlanarLocomotion(args, halfCheetahModel(), frameSkip, locomotionTask{
+	source := modelSource{id: "HalfCheetah-v5", stockName: "half_cheetah.xml", stock: halfCheetahModel}
+	return newPlanarLocomotion(args, source, frameSkip, locomotionTask{
 		reward: halfCheetahReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),

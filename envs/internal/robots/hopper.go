@@ -10,7 +10,8 @@ import (
 // NewHopper makes Hopper-v5, in which a robot with one leg hops along x.
 func NewHopper(args *envs.Args) (envs.Env, error) {
 	const frameSkip = 4
-	return newPlanarLocomotion(args, hopperModel(), frameSkip, locomotionTask{
+	source := modelSource{id: "Hopper-v5", stockName: "hopper.xml", stock: hopperModel}
+	return newPlanarLocomotion(args, source, frameSkip, locomotionTask{
 		reward: hopperReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),

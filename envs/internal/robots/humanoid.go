@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/internal/mjcf"
 	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
 	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
@@ -26,7 +27,15 @@ type humanoid struct {
 
 // NewHumanoid makes Humanoid-v5, in which the robot walks along x.
 func NewHumanoid(args *envs.Args) (envs.Env, error) {
-	h, err := newHumanoid(args, &standing, (*humanoid).walkReward)
+	source := modelSource{
+		id: "Humanoid-v5", stockName: "humanoid.xml", stock: standing.model,
+		check: needFloatingRobot(false),
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	h, err := newHumanoid(args, file, (*humanoid).walkReward)
 	if err != nil {
 		return nil, err
 	}
@@ -41,9 +50,9 @@ func (h *humanoid) walkReward(t transition) float64 {
 	return w.forwardReward(t) - w.controlCost(t) + w.healthyReward(t) - h.contactCost()
 }
 
-// NewHumanoidV4 makes Humanoid-v4.
+// NewHumanoidV4 makes Humanoid-v4, which takes no file in Gymnasium either.
 func NewHumanoidV4(args *envs.Args) (envs.Env, error) {
-	h, err := newHumanoid(args, &standing, (*humanoid).walkRewardV4)
+	h, err := newHumanoid(args, modelSource{stock: standing.model}.stockFile(), (*humanoid).walkRewardV4)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +70,15 @@ func (h *humanoid) walkRewardV4(t transition) float64 {
 
 // NewHumanoidStandup makes HumanoidStandup-v5, in which the robot gets up off the floor.
 func NewHumanoidStandup(args *envs.Args) (envs.Env, error) {
-	h, err := newHumanoid(args, &lying, (*humanoid).standupReward)
+	source := modelSource{
+		id: "HumanoidStandup-v5", stockName: "humanoidstandup.xml", stock: lying.model,
+		check: needFloatingRobot(false),
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	h, err := newHumanoid(args, file, (*humanoid).standupReward)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +99,11 @@ func (h *humanoid) contactCost() float64 {
 	return h.contactCostRange.clip(h.contactWeight * sumOfSquares(h.sim.ContactForces))
 }
 
-func newHumanoid(args *envs.Args, pose *humanoidPose, reward func(*humanoid, transition) float64) (*humanoid, error) {
+func newHumanoid(args *envs.Args, file *mjcf.File, reward func(*humanoid, transition) float64) (*humanoid, error) {
 	sensors := dynamics.Sensors{
 		CenterOfMass: true, Inertias: true, Velocities: true, ContactForces: true, MotorForces: true,
 	}
-	r, err := newRobot(args, &sim.Design{Model: pose.model(), Steps: 5, Sensors: sensors}, view{
+	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, view{
 		azimuth:   35 * degree,
 		elevation: 15 * degree,
 		follows:   true,

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/internal/mjcf"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
 	"github.com/ppotui/ppotui/envs/internal/physics/sim"
@@ -19,9 +20,18 @@ type invertedDoublePendulum struct {
 // one pole on another.
 func NewInvertedDoublePendulum(args *envs.Args) (envs.Env, error) {
 	const upperPole, slider = 2, 0
-	tip := dynamics.Point{Body: upperPole, Offset: vec{Z: poleLength}}
+	source := modelSource{
+		id: "InvertedDoublePendulum-v5", stockName: "inverted_double_pendulum.xml", stock: invertedDoublePendulumModel,
+		stockSites: []mjcf.Site{{Body: upperPole, Pos: vec{Z: poleLength}}},
+		check:      needTip,
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	tip := dynamics.Point{Body: file.Sites[0].Body, Offset: file.Sites[0].Pos}
 	sensors := dynamics.Sensors{Points: []dynamics.Point{tip}, LimitForces: []int{slider}}
-	r, err := newRobot(args, &sim.Design{Model: invertedDoublePendulumModel(), Steps: 5, Sensors: sensors}, railView(2))
+	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, railView(2))
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +40,13 @@ func NewInvertedDoublePendulum(args *envs.Args) (envs.Env, error) {
 		noise:         readNoise(args, 0.1, normalSpeeds),
 		healthyReward: readWeight(args, "healthy_reward", 10),
 	}, nil
+}
+
+func needTip(file *mjcf.File) error {
+	if len(file.Sites) == 0 || file.Sites[0].Body == physics.World {
+		return file.Fault("the task needs the model's first <site> to be on the tip of the pole")
+	}
+	return needAxes(3)(file)
 }
 
 func (p *invertedDoublePendulum) reward(tip vec, healthy bool) float64 {
@@ -44,7 +61,7 @@ func (p *invertedDoublePendulum) reward(tip vec, healthy bool) float64 {
 	return reward
 }
 
-func (p *invertedDoublePendulum) Spec() envs.Spec { return p.spec(9, 1000) }
+func (p *invertedDoublePendulum) Spec() envs.Spec { return p.spec(3*len(p.sim.Qpos), 1000) }
 
 func (p *invertedDoublePendulum) Reset(seed uint64, out []envs.Outcome) error {
 	p.restart(seed, p.noise)
@@ -70,12 +87,17 @@ func (p *invertedDoublePendulum) Step(actions []envs.Action, out []envs.Outcome)
 
 func (p *invertedDoublePendulum) observe(obs []float64) {
 	qpos, qvel := p.Joints()
+	angles := qpos[1:]
 	obs[0] = qpos[0]
-	obs[1], obs[3] = math.Sincos(qpos[1])
-	obs[2], obs[4] = math.Sincos(qpos[2])
-	for i, value := range [...]float64{qvel[0], qvel[1], qvel[2], p.sim.LimitForces[0]} {
-		obs[5+i] = interval{-10, 10}.clip(value)
+	sines, cosines, speeds := obs[1:], obs[1+len(angles):], obs[1+2*len(angles):]
+	for i, angle := range angles {
+		sines[i], cosines[i] = math.Sincos(angle)
 	}
+	bounds := interval{-10, 10}
+	for i, speed := range qvel {
+		speeds[i] = bounds.clip(speed)
+	}
+	obs[len(obs)-1] = bounds.clip(p.sim.LimitForces[0])
 }
 
 func invertedDoublePendulumModel() *physics.Model {

@@ -17,14 +17,22 @@ type invertedPendulum struct {
 
 // NewInvertedPendulum makes InvertedPendulum-v5, in which a cart balances a pole.
 func NewInvertedPendulum(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, &sim.Design{Model: invertedPendulumModel(), Steps: 2}, railView(1))
+	source := modelSource{
+		id: "InvertedPendulum-v5", stockName: "inverted_pendulum.xml", stock: invertedPendulumModel,
+		check: needAxes(2),
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	r, err := newRobot(args, file, &sim.Design{Steps: 2}, railView(1))
 	if err != nil {
 		return nil, err
 	}
 	return &invertedPendulum{robot: r, noise: readNoise(args, 0.01, uniformSpeeds)}, nil
 }
 
-func (p *invertedPendulum) Spec() envs.Spec { return p.spec(4, 1000) }
+func (p *invertedPendulum) Spec() envs.Spec { return p.spec(len(p.sim.Qpos)+len(p.sim.Qvel), 1000) }
 
 func (p *invertedPendulum) Reset(seed uint64, out []envs.Outcome) error {
 	p.restart(seed, p.noise)

@@ -6,9 +6,15 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
-func newPlanarLocomotion(args *envs.Args, model *physics.Model, frameSkip int, task locomotionTask) (envs.Env, error) {
+func newPlanarLocomotion(args *envs.Args, source modelSource, frameSkip int, task locomotionTask) (envs.Env, error) {
+	source.check = needFirstJoints("a slide along x, a slide along z and a hinge",
+		physics.Slide, physics.Slide, physics.Hinge)
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
 	task.hiddenPositions = readHiddenPositions(args, 1)
-	r, err := newRobot(args, &sim.Design{Model: model, Steps: frameSkip}, view{
+	r, err := newRobot(args, file, &sim.Design{Steps: frameSkip}, view{
 		follows:  true,
 		min:      envs.Point{X: -1.2, Y: -0.15},
 		max:      envs.Point{X: 1.2, Y: 1.9},

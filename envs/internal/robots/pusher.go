@@ -4,13 +4,16 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/internal/mjcf"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
 	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
 
 const (
-	armJoints   = 7
+	armJoints = 7
+	// tableJoints are the last: two of the object, and two of the goal.
+	tableJoints = 4
 	tableHeight = -0.325
 )
 
@@ -21,9 +24,18 @@ type pusher struct {
 
 // NewPusher makes Pusher-v5, in which an arm pushes an object across a table to a goal.
 func NewPusher(args *envs.Args) (envs.Env, error) {
-	const hand, object, goal = 9, 10, 11
-	sensors := dynamics.Sensors{Points: []dynamics.Point{{Body: hand}, {Body: object}, {Body: goal}}}
-	r, err := newRobot(args, &sim.Design{Model: pusherModel(), Steps: 5, Sensors: sensors}, view{
+	observed := []string{"tips_arm", "object", "goal"}
+	source := modelSource{
+		id: "Pusher-v5", stockName: "pusher_v5.xml", stock: pusherModel,
+		fidelity: mjcf.NearlyExact,
+		check:    needAxes(armJoints+tableJoints, observed...),
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	sensors := dynamics.Sensors{Points: originsOf(file.Model, observed...)}
+	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, view{
 		azimuth:   90 * degree,
 		elevation: 55 * degree,
 		min:       envs.Point{X: -1.1, Y: -1},
@@ -59,12 +71,14 @@ func (p *pusher) Spec() envs.Spec { return p.spec(2*armJoints+3*3, 100, "distanc
 func (p *pusher) Reset(seed uint64, out []envs.Outcome) error {
 	const leastDistance = 0.17
 	p.restart(seed, resetNoise{speed: 0.005})
-	object := p.sim.Qpos[armJoints:] // from the goal
+	arm := len(p.sim.Qpos) - tableJoints
+	clear(p.sim.Qpos[arm:])
+	object := p.sim.Qpos[arm:] // from the goal
 	for math.Hypot(object[0], object[1]) <= leastDistance {
 		object[0] = p.uniform(0.15) - 0.15
 		object[1] = p.uniform(0.2)
 	}
-	clear(p.sim.Qvel[armJoints:])
+	clear(p.sim.Qvel[arm:])
 	p.sim.Refresh()
 	p.observe(out[0].Obs)
 	return nil
@@ -129,7 +143,7 @@ func pusherArm(skin physics.Surface) physics.Body {
 	base := part("shoulder pan", 0, alongZ, -2.2854, 1.714602, 1, casing.rod(vec{Z: -0.4}, vec{Z: 0.2}, 0.1))
 	base.Pos = vec{Y: -0.6}
 	hand := part("wrist roll", 0, alongX, -1.5, 1.5, 0.1, finger.crossbar(vec{}, 0.1, 0.02))
-	tips := physics.Body{Name: "fingertips"}
+	tips := physics.Body{Name: "tips_arm"}
 	for _, side := range []float64{-1, 1} {
 		eye := casing.ball(xyz(0.06*side, 0.05, 0.2), 0.05)
 		pupil := casing.ball(xyz(0.06*side, 0.09, 0.2), 0.03)

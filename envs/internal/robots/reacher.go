@@ -16,9 +16,17 @@ type reacher struct {
 
 // NewReacher makes Reacher-v5, in which an arm of two links reaches for a target.
 func NewReacher(args *envs.Args) (envs.Env, error) {
-	const fingertip, target = 2, 3
-	sensors := dynamics.Sensors{Points: []dynamics.Point{{Body: fingertip}, {Body: target}}}
-	r, err := newRobot(args, &sim.Design{Model: reacherModel(), Steps: 2, Sensors: sensors}, view{
+	observed := []string{"fingertip", "target"}
+	source := modelSource{
+		id: "Reacher-v5", stockName: "reacher.xml", stock: reacherModel,
+		check: needAxes(4, observed...),
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	sensors := dynamics.Sensors{Points: originsOf(file.Model, observed...)}
+	r, err := newRobot(args, file, &sim.Design{Steps: 2, Sensors: sensors}, view{
 		elevation: 90 * degree,
 		min:       envs.Point{X: -0.26, Y: -0.26},
 		max:       envs.Point{X: 0.26, Y: 0.26},
@@ -41,19 +49,20 @@ func (r *reacher) reward(distance, squaredAction float64) float64 {
 	return -distanceCost - controlCost
 }
 
-func (r *reacher) Spec() envs.Spec { return r.spec(10, 50, "distance") }
+func (r *reacher) Spec() envs.Spec { return r.spec(len(r.sim.Qpos)+6, 50, "distance") }
 
 func (r *reacher) Reset(seed uint64, out []envs.Outcome) error {
 	const reach = 0.2
 	r.restart(seed, resetNoise{position: 0.1, speed: 0.005})
-	target := r.sim.Qpos[2:]
+	arm := len(r.sim.Qpos) - 2 // The last two joints are the target's.
+	target := r.sim.Qpos[arm:]
 	for {
 		target[0], target[1] = r.uniform(reach), r.uniform(reach)
 		if math.Hypot(target[0], target[1]) < reach {
 			break
 		}
 	}
-	clear(r.sim.Qvel[2:])
+	clear(r.sim.Qvel[arm:])
 	r.sim.Refresh()
 	r.observe(out[0].Obs)
 	return nil
@@ -78,7 +87,8 @@ func (r *reacher) observe(obs []float64) float64 {
 	miss := fingertip.Sub(target)
 	obs[2], obs[0] = math.Sincos(qpos[0])
 	obs[3], obs[1] = math.Sincos(qpos[1])
-	copy(obs[4:], []float64{qpos[2], qpos[3], qvel[0], qvel[1], miss.X, miss.Y})
+	n := copy(obs[4:], qpos[2:])
+	copy(obs[4+n:], []float64{qvel[0], qvel[1], miss.X, miss.Y})
 	return miss.Length()
 }
 

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/internal/mjcf"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/envs/internal/physics/sim"
 )
@@ -19,13 +20,16 @@ type robot struct {
 	sim    *sim.Sim
 	design *sim.Design
 	view   view
+	// actionRanges bounds each action. It need not clamp the control.
+	actionRanges []physics.Range
 
 	source rand.PCG
 	rng    *rand.Rand
 }
 
-// newRobot reads the arguments that every robot takes, which change its design.
-func newRobot(args *envs.Args, design *sim.Design, v view) (*robot, error) {
+// newRobot completes a design with a file's model, and with the arguments that every robot takes.
+func newRobot(args *envs.Args, file *mjcf.File, design *sim.Design, v view) (*robot, error) {
+	design.Model = file.Model
 	design.Steps = args.Int("frame_skip", design.Steps, 1, 1000)
 	design.Model.Gravity.Z = -args.Float("gravity", -design.Model.Gravity.Z, 0, 1000)
 	design.Scales[sim.MassScale] = args.Span("mass_scale", 1, 0.01, 100)
@@ -35,7 +39,7 @@ func newRobot(args *envs.Args, design *sim.Design, v view) (*robot, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &robot{sim: s, design: design, view: v}
+	r := &robot{sim: s, design: design, view: v, actionRanges: file.ControlRanges}
 	r.rng = rand.New(&r.source)
 	return r, nil
 }
@@ -72,9 +76,9 @@ func (r *robot) stepSeconds() float64 { return r.design.Model.Timestep * float64
 
 func (r *robot) spec(observations, timeLimit int, stats ...string) envs.Spec {
 	var action envs.ActionSpace
-	for _, a := range r.design.Model.Actuators {
-		action.Low = append(action.Low, float32(a.ControlRange[0]))
-		action.High = append(action.High, float32(a.ControlRange[1]))
+	for _, bounds := range r.actionRanges {
+		action.Low = append(action.Low, float32(bounds[0]))
+		action.High = append(action.High, float32(bounds[1]))
 	}
 	return envs.Spec{
 		Observation: envs.ObservationSpace{Size: observations},
@@ -136,13 +140,17 @@ func (r *robot) drawScales(seed uint64) {
 // uniform draws a number between ±bound.
 func (r *robot) uniform(bound float64) float64 { return bound * (2*r.rng.Float64() - 1) }
 
+var errDiverged = errors.New("the simulation diverged: a joint's speed is no longer finite, or is over 1e10; " +
+	"in a robot of your own, look for a timestep that is too long for a stiff spring or servo, " +
+	"a gear that is too high for a light body, or joints that need armature")
+
 // advance takes an action, and returns the sum of its squares.
 func (r *robot) advance(actions []envs.Action) (squaredAction float64, err error) {
 	controls := actions[0].Continuous
 	r.sim.Step(controls)
 	for _, v := range r.sim.Qvel {
 		if !(math.Abs(v) <= 1e10) {
-			return 0, errors.New("the simulation diverged: a joint's speed is no longer finite, or is over 1e10")
+			return 0, errDiverged
 		}
 	}
 	for _, c := range controls {

@@ -8,7 +8,15 @@ import (
 
 // NewSwimmer makes Swimmer-v5, in which a chain of three links swims along x.
 func NewSwimmer(args *envs.Args) (envs.Env, error) {
-	r, err := newRobot(args, &sim.Design{Model: swimmerModel(), Steps: 4}, view{
+	source := modelSource{
+		id: "Swimmer-v5", stockName: "swimmer.xml", stock: swimmerModel,
+		check: needFirstJoints("a slide along x and a slide along y", physics.Slide, physics.Slide),
+	}
+	file, err := source.read(args)
+	if err != nil {
+		return nil, err
+	}
+	r, err := newRobot(args, file, &sim.Design{Steps: 4}, view{
 		elevation: 90 * degree,
 		follows:   true,
 		min:       envs.Point{X: -2.8, Y: -1.8},

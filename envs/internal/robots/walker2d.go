@@ -8,7 +8,8 @@ import (
 // NewWalker2d makes Walker2d-v5, in which a robot with two legs walks along x.
 func NewWalker2d(args *envs.Args) (envs.Env, error) {
 	const frameSkip = 4
-	return newPlanarLocomotion(args, walker2dModel(), frameSkip, locomotionTask{
+	source := modelSource{id: "Walker2d-v5", stockName: "walker2d_v5.xml", stock: walker2dModel}
+	return newPlanarLocomotion(args, source, frameSkip, locomotionTask{
 		reward: walker2dReward,
 		weights: rewardWeights{
 			forward: readWeight(args, "forward_reward_weight", 1),
