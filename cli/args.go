@@ -89,7 +89,7 @@ func (n *normalizer) lookUp(name string) (knownFlag, bool) {
 			return knownFlag{name: name, isSwitch: o.isSwitch}, true
 		}
 	}
-	if n.layer == nil || !slices.Contains(settings.Names(), name) {
+	if n.layer == nil || !slices.Contains(settings.Names(), name) && !settings.IsRewardWeight(name) {
 		return knownFlag{}, false
 	}
 	setting := settings.Find(name) // It is nil for a shorthand.

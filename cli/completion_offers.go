@@ -154,7 +154,10 @@ func ctlArguments(earlier []string, word string) (o offer) {
 	op := protocol.Op(earlier[1])
 	switch {
 	case op == protocol.Set:
-		return settingAssignments(word, func(s *settings.Setting) bool { return s.Change == settings.Live })
+		o = settingAssignments(word, func(s *settings.Setting) bool { return s.Change == settings.Live })
+		for _, weight := range rewardSettingsOf(earlier[0]) {
+			o.add(word, weight.Name+"=", weight.Help)
+		}
 	case (op == protocol.Rollback || op == protocol.Evaluate) && len(earlier) == 2:
 		return checkpointsOf(earlier[0], word)
 	}
@@ -174,6 +177,19 @@ func settingAssignments(word string, fits func(*settings.Setting) bool) offer {
 		}
 	}
 	return o
+}
+
+// rewardSettingsOf returns the settings of a run's reward weights, or none if it cannot be read.
+func rewardSettingsOf(run string) []*settings.Setting {
+	dir, err := session.Locate(run)
+	if err != nil {
+		return nil
+	}
+	config, err := rundir.ReadConfig(dir)
+	if err != nil {
+		return nil
+	}
+	return config.RewardSettings()
 }
 
 func checkpointsOf(run, word string) offer {

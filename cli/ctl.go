@@ -19,7 +19,7 @@ import (
 type action struct{ name, operands, about string }
 
 func actions() []action {
-	const setAbout = "Edit live settings, all or none; a higher total-timesteps extends a run, a finished one too"
+	const setAbout = "Edit live settings or reward weights, all or none; a higher total-timesteps extends a run, a finished one too"
 	return []action{
 		{statusAction, "", "Print the state, the settings and the metrics as JSON"},
 		{string(protocol.Pause), "", "Pause at the end of the present update"},
@@ -52,6 +52,11 @@ type ctlOptions struct {
 	Run    string   `arg:"positional,required" placeholder:"RUN"`
 	Action string   `arg:"positional,required" placeholder:"ACTION"`
 	Args   []string `arg:"positional"`
+	envArgOption
+}
+
+func (ctlOptions) help() flagHelp {
+	return flagHelp{envArgFlag: "With set, a reward weight as it is given to a new run, such as reward_slip=-0.2"}
 }
 
 func (a app) ctl(c command, args []string) error {
@@ -92,7 +97,9 @@ func (o *ctlOptions) command() (protocol.Command, error) {
 		hint := usage.Hint(o.Action, all, "after the run comes one of "+strings.Join(all, ", "))
 		err = usage.Errorf("unknown action %s; %s", literal.Quote(o.Action), hint)
 	case command.Op == protocol.Set:
-		command.Assignments, err = parseEdits(o.Args)
+		command.Assignments, err = o.edits()
+	case len(o.EnvArgs) > 0:
+		err = usage.Errorf("%s does not take --%s", o.Action, envArgFlag)
 	case command.Op == protocol.Rollback && len(o.Args) == 0:
 		err = usage.Errorf("rollback needs a checkpoint: a path, a step, or a name such as best")
 	case takesCheckpoint && len(o.Args) == 1:
@@ -103,16 +110,22 @@ func (o *ctlOptions) command() (protocol.Command, error) {
 	return command, err
 }
 
-func parseEdits(args []string) (edits []settings.Assignment, err error) {
-	if len(args) == 0 {
+func (o *ctlOptions) edits() (edits []settings.Assignment, err error) {
+	if len(o.Args)+len(o.EnvArgs) == 0 {
 		return nil, usage.Errorf("set needs KEY=VALUE, such as learning-rate=1e-4")
 	}
-	for _, arg := range args {
+	for _, arg := range o.Args {
 		edit, err := settings.ParseAssignment(arg)
 		if err != nil {
 			return nil, err
 		}
 		edits = append(edits, edit)
+	}
+	for _, arg := range o.EnvArgs {
+		if !settings.IsRewardWeight(arg.Key) {
+			return nil, usage.Errorf("env-arg %s cannot change while a run trains; only reward weights can", literal.Quote(arg.Key))
+		}
+		edits = append(edits, settings.Assignment{Name: arg.Key, Value: arg.Value})
 	}
 	return edits, nil
 }

@@ -24,9 +24,9 @@ type RewardTerm struct {
 // Driven is an [Env] whose policy follows commands, such as a speed, which a user can give
 // with the keys of the Policy page. Instances that train or evaluate are never driven.
 type Driven interface {
-	// Commands returns the commands as they stand, always in the same order. The keys
-	// ↑ and ↓ change the first, ← and → the last, and shift with ← and → the second of three.
-	// Up and left are positive.
+	// Commands returns the commands as they stand, always in the same order. Up to three have
+	// keys: ↑ and ↓ for the first, the comma and the full stop for the second, and ← and → for
+	// the third, or for the second of two. Up and left are positive.
 	Commands() []Command
 	// Drive holds the commands at a value each, across resets too, and stops any disturbance
 	// such as a push. They show in the next step's observation. With nil, the task

@@ -74,6 +74,7 @@ type jsonLine struct {
 	Step    int64            `json:"step"`
 	Metrics protocol.Metrics `json:"metrics"`
 	Path    string           `json:"path,omitempty"`
+	Text    string           `json:"text,omitempty"`
 	RunDir  string           `json:"run_dir,omitempty"`
 	Rescued string           `json:"rescued,omitempty"`
 	State   protocol.State   `json:"state,omitempty"`
@@ -94,6 +95,9 @@ func (j *JSON) Handle(event protocol.Event) {
 	case *protocol.Note:
 		if e.Kind == protocol.NoteWarning {
 			j.warn(e)
+		}
+		if e.Kind == protocol.NoteEnv {
+			line = jsonLine{Event: string(e.Kind), Step: e.Step, Text: e.Text}
 		}
 		if e.Kind == protocol.NoteEval && e.Path == "" || e.Kind == protocol.NoteCheckpoint {
 			line = jsonLine{Event: string(e.Kind), Step: e.Step, Metrics: e.Metrics, Path: e.Path}

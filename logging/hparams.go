@@ -15,7 +15,7 @@ func hparams(c *settings.Config) map[string]*pb.HParams_Setting {
 		return &pb.HParams_Setting{Kind: &pb.HParams_Setting_StringValue{StringValue: value}}
 	}
 	out := map[string]*pb.HParams_Setting{"env_args": text(c.EnvArgsText())}
-	for _, s := range settings.All() {
+	for _, s := range c.Settings() {
 		switch s.Type {
 		case settings.Number:
 			out[s.Tag()] = &pb.HParams_Setting{Kind: &pb.HParams_Setting_NumberValue{NumberValue: s.Scalar(c)}}
@@ -32,7 +32,7 @@ func hparams(c *settings.Config) map[string]*pb.HParams_Setting {
 func table(c *settings.Config) string {
 	var b strings.Builder
 	b.WriteString("|param|value|\n|-|-|\n")
-	for _, s := range settings.All() {
+	for _, s := range c.Settings() {
 		fmt.Fprintf(&b, "|%s|%s|\n", s.Tag(), escape(s.Get(c)))
 		if s.Name == settings.Env && len(c.EnvArgs) > 0 {
 			fmt.Fprintf(&b, "|env_args|%s|\n", escape(c.EnvArgsText()))

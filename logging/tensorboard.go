@@ -120,7 +120,7 @@ func (b *TensorBoard) start(e *protocol.Started) {
 		b.write(tfevents.Restart(now, b.floor))
 	}
 	b.step, b.changedAt = b.floor, b.floor
-	b.changed = slices.DeleteFunc(settings.All(), func(s *settings.Setting) bool { return s.Change != settings.Live })
+	b.changed = slices.DeleteFunc(e.Settings.Settings(), func(s *settings.Setting) bool { return s.Change != settings.Live })
 	if b.floor == 0 {
 		b.writeChanged()
 	}
@@ -137,7 +137,8 @@ func (b *TensorBoard) note(n *protocol.Note) {
 		b.changedAt = n.Step + 1
 		s := settings.Find(change.Name)
 		err := s.Set(&b.config, change.Value)
-		if err == nil && !slices.Contains(b.changed, s) {
+		isSame := func(other *settings.Setting) bool { return other.Name == s.Name }
+		if err == nil && !slices.ContainsFunc(b.changed, isSame) {
 			b.changed = append(b.changed, s)
 		}
 	}

@@ -29,8 +29,15 @@ type editor struct {
 }
 
 func (m *model) openEditor() {
-	live := liveSettings()
-	m.dialog = &editor{title: "Edit hyperparameters", settings: live, drafts: make([]string, len(live)), input: newInput()}
+	m.dialog = newEditor("Edit hyperparameters", liveSettings(&m.run.Status.Timeline.Now))
+}
+
+func (m *model) openRewardEditor() {
+	m.dialog = newEditor("Edit reward weights", m.run.Status.Timeline.Now.RewardSettings())
+}
+
+func newEditor(title string, list []*settings.Setting) *editor {
+	return &editor{title: title, settings: list, drafts: make([]string, len(list)), input: newInput()}
 }
 
 // openExtender opens an editor for the total steps, and for the learning rate that follows from them.
@@ -130,12 +137,9 @@ func (e *editor) draw(m *model, body screen.Area) {
 	const width, notesHeight = 48, 7
 	area := body.Center(width, len(e.settings)+notesHeight+2)
 	if !e.once {
-		// What an edit does to the return and to KL stays in view.
 		var charts screen.Area
 		charts, area = body.Clear().SplitX(body.W - width)
-		top, bottom := charts.SplitY(charts.H * 2 / 3)
-		m.drawChart(top, m.returnTag(), false)
-		m.drawChart(bottom, protocol.TagKL, false)
+		e.drawCharts(m, charts)
 	}
 	inside := area.Clear().Box(accent, strong.Text(e.title)).Pad(1)
 	list, notes := inside.SplitY(inside.H - notesHeight)
@@ -152,6 +156,19 @@ func (e *editor) draw(m *model, body screen.Area) {
 	}
 	y = notes.Wrap(y, plain.Text(e.settings[e.row].Help))
 	notes.Wrap(y, muted.Text("Range: "+e.settings[e.row].Accepts))
+}
+
+// drawCharts keeps in view what an edit does: to the return and to KL, or for a reward
+// weight to its own term and to the return.
+func (e *editor) drawCharts(m *model, area screen.Area) {
+	upper, lower := m.returnTag(), protocol.TagKL
+	setting := e.settings[e.row]
+	if term := "env/" + setting.Tag(); settings.IsRewardWeight(setting.Name) && m.logged(term) {
+		upper, lower = term, m.returnTag()
+	}
+	top, bottom := area.SplitY(area.H * 2 / 3)
+	m.drawChart(top, upper, false)
+	m.drawChart(bottom, lower, false)
 }
 
 // drawSettings lists the settings from the first one that is scrolled into view.

@@ -37,7 +37,7 @@ func (help) draw(m *model, body screen.Area) {
 
 func (help) hints() []hint { return []hint{{"any key", "closes the help"}} }
 
-// availableKeys lists the keys that work on any page that this viewer has.
+// availableKeys lists the keys that work on any page that this viewer has, and those that drive on this one.
 func (m *model) availableKeys() (hints []hint) {
 	bindings := viewingKeys()
 	if !m.readOnly {
@@ -52,6 +52,9 @@ func (m *model) availableKeys() (hints []hint) {
 				break
 			}
 		}
+	}
+	for _, h := range m.drivingHints() {
+		hints = append(hints, hint{h.key, "drive: " + h.does})
 	}
 	return hints
 }

@@ -121,7 +121,8 @@ func (d *driver) keys(words string) *driver {
 		"space": {Code: tea.KeySpace, Text: " "}, "backspace": {Code: tea.KeyBackspace},
 		"enter": {Code: tea.KeyEnter}, "esc": {Code: tea.KeyEscape}, "tab": {Code: tea.KeyTab},
 		"up": {Code: tea.KeyUp}, "down": {Code: tea.KeyDown}, "left": {Code: tea.KeyLeft}, "right": {Code: tea.KeyRight},
-		"home": {Code: tea.KeyHome}, "end": {Code: tea.KeyEnd}, "shift+left": {Code: tea.KeyLeft, Mod: tea.ModShift},
+		"pgdown": {Code: tea.KeyPgDown},
+		"home":   {Code: tea.KeyHome}, "end": {Code: tea.KeyEnd}, "shift+left": {Code: tea.KeyLeft, Mod: tea.ModShift},
 		"ctrl+c": {Code: 'c', Mod: tea.ModCtrl}, "alt+c": {Code: 'c', Mod: tea.ModAlt},
 	}
 	for word := range strings.FieldsSeq(words) {

@@ -116,10 +116,11 @@ func (m *model) hints() []hint {
 		slices.Reverse(second)
 		first, second = second, first
 	}
-	return slices.Concat(first, second, []hint{{"q", "quit"}, {"?", "help"}})
+	return slices.Concat(m.drivingHints(), first, second, []hint{{"q", "quit"}, {"?", "help"}})
 }
 
 func (m *model) steeringHints() []hint {
+	weights := hint{"w", "weights"}
 	switch {
 	case m.sweep != nil:
 		return []hint{{"t", "table"}, {"g", "runs or means"}}
@@ -132,9 +133,15 @@ func (m *model) steeringHints() []hint {
 	case m.complete():
 		return []hint{{"+", "train longer"}, {"e", "evaluate"}, {"c", "checkpoint"}}
 	case m.pausedOrPausing():
-		return []hint{
+		hints := []hint{
 			{"space", "continue"}, {"n", "step"}, {"h", "edit"}, {"c", "checkpoint"}, {"e", "eval"}, {"d", "detach"},
 		}
+		if hasRewardWeights(m) {
+			hints = append(hints, weights)
+		}
+		return hints
+	case hasRewardWeights(m):
+		return []hint{{"space", "pause"}, {"h", "edit"}, weights, {"c", "checkpoint"}, {"e", "eval"}, {"d", "detach"}}
 	}
 	return []hint{{"space", "pause"}, {"h", "edit"}, {"c", "checkpoint"}, {"e", "evaluate"}, {"d", "detach"}}
 }

@@ -33,6 +33,7 @@ func steeringKeys() []binding {
 		{keys("space"), hint{"space", "pause or continue"}, showsRun, command((*model).togglePause)},
 		{keys("n"), hint{"n", "run one update, then pause"}, showsRun, command((*model).runOneUpdate)},
 		{keys("h"), hint{"h", "edit hyperparameters"}, showsRun, local((*model).openEditor)},
+		{keys("w"), hint{"w", "edit reward weights"}, hasRewardWeights, local((*model).openRewardEditor)},
 		{keys("f"), hint{"f", "apply Health's suggestion"}, showsRun, command((*model).applyFix)},
 		{keys("+", "="), hint{"+", "train for longer"}, showsRun, local((*model).openExtender)},
 		{keys("c"), hint{"c", "checkpoint now"}, showsRun, command((*model).saveCheckpoint)},
@@ -81,7 +82,7 @@ func (m *model) press(msg tea.Msg) tea.Cmd {
 
 	b, steers := m.find(steeringKeys(), key)
 	if !steers {
-		b, _ = m.find(viewingKeys(), key)
+		b, _ = m.find(slices.Concat(m.drivingKeys(), viewingKeys()), key)
 	}
 	if b.run == nil {
 		return nil
@@ -122,6 +123,10 @@ func inSweep(m *model) bool        { return m.sweep != nil }
 func onCharts(m *model) bool       { return m.page == overviewPage || m.page == metricsPage }
 func onCheckpoints(m *model) bool  { return m.page == checkpointsPage }
 func offCheckpoints(m *model) bool { return showsRun(m) && !onCheckpoints(m) }
+
+func hasRewardWeights(m *model) bool {
+	return showsRun(m) && len(m.run.Status.Timeline.Now.RewardWeights) > 0
+}
 
 // These turn methods of several shapes into actions.
 

@@ -6,11 +6,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/protocol"
 )
 
 func TestTheHelpKeepsItsColumnsApart(t *testing.T) {
 	d := newDriver(t, Options{})
+	d.run.Status.Timeline.Now.RewardWeights = []envs.RewardTerm{{Name: "slip"}}
 	d.keys("?")
 	for _, b := range steeringKeys() {
 		d.shows(b.does + "  ")

@@ -55,7 +55,9 @@ type model struct {
 	// printed says that one frame is printed, without what needs a keyboard.
 	printed bool
 
-	frame       *protocol.Frame
+	frame *protocol.Frame
+	// notches holds how far this viewer has pushed each of the frame's commands. It is nil unless it drives.
+	notches     []int
 	checkpoints checkpointList
 	// journalBack is how many entries the journal is scrolled back from its end.
 	journalBack int

@@ -71,6 +71,7 @@ func (m *model) turnTo(p page) tea.Cmd {
 	previous := m.page
 	m.page = p
 	m.frame = nil
+	m.notches = nil
 	m.journalBack = 0
 	m.charts.selected = noSelection
 	m.charts.zoomed = false

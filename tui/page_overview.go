@@ -10,9 +10,9 @@ import (
 const chartsPerRow = 4
 
 // headlineTags are those that only some runs have, and that then go under the return.
-var headlineTags = []string{protocol.TagSuccess, protocol.TagDivergence}
+var headlineTags = []string{protocol.TagTrackingError, protocol.TagFalls, protocol.TagSuccess, protocol.TagDivergence}
 
-// overviewCharts is the tags of the Overview's one or two large charts, and of its rows of small ones.
+// overviewCharts is the tags of the Overview's one to three large charts, and of its rows of small ones.
 type overviewCharts struct{ large, small []string }
 
 func (c overviewCharts) all() []string { return slices.Concat(c.large, c.small) }
@@ -30,13 +30,15 @@ func (m *model) overviewCharts() overviewCharts {
 		c.large = []string{m.sweep.Curve, m.returnTag()}
 		return c
 	}
+	displaced := []string{protocol.TagClipFraction, protocol.TagExplainedVariance}
 	for _, tag := range headlineTags {
 		switch {
 		case !m.logged(tag):
-		case len(c.large) == 1:
+		case len(c.large) == 1 || tag == protocol.TagFalls: // The falls stand beside the tracking error.
 			c.large = append(c.large, tag)
-		default: // Only one fits under the return.
-			c.small[slices.Index(c.small, protocol.TagClipFraction)] = tag
+		default: // No more fit under the return.
+			c.small[slices.Index(c.small, displaced[0])] = tag
+			displaced = displaced[1:]
 		}
 	}
 	if m.run == nil && m.sweep == nil {
@@ -93,7 +95,9 @@ func (m *model) drawOverview(body screen.Area) {
 	if len(charts.large) > 1 {
 		var below screen.Area
 		main, below = main.SplitY(main.H - max(main.H*2/5, leastSecondHeight))
-		draw(below, 1)
+		for i := range charts.large[1:] {
+			draw(below.Tile(i, 0, len(charts.large)-1, 1), 1+i)
+		}
 	}
 	draw(main, 0)
 	m.drawPanels(side, tags[0])

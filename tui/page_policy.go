@@ -38,6 +38,14 @@ func (m *model) drawPolicy(body screen.Area) {
 	if f.Ended {
 		title = append(title, caution.Text("   ended"))
 	}
+	if len(f.Commands) > 0 {
+		var side screen.Area
+		body, side = body.SplitX(body.W - commandsWidth)
+		m.drawCommands(side)
+	}
+	if body.Width(title...)+titleMargins > body.W {
+		title[3].Text = "   step "
+	}
 	inside := body.Box(border, title...)
 	if f.Picture != nil {
 		chart.DrawPicture(inside, f.Picture)

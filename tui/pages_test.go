@@ -48,16 +48,20 @@ func TestNoLineOverflows(t *testing.T) {
 			if size[1]%2 == 1 {
 				d.changeStatus(func(s *protocol.Status) { s.Health = []protocol.Finding{finding} })
 			}
-			d.keys(keys).events(&protocol.Frame{Scene: scene})
+			frame := &protocol.Frame{Scene: scene}
+			if size[0]%2 == 0 {
+				frame.Commands = slices.Repeat([]envs.Command{{Name: hostile, Unit: hostile, Actual: math.Inf(1)}}, 5)
+			}
+			d.keys(keys).events(frame)
 
-			frame := d.draw()
-			lines := strings.Split(frame, "\n")
+			drawn := d.draw()
+			lines := strings.Split(drawn, "\n")
 			for _, line := range lines {
 				text := ansi.Strip(line)
 				overflows := ansi.StringWidth(line) > size[0] || len(lines) != size[1]
 				unclean := strings.Contains(line, "\x1b[2J") || ascii && utf8.RuneCountInString(text) != len(text)
 				if overflows || unclean {
-					t.Fatalf("at %v after %q, this line is wrong:\n%s\nin\n%s", size, keys, text, ansi.Strip(frame))
+					t.Fatalf("at %v after %q, this line is wrong:\n%s\nin\n%s", size, keys, text, ansi.Strip(drawn))
 				}
 			}
 		}

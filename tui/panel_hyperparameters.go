@@ -13,9 +13,9 @@ var mostEdited = []string{
 	"update-epochs", "num-minibatches", "vf-coef",
 }
 
-// liveSettings returns those that may be edited, the most often edited first.
-func liveSettings() []*settings.Setting {
-	live := slices.DeleteFunc(settings.All(), func(s *settings.Setting) bool { return s.Change != settings.Live })
+// liveSettings returns those that may be edited, the most often edited first and the reward weights last.
+func liveSettings(config *settings.Config) []*settings.Setting {
+	live := slices.DeleteFunc(config.Settings(), func(s *settings.Setting) bool { return s.Change != settings.Live })
 	slices.SortStableFunc(live, func(a, b *settings.Setting) int {
 		return cmp.Compare(rankAmong(mostEdited, a.Name), rankAmong(mostEdited, b.Name))
 	})
@@ -23,10 +23,10 @@ func liveSettings() []*settings.Setting {
 }
 
 // shownSettings returns the live settings for some lines. Where not all fit, the edited ones stay.
-func shownSettings(lines int, fineTuning bool, edited []string) []*settings.Setting {
+func shownSettings(lines int, config *settings.Config, edited []string) []*settings.Setting {
 	klCoef := settings.Find(settings.KLCoef)
-	shown := slices.DeleteFunc(liveSettings(), func(s *settings.Setting) bool { return s == klCoef })
-	if fineTuning {
+	shown := slices.DeleteFunc(liveSettings(config), func(s *settings.Setting) bool { return s == klCoef })
+	if config.InitFrom != "" {
 		shown = slices.Insert(shown, 1, klCoef)
 	}
 	for i := len(shown) - 1; i > 0 && len(shown) > lines; i-- {
@@ -44,7 +44,7 @@ func (m *model) drawHyperparameters(area screen.Area) {
 	inside := area.Box(border, plain.Text("Hyperparameters")).Pad(1)
 	config := m.run.Status.Settings()
 	edited := m.run.Status.Edited
-	for y, s := range shownSettings(inside.H, config.InitFrom != "", edited) {
+	for y, s := range shownSettings(inside.H, &config, edited) {
 		name := spans(muted, s.Name)
 		value := plain.Text(settings.Brief(s.Get(&config)))
 		if slices.Contains(edited, s.Name) {

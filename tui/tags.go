@@ -27,6 +27,8 @@ var looks = map[string]look{
 	protocol.TagStepReward:        {"Reward per step", screen.Blue},
 	protocol.TagEvalReturn:        {"Eval return", screen.Blue},
 	protocol.TagSuccess:           {"Success rate", screen.Green},
+	protocol.TagTrackingError:     {"Tracking error", screen.Amber},
+	protocol.TagFalls:             {"Falls", screen.Red},
 	protocol.TagKL:                {"KL", screen.Purple},
 	protocol.TagDivergence:        {"KL to the start", screen.Purple},
 	protocol.TagClipFraction:      {"Clipfrac", screen.Pink},
@@ -95,7 +97,7 @@ func hasBursts(tag string) bool {
 // leadingTags come first in their sections, in this order. The rest follow by name.
 var leadingTags = []string{
 	protocol.TagReturn, protocol.TagEvalReturn, protocol.TagReturn100, protocol.TagStepReward,
-	protocol.TagSuccess, protocol.TagEvalSuccess,
+	protocol.TagSuccess, protocol.TagEvalSuccess, protocol.TagTrackingError, protocol.TagFalls,
 	protocol.TagLength, protocol.TagEvalLength,
 	protocol.TagKL, protocol.TagDivergence, protocol.TagClipFraction, protocol.TagExplainedVariance,
 	protocol.TagEntropy, "losses/policy_loss", valueLossTag, "losses/loss", learningRateTag,

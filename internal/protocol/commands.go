@@ -26,6 +26,8 @@ const (
 	// Play and StopPlaying start and end the frames for one viewer.
 	Play        Op = "play"
 	StopPlaying Op = "stop playing"
+	// Drive gives commands to the environment of one viewer's frames, until they end.
+	Drive Op = "drive"
 	// Stop saves the run and ends the trainer.
 	Stop Op = "stop"
 )
@@ -40,10 +42,12 @@ type Command struct {
 	Path string
 	// ThenPause has Rollback leave the run paused.
 	ThenPause bool
+	// Asked has Drive's value for each of the environment's commands, or none to leave them to the task.
+	Asked []float64
 }
 
 // Steers reports whether the command acts on the run, which a read-only viewer may not.
-func (c Command) Steers() bool { return c.Op != Play && c.Op != StopPlaying }
+func (c Command) Steers() bool { return c.Op != Play && c.Op != StopPlaying && c.Op != Drive }
 
 // ErrReadOnly refuses a command that steers, from a viewer that may only look.
 var ErrReadOnly = usage.Errorf("this viewer is read-only")

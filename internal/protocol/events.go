@@ -165,6 +165,7 @@ type NoteKind string
 const (
 	NoteStart      NoteKind = "start"
 	NoteNetwork    NoteKind = "network"
+	NoteEnv        NoteKind = "environment"
 	NoteEdit       NoteKind = "edit"
 	NoteCheckpoint NoteKind = "checkpoint"
 	NoteEval       NoteKind = "eval"
@@ -219,6 +220,8 @@ type Frame struct {
 	Length int
 	Return float64
 	Ended  bool
+	// Commands are those of an [envs.Driven] environment.
+	Commands []envs.Command
 	// Problem, if not empty, says why there is nothing to see.
 	Problem string
 }

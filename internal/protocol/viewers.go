@@ -13,6 +13,13 @@ const (
 	TagEvalSuccess = evalGroup + TagSuccess
 )
 
+// The tags of a task in which a robot follows commands: how far it is off their velocity, and the
+// share of episodes in which it falls.
+const (
+	TagTrackingError = "env/tracking_error"
+	TagFalls         = "env/fall_rate"
+)
+
 // String says what is under way, and how far it has come.
 func (p *Progress) String() string {
 	unit := "steps"

@@ -76,6 +76,9 @@ type Config struct {
 	Device  Device
 	Backend Backend
 
+	// RewardWeights are those of an [envs.Shaped] environment. See rewards.go.
+	RewardWeights []envs.RewardTerm
+
 	// Schedule lists edits in order of step. See [Timeline].
 	Schedule []Edit
 

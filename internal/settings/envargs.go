@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -45,12 +46,24 @@ func (c *Config) SetEnvArg(arg envs.Arg) {
 
 // OverrideEnvArgs lays the arguments that a user gives now over a stored run's.
 // A file that they name is read as it is now, not from the run's copy.
-func (c *Config) OverrideEnvArgs(args []envs.Arg) {
+func (c *Config) OverrideEnvArgs(args []envs.Arg) error {
 	c.EnvArgs = withoutStaleFileOptions(c.Env, c.EnvArgs, args)
 	for _, arg := range args {
-		c.SetEnvArg(arg)
-		c.Local = c.Local.withoutCopy(arg.Value)
+		if err := c.overrideEnvArg(arg); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// overrideEnvArg takes an argument that a user gives. A reward weight is kept as a setting.
+func (c *Config) overrideEnvArg(arg envs.Arg) error {
+	if c.hasRewardWeight(arg.Key) {
+		return Find(arg.Key).Set(c, arg.Value)
+	}
+	c.SetEnvArg(arg)
+	c.Local = c.Local.withoutCopy(arg.Value)
+	return nil
 }
 
 // EnvArgsText returns the environment's arguments as KEY=VALUE, in order of key.
@@ -115,7 +128,22 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 		Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, CriticObs: c.CriticObs, Masks: c.ActionMasks,
 	}
 	env, err := envs.MakeWith(options, c.Env, args...)
-	return env, c.Scrub(err)
+	if err != nil {
+		return nil, c.Scrub(err)
+	}
+	if err := c.checkRewardWeights(env); err != nil {
+		discard(env)
+		return nil, err
+	}
+	c.WeighRewards(env)
+	return env, nil
+}
+
+// discard closes an environment that was only asked about itself.
+func discard(env envs.Env) {
+	if closer, ok := env.(io.Closer); ok {
+		_ = closer.Close() // Nothing more is needed of it.
+	}
 }
 
 // Scrub returns an error without the credentials that it quotes, as Gymnasium's

@@ -35,7 +35,7 @@ func TestACredentialThatAStoredConfigSpellsOutIsUsedAndNotWrittenAgain(t *testin
 func TestAStoredReadingHoldsForItsOwnMapOnly(t *testing.T) {
 	for path, want := range map[string]string{"/maps/a.yaml": "literal", "/maps/b.yaml": ""} {
 		c := restore(t, "env: Racing-v0\nenv-args: {map: /maps/a.yaml}")
-		c.OverrideEnvArgs([]envs.Arg{{Key: "map", Value: path}})
+		testenv.Must(t, c.OverrideEnvArgs([]envs.Arg{{Key: "map", Value: path}}))
 		if got := c.EnvArg("map_reading"); got != want {
 			t.Errorf("%s is read as %q, want %q", path, got, want)
 		}

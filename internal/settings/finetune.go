@@ -66,6 +66,9 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 		names = append(names, Wrapper, "time-limit", "clip-reward")
 		inherited.EnvArgs = withoutStaleFileOptions(trained.Env, trained.EnvArgs, given.EnvArgs)
 		inherited.Local = trained.Local
+		for _, weight := range trained.RewardSettings() {
+			names = append(names, weight.Name)
+		}
 	}
 	if given.Preset == finetunePreset {
 		names = append(names, numEnvs, "num-steps", numMinibatches, "seq-len")

@@ -127,6 +127,7 @@ func (c *Config) SwitchEnv(id string) {
 		return
 	}
 	c.Env = id
+	c.RewardWeights = nil
 	if !gym.Runs(id) {
 		c.Wrappers = nil
 	}

@@ -46,7 +46,7 @@ func reference(t *testing.T) string {
 		{"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}, {"finetune", "Hopper-v5"},
 	}
 	for _, id := range envs.IDs() {
-		if id != testenv.ID && id != testenv.Relay {
+		if id != testenv.ID && id != testenv.Relay && id != testenv.Rover {
 			rows = append(rows, [2]string{"tuned", id})
 		}
 	}

@@ -3,7 +3,6 @@ package settings
 import (
 	"cmp"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -29,7 +28,14 @@ type Layer struct {
 // Sets reports whether the layer gives a value to the setting of a name.
 func (l *Layer) Sets(name string) bool {
 	setting := Find(name)
-	return setting != nil && slices.ContainsFunc(l.Values, func(a Assignment) bool { return Find(a.Name) == setting })
+	if setting == nil {
+		return false
+	}
+	isSetting := func(a Assignment) bool {
+		other := Find(a.Name)
+		return other != nil && other.Name == setting.Name
+	}
+	return slices.ContainsFunc(l.Values, isSetting) || IsRewardWeight(name) && l.SetsEnvArg(name)
 }
 
 // SetsEnvArg reports whether the layer gives a value to an environment's argument.
@@ -66,13 +72,16 @@ func Resolve(layers ...Layer) (Config, error) {
 	}
 	spec := env.Spec()
 	_, savesState := env.(envs.Saver)
-	if closer, ok := env.(io.Closer); ok {
-		_ = closer.Close() // It was only asked for its spaces.
+	terms, err := rewardTermsOf(env)
+	discard(env)
+	if err != nil {
+		return Config{}, err
 	}
 	c, err := preset(first.Preset, first.Env, spec)
 	if err != nil {
 		return Config{}, err
 	}
+	c.RewardWeights = terms
 	if lane, ok := env.(interface{ Layout() gym.BatchLayout }); ok {
 		c.NumEnvs = cmp.Or(lane.Layout().Size, c.NumEnvs)
 	}
@@ -168,8 +177,9 @@ func (c *Config) applyEnvArgsAndLocal(layer Layer) error {
 		if err := checkArg(arg); err != nil {
 			return usage.Errorf("env-arg: %w", err)
 		}
-		c.SetEnvArg(arg)
-		c.Local = c.Local.withoutCopy(arg.Value)
+		if err := c.overrideEnvArg(arg); err != nil {
+			return err
+		}
 	}
 	if layer.Sets(InitFrom) {
 		c.Local = c.Local.withoutCopy(c.InitFrom)
@@ -202,7 +212,7 @@ func (c *Config) assign(a Assignment, s *shorthands) (err error) {
 	}
 	setting := Find(a.Name)
 	if setting == nil {
-		return unknown(a.Name)
+		return c.unknown(a.Name)
 	}
 	s.envsGiven = s.envsGiven || setting.Name == numEnvs
 	s.minibatchesGiven = s.minibatchesGiven || setting.Name == numMinibatches

@@ -42,7 +42,7 @@ func (t *Timeline) continueWith(step int64, layer Layer, least Mutability) ([]Ch
 	decayed := resumed.At(step)
 	resumed.SetLocal(resumed.Now.Local.With(Local{Secrets: wanted.Local.Secrets}))
 	var edits []Edit
-	for _, s := range All() {
+	for _, s := range wanted.Settings() {
 		value, was := s.Get(&wanted), s.Get(&resumed.Now)
 		switch {
 		case value == was && (!layer.Sets(s.Name) || value == s.Get(&decayed)):

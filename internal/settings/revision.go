@@ -37,7 +37,7 @@ func (t *Timeline) Revision(edited Layer) (Revision, error) {
 		Removed: missingFrom(wanted.Schedule, t.Start.Schedule),
 	}
 	r.Local.Secrets = wanted.Local.Secrets
-	for _, s := range All() {
+	for _, s := range wanted.Settings() {
 		if value := s.Get(&wanted); value != s.Get(&t.Start) {
 			r.Values = append(r.Values, Assignment{Name: s.Name, Value: value})
 		}

@@ -43,8 +43,12 @@ func normalizeEdit(c Config, edit Edit) (Assignment, error) {
 	}
 	setting := Find(a.Name)
 	switch {
+	case setting == nil && canonical(a.Name) != BatchSize && c.EnvArg(a.Name) != "":
+		return a, usage.Errorf("env-arg %s cannot change while a run trains", ArgName(a.Name))
 	case setting == nil && canonical(a.Name) != BatchSize:
-		return a, unknown(a.Name)
+		return a, c.unknown(a.Name)
+	case IsRewardWeight(a.Name) && !c.hasRewardWeight(a.Name):
+		return a, c.unknownWeight(setting.Name)
 	case setting == nil || setting.Change != Live && setting.Name != Seed: // A fork's new seed is an edit.
 		return a, usage.Errorf("%s cannot change while a run trains", canonical(a.Name))
 	case edit.Step < 0 || edit.Step > 2*mostSteps:

@@ -68,7 +68,8 @@ func canonical(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
 }
 
-// Find returns the setting with a name or an alias, in either spelling, or nil.
+// Find returns the setting with a name or an alias, in either spelling, or nil. It finds a
+// reward weight for any name that is spelled like one, so compare settings by their names.
 func Find(name string) *Setting {
 	name = canonical(name)
 	for _, group := range groups {
@@ -78,7 +79,7 @@ func Find(name string) *Setting {
 			}
 		}
 	}
-	return nil
+	return weightSetting(name)
 }
 
 // Names returns every name and alias that a flag or a file may use.
@@ -91,7 +92,11 @@ func Names() []string {
 	return slices.Concat(names, []string{BatchSize, MinibatchSize}, aliases)
 }
 
-func unknown(name string) error {
+// unknown returns the error for a name that is none of the config's settings.
+func (c *Config) unknown(name string) error {
+	if c.hasRewardWeight(weightName(name)) {
+		return c.unknownWeight(canonical(name))
+	}
 	hint := usage.Hint(name, Names(), "ppotui --help lists them")
 	return usage.Errorf("unknown setting %s; %s", literal.Quote(name), hint)
 }

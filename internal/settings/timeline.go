@@ -35,6 +35,8 @@ type Timeline struct {
 	RateStep, KLStep int64
 	// RateEditStep is the step of the last edit of the learning rate, or 0.
 	RateEditStep int64
+	// RewardStep is where a reward weight last changed, or 0.
+	RewardStep int64
 }
 
 // NewTimeline returns the timeline after the first edits of start's schedule.
@@ -140,6 +142,8 @@ func (t *Timeline) applyNext() (Change, error) {
 		t.RateEditStep = edit.Step
 	case setting.Name == KLCoef:
 		t.KLStep = edit.Step
+	case !slices.Equal(t.Now.RewardWeights, before.RewardWeights):
+		t.RewardStep = edit.Step
 	case t.Now.AnnealLR != before.AnnealLR:
 		// The rate carries on from where it is, unless annealing has brought it to 0.
 		t.Now.LearningRate = cmp.Or(before.LearningRate, t.Now.LearningRate)

@@ -38,6 +38,12 @@ func (c *Config) YAML() []byte {
 			}
 		}
 	}
+	if len(c.RewardWeights) > 0 {
+		b.WriteString("\n# Reward weights\n")
+		for _, s := range c.RewardSettings() {
+			fmt.Fprintf(&b, "%s: %s\n", s.Name, s.Get(c))
+		}
+	}
 	if len(c.Schedule) > 0 {
 		fmt.Fprintf(&b, "\n# Edits, each made at its step\n%s:\n", scheduleKey)
 		for _, edit := range c.Schedule {
@@ -63,7 +69,7 @@ func CopiesYAML(copies map[string]string) []byte {
 // MarshalJSON returns an object with every setting, which is also a config file.
 func (c Config) MarshalJSON() ([]byte, error) {
 	object := map[string]json.RawMessage{}
-	for _, s := range All() {
+	for _, s := range c.Settings() {
 		value := []byte(s.Get(&c))
 		if s.Type == Text || !json.Valid(value) {
 			value, _ = json.Marshal(string(value)) // A string cannot fail.

@@ -74,7 +74,7 @@ func (t *translator) handle(event protocol.Event) {
 		}
 		t.step = e.Step
 		var live protocol.Metrics
-		for _, s := range settings.All() {
+		for _, s := range e.Settings.Settings() {
 			if s.Change == settings.Live {
 				live = append(live, hyper(s, &e.Settings))
 			}

@@ -85,6 +85,8 @@ type Episodes struct {
 	// once MostCut have been.
 	Limit   int `json:"limit,omitempty"`
 	MostCut int `json:"most_cut,omitempty"`
+	// RewardWeights are those that they are scored by, as text.
+	RewardWeights string `json:"reward_weights,omitempty"`
 }
 
 // EpisodesOf returns the episodes of an evaluation under some settings.

@@ -37,12 +37,18 @@ type Snapshot struct {
 
 // Play shows episodes at real speed until ctx ends. It asks latest for the policy
 // again and again, which may take long, and changes to it even within an episode.
-func Play(ctx context.Context, latest func(context.Context) (Snapshot, error), show func(*protocol.Frame)) {
+// An [envs.Driven] environment follows the joystick.
+func Play(
+	ctx context.Context,
+	latest func(context.Context) (Snapshot, error),
+	joystick *protocol.Joystick,
+	show func(*protocol.Frame),
+) {
 	first, err := latest(ctx)
 	if err == nil {
 		newer := make(chan Snapshot, 1)
 		go refresh(ctx, latest, newer)
-		err = play(ctx, first, newer, show)
+		err = play(ctx, first, newer, joystick, show)
 	}
 	if err != nil && ctx.Err() == nil {
 		show(&protocol.Frame{Problem: traceback.Text(err)})
@@ -80,7 +86,10 @@ func (p *Player) draw(frame *protocol.Frame, camera *video.Camera) error {
 // playback is a player that goes from episode to episode at real speed.
 type playback struct {
 	*Player
+	driver      *driver
 	stepSeconds float64
+	// usualLimit is the time limit of an episode that nobody drives.
+	usualLimit int
 
 	episode int
 	// stepsDue is how far the episode is behind the clock.
@@ -90,7 +99,24 @@ type playback struct {
 }
 
 // beginEpisode takes the newest policy's seed, since a rollback can change it.
-func (p *playback) beginEpisode() error { return p.Begin(p.policy.Config.EvalSeed, p.episode) }
+func (p *playback) beginEpisode() error {
+	p.stepsDue, p.framesAtEnd = 0, 0
+	if err := p.Begin(p.policy.Config.EvalSeed, p.episode); err != nil {
+		return err
+	}
+	p.driver.restart()
+	return nil
+}
+
+// drive passes on what the viewer asks for. There is no time limit meanwhile, and
+// an episode that is handed back after its limit ends at once.
+func (p *playback) drive(asked []float64) {
+	p.driver.drive(asked)
+	p.timeLimit = max(p.usualLimit, p.Length+1)
+	if p.driver.isDriven {
+		p.timeLimit = 0
+	}
+}
 
 // advance moves on by the time that a frame took.
 func (p *playback) advance(elapsed time.Duration) error {
@@ -99,7 +125,7 @@ func (p *playback) advance(elapsed time.Duration) error {
 		if p.framesAtEnd < restFrames {
 			return nil
 		}
-		*p = playback{Player: p.Player, stepSeconds: p.stepSeconds, episode: p.episode + 1}
+		p.episode++
 		return p.beginEpisode()
 	}
 	// A slow renderer costs frames, and not speed.
@@ -109,12 +135,15 @@ func (p *playback) advance(elapsed time.Duration) error {
 		if err := p.Act(); err != nil {
 			return err
 		}
+		p.driver.observe(p.stepSeconds)
 		p.stepsDue--
 	}
 	return nil
 }
 
-func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show func(*protocol.Frame)) (err error) {
+func play(
+	ctx context.Context, current Snapshot, newer <-chan Snapshot, joystick *protocol.Joystick, show func(*protocol.Frame),
+) (err error) {
 	defer Recover(&err)
 	player, err := current.NewPlayer()
 	if err != nil {
@@ -122,7 +151,12 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 	}
 	defer player.Close()
 	camera := video.NewCamera(player.Env, pictureSize)
-	p := &playback{Player: player, stepSeconds: cmp.Or(current.Spec.StepSeconds, defaultStepSeconds)}
+	p := &playback{
+		Player:      player,
+		driver:      newDriver(player.Env),
+		stepSeconds: cmp.Or(current.Spec.StepSeconds, defaultStepSeconds),
+		usualLimit:  player.timeLimit,
+	}
 	if err := p.beginEpisode(); err != nil {
 		return err
 	}
@@ -132,6 +166,7 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 	for {
 		began := time.Now()
 		frame := &protocol.Frame{Step: current.Step, Length: p.Length, Return: p.Return, Ended: p.Ended()}
+		frame.Commands = slices.Clone(p.driver.commands)
 		if err := p.draw(frame, camera); err != nil {
 			return err
 		}
@@ -145,6 +180,7 @@ func play(ctx context.Context, current Snapshot, newer <-chan Snapshot, show fun
 			current = <-newer
 			p.Follow(current.Policy)
 		}
+		p.drive(joystick.Asked())
 		if err := p.advance(time.Since(began)); err != nil {
 			return err
 		}

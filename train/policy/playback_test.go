@@ -19,7 +19,7 @@ func watch(t *testing.T, words string, duration time.Duration) (frames []*protoc
 		defer cancel()
 		start := time.Now()
 		latest := func(context.Context) (Snapshot, error) { return Snapshot{p, time.Since(start).Milliseconds()}, nil }
-		Play(ctx, latest, func(frame *protocol.Frame) { frames = append(frames, frame) })
+		Play(ctx, latest, new(protocol.Joystick), func(frame *protocol.Frame) { frames = append(frames, frame) })
 	})
 	return frames
 }

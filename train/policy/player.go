@@ -72,9 +72,10 @@ func (p *Player) Close() {
 	}
 }
 
-// Follow swaps the policy for a later version of it.
+// Follow swaps the policy for a later version of it, and takes up its reward weights.
 func (p *Player) Follow(next *Policy) {
 	p.policy, p.actors = next, nil
+	next.Config.WeighRewards(p.Env)
 	for _, m := range next.Members {
 		p.actors = append(p.actors, model.NewActor(m.Net))
 	}

@@ -20,9 +20,10 @@ type contest struct {
 	bestMean, mean float64
 }
 
-// newContest returns the contest for an evaluation on some episodes. Where a resume has
-// changed them, the larger set decides.
-func (v *evaluator) newContest(played checkpoint.Episodes) (c contest, err error) {
+// newContest returns the contest for an evaluation. Where a resume has changed the episodes,
+// the larger set decides. Both policies are scored by the evaluation's reward weights.
+func (v *evaluator) newContest(e *evaluation) (c contest, err error) {
+	played := e.episodes
 	c = contest{episodes: played, bestMean: v.saver.bestReturn()}
 	best := v.saver.best
 	if best == nil {
@@ -30,9 +31,11 @@ func (v *evaluator) newContest(played checkpoint.Episodes) (c contest, err error
 	}
 	if older := best.EvalEpisodes; older.Count > played.Count {
 		c.episodes = v.algorithm.limited(older)
+		c.episodes.RewardWeights = played.RewardWeights
 	}
 	if c.episodes != best.EvalEpisodes {
 		c.best, err = v.loadPolicy(best)
+		c.best.Config.RewardWeights = e.policy.Config.RewardWeights
 	}
 	return c, err
 }
@@ -66,7 +69,11 @@ func (v *evaluator) keepIfBest(e *evaluation) {
 	best, c := v.saver.best, &e.contest
 	if c.best != nil && c.bestMean != v.saver.bestReturn() {
 		step, score := format.Count(best.Step), format.Number(c.bestMean)
-		text := fmt.Sprintf("the best checkpoint, of step %s, scores %s on the new evaluation episodes", step, score)
+		change := "on the new evaluation episodes"
+		if c.episodes.RewardWeights != best.EvalEpisodes.RewardWeights {
+			change = "by the new reward weights"
+		}
+		text := fmt.Sprintf("the best checkpoint, of step %s, scores %s %s", step, score, change)
 		v.reporter.note(protocol.Note{Kind: protocol.NoteInfo, Text: text})
 	}
 	switch {

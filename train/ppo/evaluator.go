@@ -120,6 +120,7 @@ func (v *evaluator) evaluateAgain(states []*checkpoint.Checkpoint) {
 	for _, state := range states {
 		e := &evaluation{state: state, clip: v.videos.nextClip(v.algorithm)}
 		e.policy, e.err = v.loadPolicy(state)
+		e.policy.Config.RewardWeights = state.Timeline.Now.RewardWeights
 		v.enqueue(e)
 	}
 }
@@ -144,6 +145,7 @@ func (v *evaluator) clonePolicy() *policy.Policy {
 	a := v.algorithm
 	clone := a.policy.Clone()
 	clone.Config.Local = v.saver.local()
+	clone.Config.RewardWeights = a.settings().RewardWeights
 	if a.settings().OneInstance {
 		clone.Borrowed = a.rollout.FirstInstance().Env
 	}
@@ -174,6 +176,7 @@ func (v *evaluator) progress() *protocol.Progress {
 
 func (v *evaluator) enqueue(e *evaluation) {
 	e.episodes = v.algorithm.evalEpisodes()
+	e.episodes.RewardWeights = e.policy.Config.RewardWeightsText()
 	v.queue = append(v.queue, e)
 	v.reporter.statusStale = true
 	if len(v.queue) == 1 {
@@ -185,7 +188,7 @@ func (v *evaluator) enqueue(e *evaluation) {
 func (v *evaluator) startFirst() {
 	e, ctx := v.queue[0], v.ctx
 	if e.err == nil && e.isOwn() {
-		e.contest, e.err = v.newContest(e.episodes)
+		e.contest, e.err = v.newContest(e)
 	}
 	v.hasBorrowed = v.algorithm.settings().OneInstance
 	v.running.Store(e)

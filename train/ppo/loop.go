@@ -63,6 +63,7 @@ func (a *algorithm) update(report func()) error {
 func (a *algorithm) collect() error {
 	c := a.settings()
 	a.policy.Config.Seed = c.Seed // The schedule changes it in a run that was forked with a new seed.
+	a.policy.Config.RewardWeights = c.RewardWeights
 	if err := a.rollout.Collect(a.updates, c.Gamma); err != nil {
 		return &collectionError{err}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -110,6 +109,10 @@ func (r *reporter) checkHealth() {
 	if a.rollout.Episodes.Ended() < leastEpisodes {
 		vitals.Return = math.NaN()
 	}
+	if edited := a.timeline.RewardStep; edited > 0 && a.step() <= edited+a.rollout.Episodes.StepsRemembered() {
+		r.health.ForgetReturns() // Returns under other reward weights do not compare.
+		vitals.Return = math.NaN()
+	}
 	for _, finding := range r.health.Observe(vitals, &a.timeline, a.step()) {
 		text := finding.Problem
 		if finding.Fix.Name != "" {
@@ -162,7 +165,10 @@ func (r *reporter) announcePlacement() {
 func (r *reporter) announceEnv() {
 	a := r.algorithm
 	inform := func(text string) { r.note(protocol.Note{Kind: protocol.NoteInfo, Text: text}) }
-	for _, text := range slices.Concat(a.rollout.FirstInstance().Notes(), a.notes) {
+	for _, text := range a.rollout.FirstInstance().Notes() {
+		r.note(protocol.Note{Kind: protocol.NoteEnv, Text: text})
+	}
+	for _, text := range a.notes {
 		inform(text)
 	}
 	if warning := a.policy.MisfitWarning(); warning != "" {

@@ -27,7 +27,7 @@ func (e *echo) Do(_ context.Context, command protocol.Command) protocol.Reply {
 	return protocol.Reply{Text: "did " + string(command.Op)}
 }
 
-func (*echo) Play(_ context.Context, show func(*protocol.Frame)) {
+func (*echo) Play(_ context.Context, _ *protocol.Joystick, show func(*protocol.Frame)) {
 	show(&protocol.Frame{Problem: "no policy"})
 }
 

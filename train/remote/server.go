@@ -28,7 +28,7 @@ type Trainer interface {
 	// Do carries out a command, and returns once its events are published.
 	Do(context.Context, protocol.Command) protocol.Reply
 	// Play shows episodes of the present policy to one viewer, until the context ends.
-	Play(ctx context.Context, show func(*protocol.Frame))
+	Play(ctx context.Context, joystick *protocol.Joystick, show func(*protocol.Frame))
 }
 
 // Server serves one run to its clients. One that is slow or frozen costs a
@@ -121,6 +121,7 @@ type peer struct {
 	// unanswered counts the commands under way.
 	unanswered  atomic.Int32
 	stopPlaying context.CancelFunc
+	joystick    protocol.Joystick
 }
 
 func (s *Server) serve(conn net.Conn) {
@@ -165,7 +166,10 @@ func (p *peer) receive(ctx context.Context, decoder *gob.Decoder) {
 		if err := decoder.Decode(&r); err != nil {
 			return
 		}
-		if !r.Command.Steers() {
+		switch {
+		case r.Command.Op == protocol.Drive:
+			p.joystick.Hold(r.Command.Asked)
+		case !r.Command.Steers():
 			p.play(ctx, r.Command.Op == protocol.Play)
 		}
 		p.unanswered.Add(1)
@@ -191,11 +195,12 @@ func (p *peer) do(ctx context.Context, command protocol.Command) protocol.Reply 
 
 func (p *peer) play(ctx context.Context, on bool) {
 	p.stopPlaying()
+	p.joystick.Hold(nil)
 	if !on {
 		return
 	}
 	ctx, p.stopPlaying = context.WithCancel(ctx)
-	go p.trainer.Play(ctx, func(frame *protocol.Frame) {
+	go p.trainer.Play(ctx, &p.joystick, func(frame *protocol.Frame) {
 		select {
 		case p.frames <- frame:
 		default: // The client is behind.

@@ -17,8 +17,8 @@ import (
 type servedTrainer struct{ *ppo.Trainer }
 
 // Play implements [remote.Trainer].
-func (t servedTrainer) Play(ctx context.Context, show func(*protocol.Frame)) {
-	policy.Play(ctx, t.Policy, show)
+func (t servedTrainer) Play(ctx context.Context, joystick *protocol.Joystick, show func(*protocol.Frame)) {
+	policy.Play(ctx, t.Policy, joystick, show)
 }
 
 // Serve lets clients attach to the run until it is closed. It must come before Train.

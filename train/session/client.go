@@ -36,6 +36,8 @@ type Client struct {
 	conn *remote.Client // nil without a trainer
 	// playing says that the viewer wants frames of the policy.
 	playing bool
+	// joystick drives this process's own playback, and is passed on to a trainer that takes that over.
+	joystick protocol.Joystick
 	// stopPlayback and stopPolling end this process's own playback, and its reading of a run on another host.
 	stopPlayback, stopPolling context.CancelFunc
 }
@@ -130,7 +132,14 @@ func (c *Client) Send(command protocol.Command) <-chan protocol.Reply {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
+	case command.Op == protocol.Drive:
+		c.joystick.Hold(command.Asked)
+		if c.conn != nil {
+			c.conn.Send(command)
+		}
+		return immediateReply("", nil)
 	case !command.Steers():
+		c.joystick.Hold(nil)
 		c.setPlaying(command.Op == protocol.Play)
 		return immediateReply("", nil)
 	case c.options.ReadOnly:
@@ -175,6 +184,7 @@ func (c *Client) setPlaying(on bool) {
 	switch {
 	case c.conn != nil && on:
 		c.conn.Send(protocol.Command{Op: protocol.Play})
+		c.conn.Send(protocol.Command{Op: protocol.Drive, Asked: c.joystick.Asked()})
 	case c.conn != nil && wasOn:
 		c.conn.Send(protocol.Command{Op: protocol.StopPlaying})
 	case on:

@@ -117,7 +117,7 @@ func (c *Client) playNewest(ctx context.Context) {
 		}
 		return policy.Snapshot{Policy: saved.Policy, Step: saved.Step}, nil
 	}
-	policy.Play(ctx, newest, func(frame *protocol.Frame) { c.show(frame) })
+	policy.Play(ctx, newest, &c.joystick, func(frame *protocol.Frame) { c.show(frame) })
 }
 
 // evaluateInBackground evaluates a checkpoint in this process, for this viewer alone.

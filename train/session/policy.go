@@ -35,18 +35,18 @@ type Overrides struct {
 }
 
 // Apply puts the overrides into a config.
-func (o Overrides) Apply(c *settings.Config) {
+func (o Overrides) Apply(c *settings.Config) error {
 	if o.Env != "" {
 		c.SwitchEnv(o.Env)
 	}
 	c.Python = cmp.Or(o.Python, c.Python)
 	c.TimeLimit = cmp.Or(o.TimeLimit, c.TimeLimit)
-	c.OverrideEnvArgs(o.EnvArgs)
+	return c.OverrideEnvArgs(o.EnvArgs)
 }
 
 // LoadPolicy loads the checkpoint that a user named, or the newest of the run. adjust may
 // change its settings first, and warn hears of each damaged checkpoint that was passed over.
-func LoadPolicy(target string, adjust func(*settings.Config), warn func(string)) (*SavedPolicy, error) {
+func LoadPolicy(target string, adjust func(*settings.Config) error, warn func(string)) (*SavedPolicy, error) {
 	found, err := rundir.Load(target)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,9 @@ func LoadPolicy(target string, adjust func(*settings.Config), warn func(string))
 		warn(warning)
 	}
 	config := found.Timeline.Now
-	adjust(&config)
+	if err := adjust(&config); err != nil {
+		return nil, err
+	}
 	if err := checkEnvIsFree(target, &found.Timeline.Now, &config); err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func ParseAxis(text string, envArg bool) (Axis, error) {
 	switch {
 	case !ok || a.Name == "":
 		return a, usage.Errorf("%s is not of the form NAME=VALUES, such as lr=1e-4,3e-4", literal.Quote(text))
-	case envArg:
+	case envArg || settings.IsRewardWeight(a.Name):
 	case !slices.Contains(known, fold(a.Name)):
 		hint := usage.Hint(a.Name, known, "for an environment's argument, use --vary-arg")
 		return a, usage.Errorf("unknown setting %s; %s", literal.Quote(a.Name), hint)

@@ -21,6 +21,9 @@ func (p *Plan) conditions(c *Combination) map[Variable]string {
 	for _, name := range scoringSettings {
 		conditions[Variable{Name: name}] = settings.Find(name).Get(&c.config)
 	}
+	for _, weight := range c.config.RewardSettings() {
+		conditions[Variable{Name: weight.Name}] = weight.Get(&c.config)
+	}
 	for _, arg := range c.config.EnvArgs {
 		conditions[Variable{Name: settings.ArgName(arg.Key), EnvArg: true}] = arg.Value
 	}

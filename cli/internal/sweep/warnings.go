@@ -129,7 +129,7 @@ func differences(a, b settings.Config) (names []string) {
 		}
 		return own
 	}
-	for _, s := range settings.All() {
+	for _, s := range a.Settings() {
 		if s.Name != workersSetting && (s.Get(&a) != s.Get(&b) || !slices.Equal(edits(&a, s), edits(&b, s))) {
 			names = append(names, s.Name)
 		}

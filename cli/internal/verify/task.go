@@ -36,13 +36,15 @@ func (t Task) Policy(target string, warn func(string)) (*policy.Policy, error) {
 		return policy.New(task, spec, cpu.New()), nil // With weights of zero, its samples are random.
 	}
 
-	moveToTask := func(trained *settings.Config) {
+	moveToTask := func(trained *settings.Config) error {
 		trained.Env = task.Env
 		trained.EnvArgs = task.EnvArgs
 		trained.Wrappers = nil
 		trained.Local = task.Local
 		trained.Python = task.Python
 		trained.TimeLimit = 0
+		trained.RewardWeights = task.RewardWeights
+		return nil
 	}
 	saved, err := session.LoadPolicy(target, moveToTask, warn)
 	if err != nil {

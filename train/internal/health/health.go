@@ -68,6 +68,13 @@ func (m *Monitor) Begin(recentReturn float64) {
 	m.run.recordReturn(recentReturn)
 }
 
+// ForgetReturns drops all that it knows of the return, whose meaning has changed.
+func (m *Monitor) ForgetReturns() {
+	m.run.lowestReturn, m.run.bestReturn = math.Inf(1), math.Inf(-1)
+	m.run.updatesSinceBest = 0
+	m.collapse = collapse{}
+}
+
 // recordReturn ignores NaN.
 func (r *runState) recordReturn(value float64) {
 	r.updatesSinceBest++

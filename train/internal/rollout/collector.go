@@ -13,6 +13,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/ranks"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/model"
@@ -42,6 +43,8 @@ type Collector struct {
 	deviceActors []*model.Actor
 	background   *background // nil without the async setting
 	snapshot     envSnapshot
+	// rewardWeights are those that the environments have.
+	rewardWeights []envs.RewardTerm
 	// rolloutStats is room for each agent's statistics of one rollout.
 	rolloutStats []policy.StatSums
 	// warmUp is nil unless one has begun. warmUpStepsTaken counts its steps while it runs.
@@ -77,6 +80,8 @@ func New(
 		peers:       peers,
 		steps:       p.Config.NumSteps,
 		snapshot:    newEnvSnapshot(p),
+
+		rewardWeights: p.Config.RewardWeights,
 	}
 	firstEnv, endEnv := peers.ShardRange(p.Config.NumEnvs)
 	first, err := p.NewFirstInstance(firstEnv, endEnv-firstEnv)
@@ -189,9 +194,12 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 // setting they then need [Collector.Reweight]. After an error, which every rank gets, the
 // collector can only be saved, as it was before the call.
 func (c *Collector) Collect(update int64, gamma float64) (err error) {
-	if c.background != nil {
+	err = c.followRewardWeights(update)
+	switch {
+	case err != nil:
+	case c.background != nil:
 		err = c.takeFromBackground(update)
-	} else {
+	default:
 		err = c.stepEnvs(update)
 	}
 	if err == nil {

@@ -51,6 +51,14 @@ func newEpisodes(count int, spec envs.Spec) *Episodes {
 	}
 }
 
+// StepsRemembered returns within how many of the run's latest steps the episodes of
+// [Episodes.RecentReturn] began, at most.
+func (e *Episodes) StepsRemembered() int64 {
+	envs := len(e.openReturns)
+	rounds := (len(e.recent) + envs - 1) / envs
+	return int64(1+rounds) * int64(envs) * e.Longest
+}
+
 // countEpisodes goes through the rollout in order of time, adding up episodes.
 func (c *Collector) countEpisodes() {
 	for t := range c.steps {
