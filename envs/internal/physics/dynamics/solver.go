@@ -10,8 +10,9 @@ const (
 	// only the first wrong row (Murty's rule), which cannot.
 	blockPivots = 8
 	// maxPivots ends a tie that rounding has made, in which either choice
-	// gives the same acceleration.
-	maxPivots = 100
+	// gives the same acceleration. A robot that lands on many geoms at once can need hundreds, and
+	// a guess that is cut short can give any acceleration.
+	maxPivots = 5000
 )
 
 // evaluate finds the loads and the constraints at a state.
