@@ -56,6 +56,21 @@ func TestAShapeCoversItsArea(t *testing.T) {
 	}
 }
 
+func TestAPolygonCoversItsAreaEitherWayRoundInItsShade(t *testing.T) {
+	const area = 100 * (5 * 4 / 2)
+	corners := []envs.Point{{X: -2.13, Y: -1.04}, {X: 2.87, Y: -1.04}, {X: 2.87, Y: -1.04}, {X: 0.3, Y: 2.96}}
+	for _, shade := range []float64{0, 0.5} {
+		slices.Reverse(corners)
+		covered := 0.0
+		for pixel := range slices.Chunk(drawn(envs.Shape{Corners: corners, Shade: shade}).Pix, 4) {
+			covered += float64(pixel[0]-paper[0]) / float64(inks[envs.Grey][0]-paper[0])
+		}
+		if want := (1 - shade) * area; math.Abs(covered/want-1) > 0.01 {
+			t.Errorf("in the shade %v it covers %.1f pixels, want %.1f", shade, covered, want)
+		}
+	}
+}
+
 func TestUpIsUpAndLaterShapesAreOnTop(t *testing.T) {
 	at := envs.Point{X: 5, Y: 3} // beyond the view, but the picture is wider
 	got := drawn(
@@ -74,6 +89,9 @@ func TestShapesThatAreNowhereAreLeftOut(t *testing.T) {
 		p := envs.Point{X: far, Y: far}
 		if !bytes.Equal(drawn(envs.Shape{From: p, To: p, Radius: 1, Color: 200}).Pix, drawn().Pix) {
 			t.Errorf("a disc at %v shows", far)
+		}
+		if !bytes.Equal(drawn(envs.Shape{Corners: []envs.Point{{}, p}}).Pix, drawn().Pix) {
+			t.Errorf("a polygon with no area, and a corner at %v, shows", far)
 		}
 	}
 }

@@ -69,7 +69,7 @@ func (r *robot) Joints() (qpos, qvel []float64)        { return r.sim.Qpos, r.si
 func (r *robot) Constants() []physics.Constants        { return r.sim.Constants() }
 
 func (r *robot) Draw(scene *envs.Scene) {
-	r.view.draw(scene, outlinesOf(r.sim.Tree().PlaceGeoms(r.sim.Qpos)))
+	r.view.draw(scene, r.sim.Tree().PlaceGeoms(r.sim.Qpos))
 }
 
 func (r *robot) stepSeconds() float64 { return r.design.Model.Timestep * float64(r.design.Steps) }

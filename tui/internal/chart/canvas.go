@@ -68,6 +68,11 @@ func (c *canvas) dot(x, y int, p pen) {
 	}
 }
 
+// erase takes away a dot, which must be on the canvas.
+func (c *canvas) erase(x, y int) {
+	c.cells[y/dotsDown*c.area.W+x/dotsAcross].dots &^= dotBits[y%dotsDown][x%dotsAcross]
+}
+
 // line joins two dots, which must be near the canvas.
 func (c *canvas) line(x0, y0, x1, y1 int, p pen) {
 	steps := max(x1-x0, x0-x1, y1-y0, y0-y1, 1)

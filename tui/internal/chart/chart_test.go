@@ -259,3 +259,17 @@ func TestASceneIsFittedAndClipped(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
+
+func TestAShadedPolygonHasFewerDotsAndHidesWhatIsBehind(t *testing.T) {
+	square := []envs.Point{{}, {X: 1}, {X: 1, Y: 1}, {Y: 1}}
+	for shade, want := range map[float64]string{0: "⣿⣿", 0.3: "⢕⢕", 0.5: "⠅⠅", 0.7: "⣿⣿"} {
+		// The view lies within the squares, so that their edges do not show.
+		scene := &envs.Scene{
+			Min: envs.Point{X: 0.4, Y: 0.4}, Max: envs.Point{X: 0.6, Y: 0.6},
+			Shapes: []envs.Shape{{Corners: square}, {Corners: square, Shade: shade}},
+		}
+		if got := draw(2, 1, func(a screen.Area) { DrawScene(a, scene) }); got != want {
+			t.Errorf("the shade %v gives %s, want %s", shade, got, want)
+		}
+	}
+}
