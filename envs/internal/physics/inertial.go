@@ -1,6 +1,6 @@
 package physics
 
-import "gonum.org/v1/gonum/mat"
+import "math"
 
 // Inertial is a distribution of mass.
 type Inertial struct {
@@ -31,28 +31,56 @@ func (t *Tensor) AddPoint(mass float64, at Vec) {
 	t.addOuter(-mass, at)
 }
 
-// Principal returns the distribution that has a finite moment about its centre. Its moments
-// are in falling order.
-func Principal(mass float64, center Vec, moment Tensor) Inertial {
-	symmetric := mat.NewSymDense(3, nil)
-	for i, row := range moment {
-		for j, entry := range row {
-			symmetric.SetSym(i, j, entry)
+// along returns the tensor in the axes of a rotation.
+func (t *Tensor) along(rot Quat) (turned Tensor) {
+	axes := rot.Axes()
+	for i, a := range axes {
+		for j, b := range axes {
+			for row, entry := range a.array() {
+				turned[i][j] += entry * b.Dot(Vec{t[row][0], t[row][1], t[row][2]})
+			}
 		}
 	}
-	var eigen mat.EigenSym
-	eigen.Factorize(symmetric, true) // It converges for any finite matrix.
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	axis := func(i int) Vec { return Vec{vectors.At(0, i), vectors.At(1, i), vectors.At(2, i)} }
+	return turned
+}
 
-	rising := eigen.Values(nil)
-	return Inertial{
-		Mass:    mass,
-		Center:  center,
-		Rot:     FromAxes(axis(2), axis(1), axis(2).Cross(axis(1))),
-		Moments: Vec{rising[2], rising[1], rising[0]},
+// Principal returns the distribution that has a finite moment about its centre. Its moments
+// are in falling order.
+//
+// Where two moments are equal any axes would do, but a fluid's drag depends on them. Jacobi's
+// method, which MuJoCo uses too, turns the axes no further than it must.
+func Principal(mass float64, center Vec, moment Tensor) Inertial {
+	const mostTurns = 50
+	rounding := 1e-13 * math.Abs(moment[0][0]+moment[1][1]+moment[2][2])
+	ownAxes := Quat{}.Axes()
+	rot, t := Quat{W: 1}, moment
+	turn := func(axis int, angle float64) {
+		rot = rot.Mul(Turn(ownAxes[axis], angle))
+		t = moment.along(rot)
 	}
+	// across returns the other two axes.
+	across := func(axis int) (i, j int) { return (axis + 1) % 3, (axis + 2) % 3 }
+
+	for range mostTurns {
+		worst, largest := -1, rounding
+		for axis := range 3 {
+			i, j := across(axis)
+			if math.Abs(t[i][j]) > largest {
+				worst, largest = axis, math.Abs(t[i][j])
+			}
+		}
+		if worst < 0 {
+			break
+		}
+		i, j := across(worst)
+		turn(worst, math.Atan(2*t[i][j]/(t[i][i]-t[j][j]))/2)
+	}
+	for _, i := range []int{0, 1, 0} { // A quarter turn swaps two moments.
+		if t[i][i]+rounding < t[i+1][i+1] {
+			turn((i+2)%3, math.Pi/2)
+		}
+	}
+	return Inertial{Mass: mass, Center: center, Rot: rot, Moments: Vec{t[0][0], t[1][1], t[2][2]}}
 }
 
 // Weld returns the distribution that some make together. One alone keeps its axes.

@@ -99,7 +99,7 @@ func (r *Robot) measureInvWeights() {
 			loads[b.link.number] = forceAt(b.link.locate(b.local.center), force)
 			b.invWeight = b.invWeight.Add(invWeight(loads, make([]value, len(r.dofs))).Scale(1.0 / 3))
 		}
-		if r.onlySlides(b.link) {
+		if r.onlySlides(b) {
 			b.invWeight = b.link.local.mass.Inverse()
 			for _, d := range b.link.dofs {
 				d.invWeight = b.invWeight
@@ -108,12 +108,24 @@ func (r *Robot) measureInvWeights() {
 	}
 }
 
-// onlySlides reports whether a link is a lone root on slides, for which MuJoCo
-// takes the inverse of its mass.
-func (r *Robot) onlySlides(l *link) bool {
-	return l.up == r.world &&
-		!slices.ContainsFunc(l.dofs, func(d *dof) bool { return d.Kind != physics.Slide }) &&
-		!slices.ContainsFunc(r.links, func(other *link) bool { return other.up == l })
+// onlySlides reports whether MuJoCo takes the inverse of a body's mass for its inverse weights. It does for
+// a body without children that slides along its own axes, which are its principal ones, and hangs from the
+// world or from a fixed root.
+func (r *Robot) onlySlides(b *body) bool {
+	const rounding = 1e-6
+	bodies := r.Tree.Bodies
+	own := bodies[b.number]
+	isLeaf := b.number+1 == len(bodies) || bodies[b.number+1].Parent != b.number
+	isNearWorld := own.Parent == physics.World || bodies[own.Parent].Parent == physics.World && b.link.up == r.world
+	inertial := own.OwnInertial()
+	turn := physics.Vec{X: inertial.Rot.X, Y: inertial.Rot.Y, Z: inertial.Rot.Z}
+	isCentered := inertial.Center.Length() < rounding && turn.Length() < rounding
+	isOtherJoint := func(j physics.Joint) bool {
+		axis := j.Axis.Unit()
+		isAligned := max(math.Abs(axis.X), math.Abs(axis.Y), math.Abs(axis.Z)) == 1
+		return j.Kind != physics.Slide || !isAligned || j.Anchor.Length() >= rounding
+	}
+	return len(own.Joints) > 0 && isLeaf && isNearWorld && isCentered && !slices.ContainsFunc(own.Joints, isOtherJoint)
 }
 
 func constants(numbers []float64) (values []value) {
