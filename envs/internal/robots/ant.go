@@ -40,7 +40,7 @@ func NewAnt(args *envs.Args) (envs.Env, error) {
 	}
 	design.Sensors = dynamics.Sensors{Points: []dynamics.Point{{Body: mainBody}}, ContactForces: true}
 	twoLegs := slices.Repeat([]envs.Color{envs.Green}, 6)
-	r, err := newRobot(args, file, design, view{
+	r, err := newRobot(args, file, design, framing{
 		elevation: 30 * degree,
 		follows:   true,
 		min:       envs.Point{X: -1.5, Y: -0.7},

@@ -103,7 +103,7 @@ func newHumanoid(args *envs.Args, file *mjcf.File, reward func(*humanoid, transi
 	sensors := dynamics.Sensors{
 		CenterOfMass: true, Inertias: true, Velocities: true, ContactForces: true, MotorForces: true,
 	}
-	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, view{
+	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, framing{
 		azimuth:   35 * degree,
 		elevation: 15 * degree,
 		follows:   true,

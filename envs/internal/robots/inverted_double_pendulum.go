@@ -31,7 +31,7 @@ func NewInvertedDoublePendulum(args *envs.Args) (envs.Env, error) {
 	}
 	tip := dynamics.Point{Body: file.Sites[0].Body, Offset: file.Sites[0].Pos}
 	sensors := dynamics.Sensors{Points: []dynamics.Point{tip}, LimitForces: []int{slider}}
-	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, railView(2))
+	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, railFraming(2))
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func NewInvertedPendulum(args *envs.Args) (envs.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := newRobot(args, file, &sim.Design{Steps: 2}, railView(1))
+	r, err := newRobot(args, file, &sim.Design{Steps: 2}, railFraming(1))
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +84,8 @@ func onCart(slider jointDefaults, poles ...physics.Body) []physics.Body {
 	}}
 }
 
-func railView(poles float64) view {
-	return view{
+func railFraming(poles float64) framing {
+	return framing{
 		min:      envs.Point{X: -1.3, Y: -0.3},
 		max:      envs.Point{X: 1.3, Y: poles*poleLength + 0.2},
 		backdrop: table(vec{X: -1.2}, vec{X: 1.2}),

@@ -14,7 +14,7 @@ func newPlanarLocomotion(args *envs.Args, source modelSource, frameSkip int, tas
 		return nil, err
 	}
 	task.hiddenPositions = readHiddenPositions(args, 1)
-	r, err := newRobot(args, file, &sim.Design{Steps: frameSkip}, view{
+	r, err := newRobot(args, file, &sim.Design{Steps: frameSkip}, framing{
 		follows:  true,
 		min:      envs.Point{X: -1.2, Y: -0.15},
 		max:      envs.Point{X: 1.2, Y: 1.9},

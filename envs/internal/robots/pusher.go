@@ -35,7 +35,7 @@ func NewPusher(args *envs.Args) (envs.Env, error) {
 		return nil, err
 	}
 	sensors := dynamics.Sensors{Points: originsOf(file.Model, observed...)}
-	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, view{
+	r, err := newRobot(args, file, &sim.Design{Steps: 5, Sensors: sensors}, framing{
 		azimuth:   90 * degree,
 		elevation: 55 * degree,
 		min:       envs.Point{X: -1.1, Y: -1},

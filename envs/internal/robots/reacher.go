@@ -26,7 +26,7 @@ func NewReacher(args *envs.Args) (envs.Env, error) {
 		return nil, err
 	}
 	sensors := dynamics.Sensors{Points: originsOf(file.Model, observed...)}
-	r, err := newRobot(args, file, &sim.Design{Steps: 2, Sensors: sensors}, view{
+	r, err := newRobot(args, file, &sim.Design{Steps: 2, Sensors: sensors}, framing{
 		elevation: 90 * degree,
 		min:       envs.Point{X: -0.26, Y: -0.26},
 		max:       envs.Point{X: 0.26, Y: 0.26},

@@ -17,9 +17,9 @@ import (
 
 // robot is what all the tasks have in common.
 type robot struct {
-	sim    *sim.Sim
-	design *sim.Design
-	view   view
+	sim     *sim.Sim
+	design  *sim.Design
+	framing framing
 	// actionRanges bounds each action. It need not clamp the control.
 	actionRanges []physics.Range
 
@@ -28,7 +28,7 @@ type robot struct {
 }
 
 // newRobot completes a design with a file's model, and with the arguments that every robot takes.
-func newRobot(args *envs.Args, file *mjcf.File, design *sim.Design, v view) (*robot, error) {
+func newRobot(args *envs.Args, file *mjcf.File, design *sim.Design, f framing) (*robot, error) {
 	design.Model = file.Model
 	design.Steps = args.Int("frame_skip", design.Steps, 1, 1000)
 	design.Model.Gravity.Z = -args.Float("gravity", -design.Model.Gravity.Z, 0, 1000)
@@ -39,7 +39,7 @@ func newRobot(args *envs.Args, file *mjcf.File, design *sim.Design, v view) (*ro
 	if err != nil {
 		return nil, err
 	}
-	r := &robot{sim: s, design: design, view: v, actionRanges: file.ControlRanges}
+	r := &robot{sim: s, design: design, framing: f, actionRanges: file.ControlRanges}
 	r.rng = rand.New(&r.source)
 	return r, nil
 }
@@ -69,7 +69,7 @@ func (r *robot) Joints() (qpos, qvel []float64)        { return r.sim.Qpos, r.si
 func (r *robot) Constants() []physics.Constants        { return r.sim.Constants() }
 
 func (r *robot) Draw(scene *envs.Scene) {
-	r.view.draw(scene, r.sim.Tree().PlaceGeoms(r.sim.Qpos))
+	r.framing.draw(scene, r.sim.Tree().PlaceGeoms(r.sim.Qpos))
 }
 
 func (r *robot) stepSeconds() float64 { return r.design.Model.Timestep * float64(r.design.Steps) }

@@ -16,7 +16,7 @@ func NewSwimmer(args *envs.Args) (envs.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := newRobot(args, file, &sim.Design{Steps: 4}, view{
+	r, err := newRobot(args, file, &sim.Design{Steps: 4}, framing{
 		elevation: 90 * degree,
 		follows:   true,
 		min:       envs.Point{X: -2.8, Y: -1.8},

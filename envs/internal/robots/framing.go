@@ -6,11 +6,11 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/physics"
-	picture "github.com/ppotui/ppotui/envs/internal/view"
+	"github.com/ppotui/ppotui/envs/internal/view"
 )
 
-// view is an orthographic camera on a robot.
-type view struct {
+// framing is how a task is shown: a camera without perspective, a backdrop and colours.
+type framing struct {
 	// With both angles 0 it looks along y, with x to the right. The azimuth takes
 	// it round towards +x, and the elevation upwards.
 	azimuth, elevation float64
@@ -27,20 +27,20 @@ type view struct {
 // line is a thin line of a backdrop.
 type line struct{ From, To vec }
 
-func (v *view) draw(scene *envs.Scene, geoms []physics.Placed) {
+func (f *framing) draw(scene *envs.Scene, geoms []physics.Placed) {
 	var focus vec
-	if v.follows {
+	if f.follows {
 		focus = geoms[0].At.Pos
 		focus.Z = 0
 	}
-	camera := picture.Camera{Azimuth: v.azimuth, Elevation: v.elevation, Min: v.min, Max: v.max}
+	camera := view.Camera{Azimuth: f.azimuth, Elevation: f.elevation, Min: f.min, Max: f.max}
 	canvas := camera.Aim(scene, focus)
-	for _, l := range v.backdrop(focus) {
+	for _, l := range f.backdrop(focus) {
 		canvas.Line(l.From, l.To, envs.Grey)
 	}
-	solids := make([]picture.Solid, len(geoms))
+	solids := make([]view.Solid, len(geoms))
 	for i, geom := range geoms {
-		solids[i] = picture.Solid{Placed: geom, Color: v.colors[min(geom.Body, len(v.colors)-1)]}
+		solids[i] = view.Solid{Placed: geom, Color: f.colors[min(geom.Body, len(f.colors)-1)]}
 	}
 	canvas.Solids(solids)
 }
