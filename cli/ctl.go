@@ -19,7 +19,8 @@ import (
 type action struct{ name, operands, about string }
 
 func actions() []action {
-	const setAbout = "Edit live settings or reward weights, all or none; a higher total-timesteps extends a run, a finished one too"
+	const setAbout = "Edit live settings or reward weights, all or none; " +
+		"a higher total-timesteps extends a run, a finished one too"
 	return []action{
 		{statusAction, "", "Print the state, the settings and the metrics as JSON"},
 		{string(protocol.Pause), "", "Pause at the end of the present update"},
@@ -123,7 +124,8 @@ func (o *ctlOptions) edits() (edits []settings.Assignment, err error) {
 	}
 	for _, arg := range o.EnvArgs {
 		if !settings.IsRewardWeight(arg.Key) {
-			return nil, usage.Errorf("env-arg %s cannot change while a run trains; only reward weights can", literal.Quote(arg.Key))
+			return nil, usage.Errorf("env-arg %s cannot change while a run trains; only reward weights can",
+				literal.Quote(arg.Key))
 		}
 		edits = append(edits, settings.Assignment{Name: arg.Key, Value: arg.Value})
 	}

@@ -120,7 +120,7 @@ func (b *TensorBoard) start(e *protocol.Started) {
 		b.write(tfevents.Restart(now, b.floor))
 	}
 	b.step, b.changedAt = b.floor, b.floor
-	b.changed = slices.DeleteFunc(e.Settings.Settings(), func(s *settings.Setting) bool { return s.Change != settings.Live })
+	b.changed = e.Settings.LiveSettings()
 	if b.floor == 0 {
 		b.writeChanged()
 	}

@@ -142,7 +142,8 @@ func (m *model) drawCommands(area screen.Area) {
 // formatCommand writes a value in a fixed width, so that it does not jump about.
 func formatCommand(value float64) string {
 	const least = 0.005
-	switch size := math.Abs(value); {
+	size := math.Abs(value)
+	switch {
 	case size < least:
 		value = 0
 	case size >= 10:

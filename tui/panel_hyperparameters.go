@@ -15,7 +15,7 @@ var mostEdited = []string{
 
 // liveSettings returns those that may be edited, the most often edited first and the reward weights last.
 func liveSettings(config *settings.Config) []*settings.Setting {
-	live := slices.DeleteFunc(config.Settings(), func(s *settings.Setting) bool { return s.Change != settings.Live })
+	live := config.LiveSettings()
 	slices.SortStableFunc(live, func(a, b *settings.Setting) int {
 		return cmp.Compare(rankAmong(mostEdited, a.Name), rankAmong(mostEdited, b.Name))
 	})

@@ -113,9 +113,6 @@ func (c *Config) RewardSettings() (weights []*Setting) {
 	return weights
 }
 
-// Settings returns all that a config has: those of the table, and then its reward weights.
-func (c *Config) Settings() []*Setting { return append(All(), c.RewardSettings()...) }
-
 // RewardWeightsText returns the weights as NAME=VALUE, in order of name.
 func (c *Config) RewardWeightsText() string {
 	var pairs []string

@@ -63,6 +63,14 @@ func All() []*Setting {
 	return all
 }
 
+// Settings returns all that a config has: those of the table, and then its reward weights.
+func (c *Config) Settings() []*Setting { return append(All(), c.RewardSettings()...) }
+
+// LiveSettings returns those of [Config.Settings] that may change while the run trains.
+func (c *Config) LiveSettings() []*Setting {
+	return slices.DeleteFunc(c.Settings(), func(s *Setting) bool { return s.Change != Live })
+}
+
 // canonical folds the spellings of a name into one.
 func canonical(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")

@@ -74,10 +74,8 @@ func (t *translator) handle(event protocol.Event) {
 		}
 		t.step = e.Step
 		var live protocol.Metrics
-		for _, s := range e.Settings.Settings() {
-			if s.Change == settings.Live {
-				live = append(live, hyper(s, &e.Settings))
-			}
+		for _, s := range e.Settings.LiveSettings() {
+			live = append(live, hyper(s, &e.Settings))
 		}
 		t.log(e.Step, live, nil)
 	case *protocol.Status:

@@ -15,7 +15,8 @@ const rover = "env=" + testenv.Rover + " lr=0.01 "
 func TestEditedRewardWeightsSurviveACrashAndReplay(t *testing.T) {
 	for _, words := range []string{"", "async=true"} {
 		r := fresh(t, rover+words)
-		crashed := steer(t, r, updates(4), "set reward_alive=2", "..", "set reward-motor-effort=-1", ".", "crash", updates(13))
+		crashed := steer(t, r, updates(4), "set reward_alive=2", "..",
+			"set reward-motor-effort=-1", ".", "crash", updates(13))
 		expectSameEnd(t, finish(t, resumed(t, crashed, "")), r.Dir())
 		expectSameEnd(t, repeated(t, filepath.Join(r.Dir(), rundir.ConfigFile)), r.Dir())
 

@@ -46,7 +46,8 @@ func (c *Canvas) nearness(p vec) float64 { return p.Sub(c.focus).Dot(c.back) }
 // zoom returns how much perspective enlarges what is at a point. It is NaN behind
 // the camera, and a scene's shapes that are nowhere are not shown.
 func (c *Canvas) zoom(p vec) float64 {
-	switch nearness := c.nearness(p); {
+	nearness := c.nearness(p)
+	switch {
 	case c.distance == 0:
 		return 1
 	case nearness < c.distance:
