@@ -10,6 +10,7 @@ import (
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/internal/classic"
 	"github.com/ppotui/ppotui/envs/internal/lanes"
+	"github.com/ppotui/ppotui/envs/internal/locomotion"
 	"github.com/ppotui/ppotui/envs/internal/racing"
 	"github.com/ppotui/ppotui/envs/internal/robots"
 	"github.com/ppotui/ppotui/envs/internal/teams"
@@ -19,6 +20,7 @@ import (
 func init() {
 	registerClassic()
 	registerRobots()
+	registerLocomotion()
 	registerRacing()
 	registerTeams()
 }
@@ -85,6 +87,16 @@ func registerRobots() {
 	// No search has beaten CleanRL's settings on Walker2d.
 	registerRobot("Walker2d-v5", robots.NewWalker2d,
 		task.Traits{Tuned: task.Preset{Base: "cleanrl", Settings: "total-timesteps=2M"}})
+}
+
+func registerLocomotion() {
+	register("Locomotion-v0", locomotion.New, task.Traits{
+		Tuned: task.Preset{Settings: `
+			total-timesteps=6M num-envs=128 num-steps=32 update-epochs=4 num-minibatches=4
+			lr=1e-3 desired-kl=0.02 max-grad-norm=1 gamma=0.97 ent-coef=0.003 recompute-adv=false
+			hidden=128,64 activation=elu log-std-init=-0.5` + unscaled},
+		Files: map[string]task.FileKind{locomotion.FileArg: task.MJCF},
+	})
 }
 
 func registerRacing() {

@@ -1,0 +1,111 @@
+package locomotion
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ppotui/ppotui/envs/internal/mjcf"
+	"github.com/ppotui/ppotui/envs/internal/physics"
+)
+
+//go:embed quadruped.xml
+var ownQuadruped []byte
+
+// controlPeriod is the seconds from one action to the next.
+const controlPeriod = 0.02
+
+// robot is a file's robot, and what the task has found out about it.
+type robot struct {
+	// model has a servo for each driven joint first, whose control is the joint's target.
+	model *physics.Model
+	tree  *physics.Tree
+	// steps is the number of time steps in a control period.
+	steps int
+
+	// home is the joints' positions when it stands on the floor.
+	home []float64
+	// upright takes z to the direction, in the trunk's frame, that is up at home.
+	upright physics.Quat
+	// height is that of the trunk at home, and legLength is from a leg's first joint to its sole.
+	height, legLength float64
+	// weight is in newtons.
+	weight float64
+	feet   []foot
+	// otherGeoms are those that can touch the floor, and should not.
+	otherGeoms []int
+	joints     []drivenJoint
+
+	notes []string
+}
+
+// loadFile reads a robot's file, or with no path the task's own.
+func loadFile(path string) (*mjcf.File, error) {
+	if path == "" {
+		return mjcf.Parse("quadruped.xml", ownQuadruped, mjcf.Simplified)
+	}
+	return mjcf.Load(path, mjcf.Simplified)
+}
+
+// newRobot studies a file. Any gains that are given replace those that it would give torque motors.
+func newRobot(file *mjcf.File, given gains) (*robot, error) {
+	r := &robot{model: file.Model, tree: file.Model.Tree()}
+	if len(r.tree.Joints) == 0 || r.tree.Joints[0].Kind != physics.Free {
+		return nil, errors.New("the robot's trunk must have a free joint")
+	}
+	if r.model.Gravity.Z >= 0 {
+		return nil, errors.New("gravity must point down along z")
+	}
+	for _, phrase := range file.Simplified {
+		r.note("simplified: %s", phrase)
+	}
+	r.fitTimestep()
+	r.findHome(file.Keyframes)
+	if err := r.findFeet(); err != nil {
+		return nil, err
+	}
+	if err := r.findDrivenJoints(given); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *robot) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// fitTimestep shortens the time step, if a whole number of them does not make a control period.
+func (r *robot) fitTimestep() {
+	const rounding = 1e-6
+	steps := controlPeriod / r.model.Timestep
+	r.steps = int(math.Ceil(steps - rounding))
+	if float64(r.steps)-steps > rounding {
+		fitted := controlPeriod / float64(r.steps)
+		r.note("the time step is %.3g s and not %g, to fit the control period", fitted, r.model.Timestep)
+		r.model.Timestep = fitted
+	}
+}
+
+// carries reports whether a body is another, or one of that one's ancestors.
+func (r *robot) carries(ancestor, body int) bool {
+	for body != ancestor && body != physics.World {
+		body = r.tree.Bodies[body].Parent
+	}
+	return body == ancestor
+}
+
+// touchesFloor reports whether a geom can.
+func (r *robot) touchesFloor(geom int) bool {
+	return slices.ContainsFunc(r.model.Contacts, func(c physics.Contact) bool {
+		return c.A == physics.Floor && c.B == geom
+	})
+}
+
+// swingTime returns the seconds for which a foot should stay up, or down. It goes with the
+// period of a pendulum as long as a leg.
+func (r *robot) swingTime() float64 { return 1.35 * math.Sqrt(r.legLength/-r.model.Gravity.Z) }
+
+// stanceTorque returns the torque with which a leg would bear its share of the weight at arm's length.
+func (r *robot) stanceTorque() float64 { return r.weight / float64(len(r.feet)) * r.legLength }
