@@ -89,10 +89,7 @@ func (g *Graph) If(m Mask, body func()) {
 		body()
 		return
 	}
-	taken := m
-	if n := len(g.branches); n > 0 {
-		taken = m.And(g.branches[n-1].taken)
-	}
+	taken := m.And(g.Taken())
 	start := g.open(opIf, m.bits.node)
 	g.branches = append(g.branches, branch{start, taken})
 	body()
@@ -105,6 +102,14 @@ func (g *Graph) If(m Mask, body func()) {
 			delete(g.shared, n.expression)
 		}
 	}
+}
+
+// Taken returns the lanes that have taken every open branch.
+func (g *Graph) Taken() Mask {
+	if len(g.branches) == 0 {
+		return Bool(true)
+	}
+	return g.branches[len(g.branches)-1].taken
 }
 
 // Loop runs body, and again for as long as that returns true in any lane. So a further

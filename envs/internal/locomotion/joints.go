@@ -126,6 +126,16 @@ func (r *robot) gainsFor(motor physics.Actuator, inertia float64, given gains) g
 	return gains{kp: kp, kd: cmp.Or(given.kd, rounded(kd))}
 }
 
+// actionScale returns the change of target that gives a typical joint the stance torque, within reason.
+func (r *robot) actionScale() float64 {
+	var stiffnesses []float64
+	for _, j := range r.joints {
+		stiffnesses = append(stiffnesses, j.kp)
+	}
+	slices.Sort(stiffnesses)
+	return rounded(min(max(r.stanceTorque()/stiffnesses[len(stiffnesses)/2], 0.25), 0.5))
+}
+
 // rounded keeps two digits of a positive number, so that it is easy to copy to a robot.
 func rounded(x float64) float64 {
 	digits := math.Pow10(1 - int(math.Floor(math.Log10(x))))

@@ -19,6 +19,7 @@ type term struct {
 var terms = []term{
 	{"velocity", 1.5, (*task).velocityTracking},
 	{"turn", 0.75, (*task).turnTracking},
+	{"alive", 0.5, (*task).alive},
 	{"rhythm", 0.8, (*task).rhythm},
 	{"lift", 0.3, (*task).footLift},
 	{"support", -0.3, (*task).unevenSupport},
@@ -72,6 +73,14 @@ func (t *task) turnMiss() float64 { return t.motion.level.angular.Z - t.command.
 // velocityTracking and turnTracking are 1 for a command that is followed exactly.
 func (t *task) velocityTracking() float64 { return math.Exp(-t.squaredVelocityError() / 0.15) }
 func (t *task) turnTracking() float64     { return math.Exp(-square(t.turnMiss()) / 0.2) }
+
+// alive is 1 until the robot falls.
+func (t *task) alive() float64 {
+	if t.hasFallen() {
+		return 0
+	}
+	return 1
+}
 
 // rhythm is highest over time if each foot is up, and then down, for the swing time. Told to
 // stand, it is highest with all feet down.

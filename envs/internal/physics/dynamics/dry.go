@@ -8,6 +8,7 @@ type dryFriction struct {
 	weight, reference value
 	// direction is the solver's guess: 0 where the joint sticks, and otherwise the force's sign.
 	direction lanes.Cell
+	iterate
 }
 
 // planDryFriction first guesses that each joint keeps its velocity.
@@ -15,7 +16,7 @@ func (r *Robot) planDryFriction(qvel []value) {
 	for _, d := range r.dofs {
 		if d.FrictionLoss > 0 {
 			spring := newSpring(d.Friction, r.model.Timestep, d.invWeight)
-			f := &dryFriction{loss: d.FrictionLoss, damping: spring.damping}
+			f := &dryFriction{loss: d.FrictionLoss, damping: spring.damping, iterate: newIterate(r.g)}
 			f.weight, _ = spring.at(zero)
 			f.evaluate(qvel[d.index])
 			f.direction = r.g.Cell(f.directionOf(f.demand(zero)))
@@ -29,8 +30,18 @@ func (f *dryFriction) evaluate(rate value) { f.reference = rate.Scale(-f.damping
 // demand returns the force at an acceleration, if there were no bound to it.
 func (f *dryFriction) demand(accel value) value { return f.weight.Mul(f.reference.Sub(accel)) }
 
-// force returns the friction, once the system is solved.
-func (f *dryFriction) force(d *dof) value { return f.demand(d.accel).Clamp(-f.loss, f.loss) }
+func (f *dryFriction) force(accel value) value { return f.demand(accel).Clamp(-f.loss, f.loss) }
+
+func (f *dryFriction) guessedForce(accel value) value {
+	direction := f.direction.Get()
+	return direction.Equal(zero).Select(f.demand(accel), direction.Scale(f.loss))
+}
+
+func (f *dryFriction) stiffness(accel value) value {
+	return f.demand(accel).Abs().LessOrEqual(lanes.Const(f.loss)).Keep(f.weight)
+}
+
+func (f *dryFriction) guessFrom(accel value) { f.direction.Set(f.directionOf(f.demand(accel))) }
 
 func (f *dryFriction) directionOf(demand value) value {
 	return lanes.Const(f.loss).Less(demand.Abs()).Keep(demand.Sign())
@@ -45,19 +56,16 @@ func (f *dryFriction) constrain(d *dof, s system) {
 	s.torques[d.index] = s.torques[d.index].Plus(weight, f.reference).Add(direction.Scale(f.loss))
 }
 
-// correct changes the guess where it is wrong and may change, and returns where it was wrong.
-//
-// A joint that was wrong to slip one way next sticks, since a jump to the other way can cycle.
-// Where bold is set it does jump, if sticking would take too much force with its parent held.
-func (f *dryFriction) correct(d *dof, mayChange, bold mask) (wrong mask) {
+// check returns where the guess is wrong, and changes it there if flips is set. A joint that was
+// wrong to slip one way next sticks, unless that would take too much force with its parent held.
+func (f *dryFriction) check(d *dof, flips mask) (wrong mask) {
 	guess := f.direction.Get()
-	found := f.directionOf(f.demand(d.accel))
-	wrong = found.Equal(guess).Not()
+	demand := f.demand(d.accel)
+	wrong = f.directionOf(demand).Equal(guess).Not()
 
 	frictionless := d.accel.Minus(d.invInertia, guess.Scale(f.loss))
 	toStick := f.demand(frictionless).Div(one.Plus(f.weight, d.invInertia))
-	afterSlipping := bold.Keep(f.directionOf(toStick))
-	next := guess.Equal(zero).Select(found, afterSlipping)
-	f.direction.Set(wrong.And(mayChange).Select(next, guess))
+	next := f.directionOf(guess.Equal(zero).Select(demand, toStick))
+	f.direction.Set(wrong.And(flips).Select(next, guess))
 	return wrong
 }

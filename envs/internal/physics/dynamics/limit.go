@@ -14,7 +14,7 @@ type limit struct {
 func (r *Robot) planLimits() {
 	for _, d := range r.dofs {
 		if d.Range.Limited() {
-			d.limit = &limit{row: row{slack: r.g.Flag(mask{})}, spring: newSpring(d.Limit, r.model.Timestep, d.invWeight)}
+			d.limit = &limit{row: newRow(r.g), spring: newSpring(d.Limit, r.model.Timestep, d.invWeight)}
 		}
 	}
 }

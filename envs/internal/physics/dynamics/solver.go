@@ -3,16 +3,12 @@ package dynamics
 import "github.com/ppotui/ppotui/envs/internal/lanes"
 
 const (
-	// boldPivots is how many times a joint's dry friction may reverse without sticking first.
-	boldPivots = 3
-	// blockPivots is how many times the solver corrects every wrong row at
-	// once. That nearly always ends at once but can cycle, so it then corrects
-	// only the first wrong row (Murty's rule), which cannot.
-	blockPivots = 8
+	// blockPivots is how many times the solver just flips every wrong row. That is the quickest
+	// way, and nearly always enough. It then turns to Newton's method.
+	blockPivots = 4
 	// maxPivots ends a tie that rounding has made, in which either choice
-	// gives the same acceleration. A robot that lands on many geoms at once can need hundreds, and
-	// a guess that is cut short can give any acceleration.
-	maxPivots = 5000
+	// gives the same acceleration.
+	maxPivots = 200
 )
 
 // evaluate finds the loads and the constraints at a state.
@@ -39,15 +35,17 @@ func (r *Robot) evaluate(qpos, qvel []value) {
 
 // solve finds the acceleration a that minimises ½aᵀMa − fᵀa plus the cost of each row.
 //
-// Given which rows are slack, that is one linear system. It solves that, and flips the rows
-// that the answer contradicts, until there are none in any lane.
+// Given which rows are slack, that is one linear system. It solves that, and guesses again
+// until the answer contradicts no row in any lane.
 func (r *Robot) solve() {
 	pivots := r.g.Cell(zero)
 	r.g.Loop(func() mask {
 		r.solveGuess()
-		corrected := r.correctGuess(pivots.Get())
+		isEarly := pivots.Get().Less(lanes.Const(blockPivots))
+		wrong := r.checkGuess(isEarly)
+		r.g.If(wrong.AndNot(isEarly), func() { r.newtonStep(pivots.Get().Equal(lanes.Const(blockPivots))) })
 		pivots.Add(one)
-		return corrected.And(pivots.Get().Less(lanes.Const(maxPivots)))
+		return wrong.And(pivots.Get().Less(lanes.Const(maxPivots)))
 	})
 }
 
@@ -68,43 +66,40 @@ func (r *Robot) solveGuess() {
 	r.substitute()
 }
 
-// correctGuess flips the rows that the acceleration contradicts, or after many pivots the
-// first of them, and returns where there was one.
-func (r *Robot) correctGuess(pivots value) mask {
-	isLate := lanes.Const(blockPivots).LessOrEqual(pivots)
-	// correct takes where an earlier row was wrong, and returns where any has been.
-	correct := func(row *row, present mask, along value, earlier mask) mask {
+// checkGuess returns where the acceleration contradicts the guess. Where flips is set, it also
+// changes each row that is wrong.
+func (r *Robot) checkGuess(flips mask) mask {
+	check := func(row *row, present mask, along value) mask {
 		slack := row.slack.Get()
 		wrong := present.And(slack.Xor(row.reference.LessOrEqual(along)))
-		row.slack.Set(slack.Xor(wrong.AndNot(earlier.And(isLate))))
-		return earlier.Or(wrong)
+		row.slack.Set(slack.Xor(wrong.And(flips)))
+		return wrong
 	}
 	var inJoints mask
 	for _, d := range r.dofs {
 		if l := d.limit; l != nil {
-			inJoints = correct(&l.row, l.present, l.along(d), inJoints)
+			inJoints = inJoints.Or(check(&l.row, l.present, l.along(d)))
 		}
 		if d.dry != nil {
-			bold := pivots.Less(lanes.Const(boldPivots))
-			inJoints = inJoints.Or(d.dry.correct(d, inJoints.And(isLate).Not(), bold))
+			inJoints = inJoints.Or(d.dry.check(d, flips))
 		}
 	}
 
-	corrected := r.g.Flag(inJoints)
-	correctAll := func(rows []row, along []value) {
-		soFar := corrected.Get()
+	anywhere := r.g.Flag(inJoints)
+	checkAll := func(rows []row, along []value) {
+		wrong := anywhere.Get()
 		for i := range rows {
-			soFar = correct(&rows[i], lanes.Bool(true), along[i], soFar)
+			wrong = wrong.Or(check(&rows[i], lanes.Bool(true), along[i]))
 		}
-		corrected.Set(soFar)
+		anywhere.Set(wrong)
 	}
 	for _, l := range r.links {
-		r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) { correctAll(c.rows, c.alongEdges(l.accel)) })
+		r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) { checkAll(c.rows, c.alongEdges(l.accel)) })
 	}
 	for _, s := range r.pairSlots {
-		r.g.If(s.used, func() { correctAll(s.rows, s.along(r.links)) })
+		r.g.If(s.used, func() { checkAll(s.rows, s.along(r.links)) })
 	}
-	return corrected.Get()
+	return anywhere.Get()
 }
 
 // constraintForces returns the solved contacts' load on each body, and the torque of each
@@ -121,7 +116,7 @@ func (r *Robot) constraintForces() (loads []twist, torques []value) {
 				onDOFs[d.index].Set(l.inward.Mul(l.force(l.along(d))))
 			}
 			if d.dry != nil {
-				onDOFs[d.index].Add(d.dry.force(d))
+				onDOFs[d.index].Add(d.dry.force(d.accel))
 			}
 		}
 		for _, l := range r.links {

@@ -67,11 +67,14 @@ type row struct {
 	// slack is the solver's guess, which each evaluation of a step hands to the next.
 	slack             lanes.Flag
 	weight, reference value
+	iterate
 }
+
+func newRow(g *lanes.Graph) row { return row{slack: g.Flag(mask{}), iterate: newIterate(g)} }
 
 func newRows(g *lanes.Graph, count int) (rows []row) {
 	for range count {
-		rows = append(rows, row{slack: g.Flag(mask{})})
+		rows = append(rows, newRow(g))
 	}
 	return rows
 }
@@ -81,6 +84,10 @@ func (r *row) activeWeight() value { return r.slack.Get().Select(zero, r.weight)
 
 // force returns the row's force, given J·a.
 func (r *row) force(along value) value { return r.weight.Mul(r.reference.Sub(along).Max(zero)) }
+
+func (r *row) guessedForce(along value) value { return r.activeWeight().Mul(r.reference.Sub(along)) }
+func (r *row) stiffness(along value) value    { return along.Less(r.reference).Keep(r.weight) }
+func (r *row) guessFrom(along value)          { r.slack.Set(r.reference.LessOrEqual(along)) }
 
 // forcesOf returns some rows' forces, given each one's J·a.
 func forcesOf(rows []row, along []value) (forces []value) {
