@@ -126,8 +126,8 @@ func (r *robot) gainsFor(motor physics.Actuator, inertia float64, given gains) g
 	return gains{kp: kp, kd: cmp.Or(given.kd, rounded(kd))}
 }
 
-// actionScale returns the change of target that gives a typical joint the stance torque, within reason.
-func (r *robot) actionScale() float64 {
+// suitableActionScale returns the change of target that gives a typical joint the stance torque, within reason.
+func (r *robot) suitableActionScale() float64 {
 	var stiffnesses []float64
 	for _, j := range r.joints {
 		stiffnesses = append(stiffnesses, j.kp)

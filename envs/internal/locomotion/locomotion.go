@@ -16,6 +16,7 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
 	"github.com/ppotui/ppotui/envs/internal/physics/sim"
+	"github.com/ppotui/ppotui/envs/internal/view"
 	"github.com/ppotui/ppotui/internal/format"
 )
 
@@ -30,7 +31,8 @@ var up = physics.Vec{Z: 1}
 type task struct {
 	*robot
 	options
-	sim *sim.Sim
+	sim  *sim.Sim
+	view *view.Legged
 	// weights has one for each of the reward's terms.
 	weights []float64
 	// driven holds the command, and stops the pushes.
@@ -167,7 +169,7 @@ func (t *task) hasFallen() bool {
 // report adds the step's errors to the episode's, and writes its statistics so far.
 func (t *task) report(stats []float64) {
 	t.length++
-	t.trackingError += math.Sqrt(t.squaredVelocityError())
+	t.trackingError += t.velocityError()
 	t.turnError += math.Abs(t.turnMiss())
 	stats[0], stats[1], stats[2] = t.trackingError/t.length, t.turnError/t.length, 0
 	if t.hasFallen() {

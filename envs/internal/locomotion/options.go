@@ -40,7 +40,7 @@ func readOptions(args *envs.Args, r *robot) options {
 	// Speeds suit legs of 15 cm or more. Shorter ones keep the same Froude number.
 	pace := min(1, math.Sqrt(r.legLength/0.15))
 	return options{
-		actionScale:    args.Float("action_scale", r.actionScale(), 1e-3, 10),
+		actionScale:    args.Float("action_scale", r.suitableActionScale(), 1e-3, 10),
 		sensesVelocity: args.Bool("observe_linear_velocity", true),
 		commandLimits: command{
 			forward:  args.Float("max_forward", pace, 0, 100),

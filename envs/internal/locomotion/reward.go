@@ -17,8 +17,8 @@ type term struct {
 }
 
 var terms = []term{
-	{"velocity", 1.5, (*task).velocityTracking},
-	{"turn", 0.75, (*task).turnTracking},
+	{"velocity", 2, (*task).velocityTracking},
+	{"turn", 1, (*task).turnTracking},
 	{"alive", 0.5, (*task).alive},
 	{"rhythm", 0.8, (*task).rhythm},
 	{"lift", 0.3, (*task).footLift},
@@ -63,16 +63,16 @@ func (t *task) reward() (sum float64) {
 
 func square(x float64) float64 { return x * x }
 
-func (t *task) squaredVelocityError() float64 {
+func (t *task) velocityError() float64 {
 	v := t.motion.level.linear
-	return square(v.X-t.command.forward) + square(v.Y-t.command.sideways)
+	return math.Sqrt(square(v.X-t.command.forward) + square(v.Y-t.command.sideways))
 }
 
 func (t *task) turnMiss() float64 { return t.motion.level.angular.Z - t.command.turn }
 
 // velocityTracking and turnTracking are 1 for a command that is followed exactly.
-func (t *task) velocityTracking() float64 { return math.Exp(-t.squaredVelocityError() / 0.15) }
-func (t *task) turnTracking() float64     { return math.Exp(-square(t.turnMiss()) / 0.2) }
+func (t *task) velocityTracking() float64 { return math.Exp(-t.velocityError() / 0.4) }
+func (t *task) turnTracking() float64     { return math.Exp(-math.Abs(t.turnMiss()) / 0.5) }
 
 // alive is 1 until the robot falls.
 func (t *task) alive() float64 {
