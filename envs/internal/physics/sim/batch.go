@@ -1,12 +1,20 @@
 package sim
 
-import "github.com/ppotui/ppotui/envs/internal/lanes"
+import (
+	"slices"
+
+	"github.com/ppotui/ppotui/envs/internal/lanes"
+	"github.com/ppotui/ppotui/envs/internal/physics"
+)
 
 const (
 	noLane = -1
 	// usualPairSlots is how many contacts between its own links a robot has room for. A step
 	// in which it has more is made again, by a program with more room.
 	usualPairSlots = 4
+	// These are the most such contacts that a robot gets room for, with friction in any and
+	// without. Those programs take some seconds to compile, and the next size most of a minute.
+	maxRoughPairs, maxSmoothPairs = 30, 100
 )
 
 // batch is some robots of one design, and the frames that they run in.
@@ -24,7 +32,7 @@ func (b *batch) step(s *Sim) {
 	if s.lane == noLane {
 		b.runFrom(s)
 	}
-	if pairs := s.read(b.shared, s.lane, usualPairSlots); pairs > usualPairSlots {
+	if pairs := s.read(b.shared, s.lane, usualPairSlots); !s.hasResults(pairs, usualPairSlots) {
 		b.runAlone(s, stepping, slotsFor(pairs))
 	}
 }
@@ -57,9 +65,20 @@ func (b *batch) runAlone(s *Sim, work work, pairSlots int) {
 		b.alone[v] = s.compile(v).NewFrame()
 	}
 	run(b.alone[v], s)
-	if pairs := s.read(b.alone[v], 0, pairSlots); pairs > pairSlots {
+	if pairs := s.read(b.alone[v], 0, pairSlots); !s.hasResults(pairs, pairSlots) {
 		b.runAlone(s, work, slotsFor(pairs))
 	}
+}
+
+// hasResults reports whether a run stands: it had room for its pairs, or no program would.
+func (s *Sim) hasResults(pairs, pairSlots int) bool { return pairs <= pairSlots || pairs > s.MaxPairs }
+
+func maxPairsOf(model *physics.Model) int {
+	isRough := func(c physics.Contact) bool { return c.A != physics.Floor && c.Surface.Dimensions > 1 }
+	if slices.ContainsFunc(model.Contacts, isRough) {
+		return maxRoughPairs
+	}
+	return maxSmoothPairs
 }
 
 // slotsFor returns room for some contacts, in one of few sizes, since each size is a program.
@@ -82,12 +101,13 @@ func run(frame *lanes.Frame, robots ...*Sim) {
 	frame.Run(len(robots))
 }
 
-// read returns the most pairs that have touched in a lane, and takes its results if they had room.
+// read returns the most pairs that have touched in a lane, and takes its results unless it must run again.
 func (s *Sim) read(frame *lanes.Frame, lane, pairSlots int) (pairs int) {
 	var most [1]float64
 	frame.Read(lane, len(s.all), most[:])
 	pairs = int(most[0])
-	if pairs <= pairSlots {
+	s.Tangled = pairs > s.MaxPairs
+	if s.hasResults(pairs, pairSlots) {
 		frame.Read(lane, s.firstJoint, s.all[s.firstJoint:])
 	}
 	return pairs

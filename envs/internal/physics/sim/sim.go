@@ -41,6 +41,10 @@ const (
 // Sim is one robot. Those that share a batch must be used by one goroutine at a time.
 type Sim struct {
 	ports
+	// Tangled says that the last step had more than MaxPairs contacts between links, and left out most.
+	Tangled  bool
+	MaxPairs int
+
 	design *Design
 	robot  *dynamics.Robot
 
@@ -59,7 +63,7 @@ func New(design *Design) (*Sim, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sim{ports: newPorts(design, robot), design: design, robot: robot}
+	s := &Sim{ports: newPorts(design, robot), MaxPairs: maxPairsOf(design.Model), design: design, robot: robot}
 	for i, bounds := range design.Scales {
 		s.Scales[i] = bounds[0]
 	}
