@@ -6,7 +6,7 @@ const Floor = -1
 // Contact is two geoms that can touch, of which A may be the [Floor].
 //
 // Every shape touches the floor as it does in MuJoCo, but for a hull, which stands on the lowest
-// vertex of each of its four quarters. Between two geoms, a capsule touches another as in
+// vertex of each of its eight octants. Between two geoms, a capsule touches another as in
 // MuJoCo, with 3 dimensions at most. It touches a cylinder exactly, where MuJoCo comes close
 // by iterating. Other shapes cannot touch each other.
 type Contact struct {

@@ -103,12 +103,12 @@ func (g *geom) ellipsoidBottom() vec {
 	return l.locate(g.center).sub(fromBall.times(fromBall.transposed().z.unit()))
 }
 
-// cornerGroups returns a box's or a hull's corners in its link's frame, in at most four groups.
+// cornerGroups returns a box's or a hull's corners in its link's frame, in a few groups.
 // Only the lowest of each can touch.
 func (g *geom) cornerGroups() (groups [][]vec) {
 	local := diagonals(g.HalfSides)
 	if g.Shape == physics.Hull {
-		local = quarters(g.Vertices)
+		local = octants(g.Vertices)
 	}
 	for _, corners := range local {
 		var group []vec
@@ -131,19 +131,19 @@ func diagonals(half physics.Vec) (pairs [][]physics.Vec) {
 	return pairs
 }
 
-// quarters splits some vertices by the two planes across which they spread most, so that a flat
-// sole has a corner in each part.
-func quarters(vertices []physics.Vec) [][]physics.Vec {
+// octants splits some vertices by their three principal planes, so that the corners of a flat sole are
+// in different parts, whichever side of the hull it is.
+func octants(vertices []physics.Vec) [][]physics.Vec {
 	var points []physics.Inertial
 	for _, v := range vertices {
 		points = append(points, physics.Inertial{Mass: 1, Center: v})
 	}
 	cloud := physics.Weld(points...)
-	axes := cloud.Rot.Axes() // The least moments are about the last two.
-	parts := make([][]physics.Vec, 4)
+	axes := cloud.Rot.Axes()
+	parts := make([][]physics.Vec, 8)
 	for _, v := range vertices {
 		side := func(axis physics.Vec) int { return max(0, cmp.Compare(v.Sub(cloud.Center).Dot(axis), 0)) }
-		part := 2*side(axes[2]) + side(axes[1])
+		part := 4*side(axes[2]) + 2*side(axes[1]) + side(axes[0])
 		parts[part] = append(parts[part], v)
 	}
 	return slices.DeleteFunc(parts, func(part []physics.Vec) bool { return len(part) == 0 })
