@@ -137,3 +137,4 @@ ptx:
 
 golden:
 	$(WITH_TOOLS) PYTHONPATH=cli/internal/verify python e2e/record_golden.py envs/builtin/testdata
+	$(WITH_TOOLS) python e2e/record_mjcf.py --every 30 envs/internal/mjcf/testdata envs/internal/mjcf/testdata/*.xml

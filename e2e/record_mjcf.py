@@ -42,7 +42,7 @@ class Recording(TypedDict):
 
 def open_spec(xml_file: Path) -> mujoco.MjSpec:
     """Read a file, without the visual meshes and the textures that are absent."""
-    spec = mujoco.MjSpec.from_file(str(xml_file))
+    spec = mujoco.MjSpec.from_file(str(xml_file.resolve()))
     meshes = xml_file.parent / spec.meshdir
     absent = [mesh for mesh in spec.meshes if mesh.file and not (meshes / mesh.file).exists()]
     names = {mesh.name or Path(mesh.file).stem for mesh in absent}
@@ -164,8 +164,7 @@ def main() -> None:
     args = parser.parse_args()
     for xml_file in args.xml_files:
         path = args.directory / f"{xml_file.stem}.json"
-        simplified = xml_file.stem.endswith("simplified")
-        record(xml_file, path, args.steps, simplified=simplified, every=args.every)
+        record(xml_file, path, args.steps, every=args.every)
 
 
 if __name__ == "__main__":

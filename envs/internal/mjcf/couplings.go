@@ -16,7 +16,7 @@ func (s *tendonSettings) read(e *element) {
 		"solreflimit", "solimplimit", "solreffriction", "solimpfriction", "actuatorfrclimited", "actuatorfrcrange")
 }
 
-// checkTendons refuses all but slack tendons. An actuator on one has been refused already.
+// checkTendons refuses all but slack tendons. An actuator on one is refused with the other actuators.
 func (l *loader) checkTendons() {
 	for _, section := range l.sections("tendon") {
 		section.checkChildren("fixed", "spatial")

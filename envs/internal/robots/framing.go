@@ -29,7 +29,7 @@ type line struct{ From, To vec }
 
 func (f *framing) draw(scene *envs.Scene, geoms []physics.Placed) {
 	var focus vec
-	if f.follows {
+	if f.follows && len(geoms) > 0 {
 		focus = geoms[0].At.Pos
 		focus.Z = 0
 	}

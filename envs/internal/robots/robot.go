@@ -6,10 +6,12 @@ package robots
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/envs/internal/mjcf"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/envs/internal/physics/sim"
@@ -144,6 +146,12 @@ var errDiverged = errors.New("the simulation diverged: a joint's speed is no lon
 	"in a robot of your own, look for a timestep that is too long for a stiff spring or servo, " +
 	"a gear that is too high for a light body, or joints that need armature")
 
+func (r *robot) tangleError() error {
+	return fmt.Errorf("the robot's links touch each other in more than %d places at once, which the built-in "+
+		"physics has no room for; leave out geoms that overlap with contype, conaffinity or <exclude>, "+
+		"or put %s before the id to use real MuJoCo", r.sim.MaxPairs, gym.Prefix)
+}
+
 // advance takes an action, and returns the sum of its squares.
 func (r *robot) advance(actions []envs.Action) (squaredAction float64, err error) {
 	controls := actions[0].Continuous
@@ -152,6 +160,9 @@ func (r *robot) advance(actions []envs.Action) (squaredAction float64, err error
 		if !(math.Abs(v) <= 1e10) {
 			return 0, errDiverged
 		}
+	}
+	if r.sim.Tangled {
+		return 0, r.tangleError()
 	}
 	for _, c := range controls {
 		squaredAction += float64(c) * float64(c)
