@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
@@ -57,6 +58,18 @@ func TestThePolicyPageShowsWhatIsAskedAgainstWhatIsDone(t *testing.T) {
 	d.shows("Commands of the task")
 }
 
+func TestOnlyDrivingRaisesTheTrafficBudget(t *testing.T) {
+	d := onPolicyPage(t, Options{}, roverCommands)
+	for _, step := range []struct {
+		keys string
+		want float64
+	}{{"up", 48_000}, {"esc", 16_000}, {"0", 48_000}, {"1", 16_000}} {
+		if got := d.keys(step.keys).pacer.rate; math.Round(got) != step.want {
+			t.Errorf("after %s the budget is %v bytes a second, want %v", step.keys, got, step.want)
+		}
+	}
+}
+
 func TestEditingRewardWeights(t *testing.T) {
 	d := newDriver(t, Options{}).keys("w")
 	d.shows("!weights")
@@ -81,8 +94,8 @@ func TestTheOverviewShowsTheTrackingErrorAndTheFalls(t *testing.T) {
 	d := newDriver(t, Options{})
 	d.run.Add(protocol.TagTrackingError, 64, 0.125)
 	d.run.Add(protocol.TagFalls, 64, 0.5)
-	d.shows("Return 90", "Tracking error 0.125", "Falls 0.5", "Clipfrac")
+	d.shows("Return 90", "Tracking error 0.125", "Fall rate 0.5", "Clipfrac")
 	d.run.Add(protocol.TagSuccess, 64, 1)
 	d.run.Add(protocol.TagDivergence, 64, 2)
-	d.shows("Tracking error 0.125", "Falls 0.5", "Success rate 1", "KL to the", "!Clipfrac")
+	d.shows("Tracking error 0.125", "Fall rate 0.5", "Success rate 1", "KL to the", "!Clipfrac")
 }

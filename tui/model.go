@@ -88,7 +88,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.resize(msg.Width, msg.Height)
-		m.pacer.resize(m.width * m.height)
 	case []Update:
 		cmds := []tea.Cmd{m.awaitUpdate}
 		for _, u := range msg {
@@ -103,6 +102,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg, tea.PasteMsg:
 		cmd = m.press(msg)
 	}
+	m.pacer.setBudget(m.width*m.height, isDriving(m))
 	return m, cmd
 }
 

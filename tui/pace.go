@@ -11,6 +11,10 @@ import (
 // 16 KB/s at 120×40.
 const bytesPerCell = 16_000.0 / (120 * 40)
 
+// drivingAllowance multiplies that while the user drives. A walking robot changes most of the
+// picture in every frame, and cannot be steered at the three frames a second that it would get.
+const drivingAllowance = 3
+
 // pacer holds updates back while the screen is over its traffic budget, so a busy
 // page gets fewer frames and a slow link stays responsive. Keys are never held.
 type pacer struct {
@@ -25,14 +29,17 @@ type pacer struct {
 
 func newPacer(updates <-chan Update) *pacer {
 	p := &pacer{updates: updates, hurried: make(chan struct{}, 1)}
-	p.resize(0)
+	p.setBudget(0, false)
 	return p
 }
 
-func (p *pacer) resize(cells int) {
+func (p *pacer) setBudget(cells int, driving bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.rate = bytesPerCell * float64(max(cells, 120*40))
+	if driving {
+		p.rate *= drivingAllowance
+	}
 }
 
 // spend counts bytes that were written. The backlog is capped, so that a burst of

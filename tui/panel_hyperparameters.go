@@ -45,10 +45,10 @@ func (m *model) drawHyperparameters(area screen.Area) {
 	config := m.run.Status.Settings()
 	edited := m.run.Status.Edited
 	for y, s := range shownSettings(inside.H, &config, edited) {
-		name := spans(muted, s.Name)
+		var mark []screen.Span
 		value := plain.Text(settings.Brief(s.Get(&config)))
 		if slices.Contains(edited, s.Name) {
-			name = append(name, caution.Text("*"))
+			mark = spans(caution, "*")
 			value.Style = caution
 		}
 		annealing := plain.Text("  ")
@@ -57,6 +57,7 @@ func (m *model) drawHyperparameters(area screen.Area) {
 		}
 		valueAt := inside.PrintRight(y, value, annealing)
 		names, _ := inside.SplitX(valueAt - 1)
-		names.Print(0, y, name...)
+		name := spans(muted, names.Shorten(s.Name, names.W-names.Width(mark...)))
+		names.Print(0, y, slices.Concat(name, mark)...)
 	}
 }

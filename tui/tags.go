@@ -28,7 +28,7 @@ var looks = map[string]look{
 	protocol.TagEvalReturn:        {"Eval return", screen.Blue},
 	protocol.TagSuccess:           {"Success rate", screen.Green},
 	protocol.TagTrackingError:     {"Tracking error", screen.Amber},
-	protocol.TagFalls:             {"Falls", screen.Red},
+	protocol.TagFalls:             {"Fall rate", screen.Red},
 	protocol.TagKL:                {"KL", screen.Purple},
 	protocol.TagDivergence:        {"KL to the start", screen.Purple},
 	protocol.TagClipFraction:      {"Clipfrac", screen.Pink},

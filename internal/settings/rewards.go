@@ -57,7 +57,7 @@ func weightSetting(name string) *Setting {
 	return &Setting{
 		Name:   name,
 		Change: Live,
-		Help:   fmt.Sprintf("The weight of the reward's %s term. A penalty's is negative, and 0 turns it off", term),
+		Help:   fmt.Sprintf("The weight of the reward's %s term: negative for a penalty, and 0 for off", term),
 		value: value{
 			Type: Number, Accepts: accepts, set: set, scalar: get,
 			get:   func(c *Config) string { return literal.FormatFloat(get(c)) },

@@ -102,10 +102,14 @@ func Names() []string {
 
 // unknown returns the error for a name that is none of the config's settings.
 func (c *Config) unknown(name string) error {
-	if c.hasRewardWeight(weightName(name)) {
-		return c.unknownWeight(canonical(name))
+	known := Names()
+	for _, weight := range c.RewardSettings() {
+		known = append(known, weight.Name)
 	}
-	hint := usage.Hint(name, Names(), "ppotui --help lists them")
+	hint := usage.Hint(name, known, "ppotui --help lists them")
+	if c.hasRewardWeight(weightName(name)) {
+		hint = "did you mean " + weightName(name) + "?"
+	}
 	return usage.Errorf("unknown setting %s; %s", literal.Quote(name), hint)
 }
 
