@@ -133,6 +133,9 @@ func (j *joint) build() physics.Joint {
 		built.Range = j.limits()
 		built.Margin = j.margin
 		built.Limit = j.limitSoftness.resolve(j.element)
+		if 2*j.margin > built.Range[1]-built.Range[0] {
+			j.loader.simplify(j.element, "a margin of more than half the range", "only the nearer end of a range acts")
+		}
 	}
 	if j.frictionLoss > 0 && !options.lacks("frictionloss") {
 		built.FrictionLoss = j.frictionLoss

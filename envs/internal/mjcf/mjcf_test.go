@@ -168,6 +168,7 @@ func TestWhatIsOnlyApproachedIsRefusedOrListed(t *testing.T) {
 		},
 		{with("shin", `<geom size="1" condim="4"/>`), "a condim above 3", "spinning or rolling"},
 		{with("shin", `<geom size="1" solimp="0.9 0.95 0.001 0.5 2.5"/>`), "power in solimp", "rounded"},
+		{with("shin", `<joint range="0 1" margin="0.1"/>`), "half the range", "the nearer end"},
 		{with("world", `<geom type="box" size="1 1 1"/>`), ":4: <geom>", "fixed scenery is left out"},
 		{with("world", `<geom type="plane" size="0 0 1" zaxis="0.1 0 1"/>`), "scenery", "fixed scenery is left out"},
 		{with("world", `<body mocap="true"><geom size="1"/></body>`), "scenery", "fixed scenery is left out"},
