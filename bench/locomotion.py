@@ -23,8 +23,9 @@ import mujoco
 import numpy as np
 from harness import BINARY, ROOT, scratch
 
-sys.path.append(str(ROOT / "examples" / "python"))
+sys.path += [str(ROOT / "examples" / "python"), str(ROOT / "e2e")]
 from play_locomotion import PLANE, Player, with_floor
+from record_mjcf import open_spec
 
 SECONDS = 10
 COMMANDS = {
@@ -44,21 +45,7 @@ command   fell          m/s     rad/s        m/s     rad/s    m/s  /s and foot  
 
 def load(xml_file: Path, flat: bool) -> mujoco.MjModel:
     """Compile a file without the visual meshes that are absent, and if flat, without scenery."""
-    spec = mujoco.MjSpec.from_file(str(xml_file))
-    meshes = xml_file.parent / spec.meshdir
-    absent = [mesh for mesh in spec.meshes if mesh.file and not (meshes / mesh.file).exists()]
-    names = {mesh.name or Path(mesh.file).stem for mesh in absent}
-    for geom in [geom for geom in spec.geoms if geom.meshname in names]:
-        if geom.contype or geom.conaffinity:
-            sys.exit(f"{xml_file}: the mesh {geom.meshname} collides, and its file is absent")
-        spec.delete(geom)
-    for mesh in absent:
-        spec.delete(mesh)
-    for texture in spec.textures:
-        if texture.file and not (xml_file.parent / spec.texturedir / texture.file).exists():
-            texture.file = ""
-            texture.builtin = mujoco.mjtBuiltin.mjBUILTIN_FLAT
-            texture.width = texture.height = 1
+    spec = open_spec(xml_file)
     if flat:
         for geom in [geom for geom in spec.worldbody.geoms if geom.type != PLANE]:
             spec.delete(geom)

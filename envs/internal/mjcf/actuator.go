@@ -1,6 +1,7 @@
 package mjcf
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ppotui/ppotui/envs/internal/physics"
@@ -70,11 +71,9 @@ func (s *actuatorSettings) read(e *element) {
 }
 
 func (s *actuatorSettings) readGeneral(e *element) {
-	for name, setting := range map[string]*string{"dyntype": &s.dynamics, "gaintype": &s.gainType, "biastype": &s.biasType} {
-		if e.has(name) {
-			*setting = e.text(name)
-		}
-	}
+	s.dynamics = cmp.Or(e.text("dyntype"), s.dynamics)
+	s.gainType = cmp.Or(e.text("gaintype"), s.gainType)
+	s.biasType = cmp.Or(e.text("biastype"), s.biasType)
 	e.leading("gainprm", s.gain[:])
 	e.leading("biasprm", s.bias[:])
 	// These are for the kinds of dynamics and gain that are refused.

@@ -47,7 +47,8 @@ func (c *compiler) readAngles(e *element) {
 		c.angleUnit = 1
 	}
 
-	switch sequence := e.text("eulerseq"); {
+	sequence := e.text("eulerseq")
+	switch {
 	case len(sequence) == 3 && strings.Trim(sequence, "xyzXYZ") == "":
 		c.eulerSequence = sequence
 	case sequence != "":

@@ -103,7 +103,8 @@ func readInertial(e *element) physics.Inertial {
 		if inertial.Moments != (physics.Vec{}) || pose.Rot != (physics.Quat{}) {
 			e.fail("fullinertia cannot go with diaginertia or an orientation")
 		}
-		xx, yy, zz, xy, xz, yz := full[0], full[1], full[2], full[3], full[4], full[5]
+		xx, yy, zz := full[0], full[1], full[2]
+		xy, xz, yz := full[3], full[4], full[5]
 		inertial = physics.Principal(inertial.Mass, pose.Pos, physics.Tensor{{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}})
 		if inertial.Moments.Z < negligibleMass {
 			e.fail("fullinertia must be positive definite")

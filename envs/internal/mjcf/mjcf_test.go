@@ -211,7 +211,7 @@ func TestWhatExertsNoForceChangesNothing(t *testing.T) {
 		"an absent visual mesh": edited("<!--top-->", `<asset><mesh file="absent.stl"/></asset>`,
 			"<!--shin-->", `<geom type="mesh" mesh="absent" contype="0" conaffinity="0" mass="0"/>`),
 		"scenery that nothing touches": with("world", `<geom type="box" size="1 1 1" contype="0" conaffinity="0"/>`),
-		"the solver's settings":        with("top", `<option solver="PGS" iterations="1"><flag warmstart="disable"/></option>`),
+		"the solver's settings":        with("top", `<option solver="PGS" iterations="1"><flag island="disable"/></option>`),
 		"sensors and custom data":      with("top", `<sensor><gyro site="s"/></sensor><custom><text name="a"/></custom>`),
 
 		"a byte order mark": "\uFEFF" + walker,

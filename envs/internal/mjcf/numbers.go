@@ -81,11 +81,10 @@ func (e *element) integer(name string, into *int) {
 	*into = int(value)
 }
 
-func (e *element) vector(name string, into *physics.Vec) bool {
+func (e *element) vector(name string, into *physics.Vec) {
 	xyz := [3]float64{into.X, into.Y, into.Z}
-	found := e.numbers(name, xyz[:])
+	e.numbers(name, xyz[:])
 	*into = vectorOf(xyz[:])
-	return found
 }
 
 func vectorOf(xyz []float64) physics.Vec { return physics.Vec{X: xyz[0], Y: xyz[1], Z: xyz[2]} }
@@ -121,7 +120,8 @@ type limit struct {
 // read takes the attributes that start with a prefix, such as ctrlrange and ctrllimited.
 func (r *limit) read(e *element, prefix string) {
 	e.keyword(prefix+"limited", &r.limited, "true", "false", "auto")
-	switch ends := e.list(prefix + "range"); len(ends) {
+	ends := e.list(prefix + "range")
+	switch len(ends) {
 	case 0:
 	case 2:
 		widest := physics.Range{-huge, huge}

@@ -28,14 +28,15 @@ func (s *softness) read(e *element, suffix string) {
 // resolve returns the softness of an element's constraint.
 func (s softness) resolve(e *element) physics.Softness {
 	l := e.loader
-	if (s.reference[0] > 0) != (s.reference[1] > 0) { // MuJoCo warns, and does the same.
-		s.reference = defaultSoftness().reference
+	timeConstant, dampingRatio := s.reference[0], s.reference[1]
+	if (timeConstant > 0) != (dampingRatio > 0) { // MuJoCo warns, and does the same.
+		usual := physics.DefaultSoftness()
+		timeConstant, dampingRatio = usual.TimeConstant, usual.DampingRatio
 	}
-	timeConstant := s.reference[0]
 	if l.options.disables("refsafe") && timeConstant > 0 && timeConstant < 2*l.file.Model.Timestep {
 		l.simplify(e, "a solref of less than two time steps", "time constants are at least two time steps")
 	}
-	if timeConstant > 0 && s.reference[1] < tiny {
+	if timeConstant > 0 && dampingRatio < tiny {
 		e.refuse("the damping ratio in solref is too small")
 	}
 	power := max(s.impedance[4], 1)
@@ -45,7 +46,7 @@ func (s softness) resolve(e *element) physics.Softness {
 	}
 	return physics.Softness{
 		TimeConstant: timeConstant,
-		DampingRatio: s.reference[1],
+		DampingRatio: dampingRatio,
 		Near:         s.impedance[0],
 		Far:          s.impedance[1],
 		Width:        s.impedance[2],

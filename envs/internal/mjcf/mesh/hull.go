@@ -8,8 +8,13 @@ import (
 	"github.com/ppotui/ppotui/envs/internal/physics"
 )
 
-// rounding is the share of a mesh's size within which a point counts as lying in a plane.
-const rounding = 1e-9
+const (
+	// The hull is built on a grid, on which the side of a plane that a point lies on can be told exactly.
+	// It reaches gridReach cells from its centre, so that a triple product fits in an int64.
+	gridReach = 1 << 19
+	// inPlane is the distance, in cells, within which a point counts as lying in a plane.
+	inPlane = 2
+)
 
 var errFlat = errors.New("its vertices lie in one plane")
 
@@ -18,45 +23,59 @@ var errFlat = errors.New("its vertices lie in one plane")
 // further outside than a share of the points' size. whole says that it did not stop at that number.
 func Hull(points []physics.Vec, maxVertices int, tolerance float64) (hull *Mesh, whole bool, err error) {
 	center, halfSides := Bounds(points)
-	size := halfSides.Length()
-	h := hullBuilder{center: center, inPlane: rounding * size, tolerance: max(tolerance, rounding) * size}
-	if err := h.start(points); err != nil {
+	cell := max(halfSides.X, halfSides.Y, halfSides.Z, tiny) / gridReach
+	snapped := make([]physics.Vec, len(points))
+	originals := map[physics.Vec]physics.Vec{}
+	for i, p := range points {
+		offset := p.Sub(center).Scale(1 / cell)
+		snapped[i] = physics.Vec{X: math.Round(offset.X), Y: math.Round(offset.Y), Z: math.Round(offset.Z)}
+		originals[snapped[i]] = p
+	}
+
+	h := hullBuilder{tolerance: max(tolerance*gridReach, inPlane)}
+	if err := h.start(snapped); err != nil {
 		return nil, false, err
 	}
-	for {
-		next := h.furthest()
-		if next == nil || len(h.Vertices) == maxVertices {
-			return h.finish(), next == nil, nil
-		}
+	next := h.furthest()
+	for next != nil && len(h.Vertices) < maxVertices {
 		h.add(next.best)
-		if len(h.facets) > 2*len(h.Vertices) { // Euler's formula allows 2V − 4.
-			return nil, false, errors.New("its convex hull is lost in rounding errors")
-		}
+		next = h.furthest()
 	}
+	hull = h.finish()
+	for i, v := range hull.Vertices {
+		hull.Vertices[i] = originals[v]
+	}
+	return hull, next == nil, nil
 }
 
+// hullBuilder works in cells of the grid.
 type hullBuilder struct {
 	Mesh
-	facets             []*facet
-	center             physics.Vec
-	inPlane, tolerance float64
+	facets    []*facet
+	tolerance float64
 }
 
 // facet is a face of the hull so far, with some of the points that lie outside it.
 type facet struct {
 	Face
+	// normal has whole numbers, and unit is 1 over its length.
 	normal, origin physics.Vec
+	unit           float64
 	outside        []physics.Vec
 	// best is the furthest of those, and height its distance.
 	best   physics.Vec
 	height float64
 }
 
-func (f *facet) heightOf(p physics.Vec) float64 { return p.Sub(f.origin).Dot(f.normal) }
+// heightOf returns how far a point is outside. Its sign is exact.
+func (f *facet) heightOf(p physics.Vec) float64 {
+	a, b := p.Sub(f.origin), f.normal
+	return float64(int64(a.X)*int64(b.X)+int64(a.Y)*int64(b.Y)+int64(a.Z)*int64(b.Z)) * f.unit
+}
 
 // extreme returns the point with the highest score. Among equals it takes the furthest from the
 // centre, which is a corner, where others may lie along an edge or in a face.
-func (h *hullBuilder) extreme(points []physics.Vec, score func(physics.Vec) float64) (physics.Vec, float64) {
+func extreme(points []physics.Vec, score func(physics.Vec) float64) (physics.Vec, float64) {
 	highest := math.Inf(-1)
 	for _, p := range points {
 		highest = max(highest, score(p))
@@ -64,8 +83,8 @@ func (h *hullBuilder) extreme(points []physics.Vec, score func(physics.Vec) floa
 	var best physics.Vec
 	reach := -1.0
 	for _, p := range points {
-		distance := p.Sub(h.center).Length()
-		if distance > reach && score(p) >= highest-h.inPlane/2 {
+		distance := p.Length()
+		if distance > reach && score(p) >= highest-inPlane {
 			best, reach = p, distance
 		}
 	}
@@ -74,7 +93,7 @@ func (h *hullBuilder) extreme(points []physics.Vec, score func(physics.Vec) floa
 
 // start makes a tetrahedron of four points that lie far apart.
 func (h *hullBuilder) start(points []physics.Vec) error {
-	first, _ := h.extreme(points, func(p physics.Vec) float64 { return -p.Z })
+	first, _ := extreme(points, func(p physics.Vec) float64 { return -p.Z })
 	h.Vertices = append(h.Vertices, first)
 	var spanned []physics.Vec
 	// across returns the part of a point's offset that the vertices so far do not span.
@@ -86,8 +105,8 @@ func (h *hullBuilder) start(points []physics.Vec) error {
 		return offset
 	}
 	for range 3 {
-		next, distance := h.extreme(points, func(p physics.Vec) float64 { return across(p).Length() })
-		if distance <= max(1000*h.inPlane, tiny) {
+		next, distance := extreme(points, func(p physics.Vec) float64 { return across(p).Length() })
+		if distance <= 2*inPlane {
 			return errFlat
 		}
 		h.Vertices = append(h.Vertices, next)
@@ -105,11 +124,12 @@ func (h *hullBuilder) addFacets(faces []Face, points []physics.Vec) {
 	added := make([]*facet, len(faces))
 	for i, face := range faces {
 		t := h.corners(face, physics.Vec{})
-		added[i] = &facet{Face: face, normal: t.normal().Unit(), origin: t[0]}
+		normal := t.normal().Scale(2)
+		added[i] = &facet{Face: face, normal: normal, origin: t[0], unit: 1 / normal.Length()}
 	}
 	for _, p := range points {
 		var owner *facet
-		highest := h.inPlane
+		highest := 0.0
 		for _, f := range added {
 			if height := f.heightOf(p); height > highest {
 				owner, highest = f, height
@@ -120,7 +140,7 @@ func (h *hullBuilder) addFacets(faces []Face, points []physics.Vec) {
 		}
 	}
 	for _, f := range added {
-		f.best, f.height = h.extreme(f.outside, f.heightOf)
+		f.best, f.height = extreme(f.outside, f.heightOf)
 	}
 	h.facets = append(h.facets, added...)
 }
@@ -143,7 +163,7 @@ func (h *hullBuilder) add(point physics.Vec) {
 	var orphans []physics.Vec
 	seen := map[edge]bool{}
 	h.facets = slices.DeleteFunc(h.facets, func(f *facet) bool {
-		visible := f.heightOf(point) > h.inPlane/4
+		visible := f.heightOf(point) > 0
 		if visible {
 			orphans = append(orphans, f.outside...)
 			for i, from := range f.Face {

@@ -21,7 +21,8 @@ func ReadOBJ(text string) (*Mesh, error) {
 			continue
 		}
 		var err error
-		switch keyword := fields[0]; {
+		keyword := fields[0]
+		switch {
 		case keyword == "v":
 			err = m.addVertex(fields[1:])
 		case keyword == "f" && !pastFirstObject:

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// MaxDepth is how deeply elements may be nested.
-const MaxDepth = 200
+// These are how many elements a file may have, and how deeply they may be nested.
+const (
+	MaxElements = 100_000
+	MaxDepth    = 200
+)
 
 const spaces = " \t\r\n\v\f"
 
@@ -122,6 +125,8 @@ func (p *parser) readStartTag() error {
 		return p.errorf("a < starts no element")
 	case len(p.open) == MaxDepth:
 		return p.errorf("elements are nested more than %d deep", MaxDepth)
+	case len(p.elements) == MaxElements:
+		return p.errorf("a file may have at most %d elements", MaxElements)
 	case len(p.open) > 0:
 		parent := p.open[len(p.open)-1]
 		parent.Children = append(parent.Children, e)

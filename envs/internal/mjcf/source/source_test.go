@@ -18,6 +18,7 @@ func TestBadSyntaxHasItsLine(t *testing.T) {
 		{"<a b/>", `name="value"`, 1},
 		{"<a>\n1 < </a>", "starts no element", 2},
 		{strings.Repeat("<a>", MaxDepth+1), "nested more than", 1},
+		{strings.Repeat("<a/>", MaxElements+1), "at most 100000 elements", 1},
 	} {
 		_, err := Parse([]byte(c.text))
 		var syntax *SyntaxError
