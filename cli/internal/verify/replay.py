@@ -85,15 +85,13 @@ def use_newton(env: gym.Env) -> str:
     import mujoco
 
     options, had = env.unwrapped.model.opt, ""
+    if min(options.iterations, options.ls_iterations) < 20 or options.tolerance > 1e-8:
+        had = "the file's limits on the solver"
+        options.iterations, options.ls_iterations, options.tolerance = 100, 50, 1e-8
     if options.solver != mujoco.mjtSolver.mjSOL_NEWTON:
         name = mujoco.mjtSolver(options.solver).name[len("mjSOL_") :]
         had = f"MuJoCo's {name} solver, as shipped"
-    elif min(options.iterations, options.ls_iterations) < 20 or options.tolerance > 1e-8:
-        had = "the file's limits on the solver"
-    options.solver = mujoco.mjtSolver.mjSOL_NEWTON
-    options.iterations = max(options.iterations, 100)
-    options.ls_iterations = max(options.ls_iterations, 50)
-    options.tolerance = min(options.tolerance, 1e-8)
+        options.solver = mujoco.mjtSolver.mjSOL_NEWTON
     return had
 
 

@@ -9,10 +9,10 @@ import (
 // body is a <body>, or the world.
 type body struct {
 	*element
-	// pose is in the parent's frame.
-	pose     physics.Pose
-	parent   *body
-	children []*body
+	// pose is in the parent's frame, and rest in the world's, in the reference pose.
+	pose, rest physics.Pose
+	parent     *body
+	children   []*body
 	// link is the nearest body with a joint, from this one towards the world, or else the world.
 	link *body
 
@@ -105,6 +105,7 @@ func (l *loader) readBody(e *element, in scope) {
 		e.refuse("a model may have at most %d bodies", MaxBodies)
 	}
 	b := &body{element: e, pose: in.frame.Then(e.pose()), parent: in.body}
+	b.rest = in.body.rest.Then(b.pose)
 	in.body.children = append(in.body.children, b)
 	l.bodies = append(l.bodies, b)
 

@@ -75,6 +75,10 @@ func (l *loader) addContactBetweenLinks(c candidate) {
 		l.simplifyPair(a, b, "a contact of this "+a.kind+" with", "only capsules and spheres touch between links")
 		return
 	}
+	if stayParallel(a, b) {
+		l.simplifyPair(b, a, "the two contacts of capsules that stay parallel, as this does to",
+			"parallel capsules touch at one point")
+	}
 	surface := l.surfaceOf(c)
 	if surface.Dimensions > 3 {
 		surface.Dimensions = 3
@@ -84,6 +88,33 @@ func (l *loader) addContactBetweenLinks(c candidate) {
 	if len(l.contacts) > MaxFloorContacts+MaxPairContacts {
 		l.checkContacts()
 	}
+}
+
+// stayParallel reports whether two geoms are capsules whose axes are parallel in every pose.
+func stayParallel(a, b *geom) bool {
+	if a.kind != "capsule" || b.kind != "capsule" {
+		return false
+	}
+	axisOf := func(g *geom) physics.Vec { return g.body.rest.Then(g.pose).Rot.Rotate(physics.Vec{Z: 1}) }
+	isAcross := func(v physics.Vec) bool { return v.Cross(axisOf(a)).Length() > shortest*v.Length() }
+	if isAcross(axisOf(b)) {
+		return false
+	}
+	// between has the bodies that carry one of the two, and not both.
+	between := map[*body]bool{}
+	for _, carrier := range []*body{a.body, b.body} {
+		for ; carrier != nil; carrier = carrier.parent {
+			between[carrier] = !between[carrier]
+		}
+	}
+	for carrier, isBetween := range between {
+		for _, j := range carrier.joints {
+			if isBetween && j.kind != "slide" && (j.kind != "hinge" || isAcross(carrier.rest.Rot.Rotate(j.axis))) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // simplifyPair is [loader.simplify] for a feature whose description ends with another geom.
@@ -103,10 +134,7 @@ func (l *loader) chooseFloor(candidates iter.Seq[candidate]) {
 		if plane.kind != "plane" || plane.body != l.world && l.fidelity != Simplified {
 			continue
 		}
-		pose := plane.pose
-		for b := plane.body; b != l.world; b = b.parent {
-			pose = b.pose.Then(pose)
-		}
+		pose := plane.body.rest.Then(plane.pose)
 		isLevel := pose.Rot.Rotate(physics.Vec{Z: 1}).Sub(physics.Vec{Z: 1}).Length() < 1e-12
 		if isLevel && pose.Pos.Z > height {
 			l.floor = plane

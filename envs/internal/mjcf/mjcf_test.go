@@ -156,6 +156,7 @@ const cube = `<asset><mesh name="cube" scale="0.1 0.1 0.1"
 	vertex="-1 -1 -1  1 -1 -1  -1 1 -1  1 1 -1  -1 -1 1  1 -1 1  -1 1 1  1 1 1  0 0 -1  0 0 0"/></asset>`
 
 func TestWhatIsOnlyApproachedIsRefusedOrListed(t *testing.T) {
+	const crossbar = `<geom type="capsule" size="0.02 0.1" zaxis="0 1 0"/>`
 	for _, c := range []struct{ text, refusal, simplification string }{
 		{with("top", `<option cone="elliptic"/>`), ":2: <option>", "elliptic friction cones are pyramids"},
 		{with("top", `<option noslip_iterations="3"/>`), "noslip", "the noslip solver is off"},
@@ -168,6 +169,10 @@ func TestWhatIsOnlyApproachedIsRefusedOrListed(t *testing.T) {
 		},
 		{with("shin", `<geom size="1" condim="4"/>`), "a condim above 3", "spinning or rolling"},
 		{with("shin", `<geom size="1" solimp="0.9 0.95 0.001 0.5 2.5"/>`), "power in solimp", "rounded"},
+		{
+			edited("<!--trunk-->", crossbar, "<!--shin-->", crossbar),
+			"capsules that stay parallel", "parallel capsules touch at one point",
+		},
 		{with("shin", `<joint range="0 1" margin="0.1"/>`), "half the range", "the nearer end"},
 		{with("world", `<geom type="box" size="1 1 1"/>`), ":4: <geom>", "fixed scenery is left out"},
 		{with("world", `<geom type="plane" size="0 0 1" zaxis="0.1 0 1"/>`), "scenery", "fixed scenery is left out"},
