@@ -11,7 +11,7 @@ type command struct{ forward, sideways, turn float64 }
 
 // stands reports whether the command is too slow to step for.
 func (t *task) stands() bool {
-	const least = 0.05 // of the limits
+	const least = 0.2 // of the limits
 	c, limits := t.command, t.commandLimits
 	return math.Abs(c.forward) <= least*limits.forward &&
 		math.Abs(c.sideways) <= least*limits.sideways &&
@@ -31,7 +31,10 @@ func (t *task) nextCommand() {
 		return t.uniform(limit)
 	}
 	limits := t.commandLimits
-	t.command = command{part(0.65, limits.forward), part(0.45, limits.sideways), part(0.45, limits.turn)}
+	t.command = command{part(0.7, limits.forward), part(0.5, limits.sideways), part(0.55, limits.turn)}
+	if t.stands() {
+		t.command = command{}
+	}
 }
 
 func (t *task) advanceCommand() {

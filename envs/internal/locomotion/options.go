@@ -45,7 +45,7 @@ func readOptions(args *envs.Args, r *robot) options {
 		commandLimits: command{
 			forward:  args.Float("max_forward", pace, 0, 100),
 			sideways: args.Float("max_sideways", pace/2, 0, 100),
-			turn:     args.Float("max_turn", 1, 0, 100),
+			turn:     args.Float("max_turn", 1.2, 0, 100),
 		},
 		commandInterval: args.Float("command_interval", 5, 0.1, 1e6),
 		fallTilt:        args.Float("fall_tilt", math.Pi/3, 0, math.Pi),
