@@ -104,7 +104,7 @@ func (t *task) observe(obs []float64) {
 // appendCriticOnly appends what a real robot cannot know: its true motion, how it misses the
 // command, the floor's friction, and its feet's heights and times.
 func (t *task) appendCriticOnly(obs []float64) []float64 {
-	m, longest := t.motion.level, 2*t.swingTime()
+	m, longest := t.motion.level, 2*t.swingTime
 	obs = append(obs, m.linear.X-t.command.forward, m.linear.Y-t.command.sideways, m.linear.Z)
 	obs = append(obs, m.angular.X, m.angular.Y, t.turnMiss(), m.gravity.X, m.gravity.Y)
 	obs = append(obs, t.motion.height, t.sim.Scales[sim.FrictionScale])

@@ -19,6 +19,8 @@ type options struct {
 	commandInterval float64
 	// A robot has fallen when it tilts by more than fallTilt, or its trunk is below fallHeight.
 	fallTilt, fallHeight float64
+	// swingTime is the seconds for which a foot should stay up, and then down.
+	swingTime float64
 	disturbances
 }
 
@@ -50,6 +52,7 @@ func readOptions(args *envs.Args, r *robot) options {
 		commandInterval: args.Float("command_interval", 5, 0.1, 1e6),
 		fallTilt:        args.Float("fall_tilt", math.Pi/3, 0, math.Pi),
 		fallHeight:      args.Float("fall_height", r.height/2, 0, 100),
+		swingTime:       args.Float("swing_time", r.suitableSwingTime(), controlPeriod, 100),
 		disturbances:    readDisturbances(args, pace),
 	}
 }

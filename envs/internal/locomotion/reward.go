@@ -17,19 +17,19 @@ type term struct {
 }
 
 var terms = []term{
-	{"velocity", 2, (*task).velocityTracking},
-	{"turn", 1.5, (*task).turnTracking},
+	{"velocity", 3, (*task).velocityTracking},
+	{"turn", 2, (*task).turnTracking},
 	{"alive", 1, (*task).alive},
-	{"rhythm", 1.2, (*task).rhythm},
-	{"lift", 0.3, (*task).footLift},
-	{"support", -0.6, (*task).unevenSupport},
-	{"slip", -0.6, (*task).slip},
+	{"rhythm", 1.5, (*task).rhythm},
+	{"lift", 0.5, (*task).footLift},
+	{"support", -1, (*task).unevenSupport},
+	{"slip", -1, (*task).slip},
 	{"bounce", -1, (*task).bounce},
 	{"sway", -0.05, (*task).sway},
 	{"tilt", -5, (*task).tilt},
 	{"crouch", -5, (*task).crouch},
 	{"pose", -0.1, (*task).poseError},
-	{"action_rate", -0.02, (*task).actionRate},
+	{"action_rate", -0.04, (*task).actionRate},
 	{"torque", -0.01, (*task).torque},
 	{"limits", -2, (*task).limitExcess},
 	{"collision", -1, (*task).collision},
@@ -85,7 +85,7 @@ func (t *task) alive() float64 {
 // rhythm is highest over time if each foot is up, and then down, for the swing time. Told to
 // stand, it is highest with all feet down.
 func (t *task) rhythm() (mean float64) {
-	stands, swingTime := t.stands(), t.swingTime()
+	stands, swingTime := t.stands(), t.swingTime
 	for _, time := range t.footTimes {
 		phase := math.Abs(time) / swingTime
 		switch {
@@ -104,7 +104,7 @@ func (t *task) footLift() (sum float64) {
 		return 0
 	}
 	for i, time := range t.footTimes {
-		if time < 0 && -time <= t.swingTime() {
+		if time < 0 && -time <= t.swingTime {
 			sum += min(max(t.lift(i)/(t.legLength/6), 0), 1)
 		}
 	}

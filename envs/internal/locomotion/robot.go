@@ -103,9 +103,17 @@ func (r *robot) touchesFloor(geom int) bool {
 	})
 }
 
-// swingTime returns the seconds for which a foot should stay up, or down. It goes with the
-// period of a pendulum as long as a leg.
-func (r *robot) swingTime() float64 { return 1.35 * math.Sqrt(r.legLength/-r.model.Gravity.Z) }
+// isBiped reports whether the robot must balance to stand, and step quickly to walk.
+func (r *robot) isBiped() bool { return len(r.feet) <= 2 }
+
+// suitableSwingTime goes with the period of a pendulum as long as a leg.
+func (r *robot) suitableSwingTime() float64 {
+	pendulum := math.Sqrt(r.legLength / -r.model.Gravity.Z)
+	if r.isBiped() {
+		return 0.95 * pendulum
+	}
+	return 1.35 * pendulum
+}
 
 // stanceTorque returns the torque with which a leg would bear its share of the weight at arm's length.
 func (r *robot) stanceTorque() float64 { return r.weight / float64(len(r.feet)) * r.legLength }
