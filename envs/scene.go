@@ -22,16 +22,21 @@ type Point struct {
 
 // Shape is all the points within Radius of the segment from From to To: a
 // capsule, a disc if the ends coincide, or a thin line if Radius is 0.
-// If it has Corners, it is a filled polygon instead.
+// If it has a Polygon, it is that instead.
 type Shape struct {
 	From, To Point
 	Radius   float64
 	Color    Color
-	// Corners are those of a convex polygon, in order round it either way.
-	Corners []Point
+	Polygon *Polygon
 	// Shade fades the colour towards the background's, from 0 to 1. A terminal, which has
 	// few colours, leaves out a shape whose shade is above 0.6.
 	Shade float64
+}
+
+// Polygon is a filled convex shape.
+type Polygon struct {
+	// Corners are in order round it, either way.
+	Corners []Point
 }
 
 // Color is an entry of a small palette that suits light and dark screens.

@@ -90,11 +90,15 @@ func registerRobots() {
 }
 
 func registerLocomotion() {
+	const common = `
+		num-envs=256 num-steps=32 update-epochs=4 num-minibatches=8
+		lr=1e-3 desired-kl=0.04 max-grad-norm=1 gamma=0.98 ent-coef=0.003 recompute-adv=false
+		hidden=128,64 activation=elu log-std-init=-0.8` + unscaled
 	register("Locomotion-v0", locomotion.New, task.Traits{
-		Tuned: task.Preset{Settings: `
-			total-timesteps=6M num-envs=256 num-steps=32 update-epochs=4 num-minibatches=8
-			lr=1e-3 desired-kl=0.04 max-grad-norm=1 gamma=0.98 ent-coef=0.003 recompute-adv=false
-			hidden=128,64 activation=elu log-std-init=-0.8` + unscaled},
+		Tuned: task.Preset{Settings: common + " total-timesteps=7M"},
+		TunedForVariants: map[string]task.Preset{
+			locomotion.Biped: {Settings: common + " total-timesteps=20M ent-coef=0.002"},
+		},
 		Files: map[string]task.FileKind{locomotion.FileArg: task.MJCF},
 	})
 }

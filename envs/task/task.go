@@ -18,6 +18,8 @@ type Traits struct {
 	// TunedForImages, if it has settings, takes the place of Tuned when the task
 	// observes an image.
 	TunedForImages Preset
+	// TunedForVariants take the place of Tuned for instances whose spec names them.
+	TunedForVariants map[string]Preset
 
 	// Concurrent says that any number of instances can exist at once. It is not known
 	// of a user's environment, which may hold a simulator or a robot.

@@ -59,6 +59,7 @@ class Player:
             home = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_KEY, "home")
             data.qpos = model.key_qpos[max(home, 0)]
         data.qpos[self.positions] = self.home
+        data.qpos[self.positions] = self.home
         # Sunk into the floor, the robot's deepest contact is its lowest point.
         self.trunk.qpos[2] -= 10
         mujoco.mj_kinematics(model, data)

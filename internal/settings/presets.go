@@ -161,7 +161,7 @@ func tasksPreset(env string, spec envs.Spec) task.Preset {
 	if hasPicture(spec) && traits.TunedForImages.Settings != "" {
 		return traits.TunedForImages
 	}
-	return traits.Tuned
+	return cmp.Or(traits.TunedForVariants[spec.Variant], traits.Tuned)
 }
 
 // presetChanges returns a preset's changes to the defaults, for any environment with

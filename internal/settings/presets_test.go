@@ -12,6 +12,7 @@ func TestTasksBringTheirOwnTunedPresets(t *testing.T) {
 	vector := envs.Spec{Observation: envs.ObservationSpace{Size: 8}, Action: envs.Discrete(4)}
 	image := vector
 	image.Observation.Image = envs.ImageShape{Height: 84, Width: 84, Channels: 1}
+	biped := envs.Spec{Observation: vector.Observation, Action: envs.Box(2, -1, 1), Variant: "biped"}
 	for _, tt := range []struct {
 		env  string
 		spec envs.Spec
@@ -22,6 +23,7 @@ func TestTasksBringTheirOwnTunedPresets(t *testing.T) {
 		{"gym:ALE/Pong-v5", vector, "num-envs=8 lstm-hidden-size=off clip-reward=off"},
 		{"gym:CartPole-v1", vector, "total-timesteps=500000"},
 		{"Landmarks-v0", image, "total-timesteps=1000000 channels=16,16,16 lstm-hidden-size=64"},
+		{"Locomotion-v0", biped, "total-timesteps=20000000 activation=elu"},
 		{"Signal-v0", image, "total-timesteps=2000000 channels=16,16,16 encoder-size=64 lstm-hidden-size=off"},
 	} {
 		c, err := preset(tunedPreset, tt.env, tt.spec)

@@ -9,7 +9,14 @@ import (
 )
 
 // Figure is a shape in pixels, with y downwards and a pixel's centre at whole coordinates.
-type Figure envs.Shape
+type Figure struct {
+	From, To envs.Point
+	Radius   float64
+	// Corners is empty unless it is a polygon.
+	Corners []envs.Point
+	Color   envs.Color
+	Shade   float64
+}
 
 // Project yields a scene's shapes as they lie in a picture of some size. It leaves out those that are
 // nowhere, as after a simulation has diverged. A figure's corners are valid until the next.
@@ -25,8 +32,10 @@ func Project(scene *envs.Scene, size image.Point) iter.Seq[Figure] {
 		var corners []envs.Point
 		for _, s := range scene.Shapes {
 			corners = corners[:0]
-			for _, corner := range s.Corners {
-				corners = append(corners, place(corner))
+			if s.Polygon != nil {
+				for _, corner := range s.Polygon.Corners {
+					corners = append(corners, place(corner))
+				}
 			}
 			f := Figure{From: place(s.From), To: place(s.To), Radius: zoom * s.Radius, Corners: corners, Color: s.Color}
 			if s.Shade > 0 {

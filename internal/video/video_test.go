@@ -62,7 +62,7 @@ func TestAPolygonCoversItsAreaEitherWayRoundInItsShade(t *testing.T) {
 	for _, shade := range []float64{0, 0.5} {
 		slices.Reverse(corners)
 		covered := 0.0
-		for pixel := range slices.Chunk(drawn(envs.Shape{Corners: corners, Shade: shade}).Pix, 4) {
+		for pixel := range slices.Chunk(drawn(envs.Shape{Polygon: &envs.Polygon{Corners: corners}, Shade: shade}).Pix, 4) {
 			covered += float64(pixel[0]-paper[0]) / float64(inks[envs.Grey][0]-paper[0])
 		}
 		if want := (1 - shade) * area; math.Abs(covered/want-1) > 0.01 {
@@ -90,7 +90,7 @@ func TestShapesThatAreNowhereAreLeftOut(t *testing.T) {
 		if !bytes.Equal(drawn(envs.Shape{From: p, To: p, Radius: 1, Color: 200}).Pix, drawn().Pix) {
 			t.Errorf("a disc at %v shows", far)
 		}
-		if !bytes.Equal(drawn(envs.Shape{Corners: []envs.Point{{}, p}}).Pix, drawn().Pix) {
+		if !bytes.Equal(drawn(envs.Shape{Polygon: &envs.Polygon{Corners: []envs.Point{{}, p}}}).Pix, drawn().Pix) {
 			t.Errorf("a polygon with no area, and a corner at %v, shows", far)
 		}
 	}

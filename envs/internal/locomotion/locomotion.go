@@ -24,7 +24,12 @@ const (
 	// actionBound is the largest action, which is in units of the action scale.
 	actionBound = 4
 	timeLimit   = 1000
+	// maxPairs is the most contacts between links at once. A robot with more counts as fallen.
+	maxPairs = 12
 )
+
+// Biped is the [envs.Spec.Variant] of a robot with two legs, or one.
+const Biped = "biped"
 
 var up = physics.Vec{Z: 1}
 
@@ -61,7 +66,7 @@ func New(args *envs.Args) (envs.Env, error) {
 	t := &task{
 		robot:   r,
 		options: readOptions(args, r),
-		weights: readWeights(args, r),
+		weights: readWeights(args),
 		episode: newEpisode(r),
 		action:  make([]float64, len(r.joints)),
 		targets: make([]float32, len(r.model.Actuators)),
@@ -71,6 +76,7 @@ func New(args *envs.Args) (envs.Env, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.sim.MaxPairs = maxPairs
 	return t, nil
 }
 
@@ -94,13 +100,17 @@ func (t *task) Spec() envs.Spec {
 	for _, term := range terms {
 		stats = append(stats, rewardPrefix+term.name)
 	}
-	return envs.Spec{
+	spec := envs.Spec{
 		Observation: t.observationSpace(),
 		Action:      envs.Box(len(t.joints), -actionBound, actionBound),
 		TimeLimit:   timeLimit,
 		StepSeconds: controlPeriod,
 		Stats:       stats,
 	}
+	if t.isBiped() {
+		spec.Variant = Biped
+	}
+	return spec
 }
 
 func (t *task) Reset(seed uint64, out []envs.Outcome) error {
@@ -163,7 +173,7 @@ func (t *task) checkSpeeds() error {
 }
 
 func (t *task) hasFallen() bool {
-	return -t.motion.level.gravity.Z < math.Cos(t.fallTilt) || t.motion.height < t.fallHeight
+	return -t.motion.level.gravity.Z < math.Cos(t.fallTilt) || t.motion.height < t.fallHeight || t.sim.Tangled
 }
 
 // report adds the step's errors to the episode's, and writes its statistics so far.

@@ -35,7 +35,7 @@ var terms = []term{
 	{"collision", -1, (*task).collision},
 }
 
-func readWeights(args *envs.Args, r *robot) (weights []float64) {
+func readWeights(args *envs.Args) (weights []float64) {
 	for _, term := range terms {
 		weights = append(weights, args.Float(rewardPrefix+term.name, term.weight, math.Inf(-1), math.Inf(1)))
 	}
@@ -98,14 +98,15 @@ func (t *task) rhythm() (mean float64) {
 	return mean / float64(len(t.feet))
 }
 
-// footLift pays for feet that swing an eighth of a leg above the floor.
+// footLift pays for feet that swing a fifth of a leg above the floor, and less for lower or higher.
 func (t *task) footLift() (sum float64) {
 	if t.stands() {
 		return 0
 	}
+	target := t.legLength / 5
 	for i, time := range t.footTimes {
 		if time < 0 && -time <= t.swingTime {
-			sum += min(max(t.lift(i)/(t.legLength/6), 0), 1)
+			sum += max(0, 1-math.Abs(t.lift(i)-target)/target)
 		}
 	}
 	return sum / (float64(len(t.feet)) / 2)

@@ -25,18 +25,10 @@ type robot struct {
 	// steps is the number of time steps in a control period.
 	steps int
 
-	// home is the joints' positions when it stands on the floor.
-	home []float64
-	// upright takes z to the direction, in the trunk's frame, that is up at home.
-	upright physics.Quat
-	// height is that of the trunk at home, and legLength is from a leg's first joint to its sole.
-	height, legLength float64
+	stance
 	// weight is in newtons.
 	weight float64
-	feet   []foot
-	// otherGeoms are those that can touch the floor, and should not.
-	otherGeoms []int
-	joints     []drivenJoint
+	joints []drivenJoint
 
 	notes []string
 }
@@ -52,18 +44,17 @@ func loadFile(path string) (*mjcf.File, error) {
 // newRobot studies a file. Any gains that are given replace those that it would give torque motors.
 func newRobot(file *mjcf.File, given gains) (*robot, error) {
 	r := &robot{model: file.Model, tree: file.Model.Tree()}
-	if len(r.tree.Joints) == 0 || r.tree.Joints[0].Kind != physics.Free {
-		return nil, errors.New("the robot's trunk must have a free joint")
-	}
 	if r.model.Gravity.Z >= 0 {
 		return nil, errors.New("gravity must point down along z")
 	}
 	for _, phrase := range file.Simplified {
 		r.note("simplified: %s", phrase)
 	}
+	if !file.HasFloor {
+		r.note("the file has no floor, so one is added")
+	}
 	r.fitTimestep()
-	r.findHome(file.Keyframes)
-	if err := r.findFeet(); err != nil {
+	if err := r.findHome(file.Keyframes); err != nil {
 		return nil, err
 	}
 	if err := r.findDrivenJoints(given); err != nil {

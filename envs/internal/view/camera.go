@@ -104,6 +104,6 @@ func (c *Canvas) silhouette(points []vec, p paint) { c.fill(convexHull(c.project
 
 func (c *Canvas) fill(corners []envs.Point, p paint) {
 	if len(corners) >= 3 {
-		c.scene.Shapes = append(c.scene.Shapes, envs.Shape{Corners: corners, Color: p.color, Shade: p.shade})
+		c.scene.Shapes = append(c.scene.Shapes, envs.Shape{Polygon: &envs.Polygon{Corners: corners}, Color: p.color, Shade: p.shade})
 	}
 }

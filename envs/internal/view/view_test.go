@@ -18,9 +18,9 @@ func solidOf(geom physics.Geom, at physics.Pose, color envs.Color) Solid {
 func reachOf(shapes []envs.Shape, x, y float64) float64 {
 	reach := math.Inf(-1)
 	for _, s := range shapes {
-		points := s.Corners
-		if points == nil {
-			points = []envs.Point{s.From, s.To}
+		points := []envs.Point{s.From, s.To}
+		if s.Polygon != nil {
+			points = s.Polygon.Corners
 		}
 		for _, p := range points {
 			reach = max(reach, p.X*x+p.Y*y+s.Radius)
