@@ -111,7 +111,7 @@ func (s simplification) String() string {
 	if s.count == 1 {
 		return s.phrase
 	}
-	return fmt.Sprintf("%s (%d)", s.phrase, s.count)
+	return fmt.Sprintf("%s (%d cases)", s.phrase, s.count)
 }
 
 // simplify refuses a feature of an element, or else notes what the caller will do instead.

@@ -165,7 +165,7 @@ func TestWhatIsOnlyApproachedIsRefusedOrListed(t *testing.T) {
 		{
 			with("shin", `<geom type="box" size="1 1 1"/><geom type="cylinder" size="1 1"/>`),
 			`:13: <geom>: the built-in physics does not reproduce a contact of this box with <geom name="trunk">`,
-			"only capsules and spheres touch between links (2)",
+			"only capsules and spheres touch between links (2 cases)",
 		},
 		{with("shin", `<geom size="1" condim="4"/>`), "a condim above 3", "spinning or rolling"},
 		{with("shin", `<geom size="1" solimp="0.9 0.95 0.001 0.5 2.5"/>`), "power in solimp", "rounded"},

@@ -36,6 +36,7 @@ func advance(s *Sim, steps int, controls ...float32) {
 
 func TestEveryShapeComesToRestOnItsFlattestSide(t *testing.T) {
 	sides := physics.Vec{X: 0.2, Y: 0.1, Z: 0.05}
+	lying := physics.Turn(physics.Vec{Y: 1}, math.Pi/2)
 	var wedge []physics.Vec
 	for _, y := range []float64{-0.1, 0.1} {
 		wedge = append(wedge, physics.Vec{X: -0.2, Y: y, Z: -0.05}, physics.Vec{X: 0.2, Y: y, Z: -0.05})
@@ -43,9 +44,9 @@ func TestEveryShapeComesToRestOnItsFlattestSide(t *testing.T) {
 	}
 	for name, shape := range map[string]physics.Geom{
 		"sphere":    {Radius: 0.05},
-		"capsule":   {Radius: 0.05, HalfLength: 0.2, Rot: physics.Turn(physics.Vec{Y: 1}, math.Pi/2)},
+		"capsule":   {Radius: 0.05, HalfLength: 0.2, Rot: lying},
 		"disc":      {Shape: physics.Cylinder, Radius: 0.2, HalfLength: 0.05},
-		"roller":    {Shape: physics.Cylinder, Radius: 0.05, HalfLength: 0.2, Rot: physics.Turn(physics.Vec{Y: 1}, math.Pi/2)},
+		"roller":    {Shape: physics.Cylinder, Radius: 0.05, HalfLength: 0.2, Rot: lying},
 		"box":       {Shape: physics.Box, HalfSides: sides},
 		"ellipsoid": {Shape: physics.Ellipsoid, HalfSides: sides},
 		"hull":      {Shape: physics.Hull, Vertices: wedge},

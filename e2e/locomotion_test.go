@@ -8,9 +8,13 @@ import (
 	"testing"
 )
 
+const quadruped = "envs/internal/locomotion/quadruped.xml"
+
+var walking = task{env: "Locomotion-v0", steps: "4M"}
+
 func TestTheExamplePlaysAnExportedRobotAsWeDo(t *testing.T) {
 	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
-	servos := string(readFile(t, inCheckout("envs/internal/locomotion/quadruped.xml")))
+	servos := string(readFile(t, inCheckout(quadruped)))
 	motors := strings.NewReplacer(
 		`<position kp="30" kv="0.6" forcerange="-25 25" inheritrange="1"/>`, `<motor gear="5" ctrlrange="-5 5"/>`,
 		"<position ", "<motor ",
@@ -40,5 +44,33 @@ func TestTheExamplePlaysAnExportedRobotAsWeDo(t *testing.T) {
 				t.Errorf("the example printed\n%s", played)
 			}
 		})
+	}
+}
+
+// expectWalks has real MuJoCo judge a checkpoint of the task's own quadruped, under five commands.
+func expectWalks(t *testing.T, checkpoint string) {
+	t.Helper()
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	ppotui(t, "export "+checkpoint+" --onnx policy.onnx")
+	table := output(t, "python", inCheckout("bench/locomotion.py"), "judge", "policy.onnx", inCheckout(quadruped))
+	t.Log("\n" + table)
+	if strings.Count(table, " pass") != 5 {
+		t.Error("it does not follow every command")
+	}
+}
+
+func TestAStoredQuadrupedWalksInMuJoCo(t *testing.T) {
+	sandbox(t)
+	stored := storedPolicy(t, walking.env)
+	expectSameSettings(t, stored, walking.train(t, "1"))
+	expectWalks(t, stored)
+}
+
+func TestLongTheQuadrupedLearnsToWalkInMuJoCo(t *testing.T) {
+	sandbox(t)
+	trained := walking.train(t, walking.steps)
+	expectWalks(t, trained)
+	if storing(t) {
+		storePolicy(t, walking.env, trained)
 	}
 }
