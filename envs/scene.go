@@ -27,7 +27,7 @@ type Shape struct {
 	From, To Point
 	Radius   float64
 	Color    Color
-	Polygon *Polygon
+	Polygon  *Polygon
 	// Shade fades the colour towards the background's, from 0 to 1. A terminal, which has
 	// few colours, leaves out a shape whose shade is above 0.6.
 	Shade float64

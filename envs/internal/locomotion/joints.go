@@ -61,6 +61,7 @@ func (r *robot) findDrivenJoints(given gains) error {
 		return errors.New("kp and kd are for torque motors, and this robot's file gives its servos their own")
 	}
 	r.model.Actuators = append(servos, others...)
+	r.typicalGain = medianGain(r.joints)
 	r.noteActuators(motors, len(others))
 	return nil
 }
@@ -128,12 +129,12 @@ func (r *robot) gainsFor(motor physics.Actuator, inertia float64, given gains) g
 
 // suitableActionScale returns the change of target that gives a typical joint the stance torque, within reason.
 func (r *robot) suitableActionScale() float64 {
-	var stiffnesses []float64
-	for _, j := range r.joints {
-		stiffnesses = append(stiffnesses, j.kp)
-	}
-	slices.Sort(stiffnesses)
-	return rounded(min(max(r.stanceTorque()/stiffnesses[len(stiffnesses)/2], 0.25), 0.5))
+	return rounded(min(max(r.stanceTorque()/r.typicalGain, 0.25), 0.5))
+}
+
+func medianGain(joints []drivenJoint) float64 {
+	byGain := func(a, b drivenJoint) int { return cmp.Compare(a.kp, b.kp) }
+	return slices.SortedFunc(slices.Values(joints), byGain)[len(joints)/2].kp
 }
 
 // rounded keeps two digits of a positive number, so that it is easy to copy to a robot.

@@ -165,12 +165,13 @@ func (t *task) actionRate() (sum float64) {
 	return sum
 }
 
-// torque is in units of the stance torque.
+// torque is in units of the stance torque, or of what a small step takes if the joints are stiffer than that.
 func (t *task) torque() (sum float64) {
 	for _, torque := range t.sim.MotorForces {
 		sum += square(torque)
 	}
-	return sum / square(t.stanceTorque())
+	const smallStep = 0.2 // radians
+	return sum / square(max(t.stanceTorque(), smallStep*t.typicalGain))
 }
 
 // limitExcess is how far the joints are into the ends of their ranges.

@@ -182,6 +182,7 @@ func (l *loader) checkContacts() {
 		l.root.fail("a <flag> turns contacts off, so the robot cannot stand")
 	}
 	if hasFriction && l.options.cone == "elliptic" {
+		l.file.Elliptic = true
 		l.simplify(l.options.setBy["cone"], "elliptic friction cones", "elliptic friction cones are pyramids")
 	}
 }
