@@ -60,7 +60,7 @@ func (r *robot) findDrivenJoints(given gains) error {
 	if len(motors) == 0 && given != (gains{}) {
 		return errors.New("kp and kd are for torque motors, and this robot's file gives its servos their own")
 	}
-	r.model.Actuators = append(servos, others...)
+	r.model.Actuators = slices.Concat(servos, others)
 	r.typicalGain = medianGain(r.joints)
 	r.noteActuators(motors, len(others))
 	return nil

@@ -114,7 +114,7 @@ func (t *task) Spec() envs.Spec {
 }
 
 func (t *task) Reset(seed uint64, out []envs.Outcome) error {
-	t.episode.reset(seed)
+	t.reset(seed)
 	t.drawRobot()
 	t.setDown()
 	t.nextCommand()
@@ -191,7 +191,8 @@ func (t *task) report(stats []float64) {
 func (t *task) Joints() (qpos, qvel []float64) { return t.sim.Qpos, t.sim.Qvel }
 
 func (t *task) Notes() []string {
-	found := fmt.Sprintf("the robot weighs %.3g kg, stands %.2g m tall on %s, and has %s",
-		t.weight/-t.model.Gravity.Z, t.height, format.Plural(len(t.feet), "leg"), format.Plural(len(t.joints), "driven joint"))
+	mass := t.weight / -t.model.Gravity.Z
+	legs, joints := format.Plural(len(t.feet), "leg"), format.Plural(len(t.joints), "driven joint")
+	found := fmt.Sprintf("the robot weighs %.3g kg, stands %.2g m tall on %s, and has %s", mass, t.height, legs, joints)
 	return append([]string{found}, t.notes...)
 }

@@ -231,7 +231,8 @@ func TestTheRewardIsItsTermsSum(t *testing.T) {
 	before := slices.Clone(tr.out[0].Stats[3:])
 	tr.play(1)
 	step := floats.SubTo(before, tr.out[0].Stats[3:], before)
-	if got := tr.out[0].Reward; math.Abs(got-floats.Sum(step)) > 1e-12 || math.Abs(tr.stat("reward_alive")-51*0.02*7) > 1e-9 {
+	got := tr.out[0].Reward
+	if math.Abs(got-floats.Sum(step)) > 1e-12 || math.Abs(tr.stat("reward_alive")-51*0.02*7) > 1e-9 {
 		t.Errorf("the reward is %v, of the terms %v", got, step)
 	}
 

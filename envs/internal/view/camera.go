@@ -104,6 +104,7 @@ func (c *Canvas) silhouette(points []vec, p paint) { c.fill(convexHull(c.project
 
 func (c *Canvas) fill(corners []envs.Point, p paint) {
 	if len(corners) >= 3 {
-		c.scene.Shapes = append(c.scene.Shapes, envs.Shape{Polygon: &envs.Polygon{Corners: corners}, Color: p.color, Shade: p.shade})
+		polygon := &envs.Polygon{Corners: corners}
+		c.scene.Shapes = append(c.scene.Shapes, envs.Shape{Polygon: polygon, Color: p.color, Shade: p.shade})
 	}
 }

@@ -266,7 +266,10 @@ func TestAShadedPolygonHasFewerDotsAndHidesWhatIsBehind(t *testing.T) {
 		// The view lies within the squares, so that their edges do not show.
 		scene := &envs.Scene{
 			Min: envs.Point{X: 0.4, Y: 0.4}, Max: envs.Point{X: 0.6, Y: 0.6},
-			Shapes: []envs.Shape{{Polygon: &envs.Polygon{Corners: square}}, {Polygon: &envs.Polygon{Corners: square}, Shade: shade}},
+			Shapes: []envs.Shape{
+				{Polygon: &envs.Polygon{Corners: square}},
+				{Polygon: &envs.Polygon{Corners: square}, Shade: shade},
+			},
 		}
 		if got := draw(2, 1, func(a screen.Area) { DrawScene(a, scene) }); got != want {
 			t.Errorf("the shade %v gives %s, want %s", shade, got, want)
