@@ -60,10 +60,8 @@ def open_spec(xml_file: Path) -> mujoco.MjSpec:
     return spec
 
 
-def converged_model(xml_file: Path, simplified: bool) -> mujoco.MjModel:
+def converged_model(xml_file: Path) -> mujoco.MjModel:
     spec = open_spec(xml_file)
-    if simplified:
-        spec.option.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
     spec.option.solver = mujoco.mjtSolver.mjSOL_NEWTON
     spec.option.iterations = spec.option.ls_iterations = 200
     spec.option.tolerance = 1e-15
@@ -95,7 +93,8 @@ def is_simplified(model: mujoco.MjModel, contact: mujoco.MjContact) -> bool:
     if first == mujoco.mjtGeom.mjGEOM_PLANE:
         return bool(second == mujoco.mjtGeom.mjGEOM_MESH)
     is_scenery = any(model.body_weldid[model.geom_bodyid[geom]] == 0 for geom in contact.geom)
-    return is_scenery or not {first, second} <= ROUND or contact.dim > 3
+    most_dimensions = 1 if model.opt.cone == mujoco.mjtCone.mjCONE_ELLIPTIC else 3
+    return is_scenery or not {first, second} <= ROUND or contact.dim > most_dimensions
 
 
 def play(model: mujoco.MjModel, efforts: tuple[float, ...]) -> Iterator[tuple[Step, bool]]:
@@ -136,7 +135,7 @@ def record(
     efforts: tuple[float, ...] = EFFORTS,
 ) -> Recording:
     """Play some steps, and write one in every few of them to a path."""
-    model = converged_model(xml_file, simplified)
+    model = converged_model(xml_file)
     played = [step for step, _ in zip(play(model, efforts), range(steps), strict=False)]
     chosen = played[every - 1 :: every]
     kept = [step for step, differs in chosen if not (simplified and differs)]

@@ -55,9 +55,6 @@ func newRobot(file *mjcf.File, given gains) (*robot, error) {
 	if !file.HasFloor {
 		r.note("the file has no floor, so one is added")
 	}
-	if file.Elliptic {
-		r.stiffenSpinning()
-	}
 	r.fitTimestep()
 	if err := r.findHome(file.Keyframes); err != nil {
 		return nil, err
@@ -70,14 +67,6 @@ func newRobot(file *mjcf.File, given gains) (*robot, error) {
 
 func (r *robot) note(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
-}
-
-// stiffenSpinning has the pyramids resist a foot's spin about as elliptic cones would. In a
-// pyramid a foot that rolls has little friction left for that, so a policy would learn to turn too weakly.
-func (r *robot) stiffenSpinning() {
-	for i := range r.model.Contacts {
-		r.model.Contacts[i].Surface.Spinning *= 2
-	}
 }
 
 // fitTimestep shortens the time step, if a whole number of them does not make a control period.

@@ -162,13 +162,14 @@ func (l *loader) addFloor() {
 
 func (l *loader) checkContacts() {
 	onFloor, betweenLinks := 0, 0
-	hasFriction := false
+	l.file.Model.Elliptic = l.options.cone == "elliptic"
+	rubsItself := false
 	for _, c := range l.contacts {
-		hasFriction = hasFriction || c.surface.Dimensions > 1
 		if c.a == l.floor {
 			onFloor++
 		} else {
 			betweenLinks++
+			rubsItself = rubsItself || c.surface.Dimensions > 1
 		}
 		const advice = "; use contype and conaffinity to leave some out"
 		if onFloor > MaxFloorContacts {
@@ -181,8 +182,8 @@ func (l *loader) checkContacts() {
 	if l.options.lacks("contact") && l.fidelity == Simplified {
 		l.root.fail("a <flag> turns contacts off, so the robot cannot stand")
 	}
-	if hasFriction && l.options.cone == "elliptic" {
-		l.file.Elliptic = true
-		l.simplify(l.options.setBy["cone"], "elliptic friction cones", "elliptic friction cones are pyramids")
+	if rubsItself && l.file.Model.Elliptic {
+		const what = "elliptic friction cones between links"
+		l.simplify(l.options.setBy["cone"], what, what+" are pyramids")
 	}
 }

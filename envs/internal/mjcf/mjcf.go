@@ -49,8 +49,6 @@ type File struct {
 	ControlRanges []physics.Range
 	// HasFloor says that the file has a level plane that something can touch.
 	HasFloor bool
-	// Elliptic says that the file's friction cones are, and so that the model's pyramids stand in for them.
-	Elliptic bool
 	// Simplified has a phrase for each kind of thing that was simplified.
 	Simplified []string
 

@@ -158,7 +158,12 @@ const cube = `<asset><mesh name="cube" scale="0.1 0.1 0.1"
 func TestWhatIsOnlyApproachedIsRefusedOrListed(t *testing.T) {
 	const crossbar = `<geom type="capsule" size="0.02 0.1" zaxis="0 1 0"/>`
 	for _, c := range []struct{ text, refusal, simplification string }{
-		{with("top", `<option cone="elliptic"/>`), ":2: <option>", "elliptic friction cones are pyramids"},
+		{with("top", `<option cone="elliptic"/>`), ":2: <option>", "cones between links are pyramids"},
+		{
+			with("top", `<option cone="elliptic"/><default><geom conaffinity="0"/></default>`+
+				`<contact><pair geom1="foot" geom2="floor" solreffriction="0.05 1"/></contact>`),
+			"solreffriction", "friction is as soft",
+		},
 		{with("top", `<option noslip_iterations="3"/>`), "noslip", "the noslip solver is off"},
 		{with("top", `<option integrator="implicit"/>`), "implicit", "the integrator is implicitfast"},
 		{with("top", `<option integrator="implicitfast" density="1"/>`), "a fluid", "drag is integrated explicitly"},

@@ -74,19 +74,32 @@ func (l *loader) combine(a, b *geom) physics.Surface {
 }
 
 // pairSettings holds the attributes of a <pair>, which takes nothing from its geoms.
-type pairSettings struct{ surfaceSettings }
+type pairSettings struct {
+	surfaceSettings
+	// frictionSoftness is solreffriction, which only elliptic cones use, and only if it is not 0.
+	frictionSoftness []float64
+}
 
-func defaultPair() pairSettings { return pairSettings{defaultSurface(1, 1, 0.005, 0.0001, 0.0001)} }
+func defaultPair() pairSettings {
+	return pairSettings{surfaceSettings: defaultSurface(1, 1, 0.005, 0.0001, 0.0001)}
+}
 
 func (s *pairSettings) read(e *element) {
 	s.surfaceSettings.read(e, len(s.friction))
-	e.finish("name", "solreffriction") // That one is for elliptic cones alone.
+	if given := e.list("solreffriction"); len(given) > 0 {
+		s.frictionSoftness = given
+	}
+	e.finish("name")
 }
 
 func (s *pairSettings) surface(e *element) physics.Surface {
 	f := s.friction
 	if s.dimensions >= 3 && f[0] != f[1] || s.dimensions == 6 && f[3] != f[4] {
 		e.loader.simplify(e, "friction that differs by direction", "friction is the same in every direction")
+	}
+	isSet := func(x float64) bool { return x != 0 }
+	if s.dimensions > 1 && e.loader.options.cone == "elliptic" && slices.ContainsFunc(s.frictionSoftness, isSet) {
+		e.loader.simplify(e, "solreffriction", "friction is as soft as its contact")
 	}
 	return s.resolve(e, (f[0]+f[1])/2, f[2], (f[3]+f[4])/2)
 }

@@ -25,7 +25,7 @@ func (f Filter) Admits(other Filter) bool {
 // Surface is how a geom behaves in contact, or how a contact does.
 type Surface struct {
 	// Dimensions is MuJoCo's condim. With 1 a contact only pushes. 3 adds friction against
-	// sliding, 4 against spinning too, and 6 against rolling too. The cone is a pyramid.
+	// sliding, 4 against spinning too, and 6 against rolling too.
 	Dimensions                 int
 	Sliding, Spinning, Rolling float64
 	// Margin is the gap at which contact begins.

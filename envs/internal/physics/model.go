@@ -37,6 +37,9 @@ type Model struct {
 	FloorHeight float64
 	// Contacts lists all that can touch. See [Model.PairGeoms].
 	Contacts []Contact
+	// Elliptic makes the floor's cones of friction elliptic. Otherwise they are pyramids, as they
+	// always are between links.
+	Elliptic bool
 	// ImpedanceRatio is MuJoCo's impratio, which hardens contacts that have friction. 0 means 1.
 	ImpedanceRatio float64
 }

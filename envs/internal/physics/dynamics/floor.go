@@ -2,6 +2,7 @@ package dynamics
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/ppotui/ppotui/envs/internal/lanes"
 	"github.com/ppotui/ppotui/envs/internal/physics"
@@ -13,19 +14,40 @@ type floorGeom struct {
 	margin float64
 	// These are the coefficients of friction.
 	sliding, spinning, rolling value
-	spring                     spring
-	contacts                   []*floorContact
+	// coneSlope is an elliptic cone's slope, over its sliding friction.
+	coneSlope float64
+	spring    spring
+	contacts  []*floorContact
 
 	// near is true where it may touch. Its contacts can be used only in an If on that.
 	near mask
 }
 
-// floorContact is one point of a geom against the floor. It has a row for each edge of its
-// friction pyramid, or without friction one row.
+// floorContact is one point of a geom against the floor.
 type floorContact struct {
-	pyramid
-	rows     []row
 	touching mask
+	// These can be used only in an If on touching.
+	point vec
+	contact
+}
+
+// contact is a [pyramid] or a [cone]. The accelerations that it takes are its link's, once solved.
+type contact interface {
+	place(contactPlace)
+	// asInertia returns what it adds to its link, as it is guessed to act.
+	asInertia() (inertia, twist)
+	// check returns where the guess is wrong, and changes it there if flips is set.
+	check(accel twist, flips mask) mask
+	solvedLoad(accel twist) twist
+	terms(accel twist) []term
+}
+
+// contactPlace is where a geom touches the floor, with its link's velocity and what its spring gives.
+type contactPlace struct {
+	geom              *floorGeom
+	point             vec
+	velocity          twist
+	weight, restAccel value
 }
 
 // frictionOf returns a coefficient of friction at the program's scale.
@@ -34,8 +56,8 @@ func frictionOf(coefficient float64, scale value) value {
 	return scale.Scale(max(coefficient, least))
 }
 
-// contactSpring returns a contact's spring, given the sum of its two bodies' inverse weights.
-func (r *Robot) contactSpring(s physics.Surface, sliding, invWeight value) spring {
+// pyramidSpring returns a contact's spring, given the sum of its two bodies' inverse weights.
+func (r *Robot) pyramidSpring(s physics.Surface, sliding, invWeight value) spring {
 	if s.Dimensions > 1 {
 		square := sliding.Square()
 		invWeight = invWeight.Mul(square.Shift(1)).Mul(square.Scale(2 / cmp.Or(r.model.ImpedanceRatio, 1)))
@@ -56,9 +78,15 @@ func (r *Robot) planFloorContacts(frictionScale value) {
 			spinning: frictionOf(surface.Spinning, frictionScale),
 			rolling:  frictionOf(surface.Rolling, frictionScale),
 		}
-		f.spring = r.contactSpring(surface, f.sliding, g.body.invWeight)
+		f.spring = r.pyramidSpring(surface, f.sliding, g.body.invWeight)
+		newContact := func() contact { return newPyramid(r.g, surface.Dimensions) }
+		if r.model.Elliptic && surface.Dimensions > 1 {
+			f.spring = newSpring(surface.Softness, r.model.Timestep, g.body.invWeight)
+			f.coneSlope = 1 / math.Sqrt(cmp.Or(r.model.ImpedanceRatio, 1))
+			newContact = func() contact { return newCone(r.g, surface.Dimensions) }
+		}
 		for range g.lowPointCount() {
-			f.contacts = append(f.contacts, &floorContact{rows: newRows(r.g, edgeCount(surface.Dimensions))})
+			f.contacts = append(f.contacts, &floorContact{contact: newContact()})
 		}
 		g.body.link.floor = append(g.body.link.floor, f)
 	}
@@ -91,33 +119,12 @@ func (r *Robot) collideGeom(f *floorGeom, floor value) {
 		c.touching = low.height.Less(floor.Shift(low.radius + f.margin))
 		r.g.If(c.touching, func() {
 			gap := low.height.Sub(floor).Shift(-low.radius)
-			point := low.locate()
-			point.z = floor.Add(gap.Scale(0.5)) // midway between the surfaces
-			c.pyramid = f.pyramidAt(point, len(c.rows))
+			c.point = low.locate()
+			c.point.z = floor.Add(gap.Scale(0.5)) // midway between the surfaces
 			weight, restAccel := f.spring.at(gap.Neg().Shift(f.margin))
-			for i, speed := range c.alongEdges(l.velocity) {
-				c.rows[i].weight, c.rows[i].reference = weight, f.spring.reference(restAccel, speed)
-			}
+			c.place(contactPlace{f, c.point, l.velocity, weight, restAccel})
 		})
 	}
-}
-
-// pyramidAt returns the pyramid at a point. A capsule's is turned to its projection on the floor.
-func (f *floorGeom) pyramidAt(point vec, edges int) pyramid {
-	first := identity.y
-	if f.Shape == physics.Capsule {
-		projection := f.body.link.frame.times(f.half).level()
-		// A quarter turn gives the same pyramid, so one that stays along an axis need not be turned.
-		if !isZero(projection.x) && !isZero(projection.y) {
-			length := projection.length()
-			isTilted := lanes.Const(1e-15 * f.HalfLength).Less(length)
-			first = choose(isTilted, projection.scale(length.Inverse()), first)
-		}
-	}
-	second := identity.z.cross(first)
-	slides := []vec{first.scale(f.sliding), second.scale(f.sliding)}
-	spins := []vec{{z: f.spinning}, first.scale(f.rolling), second.scale(f.rolling)}
-	return newPyramid(point, identity.z, slides, spins, edges)
 }
 
 // eachFloorContact traces body for each of a link's contacts, in the lanes where it touches.
@@ -140,18 +147,9 @@ func (r *Robot) addFloorContacts(l *link, m inertia, load twist) (inertia, twist
 	}
 	inertias, loads := newCells(r.g, m.values()), newCells(r.g, load.values())
 	r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) {
-		weights, forces := make([]value, len(c.rows)), make([]value, len(c.rows))
-		for i := range c.rows {
-			weights[i] = c.rows[i].activeWeight()
-			forces[i] = weights[i].Mul(c.rows[i].reference)
-		}
-		inertias.add(c.inertia(weights).values())
-		loads.add(c.load(forces).values())
+		extraInertia, extraLoad := c.asInertia()
+		inertias.add(extraInertia.values())
+		loads.add(extraLoad.values())
 	})
 	return inertiaOf(inertias.get()), twistOf(loads.get())
-}
-
-// solvedLoad returns the contact's load on its link, once the system is solved.
-func (c *floorContact) solvedLoad(l *link) twist {
-	return c.load(forcesOf(c.rows, c.alongEdges(l.accel)))
 }

@@ -11,6 +11,16 @@ import "github.com/ppotui/ppotui/envs/internal/lanes"
 //
 //	Σ J·Δ·(λ − the true force at J·a)
 
+// term is one constraint's part of the cost, along the step to a guess's solution.
+type term interface {
+	// aim finds the step. If isFirst is set there is nowhere to start from, so it starts at the end.
+	aim(isFirst mask)
+	// derivatives returns its parts of the cost's first two, at a share of the step.
+	derivatives(share value) (slope, curvature value)
+	// advance takes a share of the step, and makes the guess that is right there.
+	advance(share value)
+}
+
 // constraint is a row or a dry friction. Its methods take its J·a.
 type constraint interface {
 	// guessedForce is linear, and equals force where the guess is right.
@@ -40,52 +50,63 @@ func (p *iterate) at(share value) (along, blended value) {
 	return p.along.Get().Plus(share, p.alongStep), p.blended.Get().Plus(share, p.blendedStep)
 }
 
-// eachConstraint traces body for every constraint, in the lanes where it may act. It gives it
-// the solved J·a.
-func (r *Robot) eachConstraint(body func(c constraint, solved value)) {
-	for _, d := range r.dofs {
-		if d.limit != nil {
-			body(&d.limit.row, d.limit.along(d))
-		}
-		if d.dry != nil {
-			body(d.dry, d.accel)
-		}
-	}
-	eachRow := func(rows []row, solved []value) {
-		for i := range rows {
-			body(&rows[i], solved[i])
-		}
-	}
-	for _, l := range r.links {
-		r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) { eachRow(c.rows, c.alongEdges(l.accel)) })
-	}
-	for _, s := range r.pairSlots {
-		r.g.If(s.used, func() { eachRow(s.rows, s.along(r.links)) })
-	}
+func (p *iterate) aim(isFirst mask, solved, force value) {
+	p.along.Set(isFirst.Select(solved, p.along.Get()))
+	p.blended.Set(isFirst.Select(force, p.blended.Get()))
+	p.alongStep, p.blendedStep = solved.Sub(p.along.Get()), force.Sub(p.blended.Get())
 }
 
-// newtonStep moves towards the solution of a wrong guess, and guesses again. The first
-// step of a solve has nowhere to start from, and goes all the way.
-func (r *Robot) newtonStep(isFirst mask) {
-	r.eachConstraint(func(c constraint, solved value) {
-		p, force := c.progress(), c.guessedForce(solved)
-		p.along.Set(isFirst.Select(solved, p.along.Get()))
-		p.blended.Set(isFirst.Select(force, p.blended.Get()))
-		p.alongStep, p.blendedStep = solved.Sub(p.along.Get()), force.Sub(p.blended.Get())
+// advance takes a share of the step, and returns J·a there.
+func (p *iterate) advance(share value) value {
+	along, blended := p.at(share)
+	p.along.Set(along)
+	p.blended.Set(blended)
+	return along
+}
+
+// scalarTerm is a constraint's term, given its solved J·a.
+type scalarTerm struct {
+	constraint
+	solved value
+}
+
+func (t scalarTerm) aim(isFirst mask)    { t.progress().aim(isFirst, t.solved, t.guessedForce(t.solved)) }
+func (t scalarTerm) advance(share value) { t.guessFrom(t.progress().advance(share)) }
+
+func (t scalarTerm) derivatives(share value) (slope, curvature value) {
+	p := t.progress()
+	along, blended := p.at(share)
+	slope = p.alongStep.Mul(blended.Sub(t.force(along)))
+	return slope, p.alongStep.Mul(p.blendedStep.Plus(t.stiffness(along), p.alongStep))
+}
+
+// eachTerm traces body for every constraint's term, in the lanes where it may act.
+func (r *Robot) eachTerm(body func(term)) {
+	for _, d := range r.dofs {
+		if d.limit != nil {
+			body(scalarTerm{&d.limit.row, d.limit.along(d)})
+		}
+		if d.dry != nil {
+			body(scalarTerm{d.dry, d.accel})
+		}
+	}
+	r.eachContact(func(c contact, accel twist) {
+		for _, t := range c.terms(accel) {
+			body(t)
+		}
 	})
+}
+
+// newtonStep moves towards the solution of a wrong guess, and guesses again.
+func (r *Robot) newtonStep(isFirst mask) {
+	r.eachTerm(func(t term) { t.aim(isFirst) })
 	share := r.g.Cell(one)
 	r.g.If(isFirst.Not(), func() { r.searchLine(share) })
-	r.eachConstraint(func(c constraint, _ value) {
-		p := c.progress()
-		along, blended := p.at(share.Get())
-		p.along.Set(along)
-		p.blended.Set(blended)
-		c.guessFrom(along)
-	})
+	r.eachTerm(func(t term) { t.advance(share.Get()) })
 }
 
 // searchLine finds the share of the step, from 0 to 1, at which the cost is least. The slope is
-// made of straight pieces, so it follows those to their roots, and bisects where that leaves its bracket.
+// mostly made of straight pieces, so it follows those to their roots, and bisects where that leaves its bracket.
 func (r *Robot) searchLine(share lanes.Cell) {
 	const resolution, mostTrials = 1e-6, 40
 	g := r.g
@@ -111,11 +132,10 @@ func (r *Robot) searchLine(share lanes.Cell) {
 // costAt returns the cost's first two derivatives, at a share of the step.
 func (r *Robot) costAt(share value) (slope, curvature value) {
 	slopes, curvatures := r.g.Cell(zero), r.g.Cell(zero)
-	r.eachConstraint(func(c constraint, _ value) {
-		p := c.progress()
-		along, blended := p.at(share)
-		slopes.Add(p.alongStep.Mul(blended.Sub(c.force(along))))
-		curvatures.Add(p.alongStep.Mul(p.blendedStep.Plus(c.stiffness(along), p.alongStep)))
+	r.eachTerm(func(t term) {
+		slope, curvature := t.derivatives(share)
+		slopes.Add(slope)
+		curvatures.Add(curvature)
 	})
 	return slopes.Get(), curvatures.Get()
 }

@@ -59,7 +59,7 @@ func (r *Robot) planPairs(frictionScale value, slots int) {
 		if c.Surface.Dimensions > 1 {
 			p.friction = frictionOf(c.Surface.Sliding, frictionScale)
 		}
-		p.spring = r.contactSpring(c.Surface, p.friction, a.body.invWeight.Add(b.body.invWeight))
+		p.spring = r.pyramidSpring(c.Surface, p.friction, a.body.invWeight.Add(b.body.invWeight))
 		r.addToGroup(p)
 		count++
 		dimensions = max(dimensions, c.Surface.Dimensions)
@@ -68,7 +68,7 @@ func (r *Robot) planPairs(frictionScale value, slots int) {
 		group.bound()
 	}
 	for range min(slots, count) {
-		r.pairSlots = append(r.pairSlots, &pairSlot{rows: newRows(r.g, edgeCount(dimensions))})
+		r.pairSlots = append(r.pairSlots, &pairSlot{pyramid: newPyramid(r.g, dimensions)})
 	}
 }
 

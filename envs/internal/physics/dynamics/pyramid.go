@@ -1,20 +1,86 @@
 package dynamics
 
-// pyramid is a contact's cone of friction. Its edges are a unit force along the normal, plus and
-// then minus each of the slides and the spins. With none of those, its one edge is the normal.
+import (
+	"github.com/ppotui/ppotui/envs/internal/lanes"
+	"github.com/ppotui/ppotui/envs/internal/physics"
+)
+
+// pyramid is a contact with a row for each edge of its cone of friction. The edges are a unit force
+// along the normal, plus and then minus each of the slides and the spins. With none of those, its
+// one edge is the normal.
 type pyramid struct {
+	rows          []row
 	point, normal vec
 	// slides are forces, and spins are torques. Each is as long as its coefficient of friction.
 	slides, spins []vec
 }
 
-// edgeCount returns the number of edges of a contact with so many dimensions.
-func edgeCount(dimensions int) int { return max(1, 2*(dimensions-1)) }
+func newPyramid(g *lanes.Graph, dimensions int) *pyramid {
+	p := &pyramid{}
+	for range max(1, 2*(dimensions-1)) {
+		p.rows = append(p.rows, newRow(g))
+	}
+	return p
+}
 
-// newPyramid keeps the slides, and then the spins, that make some number of edges.
-func newPyramid(point, normal vec, slides, spins []vec, edges int) pyramid {
-	slides = slides[:min(edges/2, len(slides))]
-	return pyramid{point, normal, slides, spins[:edges/2-len(slides)]}
+// span keeps as many of the slides, and then of the spins, as it has rows for.
+func (p *pyramid) span(point, normal vec, slides, spins []vec) {
+	pairs := len(p.rows) / 2
+	p.point, p.normal = point, normal
+	p.slides = slides[:min(pairs, len(slides))]
+	p.spins = spins[:pairs-len(p.slides)]
+}
+
+// place turns a capsule's pyramid to its projection on the floor.
+func (p *pyramid) place(at contactPlace) {
+	f, first := at.geom, identity.y
+	if f.Shape == physics.Capsule {
+		projection := f.body.link.frame.times(f.half).level()
+		// A quarter turn gives the same pyramid, so one that stays along an axis need not be turned.
+		if !isZero(projection.x) && !isZero(projection.y) {
+			length := projection.length()
+			isTilted := lanes.Const(1e-15 * f.HalfLength).Less(length)
+			first = choose(isTilted, projection.scale(length.Inverse()), first)
+		}
+	}
+	second := identity.z.cross(first)
+	slides := []vec{first.scale(f.sliding), second.scale(f.sliding)}
+	spins := []vec{{z: f.spinning}, first.scale(f.rolling), second.scale(f.rolling)}
+	p.span(at.point, identity.z, slides, spins)
+	for i, speed := range p.alongEdges(at.velocity) {
+		p.rows[i].weight, p.rows[i].reference = at.weight, f.spring.reference(at.restAccel, speed)
+	}
+}
+
+func (p *pyramid) asInertia() (inertia, twist) {
+	var weights, forces []value
+	for i := range p.rows {
+		weights = append(weights, p.rows[i].activeWeight())
+		forces = append(forces, weights[i].Mul(p.rows[i].reference))
+	}
+	return p.inertia(weights), p.load(forces)
+}
+
+func (p *pyramid) check(accel twist, flips mask) (wrong mask) {
+	for i, along := range p.alongEdges(accel) {
+		wrong = wrong.Or(p.rows[i].check(along, lanes.Bool(true), flips))
+	}
+	return wrong
+}
+
+func (p *pyramid) solvedLoad(accel twist) twist {
+	var forces []value
+	for i, along := range p.alongEdges(accel) {
+		forces = append(forces, p.rows[i].force(along))
+	}
+	return p.load(forces)
+}
+
+func (p *pyramid) terms(accel twist) (terms []term) {
+	for i, along := range p.alongEdges(accel) {
+		terms = append(terms, scalarTerm{&p.rows[i], along})
+	}
+	return terms
 }
 
 // alongEdges returns each edge's part of a velocity or an acceleration.

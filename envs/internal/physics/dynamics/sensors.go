@@ -100,7 +100,7 @@ func (r *Robot) footholds(groups [][]int) (readings []value) {
 			for _, l := range r.links {
 				r.eachFloorContact(l, func(f *floorGeom, c *floorContact) {
 					if slices.Contains(group, slices.Index(r.geoms, f.geom)) {
-						force := c.solvedLoad(l).linear.z
+						force := c.solvedLoad(l.accel).linear.z
 						sums.add([]value{force, force.Mul(l.velocity.at(c.point).level().length())})
 					}
 				})

@@ -9,12 +9,10 @@ import (
 // pairSlot is one contact between two links. A robot has many pairs and few of them touch, so
 // each lane gathers its own into a few slots. Which links a slot joins differs from lane to lane.
 type pairSlot struct {
-	// It has four rows if any pair has friction, and otherwise one.
-	rows []row
 	used mask
-	// These, and the rows' values, can be used only in an If on used. The pyramid's
-	// loads are on b, and the opposite ones are on a.
-	pyramid
+	// These can be used only in an If on used. The pyramid has four rows if any pair has friction.
+	// Its loads are on b, and the opposite ones are on a.
+	*pyramid
 	bodies [2]value
 	// signs has, for each link, 1 if it is b's, −1 if it is a's, and otherwise 0.
 	signs []value
@@ -53,7 +51,7 @@ func (s *pairSlot) fill(record pairRecord, links []*link) {
 
 	first, second := tangentsOf(record.normal)
 	slides := []vec{first.scale(record.friction), second.scale(record.friction)}
-	s.pyramid = newPyramid(record.point, record.normal, slides, nil, len(s.rows))
+	s.span(record.point, record.normal, slides, nil)
 	// Without friction the edges coincide, and share the weight of one.
 	weight := record.friction.Equal(zero).Select(record.weight.Scale(1/float64(len(s.rows))), record.weight)
 	for i, speed := range s.alongEdges(relative) {
@@ -75,11 +73,10 @@ func (s *pairSlot) edge(row int) twist {
 	return s.load(forces)
 }
 
-// along returns each row's J·a, once the system is solved.
-func (s *pairSlot) along(links []*link) []value {
-	var relative twist
+// relativeAccel returns b's acceleration less a's, once the system is solved.
+func (s *pairSlot) relativeAccel(links []*link) (relative twist) {
 	for i, l := range links {
 		relative = relative.plus(s.signs[i], l.accel)
 	}
-	return s.alongEdges(relative)
+	return relative
 }

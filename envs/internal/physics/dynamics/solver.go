@@ -69,16 +69,10 @@ func (r *Robot) solveGuess() {
 // checkGuess returns where the acceleration contradicts the guess. Where flips is set, it also
 // changes each row that is wrong.
 func (r *Robot) checkGuess(flips mask) mask {
-	check := func(row *row, present mask, along value) mask {
-		slack := row.slack.Get()
-		wrong := present.And(slack.Xor(row.reference.LessOrEqual(along)))
-		row.slack.Set(slack.Xor(wrong.And(flips)))
-		return wrong
-	}
 	var inJoints mask
 	for _, d := range r.dofs {
 		if l := d.limit; l != nil {
-			inJoints = inJoints.Or(check(&l.row, l.present, l.along(d)))
+			inJoints = inJoints.Or(l.check(l.along(d), l.present, flips))
 		}
 		if d.dry != nil {
 			inJoints = inJoints.Or(d.dry.check(d, flips))
@@ -86,20 +80,19 @@ func (r *Robot) checkGuess(flips mask) mask {
 	}
 
 	anywhere := r.g.Flag(inJoints)
-	checkAll := func(rows []row, along []value) {
-		wrong := anywhere.Get()
-		for i := range rows {
-			wrong = wrong.Or(check(&rows[i], lanes.Bool(true), along[i]))
-		}
-		anywhere.Set(wrong)
-	}
+	r.eachContact(func(c contact, accel twist) { anywhere.Set(anywhere.Get().Or(c.check(accel, flips))) })
+	return anywhere.Get()
+}
+
+// eachContact traces body for every contact, in the lanes where it touches. It gives it the
+// solved acceleration that the contact resists.
+func (r *Robot) eachContact(body func(c contact, accel twist)) {
 	for _, l := range r.links {
-		r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) { checkAll(c.rows, c.alongEdges(l.accel)) })
+		r.eachFloorContact(l, func(_ *floorGeom, c *floorContact) { body(c, l.accel) })
 	}
 	for _, s := range r.pairSlots {
-		r.g.If(s.used, func() { checkAll(s.rows, s.along(r.links)) })
+		r.g.If(s.used, func() { body(s, s.relativeAccel(r.links)) })
 	}
-	return anywhere.Get()
 }
 
 // constraintForces returns the solved contacts' load on each body, and the torque of each
@@ -121,12 +114,12 @@ func (r *Robot) constraintForces() (loads []twist, torques []value) {
 		}
 		for _, l := range r.links {
 			r.eachFloorContact(l, func(f *floorGeom, c *floorContact) {
-				onBodies[f.body.number].add(c.solvedLoad(l).values())
+				onBodies[f.body.number].add(c.solvedLoad(l.accel).values())
 			})
 		}
 		for _, s := range r.pairSlots {
 			r.g.If(s.used, func() {
-				load := s.load(forcesOf(s.rows, s.along(r.links)))
+				load := s.solvedLoad(s.relativeAccel(r.links))
 				for number, sums := range onBodies {
 					sums.add(load.scale(signOf(number, s.bodies)).values())
 				}

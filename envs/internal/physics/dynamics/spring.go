@@ -72,13 +72,6 @@ type row struct {
 
 func newRow(g *lanes.Graph) row { return row{slack: g.Flag(mask{}), iterate: newIterate(g)} }
 
-func newRows(g *lanes.Graph, count int) (rows []row) {
-	for range count {
-		rows = append(rows, newRow(g))
-	}
-	return rows
-}
-
 // activeWeight returns the weight, or 0 where the row is guessed to be slack.
 func (r *row) activeWeight() value { return r.slack.Get().Select(zero, r.weight) }
 
@@ -89,10 +82,10 @@ func (r *row) guessedForce(along value) value { return r.activeWeight().Mul(r.re
 func (r *row) stiffness(along value) value    { return along.Less(r.reference).Keep(r.weight) }
 func (r *row) guessFrom(along value)          { r.slack.Set(r.reference.LessOrEqual(along)) }
 
-// forcesOf returns some rows' forces, given each one's J·a.
-func forcesOf(rows []row, along []value) (forces []value) {
-	for i := range rows {
-		forces = append(forces, rows[i].force(along[i]))
-	}
-	return forces
+// check returns where the row is present and its guess is wrong, and flips it there if flips is set.
+func (r *row) check(along value, present, flips mask) mask {
+	slack := r.slack.Get()
+	wrong := present.And(slack.Xor(r.reference.LessOrEqual(along)))
+	r.slack.Set(slack.Xor(wrong.And(flips)))
+	return wrong
 }
