@@ -34,7 +34,7 @@ func (t *task) setDown() {
 	qpos, qvel := t.sim.Qpos, t.sim.Qvel
 	copy(qpos, t.home)
 	heading := physics.Turn(up, t.uniform(t.resetNoise*math.Pi)).Mul(physics.FreePose(qpos).Rot)
-	qpos[3], qpos[4], qpos[5], qpos[6] = heading.W, heading.X, heading.Y, heading.Z
+	copy(qpos[3:], []float64{heading.W, heading.X, heading.Y, heading.Z})
 	for i := range 6 {
 		qvel[i] = t.uniform(t.resetNoise * speedNoise)
 	}
