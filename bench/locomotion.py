@@ -53,6 +53,15 @@ def load(xml_file: Path, flat: bool) -> mujoco.MjModel:
 
 
 @dataclass
+class Foothold:
+    """A contact with the floor: its geom, its normal force, and how fast it slides."""
+
+    geom: int
+    force: float
+    slip: float
+
+
+@dataclass
 class Trial:
     """What happened under one command, with an entry for each control step."""
 
@@ -61,8 +70,7 @@ class Trial:
     errors: list[np.ndarray] = field(default_factory=list)
     actions: list[np.ndarray] = field(default_factory=list)
     geom_heights: list[np.ndarray] = field(default_factory=list)
-    # Each maps the geoms that touch the floor to the speed at which they slip.
-    slips: list[dict[int, float]] = field(default_factory=list)
+    footholds: list[list[Foothold]] = field(default_factory=list)
 
     def mean_errors(self) -> tuple[float, float]:
         """Return the means of the instantaneous errors, linear and angular."""
@@ -70,23 +78,29 @@ class Trial:
         linear = np.linalg.norm(errors[:, :2], axis=1)
         return float(linear.mean()), float(np.abs(errors[:, 2]).mean())
 
+    def mean_slip(self) -> float:
+        """Return the speed at which the contacts slide, each counted by the force that it bears."""
+        footholds = [foothold for step in self.footholds for foothold in step]
+        force = sum(foothold.force for foothold in footholds)
+        return sum(foothold.force * foothold.slip for foothold in footholds) / force if force else 0
+
     def passed(self) -> bool:
         linear, angular = self.mean_errors()
         return self.fell_at is None and linear <= LINEAR_TOLERANCE and angular <= ANGULAR_TOLERANCE
 
 
-def slip_speeds(model: mujoco.MjModel, data: mujoco.MjData) -> dict[int, float]:
-    """Return how fast each geom that touches the floor slides at its point of contact."""
-    speeds = {}
-    motion = np.empty(6)
-    for contact in data.contact:
+def find_footholds(model: mujoco.MjModel, data: mujoco.MjData) -> list[Foothold]:
+    footholds = []
+    motion, load = np.empty(6), np.empty(6)
+    for number, contact in enumerate(data.contact):
         if model.geom_type[contact.geom1] != PLANE or contact.efc_address < 0:
             continue
         geom = int(contact.geom2)
+        mujoco.mj_contactForce(model, data, number, load)
         mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_GEOM, geom, motion, 0)
         velocity = motion[3:] + np.cross(motion[:3], contact.pos - data.geom_xpos[geom])
-        speeds[geom] = float(np.linalg.norm(velocity[:2]))
-    return speeds
+        footholds.append(Foothold(geom, float(load[0]), float(np.linalg.norm(velocity[:2]))))
+    return footholds
 
 
 def play(player: Player, command: np.ndarray) -> Trial:
@@ -101,7 +115,7 @@ def play(player: Player, command: np.ndarray) -> Trial:
         trial.errors.append(velocity - command)
         trial.actions.append(player.action)
         trial.geom_heights.append(player.data.geom_xpos[:, 2].copy())
-        trial.slips.append(slip_speeds(player.model, player.data))
+        trial.footholds.append(find_footholds(player.model, player.data))
 
         is_upright = -parts["gravity"][2] > math.cos(FALLEN_TILT)
         is_stable = player.data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number == 0
@@ -114,11 +128,12 @@ def play(player: Player, command: np.ndarray) -> Trial:
 def swing_heights(trial: Trial, model: mujoco.MjModel) -> list[list[float]]:
     """Return how high each foot rose in each swing. A foot is a body that is often on the floor."""
     least_share = 0.1
-    touched = {geom for slips in trial.slips for geom in slips}
+    touching = [{foothold.geom for foothold in step} for step in trial.footholds]
+    touched = set().union(*touching)
     feet = []
     for body in {model.geom_bodyid[geom] for geom in touched}:
         geoms = [geom for geom in touched if model.geom_bodyid[geom] == body]
-        is_down = np.array([any(geom in slips for geom in geoms) for slips in trial.slips])
+        is_down = np.array([not step.isdisjoint(geoms) for step in touching])
         if is_down.mean() < least_share:
             continue
         heights = np.array(trial.geom_heights)[:, geoms].min(axis=1)
@@ -137,7 +152,7 @@ def describe(name: str, trial: Trial, player: Player) -> str:
     fell = "no" if trial.fell_at is None else f"at {trial.fell_at:.1f} s"
     bias = np.mean(trial.errors, axis=0)
     linear, angular = trial.mean_errors()
-    slip = mean_or_zero([speed for slips in trial.slips for speed in slips.values()])
+    slip = trial.mean_slip()
     feet = swing_heights(trial, player.model)
     seconds = len(trial.errors) * player.contract["control_period"]
     touchdowns = mean_or_zero([len(swings) / seconds for swings in feet])
