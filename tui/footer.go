@@ -86,11 +86,34 @@ func (m *model) message() []screen.Span {
 	}
 
 	latest := &m.run.Journal[len(m.run.Journal)-1]
+	if latest.Kind == protocol.NoteInfo && latest.Step == 0 {
+		if line := m.environmentLine(); line != nil {
+			return line
+		}
+	}
 	when := muted.Text(format.Clock(latest.Trained) + "  ")
 	if m.healthHasCleared(&latest.Note) {
 		return []screen.Span{when, good.Text("no longer a problem: "), muted.Text(problemOf(latest.Text))}
 	}
 	return []screen.Span{when, noteStyle(latest).Text(headline(latest.Text))}
+}
+
+// environmentLine is the message of a run that has just begun, if its environment has notes.
+func (m *model) environmentLine() []screen.Span {
+	var notes []string
+	for _, entry := range m.run.Journal {
+		if entry.Kind == protocol.NoteEnv {
+			notes = append(notes, entry.Text)
+		}
+	}
+	if len(notes) == 0 {
+		return nil
+	}
+	line := spans(plain, headline(notes[0]))
+	if len(notes) > 1 {
+		line = append(line, muted.Text(" ("+format.Plural(len(notes)-1, "more note")+" in the journal)"))
+	}
+	return line
 }
 
 // finalResult is the message of a run that has finished.

@@ -26,6 +26,11 @@ func liveSettings(config *settings.Config) []*settings.Setting {
 func shownSettings(lines int, config *settings.Config, edited []string) []*settings.Setting {
 	klCoef := settings.Find(settings.KLCoef)
 	shown := slices.DeleteFunc(liveSettings(config), func(s *settings.Setting) bool { return s == klCoef })
+	if config.DesiredKL > 0 { // It is what sets the rate.
+		desiredKL := settings.Find("desired-kl")
+		shown = slices.DeleteFunc(shown, func(s *settings.Setting) bool { return s == desiredKL })
+		shown = slices.Insert(shown, 1, desiredKL)
+	}
 	if config.InitFrom != "" {
 		shown = slices.Insert(shown, 1, klCoef)
 	}

@@ -99,7 +99,8 @@ func registerLocomotion() {
 		TunedForVariants: map[string]task.Preset{
 			locomotion.Biped: {Settings: common + " total-timesteps=20M ent-coef=0.002"},
 		},
-		Files: map[string]task.FileKind{locomotion.FileArg: task.MJCF},
+		Files:    map[string]task.FileKind{locomotion.FileArg: task.MJCF},
+		Contract: locomotion.ContractKey,
 	})
 }
 

@@ -30,6 +30,10 @@ type Traits struct {
 	// FileOptions are the arguments that say how to read one of those files.
 	FileOptions []FileOption
 
+	// Contract names an entry of an instance's metadata, which says what its actions mean, or is "".
+	// A run stores it, and gives it to later instances as the argument of that name.
+	Contract string
+
 	// PathInID is the part of the id that is a file's path, or "". A run stores it
 	// as an absolute path.
 	PathInID string

@@ -4,7 +4,7 @@
     python play_locomotion.py go1.onnx unitree_go1/scene.xml --command 0.8 0 0
 
 It needs numpy, mujoco and onnxruntime. On a real robot, Player.observe and Player.step
-are the parts to copy.
+are the parts to copy. It takes a policy with no LSTM.
 """
 
 from __future__ import annotations
@@ -18,13 +18,24 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 
 PLANE = mujoco.mjtGeom.mjGEOM_PLANE
+EVERYTHING = 2**31 - 1
 
 
 def with_floor(spec: mujoco.MjSpec) -> mujoco.MjModel:
     """Compile a robot's file, and add a floor if it has none."""
     if not any(geom.type == PLANE for geom in spec.geoms):
-        spec.worldbody.add_geom(type=PLANE, size=[0, 0, 1], contype=1, conaffinity=1)
+        spec.worldbody.add_geom(
+            type=PLANE, size=[0, 0, 1], contype=EVERYTHING, conaffinity=EVERYTHING
+        )
     return spec.compile()
+
+
+def driver_of(model: mujoco.MjModel, joint: int) -> int:
+    """Return a joint's position servo, or else its torque motor."""
+    own = np.flatnonzero(model.actuator_trnid[:, 0] == joint)
+    servos = [a for a in own if model.actuator_biasprm[a, 1] < 0]
+    motors = [a for a in own if not model.actuator_biasprm[a, 1:3].any()]
+    return int((servos + motors)[0])
 
 
 class Player:
@@ -44,9 +55,11 @@ class Player:
         joints = [model.joint(name).id for name in self.contract["joints"]]
         self.positions = model.jnt_qposadr[joints]
         self.velocities = model.jnt_dofadr[joints]
-        self.actuators = [list(model.actuator_trnid[:, 0]).index(joint) for joint in joints]
-        self.is_servo = model.actuator_biasprm[self.actuators, 1] != 0
+        self.actuators = [driver_of(model, joint) for joint in joints]
         self.gear = model.actuator_gear[self.actuators, 0]
+        # An actuator's force is gain × control + bias + spring × gear × position.
+        self.gain = model.actuator_gainprm[self.actuators, 0]
+        self.bias, self.spring = model.actuator_biasprm[self.actuators, :2].T
         trunk_body = model.body_rootid[model.jnt_bodyid[joints[0]]]
         self.trunk = self.data.joint(model.body_jntadr[trunk_body])
         self.reset()
@@ -58,7 +71,6 @@ class Player:
         if model.nkey:
             home = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_KEY, "home")
             data.qpos = model.key_qpos[max(home, 0)]
-        data.qpos[self.positions] = self.home
         data.qpos[self.positions] = self.home
         # Sunk into the floor, the robot's deepest contact is its lowest point.
         self.trunk.qpos[2] -= 10
@@ -93,8 +105,10 @@ class Player:
         for _ in range(self.substeps):
             error = target - data.qpos[self.positions]
             torque = self.kp * error - self.kd * data.qvel[self.velocities]
-            controls = np.where(self.is_servo, target * self.gear, torque / self.gear)
-            data.ctrl[self.actuators] = controls  # MuJoCo applies the actuators' limits.
+            force = np.where(self.spring < 0, -self.spring * self.gear * target, torque / self.gear)
+            data.ctrl[self.actuators] = (
+                force - self.bias
+            ) / self.gain  # MuJoCo applies the limits.
             mujoco.mj_step(self.model, data)
 
 

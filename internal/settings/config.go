@@ -16,6 +16,7 @@ import (
 type Config struct {
 	Env            string
 	EnvArgs        []envs.Arg
+	Contract       string // see contract.go
 	Wrappers       []string
 	Python         string // "" for PPOTUI_PYTHON, or else python3
 	Preset         string

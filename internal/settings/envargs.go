@@ -127,7 +127,7 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 	options := gym.Options{
 		Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, CriticObs: c.CriticObs, Masks: c.ActionMasks,
 	}
-	env, err := envs.MakeWith(options, c.Env, args...)
+	env, err := envs.MakeWith(options, c.Env, append(c.contractArgs(), args...)...)
 	if err != nil {
 		return nil, c.Scrub(err)
 	}

@@ -33,7 +33,7 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	if !isHeld { // Otherwise the config names its source exactly already.
 		layers = append(layers, Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}})
 	}
-	c, err := Resolve(layers...)
+	c, err := resolve(trained.Contract, layers)
 	if err != nil {
 		return c, err
 	}

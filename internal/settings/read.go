@@ -21,6 +21,7 @@ const (
 	scheduleKey = "schedule"
 	stepKey     = "step"
 	copiesKey   = "copies"
+	contractKey = "contract"
 )
 
 const largestFile = 4 << 20
@@ -152,6 +153,9 @@ func (f yamlFile) layer(root *yaml.Node) (layer Layer, err error) {
 		case name == scheduleKey:
 			layer.Schedule, err = f.schedule(value)
 			return err
+		case name == contractKey:
+			layer.Contract = value.Value
+			return nil
 		case name == copiesKey:
 			layer.Local.Copies, err = f.copies(value)
 			return err

@@ -21,6 +21,8 @@ type Layer struct {
 	Values   []Assignment
 	EnvArgs  []envs.Arg
 	Schedule []Edit
+	// Contract is that of the run that the settings come from, if it has one.
+	Contract string
 	// Local is that of the run that the settings come from, if they do.
 	Local Local
 }
@@ -56,7 +58,10 @@ func (l *Layer) Unschedule(later Layer) (names []string) {
 
 // Resolve returns the preset's settings for the environment, overridden by each
 // layer in turn.
-func Resolve(layers ...Layer) (Config, error) {
+func Resolve(layers ...Layer) (Config, error) { return resolve("", layers) }
+
+// resolve takes the contract of the policy that the run starts from, or "".
+func resolve(contract string, layers []Layer) (Config, error) {
 	// The preset depends on the environment, so a first pass finds both.
 	first := newRunDefaults()
 	if _, err := first.apply(withAbsolutePaths("", layers)); err != nil {
@@ -66,11 +71,13 @@ func Resolve(layers ...Layer) (Config, error) {
 		return Config{}, usage.Errorf("%w; add --env with one of %s", ErrNoEnv, strings.Join(envs.IDs(), ", "))
 	}
 	first.defaultOneInstance(layers)
+	first.Contract = contract
 	env, err := first.MakeEnv()
 	if err != nil {
 		return Config{}, err
 	}
 	spec := env.Spec()
+	contract = contractOf(first.Env, env)
 	_, savesState := env.(envs.Saver)
 	terms, err := rewardTermsOf(env)
 	discard(env)
@@ -93,6 +100,7 @@ func Resolve(layers ...Layer) (Config, error) {
 	if !savesState && !task.Lookup(c.Env).Concurrent {
 		c.defaultOneInstance(layers)
 	}
+	c.Contract = contract
 	c.pinWorkingDir()
 	c.pinFileOptions()
 	c.pinPython()
@@ -162,6 +170,7 @@ func (c *Config) apply(layers []Layer) (shorthands, error) {
 		if err := c.applyEnvArgsAndLocal(layer); err != nil {
 			return inForce, err
 		}
+		c.Contract = cmp.Or(layer.Contract, c.Contract)
 		if layer.Schedule != nil {
 			c.Schedule = layer.Schedule
 		}

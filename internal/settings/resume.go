@@ -39,6 +39,10 @@ func (t *Timeline) continueWith(step int64, layer Layer, least Mutability) ([]Ch
 		return nil, usage.Errorf("the checkpoint is of %s with other env-args, which cannot change on resume", t.Now.Env)
 	}
 
+	if wanted.Contract != resumed.Now.Contract {
+		return nil, usage.Errorf("the checkpoint's policy has another %s, which cannot change on resume", contractKey)
+	}
+
 	decayed := resumed.At(step)
 	resumed.SetLocal(resumed.Now.Local.With(Local{Secrets: wanted.Local.Secrets}))
 	var edits []Edit

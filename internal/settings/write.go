@@ -44,6 +44,10 @@ func (c *Config) YAML() []byte {
 			fmt.Fprintf(&b, "%s: %s\n", s.Name, s.Get(c))
 		}
 	}
+	if c.Contract != "" {
+		fmt.Fprintf(&b, "\n# What the policy's actions mean. A new run works this out afresh\n%s: %s\n",
+			contractKey, scalar(c.Contract))
+	}
 	if len(c.Schedule) > 0 {
 		fmt.Fprintf(&b, "\n# Edits, each made at its step\n%s:\n", scheduleKey)
 		for _, edit := range c.Schedule {

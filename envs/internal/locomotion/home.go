@@ -19,7 +19,8 @@ func (r *robot) findHome(keyframes []mjcf.Keyframe) error {
 		key := keyframes[max(named, 0)]
 		own, err := r.stanceIn(key.Qpos)
 		canFallBack := fallbackErr == nil && r.isStanding(fallback)
-		if !canFallBack || err == nil && r.isStanding(own) {
+		sprawls := len(own.feet) < len(fallback.feet) && own.height < fallback.height
+		if !canFallBack || err == nil && r.isStanding(own) && !sprawls {
 			r.stance = own
 			return err
 		}

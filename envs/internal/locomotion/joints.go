@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
@@ -22,9 +23,39 @@ type drivenJoint struct {
 	softRange physics.Range
 }
 
-// findDrivenJoints gives each joint that has a position servo or a torque motor an action, in the
-// order of the actuators. Any other actuator keeps a control of 0.
-func (r *robot) findDrivenJoints(given gains) error {
+func isServo(a physics.Actuator) bool { return a.Gain*a.Gear != 0 && a.Stiffness > 0 }
+func isMotor(a physics.Actuator) bool {
+	return a.Gain*a.Gear != 0 && a.Stiffness == 0 && a.Damping == 0
+}
+
+// chooseDrivers gives an action to each joint's first position servo, or else to its first torque
+// motor, in the order of the actuators. Any other actuator keeps a control of 0.
+func (r *robot) chooseDrivers() error {
+	all := r.model.Actuators
+	for i, a := range all {
+		first := func(is func(physics.Actuator) bool) int {
+			return slices.IndexFunc(all, func(other physics.Actuator) bool { return other.Joint == a.Joint && is(other) })
+		}
+		if first(isServo) == i || first(isServo) < 0 && first(isMotor) == i {
+			r.drivers = append(r.drivers, a)
+		} else {
+			r.idlers = append(r.idlers, a)
+		}
+	}
+	if len(r.drivers) == 0 {
+		return errors.New("the robot has no position servo and no torque motor")
+	}
+	if len(r.idlers) > 0 {
+		r.note("no action drives %d of the actuators, which are velocity servos or share a joint", len(r.idlers))
+	}
+	return nil
+}
+
+// makeServos gives the model, in place of each driver, a servo whose control is its joint's target.
+func (r *robot) makeServos(given givenGains, trained contract) error {
+	if err := given.check(r.drivers); err != nil {
+		return err
+	}
 	mechanism, err := dynamics.New(r.model)
 	if err != nil {
 		return err
@@ -34,36 +65,57 @@ func (r *robot) findDrivenJoints(given gains) error {
 	}
 	inertias := mechanism.JointInertias()
 
-	var servos, others []physics.Actuator
+	var servos []physics.Actuator
 	var motors []gains
-	for _, a := range r.model.Actuators {
+	for i, a := range r.drivers {
 		joint := r.tree.Joints[a.Joint]
-		switch {
-		case slices.ContainsFunc(servos, func(s physics.Actuator) bool { return s.Joint == a.Joint }):
-			others = append(others, a)
-			continue
-		case a.Gain*a.Gear != 0 && a.Stiffness > 0:
-			a = retargeted(a)
-		case a.Gain*a.Gear != 0 && a.Stiffness == 0 && a.Damping == 0:
-			a = asServo(a, r.gainsFor(a, inertias[joint.Velocity], given))
-			motors = append(motors, gainsOf(a))
-		default:
-			others = append(others, a)
-			continue
+		g := gainsOf(a)
+		if isServo(a) {
+			g.kd += r.idleDamping(a.Joint)
+			servos = append(servos, retargeted(a))
+		} else {
+			g.kp = cmp.Or(repeated(given.kp, i), repeated(trained.KP, i))
+			g.kd = cmp.Or(repeated(given.kd, i), repeated(trained.KD, i))
+			g = r.gainsFor(a, inertias[joint.Velocity], g)
+			servos, motors = append(servos, asServo(a, g)), append(motors, g)
 		}
-		servos = append(servos, a)
-		r.joints = append(r.joints, drivenJoint{joint, gainsOf(a), r.softRange(joint)})
+		r.joints = append(r.joints, drivenJoint{joint, g, r.softRange(joint)})
 	}
-	if len(servos) == 0 {
-		return errors.New("the robot has no position servo and no torque motor")
-	}
-	if len(motors) == 0 && given != (gains{}) {
-		return errors.New("kp and kd are for torque motors, and this robot's file gives its servos their own")
-	}
-	r.model.Actuators = slices.Concat(servos, others)
+	r.model.Actuators = slices.Concat(servos, r.idlers)
 	r.typicalGain = medianGain(r.joints)
-	r.noteActuators(motors, len(others))
+	r.noteGains(motors)
 	return nil
+}
+
+func (g givenGains) check(drivers []physics.Actuator) error {
+	for _, list := range [][]float64{g.kp, g.kd} {
+		switch {
+		case len(list) == 0:
+		case !slices.ContainsFunc(drivers, isMotor):
+			return errors.New("kp and kd are for torque motors, and this robot's file gives its servos their own")
+		case len(drivers)%len(list) != 0:
+			return fmt.Errorf("kp and kd repeat over the %d driven joints, which %d values cannot", len(drivers), len(list))
+		}
+	}
+	return nil
+}
+
+// repeated returns the i-th of some values that repeat for ever, or 0 if there are none.
+func repeated(values []float64, i int) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	return values[i%len(values)]
+}
+
+// idleDamping returns that of a joint's velocity servos, which files use for a position servo's kd.
+func (r *robot) idleDamping(joint int) (kd float64) {
+	for _, a := range r.idlers {
+		if a.Joint == joint {
+			kd += gainsOf(a).kd
+		}
+	}
+	return kd
 }
 
 func gainsOf(servo physics.Actuator) gains {
@@ -105,7 +157,8 @@ func mapped(r physics.Range, scale, offset float64) physics.Range {
 	return physics.Range{min(a, b), max(a, b)}
 }
 
-// gainsFor returns a torque motor's gains, given the inertia that its joint moves.
+// gainsFor returns a torque motor's gains, given the inertia that its joint moves. It keeps
+// any that are given.
 //
 // They make it stiff enough to stand and quick enough to step, as far as its torque and the
 // time step allow, with half of the critical damping.
@@ -139,8 +192,8 @@ func medianGain(joints []drivenJoint) float64 {
 
 // rounded keeps two digits of a positive number, so that it is easy to copy to a robot.
 func rounded(x float64) float64 {
-	digits := math.Pow10(1 - int(math.Floor(math.Log10(x))))
-	return math.Round(x*digits) / digits
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 2, 64), 64) // It reads whatever that writes.
+	return short
 }
 
 // softRange leaves out a twentieth at each end of a joint's range, but never its home.
@@ -152,7 +205,7 @@ func (r *robot) softRange(j physics.TreeJoint) physics.Range {
 	return physics.Range{min(j.Range[0]+margin, home), max(j.Range[1]-margin, home)}
 }
 
-func (r *robot) noteActuators(motors []gains, idle int) {
+func (r *robot) noteGains(motors []gains) {
 	span := func(of func(gains) float64) string {
 		byGain := func(a, b gains) int { return cmp.Compare(of(a), of(b)) }
 		low, high := of(slices.MinFunc(motors, byGain)), of(slices.MaxFunc(motors, byGain))
@@ -164,8 +217,5 @@ func (r *robot) noteActuators(motors []gains, idle int) {
 	if len(motors) > 0 {
 		kp, kd := span(func(g gains) float64 { return g.kp }), span(func(g gains) float64 { return g.kd })
 		r.note("the torque motors follow their targets with kp %s and kd %s", kp, kd)
-	}
-	if idle > 0 {
-		r.note("no action drives %d of the actuators, which are velocity servos or share a joint", idle)
 	}
 }

@@ -55,11 +55,13 @@ type task struct {
 // New makes Locomotion-v0.
 func New(args *envs.Args) (envs.Env, error) {
 	path := args.String(FileArg, "")
-	file, err := loadFile(path)
-	if err != nil {
+	file, fileErr := loadFile(path)
+	given, gainsErr := readGains(args)
+	trained, contractErr := readContract(args)
+	if err := cmp.Or(fileErr, gainsErr, contractErr); err != nil {
 		return nil, err
 	}
-	r, err := newRobot(file, readGains(args))
+	r, err := newRobot(file, given, trained)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", cmp.Or(path, "its own robot"), err)
 	}

@@ -109,15 +109,24 @@ func TestItFindsTheHomePoseAndTheFeet(t *testing.T) {
 		knee, height float64
 		note         string
 	}{
-		"as it is":     {nil, 4, -1.64, standing, "11 kg, stands 0.29 m tall on 4 legs, and has 12 driven joints"},
-		"home is last": {[]string{"<keyframe>", "<keyframe>" + other}, 4, -1.64, standing, ""},
-		"no home":      {[]string{"<keyframe>", "<keyframe>" + other, `"home"`, `"low"`}, 4, -1, 0.373, ""},
-		"no keyframe":  {[]string{"<keyframe>.*</keyframe>", ""}, 4, -1.55, 0.308, "out of range at 4 joints"},
-		"lying down":   {[]string{"0.82 -1.64", "1.5 -3"}, 4, -1.55, 0.308, `cannot stand in the keyframe "home"`},
-		"no floor":     {[]string{`<geom name="floor"[^>]*>`, ""}, 4, -1.64, standing, "no floor"},
-		"raised floor": {[]string{`type="plane"`, `type="plane" pos="0 0 2"`}, 4, -1.64, standing, ""},
-		"odd timestep": {[]string{"0.004", "0.003"}, 4, -1.64, standing, "0.00286 s and not 0.003"},
-		"motors":       {withMotors, 4, -1.64, standing, "with kp 20 and kd 0.49 to 0.79"},
+		"as it is":      {nil, 4, -1.64, standing, "11 kg, stands 0.29 m tall on 4 legs, and has 12 driven joints"},
+		"home is last":  {[]string{"<keyframe>", "<keyframe>" + other}, 4, -1.64, standing, ""},
+		"no home":       {[]string{"<keyframe>", "<keyframe>" + other, `"home"`, `"low"`}, 4, -1, 0.373, ""},
+		"no keyframe":   {[]string{"<keyframe>.*</keyframe>", ""}, 4, -1.55, 0.308, "out of range at 4 joints"},
+		"lying down":    {[]string{"0.82 -1.64", "1.5 -3"}, 4, -1.55, 0.308, `cannot stand in the keyframe "home"`},
+		"no floor":      {[]string{`<geom name="floor"[^>]*>`, ""}, 4, -1.64, standing, "no floor"},
+		"raised floor":  {[]string{`type="plane"`, `type="plane" pos="0 0 2"`}, 4, -1.64, standing, ""},
+		"odd timestep":  {[]string{"0.004", "0.003"}, 4, -1.64, standing, "0.00286 s and not 0.003"},
+		"motors":        {withMotors, 4, -1.64, standing, "with kp 20 and kd 0.49 to 0.79"},
+		"only controls": {[]string{`qpos="[^"]*"`, ""}, 4, -1.55, 0.308, "cannot stand in the keyframe"},
+		"low origin": {
+			[]string{"<freejoint/>(.*)</worldbody>", `<freejoint/><body pos="0 0 0.29">$1</body></worldbody>`},
+			4, -1.64, 0.265, "",
+		},
+		"passive tail": {
+			[]string{`(</body>\s*</worldbody>)`, `<body pos="-0.3 0 0"><joint/><geom size="0.01" fromto="0 0 0 0 0 -0.26"/></body>$1`},
+			4, -1.64, standing, "",
+		},
 		"toes": {
 			[]string{`class="foot"/>`, `class="foot"/><body pos="0 0 -0.2"><joint axis="0 0 1" range="-1 1"/>` +
 				`<geom class="foot" pos="0 0 0"/></body>`, "0.82 -1.64", "0.82 -1.64 0"},
@@ -155,6 +164,8 @@ func TestWhatCannotWalkIsRefused(t *testing.T) {
 		"no position servo":        {edited(t, "<position joint", "<velocity joint", "<position kp[^>]*>", "")},
 		"gravity must point down":  {edited(t, "<option ", `<option gravity="0 0 0" `)},
 		"are for torque motors":    {"kp=50"},
+		"which 5 values cannot":    {edited(t, withMotors...), "kd=1,2,3,4,5"},
+		"not a number above 0":     {edited(t, withMotors...), "kp=20,0"},
 		"not between 0 and 0.02":   {"action_delay=0,0.1"},
 		"free joint":               {edited(t, "<freejoint/>", "", "<keyframe>.*</keyframe>", "")},
 		"did you mean reward_slip": {"reward_slips=1"},
@@ -185,6 +196,7 @@ func TestAnActionMovesItsJointToItsTarget(t *testing.T) {
 		"motors":         withMotors,
 		"reversed motor": slices.Concat(withMotors, []string{`gear="5"`, `gear="-5"`}),
 		"out of order":   swapped,
+		"motors first":   {"<actuator>", `<actuator><motor joint="front_left_thigh"/><velocity joint="back_left_hip"/>`},
 	} {
 		tr := newTrial(t, edited(t, slices.Concat(inTheAir, edits)...), "randomize=false", "action_scale=0.3")
 		tr.sim.Qpos[2] += 5
@@ -201,6 +213,31 @@ func TestAnActionMovesItsJointToItsTarget(t *testing.T) {
 				t.Errorf("%s: %s is %v from home, and observed at %v, want %v", name, joint, got, observed, offset)
 			}
 		}
+	}
+}
+
+func TestGainsRepeatOverTheJoints(t *testing.T) {
+	c := newTrial(t, edited(t, withMotors...), "kp=20,25,40", "kd=1").contract()
+	if !slices.Equal(c.KP, slices.Repeat([]float64{20, 25, 40}, 4)) || slices.Max(c.KD) != 1 || slices.Min(c.KD) != 1 {
+		t.Errorf("got %v and %v", c.KP, c.KD)
+	}
+}
+
+func TestAContractOutlivesAnEditOfItsRobot(t *testing.T) {
+	trained := newTrial(t, edited(t, withMotors...)).Metadata()[ContractKey]
+	changed := edited(t, slices.Concat(withMotors, []string{
+		`mass="5"`, `mass="12"`, "0.82 -1.64", "0.6 -1.2", `(<motor joint="front_left_hip"/>)(.*)(</actuator>)`, "$2$1$3",
+	})...)
+	if afresh := newTrial(t, changed).Metadata()[ContractKey]; afresh == trained {
+		t.Fatal("the edit changes nothing")
+	}
+	if kept := newTrial(t, changed, ContractKey+"="+trained).Metadata()[ContractKey]; kept != trained {
+		t.Errorf("got  %s\nwant %s", kept, trained)
+	}
+
+	renamed := newTrial(t, edited(t, "_knee", "_elbow"), ContractKey+"="+trained)
+	if notes := strings.Join(renamed.Notes(), "; "); !strings.Contains(notes, "joints of other names") {
+		t.Errorf("the notes are: %s", notes)
 	}
 }
 

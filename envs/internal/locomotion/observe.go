@@ -35,7 +35,7 @@ func (t *task) measureMotion() motion {
 		gravity: toOwn.Rotate(up.Scale(-1)),
 	}
 	level := sensed{toLevel.Rotate(own.linear), toLevel.Rotate(own.angular), toLevel.Rotate(own.gravity)}
-	return motion{own: own, level: level, height: pose.Pos.Z - t.model.FloorHeight}
+	return motion{own: own, level: level, height: pose.Locate(t.center).Z - t.model.FloorHeight}
 }
 
 // lift returns how far a foot is above the floor.

@@ -1,9 +1,12 @@
 package locomotion
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/internal/literal"
 )
 
 // FileArg is the argument that names the robot's file.
@@ -34,15 +37,32 @@ type disturbances struct {
 	frictionScale, massScale, gainScale, actionDelay [2]float64
 }
 
-func readGains(args *envs.Args) gains {
-	return gains{kp: args.Float("kp", 0, 1e-6, 1e6), kd: args.Float("kd", 0, 1e-9, 1e6)}
+// givenGains are the arguments kp and kd. Each is empty, or is repeated over the driven joints.
+type givenGains struct{ kp, kd []float64 }
+
+func readGains(args *envs.Args) (givenGains, error) {
+	kp, kpErr := readPositives(args, "kp")
+	kd, kdErr := readPositives(args, "kd")
+	return givenGains{kp, kd}, cmp.Or(kpErr, kdErr)
+}
+
+func readPositives(args *envs.Args, key string) (values []float64, err error) {
+	const most = 1e6
+	for _, item := range literal.List(args.String(key, "")) {
+		value, err := literal.Float(item)
+		if err != nil || !(value > 0 && value <= most) {
+			return nil, fmt.Errorf("env-arg %s: %s is not a number above 0 and up to 1e6", key, literal.Quote(item))
+		}
+		values = append(values, value)
+	}
+	return values, nil
 }
 
 func readOptions(args *envs.Args, r *robot) options {
 	// Speeds suit legs of 15 cm or more. Shorter ones keep the same Froude number.
 	pace := min(1, math.Sqrt(r.legLength/0.15))
 	return options{
-		actionScale:    args.Float("action_scale", r.suitableActionScale(), 1e-3, 10),
+		actionScale:    args.Float("action_scale", r.usualScale, 1e-3, 10),
 		sensesVelocity: args.Bool("observe_linear_velocity", true),
 		commandLimits: command{
 			forward:  args.Float("max_forward", pace, 0, 100),

@@ -1,6 +1,7 @@
 package locomotion
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -28,9 +29,11 @@ type robot struct {
 	stance
 	// weight is in newtons.
 	weight float64
-	// typicalGain is the median of the driven joints' kp.
-	typicalGain float64
-	joints      []drivenJoint
+	// drivers are the file's actuators that the actions go to, and idlers are the rest.
+	drivers, idlers []physics.Actuator
+	// typicalGain is the median of the driven joints' kp, and usualScale the default action scale.
+	typicalGain, usualScale float64
+	joints                  []drivenJoint
 
 	notes []string
 }
@@ -43,10 +46,11 @@ func loadFile(path string) (*mjcf.File, error) {
 	return mjcf.Load(path, mjcf.Simplified)
 }
 
-// newRobot studies a file. Any gains that are given replace those that it would give torque motors.
-func newRobot(file *mjcf.File, given gains) (*robot, error) {
+// newRobot studies a file. Any gains that are given, and then a trained policy's contract, take
+// the place of what it would work out.
+func newRobot(file *mjcf.File, given givenGains, trained contract) (*robot, error) {
 	r := &robot{model: file.Model, tree: file.Model.Tree()}
-	if r.model.Gravity.Z >= 0 {
+	if gravity := r.model.Gravity; gravity.X != 0 || gravity.Y != 0 || gravity.Z >= 0 {
 		return nil, errors.New("gravity must point down along z")
 	}
 	for _, phrase := range file.Simplified {
@@ -56,12 +60,20 @@ func newRobot(file *mjcf.File, given gains) (*robot, error) {
 		r.note("the file has no floor, so one is added")
 	}
 	r.fitTimestep()
+	if err := r.chooseDrivers(); err != nil {
+		return nil, err
+	}
+	trained = r.follow(trained)
 	if err := r.findHome(file.Keyframes); err != nil {
 		return nil, err
 	}
-	if err := r.findDrivenJoints(given); err != nil {
+	if err := r.moveHome(trained); err != nil {
 		return nil, err
 	}
+	if err := r.makeServos(given, trained); err != nil {
+		return nil, err
+	}
+	r.usualScale = cmp.Or(trained.ActionScale, r.suitableActionScale())
 	return r, nil
 }
 

@@ -19,7 +19,9 @@ type stance struct {
 	home []float64
 	// upright takes z to the direction, in the trunk's frame, that is up.
 	upright physics.Quat
-	// height is the trunk's, and legLength is the height of the first leg's highest joint.
+	// center is the trunk's origin, or the robot's centre of mass if that is higher, in the trunk's frame.
+	center physics.Vec
+	// height is that centre's, and legLength is the height of the first leg's highest joint.
 	height, legLength float64
 	feet              []foot
 	// otherGeoms are those that can touch the floor, and should not.
@@ -38,7 +40,7 @@ var errNoLegs = errors.New("the robot does not stand on legs in its home pose; "
 	`give the file a <key name="home"> in which its feet are below its trunk`)
 
 // stanceIn takes for feet the geoms that are at or near the floor when the robot is set down
-// in a pose. Those of one limb make one foot.
+// in a pose. Those of one driven limb make one foot.
 func (r *robot) stanceIn(qpos []float64) (stance, error) {
 	const nearShare = 0.15 // of the trunk's height
 	placed := r.tree.PlaceGeoms(qpos)
@@ -57,9 +59,12 @@ func (r *robot) stanceIn(qpos []float64) (stance, error) {
 	s := stance{
 		home:    slices.Clone(qpos),
 		upright: physics.Towards(trunkPose.Rot.Inverse().Rotate(up)),
-		height:  trunkPose.Pos.Z - sole,
 	}
-	s.home[0], s.home[1], s.home[2] = 0, 0, r.model.FloorHeight+s.height
+	if fromOrigin := r.centerOfMass(qpos).Sub(trunkPose.Pos); fromOrigin.Z > 0 {
+		s.center = trunkPose.Rot.Inverse().Rotate(fromOrigin)
+	}
+	s.height = trunkPose.Locate(s.center).Z - sole
+	s.home[0], s.home[1], s.home[2] = 0, 0, r.model.FloorHeight+trunkPose.Pos.Z-sole
 	for _, geom := range rising {
 		g := placed[geom]
 		switch {
@@ -67,6 +72,8 @@ func (r *robot) stanceIn(qpos []float64) (stance, error) {
 			s.otherGeoms = append(s.otherGeoms, geom)
 		case r.tree.Bodies[g.Body].Link == trunk:
 			return stance{}, errNoLegs
+		case !r.isDriven(g.Body):
+			s.otherGeoms = append(s.otherGeoms, geom)
 		default:
 			s.feet = r.withFootGeom(s.feet, geom, g)
 		}
@@ -80,6 +87,21 @@ func (r *robot) stanceIn(qpos []float64) (stance, error) {
 		s.legLength = max(s.legLength, joint.Z-r.model.FloorHeight)
 	}
 	return s, nil
+}
+
+func (r *robot) centerOfMass(qpos []float64) physics.Vec {
+	var parts []physics.Inertial
+	for i, pose := range r.tree.Place(qpos) {
+		parts = append(parts, r.tree.Bodies[i].OwnInertial().Moved(pose))
+	}
+	return physics.Weld(parts...).Center
+}
+
+// isDriven reports whether any action moves a body.
+func (r *robot) isDriven(body int) bool {
+	return slices.ContainsFunc(r.drivers, func(a physics.Actuator) bool {
+		return r.carries(r.tree.Joints[a.Joint].Body, body)
+	})
 }
 
 func (r *robot) withFootGeom(feet []foot, number int, g physics.Placed) []foot {
@@ -108,9 +130,15 @@ func (r *robot) firstLeg(s stance) (points []physics.Vec) {
 	return append(points, bodies[first.Body].Locate(first.Offset))
 }
 
-// isStanding reports whether a stance has its legs unfolded, and its trunk roughly over its feet.
+// isStanding reports whether a stance has its joints about within their ranges, its legs
+// unfolded, and its mass roughly over its feet.
 func (r *robot) isStanding(s stance) bool {
-	const leastUnfolding, mostOverhang = 0.22, 0.4
+	const mostExcess, leastUnfolding, mostOverhang = 0.1, 0.22, 0.4
+	for _, j := range r.tree.Joints[1:] {
+		if q := s.home[j.Position]; math.Abs(q-j.Range.Clamp(q)) > mostExcess {
+			return false
+		}
+	}
 	var stretched float64
 	leg := r.firstLeg(s)
 	for i, point := range leg[1:] {
@@ -119,9 +147,9 @@ func (r *robot) isStanding(s stance) bool {
 
 	var middle physics.Vec
 	var spread float64
-	bodies := r.tree.Place(s.home)
+	bodies, center := r.tree.Place(s.home), r.centerOfMass(s.home)
 	for _, f := range s.feet {
-		at := bodies[f.point.Body].Locate(f.point.Offset)
+		at := bodies[f.point.Body].Locate(f.point.Offset).Sub(center)
 		middle = middle.Plus(1/float64(len(s.feet)), at)
 		spread = max(spread, math.Hypot(at.X, at.Y))
 	}

@@ -107,6 +107,9 @@ func (p *parser) readMarkup() error {
 
 func (p *parser) readEndTag() error {
 	tag := p.name()
+	if len(p.open) == 0 && p.Root != nil && p.take(">") { // MuJoCo passes over one after the root.
+		return nil
+	}
 	if len(p.open) == 0 {
 		return p.errorf("</%.60s> closes nothing", tag)
 	}

@@ -12,7 +12,7 @@ func TestBadSyntaxHasItsLine(t *testing.T) {
 		line       int
 	}{
 		{"<a>\n<b>\n</b>", "<a> is never closed", 1},
-		{"<a/>\n</a>", "closes nothing", 2},
+		{"\n</a>", "closes nothing", 2},
 		{"<a>\r\n<!-- \r\n</a>", "<!-- has no -->", 2},
 		{"<a\nb='1'\nc=\"2/>", "has no closing \"", 3},
 		{"<a b/>", `name="value"`, 1},
