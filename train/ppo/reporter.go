@@ -113,6 +113,7 @@ func (r *reporter) checkHealth() {
 		r.health.ForgetReturns() // Returns under other reward weights do not compare.
 		vitals.Return = math.NaN()
 	}
+	vitals.TimeLimit = a.policy.Spec.TimeLimit
 	for _, finding := range r.health.Observe(vitals, &a.timeline, a.step()) {
 		text := finding.Problem
 		if finding.Fix.Name != "" {

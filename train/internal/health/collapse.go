@@ -28,7 +28,7 @@ type collapse struct {
 
 // observe returns a finding if the collapse is new.
 func (c *collapse) observe(run *runState) *protocol.Finding {
-	const firstUpdate, leastUpdatesDown = 21, 3
+	const firstUpdate = 21
 	loss := run.bestReturn - run.Return
 	if c.standing {
 		if loss <= recoveredLoss*run.gain() {
@@ -43,13 +43,25 @@ func (c *collapse) observe(run *runState) *protocol.Finding {
 	} else {
 		c.updatesDown = 0
 	}
-	if c.updatesDown < leastUpdatesDown {
+	if c.updatesDown < leastUpdatesDown(run) {
 		return nil
 	}
 	c.standing = true
 	c.fall = fmt.Sprintf("the return fell from %s to %s", format.Number(run.bestReturn), format.Number(run.Return))
 	c.suggestedRate = lowerRate(run)
 	return &protocol.Finding{Problem: c.fall + "; consider rolling back", Fix: c.fix(run)}
+}
+
+// leastUpdatesDown returns for how long a fall must last. Environments that began together also
+// reach the time limit together. If there are more than the return averages over, it is high just
+// after that, and then has only the episodes that ended early. So the fall must outlast such a wave.
+func leastUpdatesDown(run *runState) int {
+	const least, averagedEpisodes = 3, 100
+	config := &run.timeline.Now
+	if config.NumEnvs <= averagedEpisodes {
+		return least
+	}
+	return least + run.TimeLimit/config.NumSteps
 }
 
 // current returns the finding with the return as it is now.

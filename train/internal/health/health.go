@@ -23,6 +23,8 @@ type Vitals struct {
 	Saturation              Saturation
 	// RateScale is what desired-kl has multiplied the learning rate by. 0 means 1.
 	RateScale float64
+	// TimeLimit is an episode's, in steps, or 0.
+	TimeLimit int
 }
 
 // Saturation is how often one continuous action lay on a bound.

@@ -102,6 +102,32 @@ func TestACollapseStandsUntilTheReturnRecovers(t *testing.T) {
 	expect("the return fell from 2,849 to 100")
 }
 
+func TestAWaveOfTimeLimitsIsNoCollapse(t *testing.T) {
+	var m Monitor
+	timeline := testenv.Timeline(t)
+	timeline.Now.NumEnvs, timeline.Now.NumSteps = 256, 32
+	var step int64
+	holdReturn := func(value float64, updates int) {
+		for range updates {
+			v := healthy(0)
+			v.Return, v.TimeLimit = value, 1000
+			step += 256 * 32
+			m.Observe(v, timeline, step)
+		}
+	}
+	for range 3 {
+		holdReturn(5, 30)
+		if f := m.Findings(); len(f) != 0 {
+			t.Fatalf("got %v", f)
+		}
+		holdReturn(40, 1)
+	}
+	holdReturn(5, 40)
+	if f := m.Findings(); len(f) != 1 {
+		t.Errorf("a lasting fall gives %v", f)
+	}
+}
+
 func TestACollapseRightAfterAResumeIsNoticed(t *testing.T) {
 	var m Monitor
 	m.Begin(2000)
