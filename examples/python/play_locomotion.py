@@ -57,7 +57,7 @@ class Player:
         self.velocities = model.jnt_dofadr[joints]
         self.actuators = [driver_of(model, joint) for joint in joints]
         self.gear = model.actuator_gear[self.actuators, 0]
-        # An actuator's force is gain × control + bias + spring × gear × position.
+        # An actuator's force is gain * control + bias + spring * gear * position.
         self.gain = model.actuator_gainprm[self.actuators, 0]
         self.bias, self.spring = model.actuator_biasprm[self.actuators, :2].T
         trunk_body = model.body_rootid[model.jnt_bodyid[joints[0]]]

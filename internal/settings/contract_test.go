@@ -17,7 +17,10 @@ func TestAContractStaysWithItsPolicyAlone(t *testing.T) {
 	stored, err := settings.ParseYAML("config.yaml", trained.YAML())
 	testenv.Must(t, err)
 
-	source := func(typed string) (string, settings.Config, error) { return typed, trained, nil }
+	source := func(typed string) (string, settings.Config, error) {
+		restored, err := settings.Restore(stored)
+		return typed, restored, err
+	}
 	for name, tt := range map[string]struct {
 		config func() (settings.Config, error)
 		want   string

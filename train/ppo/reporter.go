@@ -102,6 +102,7 @@ func (r *reporter) checkHealth() {
 		Return:            a.rollout.Episodes.RecentReturn(),
 		ActionStd:         a.last.actionStd,
 		RateScale:         a.highestRateScale(),
+		TimeLimit:         a.policy.Spec.TimeLimit,
 		SkippedSteps:      int(a.last.Skipped),
 		Saturation:        mostSaturated(a.policy, &a.learners[0].Samples),
 		EntropyShare:      losses.Entropy / losses.Samples / a.learners[0].Net.MaxEntropy(),
@@ -113,7 +114,6 @@ func (r *reporter) checkHealth() {
 		r.health.ForgetReturns() // Returns under other reward weights do not compare.
 		vitals.Return = math.NaN()
 	}
-	vitals.TimeLimit = a.policy.Spec.TimeLimit
 	for _, finding := range r.health.Observe(vitals, &a.timeline, a.step()) {
 		text := finding.Problem
 		if finding.Fix.Name != "" {

@@ -102,6 +102,7 @@ func (tr *trial) contract() (c contract) {
 
 func TestItFindsTheHomePoseAndTheFeet(t *testing.T) {
 	const standing = 0.4*0.68222 + 0.022 // two bones at cos 0.82, and a foot
+	const tail = `<body pos="-0.3 0 0"><joint/><geom size="0.01" fromto="0 0 0 0 0 -0.26"/></body>`
 	const other = `<key name="tall" qpos="0 0 1 1 0 0 0 0 0.5 -1 0 0.5 -1 0 0.5 -1 0 0.5 -1"/>`
 	for name, tt := range map[string]struct {
 		edits        []string
@@ -124,7 +125,7 @@ func TestItFindsTheHomePoseAndTheFeet(t *testing.T) {
 			4, -1.64, 0.265, "",
 		},
 		"passive tail": {
-			[]string{`(</body>\s*</worldbody>)`, `<body pos="-0.3 0 0"><joint/><geom size="0.01" fromto="0 0 0 0 0 -0.26"/></body>$1`},
+			[]string{`</body>\s*</worldbody>`, tail + "$0"},
 			4, -1.64, standing, "",
 		},
 		"toes": {
