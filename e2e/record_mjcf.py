@@ -60,8 +60,11 @@ def open_spec(xml_file: Path) -> mujoco.MjSpec:
     return spec
 
 
-def converged_model(xml_file: Path) -> mujoco.MjModel:
+def converged_model(xml_file: Path, simplified: bool) -> mujoco.MjModel:
     spec = open_spec(xml_file)
+    plane, everything = mujoco.mjtGeom.mjGEOM_PLANE, 2**31 - 1
+    if simplified and not any(geom.type == plane for geom in spec.geoms):
+        spec.worldbody.add_geom(type=plane, size=[0, 0, 1], conaffinity=everything)
     spec.option.solver = mujoco.mjtSolver.mjSOL_NEWTON
     spec.option.iterations = spec.option.ls_iterations = 200
     spec.option.tolerance = 1e-15
@@ -135,7 +138,7 @@ def record(
     efforts: tuple[float, ...] = EFFORTS,
 ) -> Recording:
     """Play some steps, and write one in every few of them to a path."""
-    model = converged_model(xml_file)
+    model = converged_model(xml_file, simplified)
     played = [step for step, _ in zip(play(model, efforts), range(steps), strict=False)]
     chosen = played[every - 1 :: every]
     kept = [step for step, differs in chosen if not (simplified and differs)]
