@@ -15,11 +15,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import mujoco
 from harness import ROOT, build_go_tests, use_one_core
+from physics import time_mj_step
 
 sys.path.append(str(ROOT / "e2e"))
 from record_mjcf import TIME_STEPS, Step, open_spec, record
@@ -49,13 +49,7 @@ def time_mujoco(model: mujoco.MjModel, steps: list[Step]) -> float:
     data, nanoseconds = mujoco.MjData(model), 0
     for step in steps:
         data.qpos[:], data.qvel[:], data.ctrl[:] = step["qpos"], step["qvel"], step["ctrl"]
-        start = time.perf_counter_ns()
-        mujoco.mj_step(model, data, 0)
-        middle = time.perf_counter_ns()
-        mujoco.mj_step(model, data, TIME_STEPS)
-        end = time.perf_counter_ns()
-        call_overhead = middle - start
-        nanoseconds += end - middle - call_overhead
+        nanoseconds += time_mj_step(model, data, TIME_STEPS)
     return nanoseconds / len(steps) / 1000
 
 

@@ -31,6 +31,17 @@ ROBOTS = [
 STEPS = 3000
 
 
+def time_mj_step(model: mujoco.MjModel, data: mujoco.MjData, time_steps: int) -> int:
+    """Return the nanoseconds of some time steps, less the cost of the call."""
+    start = time.perf_counter_ns()
+    mujoco.mj_step(model, data, 0)
+    middle = time.perf_counter_ns()
+    mujoco.mj_step(model, data, time_steps)
+    end = time.perf_counter_ns()
+    call_overhead = middle - start
+    return end - middle - call_overhead
+
+
 def time_mujoco(env_id: str) -> float:
     """Return MuJoCo's microseconds a step."""
     env = gym.make(env_id, disable_env_checker=True)
@@ -40,15 +51,8 @@ def time_mujoco(env_id: str) -> float:
 
     def simulate(action: list[float], frames: int) -> None:
         nonlocal nanoseconds
-        model, data = task.model, task.data
-        data.ctrl[:] = action
-        start = time.perf_counter_ns()
-        mujoco.mj_step(model, data, 0)
-        middle = time.perf_counter_ns()
-        mujoco.mj_step(model, data, frames)
-        end = time.perf_counter_ns()
-        call_overhead = middle - start
-        nanoseconds += end - middle - call_overhead
+        task.data.ctrl[:] = action
+        nanoseconds += time_mj_step(task.model, task.data, frames)
 
     task.do_simulation = simulate
     env.reset(seed=0)

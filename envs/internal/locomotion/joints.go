@@ -60,8 +60,8 @@ func (r *robot) makeServos(given givenGains, trained contract) error {
 	if err != nil {
 		return err
 	}
-	for _, body := range mechanism.Constants(1) {
-		r.weight += body.Mass * -r.model.Gravity.Z
+	for _, body := range r.tree.Bodies {
+		r.weight += body.OwnInertial().Mass * -r.model.Gravity.Z
 	}
 	inertias := mechanism.JointInertias()
 

@@ -162,7 +162,6 @@ func (l *loader) addFloor() {
 
 func (l *loader) checkContacts() {
 	onFloor, betweenLinks := 0, 0
-	l.file.Model.Elliptic = l.options.cone == "elliptic"
 	rubsItself := false
 	for _, c := range l.contacts {
 		if c.a == l.floor {

@@ -1,8 +1,6 @@
 package mjcf
 
 import (
-	"math"
-
 	"github.com/ppotui/ppotui/envs/internal/mjcf/mesh"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/internal/literal"
@@ -95,11 +93,8 @@ func fitAround(kind string, half physics.Vec) [3]float64 {
 }
 
 func fitToInertia(kind string, inertial physics.Inertial) [3]float64 {
-	moments := inertial.Moments
-	halfSide := func(own float64) float64 {
-		return math.Sqrt(1.5 * max(0, moments.X+moments.Y+moments.Z-2*own) / inertial.Mass)
-	}
-	x, y, z := halfSide(moments.X), halfSide(moments.Y), halfSide(moments.Z)
+	x, y, z := inertial.BoxSides()
+	x, y, z = x/2, y/2, z/2
 	radius := (x + y) / 2
 	switch kind {
 	case "sphere":

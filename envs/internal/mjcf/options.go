@@ -38,6 +38,7 @@ func (l *loader) readOptions() {
 		o.read(e, model)
 	}
 
+	model.Elliptic = o.cone == "elliptic"
 	if o.disables("gravity") {
 		model.Gravity = physics.Vec{}
 	}

@@ -98,7 +98,7 @@ func (s *pairSettings) surface(e *element) physics.Surface {
 		e.loader.simplify(e, "friction that differs by direction", "friction is the same in every direction")
 	}
 	isSet := func(x float64) bool { return x != 0 }
-	if s.dimensions > 1 && e.loader.options.cone == "elliptic" && slices.ContainsFunc(s.frictionSoftness, isSet) {
+	if s.dimensions > 1 && e.loader.file.Model.Elliptic && slices.ContainsFunc(s.frictionSoftness, isSet) {
 		e.loader.simplify(e, "solreffriction", "friction is as soft as its contact")
 	}
 	return s.resolve(e, (f[0]+f[1])/2, f[2], (f[3]+f[4])/2)

@@ -113,6 +113,13 @@ func Weld(parts ...Inertial) Inertial {
 	return Principal(mass, center, moment)
 }
 
+// BoxSides returns the sides of the box that has the same mass and moments.
+func (i Inertial) BoxSides() (x, y, z float64) {
+	m := i.Moments
+	side := func(own float64) float64 { return math.Sqrt(6 * max(0, m.X+m.Y+m.Z-2*own) / i.Mass) }
+	return side(m.X), side(m.Y), side(m.Z)
+}
+
 // Moved returns a distribution in the frame that holds its own frame at a pose.
 func (i Inertial) Moved(to Pose) Inertial {
 	i.Center = to.Locate(i.Center)

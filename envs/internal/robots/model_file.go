@@ -6,15 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/envs/internal/mjcf"
 	"github.com/ppotui/ppotui/envs/internal/physics"
 	"github.com/ppotui/ppotui/envs/internal/physics/dynamics"
+	"github.com/ppotui/ppotui/internal/format"
 )
 
 // FileArg is the argument that gives a task another robot, as an MJCF file.
@@ -75,17 +74,12 @@ func (s modelSource) load(path string) (*mjcf.File, error) {
 	return file, s.check(file)
 }
 
-var plainWord = regexp.MustCompile(`^[\w/.,:=+@-]+$`)
-
 // gymCommand returns the shell command that trains the task on a file in Gymnasium.
 func (s modelSource) gymCommand(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		path = full
 	}
-	if !plainWord.MatchString(path) {
-		path = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return fmt.Sprintf("ppotui --env %s%s --env-arg %s=%s", gym.Prefix, s.id, FileArg, path)
+	return fmt.Sprintf("ppotui --env %s%s --env-arg %s=%s", gym.Prefix, s.id, FileArg, format.ShellPath(path))
 }
 
 // needFirstJoints returns a check that a model's first joints are of some kinds, which an error calls what.

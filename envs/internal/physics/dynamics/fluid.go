@@ -11,7 +11,7 @@ func (b *body) fluidLoad(fluid physics.Fluid) twist {
 	if b.inertial.Mass == 0 {
 		return twist{}
 	}
-	x, y, z := sidesOf(b.inertial)
+	x, y, z := b.inertial.BoxSides()
 	mean := (x + y + z) / 3
 	x4, y4, z4 := x*x*x*x, y*y*y*y, z*z*z*z
 	l := b.link
@@ -31,11 +31,4 @@ func (b *body) fluidLoad(fluid physics.Fluid) twist {
 	sweeps := physics.Vec{X: x * (y4 + z4), Y: y * (x4 + z4), Z: z * (x4 + y4)}
 	torque := against(l.velocity.angular, math.Pi*fluid.Viscosity*mean*mean*mean, sweeps.Scale(fluid.Density/64))
 	return twist{torque.plusCross(center, force), force}
-}
-
-// sidesOf returns those of the box that has some mass and inertia.
-func sidesOf(i physics.Inertial) (x, y, z float64) {
-	m := i.Moments
-	side := func(own float64) float64 { return math.Sqrt(6 * max(0, m.X+m.Y+m.Z-2*own) / i.Mass) }
-	return side(m.X), side(m.Y), side(m.Z)
 }
