@@ -1,13 +1,9 @@
 package sweep
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -25,10 +21,10 @@ func (s *Sweep) WriteCSV(p *Progress) error {
 	if err := s.dir.Verify(); err != nil {
 		return err
 	}
-	if err := rundir.WriteFile(filepath.Join(s.Dir(), summaryFile), encodeCSV(p.summaryRecords())); err != nil {
+	if err := rundir.WriteFile(filepath.Join(s.Dir(), summaryFile), format.CSV(p.summaryRecords())); err != nil {
 		return err
 	}
-	return rundir.WriteFile(filepath.Join(s.Dir(), runsFile), encodeCSV(p.runRecords()))
+	return rundir.WriteFile(filepath.Join(s.Dir(), runsFile), format.CSV(p.runRecords()))
 }
 
 // leading returns a record's first fields: the environment, which is always
@@ -68,11 +64,11 @@ func (p *Progress) summaryRecords() [][]string {
 				rank = strconv.Itoa(r.rank)
 			}
 			record := append(p.Plan.leading(g.env, r.Values),
-				rank, figure(r.mean), figure(r.iqm), figure(r.std), figure(r.low), figure(r.high),
+				rank, format.Exact(r.mean), format.Exact(r.iqm), format.Exact(r.std), format.Exact(r.low), format.Exact(r.high),
 				strconv.Itoa(len(r.runs)), joinSeeds(r.failed), joinSeeds(r.missing), r.Name, r.Command(),
-				g.name, p.Plan.RankBy.String(), joinSeeds(r.unscored), figure(r.meanOf(protocol.TagEvalReturn)))
+				g.name, p.Plan.RankBy.String(), joinSeeds(r.unscored), format.Exact(r.meanOf(protocol.TagEvalReturn)))
 			for _, name := range stats {
-				record = append(record, figure(r.meanOf(evalPrefix+name)))
+				record = append(record, format.Exact(r.meanOf(evalPrefix+name)))
 			}
 			records = append(records, record)
 		}
@@ -87,39 +83,13 @@ func (p *Progress) runRecords() [][]string {
 	for i, c := range p.Plan.Combinations {
 		for _, r := range p.runsOf(i) {
 			record := append(p.Plan.leading(c.config.Env, c.Values),
-				fmt.Sprint(r.Seed), string(r.State), figure(r.finalReturn()), fmt.Sprint(r.Step),
-				fmt.Sprintf("%.3f", r.Trained.Seconds()), r.Name, r.Error, figure(p.score(r)))
+				fmt.Sprint(r.Seed), string(r.State), format.Exact(r.finalReturn()), fmt.Sprint(r.Step),
+				fmt.Sprintf("%.3f", r.Trained.Seconds()), r.Name, r.Error, format.Exact(p.score(r)))
 			for _, name := range stats {
-				record = append(record, figure(r.evaluation.Get(evalPrefix+name)))
+				record = append(record, format.Exact(r.evaluation.Get(evalPrefix+name)))
 			}
 			records = append(records, record)
 		}
 	}
 	return records
-}
-
-// figure writes a number in full, and nothing for one that is not finite.
-func figure(x float64) string {
-	if !isFinite(x) {
-		return ""
-	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
-}
-
-var plainNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
-
-// encodeCSV puts an apostrophe before any text that a spreadsheet would run as a formula.
-func encodeCSV(records [][]string) []byte {
-	for _, record := range records {
-		for i, field := range record {
-			field = strings.TrimSpace(format.Printable(field))
-			if strings.IndexAny(field, "=+-@") == 0 && !plainNumber.MatchString(field) {
-				field = "'" + field
-			}
-			record[i] = field
-		}
-	}
-	var b bytes.Buffer
-	_ = csv.NewWriter(&b).WriteAll(records) // A buffer takes everything.
-	return b.Bytes()
 }

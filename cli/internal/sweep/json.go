@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 )
 
@@ -11,7 +12,9 @@ import (
 type number float64
 
 // MarshalJSON implements [json.Marshaler].
-func (n number) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(figure(float64(n)), "null")), nil }
+func (n number) MarshalJSON() ([]byte, error) {
+	return []byte(cmp.Or(format.Exact(float64(n)), "null")), nil
+}
 
 type progressObject struct {
 	Event    string `json:"event"`

@@ -175,7 +175,8 @@ func (p *Plan) matches(given *Plan) bool {
 	return bytes.Equal(normalized(*p), normalized(*given))
 }
 
-func readPlan(dir string) (*Plan, error) {
+// ReadPlan returns the plan of the sweep in a directory, which may be training.
+func ReadPlan(dir string) (*Plan, error) {
 	path := filepath.Join(dir, planFile)
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -38,7 +38,7 @@ func TestFormat1StillOpens(t *testing.T) {
 }
 
 func TestFormat2StillOpens(t *testing.T) {
-	p, err := readPlan("testdata/format2")
+	p, err := ReadPlan("testdata/format2")
 	testenv.Must(t, err)
 	if p.RankBy.String() != "min:env/picked" || !slices.Equal(labels(p), []string{"fail=<hidden-1>", "fail=<hidden-2>"}) {
 		t.Errorf("the plan is %+v", p)

@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ppotui/ppotui/cli/internal/estimate"
 )
 
 // summary describes some scores. What they are too few for is NaN.
@@ -23,10 +25,9 @@ func summarize(scores []float64) summary {
 	nan := math.NaN()
 	s := summary{n: n, mean: nan, iqm: nan, std: nan, low: nan, high: nan}
 	if n > 0 {
-		// The interquartile mean cuts whole scores, as in Agarwal et al. (2021).
 		sorted := slices.Sorted(slices.Values(scores))
 		s.mean = stat.Mean(sorted, nil)
-		s.iqm = stat.Mean(sorted[n/4:n-n/4], nil)
+		s.iqm = estimate.IQM(sorted)
 	}
 	if n > 1 {
 		s.std = stat.StdDev(scores, nil)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -90,7 +91,7 @@ For one, add --rank-by with a figure that means the same throughout:
 Script-v0,1,,10,10,,,,1,,,1_reward=1,ppotui --env-arg reward=1,Script-v0 with reward=1,return,,10,7
 Script-v0,5,,50,50,,,,1,,,2_reward=5,ppotui --env-arg reward=5,Script-v0 with reward=5,return,,50,0.5
 `
-	if got := string(encodeCSV(p.summaryRecords())); got != want {
+	if got := string(format.CSV(p.summaryRecords())); got != want {
 		t.Errorf("the summary is\n%s", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/train/rundir"
@@ -153,7 +154,7 @@ Script-v0,'-2+3,1,failed,,0,0.000,r1,'=1+1 [2J,
 Script-v0,'@x,1,finished,3,0,0.000,r2,,3
 Script-v0,-2.5,1,waiting,,0,0.000,r3,,
 `
-	if got := string(encodeCSV(p.runRecords())); got != want {
+	if got := string(format.CSV(p.runRecords())); got != want {
 		t.Errorf("the runs are\n%s", got)
 	}
 	want = "env,exp-name,rank,mean,iqm,std,ci95_low,ci95_high,finished,failed_seeds,missing_seeds," +
@@ -163,7 +164,7 @@ Script-v0,'=A1,2,-7.5,-7.5,,,,1,,,1_exp-name==A1,ppotui --exp-name =A1,Script-v0
 Script-v0,'-2+3,,,,,,,0,1,,2_exp-name=-2+3,ppotui --exp-name=-2+3,Script-v0,return,,
 Script-v0,-2.5,,,,,,,0,,1,4_exp-name=-2.5,ppotui --exp-name=-2.5,Script-v0,return,,
 `
-	if got := string(encodeCSV(p.summaryRecords())); got != want {
+	if got := string(format.CSV(p.summaryRecords())); got != want {
 		t.Errorf("the summary is\n%s", got)
 	}
 }

@@ -79,7 +79,7 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 
 // reopen takes the sweep in a directory, if it has the plan that was just given.
 func reopen(given *Plan, dir string) (*Sweep, error) {
-	stored, err := readPlan(dir)
+	stored, err := ReadPlan(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func Open(dir string) (*Sweep, error) {
 	default:
 		return nil, usage.Errorf("there is no sweep at %s; check the path, or start one with ppotui sweep --env ID", dir)
 	}
-	p, err := readPlan(dir)
+	p, err := ReadPlan(dir)
 	if err != nil {
 		return nil, err
 	}
