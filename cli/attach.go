@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
+	"github.com/ppotui/ppotui/train/rundir"
 	"github.com/ppotui/ppotui/train/session"
 	"github.com/ppotui/ppotui/tui"
 )
@@ -65,6 +67,9 @@ func (a app) attach(c command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if rundir.IsStudy(dir) {
+		return a.attachStudy(dir, &o)
+	}
 	compared, err := o.compared()
 	if err != nil {
 		return err
@@ -73,15 +78,40 @@ func (a app) attach(c command, args []string) error {
 		if _, err := session.Status(dir); err != nil {
 			return err
 		}
-		return usage.Errorf("attach needs a terminal (with ssh, add -t); from a script, use `ppotui ctl %s status`",
-			format.ShellPath(dir))
+		return errAttachNeedsTerminal(dir)
 	}
 	return a.view(dir, tui.Options{Terminal: o.terminal(a), ReadOnly: o.ReadOnly, Compared: compared}, nil)
 }
 
-func chooseRun(typed string) (string, error) {
-	if typed == "" {
-		return session.Latest()
+func (a app) attachStudy(dir string, o *attachOptions) error {
+	if len(o.Compare) > 0 {
+		return usage.Errorf("--compare is for a single run; name one of the runs in %s", dir)
 	}
-	return session.Locate(typed)
+	if !a.onTerminal() {
+		return errAttachNeedsTerminal(dir)
+	}
+	return a.viewStudy(dir, tui.SweepOptions{Terminal: o.terminal(a), ReadOnly: o.ReadOnly}, false)
+}
+
+func errAttachNeedsTerminal(dir string) error {
+	return usage.Errorf("attach needs a terminal (with ssh, add -t); from a script, use `ppotui ctl %s status`",
+		format.ShellPath(dir))
+}
+
+// chooseRun returns the run or the study that was typed. By default it is the latest run, or that run's study.
+func chooseRun(typed string) (string, error) {
+	if study, found := supervisor.Locate(typed); found {
+		return study, nil
+	}
+	if typed != "" {
+		return session.Locate(typed)
+	}
+	latest, err := session.Latest()
+	if err != nil {
+		return "", err
+	}
+	if study, found := supervisor.Owner(latest); found {
+		return study, nil
+	}
+	return latest, nil
 }

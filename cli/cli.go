@@ -71,7 +71,7 @@ func commands() []command {
 			"sweep --env Hopper-v5 --seeds 5",
 			"sweep --env Hopper-v5 --vary lr=1e-4,3e-4 --vary 'hidden=[64,64],[256]'",
 			"sweep --env Hopper-v5 --vary lr=log:1e-5:1e-3 --trials 20",
-			"sweep runs/sweep__Hopper-v5__20261225-141500 --jobs 4",
+			"sweep runs/my-sweep --seeds 10 --total-timesteps 3M --detach",
 		},
 	}, {
 		name: "eval", synopsis: "eval RUN|CHECKPOINT", about: "Evaluate a policy",
@@ -90,7 +90,7 @@ func commands() []command {
 		group: followGroup, run: app.ls, syntax: syntaxOf[lsOptions](),
 		examples: []string{"ls", "ls runs --json"},
 	}, {
-		name: "attach", synopsis: "attach [RUN]", about: "Show a run; by default the latest",
+		name: "attach", synopsis: "attach [RUN]", about: "Show a run or a sweep; by default the latest",
 		group: followGroup, run: app.attach, syntax: syntaxOf[attachOptions](),
 		examples: []string{"attach", "attach runs/hopper --read-only --compare runs/fork"},
 	}, {
@@ -153,6 +153,9 @@ func (a app) dispatch(args []string) (err error) {
 		ctx, stop := stopOnSignals()
 		defer stop()
 		return session.ServeDetached(ctx)
+	}
+	if isDetachedStudy() {
+		return serveStudy()
 	}
 	all := commands()
 	if len(args) > 0 {

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -43,7 +45,7 @@ func ctlHelp() string {
 	}
 	return help.String() + `
 Each returns when it is done. A CHECKPOINT is a path, a step, or a name such as
-best or branch-1.
+best or branch-1. The directory of a sweep or a tuning takes status and stop.
 `
 }
 
@@ -69,6 +71,9 @@ func (a app) ctl(c command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if study, found := supervisor.Locate(o.Run); found {
+		return a.ctlStudy(study, o.Action)
+	}
 	dir, err := session.Locate(o.Run)
 	if err != nil {
 		return err
@@ -81,6 +86,33 @@ func (a app) ctl(c command, args []string) error {
 		return err
 	}
 	_, err = fmt.Fprintln(a.stdout, format.ASCII(format.Printable(text)))
+	return err
+}
+
+// ctlStudy does an action to a sweep or a tuning.
+func (a app) ctlStudy(dir, action string) error {
+	if action != statusAction && action != string(protocol.Stop) {
+		return usage.Errorf("%s has many runs, and takes only status and stop; for %s, name one of them", dir, action)
+	}
+	wasLive := supervisor.IsLive(dir)
+	if action == string(protocol.Stop) {
+		if err := supervisor.Stop(context.Background(), dir); err != nil {
+			return err
+		}
+	}
+	s, err := observeStudy(dir)
+	if err != nil {
+		return err
+	}
+	if action == statusAction {
+		return a.printJSON(s.statusObject())
+	}
+	summary := s.summary()
+	text := fmt.Sprintf("%s, at %s", summary.state, summary.progress)
+	if !wasLive {
+		text = "already " + text
+	}
+	_, err = fmt.Fprintln(a.stdout, text)
 	return err
 }
 

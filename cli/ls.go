@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -43,6 +45,13 @@ func (a app) ls(c command, args []string) error {
 	}
 	slices.SortStableFunc(runs, func(a, b string) int { return rundir.Modified(a).Compare(rundir.Modified(b)) })
 
+	lastOf := map[string]string{} // Each study is listed in place of its latest run.
+	for _, dir := range runs {
+		if study, found := supervisor.Owner(dir); found {
+			lastOf[study] = dir
+		}
+	}
+
 	table := format.Table{Columns: []format.Column{
 		{Title: "RUN", Overflow: format.Elide, MinWidth: 24, Priority: 1},
 		{Title: "ENV"},
@@ -52,6 +61,12 @@ func (a app) ls(c command, args []string) error {
 		{Title: "AGE", Priority: 2},
 	}}
 	for _, dir := range runs {
+		if study, found := supervisor.Owner(dir); found && !o.JSON && !o.looksInside(study) {
+			if lastOf[study] == dir {
+				a.listStudy(&table, study, rundir.Modified(dir))
+			}
+			continue
+		}
 		run, err := session.Status(dir)
 		switch {
 		case err != nil:
@@ -74,14 +89,42 @@ func (a app) ls(c command, args []string) error {
 	return table.Print(a.stdout)
 }
 
+// looksInside reports whether the user has named a study, or something in it, and so wants its runs.
+func (o *lsOptions) looksInside(study string) bool {
+	return slices.ContainsFunc(o.Dirs, func(dir string) bool {
+		inside, err := filepath.Rel(study, dir)
+		return err == nil && filepath.IsLocal(inside)
+	})
+}
+
+func (a app) listStudy(table *format.Table, dir string, modified time.Time) {
+	s, err := observeStudy(dir)
+	if err != nil {
+		a.warn(err.Error())
+		return
+	}
+	summary := s.summary()
+	state := string(summary.state)
+	if summary.state == protocol.Training {
+		state = liveOn(supervisor.ProcessOf(dir).Host)
+	}
+	table.Add(format.ShellPath(dir), summary.env, state, summary.progress,
+		format.Number(summary.bestReturn), format.Age(time.Since(modified)))
+}
+
+// liveOn takes "" for this host.
+func liveOn(host string) string {
+	if host == "" {
+		return "live"
+	}
+	return "live on " + format.Printable(host)
+}
+
 func listedState(s *protocol.Status) string {
 	if !s.State.Live() {
 		return string(s.State)
 	}
-	state := "live"
-	if s.Host != "" {
-		state += " on " + format.Printable(s.Host)
-	}
+	state := liveOn(s.Host)
 	switch {
 	case s.State == protocol.Paused:
 		state += ", paused"

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/ppotui/ppotui/cli/internal/child"
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
@@ -11,7 +14,8 @@ import (
 )
 
 const sweepHelp = `
-Given a sweep's DIR, it goes on with that sweep, and prints its table.
+Given a sweep's DIR, it goes on with that sweep, and prints its table. With DIR,
+--seeds and --total-timesteps extend it, and keep what has been trained.
 
 VALUES are A,B,C, with a value that is itself a list in brackets. With --trials
 they may be a range: uniform:LOW:HIGH, log:LOW:HIGH, int:LOW:HIGH or
@@ -29,14 +33,12 @@ type sweepOptions struct {
 	Trials     *integer       `arg:"--trials" placeholder:"N"`
 	SearchSeed *integer       `arg:"--search-seed" placeholder:"N"`
 	RankBy     *sweep.Measure `arg:"--rank-by" placeholder:"TAG"`
-	Jobs       *integer       `arg:"--jobs" placeholder:"N"`
 	MaxTime    duration       `arg:"--max-time" placeholder:"TIME"`
 	DryRun     bool           `arg:"--dry-run"`
 	configOption
 	envArgOption
 	RunDir string `arg:"--run-dir" placeholder:"DIR"`
-	uiOption
-	asciiOption
+	studyOptions
 }
 
 func (sweepOptions) help() flagHelp {
@@ -48,7 +50,6 @@ func (sweepOptions) help() flagHelp {
 		"search-seed": "The source of those draws; 1 by default",
 		"rank-by": "A figure of the final evaluation to rank by, across the environment's arguments too: " +
 			"env/x_position, or min:env/distance where less is better",
-		"jobs":     "Runs that train at a time; by default one a core, each with one worker",
 		"max-time": "Save the runs and stop after training for this long, such as 3m or 1h30m; sweep DIR goes on from there",
 		"dry-run":  "Check and list the combinations, and train none",
 		"run-dir": "Where the sweep goes; by default a new directory under runs/. " +
@@ -57,8 +58,8 @@ func (sweepOptions) help() flagHelp {
 }
 
 func (a app) sweep(c command, args []string) error {
-	if sweep.IsChild() {
-		return a.trainForSweep()
+	if child.IsChild() {
+		return a.trainAsChild()
 	}
 	var o sweepOptions
 	var flags settings.Layer
@@ -66,11 +67,7 @@ func (a app) sweep(c command, args []string) error {
 		return err
 	}
 	flags.EnvArgs = o.EnvArgs.list()
-	screen := a.wantsScreen(&launchOptions{uiOption: o.uiOption})
-	if screen && !a.onTerminal() {
-		return usage.Errorf("--ui tui needs a terminal (with ssh, add -t); use --ui plain")
-	}
-	if err := o.check(flags); err != nil {
+	if err := cmp.Or(o.studyOptions.check(a), o.check(flags)); err != nil {
 		return err
 	}
 
@@ -99,24 +96,28 @@ func (a app) sweep(c command, args []string) error {
 	if err := s.CheckSecrets(); err != nil {
 		return err
 	}
+	if o.Dir != "" {
+		if err := extendSweep(s, o.Seeds, flags); err != nil {
+			return err
+		}
+	}
 	if s.Warning != "" {
 		a.warn(s.Warning)
 	}
 	gym.CloseIdle() // The trainers start processes of their own.
-	return a.runSweep(s, &o, console, screen)
+	return a.runSweep(s, &o, console)
 }
 
 func (o *sweepOptions) check(flags settings.Layer) error {
-	const mostJobs = 4096
-	describesNewSweep := len(flags.Values)+len(flags.EnvArgs)+len(o.Vary)+len(o.VaryArg) > 0 ||
-		!o.Seeds.IsZero() || o.Trials != nil || o.SearchSeed != nil || o.DryRun || o.Config != "" || o.RunDir != ""
+	isNotTotal := func(flag settings.Assignment) bool {
+		return settings.Find(flag.Name) != settings.Find(settings.TotalTimesteps)
+	}
+	describesNewSweep := slices.ContainsFunc(flags.Values, isNotTotal) || len(flags.EnvArgs)+len(o.Vary)+len(o.VaryArg) > 0 ||
+		o.Trials != nil || o.SearchSeed != nil || o.DryRun || o.Config != "" || o.RunDir != ""
 	if o.Dir != "" && describesNewSweep {
 		return usage.Errorf("%s would be a sweep to go on with, "+
-			"which takes only --jobs, --max-time, --rank-by, --ui and --ascii; "+
+			"which takes only --jobs, --max-time, --rank-by, --seeds, --total-timesteps, --detach, --ui and --ascii; "+
 			"for a new one, join values with commas and name its directory with --run-dir", format.ShellPath(o.Dir))
-	}
-	if err := o.Jobs.checkCount("--jobs", mostJobs); err != nil {
-		return err
 	}
 	if err := o.Trials.checkCount("--trials", sweep.MostRuns); err != nil {
 		return err
@@ -129,7 +130,7 @@ func (o *sweepOptions) check(flags settings.Layer) error {
 
 func (a app) planSweep(o *sweepOptions, flags settings.Layer) (*sweep.Plan, error) {
 	if o.RunDir != "" && !o.DryRun {
-		if err := sweep.CheckFree(o.RunDir); err != nil {
+		if err := supervisor.CheckFree(o.RunDir); err != nil {
 			return nil, err
 		}
 	}
@@ -157,9 +158,20 @@ func (a app) planSweep(o *sweepOptions, flags settings.Layer) (*sweep.Plan, erro
 	return search.Plan()
 }
 
-// trainForSweep is the main function of a sweep's child.
-func (a app) trainForSweep() error {
-	job, err := sweep.ReceiveJob(a.stdin)
+// extendSweep adds the seeds and the steps that are asked for. flags set nothing but total-timesteps.
+func extendSweep(s *sweep.Sweep, seeds sweep.Seeds, flags settings.Layer) error {
+	var given settings.Config
+	for _, flag := range flags.Values {
+		if err := settings.Find(flag.Name).Set(&given, flag.Value); err != nil {
+			return err
+		}
+	}
+	return s.Extend(seeds, given.TotalTimesteps)
+}
+
+// trainAsChild is the main function of a process that trains one run of a study.
+func (a app) trainAsChild() error {
+	job, err := child.ReceiveJob(a.stdin)
 	if err != nil {
 		return err
 	}

@@ -337,6 +337,63 @@ func TestSweepLeavesNoTrainerBehind(t *testing.T) {
 	}
 }
 
+func TestAnExtendedSweepGivesEveryRunTheSameRates(t *testing.T) {
+	sandbox(t)
+	const first = "sweep " + scripted + "--env-arg aim=1 --seeds 1 --run-dir s"
+	ppotui(t, first)
+	o := try("sweep s --seeds 2 --total-timesteps 192")
+	if o.status != 0 || strings.Contains(o.stdout, "edited") || !strings.Contains(o.stderr, "(at 128, 192 steps)") {
+		t.Fatalf("extending gave %+v", o)
+	}
+	if journal := readFile(t, "s/1/seed-1/"+rundir.JournalFile); bytes.Count(journal, []byte("started Script-v0")) != 1 {
+		t.Errorf("the finished run was not kept:\n%s", journal)
+	}
+	// The seed that came later has trained as the first did, and not in one go.
+	ppotui(t, "--config s/1/seed-1/config.yaml --seed 2 --run-dir alike")
+	if !slices.Equal(weights(t, "alike"), weights(t, "s/1/seed-2")) {
+		t.Error("the two seeds have had different settings")
+	}
+
+	result := lastOfSweep(t, ppotui(t, first+" --ui json")) // as a requeued job does
+	if result.State != "finished" || !strings.HasSuffix(result.Table[0].Command, "--total-timesteps 192") {
+		t.Errorf("the first command came to %+v", result)
+	}
+	frame := ppotui(t, "watch s --once")
+	if !strings.Contains(frame, "2 of 2 finished") || !strings.Contains(frame, "Means over seeds") {
+		t.Errorf("watch drew\n%s", frame)
+	}
+}
+
+func TestADetachedSweepIsListedAndStopped(t *testing.T) {
+	sandbox(t)
+	t.Cleanup(func() { try("ctl s stop") })
+	if got := ppotui(t, "sweep "+scripted+"--total-timesteps 1e12 --seeds 2 --jobs 1 --detach --run-dir s"); got != "s\n" {
+		t.Fatalf("--detach printed %q", got)
+	}
+	eventually(t, "ls lists the sweep", func() bool { return strings.Contains(ppotui(t, "ls"), "0% of 2 runs") })
+	if live := decode(t, ppotui(t, "ctl s status"))[0]; live.State != "training" || live.PID == 0 {
+		t.Errorf("the status is %+v", live)
+	}
+	for words, want := range map[string]string{"sweep s --seeds 3": "ppotui ctl s stop", "ctl s pause": "only status and stop"} {
+		if o := try(words); o.status != 2 || !strings.Contains(o.stderr, want) {
+			t.Errorf("%s gave %+v", words, o)
+		}
+	}
+
+	for _, want := range []string{"stopped, at 0% of 2 runs\n", "already stopped, at 0% of 2 runs\n"} {
+		if got := ppotui(t, "ctl s stop"); got != want {
+			t.Errorf("stop printed %q", got)
+		}
+	}
+	held, _ := rundir.Held("s/1/seed-1")
+	if runs := string(readFile(t, "s/runs.csv")); held || !strings.Contains(runs, ",1,stopped,") {
+		t.Errorf("the run is held: %v, and the runs are\n%s", held, runs)
+	}
+	if got := ppotui(t, "ls s"); !strings.Contains(got, "s/1/seed-1 ") {
+		t.Errorf("ls of the sweep printed\n%s", got)
+	}
+}
+
 func TestSweepStopsAtItsMaxTime(t *testing.T) {
 	sandbox(t)
 	for _, words := range []string{scripted + "--total-timesteps 1e12 --run-dir s", "s"} {

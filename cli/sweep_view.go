@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"time"
 
@@ -12,46 +14,38 @@ import (
 	"github.com/ppotui/ppotui/tui"
 )
 
-// runSweep trains a sweep while it is shown, and then tells the results.
-func (a app) runSweep(s *sweep.Sweep, o *sweepOptions, console *sweep.Console, screen bool) error {
-	ctx, stop := stopOnSignals()
-	defer stop()
+// runSweep trains a sweep: under a screen or with none in a detached process, and otherwise in this one.
+func (a app) runSweep(s *sweep.Sweep, o *sweepOptions, console *sweep.Console) error {
+	job := studyJob{Dir: s.Dir(), Jobs: int(o.Jobs.or(int64(s.Plan.Jobs(runtime.GOMAXPROCS(0)))))}
 	if o.MaxTime > 0 {
-		defer time.AfterFunc(time.Duration(o.MaxTime), stop).Stop()
+		job.Deadline = time.Now().Add(time.Duration(o.MaxTime))
 	}
-	usualJobs := s.Plan.Jobs(runtime.GOMAXPROCS(0))
-	jobs := int(o.Jobs.or(int64(usualJobs)))
 	first := s.Progress()
 	waiting := first.Count(sweep.Waiting)
-	if s.Plan.OneAtATime() && min(jobs, waiting) > 1 {
-		jobs = 1
-		a.warn("one run trains at a time, since one-instance is on; " +
-			"if the environment allows several instances, start the sweep with --no-one-instance")
+	if s.Plan.OneAtATime() && min(job.Jobs, waiting) > 1 {
+		job.Jobs = 1
+		a.warn(oneAtATimeWarning)
+	}
+	if o.Detach || o.wantsScreen(a) && waiting > 0 {
+		job.Secrets = s.Plan.Secrets()
+		s.Close()
+		return a.detachStudy(job, &o.studyOptions)
 	}
 
-	training, ended := context.WithCancel(context.Background())
-	go func() {
-		defer ended()
-		s.Train(ctx, jobs)
-	}()
-	var showErr error
-	switch {
-	case waiting == 0:
-	case screen:
-		showErr = showSweep(ctx, training, s, o.terminal(a))
-		if training.Err() == nil {
-			fmt.Fprintln(a.stderr, "saving the runs; press Ctrl+C to end them at once")
+	err := job.trainHere(s, func(training context.Context) error {
+		if waiting == 0 {
+			<-training.Done()
+			return nil
 		}
-	default:
-		showErr = printSweep(training, s, console, first, min(jobs, waiting))
-	}
-	stop()
-	<-training.Done()
+		return printSweep(training, s, console, first, min(job.Jobs, waiting))
+	})
+	return a.concludeSweep(s.Progress(), console, err)
+}
 
-	last := s.Progress()
-	csvErr := s.WriteCSV(last)
-	printErr := console.Done(last) // The results are printed even if they cannot be stored.
-	if err := cmp.Or(csvErr, showErr, printErr); err != nil {
+// concludeSweep tells the results of a pass over a sweep, even if that ended with an error.
+func (a app) concludeSweep(last *sweep.Progress, console *sweep.Console, passErr error) error {
+	printErr := console.Done(last)
+	if err := cmp.Or(passErr, printErr); err != nil {
 		return err
 	}
 	for _, warning := range last.Warnings() {
@@ -59,7 +53,7 @@ func (a app) runSweep(s *sweep.Sweep, o *sweepOptions, console *sweep.Console, s
 	}
 	if failed := last.Count(sweep.Failed); failed > 0 {
 		return fmt.Errorf("%d of %d runs failed; `ppotui sweep %s` tries them again",
-			failed, len(last.Runs), format.ShellPath(s.Dir()))
+			failed, len(last.Runs), format.ShellPath(last.Dir))
 	}
 	return nil
 }
@@ -77,55 +71,62 @@ func printSweep(training context.Context, s *sweep.Sweep, out *sweep.Console, fi
 	}
 }
 
-// sleep waits for a while, or reports that ctx has ended.
-func sleep(ctx context.Context, d time.Duration) (ended bool) {
-	select {
-	case <-time.After(d):
-		return false
-	case <-ctx.Done():
-		return true
-	}
-}
+// sweepStudy is a sweep as a [study].
+type sweepStudy struct {
+	observer *sweep.Observer
+	now      *sweep.Progress
 
-// showSweep shows the screen until the user leaves it, or either context ends.
-func showSweep(ctx, training context.Context, s *sweep.Sweep, terminal tui.Terminal) error {
-	ctx, leave := context.WithCancel(ctx)
-	defer leave()
-	defer context.AfterFunc(training, leave)()
-	updates := make(chan tui.Update)
-	go func() {
-		var viewer sweepViewer
-		for ctx.Err() == nil {
-			select {
-			case updates <- tui.Update{Sweep: viewer.describe(s.Progress())}:
-			case <-ctx.Done():
-			}
-			sleep(ctx, time.Second/2)
-		}
-	}()
-	return tui.WatchSweep(ctx, updates, len(s.Plan.Combinations) > 1, terminal)
-}
-
-// sweepViewer keeps what is slow to work out again from one frame of a sweep's screen to the next.
-type sweepViewer struct {
-	curves sweep.Curves
-	// table is the results as they were when tableEnded runs had ended. Only an ending changes them.
+	// These are slow to work out again from one frame to the next. table is the results as they
+	// were when tableEnded runs had ended, since only an ending changes them.
+	curves     sweep.Curves
 	table      string
 	tableEnded int
 }
 
-func (v *sweepViewer) describe(p *sweep.Progress) *tui.Sweep {
-	if ended := p.Ended(); v.table == "" || ended != v.tableEnded {
-		v.table = p.Table()
-		v.tableEnded = ended
+func (s *sweepStudy) poll() error {
+	now, err := s.observer.Poll()
+	if err != nil {
+		return err
+	}
+	if s.now == nil || now.Plan != s.now.Plan {
+		*s = sweepStudy{observer: s.observer}
+	}
+	s.now = now
+	return nil
+}
+
+func (s *sweepStudy) summary() studySummary {
+	p := s.now
+	return studySummary{
+		command: "sweep", env: cmp.Or(p.Plan.SharedEnv(), "several"), state: p.Standing(), bestReturn: p.BestReturn(),
+		progress: fmt.Sprintf("%.0f%% of %s", math.Floor(100*p.Share), format.Plural(len(p.Runs), "run")),
+		compares: len(p.Plan.Combinations) > 1,
+	}
+}
+
+func (s *sweepStudy) statusObject() any { return s.now.StatusObject() }
+
+func (s *sweepStudy) conclude(a app) error {
+	var problem error
+	if s.now.Problem != "" {
+		problem = errors.New(s.now.Problem)
+	}
+	return a.concludeSweep(s.now, &sweep.Console{Out: a.stdout}, problem)
+}
+
+func (s *sweepStudy) screen() *tui.Sweep {
+	p := s.now
+	if ended := p.Ended(); s.table == "" || ended != s.tableEnded {
+		s.table = p.Table()
+		s.tableEnded = ended
 	}
 	view := &tui.Sweep{
-		Dir: p.Dir, Total: len(p.Runs),
+		Command: "sweep", Dir: p.Dir, State: p.Standing(), Total: len(p.Runs),
 		Finished: p.Count(sweep.Finished), Running: p.Count(sweep.Running), Failed: p.Count(sweep.Failed),
-		Share: p.Share, Elapsed: p.Elapsed, Left: p.Left, Table: v.table,
+		Share: p.Share, Elapsed: p.Elapsed, Left: p.Left, Table: s.table,
 		Curve: p.Plan.RankBy.Curve(), Caution: p.Plan.Caution(),
 	}
-	view.Runs, view.Means = v.curves.Poll(p)
+	view.Runs, view.Means = s.curves.Poll(p)
 	for i := range p.Runs {
 		if r := &p.Runs[i]; r.State == sweep.Failed {
 			view.Failure = r.String()

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/train/rundir"
@@ -33,6 +34,9 @@ func (a app) watch(c command, args []string) error {
 	if len(o.Dirs) == 0 {
 		o.Dirs = []string{rundir.Root}
 	}
+	if dir, isStudy := supervisor.Locate(o.Dirs[0]); isStudy && len(o.Dirs) == 1 {
+		return a.watchStudy(dir, &o)
+	}
 	watcher, err := history.NewWatcher(logDirs(o.Dirs))
 	if err != nil {
 		return err
@@ -46,7 +50,7 @@ func (a app) watch(c command, args []string) error {
 		return tui.PrintFrame(runs, o.terminal(a))
 	}
 	if !a.onTerminal() {
-		return usage.Errorf("watch needs a terminal; add --once to print one frame")
+		return errWatchNeedsTerminal
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
@@ -54,6 +58,25 @@ func (a app) watch(c command, args []string) error {
 	updates := make(chan tui.Update)
 	go poll(ctx, watcher, updates)
 	return tui.Watch(ctx, updates, o.terminal(a))
+}
+
+var errWatchNeedsTerminal = usage.Errorf("watch needs a terminal; add --once to print one frame")
+
+// watchStudy shows the means of a sweep or a tuning.
+func (a app) watchStudy(dir string, o *watchOptions) error {
+	options := tui.SweepOptions{Terminal: o.terminal(a), Grouped: true, ReadOnly: true}
+	if !o.Once && !a.onTerminal() {
+		return errWatchNeedsTerminal
+	}
+	s, err := observeStudy(dir)
+	if err != nil {
+		return err
+	}
+	if o.Once {
+		return tui.PrintSweep(s.screen(), options)
+	}
+	_, err = showStudy(s, options, false)
+	return err
 }
 
 func poll(ctx context.Context, watcher *history.Watcher, updates chan<- tui.Update) {

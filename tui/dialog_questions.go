@@ -26,7 +26,7 @@ func drawQuestion(body screen.Area, title, text string, answers []hint) {
 type quitQuestion struct{}
 
 func (m *model) askQuit() tea.Cmd {
-	if m.sweep != nil {
+	if steersSweep(m) {
 		m.dialog = stopSweepQuestion{}
 		return nil
 	}
@@ -71,6 +71,9 @@ type stopSweepQuestion struct{}
 func (stopSweepQuestion) update(m *model, msg tea.Msg) tea.Cmd {
 	switch keyOf(msg) {
 	case "y", "Y", "enter", "ctrl+c":
+		m.stopping = true
+		return tea.Quit
+	case "d":
 		return tea.Quit
 	case "esc", "n", "q":
 		m.dialog = nil
@@ -79,10 +82,10 @@ func (stopSweepQuestion) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (q stopSweepQuestion) draw(_ *model, body screen.Area) {
-	drawQuestion(body, "Quit", "Stop the sweep? Its runs are saved, and it can be resumed where it was.", q.hints())
+	drawQuestion(body, "Quit", "Stop training? The runs are saved, and can be resumed where they were.", q.hints())
 }
 
-func (stopSweepQuestion) hints() []hint { return []hint{{"y", "save and stop"}, {"esc", "cancel"}} }
+func (stopSweepQuestion) hints() []hint { return quitQuestion{}.hints() }
 
 type rollbackQuestion struct{ target protocol.SavedCheckpoint }
 

@@ -145,6 +145,8 @@ func (m *model) hints() []hint {
 func (m *model) steeringHints() []hint {
 	weights := hint{"w", "weights"}
 	switch {
+	case steersSweep(m):
+		return []hint{{"t", "table"}, {"g", "runs or means"}, {"d", "detach"}}
 	case m.sweep != nil:
 		return []hint{{"t", "table"}, {"g", "runs or means"}}
 	case m.run == nil:

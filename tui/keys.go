@@ -47,7 +47,7 @@ func steeringKeys() []binding {
 func viewingKeys() []binding {
 	cursorKeys := keys("left", "right", "shift+left", "shift+right")
 	return []binding{
-		{keys("d"), hint{"d", "detach and leave it training"}, showsRun, always(tea.Quit)},
+		{keys("d"), hint{"d", "detach and leave it training"}, canDetach, always(tea.Quit)},
 		{keys("t"), hint{"t", "the table so far"}, inSweep, local((*model).openSweepTable)},
 		{keys("g"), hint{"g", "single runs, or seeds' means"}, inSweep, local((*model).toggleGrouping)},
 		{keys("q", "ctrl+c"), hint{"q", "quit"}, anywhere, command((*model).askQuit)},
@@ -123,6 +123,12 @@ func inSweep(m *model) bool        { return m.sweep != nil }
 func onCharts(m *model) bool       { return m.page == overviewPage || m.page == metricsPage }
 func onCheckpoints(m *model) bool  { return m.page == checkpointsPage }
 func offCheckpoints(m *model) bool { return showsRun(m) && !onCheckpoints(m) }
+
+func canDetach(m *model) bool { return showsRun(m) || steersSweep(m) }
+
+func steersSweep(m *model) bool {
+	return inSweep(m) && !m.readOnly && m.sweep.State == protocol.Training
+}
 
 func hasRewardWeights(m *model) bool {
 	return showsRun(m) && len(m.run.Status.Timeline.Now.RewardWeights) > 0

@@ -21,7 +21,7 @@ func runLabel(i int) screen.Span { return runColor(i).Bold.Text(strconv.Itoa(i +
 // drawLegend lists the runs, each with its reading of a tag.
 func (m *model) drawLegend(area screen.Area, tag string) {
 	title := "Runs"
-	if m.grouped {
+	if m.showsMeans() {
 		title = "Means over seeds"
 	}
 	inside := area.Box(border, plain.Text(title)).Pad(1)

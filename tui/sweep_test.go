@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/logging/history"
 )
 
@@ -16,7 +17,7 @@ func TestSweepScreen(t *testing.T) {
 	single.Name, mean.Name = "lr=0.1 seed 2", "lr=0.1 ×2"
 	d.grouped = true
 	d.receive(Update{Sweep: &Sweep{
-		Dir: hostile, Total: 6, Finished: 2, Running: 1, Failed: 1,
+		Command: "sweep", State: protocol.Training, Dir: hostile, Total: 6, Finished: 2, Running: 1, Failed: 1,
 		Share: 0.559, Elapsed: time.Minute, Left: 45 * time.Second,
 		Runs: []*history.Run{single}, Means: []*history.Run{mean}, Failure: "seed-1 failed",
 		Table: "first row" + strings.Repeat(" ", 300) + "far end\n" + strings.Repeat("row\n", 40) + "last row\n",
@@ -31,8 +32,8 @@ func TestSweepScreen(t *testing.T) {
 		{strings.Repeat("left ", 40), "first row", "far end"},
 		{"end", "last row", "first row"},
 		{"esc", "! seed-1 failed", "last row"},
-		{"q", "Stop the sweep?", "detach"},
-		{"esc", single.Name, "Stop the sweep?"},
+		{"q", "detach and leave it training", "last row"},
+		{"esc", single.Name, "Stop training?"},
 	} {
 		text := ansi.Strip(d.keys(step.keys).draw())
 		if !strings.Contains(text, step.shows) || strings.Contains(text, step.hides) || d.quit {
@@ -40,8 +41,27 @@ func TestSweepScreen(t *testing.T) {
 		}
 	}
 	d.keys("ctrl+c ctrl+c")
-	if !d.quit {
+	if !d.quit || !d.stopping {
 		t.Error("Ctrl+C twice did not stop the sweep")
+	}
+}
+
+func TestLeavingASweepsScreenDoesNotStopIt(t *testing.T) {
+	for _, test := range []struct {
+		keys     string
+		state    protocol.State
+		readOnly bool
+	}{
+		{"d", protocol.Training, false},
+		{"q d", protocol.Training, false},
+		{"q", protocol.Training, true},
+		{"q", protocol.Finished, false},
+	} {
+		d := &driver{model: newSweepModel(&Sweep{State: test.state}, nil, SweepOptions{ReadOnly: test.readOnly}), t: t}
+		d.keys(test.keys)
+		if !d.quit || d.stopping {
+			t.Errorf("%+v: it has quit: %v, and stopped the sweep: %v", test, d.quit, d.stopping)
+		}
 	}
 }
 

@@ -68,6 +68,11 @@ func Watch(ctx context.Context, updates <-chan Update, t Terminal) error {
 func PrintFrame(runs []*history.Run, t Terminal) error {
 	m := newModel(nil, t.ASCII)
 	m.others = runs
+	return m.print(t)
+}
+
+// print prints one frame.
+func (m *model) print(t Terminal) error {
 	m.printed = true
 	width, height := t.printedSize()
 	m.resize(max(width, leastWidth), max(height, leastHeight))

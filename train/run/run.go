@@ -201,7 +201,7 @@ func (r *Run) pump(sink logging.Sink, err error, o *ppo.Options) *logging.Pump {
 
 // track starts to pass the run to Weights & Biases, and returns what ends that.
 func (r *Run) track(python string) func(step int64, err error) {
-	inSweep := rundir.IsSweep(filepath.Join(r.Dir(), "..", ".."))
+	inSweep := rundir.IsStudy(filepath.Join(r.Dir(), "..", ".."))
 	tracker := wandb.Start(&r.Hub, wandb.Options{RunDir: r.Dir(), InSweep: inSweep, Python: python})
 	return func(step int64, err error) {
 		if r.server != nil {

@@ -44,11 +44,20 @@ const (
 // Root is where runs go unless the user names a directory.
 const Root = "runs"
 
-// SweepFile marks a sweep's directory, which has its runs two levels down.
-const SweepFile = "sweep.json"
+// These mark the directory of a sweep, and of a tuning. Each has its runs two levels down.
+const (
+	SweepFile  = "sweep.json"
+	TuningFile = "tune.json"
+)
 
 // IsSweep reports whether a directory is a sweep's.
 func IsSweep(dir string) bool { return exists(filepath.Join(dir, SweepFile)) }
+
+// IsTuning reports whether a directory is a tuning's.
+func IsTuning(dir string) bool { return exists(filepath.Join(dir, TuningFile)) }
+
+// IsStudy reports whether a directory is a study's: a sweep's or a tuning's.
+func IsStudy(dir string) bool { return IsSweep(dir) || IsTuning(dir) }
 
 // Dir is a run directory that this process alone may write.
 type Dir struct {

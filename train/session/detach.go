@@ -8,15 +8,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/ppotui/ppotui/internal/protocol"
-	"github.com/ppotui/ppotui/train/run"
-	"github.com/ppotui/ppotui/train/rundir"
 )
 
 // A detached trainer is this program again, in a Unix session of its own, with
@@ -61,7 +56,13 @@ func (t *Trainer) end() {
 // args is its command line, which any user can read, so it must hold no credential.
 // The program must call [ServeDetached] when [IsDetached] says so. If ctx ends first, so does the trainer.
 func Detach(ctx context.Context, job Job, args []string) (*Trainer, error) {
-	trainer, answers, err := spawn(args)
+	return DetachAs(ctx, trainerVariable, job, args)
+}
+
+// DetachAs is [Detach] for another kind of job, such as a sweep. The process has an environment
+// variable set, by which it knows to call [ReceiveJob].
+func DetachAs(ctx context.Context, variable string, job any, args []string) (*Trainer, error) {
+	trainer, answers, err := spawn(variable, args)
 	if err != nil {
 		return nil, fmt.Errorf("starting the trainer: %w", err)
 	}
@@ -90,7 +91,7 @@ func Detach(ctx context.Context, job Job, args []string) (*Trainer, error) {
 }
 
 // spawn starts a trainer's process, and returns the pipe that it answers on.
-func spawn(args []string) (*Trainer, *os.File, error) {
+func spawn(variable string, args []string) (*Trainer, *os.File, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, nil, err
@@ -107,7 +108,7 @@ func spawn(args []string) (*Trainer, *os.File, error) {
 	defer answerWriter.Close()
 
 	child := exec.Command(self, args...)
-	child.Env = append(os.Environ(), trainerVariable+"=1")
+	child.Env = append(os.Environ(), variable+"=1")
 	child.ExtraFiles = []*os.File{jobReader, answerWriter}
 	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := child.Start(); err != nil {
@@ -119,69 +120,4 @@ func spawn(args []string) (*Trainer, *os.File, error) {
 		close(trainer.exited)
 	}()
 	return trainer, answerReader, nil
-}
-
-// IsDetached reports whether [Detach] has started this process.
-func IsDetached() bool { return os.Getenv(trainerVariable) != "" }
-
-// ServeDetached is a detached trainer's main function. Cancelling ctx saves and stops the run.
-func ServeDetached(ctx context.Context) error {
-	_ = os.Unsetenv(trainerVariable) // The name is valid.
-	syscall.CloseOnExec(jobFD)
-	syscall.CloseOnExec(answerFD)
-	jobPipe := os.NewFile(jobFD, "job")
-	answers := gob.NewEncoder(os.NewFile(answerFD, "answer"))
-
-	var job Job
-	if err := gob.NewDecoder(jobPipe).Decode(&job); err != nil {
-		return fmt.Errorf("%s is for ppotui's own use; unset it: %w", trainerVariable, err)
-	}
-	r, err := job.OpenOrExit(ctx)
-	if err == nil {
-		defer r.Close()
-		err = r.Serve()
-	}
-	if err != nil {
-		return errors.Join(err, answers.Encode(startAnswer{Reply: protocol.Refusal(err)}))
-	}
-	removeEmptyLog := redirectOutput(r)
-	_ = answers.Encode(startAnswer{RunDir: r.Dir()}) // The run goes on even if its starter is gone.
-
-	released := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(io.Discard, jobPipe) // It ends at Release, or when the starter dies.
-		close(released)
-	}()
-	mode := job.Mode()
-	mode.Linger = true
-	mode.Keep = released
-	if _, err := r.Train(ctx, mode); err != nil {
-		return err // It is about to be printed in the log.
-	}
-	removeEmptyLog()
-	return nil
-}
-
-// redirectOutput sends what an environment or a crash prints to the run's log, and keeps
-// that small for as long as the process lives.
-func redirectOutput(r *run.Run) (removeEmptyLog func()) {
-	const trimPeriod = 250 * time.Millisecond
-	log, err := rundir.OpenLog(r.Dir(), r.HasSecrets())
-	if err != nil {
-		return func() {}
-	}
-	for _, output := range []int{syscall.Stdout, syscall.Stderr} {
-		_ = unix.Dup2(int(log.Fd()), output) // The run matters more than its log.
-	}
-	go func() {
-		for range time.Tick(trimPeriod) {
-			_ = log.Trim() // The next try may do better.
-		}
-	}()
-	return func() {
-		path := filepath.Join(r.Dir(), rundir.LogFile) // The run may have been renamed.
-		if stat, err := os.Stat(path); err == nil && stat.Size() == 0 {
-			_ = os.Remove(path)
-		}
-	}
 }

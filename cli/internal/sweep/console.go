@@ -94,16 +94,9 @@ func (p *Progress) outcome(r *Run) string {
 
 // Done tells the results.
 func (c *Console) Done(p *Progress) error {
-	object := doneObject{progressObject: p.object("done"), State: p.State(), RankedBy: p.Plan.RankBy}
-	stats := p.stats()
-	for _, g := range p.groups() {
-		for i := range g.rows {
-			object.Table = append(object.Table, p.rowObject(&g.rows[i], g.name, stats))
-		}
-	}
 	text := p.Report(format.TerminalWidth(c.Out))
 	if c.last != nil {
 		text = "\n" + text
 	}
-	return c.emit(text, object)
+	return c.emit(text, p.doneObject("done"))
 }

@@ -71,9 +71,9 @@ func (p *Plan) hideStored() {
 // ownKey is the key of a credential that only the combination with an index has.
 func ownKey(combination int, name string) string { return fmt.Sprintf("%d/%s", combination+1, name) }
 
-// secrets returns the plan's credentials. The first to have a name is stored under
+// Secrets returns the plan's credentials. The first to have a name is stored under
 // that name, and any that differ from it under their combinations' own keys.
-func (p *Plan) secrets() secret.Values {
+func (p *Plan) Secrets() secret.Values {
 	all := secret.Values{}
 	for i := range p.Combinations {
 		for name, value := range p.Combinations[i].config.Secrets() {
@@ -89,7 +89,7 @@ func (p *Plan) secrets() secret.Values {
 	return all
 }
 
-// adoptSecrets gives the combinations the credentials that [Plan.secrets] returned.
+// adoptSecrets gives the combinations the credentials that [Plan.Secrets] returned.
 func (p *Plan) adoptSecrets(all secret.Values) {
 	for i := range p.Combinations {
 		config := &p.Combinations[i].config
@@ -121,16 +121,16 @@ func (p *Plan) variesOtherSecrets(other *Plan) bool {
 	return false
 }
 
-// renewSecrets replaces the sweep's credentials with those of an equal plan that was just given.
-func (s *Sweep) renewSecrets(given *Plan) error {
-	s.Plan.adoptSecrets(given.secrets())
+// RenewSecrets replaces the sweep's credentials with those of an equal plan.
+func (s *Sweep) RenewSecrets(secrets secret.Values) error {
+	s.Plan.adoptSecrets(secrets)
 	return s.keepSecrets()
 }
 
 // keepSecrets stores the plan's credentials. Where no file can be private, the
 // sweep goes on without one.
 func (s *Sweep) keepSecrets() error {
-	err := secret.Write(s.Dir(), s.Plan.secrets())
+	err := secret.Write(s.Dir(), s.Plan.Secrets())
 	if errors.Is(err, secret.ErrNotPrivate) {
 		s.Warning = fmt.Sprintf("the sweep's credentials are not stored (%v); %s", err, s.repeatAdvice())
 		return nil

@@ -16,8 +16,8 @@ const (
 	runsFile    = "runs.csv"
 )
 
-// WriteCSV writes the results so far: a file of combinations, and one of runs.
-func (s *Sweep) WriteCSV(p *Progress) error {
+// writeCSV writes the results so far: a file of combinations, and one of runs.
+func (s *Sweep) writeCSV(p *Progress) error {
 	if err := s.dir.Verify(); err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 		combination := &p.Plan.Combinations[index]
 		past := c.ended[index]
 		if past == nil {
-			past = &endedRuns{newAverage(combination.config.LastStep()), map[int]bool{}}
+			past = &endedRuns{newAverage(combination.lastStep()), map[int]bool{}}
 		}
 		ended[index] = past
 		var live []*history.Run
@@ -101,7 +101,7 @@ func (c *Curves) choose(p *Progress) {
 		}
 	}
 	slices.Reverse(latest)
-	c.runs = assignSlots(c.runs, running, latest)
+	c.runs = AssignSlots(c.runs, running, latest)
 
 	var rows []row
 	for _, g := range p.groups() {
@@ -114,12 +114,12 @@ func (c *Curves) choose(p *Progress) {
 			best = append(best, slices.IndexFunc(p.Plan.Combinations, func(c Combination) bool { return c.Name == r.Name }))
 		}
 	}
-	c.combinations = assignSlots(c.combinations, training, best)
+	c.combinations = AssignSlots(c.combinations, training, best)
 }
 
-// assignSlots returns the curves to show: those that are needed, and spare ones up to the
+// AssignSlots returns the curves to show: those that are needed, and spare ones up to the
 // usual number. Any that were shown before keep their slots, and so their colours.
-func assignSlots(before, needed, spare []int) []int {
+func AssignSlots(before, needed, spare []int) []int {
 	wanted := slices.Clone(needed[:min(len(needed), mostCurves)])
 	for _, i := range spare {
 		if len(wanted) < max(usualCurves, len(before)) && !slices.Contains(wanted, i) {

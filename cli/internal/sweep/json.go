@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 )
@@ -112,7 +113,26 @@ func (p *Progress) rowObject(r *row, group string, stats []string) rowObject {
 
 type doneObject struct {
 	progressObject
-	State    State       `json:"state"`
-	RankedBy Measure     `json:"ranked_by"`
-	Table    []rowObject `json:"table"`
+	State    protocol.State `json:"state"`
+	RankedBy Measure        `json:"ranked_by"`
+	Table    []rowObject    `json:"table"`
+}
+
+func (p *Progress) doneObject(event string) doneObject {
+	object := doneObject{progressObject: p.object(event), State: p.Standing(), RankedBy: p.Plan.RankBy}
+	stats := p.stats()
+	for _, g := range p.groups() {
+		for i := range g.rows {
+			object.Table = append(object.Table, p.rowObject(&g.rows[i], g.name, stats))
+		}
+	}
+	return object
+}
+
+// StatusObject returns what `ctl status` prints as JSON.
+func (p *Progress) StatusObject() any {
+	return struct {
+		doneObject
+		supervisor.Process
+	}{p.doneObject("status"), supervisor.ProcessOf(p.Dir)}
 }

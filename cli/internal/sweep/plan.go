@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/secret"
@@ -23,7 +23,7 @@ import (
 const (
 	planFile = rundir.SweepFile
 	// planFormat rises with any change that an older ppotui would misread.
-	planFormat = 2
+	planFormat = 3
 )
 
 // Plan is the runs of a sweep: each combination with each seed.
@@ -33,6 +33,8 @@ type Plan struct {
 	Variables    []Variable    `json:"variables"`
 	Combinations []Combination `json:"combinations"`
 	RankBy       Measure       `json:"rank_by,omitzero"`
+	// AddedSeeds is how many of the last seeds came from [Sweep.Extend].
+	AddedSeeds int `json:"added_seeds,omitempty"`
 
 	// unlike names the conditions that give some environment more than one variant.
 	unlike []string
@@ -49,7 +51,10 @@ type Combination struct {
 	// Settings is a whole config file, so that a changed preset or --config
 	// cannot change a sweep that is under way.
 	Settings string `json:"settings"`
-	config   settings.Config
+	// Extensions are the totals of steps that [Sweep.Extend] has given it. Every run trains to
+	// the end of its settings and then to each of these in turn, so that all have the same rates.
+	Extensions []int64 `json:"extensions,omitempty"`
+	config     settings.Config
 	// variant is the conditions that keep its return from comparing with those
 	// of its environment's other combinations, as NAME=VALUE. It is "" if all compare.
 	variant string
@@ -94,10 +99,16 @@ func (p *Plan) caption(values []string) string {
 	return p.label(values)
 }
 
-// Command returns the shell command that trains the combination.
+// Command returns the shell command that trains the combination, to its full length in one go.
 func (c *Combination) Command() string {
+	flags := c.Flags
+	if len(c.Extensions) > 0 {
+		isTotal := func(flag settings.Assignment) bool { return Variable{Name: flag.Name}.key() == settings.TotalTimesteps }
+		flags = slices.DeleteFunc(slices.Clone(flags), isTotal)
+		flags = append(flags, settings.Assignment{Name: settings.TotalTimesteps, Value: fmt.Sprint(c.TotalTimesteps())})
+	}
 	command := "ppotui"
-	for _, flag := range c.Flags {
+	for _, flag := range flags {
 		if strings.HasPrefix(flag.Value, "-") {
 			command += " --" + format.ShellPath(flag.Name+"="+flag.Value)
 		} else {
@@ -107,15 +118,6 @@ func (c *Combination) Command() string {
 	return command
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.,=+_-]+`)
-
-// safeName makes text fit for part of a file's name, and for a shell.
-func safeName(text string, longest int) string {
-	text = strings.NewReplacer("[", "", "]", "", "<", "", ">", "", " ", "_").Replace(text)
-	text = unsafeInName.ReplaceAllString(text, "-")
-	return text[:min(len(text), longest)]
-}
-
 // directoryName sorts by number, and tells the combinations apart in TensorBoard.
 func directoryName(number, of int, label string) string {
 	const longestLabel = 120
@@ -123,7 +125,7 @@ func directoryName(number, of int, label string) string {
 	if label == "" {
 		return name
 	}
-	return name + "_" + safeName(label, longestLabel)
+	return name + "_" + supervisor.SafeName(label, longestLabel)
 }
 
 func (p *Plan) encode() []byte {
@@ -140,15 +142,21 @@ func (p *Plan) write(dir string) error {
 // mapReadingArg is the argument of Racing-v0 that format 1 did not have.
 const mapReadingArg = "map_reading"
 
-// matches reports whether a stored plan trains the runs of one that was just given. It
-// goes by what the settings mean, since another release may have stored them in other words.
+// matches reports whether a stored plan trains the runs of one that was just given, or did before
+// it was extended. It goes by what the settings mean, since another release may have stored them in other words.
 func (p *Plan) matches(given *Plan) bool {
 	// A plan that does not say how to read its map keeps its track, whatever a new one's would be.
 	silent := !strings.Contains(p.Combinations[0].Settings, mapReadingArg)
 	// One from before these settings keeps them off.
 	older := !strings.Contains(p.Combinations[0].Settings, "\nscale-actions:")
 	lacksCriticObs := !strings.Contains(p.Combinations[0].Settings, "\ncritic-obs:")
+	firstSeeds := p.Seeds[:len(p.Seeds)-p.AddedSeeds]
+	if !slices.Equal(given.Seeds, firstSeeds) && !slices.Equal(given.Seeds, p.Seeds) {
+		return false
+	}
 	normalized := func(p Plan) []byte {
+		p.Seeds = nil
+		p.AddedSeeds = 0
 		p.Format = planFormat
 		p.RankBy = Measure{}
 		p.Combinations = slices.Clone(p.Combinations)
@@ -168,6 +176,7 @@ func (p *Plan) matches(given *Plan) bool {
 			}
 			c.config.Python = "" // Another shell may find another. One that was named is among the flags.
 			c.Name = ""
+			c.Extensions = nil
 			c.Settings = string(c.config.YAML())
 		}
 		return p.encode()
@@ -212,10 +221,13 @@ func (p *Plan) restore() error {
 	if p.Format < 1 || p.Runs() == 0 || p.Runs() > MostRuns || len(seeds) < len(p.Seeds) || seeds[0] < 0 {
 		return errors.New("its format, seeds or combinations are missing or out of range")
 	}
+	if p.AddedSeeds < 0 || p.AddedSeeds >= len(p.Seeds) {
+		return errors.New("its count of added seeds is out of range")
+	}
 	taken := map[string]bool{}
 	for i := range p.Combinations {
 		c := &p.Combinations[i]
-		goodName := !taken[c.Name] && filepath.IsLocal(c.Name) && c.Name == safeName(c.Name, len(c.Name))
+		goodName := !taken[c.Name] && filepath.IsLocal(c.Name) && c.Name == supervisor.SafeName(c.Name, len(c.Name))
 		if !goodName || len(c.Values) != len(p.Variables) {
 			return fmt.Errorf("combination %d has a bad name, or the wrong number of values", i+1)
 		}
@@ -230,6 +242,9 @@ func (p *Plan) restore() error {
 		}
 		if c.config.Env == "" {
 			return fmt.Errorf("combination %d has no environment", i+1)
+		}
+		if !slices.IsSorted(c.totals()) {
+			return fmt.Errorf("combination %d has extensions that shorten it", i+1)
 		}
 	}
 	if p.Format == 1 {

@@ -48,9 +48,18 @@ func TestFormat2StillOpens(t *testing.T) {
 	}
 }
 
+func TestFormat3StillOpens(t *testing.T) {
+	p, err := decodePlan(fixture(t, 3))
+	testenv.Must(t, err)
+	c := p.Combinations[0]
+	if !slices.Equal(p.Seeds, []int64{1, 2}) || p.AddedSeeds != 1 || !slices.Equal(c.totals(), []int64{64, 128}) {
+		t.Errorf("the plan is %+v", p)
+	}
+}
+
 func TestDamagedPlansAreRefused(t *testing.T) {
 	for _, test := range []struct{ old, new, want string }{
-		{`"format": 1`, `"format": 3`, "newer"},
+		{`"format": 1`, `"format": 4`, "newer"},
 		{`"format": 1,`, ``, "damaged"},
 		{`"seeds": [`, `"seeds": [4,`, "damaged"},
 		{`"1_hidden`, `"../1_hidden`, "bad name"},
@@ -58,6 +67,8 @@ func TestDamagedPlansAreRefused(t *testing.T) {
 		{`total-timesteps: 256`, `total-timesteps: x`, "not a number"},
 		{`env: CartPole-v1`, ``, "damaged"},
 		{`"settings": "`, `"settings": "seed: 1", "old": "`, "no environment"},
+		{`"seeds": [`, `"added_seeds": 2, "seeds": [`, "added seeds"},
+		{`"settings": "`, `"extensions": [100], "settings": "`, "shorten"},
 		{`}`, ``, "damaged"},
 	} {
 		damaged := bytes.Replace(fixture(t, 1), []byte(test.old), []byte(test.new), 1)
@@ -130,6 +141,7 @@ func TestFormat1MatchesItsCommandThoughMapsAreReadAnew(t *testing.T) {
 func FuzzPlan(f *testing.F) {
 	f.Add(fixture(f, 1))
 	f.Add(fixture(f, 2))
+	f.Add(fixture(f, 3))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := decodePlan(data)
 		if err != nil {

@@ -46,6 +46,8 @@ type Run struct {
 	// Error says why it failed.
 	Error string
 
+	// extendTo is the next total of steps for a run that has ended short of its plan's, and otherwise 0.
+	extendTo int64
 	// warnings are its trainer's in this pass, and edited names the settings that are not as planned.
 	warnings, edited []string
 	// code is a checksum of each Python file that the run has on record, by its file or its module.
@@ -62,12 +64,14 @@ func (r *Run) config() settings.Config {
 // inspect reads how far the run has got from its directory. It has finished
 // only once its last policy has been evaluated.
 func (r *Run) inspect() {
+	r.extendTo = 0
 	found, err := run.Inspect(r.Dir, false)
 	if err != nil {
 		return // It has not begun, or its trainer will say what is wrong.
 	}
 	r.Step, r.Trained = found.Status.Step, found.Status.Trained
 	if actual, err := rundir.ReadConfig(r.Dir); err == nil {
+		actual.Schedule = r.Combination.withoutExtensions(actual.Schedule)
 		r.edited = differences(r.config(), actual)
 		r.code = checksums(actual.Local.Records)
 	}
@@ -75,11 +79,14 @@ func (r *Run) inspect() {
 		return
 	}
 	metrics := run.EvaluationAt(r.Dir, r.Step)
+	nextTotal := r.Combination.totalAfter(r.Step)
 	switch {
 	case metrics == nil:
 	case !isFinite(metrics.Get(protocol.TagEvalReturn)):
 		r.State = Failed
 		r.Error = "the final evaluation's return is not finite"
+	case nextTotal > 0:
+		r.extendTo = nextTotal
 	default:
 		r.State = Finished
 		r.evaluation = metrics
@@ -121,6 +128,10 @@ type Progress struct {
 	Share float64
 	// Elapsed is how long this pass has taken. Left estimates the rest, and is 0 until it can.
 	Elapsed, Left time.Duration
+	// Live says that a process has the sweep, and Crashed that the last one was killed. Problem
+	// says why that one could not store the results, if it could not. Only an [Observer] sets them.
+	Live, Crashed bool
+	Problem       string
 }
 
 // Progress returns the sweep as it stands. It may be called while it trains.
@@ -128,9 +139,20 @@ func (s *Sweep) Progress() *Progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := &Progress{Plan: s.Plan, Dir: s.Dir(), Runs: slices.Clone(s.runs), Elapsed: time.Since(s.began)}
-	var total, left, postponed float64 // in steps
-	for _, r := range p.Runs {
-		last := r.Combination.config.LastStep()
+	var left float64
+	p.Share, left = p.work()
+	if s.trained > 0 {
+		p.Left = time.Duration(min(float64(p.Elapsed)*left/float64(s.trained), math.MaxInt64/2))
+	}
+	return p
+}
+
+// work returns the sweep's Share, and the steps that this pass has yet to train.
+func (p *Progress) work() (share, left float64) {
+	var total, postponed float64
+	for i := range p.Runs {
+		r := &p.Runs[i]
+		last := r.Combination.lastStep()
 		remaining := float64(max(last-r.Step, 0))
 		total += float64(last)
 		if !r.State.Ended() {
@@ -139,11 +161,7 @@ func (s *Sweep) Progress() *Progress {
 			postponed += remaining
 		}
 	}
-	p.Share = 1 - (left+postponed)/total
-	if s.trained > 0 {
-		p.Left = time.Duration(min(float64(p.Elapsed)*left/float64(s.trained), math.MaxInt64/2))
-	}
-	return p
+	return 1 - (left+postponed)/total, left
 }
 
 // Count returns how many runs are in a state.
@@ -169,4 +187,20 @@ func (p *Progress) State() State {
 		return Failed
 	}
 	return Stopped
+}
+
+// Standing is [Progress.State] in the words for a run, which also tell of a sweep that is training or has crashed.
+func (p *Progress) Standing() protocol.State {
+	state := p.State()
+	switch {
+	case p.Live:
+		return protocol.Training
+	case state == Finished:
+		return protocol.Finished
+	case state == Failed:
+		return protocol.Failed
+	case p.Crashed:
+		return protocol.Crashed
+	}
+	return protocol.Stopped
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ppotui/ppotui/cli/internal/estimate"
+	"github.com/ppotui/ppotui/internal/protocol"
 )
 
 // summary describes some scores. What they are too few for is NaN.
@@ -123,6 +124,15 @@ func (g *group) rank(by Measure) {
 			g.rows[i].rank = i + 1
 		}
 	}
+}
+
+// BestReturn returns the mean return of the leading combination, or NaN unless there is just one ranking.
+func (p *Progress) BestReturn() float64 {
+	groups := p.groups()
+	if len(groups) > 1 {
+		return math.NaN()
+	}
+	return groups[0].rows[0].meanOf(protocol.TagEvalReturn)
 }
 
 // stats names the environments' statistics that any final evaluation has, as env/NAME.

@@ -133,12 +133,8 @@ func TestAStoppedRunIsNotDone(t *testing.T) {
 
 func TestWarningsAreTheCommonestFew(t *testing.T) {
 	p := scored(mustPlan(t, "", "", "3", 0), 1, 2, 3)
-	for i, text := range []string{"a b", "c d c", "c e"} {
-		var printed tail
-		for word := range strings.FieldsSeq(text) {
-			fmt.Fprintf(&printed, "ppotui: warning: %s\nwarning: an environment's own\n", word)
-		}
-		p.Runs[i].warnings, _ = printed.messages()
+	for i, text := range []string{"a b", "c d", "c e"} {
+		p.Runs[i].warnings = strings.Fields(text)
 	}
 	want := []string{"r1 and 1 other run: c", "r0: a", "r0: b", "and 2 more, which the runs' journals have"}
 	if got := p.Warnings(); !slices.Equal(got, want) {
@@ -192,7 +188,7 @@ func TestAverageCountsEachRunOnce(t *testing.T) {
 }
 
 func TestCurvesKeepTheirPlaces(t *testing.T) {
-	got := assignSlots([]int{0, 1, 2, 3, 4, 5, 6, 7}, []int{8, 7}, []int{6, 5, 4, 3, 1, 0, 2})
+	got := AssignSlots([]int{0, 1, 2, 3, 4, 5, 6, 7}, []int{8, 7}, []int{6, 5, 4, 3, 1, 0, 2})
 	if !slices.Equal(got, []int{0, 1, 8, 3, 4, 5, 6, 7}) {
 		t.Errorf("the slots are %v", got)
 	}

@@ -2,13 +2,13 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/train/rundir"
@@ -28,20 +28,22 @@ type Sweep struct {
 	// began is when this process took the sweep, and trained counts the steps since.
 	began   time.Time
 	trained int64
+	// earlier is how long the passes before this one took.
+	earlier time.Duration
 }
 
 // Create stores a plan in dir, or in a directory named for it if dir is "". If
 // the same plan is already there, the sweep goes on from where it was.
 func Create(p *Plan, dir string) (*Sweep, error) {
 	if dir == "" {
-		dir = freeName(p, time.Now())
+		dir = supervisor.NewDirectory("sweep", p.SharedEnv(), p.Combinations[0].config.ExpName)
 	}
 	dir = filepath.Clean(dir)
 	if rundir.IsSweep(dir) {
 		return reopen(p, dir)
 	}
 
-	names := []string{planFile, summaryFile, runsFile}
+	names := []string{planFile, recordFile, summaryFile, runsFile, rundir.TuningFile}
 	for _, c := range p.Combinations {
 		names = append(names, c.Name)
 	}
@@ -59,7 +61,7 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 	}
 	locked, err := rundir.Create(dir)
 	if err != nil {
-		return nil, inUse(dir, err)
+		return nil, supervisor.ExplainLock(dir, err)
 	}
 	s := newSweep(p, locked)
 	err = vacant() // Another sweep may have come and gone.
@@ -91,34 +93,11 @@ func reopen(given *Plan, dir string) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.renewSecrets(given); err != nil {
+	if err := s.RenewSecrets(given.Secrets()); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
-}
-
-// freeName returns a directory that is not there yet, named for a plan and the time.
-func freeName(p *Plan, now time.Time) string {
-	const longestPart = 40
-	name := "sweep__"
-	first := &p.Combinations[0].config
-	if !p.hasSeveralEnvs() {
-		name += safeName(first.ShortEnv(), longestPart) + "__"
-	}
-	if first.ExpName != "" {
-		name += safeName(first.ExpName, longestPart) + "__"
-	}
-	base := filepath.Join(rundir.Root, name+now.Format("20060102-150405"))
-	_ = os.MkdirAll(rundir.Root, 0o777) // Create reports the failure.
-	// Making it claims it, for sweeps that start in the same second.
-	path := base
-	for n := 2; ; n++ {
-		if err := os.Mkdir(path, 0o777); !errors.Is(err, os.ErrExist) {
-			return path
-		}
-		path = fmt.Sprintf("%s-%d", base, n)
-	}
 }
 
 // Open takes the sweep in a directory, or in the one of that name under runs/.
@@ -129,6 +108,8 @@ func Open(dir string) (*Sweep, error) {
 		dir = filepath.Clean(dir)
 	case rundir.IsSweep(inRoot):
 		dir = inRoot
+	case rundir.IsTuning(dir):
+		return nil, usage.Errorf("%s is a tuning, not a sweep; go on with `ppotui tune %s`", dir, format.ShellPath(dir))
 	case rundir.IsRun(dir):
 		return nil, usage.Errorf("%s is a run, not a sweep; go on with `ppotui resume %s`", dir, format.ShellPath(dir))
 	default:
@@ -140,43 +121,30 @@ func Open(dir string) (*Sweep, error) {
 	}
 	locked, err := rundir.Open(dir)
 	if err != nil {
-		return nil, inUse(dir, err)
+		return nil, supervisor.ExplainLock(dir, err)
 	}
 	s := newSweep(p, locked)
 	s.storeFiles()
 	return s, nil
 }
 
-// CheckFree refuses a directory in which a sweep is training. It comes before the plan,
-// since planning makes instances of an environment that may allow only one.
-func CheckFree(dir string) error {
-	held, _ := rundir.Held(dir)
-	if held && rundir.IsSweep(dir) {
-		return inUse(dir, rundir.ErrInUse)
-	}
-	return nil
-}
-
-func inUse(dir string, err error) error {
-	if errors.Is(err, rundir.ErrInUse) {
-		return usage.Errorf("%s is in use by another sweep or run; see it with `ppotui watch %s`", dir, format.ShellPath(dir))
-	}
-	return err
-}
-
 func newSweep(p *Plan, dir *rundir.Dir) *Sweep {
-	s := &Sweep{Plan: p, dir: dir}
+	runs := p.runsIn(dir.Path())
+	return &Sweep{Plan: p, dir: dir, runs: runs, began: time.Now(), earlier: readRecord(dir.Path()).Elapsed}
+}
+
+// runsIn returns the plan's runs in the order of training, as far as they have got in a sweep's directory.
+func (p *Plan) runsIn(dir string) (runs []Run) {
 	for _, seed := range p.Seeds {
 		for i := range p.Combinations {
 			c := &p.Combinations[i]
 			r := Run{Combination: c, Seed: seed, Name: filepath.Join(c.Name, fmt.Sprint("seed-", seed)), State: Waiting}
-			r.Dir = filepath.Join(dir.Path(), r.Name)
+			r.Dir = filepath.Join(dir, r.Name)
 			r.inspect()
-			s.runs = append(s.runs, r)
+			runs = append(runs, r)
 		}
 	}
-	s.began = time.Now()
-	return s
+	return runs
 }
 
 // RankBy changes the sweep's measure, for later passes too. It must come before [Sweep.Train].
@@ -204,10 +172,15 @@ func (s *Sweep) RankBy(m Measure) error {
 	if err := m.absentFrom(s.Progress()); err != nil {
 		return err
 	}
+	s.Plan.RankBy = m
+	return s.rewritePlan()
+}
+
+// rewritePlan stores a plan that has changed.
+func (s *Sweep) rewritePlan() error {
 	if err := s.keepSecrets(); err != nil { // A plan of format 1 is about to lose its own.
 		return err
 	}
-	s.Plan.RankBy = m
 	return s.Plan.write(s.Dir())
 }
 

@@ -111,12 +111,15 @@ func arrange[T any](l layout, rank T, values, scores []T, seeds T) []T {
 
 // columns returns a table's columns. On a narrow terminal the seeds and the values wrap, and
 // the lesser figures go. The rank and the mean are too short to wrap, and are the last to go.
-func (p *Plan) columns(others []column, l layout) []format.Column {
+func (p *Plan) columns(others []column, withSteps bool, l layout) []format.Column {
 	var values []format.Column
 	for _, v := range p.Variables {
 		if v.key() != settings.Env {
 			values = append(values, format.Column{Title: v.Name, Overflow: format.Wrap, Priority: 1})
 		}
+	}
+	if withSteps {
+		values = append(values, format.Column{Title: "STEPS", Overflow: format.Wrap, Priority: 1})
 	}
 	scores := []format.Column{
 		{Title: "MEAN", Overflow: format.Wrap, Priority: 6},
@@ -132,7 +135,8 @@ func (p *Plan) columns(others []column, l layout) []format.Column {
 
 func (p *Progress) table(rows []row, stats []string, l layout) string {
 	others := p.otherFigures(rows, stats)
-	table := format.Table{Columns: p.Plan.columns(others, l)}
+	withSteps := len(p.Plan.unplannedLengths(rows[0].config.Env)) > 0
+	table := format.Table{Columns: p.Plan.columns(others, withSteps, l)}
 	withoutResult := 0 // A large sweep that stops early has thousands.
 	for _, r := range rows {
 		if len(r.missing) == len(p.Plan.Seeds) {
@@ -153,7 +157,11 @@ func (p *Progress) table(rows []row, stats []string, l layout) string {
 		seeds := fmt.Sprintf("%d of %d", r.n, len(p.Plan.Seeds))
 		seeds += someSeeds("failed", r.failed) + someSeeds("missing", r.missing)
 		seeds += someSeeds("unscored", r.unscored) + someSeeds("edited", r.edited)
-		table.Add(arrange(l, rank, p.Plan.withoutEnv(r.Values), scores, seeds)...)
+		values := p.Plan.withoutEnv(r.Values)
+		if withSteps {
+			values = append(values, format.Compact(float64(r.TotalTimesteps())))
+		}
+		table.Add(arrange(l, rank, values, scores, seeds)...)
 	}
 	text := table.Render(l.width)
 	if withoutResult > 0 {

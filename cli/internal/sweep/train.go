@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ppotui/ppotui/cli/internal/child"
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/train/session"
 )
 
@@ -22,9 +24,19 @@ func (p *Plan) OneAtATime() bool {
 	return slices.ContainsFunc(p.all(), func(c *Combination) bool { return c.config.OneInstance })
 }
 
-// Train trains the runs that have not finished, some at a time, and returns once
-// no trainer is left. Cancelling ctx saves and stops them. It may be called once.
-func (s *Sweep) Train(ctx context.Context, jobs int) {
+// Train trains the runs that have not finished, some at a time, and then stores the results.
+// Cancelling ctx, or [supervisor.Stop], saves and stops them.
+func (s *Sweep) Train(ctx context.Context, jobs int) error {
+	ctx, end := supervisor.Start(ctx, s.dir, func() { s.writeRecord(false, nil) })
+	s.trainWaiting(ctx, jobs)
+	end()
+	err := s.writeCSV(s.Progress())
+	s.writeRecord(true, err)
+	return err
+}
+
+// trainWaiting returns once no trainer is left.
+func (s *Sweep) trainWaiting(ctx context.Context, jobs int) {
 	queue := make(chan int, len(s.runs))
 	for i, r := range s.Progress().Runs {
 		if r.State == Waiting {
@@ -53,7 +65,7 @@ func (s *Sweep) awaitOrphans(ctx context.Context) {
 		return
 	}
 	for _, r := range s.Progress().Runs {
-		session.AwaitExit(ctx, r.Dir, orphanGrace)
+		session.AwaitExit(ctx, r.Dir, child.OrphanGrace)
 	}
 }
 
@@ -63,16 +75,28 @@ func (s *Sweep) train(ctx context.Context, r *Run) {
 	r.State = Running
 	s.mu.Unlock()
 
-	session.AwaitExit(ctx, r.Dir, orphanGrace) // A killed sweep's trainer may still be saving.
-	work := assignment{Config: r.config(), Dir: r.Dir}
+	ended := s.trainToNextEnd(ctx, r, r.extendTo)
+	for lastTotal := r.extendTo; ended.State == Stopped && ended.extendTo > lastTotal && ctx.Err() == nil; {
+		lastTotal = ended.extendTo
+		ended = s.trainToNextEnd(ctx, r, lastTotal)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*r = ended
+}
+
+// trainToNextEnd trains a run to its present total of steps, or to extendTo unless that
+// is 0. It returns the run as it then stands.
+func (s *Sweep) trainToNextEnd(ctx context.Context, r *Run, extendTo int64) Run {
+	work := child.Assignment{Config: r.config(), Dir: r.Dir, ExtendTo: extendTo}
 	var warnings []string
 	err := s.dir.Verify()
-	if err == nil && ctx.Err() == nil {
-		warnings, err = work.trainInChild(ctx, func(step int64) {
+	if err == nil {
+		warnings, err = work.Train(ctx, func(update child.Update) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.trained += max(step-r.Step, 0)
-			r.Step = step
+			s.trained += max(update.Step-r.Step, 0)
+			r.Step = update.Step
 		})
 	}
 
@@ -87,7 +111,5 @@ func (s *Sweep) train(ctx context.Context, r *Run) {
 	if ended.State == Finished { // Whatever went wrong came too late to matter.
 		ended.Error = ""
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	*r = ended
+	return ended
 }

@@ -107,6 +107,14 @@ func (p *Plan) Caution() string {
 // splitsEnvs reports whether some environment's combinations are ranked in more than one group.
 func (p *Plan) splitsEnvs() bool { return p.RankBy.IsZero() && p.unlike != nil }
 
+// SharedEnv returns the short name of the plan's environment, or "" if it has several.
+func (p *Plan) SharedEnv() string {
+	if p.hasSeveralEnvs() {
+		return ""
+	}
+	return p.Combinations[0].config.ShortEnv()
+}
+
 func (p *Plan) hasSeveralEnvs() bool {
 	first := p.Combinations[0].config.Env
 	return slices.ContainsFunc(p.Combinations, func(c Combination) bool { return c.config.Env != first })

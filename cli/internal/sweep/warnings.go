@@ -25,7 +25,7 @@ func (p *Progress) Warnings() []string {
 		}
 		return []string{"not as planned in " + strings.Join(r.edited, ", ") + ", yet counted in the table"}
 	})
-	lines := slices.Concat(warned, edited, p.changedCode(), p.staleCommands())
+	lines := slices.Concat(warned, edited, p.Plan.lengthWarnings(), p.changedCode(), p.staleCommands())
 	if err := p.Plan.RankBy.absentFrom(p); err != nil {
 		lines = append(lines, fmt.Sprintf("%v; `ppotui sweep %s --rank-by TAG` ranks the runs again",
 			err, format.ShellPath(p.Dir)))

@@ -1,4 +1,5 @@
-package sweep
+// Package child trains one run of a sweep or a tuning in a process of its own, so that a crash costs only that run.
+package child
 
 import (
 	"bufio"
@@ -10,11 +11,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
+	"strconv"
 	"syscall"
 	"time"
 
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/mpi"
 	"github.com/ppotui/ppotui/train/rundir"
@@ -23,50 +24,63 @@ import (
 
 // A child is this program again, run as `sweep RUN` with childVariable set. It
 // reads an assignment from its standard input, and trains it with --ui json. A further
-// message there asks it to stop, and the input's end says that the sweep is gone,
+// message there asks it to stop, and the input's end says that its parent is gone,
 // however it went.
 const (
 	childVariable = "PPOTUI_SWEEP_CHILD"
-	// orphanGrace is how long a child has to save once its sweep is gone.
-	orphanGrace = time.Minute
+	// OrphanGrace is how long a child has to save once its parent is gone.
+	OrphanGrace = time.Minute
 )
 
-// assignment is a run for a child to train: a new one, unless Dir already holds it.
-type assignment struct {
+// Assignment is a run for a child to train: a new one, unless Dir already holds it.
+type Assignment struct {
 	Config settings.Config
 	Dir    string
+	// ExtendTo, unless it is 0, is a new total-timesteps for the run that Dir holds.
+	ExtendTo int64
+	// Patience, unless it is 0, is how long a child may take to stop before it is killed.
+	Patience time.Duration
 }
 
-// IsChild reports whether a sweep has started this process to train a run.
+// Update is what a child reports after an update of its policy.
+type Update struct {
+	Step    int64
+	Metrics protocol.Metrics
+}
+
+// IsChild reports whether [Assignment.Train] has started this process to train a run.
 func IsChild() bool { return os.Getenv(childVariable) != "" }
 
 // ReceiveJob reads what a child is to train. From then on the process gets SIGTERM when it
-// is to save and stop, and does not long outlive its sweep.
+// is to save and stop, and does not long outlive its parent.
 func ReceiveJob(input io.Reader) (session.Job, error) {
 	_ = os.Unsetenv(childVariable) // The name is valid.
-	var a assignment
+	var a Assignment
 	messages := gob.NewDecoder(input)
 	if err := messages.Decode(&a); err != nil {
 		return session.Job{}, fmt.Errorf("%s is for ppotui's own use; unset it: %w", childVariable, err)
 	}
-	go stopWithSweep(messages)
+	go stopWithParent(messages)
 
 	if !rundir.IsRun(a.Dir) {
 		return session.Job{Config: a.Config, RunDir: a.Dir}, nil
 	}
 	job := session.Job{Resume: a.Dir}
 	job.Changes.Local.Secrets = a.Config.Secrets() // They may have been renewed.
+	if a.ExtendTo > 0 {
+		job.Changes.Values = []settings.Assignment{{Name: settings.TotalTimesteps, Value: strconv.FormatInt(a.ExtendTo, 10)}}
+	}
 	return job, nil
 }
 
-// stopWithSweep ends a child when its sweep asks it to, or is gone.
-func stopWithSweep(messages *gob.Decoder) {
+// stopWithParent ends a child when its parent asks it to, or is gone.
+func stopWithParent(messages *gob.Decoder) {
 	asked := messages.Decode(new(bool)) == nil
 	_ = syscall.Kill(os.Getpid(), syscall.SIGTERM) // A process may signal itself.
 	if asked {
-		_ = messages.Decode(new(bool)) // A sweep that ends before its children was told not to wait.
+		_ = messages.Decode(new(bool)) // A parent that ends before its children was told not to wait.
 	} else {
-		time.Sleep(orphanGrace)
+		time.Sleep(OrphanGrace)
 	}
 	_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 }
@@ -89,16 +103,20 @@ func selfCommand(args ...string) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// trainInChild has a child train the run, and reports each step that it reaches.
-// A child that was stopped is no error.
-func (a *assignment) trainInChild(ctx context.Context, reached func(step int64)) (warnings []string, err error) {
+// Train has a child train the run, and passes on each of its updates. Cancelling ctx saves
+// and stops it, which is no error.
+func (a *Assignment) Train(ctx context.Context, onUpdate func(Update)) (warnings []string, err error) {
+	session.AwaitExit(ctx, a.Dir, OrphanGrace) // The child of a parent that was killed may still be saving.
+	if ctx.Err() != nil {
+		return nil, nil
+	}
 	child, err := selfCommand("sweep", a.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("starting the trainer: %w", err)
 	}
 	var printed tail
 	child.Env = append(os.Environ(), childVariable+"=1", mpi.Variable+"="+mpi.Off)
-	// The terminal's signals reach only the sweep, and what an environment leaves
+	// The terminal's signals reach only the parent, and what an environment leaves
 	// running cannot hold it up through a pipe.
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	child.WaitDelay = 2 * time.Second
@@ -115,13 +133,18 @@ func (a *assignment) trainInChild(ctx context.Context, reached func(step int64))
 
 	messages := gob.NewEncoder(input)
 	_ = messages.Encode(a) // If the child has died, Wait says how.
-	defer context.AfterFunc(ctx, func() { _ = messages.Encode(true) })()
+	defer context.AfterFunc(ctx, func() {
+		_ = messages.Encode(true)
+		if a.Patience > 0 {
+			time.AfterFunc(a.Patience, func() { _ = child.Process.Kill() }) // It is usually gone by then.
+		}
+	})()
 	exited := make(chan error, 1)
 	go func() {
 		exited <- child.Wait()
 		_ = eventsEnd.Close() // It cannot fail.
 	}()
-	followSteps(events, reached)
+	followUpdates(events, onUpdate)
 	err = <-exited
 	printed.data = []byte(a.Config.Secrets().Scrub(string(printed.data))) // An environment may print its arguments.
 	printed.appendTo(a.Dir, a.Config.HasSecrets())
@@ -141,8 +164,8 @@ func (a *assignment) trainInChild(ctx context.Context, reached func(step int64))
 	return warnings, fmt.Errorf("the trainer died (%w)", err)
 }
 
-// followSteps reads JSON lines to their end, past whatever an environment prints among them.
-func followSteps(events io.Reader, reached func(step int64)) {
+// followUpdates reads JSON lines to their end, past whatever an environment prints among them.
+func followUpdates(events io.Reader, onUpdate func(Update)) {
 	const longestLine = 1 << 20
 	lines := bufio.NewReaderSize(events, longestLine)
 	for {
@@ -152,54 +175,10 @@ func followSteps(events io.Reader, reached func(step int64)) {
 		}
 		var event struct {
 			Event string
-			Step  int64
+			Update
 		}
 		if json.Unmarshal(line, &event) == nil && event.Event == "update" {
-			reached(event.Step)
+			onUpdate(event.Update)
 		}
 	}
-}
-
-// tail keeps the end of what a child prints on standard error, and a little of the start.
-type tail struct{ data []byte }
-
-func (t *tail) Write(b []byte) (int, error) {
-	const keptStart, keptEnd = 64 << 10, 256 << 10
-	t.data = append(t.data, b...)
-	if len(t.data) > 2*keptEnd {
-		t.data = slices.Concat(t.data[:keptStart], []byte(rundir.OmissionMark), t.data[len(t.data)-keptEnd:])
-	}
-	return len(b), nil
-}
-
-// messages returns the child's first few different warnings, and the error that it ended with, or "".
-func (t *tail) messages() (warnings []string, lastError string) {
-	const mostKept = 16
-	for line := range strings.SplitSeq(string(t.data), "\n") {
-		message, ours := strings.CutPrefix(line, "ppotui: ")
-		warning, warns := strings.CutPrefix(message, "warning: ")
-		switch {
-		case !ours:
-		case !warns:
-			lastError = strings.Clone(message)
-		case len(warnings) < mostKept && !slices.Contains(warnings, warning):
-			warnings = append(warnings, strings.Clone(warning))
-		}
-	}
-	return warnings, lastError
-}
-
-// appendTo adds the text to a run's log, if there is a run. A log on its own
-// would keep the next try out of the directory.
-func (t *tail) appendTo(dir string, private bool) {
-	if len(t.data) == 0 || !rundir.IsRun(dir) {
-		return
-	}
-	log, err := rundir.OpenLog(dir, private) // A credential may have been printed in part, or encoded.
-	if err != nil {
-		return // The sweep matters more.
-	}
-	_, _ = log.Write(t.data)
-	_ = log.Trim()
-	_ = log.Close()
 }
