@@ -77,6 +77,8 @@ type Outcome struct {
 	// Truncated cuts short an episode that could have gone on. The trainer
 	// applies [Spec.TimeLimit] itself.
 	Truncated bool
+	// LifeLost ends the return that is learnt from, as Terminated does, but not the episode.
+	LifeLost bool
 	// Stats holds a value for each of [Spec.Stats]. It is read when an episode
 	// ends, and a NaN is left out of the mean.
 	Stats []float64

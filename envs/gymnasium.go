@@ -49,6 +49,7 @@ type gymBase struct {
 func specOf(d *gym.Description) Spec {
 	low, high := d.Bounds()
 	return Spec{
+		Variant:     d.Variant(),
 		Observation: observationSpaceOf(&d.ObservationLayout),
 		Action:      ActionSpace{Low: low, High: high, Integer: d.Integer, Choices: d.Choices, Masked: d.Masked},
 		TimeLimit:   d.TimeLimit,
@@ -84,6 +85,7 @@ func copyOutcome(out *Outcome, o *gym.Outcome) error {
 	copy(out.Mask, o.Mask)
 	out.Reward = o.Reward
 	out.Terminated, out.Truncated = o.Terminated, o.Truncated
+	out.LifeLost = o.LifeLost
 	return nil
 }
 
@@ -119,6 +121,9 @@ func (g *gymEnv) Queue(actions []Action) {
 
 // Notes returns what the user should know of how the environment is read.
 func (g *gymBase) Notes() []string { return slices.Concat(g.env.Notes, g.env.ActionNotes) }
+
+// Game returns nil unless the environment is an Atari game.
+func (g *gymBase) Game() *gym.Game { return g.env.Game }
 
 // Starts returns the value that Python gets for the first option of each choice.
 func (g *gymBase) Starts() []int { return g.env.Starts }

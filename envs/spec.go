@@ -22,7 +22,8 @@ type Spec struct {
 	StepSeconds float64
 	// Stats names the episode statistics that are logged as env/NAME.
 	Stats []string
-	// Variant chooses among a built-in task's tuned presets. Other environments leave it empty.
+	// Variant chooses among a built-in task's tuned presets, or marks an Atari game.
+	// Other environments leave it empty.
 	Variant string
 }
 

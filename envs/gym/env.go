@@ -33,6 +33,9 @@ type Options struct {
 	CriticObs string
 	// Masks passes on the environment's action masks, if it has any.
 	Masks bool
+	// FitGame tries an Atari game's wrappers out, and adds the arguments that they need.
+	// See [Game.AddedArgs].
+	FitGame bool
 }
 
 // recipe is all that Python needs in order to make an instance.
@@ -42,6 +45,7 @@ type recipe struct {
 	FitObs    bool              `json:"fit_obs"`
 	CriticObs string            `json:"critic_obs"`
 	Masks     bool              `json:"masks"`
+	FitGame   bool              `json:"fit_game"`
 	// Lanes and TimeLimit are zero, but for a VectorEnv that [Batch.Resize] makes.
 	Lanes     int `json:"lanes"`
 	TimeLimit int `json:"time_limit"`
@@ -89,7 +93,7 @@ func Make(options Options, id string, args map[string]string) (*Env, error) {
 	delete(keywords, ModuleDirArg)
 	r := recipe{
 		Args: keywords, Wrappers: options.Wrappers,
-		FitObs: options.FitObs, CriticObs: options.CriticObs, Masks: options.Masks,
+		FitObs: options.FitObs, CriticObs: options.CriticObs, Masks: options.Masks, FitGame: options.FitGame,
 	}
 	return makeInFreeWorker(config, r, 0)
 }

@@ -32,7 +32,7 @@ var known = regexp.MustCompile(`^(` + strings.Join([]string{
 	`(LunarLander(Continuous)?|CarRacing)-v[23]`, `BipedalWalker(Hardcore)?-v3`,
 	`(Ant|HalfCheetah|Hopper|Humanoid|Swimmer|Walker2d)-v[2-5]`,
 	`(HumanoidStandup|Inverted(Double)?Pendulum|Pusher|Reacher)-v[245]`,
-	`\w+NoFrameskip-v[04]`, `[\w.]+[/:][\w/.-]+-v\d+`,
+	`\w+(-ram)?(NoFrameskip|Deterministic)-v[04]`, `\w+-ram-v[04]`, `[\w.]+[/:][\w/.-]+-v\d+`,
 }, "|") + `)$`)
 
 // Knows reports whether an id without [Prefix] looks like one of Gymnasium's.
@@ -96,8 +96,6 @@ func checkFile(path string) error {
 	return usage.Errorf("there is no such file; %s", usage.Hint(filepath.Base(path), others, list))
 }
 
-var atariID = regexp.MustCompile(`:ALE/|(NoFrameskip|Deterministic)-v[04]$`)
-
 // traits returns the presets and the path arguments of an id that starts with [Prefix].
 func traits(id string) task.Traits {
 	reference := ReferenceOf(id)
@@ -107,11 +105,10 @@ func traits(id string) task.Traits {
 		PathInID:       reference.File,
 		DirArg:         ModuleDirArg,
 		UsesWorkingDir: reference.UsesWorkingDir,
+
+		TunedForVariants: tunedForGames,
 	}
-	switch {
-	case atariID.MatchString(id):
-		t.TunedForImages = task.Preset{Base: "atari", Settings: "num-envs=16"}
-	case id == Prefix+"LunarLander-v3":
+	if id == Prefix+"LunarLander-v3" {
 		t.Tuned.Settings = "total-timesteps=1M num-envs=16 num-minibatches=16 gamma=0.999 gae-lambda=0.98"
 	}
 	return t

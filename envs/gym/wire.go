@@ -34,6 +34,8 @@ import (
 //	outcome     f64 reward, u8 terminated, u8 truncated, f64 vector, u8 image, u8 mask
 //	statistics  count, and for each: u8 size of name, name, f64 value
 //
+// terminated is 2 if the episode goes on but a life is lost.
+//
 // For a VectorEnv, reset gives an outcome for each lane that is wanted. A step has an entry for
 // each of the first lanes. It gives their outcomes, the statistics of those that have ended, and
 // then, unless that takes another step, the first outcome of each one's next episode.
@@ -55,6 +57,7 @@ func (op operation) String() string {
 const (
 	headerSize      = 8
 	outcomeHeadSize = 10
+	lifeLost        = 2
 	// These bound what a broken worker can have us allocate.
 	largestData, largestFailure = 1 << 28, 1 << 20
 	largestSpace                = 1 << 24
@@ -134,6 +137,8 @@ type Description struct {
 	StepSeconds float64  `json:"step_seconds"`
 	// Batch is nil unless the environment is a VectorEnv.
 	Batch *BatchLayout
+	// Game is nil unless the environment is an Atari game.
+	Game *Game
 }
 
 // bound is a float32 by its bits, since JSON has no infinity.
@@ -179,6 +184,7 @@ type Outcome struct {
 	Mask                  []bool
 	Reward                float64
 	Terminated, Truncated bool
+	LifeLost              bool
 }
 
 func (d *Description) newOutcome() Outcome {
@@ -199,7 +205,9 @@ func (o *Outcome) parse(data []byte) (rest []byte, ok bool) {
 		return nil, false
 	}
 	o.Reward = math.Float64frombits(le.Uint64(data))
-	o.Terminated, o.Truncated = data[8] != 0, data[9] != 0
+	o.LifeLost = data[8] == lifeLost
+	o.Terminated = data[8] != 0 && !o.LifeLost
+	o.Truncated = data[9] != 0
 	data = data[outcomeHeadSize:]
 	for i := range o.Obs {
 		o.Obs[i] = math.Float64frombits(le.Uint64(data))

@@ -5,6 +5,16 @@ import (
 	"testing"
 )
 
+func TestALostLifeIsNoTermination(t *testing.T) {
+	for flag, want := range [][2]bool{{false, false}, {true, false}, {false, true}} {
+		var o Outcome
+		o.parse(append(make([]byte, 8), byte(flag), 0))
+		if got := [2]bool{o.Terminated, o.LifeLost}; got != want {
+			t.Errorf("%d gives terminated and life lost %v, want %v", flag, got, want)
+		}
+	}
+}
+
 // FuzzReply reads any bytes as a reply, and its data as each kind of data.
 func FuzzReply(f *testing.F) {
 	for _, seed := range [][2]string{

@@ -18,8 +18,9 @@ import (
 var sources embed.FS
 
 // workerModules are the modules that worker.py needs, each after those that it imports.
-var workerModules = modules("spaces", "observations", "arguments", "atari", "old_api", "maker", "wrappers",
-	"time_limit", "random", "builder", "info", "masks", "instance", "single",
+var workerModules = modules("spaces", "observations", "arguments", "old_api", "maker", "wrappers",
+	"atari_frames", "atari_seeding", "atari", "time_limit", "random", "builder", "atari_wrappers",
+	"info", "masks", "instance", "single",
 	"batch_spaces", "batch_info", "batch_masks", "batch_checks", "batch")
 
 func modules(names ...string) (all []python.Module) {

@@ -108,7 +108,10 @@ func (c *Config) Secrets() secret.Values {
 }
 
 // MakeEnv returns a new instance of the environment.
-func (c *Config) MakeEnv() (_ envs.Env, err error) {
+func (c *Config) MakeEnv() (envs.Env, error) { return c.makeEnv(false) }
+
+// makeEnv takes the value of [gym.Options.FitGame].
+func (c *Config) makeEnv(fitGame bool) (_ envs.Env, err error) {
 	defer func() {
 		if r := recover(); r != nil { // The factory may be the user's code.
 			err = c.Scrub(traceback.FromPanic(r))
@@ -126,6 +129,7 @@ func (c *Config) MakeEnv() (_ envs.Env, err error) {
 	}
 	options := gym.Options{
 		Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, CriticObs: c.CriticObs, Masks: c.ActionMasks,
+		FitGame: fitGame,
 	}
 	env, err := envs.MakeWith(options, c.Env, append(c.contractArgs(), args...)...)
 	if err != nil {

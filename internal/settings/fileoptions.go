@@ -40,6 +40,7 @@ func withoutStaleFileOptions(env string, stored, given []envs.Arg) []envs.Arg {
 // stored config means by the file options and the settings that it lacks.
 func (l *Layer) AsStored() Layer {
 	stored := *l
+	stored.FromRun = true
 	c := defaults()
 	if _, err := c.apply([]Layer{stored}); err != nil {
 		return stored // Whoever uses the layer reports it.

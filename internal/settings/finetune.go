@@ -33,7 +33,7 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	if !isHeld { // Otherwise the config names its source exactly already.
 		layers = append(layers, Layer{Values: []Assignment{{Name: InitFrom, Value: absolute(path)}}})
 	}
-	c, err := resolve(trained.Contract, layers)
+	c, err := resolve(&trained, layers)
 	if err != nil {
 		return c, err
 	}
@@ -60,7 +60,7 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 		"log-std-init", "log-std-min", "log-std-max",
 	}
 	names = append(names, networkSettings...)
-	inherited := Layer{Local: Local{LostPython: trained.Local.LostPython}}
+	inherited := Layer{Local: Local{LostPython: trained.Local.LostPython}, FromRun: true}
 	sameEnv := given.Env == "" || AbsoluteEnv(given.Env) == trained.Env
 	if sameEnv {
 		names = append(names, Wrapper, "time-limit", "clip-reward")

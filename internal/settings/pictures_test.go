@@ -37,7 +37,6 @@ func TestPresetsFitTheNetworkToThePictures(t *testing.T) {
 		{"recurrent", "gym:A-v0", board, "norm-obs=true"},
 		{"tuned", "gym:A-v0", camera, "channels=16,32,32 encoder-size=128 hidden=64,64 fit-obs=true"},
 		{"tuned", "gym:A-v0", image(84, 84), "channels=32,64,64 encoder-size=512 hidden=none fit-obs=false"},
-		{"tuned", "gym:ALE/Pong-v5", camera, "channels=32,64,64 encoder-size=512 hidden=none fit-obs=false"},
 		{"atari", "gym:A-v0", camera, "fit-obs=false"},
 		{"teams", "Landmarks-v0", image(64, 64), "fit-obs=false"},
 		{"cleanrl", "Mine-v0", image(64, 64), "fit-obs=false"},

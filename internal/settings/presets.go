@@ -170,6 +170,9 @@ func presetChanges(name string, spec envs.Spec, fitted bool) (changes []string) 
 	if isDiscrete(spec) {
 		changes = append(changes, cleanRLDiscrete)
 	}
+	if gym.IsGame(spec.Variant) {
+		changes = append(changes, gameChanges(name, spec))
+	}
 	if hasImage(spec) {
 		changes = append(changes, cleanRLImage)
 	} else if hasGrid(spec) {

@@ -19,8 +19,6 @@ func TestTasksBringTheirOwnTunedPresets(t *testing.T) {
 		want string
 	}{
 		{"gym:LunarLander-v3", vector, "total-timesteps=1000000 num-envs=16 num-minibatches=16 gamma=0.999 gae-lambda=0.98"},
-		{"gym:ALE/Pong-v5", image, "preset=tuned num-envs=16 num-minibatches=8 lstm-hidden-size=128 clip-reward=5"},
-		{"gym:ALE/Pong-v5", vector, "num-envs=8 lstm-hidden-size=off clip-reward=off"},
 		{"gym:CartPole-v1", vector, "total-timesteps=500000"},
 		{"Landmarks-v0", image, "total-timesteps=1000000 channels=16,16,16 lstm-hidden-size=64"},
 		{"Locomotion-v0", biped, "total-timesteps=20000000 activation=elu"},

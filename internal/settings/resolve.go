@@ -25,6 +25,8 @@ type Layer struct {
 	Contract string
 	// Local is that of the run that the settings come from, if they do.
 	Local Local
+	// FromRun says that they do. A new run then reads an Atari game as that run did.
+	FromRun bool
 }
 
 // Sets reports whether the layer gives a value to the setting of a name.
@@ -58,10 +60,10 @@ func (l *Layer) Unschedule(later Layer) (names []string) {
 
 // Resolve returns the preset's settings for the environment, overridden by each
 // layer in turn.
-func Resolve(layers ...Layer) (Config, error) { return resolve("", layers) }
+func Resolve(layers ...Layer) (Config, error) { return resolve(nil, layers) }
 
-// resolve takes the contract of the policy that the run starts from, or "".
-func resolve(contract string, layers []Layer) (Config, error) {
+// resolve takes the settings of the policy that the run starts from, or nil.
+func resolve(source *Config, layers []Layer) (Config, error) {
 	// The preset depends on the environment, so a first pass finds both.
 	first := newRunDefaults()
 	if _, err := first.apply(withAbsolutePaths("", layers)); err != nil {
@@ -71,13 +73,16 @@ func resolve(contract string, layers []Layer) (Config, error) {
 		return Config{}, usage.Errorf("%w; add --env with one of %s", ErrNoEnv, strings.Join(envs.IDs(), ", "))
 	}
 	first.defaultOneInstance(layers)
-	first.Contract = contract
-	env, err := first.MakeEnv()
+	first.Contract = ""
+	if source != nil {
+		first.Contract = source.Contract
+	}
+	env, err := first.makeEnv(hasNewWrappers(layers))
 	if err != nil {
 		return Config{}, err
 	}
 	spec := env.Spec()
-	contract = contractOf(first.Env, env)
+	contract := contractOf(first.Env, env)
 	_, savesState := env.(envs.Saver)
 	terms, err := rewardTermsOf(env)
 	discard(env)
@@ -92,11 +97,14 @@ func resolve(contract string, layers []Layer) (Config, error) {
 	if lane, ok := env.(interface{ Layout() gym.BatchLayout }); ok {
 		c.NumEnvs = cmp.Or(lane.Layout().Size, c.NumEnvs)
 	}
+	game := gameOf(env)
+	c.rememberUnstackedFrames(game)
 	c.fitSeqLen(layers)
 	c, err = c.override(layers)
 	if err != nil {
 		return c, err
 	}
+	c.pinGameArgs(game, source, layers)
 	if !savesState && !task.Lookup(c.Env).Concurrent {
 		c.defaultOneInstance(layers)
 	}

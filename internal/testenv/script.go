@@ -13,6 +13,7 @@ import (
 //
 //	length        the step that terminates an episode, or 0 for none
 //	vary          add the picked number to length
+//	life_at       the step of each episode that loses a life
 //	limit         the time limit
 //	reward        paid at each step
 //	last_reward   paid on top at termination
@@ -32,7 +33,7 @@ const (
 
 type script struct {
 	spec                    envs.Spec
-	length, failAt          int64
+	length, lifeAt, failAt  int64
 	vary                    bool
 	reward, lastReward, aim float64
 	fail, quoted            string
@@ -50,6 +51,7 @@ func newScript(a *envs.Args) (envs.Env, error) {
 			Stats:       []string{"picked"},
 		},
 		length:     int64(a.Int("length", 5, 0, 1e6)),
+		lifeAt:     int64(a.Int("life_at", 0, 0, 1e6)),
 		failAt:     int64(a.Int("fail_at", 0, 0, 1e9)),
 		vary:       a.Bool("vary", false),
 		reward:     a.Float("reward", 1, -1e38, 1e38),
@@ -101,6 +103,7 @@ func (s *script) Step(actions []envs.Action, out []envs.Outcome) error {
 			o.Reward -= s.aim
 		}
 	}
+	o.LifeLost = s.state.T == s.lifeAt
 	if s.state.T == length {
 		o.Reward += s.lastReward
 		o.Terminated = true

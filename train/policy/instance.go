@@ -209,7 +209,8 @@ func (in *Instance) begin() error {
 func (in *Instance) clearOutcomes() {
 	for i := range in.outcomes {
 		o := &in.outcomes[i]
-		o.Reward, o.Terminated, o.Truncated = 0, false, false
+		o.Reward = 0
+		o.Terminated, o.Truncated, o.LifeLost = false, false, false
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/device"
 	"github.com/ppotui/ppotui/train/internal/stream"
@@ -17,8 +18,11 @@ const (
 )
 
 // OpenEnded reports whether nothing says that the environment's episodes will end: it has
-// no time limit, or a huge one, and the user has set none.
+// no time limit, or a huge one, and the user has set none. An Atari game ends by itself.
 func (p *Policy) OpenEnded() bool {
+	if gym.IsGame(p.Spec.Variant) {
+		return false
+	}
 	return p.Config.TimeLimit == 0 && (p.Spec.TimeLimit == 0 || p.Spec.TimeLimit > longestUsualLimit)
 }
 

@@ -175,6 +175,9 @@ func (r *reporter) announceEnv() {
 	if warning := a.policy.MisfitWarning(); warning != "" {
 		r.warn(warning)
 	}
+	if warning := a.settings().SingleFrameWarning(a.rollout.FirstInstance().Env); warning != "" {
+		r.warn(warning)
+	}
 	if a.policy.Spec.Action.Masked {
 		inform("the environment has action masks, and the policy takes only what they allow")
 	}

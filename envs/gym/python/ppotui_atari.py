@@ -1,35 +1,20 @@
-"""Atari games, with the usual preprocessing (Mnih et al., 2015), and only NumPy to do it."""
+"""Atari games: which environments are games, and what their env-args ask for."""
 
 from __future__ import annotations
 
 import functools
 import importlib
+import math
 import os
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 
 import gymnasium
-import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec, registry
+from ppotui_atari_frames import Options
+from ppotui_observations import LEAST_IMAGE_SIDE, WHOLE, leaves, read_axes
 from ppotui_spaces import Refusal
-
-if TYPE_CHECKING:
-    from ppotui_spaces import Array
-
-FRAMES_A_SECOND = 60
-NOOP = 0
-
-
-class Options(NamedTuple):
-    """The env-args that say how to preprocess, with their defaults."""
-
-    noop_max: int = 30
-    auto_fire: bool = True
-    frame_skip: int = 4
-    screen_size: int = 84
-    frame_stack: int = 1
-
 
 RANGES = {
     "noop_max": range(1001),
@@ -37,6 +22,11 @@ RANGES = {
     "screen_size": range(1, 211),
     "frame_stack": range(1, 17),
 }
+SWITCHES = ("auto_fire", "episodic_life")
+# The env-args that need preprocessing. game.go lists them too.
+OPTIONS = (*RANGES, *SWITCHES)
+OBS_TYPES = ("grayscale", "rgb", "ram")
+RAM_BYTES = 128
 
 
 @functools.lru_cache  # A module may register more later, and instances must not differ.
@@ -63,30 +53,66 @@ def find_game(name: str) -> dict[str, object] | None:
     return games[-1] if games else None
 
 
-def checked(key: str, value: object) -> int:
+def is_game(env: gymnasium.Env) -> bool:
+    """Report whether an environment is a game, whatever made it."""
+    return any(base.__name__ == "AtariEnv" for base in type(env.unwrapped).__mro__)
+
+
+def check(key: str, value: object) -> None:
+    if key in SWITCHES and (not isinstance(value, int) or value not in (0, 1)):
+        raise Refusal(f"{key} is {value!r:.40}; give true or false")
     if key in RANGES and (type(value) is not int or value not in RANGES[key]):
         low, high = RANGES[key][0], RANGES[key][-1]
         raise Refusal(f"{key} is {value!r:.40}; give a whole number from {low} to {high}")
-    if not isinstance(value, int) or (key not in RANGES and value not in (0, 1)):
-        raise Refusal(f"{key} is {value!r:.40}; give true or false")
-    return value
+
+
+def obs_type_of(game: dict[str, object], keywords: dict[str, object]) -> object:
+    """Return what a game is to show once it is preprocessed."""
+    return keywords.get("obs_type", "ram" if game.get("obs_type") == "ram" else "grayscale")
+
+
+def can_preprocess(keywords: dict[str, object]) -> bool:
+    """Report whether some env-args leave it to the preprocessing to repeat discrete actions."""
+    is_wanted = bool(keywords.get("preprocess", True))
+    has_fixed_skip = type(keywords.get("frameskip", 1)) is int
+    return is_wanted and has_fixed_skip and not keywords.get("continuous")
 
 
 def take_options(game: dict[str, object], keywords: dict[str, object]) -> Options | None:
     """Return how to preprocess a game, if at all, and leave in keywords what ALE then needs."""
-    wanted = checked("preprocess", keywords.pop("preprocess", True))
-    given = {key: checked(key, keywords.pop(key)) for key in Options._fields if key in keywords}
-    if not wanted or {**game, **keywords}.get("obs_type") == "ram":
+    style = keywords.pop("preprocess", True)
+    if style not in (True, False, "cleanrl"):
+        raise Refusal(f"preprocess is {style!r:.40}; give true, false or cleanrl")
+    given: dict[str, Any] = {key: keywords.pop(key) for key in OPTIONS if key in keywords}
+    if not style:
         if given:
-            cause = "RAM observations have" if wanted else "preprocess=false means"
-            raise Refusal(f"{cause} no preprocessing, so leave out {', '.join(given)}")
+            names = ", ".join(given)
+            raise Refusal(f"preprocess=false means no preprocessing, so leave out {names}")
         return None
-    if "frameskip" in keywords or keywords.get("continuous"):
-        advice = "write frame_skip, or add" if "frameskip" in keywords else "add"
-        raise Refusal(f"preprocessing repeats discrete actions itself; {advice} preprocess=false")
-    keywords["frameskip"] = 1
-    keywords.setdefault("obs_type", "grayscale")
-    return Options(auto_fire=bool(given.pop("auto_fire", True)), **given)
+
+    obs_type = obs_type_of(game, keywords)
+    if obs_type not in OBS_TYPES:
+        raise Refusal(f"obs_type is {obs_type!r:.40}; give grayscale, rgb or ram")
+    if obs_type == "ram" and not given:  # A new run always has frame_stack.
+        return None
+    if obs_type == "ram" and "screen_size" in given:
+        raise Refusal("RAM observations have no screen, so leave out screen_size")
+    if not can_preprocess(keywords):
+        raise Refusal(
+            "preprocessing repeats discrete actions, each for the same number of frames; "
+            "add preprocess=false"
+        )
+    # ALE's own frameskip is taken over, so that no frames are skipped twice.
+    if "frameskip" in keywords:
+        own_skip = keywords["frameskip"]
+        skip = given.setdefault("frame_skip", own_skip)
+        if own_skip not in (1, skip):
+            raise Refusal("frameskip and frame_skip would both repeat each action; give only one")
+    for key, value in given.items():
+        check(key, value)
+    # The preprocessing reads the screens that it needs. RAM costs the least to be given meanwhile.
+    keywords.update(frameskip=1, obs_type="ram")
+    return Options(obs_type=str(obs_type), as_cleanrl=style == "cleanrl", **given)
 
 
 def missing_rom(error: FileNotFoundError) -> Refusal:
@@ -96,80 +122,13 @@ def missing_rom(error: FileNotFoundError) -> Refusal:
     )
 
 
-def area_weights(old: int, new: int) -> Array:
-    """Return the matrix that gives each new pixel the mean of what it covers of the old ones."""
-    edges = np.linspace(0, old, new + 1)[:, None]
-    starts = np.arange(old)
-    overlaps = np.minimum(edges[1:], starts + 1) - np.maximum(edges[:-1], starts)
-    return np.asarray(overlaps.clip(0) * new / old, np.float32)
-
-
-class Preprocessed(gymnasium.Wrapper):  # type: ignore[misc]
-    """A game that steps one frame at a time, as a policy should see it.
-
-    An episode is a whole game, and its rewards add up to the score.
-    """
-
-    screens: tuple[Array, Array]  # the last two
-    pending_reward: float  # the rewards since the last step was reported
-    terminated: bool
-    truncated: bool
-
-    def __init__(self, env: gymnasium.Env, options: Options) -> None:
-        super().__init__(env)
-        self.options = options
-        side = options.screen_size
-        height, width, *colours = env.observation_space.shape
-        self.colours = colours[0] if colours else 1
-        self.down = area_weights(height, side)
-        self.across = area_weights(width, side).T
-        self.stack = np.zeros((side, side, self.colours * options.frame_stack), np.uint8)
-        self.observation_space = spaces.Box(0, 255, self.stack.shape, np.uint8)
-        self.metadata = {**env.metadata, "render_fps": FRAMES_A_SECOND / options.frame_skip}
-        meanings = env.unwrapped.get_action_meanings()
-        self.fire = meanings.index("FIRE") if options.auto_fire and "FIRE" in meanings else None
-
-    def hold(self, action: int, frames: int) -> None:
-        """Repeat an action, for as long as the game goes on."""
-        for _ in range(frames):
-            if self.terminated or self.truncated:
-                return
-            screen, reward, self.terminated, self.truncated, info = self.env.step(action)
-            self.screens = self.screens[1], screen
-            self.pending_reward += float(reward)
-            self.lives = info["lives"]
-
-    def press_fire(self) -> None:
-        """Press fire, which some games wait for at the start of each life."""
-        if self.fire is not None:
-            self.hold(self.fire, self.options.frame_skip)
-
-    def frame(self) -> Array:
-        """Return the brighter of the last two screens, since sprites flicker, shrunk."""
-        screen = np.maximum(*self.screens) if self.options.frame_skip > 1 else self.screens[1]
-        planes = np.atleast_3d(screen).transpose(2, 0, 1).astype(np.float32, order="C")
-        shrunk = self.down @ planes @ self.across
-        return np.asarray(shrunk.round().transpose(1, 2, 0), np.uint8)
-
-    def reset(self, *, seed: int | None = None, options: None = None) -> tuple[Array, dict]:
-        screen, info = self.env.reset(seed=seed)
-        self.screens = screen, screen
-        self.lives = info["lives"]
-        self.pending_reward = 0.0
-        self.terminated = False
-        self.truncated = False
-        if self.options.noop_max:
-            self.hold(NOOP, int(self.np_random.integers(self.options.noop_max)) + 1)
-        self.press_fire()
-        self.stack = np.tile(self.frame(), self.options.frame_stack)
-        return self.stack, {}
-
-    def step(self, action: int) -> tuple[Array, float, bool, bool, dict]:
-        lives = self.lives
-        self.hold(action, self.options.frame_skip)
-        if self.lives < lives:
-            self.press_fire()
-        self.stack = np.concatenate([self.stack[:, :, self.colours :], self.frame()], axis=2)
-        reward = self.pending_reward
-        self.pending_reward = 0.0
-        return self.stack, reward, self.terminated, self.truncated, {}
+def is_stacked(space: spaces.Space, options: Options | None) -> bool:
+    """Report whether a game's observation, as its wrappers leave it, holds several frames."""
+    shapes = [leaf.shape for _, leaf in leaves(space, WHOLE) if isinstance(leaf, spaces.Box)]
+    shape = max(shapes, key=math.prod, default=())
+    picture = read_axes(shape)
+    if picture is None or (RAM_BYTES in shape and picture.side < LEAST_IMAGE_SIDE):
+        return math.prod(shape) > RAM_BYTES
+    if options and options.obs_type == "grayscale":
+        return picture.channels > 1
+    return picture.channels not in (1, 3)

@@ -15,7 +15,9 @@ import ppotui_old_api as old_api
 from gymnasium.vector import VectorEnv
 from gymnasium.wrappers import TimeLimit
 from ppotui_arguments import keyword
-from ppotui_atari import Preprocessed, find_game, missing_rom, take_options
+from ppotui_atari import can_preprocess, find_game, is_game, missing_rom, take_options
+from ppotui_atari_frames import Preprocessed
+from ppotui_atari_seeding import load_rom_once
 from ppotui_maker import Factory, find_maker
 from ppotui_random import GlobalRandom
 from ppotui_spaces import Refusal
@@ -45,6 +47,7 @@ class Request(TypedDict):
     fit_obs: bool
     critic_obs: str
     masks: bool
+    fit_game: bool
     reset_has_mask: bool | None
     lanes: int
     time_limit: int
@@ -97,7 +100,10 @@ class Builder:
         self.random.seed(IMPORT_SEED)
         self.keywords = {key: keyword(key, text) for key, text in request["args"].items()}
         self.game = find_game(name)
+        self.takes_game_options = bool(self.game) and can_preprocess(self.keywords)
         self.preprocessing = take_options(self.game, self.keywords) if self.game else None
+        # The preprocessing of the last environment that was finished, under any wrappers.
+        self.preprocessed: Preprocessed | None = None
         self.maker = find_maker(name)
         self.wrappers = [NamedWrapper(text) for text in request["wrappers"] or ()]
         # Gymnasium's own environments step with their np_random alone.
@@ -192,8 +198,11 @@ class Builder:
             while isinstance(env, TimeLimit) or (only_checks(env) and not wants_checker):
                 env = env.env
             old_api.adapt_under_wrappers(env)
+            if is_game(env):
+                load_rom_once(env)
             if self.preprocessing:
-                env = Preprocessed(env, self.preprocessing)
+                self.preprocessed = Preprocessed(env, self.preprocessing)
+                env = self.preprocessed
         if not self.wrappers:
             return env, time_limit
 

@@ -16,6 +16,9 @@ from ppotui_spaces import Refusal
 
 # An outcome starts with its reward, and whether it is terminated and truncated.
 HEAD = struct.Struct("<d??")
+# The same, with a value in place of terminated that says that only a life has ended.
+HEAD_OF_LOST_LIFE = struct.Struct("<dB?")
+LIFE_LOST = 2
 DOUBLE = np.dtype("<f8")
 
 
@@ -71,6 +74,12 @@ class Single(Instance):
         except (TypeError, ValueError):
             got = f"{reward!r:.40}, {terminated!r:.40} and {truncated!r:.40}"
             raise Refusal(f"step must give one reward and two flags, but gave {got}") from None
+
+        game = self.builder.preprocessed
+        if game is not None and game.life_lost:
+            game.life_lost = False
+            if not terminated:
+                head = HEAD_OF_LOST_LIFE.pack(float(number), LIFE_LOST, truncated)
 
         has_ended = terminated or truncated
         self.stats.add(info)

@@ -14,6 +14,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.vector import VectorEnv
+from ppotui_atari import is_game, is_stacked
+from ppotui_atari_wrappers import args_for_wrappers
 from ppotui_batch import Batch
 from ppotui_builder import Builder, Request
 from ppotui_old_api import change_to_make
@@ -36,6 +38,8 @@ class Worker:
 
     def make(self, body: bytes, data: bytearray) -> None:
         request: Request = json.loads(body)
+        added_args = args_for_wrappers(self.name, request) if request["fit_game"] else {}
+        request["args"].update(added_args)
         builder = Builder(self.name, request)
         env = builder.construct_first()
         hosted = Batch(env, builder) if isinstance(env, VectorEnv) else Single(env, builder)
@@ -44,7 +48,14 @@ class Worker:
         self.step_entry = np.dtype(
             [("index", "<u4"), ("values", "<f4", values), ("choices", "<u4", choices)]
         )
-        data += json.dumps(hosted.describe()).encode()
+        description = hosted.describe()
+        if type(hosted) is Single and is_game(hosted.env):
+            description["game"] = {
+                "takes_options": builder.takes_game_options,
+                "stacked": is_stacked(hosted.env.observation_space, builder.preprocessing),
+                "added_args": added_args,
+            }
+        data += json.dumps(description).encode()
 
     def reset(self, body: bytes, data: bytearray) -> None:
         index, seed = PAIR.unpack(body)

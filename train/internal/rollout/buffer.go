@@ -21,9 +21,14 @@ const (
 	// padding: there was no step, since the agent waits for its team to end, or its
 	// lane of a batch was only reset.
 	padding
+	// lifeLost: the episode goes on, but the return that is learnt from ends as if terminated.
+	lifeLost
 )
 
 func (e ending) endsEpisode() bool { return e == terminated || e == truncated }
+
+// keepsMemory reports whether the LSTM's state carries over to the next row.
+func (e ending) keepsMemory() bool { return e == continues || e == lifeLost }
 
 // GlobalBatch holds the scalars of each step of one network's rollout, for the environments
 // of all ranks. Every rank keeps the whole of it, and so scales rewards and counts episodes
@@ -123,7 +128,7 @@ func (b *Buffer) recordOutcome(row int, reward float64, e ending) {
 	b.rawRewards[row] = reward
 	b.endings[row] = e
 	if b.Continues != nil {
-		b.Continues[row] = indicator(e == continues)
+		b.Continues[row] = indicator(e.keepsMemory())
 	}
 	if b.SampleWeights != nil {
 		b.SampleWeights[row] = indicator(e != padding)

@@ -97,7 +97,7 @@ func (e *valueEstimator) replay(first, end int, reweights bool) error {
 		for i, value := range values {
 			row := (first+i)*length + t
 			e.Values[row] = value
-			if e.endings[row] != continues {
+			if !e.endings[row].keepsMemory() {
 				clear(inputs.States.Row(i))
 			}
 			if reweights && e.endings[row] != padding {

@@ -7,7 +7,7 @@ import "github.com/ppotui/ppotui/internal/ranks"
 //
 //	A(t) = r(t) + γ·V(t+1) − V(t) + γ·λ·A(t+1)
 //
-// Every ending cuts the trace, and only a termination makes V(t+1) zero.
+// Every ending cuts the trace, and only a termination or a lost life makes V(t+1) zero.
 func (b *Buffer) EstimateAdvantages(gamma, lambda float64) {
 	var advantage, nextValue float64
 	for row := len(b.rewards) - 1; row >= 0; row-- {
@@ -16,7 +16,7 @@ func (b *Buffer) EstimateAdvantages(gamma, lambda float64) {
 		case padding:
 			b.Advantages[row], b.Returns[row] = 0, 0
 			continue
-		case terminated:
+		case terminated, lifeLost:
 			advantage, nextValue = 0, 0
 		case truncated, unfinished:
 			advantage, nextValue = 0, float64(b.bootstrapValues[row])

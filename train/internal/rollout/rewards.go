@@ -50,7 +50,7 @@ func (r *rewardScaler) scale(batch *GlobalBatch, t, steps int, gamma, bound floa
 	for agent := range r.returns {
 		row := agent*steps + t
 		batch.rewards[row] = policy.Bound(factor * clip(batch.rawRewards[row], bound))
-		if batch.endings[row].endsEpisode() {
+		if batch.endings[row].endsEpisode() || batch.endings[row] == lifeLost {
 			r.returns[agent] = 0
 		}
 	}

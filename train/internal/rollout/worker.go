@@ -227,6 +227,8 @@ func (w *worker) step(env *envSlot, t int) error {
 			end = terminated
 		case agent.Truncated:
 			end = truncated
+		case agent.LifeLost:
+			end = lifeLost
 		case t == w.steps-1:
 			end = unfinished
 		}
