@@ -74,6 +74,14 @@ func commands() []command {
 			"sweep runs/my-sweep --seeds 10 --total-timesteps 3M --detach",
 		},
 	}, {
+		name: "report", synopsis: "report [NAME=]DIR... --out FOLDER", about: "Make a paper's figures and tables",
+		group: followGroup, run: app.report, syntax: syntaxOf[reportOptions](), more: reportHelp,
+		examples: []string{
+			"report runs --out paper",
+			"report Ours=runs/sweep CleanRL=../cleanrl/runs --task Hopper --out paper",
+			"report logs --metric env/success_rate --metric min:charts/episodic_length --out paper",
+		},
+	}, {
 		name: "eval", synopsis: "eval RUN|CHECKPOINT", about: "Evaluate a policy",
 		group: policyGroup, run: app.eval, syntax: syntaxOf[evalOptions](),
 		examples: []string{

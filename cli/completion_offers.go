@@ -91,7 +91,7 @@ func (o option) values(word string) offer {
 		return settingAssignments(word, func(s *settings.Setting) bool { return s.Name != "seed" })
 	case "TAG":
 		return measures(word)
-	case "DIR", "LOGDIR":
+	case "DIR", "LOGDIR", "FOLDER":
 		return offer{kind: offerDirectories}
 	case "FILE", "PATH":
 		return offer{kind: offerFiles}

@@ -23,7 +23,7 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 		return Config{}, usage.Errorf("%s: the checkpoint that the run started from is gone, "+
 			"and %s may be another by now; name one with --%[1]s", InitFrom, given.InitFrom)
 	}
-	path, trained, err := source(cmp.Or(held, expandHome(given.InitFrom)))
+	path, trained, err := source(cmp.Or(held, ExpandHome(given.InitFrom)))
 	if err != nil {
 		return Config{}, usage.Errorf("%s: %w", InitFrom, err)
 	}
@@ -87,7 +87,7 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 func (l *Layer) WithoutSource(accepts func(typed string) bool) Layer {
 	rest := *l
 	rest.Values = slices.DeleteFunc(slices.Clone(l.Values), func(a Assignment) bool {
-		return Find(a.Name) == Find(InitFrom) && accepts(expandHome(a.Value))
+		return Find(a.Name) == Find(InitFrom) && accepts(ExpandHome(a.Value))
 	})
 	return rest
 }

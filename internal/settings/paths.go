@@ -27,13 +27,13 @@ func withAbsolutePaths(env string, layers []Layer) []Layer {
 			}
 			// A bare name is for PATH to find.
 			if canonical(a.Name) == Python && strings.ContainsRune(a.Value, filepath.Separator) {
-				l.Values[j].Value = absolute(expandHome(a.Value))
+				l.Values[j].Value = absolute(ExpandHome(a.Value))
 			}
 		}
 		l.EnvArgs = slices.Clone(l.EnvArgs)
 		for j, arg := range l.EnvArgs {
 			if isPath(traits, arg) {
-				l.EnvArgs[j].Value = absolute(expandHome(arg.Value))
+				l.EnvArgs[j].Value = absolute(ExpandHome(arg.Value))
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func AbsoluteEnv(id string) string {
 	if path == "" {
 		return id
 	}
-	return strings.Replace(id, path, absolute(expandHome(path)), 1)
+	return strings.Replace(id, path, absolute(ExpandHome(path)), 1)
 }
 
 // ShortEnv returns the environment's id with the path in it, if any, cut down to the file's name.
@@ -81,7 +81,7 @@ func isPath(traits task.Traits, arg envs.Arg) bool {
 	if traits.DirArg != "" && name == traits.DirArg {
 		return true
 	}
-	return traits.Files[name] != "" && isFile(expandHome(arg.Value))
+	return traits.Files[name] != "" && isFile(ExpandHome(arg.Value))
 }
 
 // pinWorkingDir stores the working directory if the environment needs something in
@@ -93,8 +93,8 @@ func (c *Config) pinWorkingDir() {
 	}
 }
 
-// expandHome does what a shell would, had the path not come after "=" or in a file.
-func expandHome(path string) string {
+// ExpandHome does what a shell would, had the path not come after "=" or in a file.
+func ExpandHome(path string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
 		return filepath.Join(home, path[2:])
 	}

@@ -135,7 +135,7 @@ func withAbsoluteFiles(text string) string {
 	for i, wrapper := range wrappers {
 		reference, _ := gym.ReferenceOfWrapper(wrapper) // One that is malformed has no file.
 		if reference.File != "" {
-			wrappers[i] = reference.InFile(absolute(expandHome(reference.File)))
+			wrappers[i] = reference.InFile(absolute(ExpandHome(reference.File)))
 		}
 	}
 	return joinWrappers(wrappers)

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -43,11 +44,11 @@ func translate(tag string, value float64) (string, float64) {
 	if tag == "train/entropy_loss" { // Stable-Baselines3 logs the entropy's negative.
 		return protocol.TagEntropy, -value
 	}
-	if ours, ok := stableBaselinesTags[tag]; ok {
-		return ours, value
-	}
-	return tag, value
+	return OurTag(tag), value
 }
+
+// OurTag returns our name for another trainer's tag that means the same, and otherwise the tag itself.
+func OurTag(tag string) string { return cmp.Or(stableBaselinesTags[tag], tag) }
 
 // importer turns TensorBoard's events into a run's curves.
 type importer struct {
