@@ -78,8 +78,8 @@ func commands() []command {
 		group: followGroup, run: app.report, syntax: syntaxOf[reportOptions](), more: reportHelp,
 		examples: []string{
 			"report runs --out paper",
-			"report Ours=runs/sweep CleanRL=../cleanrl/runs --task Hopper --out paper",
-			"report logs --metric env/success_rate --metric min:charts/episodic_length --out paper",
+			"report Ours=runs/sweep CleanRL=../cleanrl/runs --out paper",
+			"report logs --metric return --metric env/success_rate --out paper",
 		},
 	}, {
 		name: "eval", synopsis: "eval RUN|CHECKPOINT", about: "Evaluate a policy",

@@ -21,8 +21,6 @@ const (
 // Figure is some panels above one legend.
 type Figure struct {
 	Panels []Panel
-	// ScoreLabel is the legend's entry for the curves' scores.
-	ScoreLabel string
 }
 
 // Panel is one pair of axes, with steps across.
@@ -38,8 +36,8 @@ type Curve struct {
 	// Style numbers its colour and dashes, from 0.
 	Style  int
 	Points []Point
-	// Score, if not nil, is drawn as a dot.
-	Score *Point
+	// Evaluation, if not nil, is drawn as a dot.
+	Evaluation *Point
 }
 
 // Point is a value with its interval, whose ends are NaN if it has none.
@@ -114,8 +112,21 @@ func (l *layout) draw(canvas draw.Canvas) {
 	for row, plots := range l.plots {
 		for column, p := range plots {
 			if p != nil {
-				p.Draw(places[row][column])
+				drawPlot(p, places[row][column])
 			}
 		}
 	}
+}
+
+// drawPlot centres the title over the data, as far as there is room. gonum/plot would count the axis too.
+func drawPlot(p *plot.Plot, canvas draw.Canvas) {
+	title, style := p.Title.Text, p.Title.TextStyle
+	data := p.DataCanvas(canvas)
+	x := min(data.Center().X, canvas.Max.X-style.Width(title)/2)
+	if title != "" {
+		canvas.FillText(style, vg.Point{X: x, Y: canvas.Max.Y + style.FontExtents().Descent}, title)
+		canvas.Max.Y -= style.Height(title) + p.Title.Padding
+	}
+	p.Title.Text = ""
+	p.Draw(canvas)
 }

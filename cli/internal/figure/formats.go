@@ -70,6 +70,9 @@ func newPDF(width, height vg.Length) vg.CanvasWriterTo {
 
 // toWindows1252 encodes a character for vgpdf, which embeds its font with that code page.
 func toWindows1252(r rune) string {
+	if r == '−' {
+		r = '–' // The code page has no minus sign, and a dash looks the same.
+	}
 	b, ok := charmap.Windows1252.EncodeRune(r)
 	if !ok {
 		return ""

@@ -43,14 +43,18 @@ func (f *Figure) entries() (entries []entry) {
 		curves = append(curves, panel.Curves...)
 		references = append(references, panel.References...)
 	}
-	hasScores := slices.ContainsFunc(curves, func(c Curve) bool { return c.Score != nil })
+	hasDots := slices.ContainsFunc(curves, func(c Curve) bool { return c.Evaluation != nil })
+	hasThinLines := slices.ContainsFunc(curves, Curve.isPartial)
 
 	slices.SortFunc(curves, func(a, b Curve) int { return cmp.Compare(a.Style, b.Style) })
 	for _, c := range slices.CompactFunc(curves, func(a, b Curve) bool { return a.Style == b.Style }) {
 		entries = append(entries, entry{label: c.Name, line: curveStyle(c.Style)})
 	}
-	if hasScores {
-		entries = append(entries, entry{label: f.ScoreLabel})
+	if hasDots {
+		entries = append(entries, entry{label: "Final evaluation"})
+	}
+	if hasThinLines {
+		entries = append(entries, entry{label: "Fewer runs", line: draw.LineStyle{Color: grey, Width: thinWidth}})
 	}
 	slices.SortFunc(references, func(a, b Reference) int { return cmp.Compare(a.Style, b.Style) })
 	for _, r := range slices.CompactFunc(references, func(a, b Reference) bool { return a.Style == b.Style }) {
@@ -94,7 +98,7 @@ func (l *legend) draw(canvas draw.Canvas) {
 			if e.line.Width > 0 {
 				canvas.StrokeLine2(e.line, x, middle, x+sampleWidth, middle)
 			} else {
-				drawDot(canvas, color.Gray{Y: 0x60}, vg.Point{X: x + sampleWidth - sampleGap, Y: middle})
+				drawDot(canvas, grey, vg.Point{X: x + sampleWidth - sampleGap, Y: middle})
 			}
 			canvas.FillText(l.style, vg.Point{X: x + sampleWidth + sampleGap, Y: top + descent}, e.label)
 			x += e.width + entryGap

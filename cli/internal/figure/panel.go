@@ -35,8 +35,8 @@ func (panel *Panel) DataRange() (xmin, xmax, ymin, ymax float64) {
 	var values []float64
 	for _, curve := range panel.Curves {
 		points := curve.Points
-		if curve.Score != nil {
-			points = append(slices.Clip(points), *curve.Score)
+		if curve.Evaluation != nil {
+			points = append(slices.Clip(points), *curve.Evaluation)
 		}
 		for _, p := range points {
 			xmax = max(xmax, p.Step)
@@ -55,7 +55,7 @@ func (panel *Panel) DataRange() (xmin, xmax, ymin, ymax float64) {
 	padding := 0.05 * (ymax - ymin)
 	size := max(-ymin, ymax)
 	switch {
-	case size == 0:
+	case size < 1e-100:
 		padding = 1
 	case padding < 1e-7*size: // It is flat, but for rounding.
 		padding = 0.05 * size
@@ -80,8 +80,8 @@ func (panel *Panel) Plot(canvas draw.Canvas, p *plot.Plot) {
 		a.drawLine(curve)
 	}
 	for _, curve := range panel.Curves {
-		if curve.Score != nil {
-			drawDot(canvas, curveStyle(curve.Style).Color, a.at(curve.Score.Step, curve.Score.Value))
+		if curve.Evaluation != nil {
+			drawDot(canvas, curveStyle(curve.Style).Color, a.at(curve.Evaluation.Step, curve.Evaluation.Value))
 		}
 	}
 }
@@ -117,14 +117,18 @@ func (a area) drawLine(curve Curve) {
 		drawDot(a.Canvas, style.Color, a.at(curve.Points[0].Step, curve.Points[0].Value))
 		return
 	}
-	if slices.ContainsFunc(curve.Points, func(p Point) bool { return p.Partial }) {
+	if curve.isPartial() {
 		thin := style
-		thin.Width /= 3
+		thin.Width = thinWidth
 		a.stroke(thin, curve.Points)
 	}
 	for _, stretch := range stretches(curve.Points, func(p Point) bool { return !p.Partial }) {
 		a.stroke(style, stretch)
 	}
+}
+
+func (c Curve) isPartial() bool {
+	return slices.ContainsFunc(c.Points, func(p Point) bool { return p.Partial })
 }
 
 func (a area) stroke(style draw.LineStyle, points []Point) {

@@ -25,6 +25,12 @@ var palette = [...]color.NRGBA{
 	{R: 0x00, G: 0x00, B: 0x00, A: 0xff},
 }
 
+// thinWidth is that of a curve where only some runs cover it.
+const thinWidth = 0.4
+
+// grey is for what belongs to no one curve.
+var grey = color.Gray{Y: 0x60}
+
 var gridStyle = draw.LineStyle{Color: color.Gray{Y: 0xe6}, Width: 0.4}
 
 // curveStyle goes through the palette with solid lines, and then again with each pattern of dashes.
@@ -43,7 +49,7 @@ func bandColour(n int) color.Color {
 }
 
 func referenceStyle(n int) draw.LineStyle {
-	style := draw.LineStyle{Color: color.Gray{Y: 0x60}, Width: 0.7, Dashes: []vg.Length{1, 2}}
+	style := draw.LineStyle{Color: grey, Width: 0.7, Dashes: []vg.Length{1, 2}}
 	if n > 0 {
 		style.Dashes = dashAndDots(n - 1)
 	}

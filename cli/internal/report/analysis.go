@@ -74,7 +74,7 @@ func analyse(tasks []task, m Metric, asked Score, notes *notes) (*analysis, erro
 	return a, nil
 }
 
-// withMetric returns the runs that have a metric, or will have it when they finish.
+// withMetric returns the runs that have a metric.
 func withMetric(runs []*run, m Metric, notes *notes) (kept []*run) {
 	for _, r := range runs {
 		if r.has(m) {

@@ -88,7 +88,7 @@ func (a *analysis) runRecords() (records [][]string) {
 			for _, s := range r.runs {
 				seed, seconds := "", ""
 				if s.own != nil {
-					seed = fmt.Sprint(s.own.timeline.Start.Seed)
+					seed = fmt.Sprint(s.own.config.Seed)
 				}
 				if s.own != nil && s.own.trained > 0 {
 					seconds = fmt.Sprintf("%.3f", s.own.trained.Seconds())

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/ppotui/ppotui/cli/internal/estimate"
@@ -46,6 +47,28 @@ func meanCurve(runs [][]tfevents.Point) (curve []curvePoint) {
 		if len(values) > 0 && !isRepeat {
 			curve = append(curve, curvePoint{step: step, runs: len(values), Estimate: curveBootstrap.Mean(values)})
 		}
+	}
+	return withoutRaggedEnds(curve, len(runs))
+}
+
+// withoutRaggedEnds drops the few points at either end that some runs miss, since episodes
+// end at different steps. A longer stretch with fewer runs stays.
+func withoutRaggedEnds(curve []curvePoint, runs int) []curvePoint {
+	const mostDropped = curveSteps / 20
+	hasAll := func(p curvePoint) bool { return p.runs == runs }
+	first := slices.IndexFunc(curve, hasAll)
+	if first < 0 {
+		return curve
+	}
+	end := len(curve)
+	for !hasAll(curve[end-1]) {
+		end--
+	}
+	if len(curve)-end <= mostDropped {
+		curve = curve[:end]
+	}
+	if first <= mostDropped {
+		curve = curve[first:]
 	}
 	return curve
 }

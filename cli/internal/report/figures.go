@@ -24,8 +24,7 @@ type namedFigure struct {
 
 // figures returns one with every panel and, if there are several, one for each.
 func (r *Report) figures() []namedFigure {
-	const name, scoreLabel = "curves", "Final evaluation"
-	all := namedFigure{name, figure.Figure{ScoreLabel: scoreLabel}}
+	all := namedFigure{name: "curves"}
 	var singles []namedFigure
 	variants, references := styles{}, styles{}
 	taken := map[string]bool{}
@@ -33,11 +32,11 @@ func (r *Report) figures() []namedFigure {
 		for _, t := range a.tasks {
 			panel := a.panel(t, variants, references, &r.notes)
 			all.Panels = append(all.Panels, panel)
-			label := name + " " + t.name
+			label := all.name + " " + t.name
 			if len(r.analyses) > 1 {
 				label += " " + a.metric.String()
 			}
-			single := figure.Figure{Panels: []figure.Panel{panel}, ScoreLabel: scoreLabel}
+			single := figure.Figure{Panels: []figure.Panel{panel}}
 			singles = append(singles, namedFigure{freeName(label, taken), single})
 		}
 	}
@@ -71,6 +70,9 @@ func (a *analysis) panel(t *taskResults, variants, references styles, notes *not
 		notes.add(fmt.Sprintf("The figures show only the best %d variants, and curves.csv has all", mostCurves), t.name)
 	}
 	for _, r := range shown {
+		if r.curve == nil && !r.isScored() {
+			continue
+		}
 		curve := figure.Curve{Name: r.variant, Style: variants.of(r.variant)}
 		for _, p := range r.curve {
 			point := figure.Point{Step: p.step, Value: p.Value, Low: p.Low, High: p.High, Partial: p.runs < len(r.runs)}
@@ -78,12 +80,13 @@ func (a *analysis) panel(t *taskResults, variants, references styles, notes *not
 		}
 		if a.score == Evaluation && r.isScored() {
 			step := float64(slices.Max(r.steps))
-			curve.Score = &figure.Point{Step: step, Value: r.mean.Value, Low: math.NaN(), High: math.NaN()}
+			curve.Evaluation = &figure.Point{Step: step, Value: r.mean.Value, Low: math.NaN(), High: math.NaN()}
 		}
 		panel.Curves = append(panel.Curves, curve)
 	}
 	for _, r := range t.references {
-		panel.References = append(panel.References, figure.Reference{Name: r.name, Style: references.of(r.name), Value: r.value})
+		reference := figure.Reference{Name: r.name, Style: references.of(r.name), Value: r.value}
+		panel.References = append(panel.References, reference)
 	}
 	return panel
 }

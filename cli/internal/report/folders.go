@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
@@ -12,8 +13,12 @@ import (
 	"github.com/ppotui/ppotui/logging/tfevents"
 )
 
-// separators stand between the words of a folder's name.
-const separators = "_-., "
+const (
+	// separators stand between the words of a folder's name.
+	separators = "_-., "
+	// largestUsualSeed is the largest bare number that is taken for a seed without a note.
+	largestUsualSeed = 15
+)
 
 var (
 	// cleanRLName is ENV__EXPERIMENT__SEED__TIME.
@@ -30,44 +35,67 @@ var (
 	}, "|") + `)($|\D)`)
 	// seedWord is a number that says what it is, with the counter that Stable-Baselines3 may add.
 	seedWord = regexp.MustCompile(`(?i)(^|[-_., ])(?:(?:seed|run|rep|trial|version)[-_= ]?|s)\d+(?:_\d{1,2}$)?($|[-_, ])`)
-	// lastNumber is a whole number at the end of a name, and the word before it.
-	lastNumber = regexp.MustCompile(`([^-_/ ]*)[-_/ ]+\d+$`)
-	mantissa   = regexp.MustCompile(`\d[eE]$`)
-	digits     = regexp.MustCompile(`^\d+$`)
+	// lastNumber is what comes before a whole number at the end of a name, and that number.
+	lastNumber = regexp.MustCompile(`^(?:(.*?)[-_ ]+)?(\d+)$`)
+	mantissa   = regexp.MustCompile(`\de$`)
 	// hostInName finds the machine in an event file's name.
 	hostInName = regexp.MustCompile(`tfevents\.\d+\.(.+?)(?:\.\d+\.\d+)?(?:\.v2)?$`)
 )
 
 // plainFolders say nothing of what was run.
 var plainFolders = []string{
-	".", "..", "runs", "logs", "log", "tb", "tb_logs", "tensorboard", "tensorboard_logs", "summaries", "events",
+	".", "..", "runs", "logs", "log", "tb", "tb_logs", "tensorboard", "tensorboard_logs", "lightning_logs", "summaries",
 }
 
 // sizeWords are followed by a hyperparameter, and not by a seed. So are the names of ppotui's settings.
 var sizeWords = []string{
-	"bs", "batch", "size", "envs", "steps", "epochs", "layers", "units", "width", "depth", "dim", "len", "horizon", "k", "n",
+	"bs", "batch", "size", "envs", "steps", "epochs", "layers", "units", "width", "depth", "dim", "len", "horizon",
+	"k", "n",
 }
 
 // nameByFolders names the tasks and the variants of other trainers' runs. A variant is a run's path
 // without its task, seed and time, and without the folders at either end that all the paths share.
-func nameByFolders(runs []*run, pattern *regexp.Regexp) {
-	var paths [][]string
+func nameByFolders(runs []*run, pattern *regexp.Regexp, notes *notes) {
+	runsUnder := map[string]int{}
 	for _, r := range runs {
-		folders := foldersOf(r.location)
-		r.task, folders = cutTask(folders, pattern)
-		if r.givenName == "" {
-			paths = append(paths, withoutSeeds(folders))
+		for _, dir := range lineage(r.dir) {
+			runsUnder[dir]++
 		}
 	}
+	var unnamed []*run
+	var paths [][]string
+	for _, r := range runs {
+		task, folders := cutTask(foldersOf(r.location), pattern)
+		r.task = task
+		if r.givenName != "" {
+			continue
+		}
+		shared := len(filter(lineage(r.dir), func(dir string) bool { return runsUnder[dir] > 1 }))
+		kept, guessed := withoutSeeds(folders, min(shared, len(folders)-1))
+		if len(runs) > 1 && guessed > max(len(runs), largestUsualSeed) {
+			notes.add("A number in the name is taken for the seed; if it is not, name the variants as NAME=DIR", r.dir)
+		}
+		unnamed = append(unnamed, r)
+		paths = append(paths, kept)
+	}
 	trimShared(paths)
-	for i, r := range filter(runs, func(r *run) bool { return r.givenName == "" }) {
+	for i, r := range unnamed {
 		r.variant = cmp.Or(strings.Join(paths[i], "/"), "runs")
 	}
 }
 
+// lineage returns the path to each of a directory's folders: a, a/b and a/b/c.
+func lineage(dir string) (dirs []string) {
+	folders := strings.Split(dir, "/")
+	for i := range folders {
+		dirs = append(dirs, strings.Join(folders[:i+1], "/"))
+	}
+	return dirs
+}
+
 // foldersOf splits a run's path, without the machine's name that PyTorch puts after the time.
 func foldersOf(l location) []string {
-	folders := strings.Split(filepath.ToSlash(l.dir), "/")
+	folders := strings.Split(l.dir, "/")
 	last := &folders[len(folders)-1]
 	if *last == "." || *last == ".." {
 		*last = filepath.Base(l.realDir)
@@ -88,7 +116,8 @@ func cutTask(folders []string, pattern *regexp.Regexp) (task string, rest []stri
 	if pattern != nil {
 		finders = slices.Insert(finders, 0, pattern.FindString)
 	}
-	var typed []string // A pattern may match only a part of an id, and the rest is no variant's name.
+	// A pattern may match only a part of an id, and the rest is no variant's name. The longest comes first.
+	var typed []string
 	for _, find := range finders {
 		for _, folder := range slices.Backward(folders) {
 			if found := find(folder); found != "" && (typed == nil || strings.Contains(found, typed[0])) {
@@ -132,52 +161,58 @@ func submatch(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
-// cutWord takes a word out of a name, with the separators on one side of it.
+// cutWord takes a whole word out of a name.
 func cutWord(name, word string) string {
-	before, after, found := strings.Cut(name, word)
-	if !found {
-		return name
-	}
-	return strings.Trim(before+strings.TrimLeft(after, separators), separators)
+	return cut(name, regexp.MustCompile(`(^|[^A-Za-z0-9])`+regexp.QuoteMeta(clean(word))+`($|[^A-Za-z0-9])`))
 }
 
-// withoutSeeds takes the times and the seed out of some folders, and drops those that say nothing then.
-// If no number is called a seed, the seed is any folder that is a number, and a number that ends the path.
-func withoutSeeds(folders []string) (kept []string) {
-	namesSeed := slices.ContainsFunc(folders, seedWord.MatchString)
-	endsInSeed := false
-	for _, folder := range folders {
-		name := strings.Trim(timestamp.ReplaceAllString(folder, "$1$2"), separators)
-		hasSeed := seedWord.MatchString(name)
-		name = strings.Trim(seedWord.ReplaceAllString(name, "$1"), separators)
-		if name == "" && hasSeed {
-			endsInSeed = true
+// cut takes a pattern's matches out of a name, each with the separators on one side of it. The pattern's
+// two groups are the characters before and after, which stay.
+func cut(name string, pattern *regexp.Regexp) string {
+	for {
+		at := pattern.FindStringSubmatchIndex(name)
+		if at == nil || at[3] == at[4] {
+			return name
 		}
-		isSeed := !namesSeed && digits.MatchString(name) && (kept == nil || !takesNumber(kept[len(kept)-1]))
-		switch {
-		case isSeed:
-			endsInSeed = true
-		case name != "" && !slices.Contains(plainFolders, strings.ToLower(name)):
+		before, after := name[:at[3]], strings.TrimLeft(name[at[4]:], separators)
+		if after == "" {
+			before = strings.TrimRight(before, separators)
+		}
+		name = before + after
+	}
+}
+
+// withoutSeeds takes the times and the seeds out of a run's folders, and drops those that then say
+// nothing. The first few are shared with other runs.
+//
+// A bare number at the end of a folder's name is guessed to be a seed, unless the folder is shared, or it
+// or a later one calls another number the seed. The largest such number is returned.
+func withoutSeeds(folders []string, shared int) (kept []string, guessed int) {
+	previous := ""
+	for i, folder := range folders {
+		name := cut(cut(folder, timestamp), seedWord)
+		parts := lastNumber.FindStringSubmatch(name)
+		if parts != nil && i >= shared && !slices.ContainsFunc(folders[i:], seedWord.MatchString) {
+			stem, number := parts[1], parts[2]
+			if !takesNumber(cmp.Or(stem, previous)) {
+				name = stem
+				n, _ := strconv.Atoi(number) // One that is too large gives the largest.
+				guessed = max(guessed, n)
+			}
+		}
+		if name != "" && !slices.Contains(plainFolders, strings.ToLower(name)) {
 			kept = append(kept, name)
-			endsInSeed = hasSeed
 		}
+		previous = name
 	}
-	if len(kept) > 0 && !endsInSeed {
-		last := &kept[len(kept)-1]
-		if parts := lastNumber.FindStringSubmatch(*last); parts != nil && !takesNumber(parts[1]) {
-			*last = lastNumber.ReplaceAllString(*last, "$1")
-		}
-	}
-	return kept
+	return kept, guessed
 }
 
-// withoutSeed is [withoutSeeds] for one name.
-func withoutSeed(name string) string { return strings.Join(withoutSeeds([]string{name}), "") }
-
-// takesNumber reports whether a number after a word is a hyperparameter, or a part of one.
-func takesNumber(word string) bool {
-	isSetting := settings.Find(word) != nil || slices.Contains(sizeWords, strings.ToLower(word))
-	return isSetting || mantissa.MatchString(word) || strings.HasSuffix(word, "=")
+// takesNumber reports whether a number after a name is a hyperparameter, or a part of one.
+func takesNumber(name string) bool {
+	last := strings.ToLower(name[strings.LastIndexAny(name, separators)+1:])
+	isSetting := settings.Find(name) != nil || settings.Find(last) != nil
+	return isSetting || slices.Contains(sizeWords, last) || mantissa.MatchString(last) || strings.HasSuffix(last, "=")
 }
 
 // trimShared drops the first folders, and then the last, that all paths share. Each keeps at least one.

@@ -22,7 +22,7 @@ type task struct {
 func groupRuns(runs []*run, pattern *regexp.Regexp, notes *notes) (tasks []task) {
 	own := filter(runs, func(r *run) bool { return r.own != nil })
 	nameBySettings(own, pattern, notes)
-	nameByFolders(filter(runs, func(r *run) bool { return r.own == nil }), pattern)
+	nameByFolders(filter(runs, func(r *run) bool { return r.own == nil }), pattern, notes)
 	for _, r := range runs {
 		r.task = clean(r.task)
 		r.variant = cmp.Or(r.givenName, clean(r.variant))
@@ -40,8 +40,6 @@ func groupRuns(runs []*run, pattern *regexp.Regexp, notes *notes) (tasks []task)
 }
 
 func taskOf(r *run) string { return r.task }
-
-func (r *run) groupName() string { return r.variant + " on " + r.task }
 
 // adoptTaskless gives a task to the runs that name none: that of the others, if they all have the same.
 func adoptTaskless(runs []*run, notes *notes) {
@@ -65,16 +63,14 @@ func withoutRepeats(runs []*run, notes *notes) (kept []*run) {
 		if r.own == nil {
 			return r.realDir
 		}
-		values := r.settings()
-		delete(values, expName)
-		return fmt.Sprint(r.own.timeline.Start.Seed, values)
+		return fmt.Sprint(r.own.config.Seed, r.settings())
 	}
 	for _, same := range groupBy(runs, identity) {
 		longest := slices.MaxFunc(same, func(a, b *run) int { return cmp.Compare(a.lastStep, b.lastStep) })
 		kept = append(kept, longest)
 		for _, r := range same {
 			if r != longest {
-				notes.add("Left out, with the settings and the seed of another run; to compare them, name each as NAME=DIR", r.dir)
+				notes.add("Left out, with another run's settings and seed; to compare them, name each as NAME=DIR", r.dir)
 			}
 		}
 	}

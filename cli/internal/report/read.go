@@ -33,9 +33,8 @@ type run struct {
 
 // ownRun is what ppotui keeps of a run besides its curves.
 type ownRun struct {
-	// timeline has had all its edits.
-	timeline settings.Timeline
-	trained  time.Duration
+	config  settings.Config
+	trained time.Duration
 	// evaluation is the final policy's, at finalStep, and nil until the run has finished.
 	evaluation protocol.Metrics
 	finalStep  int64
@@ -118,7 +117,7 @@ func readOwnRun(dir string) (*ownRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := &ownRun{timeline: timeline, finalStep: timeline.Now.LastStep()}
+	own := &ownRun{config: config, finalStep: timeline.Now.LastStep()}
 	if saved, err := trainrun.Inspect(dir, false); err == nil { // A copy may lack its checkpoints.
 		own.trained = saved.Status.Trained
 		own.finalStep = max(own.finalStep, saved.Status.Step)

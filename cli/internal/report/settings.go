@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -21,14 +22,11 @@ type key struct {
 	isArg bool
 }
 
-var (
-	expName = key{name: "exp-name"}
-	preset  = key{name: settings.Preset}
-)
+var preset = key{name: settings.Preset}
 
 // Neither these settings nor those of these groups change what is learnt.
 var (
-	incidentalSettings = []string{settings.Seed, settings.Python, "workers", "one-instance"}
+	incidentalSettings = []string{settings.Seed, settings.Python, "exp-name", "workers", "one-instance"}
 	incidentalGroups   = []string{"Saving", "Evaluation", "Weights & Biases", "Compute"}
 )
 
@@ -40,7 +38,7 @@ func (k key) isCondition() bool {
 // settings returns what may set a run of ppotui's apart from others. An edit follows its setting's
 // first value, as in 0.001,0.0001@500k.
 func (r *run) settings() map[key]string {
-	start := &r.own.timeline.Start
+	start := &r.own.config
 	values := map[key]string{}
 	relevant := start.RewardSettings()
 	for _, group := range settings.Groups() {
@@ -53,7 +51,8 @@ func (r *run) settings() map[key]string {
 	}
 	for _, edit := range start.Schedule {
 		if k := (key{name: edit.Name}); values[k] != "" {
-			values[k] += "," + edit.Value + "@" + format.Compact(float64(edit.Step))
+			step := format.Compact(float64(edit.Step))
+			values[k] = fmt.Sprintf("%s,%s@%s", settings.Brief(values[k]), settings.Brief(edit.Value), step)
 		}
 	}
 	for _, arg := range start.EnvArgs {
@@ -68,10 +67,6 @@ func (r *run) settings() map[key]string {
 	for _, name := range incidentalSettings {
 		delete(values, key{name: name})
 	}
-	// A run that was extended belongs with those that were as long from the start.
-	length := settings.Find(settings.TotalTimesteps)
-	values[key{name: length.Name}] = length.Get(&r.own.timeline.Now)
-	values[expName] = withoutSeed(start.ExpName)
 	return values
 }
 
@@ -82,52 +77,81 @@ type described struct {
 }
 
 // nameBySettings names the tasks and the variants of ppotui's runs.
-//
-// A task is an environment, with any conditions that differ among its runs. A variant is named by as
-// little as tells it apart: by its exp-name and its preset, then by what a sweep varied, and then by
-// any other settings that still differ.
 func nameBySettings(runs []*run, pattern *regexp.Regexp, notes *notes) {
 	var all []described
 	for _, r := range runs {
-		d := described{r, r.settings()}
-		r.task = envName(&r.own.timeline.Start, pattern)
-		r.variant = cmp.Or(r.givenName, d.values[expName])
-		all = append(all, d)
+		all = append(all, described{r, r.settings()})
 	}
-	byTask := func(d described) string { return d.task }
-	byVariant := func(d described) string { return d.variant }
-	byBoth := func(d described) string { return d.task + "\x00" + d.variant }
+	nameTasks(all, pattern, notes)
+	nameVariants(filter(all, func(d described) bool { return d.givenName == "" }))
 
-	for _, alike := range groupBy(all, func(d described) string { return d.task + "\x00" + d.givenName }) {
+	named := filter(all, func(d described) bool { return d.givenName != "" })
+	for _, alike := range groupBy(named, byTaskAndGivenName) {
+		if keys := differing(alike); len(keys) > 0 {
+			subject := fmt.Sprintf("%s on %s, in %s", alike[0].givenName, alike[0].task, listKeys(keys))
+			notes.add("Pooled as named, though their settings differ", subject)
+		}
+	}
+}
+
+func byTaskAndGivenName(d described) string { return d.task + "\x00" + d.givenName }
+
+// nameTasks names each run's environment, with the conditions that differ among that environment's
+// runs. Those that differ only between given names are what the user wants to compare.
+func nameTasks(all []described, pattern *regexp.Regexp, notes *notes) {
+	for _, d := range all {
+		d.task = envName(&d.own.config, pattern)
+	}
+	for _, alike := range groupBy(all, byTaskAndGivenName) {
 		conditions := filter(differing(alike), key.isCondition)
 		for _, d := range alike {
 			d.task = joinWords(" ", d.task, d.describe(conditions, alike))
 		}
 	}
-	for _, alike := range groupBy(all, byTask) {
+	for _, alike := range groupBy(all, func(d described) string { return d.task }) {
 		if conditions := filter(differing(alike), key.isCondition); len(conditions) > 0 {
 			notes.add("Compared as named, though their returns may not mean the same",
 				alike[0].task+" differs in "+listKeys(conditions))
 		}
 	}
+}
 
-	unnamed := filter(all, func(d described) bool { return d.givenName == "" })
-	for _, alike := range groupBy(unnamed, byVariant) {
+// nameVariants names each variant by as little as tells it apart: by its exp-name and its preset, then
+// by what a sweep varied, and then by any other settings that still differ on its task.
+func nameVariants(all []described) {
+	nameByExperiment(all)
+	for _, alike := range groupBy(all, func(d described) string { return d.variant }) {
 		nameBy(filter(differing(alike), func(k key) bool { return k == preset }), alike)
 	}
-	for _, alike := range groupBy(unnamed, byBoth) {
+	byTaskAndVariant := func(d described) string { return d.task + "\x00" + d.variant }
+	for _, alike := range groupBy(all, byTaskAndVariant) {
 		nameBy(filter(differing(alike), func(k key) bool { return isSwept(k, alike) }), alike)
 	}
-	for _, alike := range groupBy(unnamed, byBoth) {
+	for _, alike := range groupBy(all, byTaskAndVariant) {
 		nameBy(differing(alike), alike)
 	}
-	for _, d := range unnamed {
+	for _, d := range all {
 		d.variant = cmp.Or(d.variant, "ppotui")
 	}
+}
 
-	for _, alike := range groupBy(filter(all, func(d described) bool { return d.givenName != "" }), byBoth) {
-		if keys := differing(alike); len(keys) > 0 {
-			notes.add("Pooled as named, though their settings differ", alike[0].groupName()+" in "+listKeys(keys))
+// nameByExperiment gives each run its exp-name. Names such as try-1 and try-2 lose their numbers if
+// each goes with one seed of its own.
+func nameByExperiment(all []described) {
+	name := func(d described) string { return d.own.config.ExpName }
+	seed := func(d described) string { return fmt.Sprint(d.own.config.Seed) }
+	stem := func(d described) string {
+		kept, _ := withoutSeeds([]string{name(d)}, 0)
+		return strings.Join(kept, "")
+	}
+	for _, alike := range groupBy(all, stem) {
+		pairs := len(groupBy(alike, func(d described) string { return seed(d) + " " + name(d) }))
+		areSeeds := pairs > 1 && len(groupBy(alike, name)) == pairs && len(groupBy(alike, seed)) == pairs
+		for _, d := range alike {
+			d.variant = name(d)
+			if areSeeds {
+				d.variant = stem(d)
+			}
 		}
 	}
 }
@@ -147,7 +171,7 @@ func differing(runs []described) []key {
 	for _, d := range runs[1:] {
 		for _, values := range []map[key]string{d.values, runs[0].values} {
 			for k := range values {
-				if k != expName && d.values[k] != runs[0].values[k] {
+				if d.values[k] != runs[0].values[k] {
 					differs[k] = true
 				}
 			}

@@ -9,16 +9,16 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 )
 
-// ScoringSettings change what an evaluation's return means, as the environment, its arguments
+// scoringSettings change what an evaluation's return means, as the environment, its arguments
 // and its reward weights do. Every other setting changes only the policy that earns it.
-var ScoringSettings = []string{settings.Wrapper, settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
+var scoringSettings = []string{settings.Wrapper, settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
 
 // conditions returns what a combination's return depends on within its
 // environment, apart from the policy. It goes by the resolved settings, since a
 // preset or init-from may bring any of them.
 func (p *Plan) conditions(c *Combination) map[Variable]string {
 	conditions := map[Variable]string{}
-	for _, name := range ScoringSettings {
+	for _, name := range scoringSettings {
 		conditions[Variable{Name: name}] = settings.Find(name).Get(&c.config)
 	}
 	for _, weight := range c.config.RewardSettings() {
