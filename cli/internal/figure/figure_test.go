@@ -99,7 +99,7 @@ func TestACharacterComesFromAnInstalledFontOrIsSpelledOut(t *testing.T) {
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "broken.ttf"), []byte("no font"), 0o666))
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "go.ttf"), goregular.TTF, 0o666))
 	fonts := NewFonts([]string{filepath.Join(dir, "absent"), dir})
-	setter := typesetter{Plain: text.Plain{Fonts: font.DefaultCache}, fonts: fonts, encode: PNG.encode}
+	setter := typesetter{Plain: text.Plain{Fonts: font.DefaultCache}, fonts: fonts, format: PNG}
 	got := setter.wrap("Жγ"+gopher+"学", labelSize, columnWidth)
 	if got != "Жγ"+gopher+"[U+5B66]" || fonts.Missing() != "学" {
 		t.Errorf("it became %q, and %q is missing", got, fonts.Missing())

@@ -21,20 +21,22 @@ import (
 type Format struct {
 	Extension string
 	newCanvas func(width, height vg.Length) vg.CanvasWriterTo
-	// encode is the [typesetter]'s.
+	// encode returns a character as the canvas takes it for text, or "" if it must be outlined.
 	encode func(rune) string
+	// slack is the share by which text may turn out wider, in a viewer that has another font.
+	slack vg.Length
 }
 
 // The formats.
 var (
-	PDF = Format{".pdf", newPDF, toWindows1252}
-	SVG = Format{".svg", newSVG, func(r rune) string { return string(r) }}
-	PNG = Format{".png", newPNG, func(rune) string { return "" }}
+	PDF = Format{Extension: ".pdf", newCanvas: newPDF, encode: toWindows1252}
+	SVG = Format{Extension: ".svg", newCanvas: newSVG, encode: func(r rune) string { return string(r) }, slack: 0.2}
+	PNG = Format{Extension: ".png", newCanvas: newPNG, encode: func(rune) string { return "" }}
 )
 
 // Encode returns the figure's file. The same figure always gives the same bytes.
 func (f *Figure) Encode(format Format, fonts *Fonts) ([]byte, error) {
-	l := f.layOut(&typesetter{Plain: text.Plain{Fonts: font.DefaultCache}, fonts: fonts, encode: format.encode})
+	l := f.layOut(&typesetter{Plain: text.Plain{Fonts: font.DefaultCache}, fonts: fonts, format: format})
 	canvas := format.newCanvas(l.width, l.height)
 	l.draw(draw.New(canvas))
 	var file bytes.Buffer

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -16,9 +17,8 @@ const lineSpacing = 1.15
 // text, and fills the outlines of the rest.
 type typesetter struct {
 	text.Plain
-	fonts *Fonts
-	// encode returns a character as the format's canvas takes it, or "" if it does not.
-	encode func(rune) string
+	fonts  *Fonts
+	format Format
 }
 
 func (t *typesetter) restyle(style *text.Style, size vg.Length) {
@@ -30,7 +30,7 @@ func (t *typesetter) restyle(style *text.Style, size vg.Length) {
 func (t *typesetter) drawable(s string) string {
 	var b strings.Builder
 	for _, r := range s {
-		if t.encode(r) == "" && t.fonts.glyph(r) == nil {
+		if t.format.encode(r) == "" && t.fonts.glyph(r) == nil {
 			fmt.Fprintf(&b, "[%U]", r)
 		} else {
 			b.WriteRune(r)
@@ -50,13 +50,18 @@ func (t *typesetter) width(s string, size vg.Length) (width vg.Length) {
 	return width
 }
 
+// room returns the width to keep free for a text.
+func (t *typesetter) room(s string, size vg.Length) vg.Length {
+	return t.width(s, size) * (1 + t.format.slack)
+}
+
 // wrap makes a text drawable, and breaks it into lines that fit a width: between words where it can.
 func (t *typesetter) wrap(s string, size, width vg.Length) string {
 	var lines []string
 	line := ""
 	for _, r := range t.drawable(s) {
-		if line != "" && t.width(line+string(r), size) > width {
-			end := strings.LastIndexAny(line, " /_") + 1
+		if line != "" && t.room(line+string(r), size) > width {
+			end := cmp.Or(strings.LastIndex(line, " ")+1, strings.LastIndexAny(line, "/_-")+1)
 			if end == 0 || r == ' ' {
 				end = len(line)
 			}
@@ -71,7 +76,7 @@ func (t *typesetter) wrap(s string, size, width vg.Length) string {
 // Box implements [text.Handler].
 func (t *typesetter) Box(s string, f font.Font) (width, height, depth vg.Length) {
 	extents := t.Extents(f)
-	return t.width(s, f.Size), extents.Ascent, extents.Descent
+	return t.room(s, f.Size), extents.Ascent, extents.Descent
 }
 
 // Draw implements [text.Handler]. As gonum/plot expects, the bottom of a text is its last baseline.
@@ -103,7 +108,7 @@ func (t *typesetter) drawLine(canvas vg.Canvas, line string, size vg.Length, pen
 		waiting = ""
 	}
 	for _, r := range line {
-		encoded := t.encode(r)
+		encoded := t.format.encode(r)
 		if waiting == "" {
 			start = pen
 		}
