@@ -124,8 +124,8 @@ fuzz:
 
 bench: build
 	$(WITH_TOOLS) python bench/speed.py && python bench/cores.py && python bench/soak.py && python bench/networks.py && python bench/physics.py && \
-		python bench/screen.py && python bench/bridge.py && python bench/parallel.py && python bench/returns.py && \
-		rm -rf build/scores && python bench/scores.py build/scores docs/curves.png
+		python bench/screen.py && python bench/bridge.py && python bench/parallel.py && \
+		rm -rf build/returns && python bench/returns.py train build/returns && python bench/returns.py page build/returns
 
 # It needs protoc.
 generate:

@@ -1,78 +1,162 @@
-"""Train tasks on several seeds, and print Markdown tables of the final returns."""
+"""Train the studies of returns, and put `ppotui report`'s output on the measurements page.
+
+Each study has a folder of its name in the given directory. `train` fills it with sweeps, and can
+be stopped and run again. `page` takes whatever runs are in it.
+"""
 
 import argparse
+import shlex
+import shutil
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
-from harness import last_report, mean_and_deviation, scratch
+from harness import BINARY, ROOT
 
+PAGE = ROOT / "docs" / "measurements.md"
+END_OF_REPORT = "<!-- end of report -->"
 
-class Row(NamedTuple):
-    env: str
-    flags: str = ""
-    seeds: int = 3
+# No preset was chosen with these seeds in view. Never tune on them.
+ONE_SEED = "--seeds 9001-9001"
+FIVE_SEEDS = "--seeds 9001-9005"
+TEN_SEEDS = "--seeds 9001-9010"
+EVALUATION = "--num-eval-runs 100 --eval-interval off"
 
-
-TUNED = [
-    "Ant-v5",
-    "Humanoid-v5",
-    "Reacher-v5",
-    "Pusher-v5",
-    "InvertedPendulum-v5",
-    "InvertedDoublePendulum-v5",
-    "Acrobot-v1",
-    "Pendulum-v1",
-    "MountainCarContinuous-v0",
-    "gym:LunarLander-v3",
-]
-TABLES = {
-    "tuned": [Row(env) for env in TUNED],
-    "memory": [
-        Row("CartPoleNoVel-v1", "", 5),
-        Row("CartPoleNoVel-v1", "--lstm-hidden-size off", 5),
-        Row("PendulumNoVel-v1"),
-        Row("PendulumNoVel-v1", "--lstm-hidden-size off"),
-    ],
-    "teams": [
-        Row("Signal-v0", "", 5),
-        Row("Signal-v0", "--env-arg message_length=0"),
-        Row("Landmarks-v0"),
-        Row("Landmarks-v0", "--env-arg obs=pixels"),
-    ],
+# The page has the sources of both: the best published returns at 1M steps.
+SAC = {
+    "Hopper-v5": 3542,
+    "Walker2d-v5": 5007,
+    "HalfCheetah-v5": 12139,
+    "Ant-v5": 5850,
+    "Humanoid-v5": 5489,
 }
-TAGS = {
-    "Training return": "charts/episodic_return_last100",
-    "Evaluation return": "eval/avg_return",
-    "Evaluation success": "eval/env/success_rate",
+PPO = {
+    "Hopper-v5": 2610,
+    "Walker2d-v5": 3590,
+    "HalfCheetah-v5": 5820,
+    "Ant-v5": 3260,
+    "Humanoid-v5": 790,
+    "Swimmer-v5": 285,
+    "InvertedPendulum-v5": 1000,
+    "InvertedDoublePendulum-v5": 9230,
+    "Reacher-v5": -4.1,
+    "Pusher-v5": -40,
+    "CartPole-v1": 500,
+    "Acrobot-v1": -74,
+    "MountainCar-v0": -110,
+    "Pendulum-v1": -172,
+}
+ROBOTS = list(SAC)
+SMALL_TASKS = [task for task in PPO if task not in ROBOTS] + ["MountainCarContinuous-v0"]
+BOTH_PRESETS = "--vary preset=tuned,cleanrl --total-timesteps 1M"
+WITHOUT_VELOCITY = "--vary env=CartPoleNoVel-v1,PendulumNoVel-v1"
+
+
+class Study(NamedTuple):
+    # The arguments of `ppotui sweep`, by the sweep's folder.
+    sweeps: dict[str, str]
+    # The arguments of `ppotui report`, which runs in the study's folder.
+    report: str = "."
+    # Where the figure goes in docs/, and what it shows.
+    picture: str = ""
+    about: str = ""
+
+
+def vary_env(tasks: list[str]) -> str:
+    return "--vary env=" + ",".join(tasks)
+
+
+def references(name: str, returns: dict[str, float] | dict[str, int]) -> str:
+    return " ".join(f"--reference '{name}@{task}={value}'" for task, value in returns.items())
+
+
+STUDIES = {
+    "robots": Study(
+        {"sweep": f"{vary_env(ROBOTS)} {FIVE_SEEDS}"},
+        f". {references('Published SAC', SAC)}",
+        "robots.png",
+        "Learning curves of the plain command on five robots",
+    ),
+    "standard": Study(
+        {
+            "robots": f"{vary_env(ROBOTS)} {BOTH_PRESETS} {TEN_SEEDS}",
+            "small": f"{vary_env(SMALL_TASKS)} {BOTH_PRESETS} {FIVE_SEEDS}",
+        },
+        f". {references('Published PPO', PPO)}",
+        "curves.png",
+        "Learning curves of both presets on each task",
+    ),
+    "small": Study({"sweep": f"{vary_env([*SMALL_TASKS, 'gym:LunarLander-v3'])} {FIVE_SEEDS}"}),
+    "memory": Study(
+        {
+            "lstm": f"{WITHOUT_VELOCITY} {FIVE_SEEDS}",
+            "none": f"{WITHOUT_VELOCITY} {FIVE_SEEDS} --lstm-hidden-size off",
+        },
+        "LSTM=lstm 'No memory=none'",
+    ),
+    "teams": Study(
+        {
+            "signal": f"--env Signal-v0 {FIVE_SEEDS}",
+            "signal-mute": f"--env Signal-v0 --env-arg message_length=0 {FIVE_SEEDS}",
+            "landmarks": f"--env Landmarks-v0 {FIVE_SEEDS}",
+            "landmarks-pixels": f"--env Landmarks-v0 --env-arg obs=pixels {FIVE_SEEDS}",
+        },
+        ". --metric return --metric env/success_rate",
+    ),
+    "crafting": Study(
+        {"sweep": f"--env CoopCrafting-v0 --total-timesteps 90M --num-eval-runs 1000 {ONE_SEED}"},
+        # The random policy's figure is from BenchmarkRandomPolicy.
+        ". --reference Random=0.109 "
+        + " ".join(f"--metric env/stage_{stage}_success_rate" for stage in (1, 2, 3)),
+        "crafting.png",
+        "The share of training episodes that finish each stage",
+    ),
 }
 
 
-def measure(row: Row, tags: list[str], flags: str) -> list[str]:
-    """Train on each of a row's seeds, and return the row's cells."""
-    with scratch():
-        words = f"--env {row.env} {row.flags} {flags} --python {sys.executable} --ui json --seed"
-        runs = [last_report(f"{words} {seed + 1}") for seed in range(row.seeds)]
-    columns = [[run["metrics"][tag] for run in runs] for tag in tags]
-    flags_cell = f"`{row.flags}`" if row.flags else ""
-    steps = f"{runs[0]['step'] / 1e6:.1f}M"
-    lowest = f"{min(columns[-1]):,.2f}"
-    return [row.env, flags_cell, steps, *map(mean_and_deviation, columns), lowest]
+def train(study: Study, folder: Path) -> None:
+    """Train a study's sweeps, or finish those that its folder holds."""
+    for name, words in study.sweeps.items():
+        arguments = shlex.split(f"sweep {EVALUATION} {words} --ui plain")
+        where = ["--python", sys.executable, "--run-dir", str(folder / name)]
+        subprocess.run([BINARY, *arguments, *where], check=True)
+
+
+def publish(name: str, study: Study, folder: Path) -> None:
+    """Replace a study's part of the page, and its picture, with a report of its runs."""
+    start = f"<!-- report: {name} -->"
+    before, found, rest = PAGE.read_text().partition(start)
+    _, ended, after = rest.partition(END_OF_REPORT)
+    if not found or not ended:
+        sys.exit(f"{PAGE} needs the lines {start} and {END_OF_REPORT}")
+
+    with tempfile.TemporaryDirectory() as out:
+        command = [BINARY, "report", *shlex.split(study.report), "--score", "evaluation"]
+        subprocess.run([*command, "--out", out], cwd=folder, check=True)
+        text = Path(out, "table.md").read_text()
+        if study.picture:
+            shutil.copyfile(Path(out, "curves.png"), PAGE.parent / study.picture)
+            text += f"\n![{study.about}]({study.picture})\n"
+    PAGE.write_text(f"{before}{start}\n\n{text}\n{END_OF_REPORT}{after}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
-    for name in parser.parse_args().tables:
-        titles = list(TAGS)[:2]
-        flags = "--eval-interval off"
-        if name == "teams":
-            titles = list(TAGS)
-            flags += " --num-eval-runs 500"
-        print("\n| Task | Flags | Steps |", " | ".join(titles), "| Its lowest |")
-        print("|---|---|" + "--:|" * (len(titles) + 2))
-        for row in TABLES[name]:
-            cells = measure(row, [TAGS[title] for title in titles], flags)
-            print("|", " | ".join(cells), "|", flush=True)
+    parser.add_argument("action", choices=["train", "page"])
+    parser.add_argument("directory", type=Path)
+    parser.add_argument("--studies", nargs="+", choices=STUDIES, default=list(STUDIES))
+    args = parser.parse_args()
+
+    for name in args.studies:
+        folder = args.directory / name
+        if args.action == "train":
+            train(STUDIES[name], folder)
+        elif folder.is_dir():
+            publish(name, STUDIES[name], folder)
+        else:
+            print(f"there is no {folder}, so its part of the page stays as it is", file=sys.stderr)
 
 
 if __name__ == "__main__":
