@@ -39,6 +39,9 @@ func (a *AdamW) ResetOptimizer() {
 
 // optimizerStep applies the gradient that has been accumulated, and zeroes it.
 func (l *Learner) optimizerStep() {
+	l.whole.soap.rotateGradients()
+	l.whole.soap.beforeStep()
 	l.replica.device.AdamW(&l.whole.params, l.whole.batch.Control)
+	l.whole.soap.afterStep()
 	l.replica.transpose(l.replica.net.DenseLayers)
 }

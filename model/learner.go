@@ -26,10 +26,14 @@ type Learner struct {
 	// Backend may be replaced by one that works on the host, if the device is local.
 	Backend Backend
 	AdamW
+	// SOAP is empty unless [Learner.UseSOAP] was called.
+	SOAP []SOAPLayer
 	// Order lists the rollout's chunks in the order that the next epoch takes them.
 	Order device.Mirror[int32]
 
 	replica *Replica
+	// bounds is [device.Minibatch.Bounds].
+	bounds  device.Mirror[float32]
 	control device.Mirror[device.Control]
 	// whole is all the network's parameters. twoCores is nil unless [Learner.UseSecondCore] has split them.
 	whole    paramGroup
@@ -49,6 +53,8 @@ type Learner struct {
 	// These describe the epoch under way.
 	plan  Plan
 	steps []minibatchRange
+	// refreshesBases says that the epoch ends with a refresh of SOAP's bases.
+	refreshesBases bool
 	// rows is Order, with each chunk expanded to its rows.
 	rows device.Mirror[int32]
 	// sampleWeights is empty unless the rollout has [device.Samples.SampleWeights].
@@ -67,6 +73,7 @@ type Learner struct {
 type paramGroup struct {
 	params device.Parameters
 	batch  device.Minibatch
+	soap   soap
 	// criticOnly says that the group's loss reads no advantages.
 	criticOnly bool
 }
@@ -81,6 +88,7 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 		AdamW:       newAdamW(dev, net.Size),
 		Order:       device.NewMirror(dev, make([]int32, chunks)),
 		replica:     r,
+		bounds:      device.NewMirror(dev, make([]float32, 2*net.Continuous)),
 		control:     device.NewMirror(dev, make([]device.Control, 1)),
 		shard:       shard{ownEnvs: 1, totalEnvs: 1, totalChunks: chunks},
 		samples:     samples,
@@ -92,7 +100,7 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 	if length > 1 {
 		l.rows = device.NewMirror(dev, make([]int32, samples.Obs.Rows))
 	}
-	l.whole.batch = device.Minibatch{Samples: l.mirrorSamples(), Control: l.control.Device}
+	l.whole.batch = device.Minibatch{Samples: l.mirrorSamples(), Control: l.control.Device, Bounds: l.bounds.Device}
 	l.whole.params = device.Parameters{
 		Values:     r.params.Device,
 		Grads:      device.Make[float32](dev, net.Size),
@@ -102,6 +110,7 @@ func NewLearner(r *Replica, samples *device.Samples) *Learner {
 		ActorStart: net.Actor[0].Weight.Offset,
 		ActorEnd:   net.Critic[0].Weight.Offset,
 	}
+	l.whole.soap = soap{device: dev, params: &l.whole.params}
 	l.queue = l.queueEpoch
 	return l
 }
@@ -136,20 +145,35 @@ func (l *Learner) mirrorSamples() *device.Samples {
 	return &s
 }
 
-// Upload copies the weights and the optimiser's moments from the host to the device.
+// Upload copies the weights and the optimiser's state from the host to the device.
 func (l *Learner) Upload() error {
 	l.replica.Upload()
 	l.M.Upload()
 	l.V.Upload()
+	for i := range l.SOAP {
+		l.SOAP[i].Outputs.upload(l.replica.device)
+		l.SOAP[i].Inputs.upload(l.replica.device)
+	}
 	return l.replica.device.Wait()
 }
 
-// Download copies the weights and the moments back to the host, at the end of an update.
+// Download copies the weights and the optimiser's state back to the host, at the end of an update.
 func (l *Learner) Download() error {
 	l.replica.download()
 	l.M.Download()
 	l.V.Download()
+	for i := range l.SOAP {
+		l.SOAP[i].Outputs.download()
+		l.SOAP[i].Inputs.download()
+	}
 	return l.replica.device.Wait()
+}
+
+// SetBounds gives the range in which the i-th continuous value's mean has no bounds loss,
+// from the next [Learner.LoadRollout] on.
+func (l *Learner) SetBounds(i int, low, high float32) {
+	l.bounds.Host[i] = low
+	l.bounds.Host[l.replica.net.Continuous+i] = high
 }
 
 // LoadRollout copies a new rollout to the device, and resets Order.
@@ -159,6 +183,9 @@ func (l *Learner) LoadRollout() {
 	}
 	if len(l.images.Host) > 0 {
 		l.images.Upload()
+	}
+	if len(l.bounds.Host) > 0 {
+		l.bounds.Upload()
 	}
 	l.LoadEstimates()
 	for i := range l.Order.Host {
@@ -188,22 +215,12 @@ func (l *Learner) Epoch(plan Plan) (device.EpochStats, error) {
 	l.control.Upload()
 	l.plan = plan
 	skipsSteps := l.prepareMinibatches()
+	l.refreshesBases = isRefreshDue(l.Steps, len(l.steps))
 
-	switch {
-	case l.twoCores != nil && l.Backend == l.twoCores.replaces:
+	if l.twoCores != nil && l.Backend == l.twoCores.replaces {
 		l.twoCores.epoch(control)
-	case l.ranks != nil:
-		l.queueEpoch() // The host sums the gradients of every step, so the device cannot replay the epoch.
-	case skipsSteps:
-		l.queueEpoch() // A replay would take every step.
-	default:
-		key := device.GraphKey{
-			Params:       &l.whole.params,
-			Minibatches:  plan.Minibatches,
-			Accumulation: plan.Accumulation,
-			Scope:        int(plan.Advantages),
-		}
-		dev.Replay(key, l.queue)
+	} else {
+		l.wholeEpoch(skipsSteps)
 	}
 
 	l.control.Download()
@@ -211,6 +228,31 @@ func (l *Learner) Epoch(plan Plan) (device.EpochStats, error) {
 	l.ranks.SumFloat64(control.Stats.Losses.Terms())
 	deviceErr := dev.Wait()
 	return control.Stats, cmp.Or(l.backendErr, deviceErr)
+}
+
+// wholeEpoch trains all the parameters on the learner's device.
+func (l *Learner) wholeEpoch(skipsSteps bool) {
+	net := l.replica.net
+	l.whole.soap.chooseLayers(l, net.DenseLayers)
+	l.whole.soap.beginEpoch()
+	switch {
+	case l.ranks != nil:
+		l.queueEpoch() // The host sums the gradients of every step, so the device cannot replay the epoch.
+	case skipsSteps:
+		l.queueEpoch() // A replay would take every step.
+	default:
+		key := device.GraphKey{
+			Params:        &l.whole.params,
+			Minibatches:   l.plan.Minibatches,
+			Accumulation:  l.plan.Accumulation,
+			Scope:         int(l.plan.Advantages),
+			RotatedLayers: len(l.whole.soap.layers),
+		}
+		l.replica.device.Replay(key, l.queue)
+	}
+	if l.refreshesBases {
+		l.whole.soap.refresh(net.host.device)
+	}
 }
 
 // queueEpoch queues all the epoch's kernels on the device.

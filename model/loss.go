@@ -5,7 +5,7 @@ import "github.com/ppotui/ppotui/model/device"
 // The PPO loss (Schulman et al., 2017, equations 7 and 9), with the sign for minimising.
 // A sample has a state s, an action a, an advantage A and a return R. Its loss is
 //
-//	L = PolicyCoef·L_clip + ValueCoef·L_value − EntropyCoef·H + FrozenKLCoef·KL(π ‖ π_frozen)
+//	L = PolicyCoef·L_clip + ValueCoef·L_value − EntropyCoef·H + BoundsCoef·L_bounds + FrozenKLCoef·KL(π ‖ π_frozen)
 //
 // The clipped objective, with ε = Clip:
 //
@@ -24,6 +24,13 @@ import "github.com/ppotui/ppotui/model/device"
 //
 // A mask is added to the logits first (Huang and Ontañón, 2022), so π, H and the KL are
 // all over the options that are allowed.
+//
+// The bounds loss, as in rl_games, summed over the continuous values:
+//
+//	L_bounds = (μ − clip(μ, low, high))²
+//
+// Actions are clipped, so all samples about a mean far beyond a bound act alike. Without this
+// term, such a mean would get no gradient to bring it back.
 //
 // The last term of L is there only when fine-tuning, and keeps the policy near the one
 // that it started from. An optimiser step descends the mean of L over its samples.

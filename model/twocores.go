@@ -63,7 +63,8 @@ func (l *Learner) newHalf(dev device.Splittable, layers []Dense, start, end int)
 		M:      all.M[start:end],
 		V:      all.V[start:end],
 	}
-	h.batch = device.Minibatch{Samples: l.whole.batch.Samples, Control: h.control[:]}
+	h.batch = device.Minibatch{Samples: l.whole.batch.Samples, Control: h.control[:], Bounds: l.whole.batch.Bounds}
+	h.soap = soap{device: dev, params: all}
 	return h
 }
 
@@ -91,12 +92,20 @@ func (t *twoCores) epoch(control *device.Control) {
 // advance applies a half's gradient from the previous step, and computes that of the next.
 func (t *twoCores) advance(h *half) {
 	l := t.learner
-	if t.nextStep > 0 {
+	if t.nextStep == 0 {
+		h.soap.chooseLayers(l, h.layers)
+		h.soap.beginEpoch()
+	} else {
+		h.soap.beforeStep()
 		h.device.AdamWWithNorm(&h.params, h.batch.Control, t.squaredNorm)
+		h.soap.afterStep()
 		h.transpose(h.layers)
 	}
 	if t.nextStep < len(l.steps) {
 		_ = l.accumulateGradient(&h.paramGroup, h, l.whole.params.Grads, t.nextStep) // A half cannot fail.
+		h.soap.rotateGradients()
+	} else if l.refreshesBases {
+		h.soap.refresh(h.device)
 	}
 }
 

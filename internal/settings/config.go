@@ -34,15 +34,17 @@ type Config struct {
 	CriticObs                         string // auto, off, or keys separated by commas
 	OneInstance                       bool
 
+	Optimizer                                          Optimizer
 	LearningRate                                       float64
 	DesiredKL                                          float64 // 0 for a rate that does not follow the KL
 	AnnealLR                                           bool
-	AdamEps, WeightDecay, MaxGradNorm                  float64
+	AdamEps, AdamBeta2, WeightDecay, MaxGradNorm       float64
 	UpdateEpochs, NumMinibatches, GradientAccumulation int
 
 	Gamma, GAELambda, ClipCoef            float64
 	ClipVLoss                             bool
 	EntCoef, VFCoef, PolicyCoef, TargetKL float64
+	BoundsCoef                            float64
 	NormAdv                               AdvantageScope
 	RecomputeAdv                          bool
 	LogRatioRange                         float64
@@ -86,6 +88,15 @@ type Config struct {
 	// Local is not a setting, and is left out wherever settings are shown or stored.
 	Local Local
 }
+
+// Optimizer names what turns gradients into steps.
+type Optimizer string
+
+// The optimisers.
+const (
+	AdamW Optimizer = "adamw"
+	SOAP  Optimizer = "soap"
+)
 
 // AdvantageScope is the set of samples over which advantages are normalised.
 type AdvantageScope string

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"slices"
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/task"
@@ -32,35 +31,6 @@ func withoutStaleFileOptions(env string, stored, given []envs.Arg) []envs.Arg {
 		if path != "" && absolute(path) != valueOf(stored, option.FileArg) {
 			stored = without(stored, option.Arg)
 		}
-	}
-	return stored
-}
-
-// AsStored returns the layer of a config that a run wrote, with the values that a
-// stored config means by the file options and the settings that it lacks.
-func (l *Layer) AsStored() Layer {
-	stored := *l
-	stored.FromRun = true
-	c := defaults()
-	if _, err := c.apply([]Layer{stored}); err != nil {
-		return stored // Whoever uses the layer reports it.
-	}
-	for _, option := range c.missingFileOptions() {
-		c.SetEnvArg(envs.Arg{Key: option.Arg, Value: option.StoredDefault})
-	}
-	stored.EnvArgs = c.EnvArgs
-	stored.Local = c.Local
-	stored.replaceLostPython(&c)
-	// A config that has none of these is older than all of them.
-	newer := []string{scaleActions, actionMasks, fitObs, oneInstance}
-	if !slices.ContainsFunc(newer, l.Sets) {
-		stored.Values = slices.Clone(stored.Values)
-		for _, name := range newer {
-			stored.Values = append(stored.Values, Assignment{Name: name, Value: "false"})
-		}
-	}
-	if !l.Sets(criticObs) {
-		stored.Values = append(slices.Clone(stored.Values), Assignment{Name: criticObs, Value: NoKeys})
 	}
 	return stored
 }

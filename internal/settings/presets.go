@@ -34,7 +34,7 @@ func defaults() Config {
 	return Config{
 		Preset: tunedPreset, Seed: 1, TotalTimesteps: 1_000_000,
 		NumEnvs: 1, NumSteps: 2048, NormObs: true, NormReward: true, ClipActions: true, CriticObs: NoKeys,
-		LearningRate: 3e-4, AnnealLR: true, AdamEps: 1e-5, MaxGradNorm: 0.5,
+		Optimizer: AdamW, LearningRate: 3e-4, AnnealLR: true, AdamEps: 1e-5, AdamBeta2: 0.999, MaxGradNorm: 0.5,
 		UpdateEpochs: 10, NumMinibatches: 32, GradientAccumulation: 1,
 		Gamma: 0.99, GAELambda: 0.95, ClipCoef: 0.2, ClipVLoss: true, VFCoef: 0.5, PolicyCoef: 1,
 		NormAdv: NormMinibatch, LogRatioRange: 20,

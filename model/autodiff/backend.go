@@ -100,6 +100,10 @@ func (b *Backend) feed(batch *device.Minibatch, i, chunk int) {
 			}
 		}
 		b.feedImage(s.image.row(i), batch.Images.Row(row))
+		if g.hasBounds() {
+			widen(s.lowestMean.row(i), batch.Bounds[:b.net.Continuous])
+			widen(s.highestMean.row(i), batch.Bounds[b.net.Continuous:])
+		}
 		if g.hasFrozen {
 			frozen := batch.Frozen.Row(row)
 			widen(s.frozen.row(i), frozen[:len(b.encoded)])

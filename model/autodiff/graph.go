@@ -28,12 +28,12 @@ type graph struct {
 type step struct {
 	frozen, frozenLogStd                   leaf
 	obs, image, allowed, action, continues leaf
-	criticObs                              leaf
+	criticObs, lowestMean, highestMean     leaf
 	// grids have their channels first, and obs is the rest of the vector.
 	grids                                           []leaf
 	weight, oldLogProb, oldValue, target, advantage leaf
 
-	policyLoss, valueLoss, entropy, frozenKL, logRatio G.Value
+	policyLoss, valueLoss, entropy, bounds, frozenKL, logRatio G.Value
 }
 
 func newGraph(net *model.Network, o device.Objective, rows, length int, hasFrozen bool) (g *graph, err error) {
@@ -79,6 +79,8 @@ func newGraph(net *model.Network, o device.Objective, rows, length int, hasFroze
 	return g, nil
 }
 
+func (g *graph) hasBounds() bool { return g.objective.BoundsCoef > 0 && g.net.Continuous > 0 }
+
 func (g *graph) run() error {
 	defer g.machine.Reset()
 	return g.machine.RunAll()
@@ -97,6 +99,9 @@ func (g *graph) sums() (sums device.LossSums) {
 				Samples: 1, Policy: at(s.policyLoss), Value: at(s.valueLoss), Entropy: at(s.entropy),
 				ApproxKL: math.Expm1(logRatio) - logRatio, OldApproxKL: -logRatio,
 			})
+			if g.hasBounds() {
+				sums.Bounds += at(s.bounds)
+			}
 			if g.hasFrozen {
 				sums.FrozenKL += at(s.frozenKL)
 			}

@@ -30,12 +30,27 @@ func (g *graph) loss(s *step, features *G.Node) *G.Node {
 	G.Read(logRatio, &s.logRatio)
 	loss := add(g.scale(policyLoss, o.PolicyCoef), g.scale(valueLoss, o.ValueCoef))
 	loss = sub(loss, g.scale(entropy, o.EntropyCoef))
+	if g.hasBounds() {
+		bounds := g.boundsLoss(s, output)
+		G.Read(bounds, &s.bounds)
+		loss = add(loss, g.scale(bounds, o.BoundsCoef))
+	}
 	if !g.hasFrozen {
 		return loss
 	}
 	frozenKL := sub(g.crossEntropy(s, output), entropy)
 	G.Read(frozenKL, &s.frozenKL)
 	return add(loss, g.scale(frozenKL, o.FrozenKLCoef))
+}
+
+// boundsLoss adds the step's inputs for the bounds, and returns the means' squared distance beyond them.
+func (g *graph) boundsLoss(s *step, output *G.Node) *G.Node {
+	n := g.net.Continuous
+	s.lowestMean = g.leaf(g.rows, n)
+	s.highestMean = g.leaf(g.rows, n)
+	means := g.columns(output, 0, n)
+	excess := add(relu(sub(means, s.highestMean.Node)), relu(sub(s.lowestMean.Node, means)))
+	return g.sumColumns(square(excess), 0, n)
 }
 
 // distribution returns each action's log-probability and each policy's entropy, given the actor's output.

@@ -1,14 +1,13 @@
 package device
 
-// The decay rates of Adam's first and second moments.
-const (
-	Beta1 = 0.9
-	Beta2 = 0.999
-)
+// Beta1 is the decay rate of Adam's first moment.
+const Beta1 = 0.9
 
 // OptimizerConfig holds the settings of an optimiser step. adamw.go in package model has the equations.
 type OptimizerConfig struct {
 	LearningRate, Epsilon, WeightDecay float64
+	// Beta2 is the decay rate of the second moment.
+	Beta2 float64
 	// MaxGradNorm is 0 for no clipping.
 	MaxGradNorm float64
 	// Each step ends by clamping the log-std to these.

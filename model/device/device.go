@@ -30,7 +30,7 @@ type Device interface {
 	// SliceRows is the most samples that should go through a network at once.
 	SliceRows() int
 
-	// Dense sets y = act(x·w + bias).
+	// Dense sets y = act(x·w + bias). bias may be nil.
 	Dense(y, x, w Matrix, bias []float32, act Activation)
 	// DenseBackward sets dx = dy·w, times act's derivative at the point where its output is x.
 	DenseBackward(dx, dy, w, x Matrix, act Activation)
@@ -103,4 +103,6 @@ type Splittable interface {
 type GraphKey struct {
 	Params                           *Parameters
 	Minibatches, Accumulation, Scope int
+	// RotatedLayers counts the weight matrices that SOAP rotates.
+	RotatedLayers int
 }

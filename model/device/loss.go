@@ -37,11 +37,12 @@ func (s *Samples) IsPadding(row int) bool { return s.SampleWeights != nil && s.S
 
 // Objective holds the coefficients of the loss,
 //
-//	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy + FrozenKLCoef·KL(policy ‖ frozen policy).
+//	PolicyCoef·policy + ValueCoef·value − EntropyCoef·entropy + BoundsCoef·bounds
+//		+ FrozenKLCoef·KL(policy ‖ frozen policy).
 //
 // loss.go in package model has the equations.
 type Objective struct {
-	PolicyCoef, ValueCoef, EntropyCoef, FrozenKLCoef float64
+	PolicyCoef, ValueCoef, EntropyCoef, BoundsCoef, FrozenKLCoef float64
 	// Clip bounds the ratio to 1 ± Clip and, if ClipValue is set, the value to
 	// its old one ± Clip.
 	Clip      float64
@@ -58,6 +59,8 @@ type Minibatch struct {
 	Control []Control
 	// Rows is time-major: the first step of each of the Chunks, then the second of each, and so on.
 	Rows, Chunks []int32
+	// Bounds is the lowest mean that has no penalty, for each continuous value, and then the highest.
+	Bounds []float32
 	// Weight multiplies each sample's gradient. It is 1 over the optimiser step's number of rows.
 	Weight float64
 }
@@ -83,6 +86,8 @@ type LossSums struct {
 	Clipped float64
 	// FrozenKL sums KL(policy ‖ frozen policy).
 	FrozenKL float64
+	// Bounds sums the squared distances of the means beyond their bounds. It is 0 if BoundsCoef is.
+	Bounds float64
 }
 
 // Add adds other to s.
@@ -95,6 +100,7 @@ func (s *LossSums) Add(other LossSums) {
 	s.OldApproxKL += other.OldApproxKL
 	s.Clipped += other.Clipped
 	s.FrozenKL += other.FrozenKL
+	s.Bounds += other.Bounds
 }
 
 // Terms returns the memory of the sums, as a slice.
@@ -104,5 +110,6 @@ func (s *LossSums) Terms() []float64 {
 
 // Total returns the sum of the samples' losses.
 func (s LossSums) Total(o Objective) float64 {
-	return o.PolicyCoef*s.Policy + o.ValueCoef*s.Value - o.EntropyCoef*s.Entropy + o.FrozenKLCoef*s.FrozenKL
+	ppo := o.PolicyCoef*s.Policy + o.ValueCoef*s.Value - o.EntropyCoef*s.Entropy
+	return ppo + o.BoundsCoef*s.Bounds + o.FrozenKLCoef*s.FrozenKL
 }

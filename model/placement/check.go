@@ -63,11 +63,30 @@ func Check(dev device.Device, shape model.Spec) error {
 	return compare(got, want, tolerance, reference.Name)
 }
 
+// checkSOAP compares a device's steps with the CPU's, in the first bases and in refreshed ones.
+func checkSOAP(dev device.Device) error {
+	p := newProblem(model.Spec{Inputs: 11, Hidden: []int{21}, Activation: device.Tanh, Continuous: 3}, 120, 1)
+	p.usesSOAP = true
+	p.plan.Minibatches = 4
+	got, err := p.solve(Engine{Device: dev}, p.plan, p.plan)
+	if err != nil {
+		return err
+	}
+	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, p.plan)
+	if err != nil {
+		return err
+	}
+	return compare(got, want, 1e-2, "the CPU")
+}
+
 // CheckEveryKernel is [Check] on networks whose layers, odd sizes and kinds of
 // action reach every kernel and its edges.
 func CheckEveryKernel(dev device.Device) error {
 	perceptron := model.Spec{Inputs: 11, Hidden: []int{67, 40}, Activation: device.Tanh, Continuous: 3, Choices: []int{4}}
 	if err := Check(dev, perceptron); err != nil {
+		return err
+	}
+	if err := checkSOAP(dev); err != nil {
 		return err
 	}
 	asymmetric := model.Spec{
@@ -161,6 +180,7 @@ func (l *learner) epochResults(plan model.Plan) ([]quantity, error) {
 		newQuantity("the entropy", float32(losses.Entropy), floor),
 		newQuantity("the KL", float32(losses.ApproxKL), floor),
 		newQuantity("the old KL", float32(losses.OldApproxKL), floor),
+		newQuantity("the bounds loss", float32(losses.Bounds), floor),
 		newQuantity("the divergence", float32(losses.FrozenKL), floor),
 	}
 	// Adam's first moment is a weighted sum of the gradients so far.

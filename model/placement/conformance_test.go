@@ -38,9 +38,11 @@ func eachDevice(t *testing.T, test func(t *testing.T, dev device.Device)) {
 func epochs(first model.Plan, rows int) []model.Plan {
 	first.LearningRate = 0.01
 	second := model.Plan{
-		Objective:       device.Objective{PolicyCoef: 0.7, ValueCoef: 2, EntropyCoef: 0.3, Clip: 0.1, LogRatioRange: 0.25},
-		OptimizerConfig: device.OptimizerConfig{LearningRate: 0.003, Epsilon: 1e-3, LogStdMin: -0.1, LogStdMax: 0.1},
-		Minibatches:     min(5, rows), Accumulation: 2, Advantages: model.PerBatch,
+		Objective: device.Objective{PolicyCoef: 0.7, ValueCoef: 2, EntropyCoef: 0.3, Clip: 0.1, LogRatioRange: 0.25},
+		OptimizerConfig: device.OptimizerConfig{
+			LearningRate: 0.003, Epsilon: 1e-3, Beta2: 0.99, LogStdMin: -0.1, LogStdMax: 0.1,
+		},
+		Minibatches: min(5, rows), Accumulation: 2, Advantages: model.PerBatch,
 	}
 	third, fourth := second, first
 	third.Objective = first.Objective
@@ -189,6 +191,21 @@ var whole = model.Spec{
 	Inputs: 5, Image: model.Image{Height: 20, Width: 25, Channels: 1}, Channels: []int{4, 3},
 	Encoder: 7, LSTMSize: 19, LSTMLayers: 2,
 	Hidden: []int{40, 9}, Activation: device.ReLU, Continuous: 2, Choices: []int{3},
+}
+
+func TestEveryDeviceTakesSOAPsStepsAlike(t *testing.T) {
+	p := newProblem(whole, 30, 1+whole.LSTMLayers)
+	p.usesSOAP = true
+	p.plan.Minibatches = 3
+	warmUp := p.plan
+	warmUp.FreezeActor = true
+	want, err := p.solve(Gorgonia(), warmUp, p.plan, warmUp)
+	testenv.Must(t, err)
+	eachDevice(t, func(t *testing.T, dev device.Device) {
+		got, err := p.solve(Engine{Device: dev}, warmUp, p.plan, warmUp)
+		testenv.Must(t, err)
+		testenv.Must(t, compare(got, want, 1e-2, "gorgonia"))
+	})
 }
 
 func TestEveryDeviceDiscardsAStepThatIsNotFinite(t *testing.T) {

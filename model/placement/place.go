@@ -45,6 +45,8 @@ type Request struct {
 	Steps, Minibatches int
 	// Async says that collection runs at the same time as learning.
 	Async bool
+	// SOAP says that the optimiser rotates the weights.
+	SOAP bool
 
 	// CPU and CUDA each insist on that device. With neither, the amount of work decides.
 	CPU, CUDA bool
@@ -142,6 +144,11 @@ func (p *Placement) openGPU(ordinal int, r Request, actsOnGPU bool) error {
 	defer trial.Close()
 	if err := Check(trial, r.Shape); err != nil {
 		return err
+	}
+	if r.SOAP {
+		if err := checkSOAP(trial); err != nil {
+			return err
+		}
 	}
 
 	p.gpu, err = cuda.Open(ordinal)

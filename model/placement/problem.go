@@ -16,6 +16,8 @@ type problem struct {
 	net     *model.Network
 	samples *device.Samples
 	plan    model.Plan
+	// usesSOAP says that its learners rotate their weights.
+	usesSOAP bool
 }
 
 // newProblem makes a rollout of some chunks. Without an LSTM, their length must be 1.
@@ -72,12 +74,14 @@ func newProblem(shape model.Spec, chunks, length int) *problem {
 		}
 	}
 
-	return &problem{net, s, model.Plan{
+	return &problem{net: net, samples: s, plan: model.Plan{
 		Objective: device.Objective{
-			PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, Clip: 0.2, ClipValue: true, LogRatioRange: 20,
+			PolicyCoef: 1, ValueCoef: 0.5, EntropyCoef: 0.01, BoundsCoef: 0.2,
+			Clip: 0.2, ClipValue: true, LogRatioRange: 20,
 		},
 		OptimizerConfig: device.OptimizerConfig{
-			LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, MaxGradNorm: 0.5, LogStdMin: -20, LogStdMax: 2,
+			LearningRate: 1e-3, Epsilon: 1e-3, WeightDecay: 0.01, Beta2: 0.999, MaxGradNorm: 0.5,
+			LogStdMin: -20, LogStdMax: 2,
 		},
 		Minibatches: 1, Accumulation: 1, Advantages: model.PerMinibatch,
 	}}
@@ -167,6 +171,12 @@ func (p *problem) newLearner(e Engine) (*learner, error) {
 	l.Learner = model.NewLearner(l.replica, p.samples)
 	if e.Backend != nil {
 		l.Backend = e.Backend(l.net)
+	}
+	if p.usesSOAP {
+		l.UseSOAP()
+	}
+	for i := range l.net.Continuous {
+		l.SetBounds(i, -0.3*float32(i+1), 0.4)
 	}
 	if err := l.Upload(); err != nil {
 		return nil, err

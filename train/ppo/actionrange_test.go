@@ -75,6 +75,33 @@ func TestHealthNoticesAnActionOnABound(t *testing.T) {
 	}
 }
 
+func TestTheBoundsLossBringsAMeanBackToWhereItActs(t *testing.T) {
+	// Without scale-actions the mean starts at 0, and all its samples are clipped to 5.
+	const words = "env=Dial-v0 .range=5,9 lr=0.05 total-timesteps=6400 num-eval-runs=20 "
+	for coef, learns := range map[string]bool{"0": false, "0.1": true} {
+		h := newHarness(t, words+"bounds-coef="+coef)
+		h.trainToEnd()
+		if got := h.lastEvaluation().Metrics.Get(protocol.TagEvalReturn); got > 0.75 != learns {
+			t.Errorf("with bounds-coef %s, the return is %v", coef, got)
+		}
+	}
+}
+
+func TestOnlyBoundsThatClipHaveALoss(t *testing.T) {
+	for words, want := range map[string]float64{
+		".range=5,9":                    4.9 * 4.9,
+		".range=-9,-5":                  4.9 * 4.9,
+		".range=5,9 scale-actions=true": 0,
+		".range=-1,inf":                 0,
+	} {
+		h := newHarness(t, "env=Dial-v0 lr=0 bounds-coef=1 total-timesteps=64 "+words)
+		h.trainToEnd()
+		if got := h.curve("losses/bounds_loss")[0]; math.IsNaN(got) || math.Abs(got-want) > 0.2 {
+			t.Errorf("%s: the loss is %v, want %v", words, got, want)
+		}
+	}
+}
+
 func TestFineTuningKeepsTheActionMapUnlessTheBoundsAreFarOff(t *testing.T) {
 	trained := newHarness(t, dialWords+".range=16,30 total-timesteps=64")
 	trained.trainToEnd()

@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -42,7 +43,9 @@ func TestManyEnvironmentsDoNotDependOnTheWorkersEither(t *testing.T) {
 }
 
 func TestResumesAndWorkersLeaveEveryNetworksBitsAlone(t *testing.T) {
-	for name, words := range networks {
+	all := maps.Clone(networks)
+	all["soap"] = "optimizer=soap adam-beta2=0.99 bounds-coef=0.1 update-epochs=5" + withLSTM + withImages
+	for name, words := range all {
 		words = relay + ".recall=1 total-timesteps=320 save-interval=1 " + words
 		whole := newHarness(t, words+" workers=1")
 		want := whole.trainToEnd()
@@ -61,6 +64,7 @@ func TestTwoCoresLearnTheSameBitsAsOne(t *testing.T) {
 		".choices=true .aim=1 num-minibatches=5 gradient-accumulation=2 norm-adv=batch norm-value=true ent-coef=0.1",
 		relay + "share-policy=true recompute-adv=true",
 		relay + ".agents=1 .secret=3 critic-hidden=12,5 activation=elu desired-kl=0.01",
+		"env=Hopper-v5 hidden=24,16 num-minibatches=8 update-epochs=3 optimizer=soap bounds-coef=1 lr=0.05",
 		".reward=1e38 norm-reward=false total-timesteps=128",
 	} {
 		one, two := newHarness(t, "workers=1 "+words), newHarness(t, "workers=1 "+words)

@@ -36,7 +36,7 @@ func (a *algorithm) inherit(source *checkpoint.Checkpoint) error {
 // trainCriticOnly makes a plan that of the critic's warm-up. The KL penalty stays, to keep
 // a shared trunk from moving the policy.
 func trainCriticOnly(plan *model.Plan) {
-	plan.PolicyCoef, plan.EntropyCoef = 0, 0
+	plan.PolicyCoef, plan.EntropyCoef, plan.BoundsCoef = 0, 0, 0
 	plan.FrozenKLCoef = 1
 	plan.FreezeActor = true
 }

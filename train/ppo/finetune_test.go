@@ -37,7 +37,15 @@ func TestALargerKLCoefKeepsThePolicyNearer(t *testing.T) {
 
 func TestOnlyTheCriticLearnsDuringWarmUp(t *testing.T) {
 	source := pretrained(t, ".aim=1")
-	const words = ".aim=1 vf-warmup=3 weight-decay=0.1 ent-coef=0.1 "
+	for _, optimizer := range []string{"adamw", "soap"} {
+		t.Run(optimizer, func(t *testing.T) {
+			expectOnlyTheCriticToLearn(t, source, ".aim=1 vf-warmup=3 weight-decay=0.1 ent-coef=0.1 optimizer="+optimizer+" ")
+		})
+	}
+}
+
+func expectOnlyTheCriticToLearn(t *testing.T, source *checkpoint.Checkpoint, words string) {
+	t.Helper()
 	start := fineTuning(t, source, words).policy.Members[0]
 	for steps, actorMoves := range map[string]bool{"192": false, "256": true} {
 		h := fineTuning(t, source, words+"total-timesteps="+steps)

@@ -30,6 +30,8 @@ func estimateMemory(c *settings.Config, spec envs.Spec, group *ranks.Group) memo
 		// These are the weights, their transposes, the gradients, two moments, and snapshots
 		// for evaluations and checkpoints.
 		copiesOfWeights = 24
+		// A basis has five matrices, of which two go into those snapshots.
+		copiesOfBases = 16
 	)
 	shape := policy.Shape(c, spec)
 	layout := shape.Layout()
@@ -49,6 +51,9 @@ func estimateMemory(c *settings.Config, spec envs.Spec, group *ranks.Group) memo
 	host := cpu.New()
 	actorRows := float64(host.SliceRows() * (rollout.Workers(c, group) + 1))
 	m.weights = networks * (4*float64(layout.Size)*copiesOfWeights + sampleBytes*actorRows)
+	if c.Optimizer == settings.SOAP {
+		m.weights += networks * 4 * float64(layout.EigenbasisValues()) * copiesOfBases
+	}
 
 	sliceRows := float64(model.SliceChunks(host, &layout, c.ChunkLength()) * c.ChunkLength())
 	m.activations = networks * sampleBytes * min(sliceRows, steps*agents)

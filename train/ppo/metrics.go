@@ -70,6 +70,9 @@ func (r *reporter) addLosses(m *protocol.Metrics, prefix string, s *updateStats)
 	m.Add(prefix+protocol.TagEntropy, losses.Entropy/samples)
 	m.Add(prefix+protocol.TagKL, losses.ApproxKL/samples)
 	m.Add(prefix+"losses/old_approx_kl", losses.OldApproxKL/samples)
+	if s.plan.BoundsCoef > 0 && r.algorithm.learners[0].Net.Continuous > 0 {
+		m.Add(prefix+"losses/bounds_loss", losses.Bounds/samples)
+	}
 	if r.algorithm.settings().InitFrom != "" {
 		m.Add(prefix+protocol.TagDivergence, losses.FrozenKL/samples)
 	}

@@ -80,6 +80,7 @@ func (a *algorithm) prepareLearners() error {
 				return err
 			}
 		}
+		a.setBounds(l)
 		l.LoadRollout()
 	}
 	return nil
@@ -190,6 +191,7 @@ func (a *algorithm) plan() model.Plan {
 	optimizer := device.OptimizerConfig{
 		LearningRate: a.timeline.Rate(a.step()),
 		Epsilon:      c.AdamEps,
+		Beta2:        c.AdamBeta2,
 		WeightDecay:  c.WeightDecay,
 		MaxGradNorm:  c.MaxGradNorm,
 		LogStdMin:    c.LogStdMin,

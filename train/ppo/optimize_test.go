@@ -164,3 +164,19 @@ func TestLastingNaNsEndTheRunWithItsCheckpointsIntact(t *testing.T) {
 		t.Errorf("the last checkpoint is of update %d, want 4", last.Update)
 	}
 }
+
+func TestSOAPOutlivesANaNStep(t *testing.T) {
+	h := newHarness(t, "env=Hopper-v5 optimizer=soap total-timesteps=256")
+	calls := 0
+	spyOn(h.algorithm, func(grads []float32, _ *device.Minibatch) {
+		calls++
+		if calls == 3 {
+			grads[3] = float32(math.NaN())
+		}
+	})
+	weights := h.trainToEnd()
+	state := slices.Concat(weights, h.learners[0].M.Host, h.learners[0].SOAP[0].Inputs.Covariance.Host)
+	if math.IsNaN(float64(slices.Max(state))) || h.learners[0].Steps != int64(calls-1) {
+		t.Errorf("%d of %d steps were taken, and the largest value is %v", h.learners[0].Steps, calls, slices.Max(state))
+	}
+}

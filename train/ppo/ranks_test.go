@@ -25,7 +25,7 @@ func TestRanksHoldTheSameWeightsAtEveryStep(t *testing.T) {
 		record := func(own *algorithm, _ []float32, _ *device.Minibatch) {
 			seen = append(seen, slices.Clone(own.learners[0].Net.Params))
 		}
-		const words = "env=Hopper-v5 num-envs=7 lr=0.02 update-epochs=4 target-kl=0.01 total-timesteps=1120"
+		const words = "env=Hopper-v5 num-envs=7 lr=0.02 update-epochs=4 target-kl=0.01 total-timesteps=1120 optimizer=soap"
 		spyOnRanks(t, group, words, record, func(h *harness) {
 			h.trainToEnd()
 			if slices.Max(h.curve("debug/kl_early_stopped")) != 1 {

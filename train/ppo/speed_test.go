@@ -11,6 +11,7 @@ func TestUpdatesAllocateNothing(t *testing.T) {
 	for _, words := range []string{
 		"env=Hopper-v5 workers=2 time-limit=7 recompute-adv=true",
 		"env=CartPole-v1 workers=1",
+		"env=Hopper-v5 workers=2 optimizer=soap bounds-coef=0.01 num-minibatches=32",
 		"env=Hopper-v5 async=true",
 		relay + ".agents=1 .limit=3 .secret=1 workers=2 critic-hidden=5 activation=elu desired-kl=0.01",
 	} {
@@ -26,10 +27,11 @@ func TestUpdatesAllocateNothing(t *testing.T) {
 
 // BenchmarkUpdate is for profiling whole updates, from the start of training.
 func BenchmarkUpdate(b *testing.B) {
+	const tunedNetwork = " hidden=64,64 activation=elu optimizer=soap"
 	for _, c := range []struct{ name, settings string }{
 		{"Hopper", "env=Hopper-v5 num-envs=1 num-steps=2048 num-minibatches=32 update-epochs=10 hidden=64,64"},
-		{"Ant", "env=Ant-v5 num-envs=8 num-steps=256 num-minibatches=8 update-epochs=5 hidden=64,64"},
-		{"Humanoid", "env=Humanoid-v5 num-envs=32 num-steps=256 num-minibatches=16 update-epochs=5 hidden=128,128"},
+		{"Ant", "env=Ant-v5 num-envs=64 num-steps=128 num-minibatches=8 update-epochs=3" + tunedNetwork},
+		{"Humanoid", "env=Humanoid-v5 num-envs=128 num-steps=128 num-minibatches=8 update-epochs=2" + tunedNetwork},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			config := testenv.Config(b, c.settings+" total-timesteps=1B")

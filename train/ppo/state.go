@@ -101,6 +101,7 @@ func placementRequest(c *settings.Config, spec envs.Spec) placement.Request {
 		Agents:      agents,
 		Steps:       c.NumSteps,
 		Minibatches: c.NumMinibatches,
+		SOAP:        c.Optimizer == settings.SOAP,
 		Async:       c.Async,
 		CPU:         c.Device.CPU,
 		CUDA:        c.Device.CUDA,
@@ -125,6 +126,9 @@ func (a *algorithm) buildOn(p *placement.Placement) (err error) {
 	for i, group := range a.rollout.Groups {
 		l := &learner{Learner: model.NewLearner(replicas[i], &group.Samples), AgentGroup: group, index: i, rateScale: 1}
 		l.shuffle = stream.New()
+		if a.settings().Optimizer == settings.SOAP {
+			l.UseSOAP()
+		}
 		l.Distribute(a.peers.group, a.settings().NumEnvs)
 		a.learners = append(a.learners, l)
 	}
@@ -191,14 +195,31 @@ func (a *algorithm) upload() error {
 func (a *algorithm) state(tape *checkpoint.Tape) {
 	a.policy.State(tape)
 	for _, l := range a.learners {
-		for _, tensor := range l.Net.Tensors {
-			checkpoint.Tensor(tape, l.Prefix+"adam.m."+tensor.Name, tensor.Of(l.M.Host), tensor.Shape...)
-			checkpoint.Tensor(tape, l.Prefix+"adam.v."+tensor.Name, tensor.Of(l.V.Host), tensor.Shape...)
-		}
-		checkpoint.Scalar(tape, l.Prefix+"adam.steps", &l.Steps)
+		l.optimizerState(tape)
 		l.rateState(tape)
 	}
 	a.rollout.State(tape)
+}
+
+// optimizerState lists Adam's moments, and SOAP's bases if there are any.
+func (l *learner) optimizerState(tape *checkpoint.Tape) {
+	for _, tensor := range l.Net.Tensors {
+		checkpoint.Tensor(tape, l.Prefix+"adam.m."+tensor.Name, tensor.Of(l.M.Host), tensor.Shape...)
+		checkpoint.Tensor(tape, l.Prefix+"adam.v."+tensor.Name, tensor.Of(l.V.Host), tensor.Shape...)
+	}
+	checkpoint.Scalar(tape, l.Prefix+"adam.steps", &l.Steps)
+	for i := range l.SOAP {
+		layer := &l.SOAP[i]
+		basisState(tape, l.Prefix+"soap.outputs."+layer.Weight.Name, &layer.Outputs)
+		basisState(tape, l.Prefix+"soap.inputs."+layer.Weight.Name, &layer.Inputs)
+	}
+}
+
+func basisState(tape *checkpoint.Tape, name string, basis *model.Eigenbasis) {
+	if basis.Size > 0 {
+		checkpoint.Tensor(tape, name+".covariance", basis.Covariance.Host, basis.Size, basis.Size)
+		checkpoint.Tensor(tape, name+".vectors", basis.Vectors.Host, basis.Size, basis.Size)
+	}
 }
 
 // checkpoint returns the present state, as far as this rank knows it.

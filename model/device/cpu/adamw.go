@@ -44,10 +44,10 @@ func (d *Device) AdamWWithNorm(p *device.Parameters, control []device.Control, s
 	d.adam = adamCoefficients{
 		float32(scale),
 		device.Beta1, 1 - device.Beta1,
-		device.Beta2, 1 - device.Beta2,
+		float32(c.Beta2), float32(1 - c.Beta2),
 		float32(1 - c.LearningRate*c.WeightDecay),                       // decay
 		float32(c.LearningRate / biasCorrection(device.Beta1, c.Steps)), // stepSize
-		float32(1 / math.Sqrt(biasCorrection(device.Beta2, c.Steps))),   // varianceScale
+		float32(1 / math.Sqrt(biasCorrection(c.Beta2, c.Steps))),        // varianceScale
 		float32(c.Epsilon),
 		momentFlush, varianceFloor,
 	}

@@ -14,7 +14,7 @@ func newOptimizer() (*device.Parameters, []device.Control) {
 	vector := func() []float32 { return make([]float32, 100) }
 	p := &device.Parameters{Values: vector(), Grads: vector(), M: vector(), V: vector()}
 	p.LogStd = p.Values[99:]
-	config := device.OptimizerConfig{LearningRate: 0.1, Epsilon: 1e-8, LogStdMin: -20}
+	config := device.OptimizerConfig{LearningRate: 0.1, Epsilon: 1e-8, Beta2: 0.999, LogStdMin: -20}
 	return p, []device.Control{{OptimizerConfig: config}}
 }
 

@@ -63,8 +63,28 @@ func valueLoss(sums *device.LossSums, o *device.Objective, value, oldValue, targ
 	return residual
 }
 
+// boundsLoss returns the squared distance of one sample's means beyond their bounds, and adds
+// weight times its gradient to grad.
+func boundsLoss(grad, means, bounds []float32, weight float64) (loss float64) {
+	lows, highs := bounds[:len(means)], bounds[len(means):]
+	for j, mean := range means {
+		var excess float64
+		switch {
+		case mean < lows[j]:
+			excess = float64(mean) - float64(lows[j])
+		case mean > highs[j]:
+			excess = float64(mean) - float64(highs[j])
+		default:
+			continue
+		}
+		loss += excess * excess
+		grad[j] += float32(2 * weight * excess)
+	}
+	return loss
+}
+
 // PolicyLoss implements [device.Splittable]. It takes the clipped objective, the entropy
-// bonus and any KL from a frozen policy.
+// bonus, the bounds loss and any KL from a frozen policy.
 func (d *Device) PolicyLoss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	dist := &d.distribution
 	dist.resize(outputs)
@@ -117,6 +137,9 @@ func (d *Device) PolicyLoss(grads, outputs *device.Heads, batch *device.Minibatc
 		}
 		if len(outputs.Choices) > 0 {
 			dist.categoricalBackward(grad[continuous:], action[continuous:], outputs.Choices, logProbGrad, entropyGrad)
+		}
+		if control.BoundsCoef > 0 {
+			sums.Bounds += boundsLoss(grad, output[:continuous], batch.Bounds, control.BoundsCoef*weight)
 		}
 		if batch.Frozen.Cols > 0 {
 			frozen := batch.Frozen.Row(int(row))

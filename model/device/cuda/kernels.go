@@ -13,9 +13,9 @@ const (
 	threads       = 256
 	tileSide      = 64
 	transposeSide = 32
-	lossTerms     = 8
-	stepSize      = 32
-	maxArgs       = 21
+	lossTerms     = 9
+	stepSize      = 40
+	maxArgs       = 22
 )
 
 const (
@@ -242,7 +242,7 @@ func (d *Device) Loss(grads, outputs *device.Heads, batch *device.Minibatch) {
 	d.launch(loss, blocks, ptr(grads.Policy.Data), ptr(grads.Values), uint64(d.parts), ptr(batch.Control),
 		ptr(outputs.Policy.Data), ptr(outputs.Values), ptr(outputs.LogStd), ptr(outputs.Choices),
 		ptr(batch.Actions.Data), ptr(batch.LogProbs), ptr(batch.Values), ptr(batch.Advantages), ptr(batch.Returns),
-		ptr(batch.SampleWeights), frozen, ptr(batch.Rows),
+		ptr(batch.SampleWeights), frozen, ptr(batch.Bounds), ptr(batch.Rows),
 		num(len(batch.Rows)), num(continuous), num(len(outputs.Choices)), num(outputs.Policy.Cols),
 		math.Float64bits(batch.Weight))
 	d.launch(addLossParts, each(lossTerms+continuous),

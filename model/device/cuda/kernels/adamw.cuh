@@ -4,12 +4,12 @@
 
 #include "control.cuh"
 
-constexpr double kBeta1 = 0.9, kBeta2 = 0.999;
+constexpr double kBeta1 = 0.9;
 
 // The coefficients of one step, which all parameters share.
 struct Step {
   bool applies, freezesActor;
-  float gradScale, decay, stepSize, varianceScale, epsilon, logStdMin, logStdMax;
+  float gradScale, beta2, oneMinusBeta2, decay, stepSize, varianceScale, epsilon, logStdMin, logStdMax;
 };
 
 // Each block leaves in parts its sum of squared gradients.
@@ -40,9 +40,11 @@ KERNEL planStep(Step* step, Control* control, const double* parts, Int count) {
   c.applied++;
   c.steps++;
   step->gradScale = c.maxGradNorm > 0 ? fmin(1.0, c.maxGradNorm / (norm + 1e-6)) : 1;
+  step->beta2 = c.beta2;
+  step->oneMinusBeta2 = 1 - c.beta2;
   step->decay = 1 - c.learningRate * c.weightDecay;
   step->stepSize = c.learningRate / -expm1(c.steps * log(kBeta1));
-  step->varianceScale = 1 / sqrt(-expm1(c.steps * log(kBeta2)));
+  step->varianceScale = 1 / sqrt(-expm1(c.steps * log(c.beta2)));
   step->freezesActor = c.freezeActor;
   step->epsilon = c.epsilon;
   step->logStdMin = c.logStdMin;
@@ -58,7 +60,7 @@ KERNEL adamW(float* params, float* grads, float* m, float* v, const Step* step, 
     const float g = s.gradScale * grads[n];
     // The fusing is spelled out as the CPU does it, so the driver's compiler has no choice.
     m[n] = fmaf(float(1 - kBeta1), g, float(kBeta1) * m[n]);
-    v[n] = fmaf(float(1 - kBeta2), g * g, float(kBeta2) * v[n]);
+    v[n] = fmaf(s.oneMinusBeta2, g * g, s.beta2 * v[n]);
     float p = fmaf(-s.stepSize, m[n] / fmaf(s.varianceScale, sqrtf(v[n]), s.epsilon), s.decay * params[n]);
     if (params + n >= logStd && params + n < logStd + continuous) p = fminf(fmaxf(p, s.logStdMin), s.logStdMax);
     params[n] = p;

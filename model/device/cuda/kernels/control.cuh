@@ -11,15 +11,15 @@ constexpr int kThreads = 256;
 #define KERNEL extern "C" __global__ void __launch_bounds__(kThreads)
 
 // The fields of device.LossSums, in order.
-enum Term { kSamples, kPolicy, kValue, kEntropy, kApproxKL, kOldApproxKL, kClipped, kFrozenKL, kTerms };
+enum Term { kSamples, kPolicy, kValue, kEntropy, kApproxKL, kOldApproxKL, kClipped, kFrozenKL, kBounds, kTerms };
 
 // device.Control, field for field.
 struct Control {
-  double policyCoef, valueCoef, entropyCoef, frozenKLCoef, clip;
+  double policyCoef, valueCoef, entropyCoef, boundsCoef, frozenKLCoef, clip;
   bool clipValue;
   double logRatioRange;
 
-  double learningRate, epsilon, weightDecay, maxGradNorm, logStdMin, logStdMax;
+  double learningRate, epsilon, weightDecay, beta2, maxGradNorm, logStdMin, logStdMax;
   bool freezeActor;
   double advantageShift, advantageScale, valueShift, valueScale;
   double pending[kTerms];
@@ -28,7 +28,7 @@ struct Control {
   Int applied, skipped;
   Int steps;
 };
-static_assert(sizeof(Control) == 304, "Control must match device.Control");
+static_assert(sizeof(Control) == 336, "Control must match device.Control");
 
 // The index of this thread among all of a one-dimensional grid's.
 __device__ inline Int threadIndex() { return Int(blockIdx.x) * kThreads + threadIdx.x; }

@@ -93,7 +93,8 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
             const float* policy, const float* values, const float* logStd, const Int* choices,
             const float* actions, const float* oldLogProbs, const float* oldValues,
             const float* advantages, const float* returns, const float* weights, const float* frozen,
-            const int* rows, Int count, Int continuous, Int discrete, Int policySize, double weight) {
+            const float* bounds, const int* rows,
+            Int count, Int continuous, Int discrete, Int policySize, double weight) {
   constexpr double kLogSqrt2Pi = 0.918938533204672741780329736406;
   const Control& c = *control;
   const Int i = threadIndex();
@@ -148,6 +149,11 @@ KERNEL loss(float* policyGrad, float* valueGrad, double* parts, const Control* c
   for (Int j = 0; j < continuous; j++) {
     const double invStd = exp(-double(logStd[j])), z = (double(action[j]) - output[j]) * invStd;
     double meanGrad = logProbGrad * z * invStd, logStdGrad = logProbGrad * (z * z - 1) + entropyGrad;
+    if (active && c.boundsCoef > 0) {
+      const double excess = double(output[j]) - fminf(fmaxf(output[j], bounds[j]), bounds[continuous + j]);
+      terms[kBounds] += excess * excess;
+      meanGrad += 2 * c.boundsCoef * weight * excess;
+    }
     if (active && frozen) {
       const double frozenLogStd = frozen[policySize + j], frozenInvStd = exp(-frozenLogStd);
       const double stdRatio = frozenInvStd / invStd, frozenZ = (double(output[j]) - frozen[j]) * frozenInvStd;

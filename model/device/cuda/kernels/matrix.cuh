@@ -108,7 +108,7 @@ __device__ inline void multiplyTile(const float* a, const float* b, Int rows, In
 
 KERNEL dense(float* y, const float* x, const float* w, const float* bias,
              Int rows, Int cols, Int depth, Int activation) {
-  multiplyTile<false>(x, w, rows, cols, depth, 0, depth, [=](Int j) { return bias[j]; },
+  multiplyTile<false>(x, w, rows, cols, depth, 0, depth, [=](Int j) { return bias ? bias[j] : 0.0f; },
                       [=](Int i, Int j, float sum) { y[i * cols + j] = activate(sum, activation); });
 }
 
