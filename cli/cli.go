@@ -82,6 +82,14 @@ func commands() []command {
 			"report logs --metric return --metric env/success_rate --out paper",
 		},
 	}, {
+		name: "tune", synopsis: "tune --env ID [settings] | DIR", about: "Search for better settings in a given time",
+		group: trainGroup, run: app.tune, syntax: syntaxOf[tuneOptions]().withSettings(), more: tuneHelp,
+		examples: []string{
+			"tune --env gym:LunarLander-v3 --budget 10m",
+			"tune --env Hopper-v5 --gamma 0.99 --vary lr=log:1e-4:3e-3",
+			"tune runs/my-tuning --budget 30m",
+		},
+	}, {
 		name: "eval", synopsis: "eval RUN|CHECKPOINT", about: "Evaluate a policy",
 		group: policyGroup, run: app.eval, syntax: syntaxOf[evalOptions](),
 		examples: []string{

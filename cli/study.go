@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/cli/internal/sweep"
+	"github.com/ppotui/ppotui/cli/internal/tune"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/rundir"
 	"github.com/ppotui/ppotui/train/session"
 	"github.com/ppotui/ppotui/tui"
 )
@@ -111,7 +113,12 @@ func (a app) detachStudy(job studyJob, o *studyOptions) error {
 }
 
 // studyCommand returns the command that trains the study in a directory.
-func studyCommand(string) string { return "sweep" }
+func studyCommand(dir string) string {
+	if rundir.IsTuning(dir) {
+		return "tune"
+	}
+	return "sweep"
+}
 
 func isDetachedStudy() bool { return os.Getenv(studyVariable) != "" }
 
@@ -142,7 +149,12 @@ func serveStudy() error {
 	return err
 }
 
-func lockStudy(dir string) (lockedStudy, error) { return sweep.Open(dir) }
+func lockStudy(dir string) (lockedStudy, error) {
+	if rundir.IsTuning(dir) {
+		return tune.Open(dir)
+	}
+	return sweep.Open(dir)
+}
 
 // sleep waits for a while, or reports that ctx has ended.
 func sleep(ctx context.Context, d time.Duration) (ended bool) {

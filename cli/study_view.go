@@ -13,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/train/rundir"
 	"github.com/ppotui/ppotui/tui"
 )
 
@@ -30,9 +31,9 @@ type study interface {
 
 // studySummary is a study in one line.
 type studySummary struct {
-	command, env, progress string
-	state                  protocol.State
-	bestReturn             float64
+	env, progress string
+	state         protocol.State
+	bestReturn    float64
 	// compares says that it has more than one choice of settings.
 	compares bool
 }
@@ -40,6 +41,9 @@ type studySummary struct {
 // observeStudy returns the study in a directory, as it stands.
 func observeStudy(dir string) (study, error) {
 	var s study = &sweepStudy{observer: sweep.NewObserver(dir)}
+	if rundir.IsTuning(dir) {
+		s = &tuneStudy{dir: dir}
+	}
 	return s, s.poll()
 }
 
@@ -73,7 +77,7 @@ func (a app) viewStudy(dir string, options tui.SweepOptions, started bool) error
 	err = s.conclude(a)
 	if last.state == protocol.Crashed {
 		return fmt.Errorf("its process crashed or was killed; `ppotui %s %s` goes on from there",
-			last.command, format.ShellPath(dir))
+			studyCommand(dir), format.ShellPath(dir))
 	}
 	return err
 }

@@ -98,7 +98,7 @@ func (s *sweepStudy) poll() error {
 func (s *sweepStudy) summary() studySummary {
 	p := s.now
 	return studySummary{
-		command: "sweep", env: cmp.Or(p.Plan.SharedEnv(), "several"), state: p.Standing(), bestReturn: p.BestReturn(),
+		env: cmp.Or(p.Plan.SharedEnv(), "several"), state: p.Standing(), bestReturn: p.BestReturn(),
 		progress: fmt.Sprintf("%.0f%% of %s", math.Floor(100*p.Share), format.Plural(len(p.Runs), "run")),
 		compares: len(p.Plan.Combinations) > 1,
 	}

@@ -152,6 +152,9 @@ func Locate(target string) (run, file string, err error) {
 	case IsSweep(target):
 		return "", "", usage.Errorf("%s is a sweep; name one of the runs in it, or go on with it by ppotui sweep %s",
 			target, format.ShellPath(target))
+	case IsTuning(target):
+		return "", "", usage.Errorf("%s is a tuning; name one of the runs in it, or go on with it by ppotui tune %s",
+			target, format.ShellPath(target))
 	}
 	return "", "", usage.Errorf("%s is not a run directory: it has no %s and no %s", target, ConfigFile, checkpointsDir)
 }

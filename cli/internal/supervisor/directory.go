@@ -44,6 +44,33 @@ func NewDirectory(parts ...string) string {
 	}
 }
 
+// Create makes and locks a study's directory. It refuses one that holds a study, or any of some names.
+func Create(dir string, names []string) (*rundir.Dir, error) {
+	names = append([]string{rundir.SweepFile, rundir.TuningFile}, names...)
+	if err := checkVacant(dir, names); err != nil {
+		return nil, err
+	}
+	locked, err := rundir.Create(dir)
+	if err != nil {
+		return nil, ExplainLock(dir, err)
+	}
+	if err := checkVacant(dir, names); err != nil { // Another study has come and gone.
+		locked.Close()
+		return nil, err
+	}
+	return locked, nil
+}
+
+func checkVacant(dir string, names []string) error {
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return usage.Errorf("%s already holds %s, which would be overwritten or mixed with; choose another --run-dir",
+				dir, name)
+		}
+	}
+	return nil
+}
+
 // Locate returns the directory of the study that a user typed, which may go by its name under runs/.
 func Locate(typed string) (dir string, found bool) {
 	if typed == "" {

@@ -25,8 +25,8 @@ type Variable struct {
 
 func fold(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
 
-// key is the same for all spellings and aliases of a variable, and differs from any other's.
-func (v Variable) key() string {
+// Key is the same for all spellings and aliases of a variable, and differs from any other's.
+func (v Variable) Key() string {
 	if v.EnvArg {
 		return "env-arg:" + strings.ReplaceAll(v.Name, "-", "_")
 	}
@@ -43,6 +43,21 @@ func (v Variable) set(layer *settings.Layer, value string) {
 	} else {
 		layer.Values = append(slices.Clip(layer.Values), settings.Assignment{Name: v.Name, Value: value})
 	}
+}
+
+// ValueIn returns the value that a setting has in a config, as an axis spells it.
+func (v Variable) ValueIn(c *settings.Config) string {
+	switch v.Key() {
+	case settings.BatchSize:
+		return strconv.FormatInt(c.BatchSize(), 10)
+	case settings.MinibatchSize:
+		return strconv.FormatInt(c.BatchSize()/int64(c.NumMinibatches), 10)
+	}
+	value := settings.Find(v.Name).Get(c)
+	if v.takesList() && !literal.IsOff(value) {
+		return "[" + value + "]"
+	}
+	return value
 }
 
 // spell checks a value, and returns the one spelling that its equals share. A
@@ -63,11 +78,7 @@ func (v Variable) spell(value string) (string, error) {
 	if err := s.Set(&c, value); err != nil {
 		return "", err
 	}
-	value = s.Get(&c)
-	if v.takesList() && !literal.IsOff(value) {
-		return "[" + value + "]", nil
-	}
-	return value, nil
+	return v.ValueIn(&c), nil
 }
 
 func (v Variable) takesList() bool {
@@ -94,14 +105,14 @@ func ParseAxis(text string, envArg bool) (Axis, error) {
 	case !slices.Contains(known, fold(a.Name)):
 		hint := usage.Hint(a.Name, known, "for an environment's argument, use --vary-arg")
 		return a, usage.Errorf("unknown setting %s; %s", literal.Quote(a.Name), hint)
-	case a.key() == seedSetting:
+	case a.Key() == seedSetting:
 		return a, usage.Errorf("seed is not an axis, since the table averages over it; use --seeds")
 	}
 	err := a.read(strings.TrimSpace(values))
 	if err == nil {
 		return a, nil
 	}
-	if a.isSecret(values) || a.key() == settings.Wrapper && secret.Is("", values) {
+	if a.isSecret(values) || a.Key() == settings.Wrapper && secret.Is("", values) {
 		text = a.Name + "=" + secret.Hidden
 	}
 	return a, usage.Errorf("varying %s: %w", literal.Quote(text), err)
@@ -143,7 +154,7 @@ func (a *Axis) read(text string) (err error) {
 
 // split returns the listed values. A wrapper's arguments may have strings, whose brackets do not count.
 func (a *Axis) split(text string) ([]string, error) {
-	if a.key() != settings.Wrapper {
+	if a.Key() != settings.Wrapper {
 		return splitValues(text)
 	}
 	items := settings.SplitList(text)
@@ -188,11 +199,57 @@ func (a *Axis) draw(rng *rand.Rand) (string, error) {
 	if a.span == nil {
 		return a.values[rng.IntN(len(a.values))], nil
 	}
-	value, err := a.spell(a.span.at(rng.Float64()))
+	return a.At(rng.Float64())
+}
+
+// Levels returns how many values the axis lists, or 0 for a range.
+func (a *Axis) Levels() int { return len(a.values) }
+
+// IsOrdered reports whether neighbouring values are alike: whether it is a range, or its numbers only rise or fall.
+func (a *Axis) IsOrdered() bool {
+	var numbers []float64
+	for _, value := range a.values {
+		number, err := literal.Float(value)
+		if err != nil {
+			return false
+		}
+		numbers = append(numbers, number)
+	}
+	if slices.IsSorted(numbers) {
+		return true
+	}
+	slices.Reverse(numbers)
+	return slices.IsSorted(numbers)
+}
+
+// At returns the value that lies a share of the way along the axis, from 0 to 1.
+func (a *Axis) At(share float64) (string, error) {
+	if a.span == nil {
+		return a.values[min(int(share*float64(len(a.values))), len(a.values)-1)], nil
+	}
+	value, err := a.spell(a.span.at(share))
 	if err != nil { // Both ends are allowed, so a fraction is what is not.
 		return "", usage.Errorf("%w; draw whole numbers with int:LOW:HIGH or log-int:LOW:HIGH", err)
 	}
 	return value, nil
+}
+
+// ShareOf is the inverse of [Axis.At]. For a value that the axis lacks it reports false, and returns
+// the nearer end of a range or the middle of a list.
+func (a *Axis) ShareOf(value string) (share float64, found bool) {
+	if a.span == nil {
+		at := slices.Index(a.values, value)
+		if at < 0 {
+			return 0.5, false
+		}
+		return (float64(at) + 0.5) / float64(len(a.values)), true
+	}
+	number, err := literal.Float(value)
+	if err != nil { // It is a word for zero, such as off.
+		return 0, false
+	}
+	inside := min(max(number, a.span.low), a.span.high)
+	return a.span.shareOf(inside), inside == number
 }
 
 // span is a range of numbers, with both of its ends.
@@ -235,6 +292,19 @@ func parseSpan(text string) (*span, error) {
 		return nil, errors.New("a range of whole numbers needs whole ends")
 	}
 	return &s, nil
+}
+
+// shareOf is the inverse of at.
+func (s *span) shareOf(x float64) float64 {
+	high := s.high
+	if s.whole {
+		x += 0.5
+		high++
+	}
+	if s.log {
+		return math.Log(x/s.low) / math.Log(high/s.low)
+	}
+	return (x - s.low) / (high - s.low)
 }
 
 // at returns the value a share of the way along the range. A fraction keeps

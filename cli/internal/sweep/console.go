@@ -86,7 +86,7 @@ func (c *Console) Update(p *Progress) error {
 
 // outcome says what has become of a run, with its score if that is not its return.
 func (p *Progress) outcome(r *Run) string {
-	if r.State != Finished || p.Plan.RankBy.tag() == protocol.TagEvalReturn {
+	if r.State != Finished || p.Plan.RankBy.Tag() == protocol.TagEvalReturn {
 		return r.String()
 	}
 	return fmt.Sprintf("%s, and %s %s", r, format.Printable(p.Plan.RankBy.name), format.Number(p.score(r)))

@@ -63,7 +63,7 @@ func (p *Plan) hideStored() {
 		c.Values = values
 		c.hideFlags()
 		if len(c.config.Secrets()) > 0 {
-			c.Settings = storedSettings(&c.config)
+			c.Settings = StoredSettings(&c.config)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (p *Plan) leading(env string, values []string) []string {
 // withoutEnv returns a value for each variable but the environment.
 func (p *Plan) withoutEnv(values []string) (fields []string) {
 	for i, v := range p.Variables {
-		if v.key() != settings.Env {
+		if v.Key() != settings.Env {
 			fields = append(fields, values[i])
 		}
 	}
@@ -46,7 +46,7 @@ func (p *Plan) withoutEnv(values []string) (fields []string) {
 func (p *Plan) heading(rest ...string) []string {
 	var keys []string
 	for _, v := range p.Variables {
-		keys = append(keys, v.key())
+		keys = append(keys, v.Key())
 	}
 	return append(p.leading(settings.Env, keys), rest...)
 }

@@ -44,7 +44,7 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 		r := &p.Runs[i]
 		tail := c.tails[i]
 		if tail == nil {
-			name := fmt.Sprintf("%s seed %d", p.Plan.caption(r.Combination.Values), r.Seed)
+			name := fmt.Sprintf("%s seed %d", p.Plan.caption(r.Combination), r.Seed)
 			tail = history.NewTail(r.Dir, strings.TrimSpace(name))
 		}
 		tail.Poll() // A run that has no files yet has no curves yet.
@@ -79,7 +79,7 @@ func (c *Curves) Poll(p *Progress) (runs, means []*history.Run) {
 		for _, run := range live {
 			all.add(run)
 		}
-		caption := cmp.Or(p.Plan.caption(combination.Values), combination.config.Env)
+		caption := cmp.Or(p.Plan.caption(combination), combination.config.Env)
 		means = append(means, all.run(fmt.Sprintf("%s ×%d", caption, all.runs)))
 	}
 	c.tails, c.ended = tails, ended

@@ -85,7 +85,7 @@ func (p *Plan) shorterThan(total int64) (shorter []*Combination, err error) {
 }
 
 func (p *Plan) variesLength() bool {
-	return slices.ContainsFunc(p.Variables, func(v Variable) bool { return v.key() == settings.TotalTimesteps })
+	return slices.ContainsFunc(p.Variables, func(v Variable) bool { return v.Key() == settings.TotalTimesteps })
 }
 
 // totals returns the steps that the combination's settings end at, and then its extensions.

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
@@ -9,27 +8,19 @@ import (
 	"github.com/ppotui/ppotui/internal/protocol"
 )
 
-// number is null in JSON unless it is finite.
-type number float64
-
-// MarshalJSON implements [json.Marshaler].
-func (n number) MarshalJSON() ([]byte, error) {
-	return []byte(cmp.Or(format.Exact(float64(n)), "null")), nil
-}
-
 type progressObject struct {
-	Event    string `json:"event"`
-	Dir      string `json:"sweep_dir"`
-	Runs     int    `json:"runs"`
-	Finished int    `json:"finished"`
-	Failed   int    `json:"failed"`
-	Running  int    `json:"running"`
-	Progress number `json:"progress"`
+	Event    string        `json:"event"`
+	Dir      string        `json:"sweep_dir"`
+	Runs     int           `json:"runs"`
+	Finished int           `json:"finished"`
+	Failed   int           `json:"failed"`
+	Running  int           `json:"running"`
+	Progress format.Figure `json:"progress"`
 }
 
 func (p *Progress) object(event string) progressObject {
 	return progressObject{
-		Event: event, Dir: p.Dir, Runs: len(p.Runs), Progress: number(p.Share),
+		Event: event, Dir: p.Dir, Runs: len(p.Runs), Progress: format.Figure(p.Share),
 		Finished: p.Count(Finished), Failed: p.Count(Failed), Running: p.Count(Running),
 	}
 }
@@ -42,15 +33,15 @@ type runObject struct {
 	Seed   int64             `json:"seed"`
 	State  State             `json:"state"`
 	Step   int64             `json:"step"`
-	Return number            `json:"return"`
-	Score  number            `json:"score"`
+	Return format.Figure     `json:"return"`
+	Score  format.Figure     `json:"score"`
 	Error  string            `json:"error,omitempty"`
 }
 
 func (p *Progress) runObject(r *Run) runObject {
 	return runObject{
 		Event: "run", Dir: r.Dir, Env: r.Combination.config.Env, Values: p.Plan.values(r.Combination), Seed: r.Seed,
-		State: r.State, Step: r.Step, Return: number(r.finalReturn()), Score: number(p.score(r)), Error: r.Error,
+		State: r.State, Step: r.Step, Return: format.Figure(r.finalReturn()), Score: format.Figure(p.score(r)), Error: r.Error,
 	}
 }
 
@@ -68,7 +59,7 @@ func (p *Plan) object(c *Combination) combinationObject {
 func (p *Plan) values(c *Combination) map[string]string {
 	values := map[string]string{}
 	for i, v := range p.Variables {
-		values[v.key()] = c.Values[i]
+		values[v.Key()] = c.Values[i]
 	}
 	return values
 }
@@ -76,27 +67,27 @@ func (p *Plan) values(c *Combination) map[string]string {
 type rowObject struct {
 	Rank *int `json:"rank"`
 	combinationObject
-	Dir      string  `json:"dir"`
-	Mean     number  `json:"mean"`
-	IQM      number  `json:"iqm"`
-	Std      number  `json:"std"`
-	Low      number  `json:"ci95_low"`
-	High     number  `json:"ci95_high"`
-	Finished int     `json:"finished"`
-	Failed   []int64 `json:"failed_seeds"`
-	Missing  []int64 `json:"missing_seeds"`
-	Unscored []int64 `json:"unscored_seeds"`
-	Group    string  `json:"group"`
-	Return   number  `json:"return"`
+	Dir      string        `json:"dir"`
+	Mean     format.Figure `json:"mean"`
+	IQM      format.Figure `json:"iqm"`
+	Std      format.Figure `json:"std"`
+	Low      format.Figure `json:"ci95_low"`
+	High     format.Figure `json:"ci95_high"`
+	Finished int           `json:"finished"`
+	Failed   []int64       `json:"failed_seeds"`
+	Missing  []int64       `json:"missing_seeds"`
+	Unscored []int64       `json:"unscored_seeds"`
+	Group    string        `json:"group"`
+	Return   format.Figure `json:"return"`
 	// Stats holds the mean of each statistic, under env/NAME.
-	Stats map[string]number `json:"stats"`
+	Stats map[string]format.Figure `json:"stats"`
 }
 
 func (p *Progress) rowObject(r *row, group string, stats []string) rowObject {
 	object := rowObject{
 		combinationObject: p.Plan.object(r.Combination), Dir: filepath.Join(p.Dir, r.Name), Group: group,
-		Mean: number(r.mean), IQM: number(r.iqm), Std: number(r.std), Low: number(r.low), High: number(r.high),
-		Finished: len(r.runs), Return: number(r.meanOf(protocol.TagEvalReturn)), Stats: map[string]number{},
+		Mean: format.Figure(r.mean), IQM: format.Figure(r.iqm), Std: format.Figure(r.std), Low: format.Figure(r.low), High: format.Figure(r.high),
+		Finished: len(r.runs), Return: format.Figure(r.meanOf(protocol.TagEvalReturn)), Stats: map[string]format.Figure{},
 		// An empty list is not null.
 		Failed:   append([]int64{}, r.failed...),
 		Missing:  append([]int64{}, r.missing...),
@@ -106,7 +97,7 @@ func (p *Progress) rowObject(r *row, group string, stats []string) rowObject {
 		object.Rank = &r.rank
 	}
 	for _, name := range stats {
-		object.Stats[name] = number(r.meanOf(evalPrefix + name))
+		object.Stats[name] = format.Figure(r.meanOf(evalPrefix + name))
 	}
 	return object
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/literal"
 	"github.com/ppotui/ppotui/internal/protocol"
+	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
@@ -88,8 +89,8 @@ func measureName(tag string) string {
 	return tag
 }
 
-// tag returns the measure's tag in an evaluation.
-func (m Measure) tag() string {
+// Tag returns the measure's tag in an evaluation.
+func (m Measure) Tag() string {
 	if m.IsZero() {
 		return protocol.TagEvalReturn
 	}
@@ -98,7 +99,7 @@ func (m Measure) tag() string {
 
 // Curve returns the tag that follows the measure most closely while a run trains.
 func (m Measure) Curve() string {
-	tag := m.tag()
+	tag := m.Tag()
 	switch {
 	case tag == protocol.TagEvalReturn:
 		return protocol.TagReturn
@@ -111,12 +112,17 @@ func (m Measure) Curve() string {
 	}
 }
 
+// Merit returns a figure of the measure with the sign that makes more the better.
+func (m Measure) Merit(figure float64) float64 {
+	if m.lowestFirst {
+		return -figure
+	}
+	return figure
+}
+
 // compare orders the better of two means first, and NaN last.
 func (m Measure) compare(a, b float64) int {
-	if m.lowestFirst {
-		a, b = -a, -b
-	}
-	return cmp.Compare(b, a) // It puts NaN below every number.
+	return cmp.Compare(m.Merit(b), m.Merit(a)) // It puts NaN below every number.
 }
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
@@ -127,7 +133,7 @@ func (m Measure) isStat() bool { return strings.HasPrefix(m.name, StatPrefix) }
 // check refuses a measure that the evaluations of some combination cannot hold. An
 // environment that names its statistics as it runs may turn out to have any.
 func (m Measure) check(combinations []*Combination) error {
-	if slices.Contains(GeneralMeasures(), m.tag()) {
+	if slices.Contains(GeneralMeasures(), m.Tag()) {
 		return nil
 	}
 	checked := map[[2]string]bool{}
@@ -143,19 +149,22 @@ func (m Measure) check(combinations []*Combination) error {
 		}
 		tags := ownTags(env.Spec())
 		if _, namesLater := env.(envs.Reporter); namesLater && m.isStat() {
-			tags = append(tags, m.tag())
+			tags = append(tags, m.Tag())
 		} else if namesLater {
 			tags = append(tags, evalPrefix+StatPrefix+"KEY")
 		}
 		if closer, ok := env.(io.Closer); ok {
 			_ = closer.Close() // It was only asked for its statistics.
 		}
-		if !slices.Contains(tags, m.tag()) {
+		if !slices.Contains(tags, m.Tag()) {
 			return m.missingFrom(c, tags)
 		}
 	}
 	return nil
 }
+
+// Check refuses a measure that the evaluations of a run with some settings cannot hold.
+func (m Measure) Check(c settings.Config) error { return m.check([]*Combination{{config: c}}) }
 
 // ownTags returns the tags that an environment adds to an evaluation.
 func ownTags(spec envs.Spec) (tags []string) {
@@ -187,11 +196,16 @@ func (m Measure) missingFrom(c *Combination, tags []string) error {
 
 // absentFrom returns an error if some runs have finished, and none of them has the measure.
 func (m Measure) absentFrom(p *Progress) error {
-	hasFigure := func(r Run) bool { return isFinite(r.evaluation.Get(m.tag())) }
+	hasFigure := func(r Run) bool { return isFinite(r.evaluation.Get(m.Tag())) }
 	if !m.isStat() || p.Count(Finished) == 0 || slices.ContainsFunc(p.Runs, hasFigure) {
 		return nil
 	}
-	names := slices.Concat(p.stats(), GeneralMeasures())
+	return m.NotAmong(p.stats())
+}
+
+// NotAmong returns the error for a measure that final evaluations lack, given the statistics that they have.
+func (m Measure) NotAmong(stats []string) error {
+	names := slices.Concat(stats, GeneralMeasures())
 	return usage.Errorf("--rank-by: no final evaluation has %s; choose among %s",
 		literal.Quote(m.name), format.Printable(strings.Join(names, ", ")))
 }

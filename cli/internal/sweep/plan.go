@@ -44,6 +44,8 @@ type Plan struct {
 type Combination struct {
 	// Name is the directory of its runs.
 	Name string `json:"name"`
+	// Label, if not empty, stands for its values in a legend.
+	Label string `json:"label,omitempty"`
 	// Values has a numbered stand-in for any credential.
 	Values []string `json:"values"`
 	// Flags train it outside the sweep.
@@ -60,9 +62,31 @@ type Combination struct {
 	variant string
 }
 
-// storedSettings returns a config as a plan holds it, with no credential.
-func storedSettings(c *settings.Config) string {
+// NewPlan returns a plan that has no combinations yet.
+func NewPlan(variables []Variable, seeds []int64, rankBy Measure) *Plan {
+	return &Plan{Format: planFormat, Variables: variables, Seeds: seeds, RankBy: rankBy}
+}
+
+// Add appends a combination whose settings have been chosen elsewhere.
+func (p *Plan) Add(c Combination, config settings.Config) {
+	c.Settings = StoredSettings(&config)
+	c.config = config
+	p.Combinations = append(p.Combinations, c)
+	p.findVariants()
+}
+
+// StoredSettings returns a config as a plan holds it, with no credential.
+func StoredSettings(c *settings.Config) string {
 	return string(c.YAML()) + string(settings.CopiesYAML(c.Local.Copies))
+}
+
+// RestoreSettings reads what [StoredSettings] returned. Errors call it by name.
+func RestoreSettings(name, stored string) (settings.Config, error) {
+	layer, err := settings.ParseYAML(name, []byte(stored))
+	if err != nil {
+		return settings.Config{}, err
+	}
+	return settings.Restore(layer)
 }
 
 // Runs returns how many there are.
@@ -91,19 +115,22 @@ func (p *Plan) label(values []string) string {
 }
 
 // caption is a label for a legend, which has no room for the names of many variables.
-func (p *Plan) caption(values []string) string {
+func (p *Plan) caption(c *Combination) string {
 	const mostNamed = 2
-	if len(values) > mostNamed {
-		return strings.Join(values, " ")
+	switch {
+	case c.Label != "":
+		return c.Label
+	case len(c.Values) > mostNamed:
+		return strings.Join(c.Values, " ")
 	}
-	return p.label(values)
+	return p.label(c.Values)
 }
 
 // Command returns the shell command that trains the combination, to its full length in one go.
 func (c *Combination) Command() string {
 	flags := c.Flags
 	if len(c.Extensions) > 0 {
-		isTotal := func(flag settings.Assignment) bool { return Variable{Name: flag.Name}.key() == settings.TotalTimesteps }
+		isTotal := func(flag settings.Assignment) bool { return Variable{Name: flag.Name}.Key() == settings.TotalTimesteps }
 		flags = slices.DeleteFunc(slices.Clone(flags), isTotal)
 		flags = append(flags, settings.Assignment{Name: settings.TotalTimesteps, Value: fmt.Sprint(c.TotalTimesteps())})
 	}
@@ -232,11 +259,8 @@ func (p *Plan) restore() error {
 			return fmt.Errorf("combination %d has a bad name, or the wrong number of values", i+1)
 		}
 		taken[c.Name] = true
-		layer, err := settings.ParseYAML(c.Name, []byte(c.Settings))
-		if err != nil {
-			return err
-		}
-		c.config, err = settings.Restore(layer)
+		var err error
+		c.config, err = RestoreSettings(c.Name, c.Settings)
 		if err != nil {
 			return err
 		}

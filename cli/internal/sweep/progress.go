@@ -104,6 +104,9 @@ func checksums(paths map[string]string) map[string]uint32 {
 	return sums
 }
 
+// Evaluation returns the metrics of the final policy's evaluation, or nil until the run has finished.
+func (r *Run) Evaluation() protocol.Metrics { return r.evaluation }
+
 // finalReturn is the final policy's mean evaluation return, and NaN until the run has finished.
 func (r *Run) finalReturn() float64 { return r.evaluation.Get(protocol.TagEvalReturn) }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ppotui/ppotui/cli/internal/estimate"
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -32,7 +31,7 @@ func summarize(scores []float64) summary {
 	}
 	if n > 1 {
 		s.std = stat.StdDev(scores, nil)
-		margin := distuv.StudentsT{Sigma: 1, Nu: float64(n - 1)}.Quantile(0.975) * stat.StdErr(s.std, float64(n))
+		margin := estimate.MeanMargin(scores)
 		s.low, s.high = s.mean-margin, s.mean+margin
 	}
 	return s
@@ -138,14 +137,20 @@ func (p *Progress) BestReturn() float64 {
 // stats names the environments' statistics that any final evaluation has, as env/NAME.
 func (p *Progress) stats() (names []string) {
 	for i := range p.Runs {
-		for _, metric := range p.Runs[i].evaluation {
-			name := measureName(metric.Tag)
-			if strings.HasPrefix(name, StatPrefix) && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+		names = AppendStats(names, p.Runs[i].evaluation)
+	}
+	return names
+}
+
+// AppendStats adds the names of an evaluation's statistics to a sorted list.
+func AppendStats(names []string, evaluation protocol.Metrics) []string {
+	for _, metric := range evaluation {
+		name := measureName(metric.Tag)
+		at, known := slices.BinarySearch(names, name)
+		if !known && strings.HasPrefix(name, StatPrefix) {
+			names = slices.Insert(names, at, name)
 		}
 	}
-	slices.Sort(names)
 	return names
 }
 
@@ -158,7 +163,7 @@ func (p *Progress) runsOf(combination int) (runs []*Run) {
 }
 
 // score returns a run's figure by the plan's measure, or NaN.
-func (p *Progress) score(r *Run) float64 { return r.evaluation.Get(p.Plan.RankBy.tag()) }
+func (p *Progress) score(r *Run) float64 { return r.evaluation.Get(p.Plan.RankBy.Tag()) }
 
 func (p *Progress) row(combination int) row {
 	r := row{Combination: &p.Plan.Combinations[combination]}

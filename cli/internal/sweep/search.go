@@ -90,10 +90,10 @@ func (s *Search) Plan() (*Plan, error) {
 func (s *Search) checkAxes() error {
 	var fixed, varied []string
 	for _, a := range s.Flags.Values {
-		fixed = append(fixed, Variable{Name: a.Name}.key())
+		fixed = append(fixed, Variable{Name: a.Name}.Key())
 	}
 	for _, arg := range s.Flags.EnvArgs {
-		fixed = append(fixed, Variable{arg.Key, true}.key())
+		fixed = append(fixed, Variable{arg.Key, true}.Key())
 	}
 	if s.Seeds.list != nil && slices.Contains(fixed, seedSetting) {
 		return usage.Errorf("--seed says where a count of seeds starts, but --seeds lists them; leave it out")
@@ -101,14 +101,14 @@ func (s *Search) checkAxes() error {
 	for _, a := range s.Axes {
 		name := literal.Quote(a.Name)
 		switch {
-		case slices.Contains(varied, a.key()):
+		case slices.Contains(varied, a.Key()):
 			return usage.Errorf("%s is varied twice; list all of its values at once", name)
-		case slices.Contains(fixed, a.key()):
+		case slices.Contains(fixed, a.Key()):
 			return usage.Errorf("%s is both set and varied; leave one out", name)
 		case a.span != nil && s.Trials == 0:
 			return usage.Errorf("%s has a range, so add --trials with the number of combinations to draw", name)
 		}
-		varied = append(varied, a.key())
+		varied = append(varied, a.Key())
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (s *Search) checkAxes() error {
 // points returns the axes' values in each combination.
 func (s *Search) points() (points [][]string, err error) {
 	// A random search tries each trial on every environment, as their returns do not compare.
-	crossed := func(a Axis) bool { return s.Trials == 0 || a.key() == settings.Env && a.span == nil }
+	crossed := func(a Axis) bool { return s.Trials == 0 || a.Key() == settings.Env && a.span == nil }
 	runs := int64(s.Seeds.size()) * min(max(s.Trials, 1), MostRuns+1)
 	for _, a := range s.Axes {
 		if crossed(a) {
@@ -196,7 +196,7 @@ func (s *Search) combine(values []string) (Combination, error) {
 		config.Workers = 1
 	}
 
-	c := Combination{Settings: storedSettings(&config), config: config}
+	c := Combination{Settings: StoredSettings(&config), config: config}
 	if s.ConfigPath != "" {
 		c.Flags = append(c.Flags, settings.Assignment{Name: configFlag, Value: s.ConfigPath})
 	}

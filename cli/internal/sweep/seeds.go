@@ -83,6 +83,9 @@ func parseSeed(text string) (int64, error) {
 	return c.Seed, err
 }
 
+// SeedCount returns a count of seeds.
+func SeedCount(n int) Seeds { return Seeds{count: n} }
+
 // IsZero reports whether no seeds were asked for.
 func (s *Seeds) IsZero() bool { return s.count == 0 && s.list == nil }
 

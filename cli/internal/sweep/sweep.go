@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -20,6 +19,8 @@ type Sweep struct {
 	dir  *rundir.Dir
 	// Warning, if not empty, is what its user should know before it trains.
 	Warning string
+	// Patience is as in [child.Assignment].
+	Patience time.Duration
 
 	mu sync.Mutex
 	// runs are in the order of training: every combination gets a seed before any
@@ -43,31 +44,16 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 		return reopen(p, dir)
 	}
 
-	names := []string{planFile, recordFile, summaryFile, runsFile, rundir.TuningFile}
+	names := []string{recordFile, summaryFile, runsFile}
 	for _, c := range p.Combinations {
 		names = append(names, c.Name)
 	}
-	vacant := func() error {
-		for _, name := range names {
-			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return usage.Errorf("%s already holds %s, which a sweep would overwrite or mix with; choose another --run-dir",
-					dir, name)
-			}
-		}
-		return nil
-	}
-	if err := vacant(); err != nil {
+	locked, err := supervisor.Create(dir, names)
+	if err != nil {
 		return nil, err
 	}
-	locked, err := rundir.Create(dir)
-	if err != nil {
-		return nil, supervisor.ExplainLock(dir, err)
-	}
 	s := newSweep(p, locked)
-	err = vacant() // Another sweep may have come and gone.
-	if err == nil {
-		err = p.write(dir)
-	}
+	err = p.write(dir)
 	if err == nil {
 		err = s.keepSecrets()
 	}
@@ -155,7 +141,7 @@ func (s *Sweep) RankBy(m Measure) error {
 	// Results can be ranked where their environment cannot be made, as on a machine without its Python.
 	hasFigure := map[*Combination]bool{}
 	for _, r := range s.runs {
-		if isFinite(r.evaluation.Get(m.tag())) {
+		if isFinite(r.evaluation.Get(m.Tag())) {
 			hasFigure[r.Combination] = true
 		}
 	}

@@ -83,7 +83,7 @@ type column struct{ title, tag string }
 
 // otherFigures returns what helps to judge rows whose score is not the whole story.
 func (p *Progress) otherFigures(rows []row, stats []string) (columns []column) {
-	ranked := p.Plan.RankBy.tag()
+	ranked := p.Plan.RankBy.Tag()
 	wanted := []column{{"RETURN", protocol.TagEvalReturn}, {"SUCCESS", protocol.TagEvalSuccess}}
 	if ranked == protocol.TagEvalReturn && rows[0].variant != "" {
 		for _, name := range stats {
@@ -114,7 +114,7 @@ func arrange[T any](l layout, rank T, values, scores []T, seeds T) []T {
 func (p *Plan) columns(others []column, withSteps bool, l layout) []format.Column {
 	var values []format.Column
 	for _, v := range p.Variables {
-		if v.key() != settings.Env {
+		if v.Key() != settings.Env {
 			values = append(values, format.Column{Title: v.Name, Overflow: format.Wrap, Priority: 1})
 		}
 	}

@@ -88,7 +88,7 @@ func (s *Sweep) train(ctx context.Context, r *Run) {
 // trainToNextEnd trains a run to its present total of steps, or to extendTo unless that
 // is 0. It returns the run as it then stands.
 func (s *Sweep) trainToNextEnd(ctx context.Context, r *Run, extendTo int64) Run {
-	work := child.Assignment{Config: r.config(), Dir: r.Dir, ExtendTo: extendTo}
+	work := child.Assignment{Config: r.config(), Dir: r.Dir, ExtendTo: extendTo, Patience: s.Patience}
 	var warnings []string
 	err := s.dir.Verify()
 	if err == nil {

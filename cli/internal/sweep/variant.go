@@ -13,6 +13,11 @@ import (
 // and its reward weights do. Every other setting changes only the policy that earns it.
 var scoringSettings = []string{settings.Wrapper, settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
 
+// ChangesReturn reports whether returns fail to compare across a setting's values.
+func (v Variable) ChangesReturn() bool {
+	return slices.Contains(scoringSettings, v.Key()) || settings.IsRewardWeight(v.Name)
+}
+
 // conditions returns what a combination's return depends on within its
 // environment, apart from the policy. It goes by the resolved settings, since a
 // preset or init-from may bring any of them.
