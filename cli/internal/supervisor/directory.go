@@ -52,12 +52,22 @@ func Create(dir string, names []string) (*rundir.Dir, error) {
 	}
 	locked, err := rundir.Create(dir)
 	if err != nil {
-		return nil, ExplainLock(dir, err)
+		return nil, explainLock(dir, err)
 	}
 	if err := checkVacant(dir, names); err != nil { // Another study has come and gone.
 		locked.Close()
 		return nil, err
 	}
+	return locked, nil
+}
+
+// Open locks the directory of a study, and says at once which process has it.
+func Open(dir string) (*rundir.Dir, error) {
+	locked, err := rundir.Open(dir)
+	if err != nil {
+		return nil, explainLock(dir, err)
+	}
+	locked.Beat(false)
 	return locked, nil
 }
 
@@ -98,13 +108,13 @@ func Owner(run string) (dir string, found bool) {
 // since that makes instances of an environment that may allow only one.
 func CheckFree(dir string) error {
 	if rundir.IsStudy(dir) && IsLive(dir) {
-		return ExplainLock(dir, rundir.ErrInUse)
+		return explainLock(dir, rundir.ErrInUse)
 	}
 	return nil
 }
 
-// ExplainLock adds the way out to the error from locking a study's directory.
-func ExplainLock(dir string, err error) error {
+// explainLock adds the way out to the error from locking a study's directory.
+func explainLock(dir string, err error) error {
 	if !errors.Is(err, rundir.ErrInUse) {
 		return err
 	}

@@ -105,9 +105,9 @@ func Open(dir string) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	locked, err := rundir.Open(dir)
+	locked, err := supervisor.Open(dir)
 	if err != nil {
-		return nil, supervisor.ExplainLock(dir, err)
+		return nil, err
 	}
 	s := newSweep(p, locked)
 	s.storeFiles()

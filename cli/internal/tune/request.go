@@ -151,33 +151,33 @@ func overlaps(chosen, axis string) bool {
 	return sets(axis, chosen) || chosen == settings.BatchSize && (axis == numSteps || axis == settings.MinibatchSize)
 }
 
-// checkAxes refuses a value that no trial could have, in the axes from an index on. Of a range, it tries the middle.
+// checkAxes refuses a listed value or a range that no trial could have, in the axes from an index on.
 func (p *Plan) checkAxes(from int) error {
 	rng := rand.New(rand.NewPCG(0, 0))
 	for i := from; i < len(p.axes); i++ {
-		levels := max(p.axes[i].Levels(), 1)
-		for level := range levels {
-			var values []string
-			var err error
-			for range mostDraws {
-				point := p.space.Uniform(rng)
-				if p.axes[i].Levels() > 0 {
-					point[i] = (float64(level) + 0.5) / float64(levels)
-				}
-				values, err = p.valuesAt(point)
-				if err == nil {
-					break
-				}
-			}
-			if err != nil && values != nil {
-				return fmt.Errorf("with %s=%s: %w", p.axes[i].Name, values[i], err)
-			}
-			if err != nil {
+		for level := range max(p.axes[i].Levels(), 1) {
+			if err := p.checkLevel(rng, i, level); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// checkLevel looks for a point that can train, with an axis at one of its levels if it has any.
+func (p *Plan) checkLevel(rng *rand.Rand, axis, level int) (err error) {
+	var values []string
+	for range mostDraws {
+		point := p.space.Uniform(rng)
+		if levels := p.axes[axis].Levels(); levels > 0 {
+			point[axis] = (float64(level) + 0.5) / float64(levels)
+		}
+		values, err = p.valuesAt(point)
+		if err == nil || values == nil { // Without values, a range has given a number of the wrong kind.
+			return err
+		}
+	}
+	return fmt.Errorf("with %s=%s: %w", p.axes[axis].Name, values[axis], err)
 }
 
 // preview lists the space, in the form of --vary.

@@ -73,9 +73,9 @@ func Open(typed string) (*Tuning, error) {
 	case !rundir.IsTuning(dir):
 		return nil, usage.Errorf("there is no tuning at %s; check the path, or start one with ppotui tune --env ID", typed)
 	}
-	locked, err := rundir.Open(dir)
+	locked, err := supervisor.Open(dir)
 	if err != nil {
-		return nil, supervisor.ExplainLock(dir, err)
+		return nil, err
 	}
 	stored, err := Read(dir)
 	if err != nil {
