@@ -104,6 +104,28 @@ func (s *terminal) foreground() int {
 
 const braille = `[\x{2801}-\x{28ff}]`
 
+func TestASweepOutlivesItsTerminal(t *testing.T) {
+	sandbox(t)
+	t.Cleanup(func() { _ = exec.Command(binary, "ctl", "many", "stop").Run() })
+	s := newTerminal(t, 100, 30)
+	s.enter("ppotui sweep " + small + "--total-timesteps 1B --vary lr=1e-4,3e-4 --seeds 1 --jobs 1 --run-dir many")
+	s.shows("● training", "1 running", "lr=0.0001 ×1", braille)
+	viewer := s.foreground()
+	s.tmux("kill-server")
+	awaitDeath(t, viewer)
+
+	s = newTerminal(t, 100, 30)
+	s.enter("ppotui attach")
+	s.shows("sweep +● training", braille)
+	s.press("d")
+	s.shows("detached; it is training", "ppotui ctl many stop")
+	s.enter("ppotui attach many")
+	s.shows("d detach")
+	s.press("q", "y")
+	s.shows(`0 of 2 runs finished(?s).*ppotui sweep many +# go on`)
+	s.isUsable()
+}
+
 func TestTheKeysInARealTerminal(t *testing.T) {
 	sandbox(t)
 	s := newTerminal(t, 80, 24)

@@ -53,6 +53,11 @@ func (t *Tuning) trainTrials(ctx context.Context, jobs, earlier int) error {
 		if err != nil || limit <= 0 {
 			return err
 		}
+		// A trial has to be on record before it has a directory, or a later pass might give that to another.
+		if err := t.store(); err != nil {
+			t.change(func(p *Progress) { p.Trials[trial.Number-1].State = sweep.Stopped })
+			return err
+		}
 		t.trainTrial(ctx, trial, limit)
 	}
 	return nil

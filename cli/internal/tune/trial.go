@@ -54,17 +54,13 @@ func (t *Tuning) trainTrial(ctx context.Context, trial Trial, limit time.Duratio
 		})
 	}
 
-	// A trial has to be on record before it has a directory, or a later pass might give that to another.
-	err := t.store()
-	work := child.Assignment{Dir: t.trialDir(trial.Number), Patience: stopPatience}
-	if err == nil {
-		work.Config, err = plan.runConfig(trial.Values)
-	}
 	var evaluation protocol.Metrics
+	config, err := plan.runConfig(trial.Values)
 	if err == nil {
-		work.Config.Seed = trial.Seed
+		config.Seed = trial.Seed
+		work := child.Assignment{Config: config, Dir: t.trialDir(trial.Number), Patience: stopPatience}
 		_, err = work.Train(trialCtx, onUpdate)
-		evaluation = run.EvaluationAt(work.Dir, work.Config.LastStep())
+		evaluation = run.EvaluationAt(work.Dir, config.LastStep())
 	}
 	t.change(func(p *Progress) {
 		own := &p.Trials[trial.Number-1]

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -178,8 +179,9 @@ func (t *Tuning) Extend(budget time.Duration) error {
 // Train goes on with the tuning until it is done, and then stores the results.
 // Cancelling ctx, or [supervisor.Stop], saves and stops it. It may be called once.
 func (t *Tuning) Train(ctx context.Context, jobs int) error {
-	if t.Progress().Phase == Done {
-		return t.storeResults()
+	_, missing := os.Stat(filepath.Join(t.Dir(), bestFile))
+	if first := t.Progress(); first.Phase == Done && !first.Training && missing == nil {
+		return nil // The user may have edited the results since.
 	}
 	t.change(func(p *Progress) {
 		p.Training = true
