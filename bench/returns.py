@@ -24,7 +24,7 @@ FIVE_SEEDS = "--seeds 9001-9005"
 TEN_SEEDS = "--seeds 9001-9010"
 EVALUATION = "--num-eval-runs 100 --eval-interval off"
 
-# The page has the sources of both: the best published returns at 1M steps.
+# Tianshou's best test returns of SAC within 1M steps.
 SAC = {
     "Hopper-v5": 3542,
     "Walker2d-v5": 5007,
@@ -32,6 +32,7 @@ SAC = {
     "Ant-v5": 5850,
     "Humanoid-v5": 5489,
 }
+# The best published returns of PPO at 1M steps; the page has the sources.
 PPO = {
     "Hopper-v5": 2610,
     "Walker2d-v5": 3590,
@@ -51,6 +52,7 @@ PPO = {
 ROBOTS = list(SAC)
 SMALL_TASKS = [task for task in PPO if task not in ROBOTS] + ["MountainCarContinuous-v0"]
 BOTH_PRESETS = "--vary preset=tuned,cleanrl --total-timesteps 1M"
+TEAM = f"{FIVE_SEEDS} --num-eval-runs 500"
 WITHOUT_VELOCITY = "--vary env=CartPoleNoVel-v1,PendulumNoVel-v1"
 
 
@@ -98,10 +100,10 @@ STUDIES = {
     ),
     "teams": Study(
         {
-            "signal": f"--env Signal-v0 {FIVE_SEEDS}",
-            "signal-mute": f"--env Signal-v0 --env-arg message_length=0 {FIVE_SEEDS}",
-            "landmarks": f"--env Landmarks-v0 {FIVE_SEEDS}",
-            "landmarks-pixels": f"--env Landmarks-v0 --env-arg obs=pixels {FIVE_SEEDS}",
+            "signal": f"--env Signal-v0 {TEAM}",
+            "signal-mute": f"--env Signal-v0 --env-arg message_length=0 {TEAM}",
+            "landmarks": f"--env Landmarks-v0 {TEAM}",
+            "landmarks-pixels": f"--env Landmarks-v0 --env-arg obs=pixels {TEAM}",
         },
         ". --metric return --metric env/success_rate",
     ),

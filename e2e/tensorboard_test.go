@@ -206,7 +206,7 @@ func TestRollingBackFromACollapse(t *testing.T) {
 	}
 }
 
-func TestWatchReadsOtherTrainersLogs(t *testing.T) {
+func TestWatchAndReportReadOtherTrainersLogs(t *testing.T) {
 	sandbox(t)
 	python(t, "write_peer_logs.py", "logs")
 	train(t, "--env CartPole-v1 --total-timesteps 2048 --run-dir logs/ours")
@@ -215,6 +215,13 @@ func TestWatchReadsOtherTrainersLogs(t *testing.T) {
 	for _, want := range wants {
 		if !regexp.MustCompile(want).MatchString(frame) {
 			t.Errorf("%q is missing from\n%s", want, frame)
+		}
+	}
+
+	tables := ppotui(t, "report logs --out paper")
+	for _, want := range []string{`last tenth of training`, `cleanrl +1 +1k +4321\b`, `sb3/PPO +1 +1\.02k +\d`} {
+		if !regexp.MustCompile(want).MatchString(tables) {
+			t.Errorf("%q is missing from\n%s", want, tables)
 		}
 	}
 

@@ -92,7 +92,7 @@ func (f *Figure) layOut(t *typesetter) layout {
 		if i%columns == 0 || panel.YLabel != f.Panels[i-1].YLabel {
 			p.Y.Label.Text = t.wrap(panel.YLabel, labelSize, panelHeight-axisRoom)
 		}
-		if i+columns >= len(f.Panels) {
+		if i/columns == (len(f.Panels)-1)/columns {
 			p.X.Label.Text = "Steps"
 		}
 		l.plots[i/columns][i%columns] = p
@@ -124,8 +124,9 @@ func drawPlot(p *plot.Plot, canvas draw.Canvas) {
 	data := p.DataCanvas(canvas)
 	x := min(data.Center().X, canvas.Max.X-style.Width(title)/2)
 	if title != "" {
-		canvas.FillText(style, vg.Point{X: x, Y: canvas.Max.Y + style.FontExtents().Descent}, title)
-		canvas.Max.Y -= style.Height(title) + p.Title.Padding
+		room := style.Height(title) + p.Title.Padding
+		canvas.FillText(style, vg.Point{X: x, Y: data.Max.Y + room + style.FontExtents().Descent}, title)
+		canvas.Max.Y -= room
 	}
 	p.Title.Text = ""
 	p.Draw(canvas)

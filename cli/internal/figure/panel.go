@@ -63,7 +63,7 @@ func (panel *Panel) DataRange() (xmin, xmax, ymin, ymax float64) {
 	return 0, 1.03 * xmax, ymin - padding, ymax + padding
 }
 
-// Plot implements [plot.Plotter]. No band covers a line, and no line a dot.
+// Plot implements [plot.Plotter]. No band covers a line, and no line a dot. The first curve is on top.
 func (panel *Panel) Plot(canvas draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&canvas)
 	a := area{canvas, x, y}
@@ -76,10 +76,10 @@ func (panel *Panel) Plot(canvas draw.Canvas, p *plot.Plot) {
 	for _, reference := range panel.References {
 		a.drawLevel(referenceStyle(reference.Style), reference.Value)
 	}
-	for _, curve := range panel.Curves {
+	for _, curve := range slices.Backward(panel.Curves) {
 		a.drawLine(curve)
 	}
-	for _, curve := range panel.Curves {
+	for _, curve := range slices.Backward(panel.Curves) {
 		if curve.Evaluation != nil {
 			drawDot(canvas, curveStyle(curve.Style).Color, a.at(curve.Evaluation.Step, curve.Evaluation.Value))
 		}

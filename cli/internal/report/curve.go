@@ -117,5 +117,5 @@ func meanValue(points []tfevents.Point) float64 {
 }
 
 func usable(points []tfevents.Point) []tfevents.Point {
-	return filter(points, func(p tfevents.Point) bool { return isUsable(p.Value) && p.Step >= 0 })
+	return filter(points, func(p tfevents.Point) bool { return isUsable(p.Value) })
 }

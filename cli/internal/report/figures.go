@@ -58,7 +58,7 @@ func (s styles) of(name string) int {
 
 func (a *analysis) panel(t *taskResults, variants, references styles, notes *notes) figure.Panel {
 	panel := figure.Panel{Title: t.name, YLabel: a.metric.String()}
-	if t.name == unknownTask && len(a.tasks) == 1 {
+	if a.namesNoTask() {
 		panel.Title = ""
 	}
 	if panel.YLabel == returnName {

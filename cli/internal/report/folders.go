@@ -47,6 +47,9 @@ var plainFolders = []string{
 	".", "..", "runs", "logs", "log", "tb", "tb_logs", "tensorboard", "tensorboard_logs", "lightning_logs", "summaries",
 }
 
+// evaluationFolders are where TensorFlow's users log evaluations, under the same tags as training.
+var evaluationFolders = []string{"eval", "test", "val", "validation"}
+
 // sizeWords are followed by a hyperparameter, and not by a seed. So are the names of ppotui's settings.
 var sizeWords = []string{
 	"bs", "batch", "size", "envs", "steps", "epochs", "layers", "units", "width", "depth", "dim", "len", "horizon",
@@ -68,6 +71,11 @@ func nameByFolders(runs []*run, pattern *regexp.Regexp, notes *notes) {
 		task, folders := cutTask(foldersOf(r.location), pattern)
 		r.task = task
 		if r.givenName != "" {
+			// A run's writer of evaluations is not one more seed beside its writer of training.
+			last := filepath.Base(r.dir)
+			if slices.Contains(evaluationFolders, last) && runsUnder[filepath.Dir(r.dir)] > 1 {
+				r.variant = r.givenName + "/" + last
+			}
 			continue
 		}
 		shared := len(filter(lineage(r.dir), func(dir string) bool { return runsUnder[dir] > 1 }))

@@ -25,7 +25,7 @@ func groupRuns(runs []*run, pattern *regexp.Regexp, notes *notes) (tasks []task)
 	nameByFolders(filter(runs, func(r *run) bool { return r.own == nil }), pattern, notes)
 	for _, r := range runs {
 		r.task = clean(r.task)
-		r.variant = cmp.Or(r.givenName, clean(r.variant))
+		r.variant = cmp.Or(clean(r.variant), r.givenName)
 	}
 	adoptTaskless(runs, notes)
 

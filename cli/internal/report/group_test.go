@@ -42,6 +42,7 @@ func TestOtherTrainersLogsAreGroupedByTheirFolders(t *testing.T) {
 		{dirs: "-a_ _b-", want: "-a_ x1; _b- x1"},
 		{dirs: "Ant-v4/a_1 b_1", want: "Ant-v4: a x1; Ant-v4: b x1", note: "Taken for runs of Ant-v4"},
 		{dirs: "x/a x/b y=1/c y=1/d", sources: "logs n=2=logs/x logs/y=1", want: "c x1; d x1; n=2 x2"},
+		{dirs: "1/train 1/eval 2/train 2/eval", sources: "A=logs", want: "A/eval x2; A x2"},
 		{dirs: "red blue green", sources: "A=logs/*re* logs/blue logs/blue/", want: "A x2; blue x1"},
 	} {
 		t.Run(test.dirs, func(t *testing.T) {

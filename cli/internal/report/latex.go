@@ -48,7 +48,7 @@ func (r *Report) latex() []byte {
 	return []byte(b.String())
 }
 
-func (t *table) latexColumns() (spec string) {
+func (t table) latexColumns() (spec string) {
 	for i := range t.titles {
 		isLong := func(row []string) bool { return len([]rune(row[i])) > longestUnwrapped }
 		switch {
@@ -63,7 +63,7 @@ func (t *table) latexColumns() (spec string) {
 	return spec
 }
 
-func (t *table) latexRow(row []string) string {
+func (t table) latexRow(row []string) string {
 	cells := make([]string, len(row))
 	for i, cell := range row {
 		if i < t.nameColumns {

@@ -34,7 +34,7 @@ func (r *Report) markdown() []byte {
 	return []byte(joinWords("\n", append(blocks, list.String())...))
 }
 
-func (t *table) markdownRow(cells []string) string {
+func (t table) markdownRow(cells []string) string {
 	var b strings.Builder
 	for i, cell := range cells {
 		if i < t.nameColumns {

@@ -27,7 +27,7 @@ func TestNamesStayText(t *testing.T) {
 		r := newReport(t, Options{Sources: []string{test.name + "=" + dir}})
 		for text, want := range map[string]string{
 			string(r.markdown()):         "| " + test.markdown + " |",
-			string(r.latex()):            "& " + test.latex + " &",
+			string(r.latex()):            "\n" + test.latex + " &",
 			string(r.csvFiles()[0].data): "," + test.csv + ",",
 		} {
 			if !strings.Contains(text, want) {

@@ -91,7 +91,9 @@ func readRun(l location, metrics []Metric, notes *notes) *run {
 		notes.add("A later event file replaces most of a curve; if they are separate runs, give each a folder", l.dir)
 	}
 	r := &run{location: l, tags: slices.Sorted(maps.Keys(scalars.Curves)), curves: scalars.Curves}
-	for _, points := range r.curves {
+	for tag, points := range r.curves {
+		points = slices.DeleteFunc(points, func(p tfevents.Point) bool { return p.Step < 0 })
+		r.curves[tag] = points
 		if len(points) > 0 {
 			r.lastStep = max(r.lastStep, points[len(points)-1].Step)
 		}

@@ -103,9 +103,10 @@ func nameTasks(all []described, pattern *regexp.Regexp, notes *notes) {
 		d.task = envName(&d.own.config, pattern)
 	}
 	for _, alike := range groupBy(all, byTaskAndGivenName) {
-		conditions := filter(differing(alike), key.isCondition)
-		for _, d := range alike {
-			d.task = joinWords(" ", d.task, d.describe(conditions, alike))
+		for _, k := range filter(differing(alike), key.isCondition) {
+			for i, word := range describe(k, alike) {
+				alike[i].task = joinWords(" ", alike[i].task, word)
+			}
 		}
 	}
 	for _, alike := range groupBy(all, func(d described) string { return d.task }) {
@@ -193,30 +194,33 @@ func isSwept(k key, runs []described) bool {
 
 // nameBy adds the values of some keys to the names of some runs' variants.
 func nameBy(keys []key, runs []described) {
-	for _, d := range runs {
-		d.variant = joinWords(" ", d.variant, d.describe(keys, runs))
+	for _, k := range keys {
+		for i, word := range describe(k, runs) {
+			runs[i].variant = joinWords(" ", runs[i].variant, word)
+		}
 	}
 }
 
-// describe writes the run's values of some keys as NAME=VALUE, and a preset as its name alone.
-// A value is shortened, unless it could then be taken for that of one of the others.
-func (d described) describe(keys []key, others []described) string {
-	var words []string
-	for _, k := range keys {
-		value, isSet := d.values[k]
-		short := shorten(value)
-		isConfusable := func(other described) bool { return other.values[k] != value && shorten(other.values[k]) == short }
-		if !slices.ContainsFunc(others, isConfusable) {
-			value = short
-		}
+// describe writes each run's value of a key as NAME=VALUE, and a preset as its name alone.
+// The values are shortened, unless two would then look the same.
+func describe(k key, runs []described) []string {
+	whole := func(d described) string { return d.values[k] }
+	short := func(d described) string { return shorten(d.values[k]) }
+	value := short
+	if len(groupBy(runs, short)) < len(groupBy(runs, whole)) {
+		value = whole
+	}
+	words := make([]string, len(runs))
+	for i, d := range runs {
+		_, isSet := d.values[k]
 		switch {
 		case k == preset:
-			words = append(words, value)
+			words[i] = value(d)
 		case isSet:
-			words = append(words, k.name+"="+cmp.Or(value, "none"))
+			words[i] = k.name + "=" + cmp.Or(value(d), "none")
 		}
 	}
-	return strings.Join(words, " ")
+	return words
 }
 
 func shorten(value string) string {

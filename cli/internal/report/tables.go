@@ -25,9 +25,24 @@ type table struct {
 // tables returns all that have rows.
 func (r *Report) tables() (tables []table) {
 	for _, a := range r.analyses {
-		tables = append(tables, a.scoreTable(), a.overallTable(), a.comparisonTable())
+		if a.namesNoTask() {
+			tables = append(tables, a.scoreTable().withoutTask(), a.comparisonTable().withoutTask())
+		} else {
+			tables = append(tables, a.scoreTable(), a.overallTable(), a.comparisonTable())
+		}
 	}
 	return filter(tables, func(t table) bool { return len(t.rows) > 0 })
+}
+
+func (a *analysis) namesNoTask() bool { return len(a.tasks) == 1 && a.tasks[0].name == unknownTask }
+
+// withoutTask returns the table without its first column.
+func (t table) withoutTask() table {
+	rest := table{caption: t.caption, titles: t.titles[1:], nameColumns: t.nameColumns - 1}
+	for _, row := range t.rows {
+		rest.rows = append(rest.rows, row[1:])
+	}
+	return rest
 }
 
 // Text returns the tables for a terminal of some width, or in full if that is 0.
