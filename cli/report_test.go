@@ -35,7 +35,8 @@ func TestAReportAgreesWithItsSweepAndRepeatsItself(t *testing.T) {
 			t.Errorf("%q is missing from\n%s", want, printed)
 		}
 	}
-	if got, want := csvColumn(t, "paper/scores.csv", "mean"), csvColumn(t, "s/summary.csv", "mean"); !slices.Equal(got, want) {
+	got, want := csvColumn(t, "paper/scores.csv", "mean"), csvColumn(t, "s/summary.csv", "mean")
+	if !slices.Equal(got, want) {
 		t.Errorf("the report's means are %v, and the sweep's %v", got, want)
 	}
 

@@ -26,8 +26,9 @@ func logCurve(t *testing.T, dir, tag string, values ...float64) {
 	path := filepath.Join(dir, "events.out.tfevents.1700000000.node-7.42.0")
 	data, _ := os.ReadFile(path)
 	for i, value := range values {
+		event := tfevents.Summary(time.Unix(1, 0), int64(10*(i+1)), tfevents.Scalar(tag, value))
 		var err error
-		data, err = tfevents.AppendRecord(data, tfevents.Summary(time.Unix(1, 0), int64(10*(i+1)), tfevents.Scalar(tag, value)))
+		data, err = tfevents.AppendRecord(data, event)
 		testenv.Must(t, err)
 	}
 	writeFile(t, path, data)

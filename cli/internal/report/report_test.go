@@ -41,7 +41,8 @@ func TestAllRunsGetOneKindOfScore(t *testing.T) {
 	logCurve(t, "early", "eval/mean_reward", 50)
 
 	r := newReport(t, Options{Sources: []string{"ours", "sb3"}})
-	wantRows(t, r, "in the final evaluation", "| ppotui | 2 of 3 | 1.28k | 200.0 [100.0, 300.0] |", "| sb3 | 1 | 20 | 60.0 |")
+	wantRows(t, r, "in the final evaluation",
+		"| ppotui | 2 of 3 | 1.28k | 200.0 [100.0, 300.0] |", "| sb3 | 1 | 20 | 60.0 |")
 	wantNotes(t, r.Notes(), "Taken for runs of", "has not finished: ours/3", "unequal numbers of steps")
 
 	r = newReport(t, Options{Sources: []string{"ours", "sb3", "early"}})
