@@ -1,6 +1,10 @@
 package gym
 
-import "github.com/ppotui/ppotui/envs/task"
+import (
+	"slices"
+
+	"github.com/ppotui/ppotui/envs/task"
+)
 
 // The variants of an environment that is an Atari game, whatever its id.
 const (
@@ -12,6 +16,13 @@ const (
 
 // IsGame reports whether an environment's variant is an Atari game's.
 func IsGame(variant string) bool { return variant == ScreenGame || variant == RAMGame }
+
+// MayNameGame reports whether an id may be one of ALE's, which only Python can tell for sure.
+// Gymnasium's own ids may be too, but take none of the [GameOptions].
+func MayNameGame(id string) bool {
+	reference := ReferenceOf(id)
+	return Runs(id) && (reference.Place() == "" || reference.Module == "ale_py")
+}
 
 // Game describes an Atari game, as its wrappers leave it.
 type Game struct {
@@ -29,6 +40,12 @@ type Game struct {
 var GameOptions = []string{
 	"preprocess", "obs_type", "frameskip",
 	"noop_max", "auto_fire", "frame_skip", "screen_size", "frame_stack", "episodic_life",
+}
+
+// KeepsScoresComparable reports whether an argument is one that presets choose for a game, and
+// that changes how its policy sees and learns, but not how it is scored.
+func KeepsScoresComparable(id, key string) bool {
+	return MayNameGame(id) && slices.Contains([]string{"preprocess", "screen_size", "frame_stack", "episodic_life"}, key)
 }
 
 // Variant returns [ScreenGame], [RAMGame], or "" for any other environment.

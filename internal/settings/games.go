@@ -33,6 +33,12 @@ func gameChanges(name string, spec envs.Spec) string {
 	return changes
 }
 
+// gameInfo is what the settings need to know of a game.
+type gameInfo struct {
+	gym.Game
+	hasScreen bool
+}
+
 // gameOf returns nil unless an environment is an Atari game. The environment may be closed.
 func gameOf(env envs.Env) *gameInfo {
 	described, ok := env.(interface{ Game() *gym.Game })
@@ -40,11 +46,6 @@ func gameOf(env envs.Env) *gameInfo {
 		return nil
 	}
 	return &gameInfo{Game: *described.Game(), hasScreen: env.Spec().Variant == gym.ScreenGame}
-}
-
-type gameInfo struct {
-	gym.Game
-	hasScreen bool
 }
 
 // hasNewWrappers reports whether the wrappers that count are the user's, and not a stored run's.

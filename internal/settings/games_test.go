@@ -73,6 +73,20 @@ func TestOnlyANewRunGetsItsPresetsPreprocessing(t *testing.T) {
 	}
 }
 
+func TestAPolicyTakesItsPreprocessingToAnotherGame(t *testing.T) {
+	for _, tt := range []struct{ from, to, want string }{
+		{"gym:ALE/Pong-v5", "gym:ale_py:Pong-v4", "frame_stack=4"},
+		{"gym:ALE/Pong-v5", "gym:mine:Pong", ""},
+		{"gym:mine:Pong", "gym:ALE/Pong-v5", ""},
+	} {
+		c := Config{Env: tt.from, EnvArgs: []envs.Arg{{Key: "frame_stack", Value: "4"}, {Key: "mode", Value: "1"}}}
+		c.SwitchEnv(tt.to)
+		if got := c.EnvArgsText(); got != tt.want {
+			t.Errorf("%+v: got %q", tt, got)
+		}
+	}
+}
+
 // scriptedGame is an environment that only describes itself.
 type scriptedGame struct {
 	envs.Env

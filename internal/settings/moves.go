@@ -119,19 +119,23 @@ func (c *Config) moveEnv(id string) {
 
 // SwitchEnv has a stored run's policy play in the environment that a user names. Its own, even
 // in a file that has moved, keeps its arguments. Another in Python keeps only the wrappers,
-// since they shape what the policy sees.
+// since they shape what the policy sees, and so does an Atari game's preprocessing.
 func (c *Config) SwitchEnv(id string) {
 	c.moveEnv(id)
 	id = AbsoluteEnv(id)
 	if id == c.Env {
 		return
 	}
+	areGames := gym.MayNameGame(c.Env) && gym.MayNameGame(id)
 	c.Env = id
 	c.RewardWeights = nil
 	if !gym.Runs(id) {
 		c.Wrappers = nil
 	}
 	c.EnvArgs = slices.DeleteFunc(slices.Clone(c.EnvArgs), func(arg envs.Arg) bool {
-		return len(c.Wrappers) == 0 || ArgName(arg.Key) != gym.ModuleDirArg
+		name := ArgName(arg.Key)
+		findsWrappers := len(c.Wrappers) > 0 && name == gym.ModuleDirArg
+		preprocesses := areGames && slices.Contains(gym.GameOptions, name)
+		return !findsWrappers && !preprocesses
 	})
 }

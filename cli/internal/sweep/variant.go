@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
 )
@@ -30,7 +31,10 @@ func (p *Plan) conditions(c *Combination) map[Variable]string {
 		conditions[Variable{Name: weight.Name}] = weight.Get(&c.config)
 	}
 	for _, arg := range c.config.EnvArgs {
-		conditions[Variable{Name: settings.ArgName(arg.Key), EnvArg: true}] = arg.Value
+		name := settings.ArgName(arg.Key)
+		if !gym.KeepsScoresComparable(c.config.Env, name) {
+			conditions[Variable{Name: name, EnvArg: true}] = arg.Value
+		}
 	}
 	for i, v := range p.Variables {
 		if v.EnvArg && c.config.EnvArg(v.Name) == secret.Hidden { // Its stand-in has a number.
