@@ -45,6 +45,8 @@ def linear(x: torch.Tensor, tensors: Tensors) -> torch.Tensor:
 def vectors(tensors: Tensors, steps: list[Step], use_last_step: bool) -> torch.Tensor:
     x = torch.tensor([step["obs"] for step in steps], dtype=torch.float64)
     if norm := under("obs_norm.", tensors):
+        if "squash" in norm:
+            x = x / (1 + x.abs())
         std = (norm["var"] + norm.get("epsilon", 1e-8)).sqrt()
         x = ((x - norm["mean"]) / std).clamp(-10, 10)
     if use_last_step:

@@ -29,6 +29,7 @@ type Config struct {
 	Workers                           int // 0 for one a core
 	Async                             bool
 	NormObs, NormReward, ClipActions  bool
+	SquashObs                         bool
 	ClipReward                        float64 // 0 for no bound
 	ScaleActions, ActionMasks, FitObs bool
 	CriticObs                         string // auto, off, or keys separated by commas

@@ -10,7 +10,9 @@ import (
 var (
 	// A config that has none of the first group is older than all of it.
 	settingsAddedTogether = []string{scaleActions, actionMasks, fitObs, oneInstance}
-	settingsAddedLater    = []string{criticObs, "critic-hidden", "desired-kl", "optimizer", "adam-beta2", "bounds-coef"}
+	settingsAddedLater    = []string{
+		criticObs, "critic-hidden", "desired-kl", "optimizer", "adam-beta2", "bounds-coef", squashObs,
+	}
 )
 
 // AsStored returns the layer of a config that a run wrote, with the values that a

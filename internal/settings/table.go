@@ -18,6 +18,7 @@ const (
 	scaleActions   = "scale-actions"
 	actionMasks    = "action-masks"
 	fitObs         = "fit-obs"
+	squashObs      = "squash-obs"
 	criticObs      = "critic-obs"
 	oneInstance    = "one-instance"
 
@@ -80,6 +81,9 @@ var groups = []Group{
 		{"norm-obs", nil, Fixed,
 			"Normalise observations by their running mean and deviation",
 			boolean(func(c *Config) *bool { return &c.NormObs })},
+		{squashObs, nil, Fixed,
+			"Have norm-obs take the softsign of each value, x/(1+abs(x)), which suits distances such as a lidar's",
+			boolean(func(c *Config) *bool { return &c.SquashObs })},
 		{"norm-reward", nil, Fixed,
 			"Divide rewards by the running deviation of the discounted return",
 			boolean(func(c *Config) *bool { return &c.NormReward })},

@@ -27,6 +27,8 @@ type Normalizer struct {
 	invStd    []float64
 	// epsilons is nil, unless some elements have an epsilon of their own.
 	epsilons []float64
+	// Squashes says that each value goes through [softsign] first. Mean and Var are of the result.
+	Squashes bool
 }
 
 // NewNormalizer returns a normaliser that has seen nothing.
@@ -66,14 +68,20 @@ func (n *Normalizer) refresh() {
 func (n *Normalizer) clone() *Normalizer {
 	return &Normalizer{
 		Mean: slices.Clone(n.Mean), Var: slices.Clone(n.Var), Count: n.Count,
-		invStd: slices.Clone(n.invStd), epsilons: slices.Clone(n.epsilons),
+		invStd: slices.Clone(n.invStd), epsilons: slices.Clone(n.epsilons), Squashes: n.Squashes,
 	}
 }
+
+// softsign takes any number to between −1 and 1. Distances keep their detail where they are short.
+func softsign(x float64) float64 { return x / (1 + math.Abs(x)) }
 
 // Normalize writes (x − mean)/std, clipped. x is a part of the vector, which starts at element first.
 func (n *Normalizer) Normalize(dst []float32, x []float64, first int) {
 	mean, invStd := n.Mean[first:][:len(x)], n.invStd[first:][:len(x)]
 	for i, value := range x {
+		if n.Squashes {
+			value = softsign(value)
+		}
 		dst[i] = Bound((value - mean[i]) * invStd[i])
 	}
 }
@@ -119,6 +127,9 @@ func (n *Normalizer) Observe(m *Moments, x []float64) {
 	m.all[0]++
 	mean, sum, squares := n.Mean[:len(x)], m.sum[:len(x)], m.squares[:len(x)]
 	for i, value := range x {
+		if n.Squashes {
+			value = softsign(value)
+		}
 		deviation := value - mean[i]
 		sum[i] += deviation
 		squares[i] += deviation * deviation
@@ -158,6 +169,10 @@ func (n *Normalizer) State(tape *checkpoint.Tape, name string) {
 	checkpoint.Tensor(tape, name+".mean", n.Mean, len(n.Mean))
 	checkpoint.Tensor(tape, name+".var", n.Var, len(n.Var))
 	checkpoint.Scalar(tape, name+".count", &n.Count)
+	if n.Squashes { // The settings say so too. This is for scripts that read only the tensors.
+		squash := 1.0
+		checkpoint.Scalar(tape, name+".squash", &squash)
+	}
 	switch {
 	case tape.Lacks(name + ".epsilon"):
 		n.epsilons = nil

@@ -56,3 +56,21 @@ func TestValuesInTinyUnitsAreNormalisedByTheirBounds(t *testing.T) {
 		t.Errorf("got %v, want only the second to be 1", got)
 	}
 }
+
+func TestASquashingNormalizerLearnsAndScalesTheSoftsign(t *testing.T) {
+	n := NewNormalizer(1)
+	n.Squashes = true
+	m := NewMoments(1)
+	for range 1000 {
+		n.Observe(&m, []float64{-1}) // It becomes −0.5.
+		n.Observe(&m, []float64{9})  // It becomes 0.9.
+	}
+	n.Merge(&m)
+	out := make([]float32, 1)
+	for x, want := range map[float64]float64{-1: -1, 0.25: 0, 9: 1, 1e300: 0.8 / 0.7} {
+		n.clone().Normalize(out, []float64{x}, 0)
+		if math.Abs(float64(out[0])-want) > 1e-5 {
+			t.Errorf("%v gives %v, want %v", x, out[0], want)
+		}
+	}
+}

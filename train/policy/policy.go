@@ -73,6 +73,7 @@ func New(c settings.Config, spec envs.Spec, dev device.Device) *Policy {
 		m := &Member{Net: model.NewNetwork(Shape(&c, spec), dev)}
 		if c.NormObs && spec.Observation.Size > 0 {
 			m.ObsNorm = NewNormalizer(spec.Observation.Size)
+			m.ObsNorm.Squashes = c.SquashObs
 			if layout := spec.Observation.Layout; layout != nil {
 				m.ObsNorm.fitNarrow(layout.Narrow)
 			}

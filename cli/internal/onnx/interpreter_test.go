@@ -196,13 +196,14 @@ func operateOnElements(t *testing.T, operator string, in []tensor) tensor {
 		"Mul": func(a, b float64) float64 { return a * b },
 		"Div": func(a, b float64) float64 { return a / b },
 		"Max": math.Max, "Min": math.Min,
-		"Equal":   func(a, b float64) float64 { return map[bool]float64{true: 1}[a == b] },
-		"Clip":    func(a, low float64) float64 { return min(max(a, low), float64(in[2].data[0])) },
-		"Round":   func(a, _ float64) float64 { return math.RoundToEven(a) },
-		"Relu":    func(a, _ float64) float64 { return max(a, 0) },
-		"Elu":     func(a, _ float64) float64 { return max(a, 0) + math.Expm1(min(a, 0)) },
-		"Tanh":    func(a, _ float64) float64 { return math.Tanh(a) },
-		"Sigmoid": func(a, _ float64) float64 { return 1 / (1 + math.Exp(-a)) },
+		"Equal":    func(a, b float64) float64 { return map[bool]float64{true: 1}[a == b] },
+		"Clip":     func(a, low float64) float64 { return min(max(a, low), float64(in[2].data[0])) },
+		"Round":    func(a, _ float64) float64 { return math.RoundToEven(a) },
+		"Relu":     func(a, _ float64) float64 { return max(a, 0) },
+		"Elu":      func(a, _ float64) float64 { return max(a, 0) + math.Expm1(min(a, 0)) },
+		"Tanh":     func(a, _ float64) float64 { return math.Tanh(a) },
+		"Softsign": func(a, _ float64) float64 { return a / (1 + math.Abs(a)) },
+		"Sigmoid":  func(a, _ float64) float64 { return 1 / (1 + math.Exp(-a)) },
 	}[operator]
 	if element == nil {
 		t.Fatalf("the interpreter lacks %s", operator)

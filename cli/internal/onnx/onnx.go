@@ -122,6 +122,9 @@ func normalize(g graph, x value, n *policy.Normalizer, size int) value {
 		remainder = append(remainder, float32(exact-float64(mean[i])))
 		invStd = append(invStd, float32(n.InvStd(i)))
 	}
+	if n.Squashes {
+		x = g.apply("Softsign", x)
+	}
 	x = g.apply("Sub", x, g.vector("obs_norm.mean", mean))
 	x = g.apply("Sub", x, g.vector("obs_norm.mean_remainder", remainder))
 	x = g.apply("Mul", x, g.vector("obs_norm.inv_std", invStd))

@@ -94,6 +94,7 @@ func TestTheModelActsAsThePolicyDoes(t *testing.T) {
 			"activation=relu",
 			"activation=elu",
 			"scale-actions=true",
+			"squash-obs=true",
 			"norm-obs=false",
 			"norm-obs=false activation=relu clip-actions=false",
 		} {
