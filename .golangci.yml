@@ -45,7 +45,7 @@ linters:
       - linters: [errcheck]
         source: ^\s*defer .*(Close|RemoveAll)\(
       - linters: [revive]
-        path: model/device/cpu/gen/
+        path: (model/device/cpu|envs/internal/racing/track)/gen/
         text: dot-imports
 
 issues:

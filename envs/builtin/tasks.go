@@ -106,12 +106,14 @@ func registerLocomotion() {
 
 func registerRacing() {
 	register("Racing-v0", racing.New, task.Traits{
-		// With less noise than log-std-init and ent-coef give, a car can learn to crawl
-		// into a hairpin's wall and never find the way round.
-		Tuned: task.Preset{Settings: `
-			total-timesteps=3M num-envs=16 update-epochs=4 num-minibatches=8
-			lr=1e-3 gae-lambda=0.98 norm-adv=off recompute-adv=false
-			activation=relu log-std-init=0 ent-coef=0.01`},
+		// Progress is paid by the metre, so that the weights suit a track of any length. A dearer
+		// crash teaches a car to crawl, so the terms that come before a crash keep it safe instead.
+		Tuned: task.Preset{Base: "cleanrl", Settings: `
+			total-timesteps=3M num-envs=64 num-steps=64 update-epochs=3 num-minibatches=8
+			lr=1.5e-3 gamma=0.975 gae-lambda=0.92 ent-coef=0.004 clip-vloss=false
+			squash-obs=true scale-actions=true activation=relu
+			reward-lap=0 reward-metre=1 reward-crash=-5 reward-offset=-2 reward-misalignment=-2
+			reward-drag=-0.06 reward-slip=-2 reward-wall=-10`},
 		Files:       map[string]task.FileKind{racing.MapArg: task.ROSMap},
 		FileOptions: []task.FileOption{racing.MapReading},
 	})

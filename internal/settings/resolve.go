@@ -93,7 +93,7 @@ func resolve(source *Config, layers []Layer) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	c.RewardWeights = terms
+	c.RewardWeights = startingWeights(terms, c.RewardWeights, layers)
 	if lane, ok := env.(interface{ Layout() gym.BatchLayout }); ok {
 		c.NumEnvs = cmp.Or(lane.Layout().Size, c.NumEnvs)
 	}

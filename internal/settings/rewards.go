@@ -144,6 +144,21 @@ func rewardTermsOf(env envs.Env) ([]envs.RewardTerm, error) {
 	return terms, nil
 }
 
+// startingWeights returns an environment's terms with a preset's weights, where it has any.
+// Settings from a run get none of those: a weight that they lack was the environment's own.
+func startingWeights(terms, preset []envs.RewardTerm, layers []Layer) []envs.RewardTerm {
+	if slices.ContainsFunc(layers, func(l Layer) bool { return l.FromRun }) {
+		return terms
+	}
+	weights := slices.Clone(terms)
+	for _, term := range preset {
+		if i := indexOfTerm(weights, term.Name); i >= 0 {
+			weights[i].Weight = term.Weight
+		}
+	}
+	return weights
+}
+
 // checkRewardWeights refuses an environment that lacks a term of which the config has a weight.
 func (c *Config) checkRewardWeights(env envs.Env) error {
 	terms, err := rewardTermsOf(env)

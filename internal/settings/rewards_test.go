@@ -47,6 +47,34 @@ func TestAStoredRunKeepsItsWeightsWhenTheDefaultsChange(t *testing.T) {
 	}
 }
 
+func TestAPresetsRewardAndSquashingAreForNewRunsOnly(t *testing.T) {
+	const old = "env: Racing-v0\npreset: tuned\n"
+	layer, err := settings.ParseYAML("config.yaml", []byte(old))
+	testenv.Must(t, err)
+	for _, test := range []struct {
+		name     string
+		layers   []settings.Layer
+		want     string
+		squashes bool
+	}{
+		{"a new run", []settings.Layer{layer}, "lap=0 metre=1", true},
+		{"a flag", []settings.Layer{layer, testenv.Layer("reward-lap=7")}, "lap=7 metre=1", true},
+		{"an env-arg", []settings.Layer{layer, testenv.Layer(".reward_lap=7")}, "lap=7 metre=1", true},
+		{"another preset", []settings.Layer{layer, testenv.Layer("preset=cleanrl")}, "lap=100 metre=0", false},
+		{"a repeat of an old run", []settings.Layer{layer.AsStored()}, "lap=100 metre=0", false},
+	} {
+		c, err := settings.Resolve(test.layers...)
+		testenv.Must(t, err)
+		if got := weightsOf(t, c); !strings.Contains(got, test.want) || c.SquashObs != test.squashes {
+			t.Errorf("%s has the weights %s, and squash-obs %v", test.name, got, c.SquashObs)
+		}
+	}
+	const original = "crash=-100 drag=0 lap=100 metre=0 misalignment=0 offset=0 slip=0 wall=0"
+	if got := weightsOf(t, restore(t, old)); got != original {
+		t.Errorf("an old run resumes with %s", got)
+	}
+}
+
 func TestBadRewardWeights(t *testing.T) {
 	for file, want := range map[string]string{
 		rover + "reward-alife: 1":                        "did you mean reward-alive?",

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/internal/racing/track"
 	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/literal"
 )
@@ -22,8 +23,6 @@ const (
 
 	// slowestTarget is the speed that the lowest action asks for, in m/s.
 	slowestTarget = 1.0
-	lapReward     = 100.0
-	crashReward   = -100.0
 )
 
 // MapArg is the argument that names a ROS map's YAML file.
@@ -52,8 +51,11 @@ var beams = func() (beams [beamCount]r2.Vec) {
 }()
 
 type race struct {
-	course *course
+	course  *course
+	weights [len(terms)]float64
 	state
+	// deviation follows from the state.
+	deviation track.Deviation
 }
 
 // state is what a checkpoint holds. The fields are exported for encoding/binary.
@@ -76,7 +78,7 @@ func New(args *envs.Args) (envs.Env, error) {
 	if reading != autoReading && reading != literalReading {
 		return nil, fmt.Errorf("env-arg map_reading: %s is not auto or literal", literal.Quote(reading))
 	}
-	var r race
+	r := race{weights: readWeights(args)}
 	var err error
 	if path != "" {
 		r.course, err = mapCourse(path, reading == literalReading)
@@ -106,12 +108,14 @@ func (r *race) Reset(seed uint64, out []envs.Outcome) error {
 	start := r.course.starts[source.Uint64()%uint64(len(r.course.starts))]
 	heading := math.Atan2(start.Facing.Y, start.Facing.X)
 	r.state = state{Track: r.Track, Car: car{X: start.At.X, Y: start.At.Y, Heading: heading}}
-	r.Place, _ = r.course.Progress(start.At)
+	place, _ := r.course.Locate(r.Car.pose())
+	r.Place = place.Fraction
+	r.deviation = place.Deviation
 	r.observe(out[0].Obs)
 	return nil
 }
 
-// Step pays for progress round the lap, and charges for a crash, which ends the episode.
+// Step drives the car. A crash ends the episode.
 func (r *race) Step(actions []envs.Action, out []envs.Outcome) error {
 	action := func(i int) float64 { return min(max(float64(actions[0].Continuous[i]), -1), 1) }
 	steer, throttle := action(0), action(1)
@@ -124,35 +128,43 @@ func (r *race) Step(actions []envs.Action, out []envs.Outcome) error {
 
 	o := &out[0]
 	pose := r.Car.pose()
-	o.Reward = lapReward * r.advance(pose.At)
-	crashes := 0.0
+	m := r.advance(pose)
+	m.speed, m.slip = r.Car.Speed, r.Car.Slip
+	m.clearance = r.course.Clearance(pose.At)
 	if r.course.Touches(pose, carLength, carWidth) {
-		o.Reward += crashReward
 		o.Terminated = true
-		crashes = 1
+		m.crashes = 1
 	}
+	o.Reward = r.reward(m)
 	r.observe(o.Obs)
 	// Before a whole lap, the lap time is 0/0: a NaN, which is left out of the mean.
 	lapTime := stepSeconds * float64(r.WholeLapSteps) / float64(r.WholeLaps)
-	o.Stats[0], o.Stats[1], o.Stats[2] = r.Laps, lapTime, crashes
+	o.Stats[0], o.Stats[1], o.Stats[2] = r.Laps, lapTime, m.crashes
 	return nil
 }
 
-// advance counts the progress to a new position, and returns it in laps.
-func (r *race) advance(to r2.Vec) float64 {
-	place, ok := r.course.Progress(to)
+// advance counts the progress to a new pose. There is none into a wall.
+func (r *race) advance(to track.Pose) move {
+	place, ok := r.course.Locate(to)
 	if !ok {
-		return 0
+		return move{}
 	}
-	gain := place - r.Place
+	gain := place.Fraction - r.Place
 	gain -= math.Round(gain) // Crossing the line takes Place from 1 to 0.
-	r.Place = place
+	m := move{
+		laps:         gain,
+		metres:       gain * r.course.Length,
+		offset:       place.Offset - r.deviation.Offset,
+		misalignment: place.Misalignment - r.deviation.Misalignment,
+	}
+	r.Place = place.Fraction
+	r.deviation = place.Deviation
 	r.Laps += gain
 	if r.Laps >= float64(r.WholeLaps+1) {
 		r.WholeLaps++
 		r.WholeLapSteps = r.Steps
 	}
-	return gain
+	return m
 }
 
 func (r *race) observe(obs []float64) {
@@ -177,5 +189,7 @@ func (r *race) UnmarshalBinary(b []byte) error {
 		return errors.New("the map has changed since this checkpoint was saved; put the old one back, or start a new run")
 	}
 	r.state = saved
+	place, _ := r.course.Locate(r.Car.pose())
+	r.deviation = place.Deviation
 	return nil
 }

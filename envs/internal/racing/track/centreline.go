@@ -97,13 +97,43 @@ func (t *Track) spreadIndices() grid[uint16] {
 	return nearby
 }
 
-// Progress returns how far round the lap a position is, from 0 to 1: the place on
-// the centreline that it is level with. Inside a wall, ok is false.
-func (t *Track) Progress(p r2.Vec) (fraction float64, ok bool) {
+// Place is where a pose is, by the point of the centreline that it is level with.
+type Place struct {
+	// Fraction is how far round the lap that point is, from 0 to 1.
+	Fraction float64
+	Deviation
+}
+
+// Deviation is how a pose differs from the centreline's.
+type Deviation struct {
+	// Offset is the distance in metres.
+	Offset float64
+	// Misalignment is 1 − cos of the angle between their headings.
+	Misalignment float64
+}
+
+// Locate returns a pose's place. Inside a wall, ok is false.
+func (t *Track) Locate(pose Pose) (place Place, ok bool) {
+	i, part, ok := t.levelWith(pose.At)
+	if !ok {
+		return Place{}, false
+	}
+	n := len(t.Centreline)
+	before, after := t.Centreline[i], t.Centreline[(i+1)%n]
+	between := func(a, b r2.Vec) r2.Vec { return r2.Add(a, r2.Scale(part, r2.Sub(b, a))) }
+	place.Fraction = (float64(i) + part) / float64(n)
+	place.Offset = r2.Norm(r2.Sub(pose.At, between(before.At, after.At)))
+	place.Misalignment = 1 - r2.Dot(pose.Facing, between(before.Facing, after.Facing))
+	return place, true
+}
+
+// levelWith returns the point of the centreline that a position is level with, as an
+// index and a part of the way to the next. Inside a wall, ok is false.
+func (t *Track) levelWith(p r2.Vec) (index int, part float64, ok bool) {
 	i := int(t.nearby.cells[t.cellAt(p)])
 	n := len(t.Centreline)
 	if i == noIndex {
-		return 0, false
+		return 0, 0, false
 	}
 	// lead is how far p is ahead of a point of the centreline.
 	lead := func(i int) float64 {
@@ -119,8 +149,8 @@ func (t *Track) Progress(p r2.Vec) (fraction float64, ok bool) {
 		case short >= 0:
 			i = (i + 1) % n
 		default:
-			return (float64(i) + past/(past-short)) / float64(n), true
+			return i, past / (past - short), true
 		}
 	}
-	return float64(i) / float64(n), true
+	return i, 0, true
 }

@@ -20,6 +20,8 @@ import (
 type Track struct {
 	// Centreline is a closed, evenly spaced line that runs anticlockwise.
 	Centreline []Pose
+	// Length is the centreline's, in metres.
+	Length float64
 	// Fingerprint tells apart tracks whose walls differ.
 	Fingerprint uint64
 
@@ -28,6 +30,9 @@ type Track struct {
 	// reach is 0 in a wall. Elsewhere it is 1 more than the whole number of
 	// cells that can be travelled from anywhere in the cell, in any direction.
 	reach grid[uint16]
+	// squares has a grid for each quadrant, one after another. A cell holds the side of the
+	// largest free square that has the cell for a corner and lies in that quadrant, up to 255.
+	squares []uint8
 	// nearby is the index of a centreline point that is close without crossing a wall.
 	nearby grid[uint16]
 }
@@ -53,11 +58,16 @@ func New(m *rosmap.Map, width float64) (*Track, error) {
 func buildFrom(whole grid[mark], start int, resolution, width float64) (*Track, error) {
 	free, start := freeSpace(whole, start)
 	t := &Track{Fingerprint: fingerprint(free, resolution), resolution: resolution, reach: distanceTransform(free)}
+	t.squares = freeSquares(free)
 	loop, err := t.findLoop(free, start, width)
 	if err != nil {
 		return nil, err
 	}
 	t.Centreline = t.smooth(loop, width)
+	for i, pose := range t.Centreline {
+		next := t.Centreline[(i+1)%len(t.Centreline)]
+		t.Length += r2.Norm(r2.Sub(next.At, pose.At))
+	}
 	t.nearby = t.spreadIndices()
 	return t, nil
 }
@@ -75,6 +85,9 @@ func (t *Track) cellAt(p r2.Vec) int {
 	}
 	return 0
 }
+
+// Clearance returns the metres from a position to the nearest wall. It errs low, by about a cell.
+func (t *Track) Clearance(p r2.Vec) float64 { return max(t.clearance(t.cellAt(p)), 0) }
 
 // clearance returns a lower bound on the metres from a cell's centre to a wall.
 func (t *Track) clearance(cell int) float64 {

@@ -131,13 +131,13 @@ func TestMapsWithoutALoop(t *testing.T) {
 func checkLap(t *testing.T, track *Track) {
 	t.Helper()
 	laps := 0.0
-	last, _ := track.Progress(track.Centreline[len(track.Centreline)-1].At)
+	last, _ := track.Locate(track.Centreline[len(track.Centreline)-1])
 	for _, pose := range track.Centreline {
-		place, ok := track.Progress(pose.At)
-		if !ok || math.IsNaN(place+pose.Facing.X) {
+		place, ok := track.Locate(pose)
+		if !ok || math.IsNaN(place.Fraction+pose.Facing.X) {
 			t.Fatalf("%v is at %v of the lap, on the road: %v", pose, place, ok)
 		}
-		laps += math.Remainder(place-last, 1)
+		laps += math.Remainder(place.Fraction-last.Fraction, 1)
 		last = place
 	}
 	if math.Abs(laps-1) > 1e-9 {
@@ -192,8 +192,8 @@ func TestProgressDoesNotPassThroughAWall(t *testing.T) {
 	free := func(x, y float64) bool { return y > -1 && (math.Abs(x) > 5 || y > 0.05 || y < 0) }
 	track := build(t, paint(280, 0.05, free))
 	at := func(y float64) float64 {
-		place, _ := track.Progress(r2.Vec{X: 7.05, Y: 1.05 + y})
-		return place
+		place, _ := track.Locate(Pose{At: r2.Vec{X: 7.05, Y: 1.05 + y}})
+		return place.Fraction
 	}
 	near := math.Remainder(at(0.2)-at(3.5), 1)
 	across := math.Remainder(at(0.2)-at(-0.2), 1)

@@ -123,3 +123,40 @@ func TestTheOutlineFollowsTheWalls(t *testing.T) {
 		t.Errorf("%d segments are %v m long, want %v", len(outline), length, want)
 	}
 }
+
+func TestThePortableMarchGivesTheSameBits(t *testing.T) {
+	track, randomPose := scene(t)
+	for count := 1; count <= raysAtOnce; count++ {
+		pose := randomPose()
+		for track.Touches(pose, 0, 0) {
+			pose = randomPose()
+		}
+		beams := make([]r2.Vec, count)
+		for i := range beams {
+			beams[i] = unit(2 * math.Pi * float64(i) / float64(count))
+		}
+		var chosen fan
+		chosen.aim(track, pose, beams, 3)
+		portable := chosen
+		march(&chosen)
+		marchPortable(&portable)
+		if chosen.travelled != portable.travelled {
+			t.Fatalf("from %v, %d rays travel %v and %v", pose, count, chosen.travelled, portable.travelled)
+		}
+	}
+}
+
+func TestRaysCrossAHallWiderThanTheLargestSquare(t *testing.T) {
+	const side, resolution = 700, 0.05
+	track := build(t, paint(side, resolution, func(x, y float64) bool { return math.Hypot(x, y) > 1 }))
+	pose := Pose{At: r2.Vec{X: 1, Y: 1}, Facing: r2.Vec{X: 1}}
+	beams := []r2.Vec{unit(0), unit(0.5), unit(math.Pi)}
+	ranges := make([]float64, len(beams))
+	track.Scan(ranges, pose, beams, 100)
+	ahead := (side+1)*resolution - 1
+	for i, want := range []float64{ahead, ahead / math.Cos(0.5), 1 - resolution} {
+		if math.Abs(ranges[i]-want) > 1e-6 {
+			t.Errorf("beam %d measures %v, want %v", i, ranges[i], want)
+		}
+	}
+}
