@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/cli/internal/tune"
 	"github.com/ppotui/ppotui/internal/format"
@@ -46,6 +47,10 @@ func (o *studyOptions) check(a app) error {
 		return usage.Errorf("--ui tui needs a terminal (with ssh, add -t); use --ui plain or --detach")
 	}
 	return o.Jobs.checkCount("--jobs", mostJobs)
+}
+
+func (a app) printer(mode ui) supervisor.Printer {
+	return supervisor.Printer{Out: a.stdout, JSON: mode == jsonUI}
 }
 
 const oneAtATimeWarning = "one run trains at a time, since one-instance is on; " +

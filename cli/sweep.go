@@ -71,7 +71,7 @@ func (a app) sweep(c command, args []string) error {
 		return err
 	}
 
-	console := &sweep.Console{Out: a.stdout, JSON: o.UI == jsonUI}
+	console := &sweep.Console{Printer: a.printer(o.UI)}
 	open := func() (*sweep.Sweep, error) { return sweep.Open(o.Dir) }
 	if o.Dir == "" {
 		plan, err := a.planSweep(&o, flags)
@@ -112,7 +112,8 @@ func (o *sweepOptions) check(flags settings.Layer) error {
 	isNotTotal := func(flag settings.Assignment) bool {
 		return settings.Find(flag.Name) != settings.Find(settings.TotalTimesteps)
 	}
-	describesNewSweep := slices.ContainsFunc(flags.Values, isNotTotal) || len(flags.EnvArgs)+len(o.Vary)+len(o.VaryArg) > 0 ||
+	describesNewSweep := slices.ContainsFunc(flags.Values, isNotTotal) ||
+		len(flags.EnvArgs)+len(o.Vary)+len(o.VaryArg) > 0 ||
 		o.Trials != nil || o.SearchSeed != nil || o.DryRun || o.Config != "" || o.RunDir != ""
 	if o.Dir != "" && describesNewSweep {
 		return usage.Errorf("%s would be a sweep to go on with, "+

@@ -374,7 +374,10 @@ func TestADetachedSweepIsListedAndStopped(t *testing.T) {
 	if live := decode(t, ppotui(t, "ctl s status"))[0]; live.State != "training" || live.PID == 0 {
 		t.Errorf("the status is %+v", live)
 	}
-	for words, want := range map[string]string{"sweep s --seeds 3": "ppotui ctl s stop", "ctl s pause": "only status and stop"} {
+	for words, want := range map[string]string{
+		"sweep s --seeds 3": "ppotui ctl s stop",
+		"ctl s pause":       "only status and stop",
+	} {
 		if o := try(words); o.status != 2 || !strings.Contains(o.stderr, want) {
 			t.Errorf("%s gave %+v", words, o)
 		}

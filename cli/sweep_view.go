@@ -111,7 +111,7 @@ func (s *sweepStudy) conclude(a app) error {
 	if s.now.Problem != "" {
 		problem = errors.New(s.now.Problem)
 	}
-	return a.concludeSweep(s.now, &sweep.Console{Out: a.stdout}, problem)
+	return a.concludeSweep(s.now, &sweep.Console{Printer: a.printer(plainUI)}, problem)
 }
 
 func (s *sweepStudy) screen() *tui.Sweep {

@@ -80,7 +80,7 @@ func (a app) tune(c command, args []string) error {
 		return err
 	}
 
-	console := &tune.Console{Out: a.stdout, JSON: o.UI == jsonUI}
+	console := &tune.Console{Printer: a.printer(o.UI)}
 	open := func() (*tune.Tuning, error) { return tune.Open(o.Dir) }
 	if o.Dir == "" {
 		plan, err := a.planTuning(&o, flags)

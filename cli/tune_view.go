@@ -95,7 +95,7 @@ func (s *tuneStudy) summary() studySummary {
 func (s *tuneStudy) statusObject() any { return s.now.StatusObject() }
 
 func (s *tuneStudy) conclude(a app) error {
-	return a.concludeTuning(s.now, &tune.Console{Out: a.stdout}, nil)
+	return a.concludeTuning(s.now, &tune.Console{Printer: a.printer(plainUI)}, nil)
 }
 
 // screen shows single trials, and once they train the finalists' means.

@@ -1,12 +1,11 @@
 package sweep
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 )
@@ -14,28 +13,18 @@ import (
 // Console prints a sweep's course, as lines for people or as JSON lines. Each
 // method returns the writer's error.
 type Console struct {
-	Out  io.Writer
-	JSON bool
+	supervisor.Printer
 
 	// last is the sweep as of the last call, and printedAt when the last line of progress was printed.
 	last      *Progress
 	printedAt time.Duration
 }
 
-// emit writes text, or an object in its place.
-func (c *Console) emit(text string, object any) error {
-	if c.JSON {
-		return json.NewEncoder(c.Out).Encode(object)
-	}
-	_, err := io.WriteString(c.Out, text)
-	return err
-}
-
 // Preview lists a plan's combinations.
 func (c *Console) Preview(p *Plan) error {
 	for i := range p.Combinations {
 		combination := &p.Combinations[i]
-		if err := c.emit(combination.Command()+"\n", p.object(combination)); err != nil {
+		if err := c.Print(combination.Command()+"\n", p.object(combination)); err != nil {
 			return err
 		}
 	}
@@ -53,7 +42,7 @@ func (c *Console) Start(p *Progress, jobs int) error {
 	if finished := p.Count(Finished); finished > 0 {
 		text += fmt.Sprintf("; %d already finished", finished)
 	}
-	return c.emit(text+"\n", p.object("start"))
+	return c.Print(text+"\n", p.object("start"))
 }
 
 // Update tells of the runs that have ended since the last call, and now and then of the progress.
@@ -63,7 +52,7 @@ func (c *Console) Update(p *Progress) error {
 		if r := &p.Runs[i]; r.State.Ended() && !c.last.Runs[i].State.Ended() {
 			ended++
 			text := fmt.Sprintf("[%d/%d] %s\n", ended, len(p.Runs), p.outcome(r))
-			if err := c.emit(text, p.runObject(r)); err != nil {
+			if err := c.Print(text, p.runObject(r)); err != nil {
 				return err
 			}
 		}
@@ -81,7 +70,7 @@ func (c *Console) Update(p *Progress) error {
 	if p.Left > 0 {
 		text += "; eta " + format.Clock(p.Left)
 	}
-	return c.emit(text+"\n", p.object("progress"))
+	return c.Print(text+"\n", p.object("progress"))
 }
 
 // outcome says what has become of a run, with its score if that is not its return.
@@ -98,5 +87,5 @@ func (c *Console) Done(p *Progress) error {
 	if c.last != nil {
 		text = "\n" + text
 	}
-	return c.emit(text, p.doneObject("done"))
+	return c.Print(text, p.doneObject("done"))
 }

@@ -49,8 +49,8 @@ func (s *Seeds) beyond(present []int64) ([]int64, error) {
 		more := Seeds{count: s.count - len(present)}
 		return more.from(slices.Max(present) + 1)
 	case s.count > 0:
-		return nil, usage.Errorf("the sweep has %s, and can only grow; --seeds is the new number in all, so give more than %d",
-			format.Plural(len(present), "seed"), len(present))
+		return nil, usage.Errorf("the sweep has %s, and can only grow; --seeds is the new number in all",
+			format.Plural(len(present), "seed"))
 	}
 	for _, seed := range present {
 		if !slices.Contains(s.list, seed) {

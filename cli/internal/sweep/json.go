@@ -41,7 +41,8 @@ type runObject struct {
 func (p *Progress) runObject(r *Run) runObject {
 	return runObject{
 		Event: "run", Dir: r.Dir, Env: r.Combination.config.Env, Values: p.Plan.values(r.Combination), Seed: r.Seed,
-		State: r.State, Step: r.Step, Return: format.Figure(r.finalReturn()), Score: format.Figure(p.score(r)), Error: r.Error,
+		State: r.State, Step: r.Step, Error: r.Error,
+		Return: format.Figure(r.finalReturn()), Score: format.Figure(p.score(r)),
 	}
 }
 
@@ -86,7 +87,8 @@ type rowObject struct {
 func (p *Progress) rowObject(r *row, group string, stats []string) rowObject {
 	object := rowObject{
 		combinationObject: p.Plan.object(r.Combination), Dir: filepath.Join(p.Dir, r.Name), Group: group,
-		Mean: format.Figure(r.mean), IQM: format.Figure(r.iqm), Std: format.Figure(r.std), Low: format.Figure(r.low), High: format.Figure(r.high),
+		Mean: format.Figure(r.mean), IQM: format.Figure(r.iqm), Std: format.Figure(r.std),
+		Low: format.Figure(r.low), High: format.Figure(r.high),
 		Finished: len(r.runs), Return: format.Figure(r.meanOf(protocol.TagEvalReturn)), Stats: map[string]format.Figure{},
 		// An empty list is not null.
 		Failed:   append([]int64{}, r.failed...),

@@ -56,7 +56,8 @@ func TestTheConfirmationFitsWhatIsLeft(t *testing.T) {
 func TestStagesAverageTheirOwnUpdates(t *testing.T) {
 	meter := stageMeter{steps: 10 * strategy.Stages}
 	curve := []float64{7} // from before a resume
-	for _, point := range [][2]float64{{5, 100}, {10, 100}, {15, 1}, {17, math.NaN()}, {20, 3}, {41, 5}, {50, math.NaN()}} {
+	nan := math.NaN()
+	for _, point := range [][2]float64{{5, 100}, {10, 100}, {15, 1}, {17, nan}, {20, 3}, {41, 5}, {50, nan}} {
 		curve = append(curve, meter.add(int64(point[0]), point[1], len(curve))...)
 	}
 	if len(curve) != 5 || !slices.Equal(curve[:4], []float64{7, 2, 5, 5}) || !math.IsNaN(curve[4]) {

@@ -1,10 +1,7 @@
 package tune
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"path/filepath"
 
 	"github.com/ppotui/ppotui/cli/internal/estimate"
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
@@ -16,8 +13,7 @@ import (
 // Console prints a tuning's course, as lines for people or as JSON lines. Each
 // method returns the writer's error.
 type Console struct {
-	Out  io.Writer
-	JSON bool
+	supervisor.Printer
 
 	// told holds the runs whose end has been printed, or came before this pass.
 	told map[runKey]bool
@@ -29,18 +25,9 @@ type runKey struct {
 	seed int64
 }
 
-// emit writes text, or an object in its place.
-func (c *Console) emit(text string, object any) error {
-	if c.JSON {
-		return json.NewEncoder(c.Out).Encode(object)
-	}
-	_, err := io.WriteString(c.Out, text)
-	return err
-}
-
 // Preview lists a plan's space.
 func (c *Console) Preview(p *Plan) error {
-	return c.emit(p.preview(), struct {
+	return c.Print(p.preview(), struct {
 		Space    []string          `json:"space"`
 		Baseline map[string]string `json:"baseline"`
 	}{p.Space, p.valuesByName(p.baselineValues())})
@@ -55,7 +42,7 @@ func (c *Console) Start(p *Progress, jobs int) error {
 	text := fmt.Sprintf("writing to %s\nsearching %s for %s, with trials of %s steps (about %s), %d at a time\n",
 		format.Printable(p.Dir), format.Plural(len(p.Plan.axes), "setting"), clock(max(p.Plan.Budget-p.Spent, 0)),
 		format.Count(p.Plan.Steps), clock(p.Plan.Expected), jobs)
-	return c.emit(text, p.object("start"))
+	return c.Print(text, p.object("start"))
 }
 
 // Update tells of the runs that have ended since the last call.
@@ -66,7 +53,7 @@ func (c *Console) Update(p *Progress) error {
 			continue
 		}
 		c.told[key] = true
-		if err := c.emit(fmt.Sprintf("[%s] %s\n", format.Clock(p.Spent), run.text), run); err != nil {
+		if err := c.Print(fmt.Sprintf("[%s] %s\n", format.Clock(p.Spent), run.text), run); err != nil {
 			return err
 		}
 	}
@@ -79,7 +66,7 @@ func (c *Console) Done(p *Progress) error {
 	if c.told != nil {
 		text = "\n" + text
 	}
-	return c.emit(text, p.doneObject("done"))
+	return c.Print(text, p.doneObject("done"))
 }
 
 type runObject struct {
@@ -174,10 +161,8 @@ func (p *Progress) doneObject(event string) doneObject {
 	r := p.result()
 	object := doneObject{
 		progressObject: p.object(event), State: p.Standing(), RankedBy: p.Plan.RankBy,
-		Verdict: r.verdict, Lead: format.Figure(r.lead), Margin: format.Figure(r.margin), Table: []standingObject{},
-	}
-	if r.verdict != noResult && !p.Training {
-		object.Config = filepath.Join(p.Dir, bestFile)
+		Verdict: r.verdict, Lead: format.Figure(r.lead), Margin: format.Figure(r.margin),
+		Config: p.bestPath(&r), Table: []standingObject{},
 	}
 	for _, s := range r.standings {
 		object.Table = append(object.Table, standingObject{

@@ -3,6 +3,7 @@ package tune
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
@@ -28,6 +29,14 @@ func (t *Tuning) storeResults() error {
 		err = t.writeFile(bestFile, contents)
 	}
 	return cmp.Or(err, trialsErr)
+}
+
+// bestPath returns the file that holds a result's settings, or "" if no pass has ended to write it.
+func (p *Progress) bestPath(r *result) string {
+	if r.verdict == noResult || p.Training {
+		return ""
+	}
+	return filepath.Join(p.Dir, bestFile)
 }
 
 // configFile returns every setting of the baseline with some values, at its full length and under

@@ -103,7 +103,7 @@ type Finalist struct {
 	Time time.Duration `json:"time_ns"`
 }
 
-const trialsDir = "trials"
+const trialsDir, confirmationDir = "trials", "confirm"
 
 // trialPath is the path from the tuning's directory to a trial's.
 func trialPath(number int) string { return filepath.Join(trialsDir, fmt.Sprintf("%03d", number)) }
@@ -111,9 +111,9 @@ func trialPath(number int) string { return filepath.Join(trialsDir, fmt.Sprintf(
 // ConfirmationDir returns the directory of the sweep that confirms the finalists.
 func (p *Progress) ConfirmationDir() string {
 	if p.Round == 1 {
-		return filepath.Join(p.Dir, "confirm")
+		return filepath.Join(p.Dir, confirmationDir)
 	}
-	return filepath.Join(p.Dir, fmt.Sprint("confirm-", p.Round))
+	return filepath.Join(p.Dir, fmt.Sprintf("%s-%d", confirmationDir, p.Round))
 }
 
 // score returns a run's figure by the plan's measure, or NaN.

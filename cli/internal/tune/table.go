@@ -3,7 +3,6 @@ package tune
 import (
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -94,8 +93,8 @@ func (p *Progress) Report(width int) string {
 		}
 	}
 	b.WriteString("\n\n")
-	if r.verdict != noResult {
-		fmt.Fprintf(&b, "  ppotui --config %s\n", format.ShellPath(filepath.Join(p.Dir, bestFile)))
+	if best := p.bestPath(&r); best != "" {
+		fmt.Fprintf(&b, "  ppotui --config %s\n", format.ShellPath(best))
 	}
 	if r.verdict == ahead && p.Phase == Done {
 		fmt.Fprintf(&b, "  ppotui sweep %s --seeds %d    # compare them on more seeds\n",

@@ -48,13 +48,17 @@ func Create(p *Plan, dir string, began time.Time) (*Tuning, error) {
 		dir = supervisor.NewDirectory("tune", p.Env(), p.baseline.ExpName)
 	}
 	first := Progress{Format: fileFormat, Plan: *p, Phase: Searching, Round: 1}
-	locked, err := supervisor.Create(filepath.Clean(dir), []string{bestFile, trialsFile, trialsDir, first.ConfirmationDir()})
+	locked, err := supervisor.Create(filepath.Clean(dir), []string{bestFile, trialsFile, trialsDir, confirmationDir})
 	if err != nil {
 		return nil, err
 	}
 	first.Dir = locked.Path()
 	t := &Tuning{dir: locked, began: began, now: first}
-	if err := cmp.Or(t.store(), t.RenewSecrets(p.Secrets())); err != nil {
+	err = t.store()
+	if err == nil {
+		err = t.RenewSecrets(p.Secrets())
+	}
+	if err != nil {
 		t.Close()
 		return nil, err
 	}
