@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -27,7 +28,7 @@ func shown(t *testing.T, p *Plan) string {
 	t.Helper()
 	progress := scored(p, make([]float64, p.Runs())...)
 	var text bytes.Buffer
-	console := Console{Out: &text, JSON: true}
+	console := Console{Printer: supervisor.Printer{Out: &text, JSON: true}}
 	testenv.Must(t, console.Done(progress))
 	fmt.Fprintln(&text, progress.Report(0), progress.Table())
 	fmt.Fprintln(&text, progress.summaryRecords(), progress.runRecords(), string(p.encode()))
