@@ -96,7 +96,7 @@ func (p *Progress) trialLimit(jobs int, left time.Duration) time.Duration {
 	// A trial may take this many times as long as the baseline, and this share of the confirmation's time.
 	const slowest, overrun = 2.5, 0.2
 	if len(p.Trials) == 0 {
-		return left
+		return min(left, p.Plan.Budget/3) // The baseline gets longer, in case the machine has slowed since it was measured.
 	}
 	reserved := confirmationTime(p.Plan.Budget, p.leadersTime(), jobs)
 	if left-reserved < p.leadersTime()/2 || len(p.Trials) >= mostTrials {
