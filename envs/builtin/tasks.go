@@ -109,7 +109,7 @@ func registerRacing() {
 		// Progress is paid by the metre, so that the weights suit a track of any length. A dearer
 		// crash teaches a car to crawl, so the terms that come before a crash keep it safe instead.
 		Tuned: task.Preset{Base: "cleanrl", Settings: `
-			total-timesteps=3M num-envs=64 num-steps=64 update-epochs=3 num-minibatches=8
+			total-timesteps=3M train-time-limit=1500 num-envs=64 num-steps=64 update-epochs=3 num-minibatches=8
 			lr=1.5e-3 gamma=0.975 gae-lambda=0.92 ent-coef=0.004 clip-vloss=false
 			squash-obs=true scale-actions=true activation=relu
 			reward-lap=0 reward-metre=1 reward-crash=-5 reward-offset=-2 reward-misalignment=-2

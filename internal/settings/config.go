@@ -24,6 +24,8 @@ type Config struct {
 	Seed           int64
 	TotalTimesteps int64
 	TimeLimit      int // 0 for the environment's own
+	// TrainTimeLimit cuts training episodes alone, unless it is 0.
+	TrainTimeLimit int
 
 	NumEnvs, NumSteps                 int
 	Workers                           int // 0 for one a core

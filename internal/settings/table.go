@@ -15,6 +15,7 @@ const (
 	KLCoef         = "kl-coef"
 	numEnvs        = "num-envs"
 	numMinibatches = "num-minibatches"
+	trainTimeLimit = "train-time-limit"
 	scaleActions   = "scale-actions"
 	actionMasks    = "action-masks"
 	fitObs         = "fit-obs"
@@ -64,6 +65,9 @@ var groups = []Group{
 		{"time-limit", aliases("max-ep-steps"), Fixed,
 			"Steps after which an episode is cut short; auto is the environment's own limit",
 			count(func(c *Config) *int { return &c.TimeLimit }, 0, 1e9).counting("steps").orZero("auto")},
+		{trainTimeLimit, nil, Fixed,
+			"A shorter limit for training episodes alone, so that the policy practises more starts",
+			count(func(c *Config) *int { return &c.TrainTimeLimit }, 0, 1e9).counting("steps").orZero("off")},
 	}},
 	{"Rollout", []*Setting{
 		{numEnvs, aliases(sb3NumEnvs), Fixed,

@@ -100,7 +100,7 @@ func (p *Policy) NewFirstInstance(number, count int) (*Instance, error) {
 		defer in.Close() // Its constructor has drawn as number 0.
 		return p.NewInstanceBeside(in, number)
 	}
-	if err := in.lane.Resize(count, p.Spec.TimeLimit); err != nil {
+	if err := in.lane.Resize(count, in.timeLimit); err != nil {
 		in.Close()
 		return nil, p.Config.Scrub(fmt.Errorf("%s: %w", p.Config.Env, err))
 	}
@@ -148,7 +148,7 @@ func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 		space:       p.Spec.Action,
 		actionMap:   &p.Actions,
 		clipActions: p.Config.ClipActions,
-		timeLimit:   p.Spec.TimeLimit,
+		timeLimit:   TrainingLimit(&p.Config, p.Spec),
 		actions:     p.Spec.NewActions(),
 		outcomes:    p.Spec.NewOutcomes(),
 	}

@@ -23,3 +23,33 @@ func TestTheEnvironmentGetsActionsWithinBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestATrainingLimitCutsTrainingEpisodesAlone(t *testing.T) {
+	episodeLength := func(in *Instance) int {
+		testenv.Must(t, in.Reset(1))
+		for !in.Agents[0].Done {
+			testenv.Must(t, in.Choose(0, []float32{0, 0}))
+			testenv.Must(t, in.Step())
+		}
+		return in.Length
+	}
+	for _, test := range []struct {
+		words          string
+		training, play int
+	}{
+		{".limit=9", 9, 9},
+		{".limit=9 train-time-limit=4", 4, 9},
+		{".limit=9 train-time-limit=4 time-limit=3", 3, 3},
+		{"train-time-limit=4", 4, 20},
+	} {
+		p := newPolicy(t, ".length=20 "+test.words)
+		in, err := p.NewInstance()
+		testenv.Must(t, err)
+		player, err := p.NewPlayer()
+		testenv.Must(t, err)
+		training, play := episodeLength(in), episodeLength(player.Instance)
+		if training != test.training || play != test.play {
+			t.Errorf("%s: an episode has %d steps in training and %d in play", test.words, training, play)
+		}
+	}
+}

@@ -51,7 +51,7 @@ func (p *Policy) NewPlayer() (*Player, error) {
 	if err != nil {
 		return nil, err
 	}
-	instance.timeLimit = cmp.Or(instance.timeLimit, LongestEpisode)
+	instance.timeLimit = cmp.Or(p.Spec.TimeLimit, LongestEpisode)
 	player := &Player{
 		Instance: instance,
 		stream:   stream.New(),

@@ -43,6 +43,14 @@ func AgentName(agent int) string { return fmt.Sprint("agent_", agent) }
 // MemberOf returns the index of the member that plays an agent.
 func (p *Policy) MemberOf(agent int) int { return agent % len(p.Members) }
 
+// TrainingLimit returns the steps after which a training episode is cut short, or 0 for never.
+func TrainingLimit(c *settings.Config, spec envs.Spec) int {
+	if c.TrainTimeLimit == 0 || spec.TimeLimit == 0 {
+		return cmp.Or(c.TrainTimeLimit, spec.TimeLimit)
+	}
+	return min(c.TrainTimeLimit, spec.TimeLimit)
+}
+
 // Describe returns the spec of a config's environment, with the time limit in
 // force and its agents counted, or an error if the trainer cannot take it.
 func Describe(c *settings.Config) (envs.Spec, error) {

@@ -71,8 +71,8 @@ func bytesPerStep(c *settings.Config, spec envs.Spec, inputBytes float64) float6
 	if c.InitFrom != "" { // The frozen policy's distribution is stored too.
 		bytes += float64(4 * (shape.PolicySize() + shape.Continuous))
 	}
-	if spec.TimeLimit > 0 {
-		bytes += (inputBytes + bootstrapRowBytes) / float64(spec.TimeLimit)
+	if limit := policy.TrainingLimit(c, spec); limit > 0 {
+		bytes += (inputBytes + bootstrapRowBytes) / float64(limit)
 	}
 	return bytes
 }

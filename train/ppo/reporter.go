@@ -102,7 +102,7 @@ func (r *reporter) checkHealth() {
 		Return:            a.rollout.Episodes.RecentReturn(),
 		ActionStd:         a.last.actionStd,
 		RateScale:         a.highestRateScale(),
-		TimeLimit:         a.policy.Spec.TimeLimit,
+		TimeLimit:         policy.TrainingLimit(&a.policy.Config, a.policy.Spec),
 		SkippedSteps:      int(a.last.Skipped),
 		Saturation:        mostSaturated(a.policy, &a.learners[0].Samples),
 		EntropyShare:      losses.Entropy / losses.Samples / a.learners[0].Net.MaxEntropy(),

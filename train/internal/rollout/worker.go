@@ -51,7 +51,7 @@ type sampler struct {
 
 func newWorker(c *Collector, own []*envSlot) *worker {
 	w := &worker{Collector: c, own: own}
-	firstEnv, timeLimit := own[0].index, c.policy.Spec.TimeLimit
+	firstEnv, timeLimit := own[0].index, policy.TrainingLimit(&c.policy.Config, c.policy.Spec)
 	for _, group := range c.Groups {
 		critic := group.replica.NewActor(group.lagging != nil)
 		estimator := newValueEstimator(group, critic, firstEnv, firstEnv+len(own), timeLimit)
