@@ -61,7 +61,7 @@ func (d *Description) Variant() string {
 
 // tunedGame changes CleanRL's settings for Atari, to learn more in each second on a CPU.
 const tunedGame = `
-	total-timesteps=1M num-envs=16 num-steps=64 num-minibatches=8 update-epochs=3
+	total-timesteps=3M num-envs=16 num-steps=64 num-minibatches=8 update-epochs=3
 	lr=7e-4 clip-coef=0.2 clip-vloss=false scale-actions=true`
 
 var tunedForGames = map[string]task.Preset{
