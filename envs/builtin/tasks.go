@@ -19,7 +19,8 @@ import (
 
 func init() {
 	registerClassic()
-	registerRobots()
+	registerRunners()
+	registerOtherRobots()
 	registerLocomotion()
 	registerRacing()
 	registerTeams()
@@ -39,19 +40,21 @@ func tuned(settings string) task.Traits {
 // unscaled is for the presets that were tuned with the policy's output as the action.
 const unscaled = " scale-actions=false"
 
+// withAdamW is for the presets that were tuned with AdamW, at rates of their own.
+const withAdamW = " optimizer=adamw adam-beta2=0.999 desired-kl=off bounds-coef=0 "
+
 func registerClassic() {
 	register("Acrobot-v1", classic.NewAcrobot, tuned("total-timesteps=300k"))
 	register("CartPole-v1", classic.NewCartPole, tuned("total-timesteps=200k"))
-	register("CartPoleNoVel-v1", classic.NewCartPoleNoVel, tuned(`
-		total-timesteps=1M update-epochs=4
+	register("CartPoleNoVel-v1", classic.NewCartPoleNoVel, tuned(withAdamW+`
+		total-timesteps=1M lr=1e-3 update-epochs=4
 		encoder-size=32 lstm-hidden-size=32 hidden=32 seq-len=16`))
 	register("MountainCar-v0", classic.NewMountainCar, tuned("total-timesteps=1M gae-lambda=0.98 ent-coef=0"))
 	register("MountainCarContinuous-v0", classic.NewMountainCarContinuous,
-		tuned("total-timesteps=300k gamma=0.999 log-std-init=0.5"))
-	register("Pendulum-v1", classic.NewPendulum, tuned("total-timesteps=200k gamma=0.95 lr=1e-3 log-std-init=0"+unscaled))
-	register("PendulumNoVel-v1", classic.NewPendulumNoVel, tuned(`
-		total-timesteps=500k gamma=0.95 lr=1e-3 ent-coef=0.005 log-std-init=0
-		update-epochs=6 num-minibatches=8 recompute-adv=false
+		tuned("total-timesteps=300k gamma=0.999 log-std-init=0.5 log-std-fall=2"))
+	register("Pendulum-v1", classic.NewPendulum, tuned("total-timesteps=200k gamma=0.95 log-std-init=0"+unscaled))
+	register("PendulumNoVel-v1", classic.NewPendulumNoVel, tuned(withAdamW+`
+		total-timesteps=500k gamma=0.95 lr=1e-3 ent-coef=0.005 log-std-init=0 recompute-adv=false
 		encoder-size=64 lstm-hidden-size=64 hidden=64 seq-len=16 use-last-action-reward=true`+unscaled))
 }
 
@@ -61,36 +64,50 @@ func registerRobot(id string, factory envs.Factory, traits task.Traits) {
 	register(id, factory, traits)
 }
 
-func registerRobots() {
-	registerRobot("Ant-v5", robots.NewAnt, tuned("total-timesteps=2M update-epochs=5 num-minibatches=8 log-std-init=-1.2"))
-	registerRobot("HalfCheetah-v5", robots.NewHalfCheetah,
-		tuned("total-timesteps=2M lr=5e-4 num-minibatches=16 log-std-init=-1"))
-	registerRobot("Hopper-v5", robots.NewHopper,
-		tuned("total-timesteps=2M vf-coef=0.25 norm-adv=off log-std-init=0 clip-vloss=true recompute-adv=false"))
+// runner returns the traits of a robot that learns to run, given its own settings and how they
+// differ in a long run. Steps are cheap there, so it takes larger batches and fewer epochs.
+func runner(settings, forLongRuns string) task.Traits {
+	const (
+		common = `
+			num-envs=16 num-steps=128 update-epochs=4 num-minibatches=4
+			lr=2e-3 desired-kl=off activation=elu log-std-fall=1.5 `
+		commonForLongRuns = `
+			num-envs=64 update-epochs=3 num-minibatches=8 recompute-adv=false `
+	)
+	return task.Traits{Tuned: task.Preset{Settings: common + settings, ForLongRuns: commonForLongRuns + forLongRuns}}
+}
 
-	humanoid := tuned(`
-		total-timesteps=3M num-envs=32 update-epochs=5 num-minibatches=16
-		gamma=0.98 recompute-adv=false hidden=128,128 log-std-init=-1.6` + unscaled)
+func registerRunners() {
+	registerRobot("Ant-v5", robots.NewAnt,
+		runner("total-timesteps=10M lr=1e-3 gamma=0.98 gae-lambda=0.8 log-std-init=-1.2", ""))
+	// At a lower rate, it often keeps the first gait that it finds.
+	registerRobot("HalfCheetah-v5", robots.NewHalfCheetah,
+		runner("total-timesteps=15M lr=3e-3 gamma=0.97 log-std-init=-1", "lr=5e-3 gamma=0.96 log-std-init=-0.7"))
+	registerRobot("Hopper-v5", robots.NewHopper, runner("total-timesteps=10M gamma=0.995", ""))
+	registerRobot("Walker2d-v5", robots.NewWalker2d, runner("total-timesteps=10M", ""))
+
+	humanoid := runner("total-timesteps=8M lr=1.5e-3 gamma=0.97 gae-lambda=0.9 log-std-init=-0.9 recompute-adv=false",
+		"num-envs=128 update-epochs=2")
 	register("Humanoid-v4", robots.NewHumanoidV4, humanoid)
 	registerRobot("Humanoid-v5", robots.NewHumanoid, humanoid)
-	registerRobot("HumanoidStandup-v5", robots.NewHumanoidStandup, humanoid)
+}
 
+func registerOtherRobots() {
+	registerRobot("HumanoidStandup-v5", robots.NewHumanoidStandup, tuned(withAdamW+`
+		total-timesteps=3M num-envs=32 update-epochs=5 num-minibatches=16 lr=3e-4
+		gamma=0.98 recompute-adv=false hidden=128,128 log-std-init=-1.6`+unscaled))
 	// The entropy bonus is high because a policy that has stopped wobbling forgets how
 	// to recover from an episode's first tilt.
 	registerRobot("InvertedDoublePendulum-v5", robots.NewInvertedDoublePendulum,
-		tuned("total-timesteps=500k gamma=0.98 log-std-init=0 ent-coef=0.05 norm-obs=false lr=1e-3 num-minibatches=8"))
+		tuned("total-timesteps=500k gamma=0.98 log-std-init=0 ent-coef=0.05 norm-obs=false"))
 	registerRobot("InvertedPendulum-v5", robots.NewInvertedPendulum, tuned("total-timesteps=200k"+unscaled))
-	registerRobot("Pusher-v5", robots.NewPusher, tuned("total-timesteps=2M gamma=0.97 num-minibatches=16"+unscaled))
+	registerRobot("Pusher-v5", robots.NewPusher, tuned("total-timesteps=2M gamma=0.97"+unscaled))
 	registerRobot("Reacher-v5", robots.NewReacher, tuned("total-timesteps=500k gamma=0.95 log-std-init=-1"))
 	registerRobot("Swimmer-v5", robots.NewSwimmer, tuned("gamma=0.9999 gae-lambda=0.98"))
-
-	// No search has beaten CleanRL's settings on Walker2d.
-	registerRobot("Walker2d-v5", robots.NewWalker2d,
-		task.Traits{Tuned: task.Preset{Base: "cleanrl", Settings: "total-timesteps=2M"}})
 }
 
 func registerLocomotion() {
-	const common = `
+	const common = withAdamW + `
 		num-envs=256 num-steps=32 update-epochs=4 num-minibatches=8
 		lr=1e-3 desired-kl=0.04 max-grad-norm=1 gamma=0.98 ent-coef=0.003 recompute-adv=false
 		hidden=128,64 activation=elu log-std-init=-0.8` + unscaled
@@ -121,7 +138,7 @@ func registerRacing() {
 
 func registerTeams() {
 	const (
-		common = `
+		common = withAdamW + `
 			num-envs=16 num-steps=256 update-epochs=3 num-minibatches=8
 			lr=1e-3 ent-coef=0.01 recompute-adv=false`
 		convolutions = `

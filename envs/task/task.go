@@ -53,7 +53,12 @@ type Preset struct {
 	Base string
 	// Settings are NAME=VALUE, with spaces between.
 	Settings string
+	// ForLongRuns changes Settings in a run of more than [ShortRun] steps.
+	ForLongRuns string
 }
+
+// ShortRun is the most steps of a run that needs many small updates, to learn all it can from each step.
+const ShortRun = 2_000_000
 
 // FileKind is a file format whose references to other files are understood. It also
 // names the directory in which a run holds its copy, so stored runs depend on its value.

@@ -56,6 +56,7 @@ type Config struct {
 	CriticHidden                     OwnWidths
 	Activation                       device.Activation
 	LogStdInit, LogStdMin, LogStdMax float64
+	LogStdFall                       float64 // 0 for no limit
 	Channels                         []int
 	// EncoderSize and LSTMSize are 0 for no such layer, and SeqLen for a whole rollout.
 	EncoderSize, LSTMSize, LSTMLayers, SeqLen int

@@ -1,7 +1,6 @@
 package settings
 
 import (
-
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/task"
 )

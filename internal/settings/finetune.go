@@ -80,6 +80,8 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 	for _, name := range names {
 		inherited.Values = append(inherited.Values, Assignment{Name: name, Value: Find(name).Get(trained)})
 	}
+	// A preset's limit would bring back the noise that the policy has trained away.
+	inherited.Values = append(inherited.Values, Assignment{Name: logStdFall, Value: "off"})
 	return inherited
 }
 

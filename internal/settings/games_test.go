@@ -30,7 +30,7 @@ func TestPresetsFitAnAtariGame(t *testing.T) {
 		{"recurrent", screen, "clip-reward=1 lstm-hidden-size=64"},
 		{"atari", screen, "clip-reward=5 clip-coef=0.2 lstm-hidden-size=128 fit-obs=false"},
 	} {
-		c, err := preset(tt.preset, "gym:Any-v0", tt.spec)
+		c, err := preset(tt.preset, "gym:Any-v0", tt.spec, 0)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -46,7 +46,7 @@ func TestPresetsFitTheNetworkToThePictures(t *testing.T) {
 		{"tuned", "Mine-v0", image(10, 10), "channels=none"},
 		{"teams", "Mine-v0", image(4, 4), "channels=none"},
 	} {
-		c, err := preset(tt.preset, tt.env, envs.Spec{Observation: tt.space, Action: envs.Discrete(2)})
+		c, err := preset(tt.preset, tt.env, envs.Spec{Observation: tt.space, Action: envs.Discrete(2)}, 0)
 		if err != nil {
 			t.Fatal(err)
 		}

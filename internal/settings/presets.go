@@ -70,6 +70,12 @@ const (
 		lr=1e-3 update-epochs=8 num-minibatches=8`
 	tunedContinuous = `
 		log-std-init=-0.5 recompute-adv=true`
+	// tunedVector is for observations that have no picture. One rate gives tasks KLs
+	// that are a hundredfold apart, so it follows the KL.
+	tunedVector = `
+		optimizer=soap adam-beta2=0.99 lr=3e-3 desired-kl=0.02 update-epochs=6 num-minibatches=8`
+	tunedContinuousVector = `
+		bounds-coef=0.01`
 	tunedUnfittedImage = `
 		num-envs=16 num-steps=128 lr=2.5e-4 update-epochs=4 num-minibatches=8 recompute-adv=false`
 	tunedPictures = gridNetwork + `
@@ -95,32 +101,46 @@ const (
 		kl-coef=0.2 kl-coef-decay=0.9995 vf-warmup=5 norm-value=true`
 )
 
-// preset returns a preset's settings for an environment.
-func preset(name, env string, spec envs.Spec) (Config, error) {
+// preset returns a preset's settings for an environment. steps is the run's length, or 0 to
+// leave that to the preset.
+func preset(name, env string, spec envs.Spec, steps int64) (Config, error) {
 	c := newRunDefaults()
 	if unfitted := unfittedSpace(name, env, spec); unfitted != nil {
 		spec.Observation = *unfitted
 		c.FitObs = false
 	}
 	changes := presetChanges(name, spec, c.FitObs)
+	var own task.Preset
 	if name == tunedPreset {
-		own := tasksPreset(env, spec)
+		own = tasksPreset(env, spec)
 		changes = append(presetChanges(cmp.Or(own.Base, tunedPreset), spec, c.FitObs), own.Settings)
 	}
 
 	c.Env = env
 	c.Preset = name
-	for word := range strings.FieldsSeq(strings.Join(changes, " ")) {
-		key, value, _ := strings.Cut(word, "=")
-		if err := c.assign(Assignment{Name: key, Value: value}, new(shorthands)); err != nil {
-			return Config{}, fmt.Errorf("the %s preset of %s: %w", name, env, err)
-		}
+	err := c.assignWords(strings.Join(changes, " "))
+	if err == nil && cmp.Or(steps, c.TotalTimesteps) > task.ShortRun {
+		err = c.assignWords(own.ForLongRuns)
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("the %s preset of %s: %w", name, env, err)
 	}
 	// A gym: environment's small pictures are grids, unless the user has turned fit-obs off.
 	if name != cleanRLPreset && hasImage(spec) && !gym.Runs(env) {
 		c.Channels = fitChannels(c.Channels, spec.Observation.Image)
 	}
 	return c, nil
+}
+
+// assignWords makes assignments of the form NAME=VALUE, with spaces between.
+func (c *Config) assignWords(words string) error {
+	for word := range strings.FieldsSeq(words) {
+		name, value, _ := strings.Cut(word, "=")
+		if err := c.assign(Assignment{Name: name, Value: value}, new(shorthands)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unfittedSpace returns the observation as it is without fit-obs, if a preset turns that
@@ -206,10 +226,15 @@ func tunedChanges(spec envs.Spec, fitted bool) []string {
 	if isDiscrete(spec) {
 		changes = []string{tunedCommon, tunedDiscrete}
 	}
-	if fitted && hasPicture(spec) {
+	switch {
+	case fitted && hasPicture(spec):
 		changes = append(changes, tunedPictures)
-	} else if hasImage(spec) {
+	case hasImage(spec):
 		changes = append(changes, tunedUnfittedImage)
+	case isDiscrete(spec):
+		changes = append(changes, tunedVector)
+	default:
+		changes = append(changes, tunedVector, tunedContinuousVector)
 	}
 	return changes
 }

@@ -5,7 +5,18 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/task"
 )
+
+func TestAPresetSuitsTheRunsLength(t *testing.T) {
+	spec := envs.Spec{Observation: envs.ObservationSpace{Size: 11}, Action: envs.Box(3, -1, 1)}
+	for steps, want := range map[int64]int64{0: 8192, 1000: 2048, task.ShortRun: 2048, task.ShortRun + 1: 8192} {
+		c, err := preset(tunedPreset, "Hopper-v5", spec, steps)
+		if err != nil || c.BatchSize() != want {
+			t.Errorf("%d steps have a batch of %d, want %d; %v", steps, c.BatchSize(), want, err)
+		}
+	}
+}
 
 // The reference page covers the other presets, whose environments need neither Python nor arguments.
 func TestTasksBringTheirOwnTunedPresets(t *testing.T) {
@@ -24,7 +35,7 @@ func TestTasksBringTheirOwnTunedPresets(t *testing.T) {
 		{"Locomotion-v0", biped, "total-timesteps=20000000 activation=elu"},
 		{"Signal-v0", image, "total-timesteps=2000000 channels=16,16,16 encoder-size=64 lstm-hidden-size=off"},
 	} {
-		c, err := preset(tunedPreset, tt.env, tt.spec)
+		c, err := preset(tunedPreset, tt.env, tt.spec, 0)
 		if err != nil {
 			t.Fatal(err)
 		}

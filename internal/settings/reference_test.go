@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/task"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
 )
@@ -41,6 +42,7 @@ func reference(t *testing.T) string {
 	}
 
 	b.WriteString("\n### Where the presets differ from that\n\n| Preset | Environment | Settings |\n|---|---|---|\n")
+	const inShortRun = ", in a short run"
 	rows := [][2]string{
 		{"cleanrl", "CartPole-v1"}, {"recurrent", "CartPoleNoVel-v1"}, {"atari", "CartPoleNoVel-v1"},
 		{"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}, {"finetune", "Hopper-v5"},
@@ -49,9 +51,12 @@ func reference(t *testing.T) string {
 		if id != testenv.ID && id != testenv.Relay && id != testenv.Rover {
 			rows = append(rows, [2]string{"tuned", id})
 		}
+		if task.Lookup(id).Tuned.ForLongRuns != "" {
+			rows = append(rows, [2]string{"tuned", id + inShortRun})
+		}
 	}
 	for _, row := range rows {
-		words := "preset=" + row[0] + " env=" + row[1]
+		words := "preset=" + row[0] + " env=" + strings.Replace(row[1], inShortRun, " total-timesteps=1M", 1)
 		if row[0] == "finetune" {
 			words += " init-from=RUN"
 		}

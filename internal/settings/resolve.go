@@ -64,8 +64,9 @@ func Resolve(layers ...Layer) (Config, error) { return resolve(nil, layers) }
 
 // resolve takes the settings of the policy that the run starts from, or nil.
 func resolve(source *Config, layers []Layer) (Config, error) {
-	// The preset depends on the environment, so a first pass finds both.
+	// The preset depends on the environment and on any given length, so a first pass finds those.
 	first := newRunDefaults()
+	first.TotalTimesteps = 0
 	if _, err := first.apply(withAbsolutePaths("", layers)); err != nil {
 		return Config{}, err
 	}
@@ -89,7 +90,7 @@ func resolve(source *Config, layers []Layer) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	c, err := preset(first.Preset, first.Env, spec)
+	c, err := preset(first.Preset, first.Env, spec, first.TotalTimesteps)
 	if err != nil {
 		return Config{}, err
 	}

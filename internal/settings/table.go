@@ -20,6 +20,7 @@ const (
 	actionMasks    = "action-masks"
 	fitObs         = "fit-obs"
 	squashObs      = "squash-obs"
+	logStdFall     = "log-std-fall"
 	criticObs      = "critic-obs"
 	oneInstance    = "one-instance"
 
@@ -200,6 +201,9 @@ var groups = []Group{
 		{"log-std-init", nil, Fixed,
 			"The log of the continuous actions' first standard deviation",
 			number(func(c *Config) *float64 { return &c.LogStdInit }, -20, 20, 0)},
+		{logStdFall, nil, Live,
+			"The most that the log-std may fall from log-std-init over the run, at a steady pace",
+			number(func(c *Config) *float64 { return &c.LogStdFall }, 0, 40, 0.1).orZero("off")},
 		{"log-std-min", nil, Fixed,
 			"The lowest that the log-std may go",
 			number(func(c *Config) *float64 { return &c.LogStdMin }, -20, 20, 0)},

@@ -194,7 +194,7 @@ func (a *algorithm) plan() model.Plan {
 		Beta2:        c.AdamBeta2,
 		WeightDecay:  c.WeightDecay,
 		MaxGradNorm:  c.MaxGradNorm,
-		LogStdMin:    c.LogStdMin,
+		LogStdMin:    a.lowestLogStd(),
 		LogStdMax:    c.LogStdMax,
 	}
 	plan := model.Plan{
@@ -208,4 +208,15 @@ func (a *algorithm) plan() model.Plan {
 		trainCriticOnly(&plan)
 	}
 	return plan
+}
+
+// lowestLogStd returns the present update's floor on the log-std. Left alone, the noise fades
+// as fast in a long run as in a short one, and the policy keeps the first way that it found.
+func (a *algorithm) lowestLogStd() float64 {
+	c := a.settings()
+	if c.LogStdFall == 0 {
+		return c.LogStdMin
+	}
+	progress := float64(a.step()) / float64(c.TotalTimesteps)
+	return max(c.LogStdMin, c.LogStdInit-progress*c.LogStdFall)
 }

@@ -180,3 +180,20 @@ func TestSOAPOutlivesANaNStep(t *testing.T) {
 		t.Errorf("%d of %d steps were taken, and the largest value is %v", h.learners[0].Steps, calls, slices.Max(state))
 	}
 }
+
+func TestTheNoiseFadesNoFasterThanLogStdFall(t *testing.T) {
+	const words = ".aim=1 lr=0.05 anneal-lr=false total-timesteps=3200 "
+	free, limited := newHarness(t, words), newHarness(t, words+"log-std-fall=0.5")
+	free.trainToEnd()
+	limited.trainToEnd()
+	stds := limited.curve(protocol.TagActionStd)
+	for update, std := range stds {
+		if floor := math.Exp(-0.5 * float64(update) / float64(len(stds))); std < floor-1e-6 {
+			t.Errorf("update %d has a deviation of %v, under %v", update, std, floor)
+		}
+	}
+	last := len(stds) - 1
+	if unlimited := free.curve(protocol.TagActionStd)[last]; stds[last] > 0.65 || unlimited > 0.5 {
+		t.Errorf("the deviation ends at %v, and with no limit at %v", stds[last], unlimited)
+	}
+}
