@@ -42,7 +42,7 @@ func TestAKeyAnswersBeforeTheTrainerDoes(t *testing.T) {
 
 func TestEditing(t *testing.T) {
 	d := newDriver(t, Options{}).keys("h")
-	d.shows("AdamW's step size", "Range: 0 to 1")
+	d.shows("The optimiser's step size", "Range: 0 to 1")
 	d.keys("7 enter").shows("refused", "out of range")
 	d.keys("abc enter").shows(`"abc" is not a`)
 	d.sent()

@@ -72,22 +72,26 @@ func runner(settings, forLongRuns string) task.Traits {
 			num-envs=16 num-steps=128 update-epochs=4 num-minibatches=4
 			lr=2e-3 desired-kl=off activation=elu log-std-fall=1.5 `
 		commonForLongRuns = `
-			num-envs=64 update-epochs=3 num-minibatches=8 recompute-adv=false `
+			num-steps=512 update-epochs=3 num-minibatches=8 recompute-adv=false `
 	)
 	return task.Traits{Tuned: task.Preset{Settings: common + settings, ForLongRuns: commonForLongRuns + forLongRuns}}
 }
 
 func registerRunners() {
-	registerRobot("Ant-v5", robots.NewAnt,
-		runner("total-timesteps=10M lr=1e-3 gamma=0.98 gae-lambda=0.8 log-std-init=-1.2", ""))
-	// At a lower rate, it often keeps the first gait that it finds.
-	registerRobot("HalfCheetah-v5", robots.NewHalfCheetah,
-		runner("total-timesteps=15M lr=3e-3 gamma=0.97 log-std-init=-1", "lr=5e-3 gamma=0.96 log-std-init=-0.7"))
-	registerRobot("Hopper-v5", robots.NewHopper, runner("total-timesteps=10M gamma=0.995", ""))
-	registerRobot("Walker2d-v5", robots.NewWalker2d, runner("total-timesteps=10M", ""))
+	registerRobot("Ant-v5", robots.NewAnt, runner(
+		"total-timesteps=13M lr=1e-3 gamma=0.98 gae-lambda=0.8 log-std-init=-1.2",
+		"num-envs=64 num-steps=128 lr=1.5e-3"))
+	// With a lower rate it keeps the first gait that it finds, and with more noise it may learn to slide on its back.
+	registerRobot("HalfCheetah-v5", robots.NewHalfCheetah, runner(
+		"total-timesteps=16M gamma=0.97 log-std-init=-0.9",
+		"lr=5e-3 log-std-fall=1.2"))
+	// With a higher gamma it may learn to stand still.
+	registerRobot("Hopper-v5", robots.NewHopper, runner("total-timesteps=14M lr=3e-3 gamma=0.995", ""))
+	registerRobot("Walker2d-v5", robots.NewWalker2d, runner("total-timesteps=8M", ""))
 
-	humanoid := runner("total-timesteps=8M lr=1.5e-3 gamma=0.97 gae-lambda=0.9 log-std-init=-0.9 recompute-adv=false",
-		"num-envs=128 update-epochs=2")
+	humanoid := runner(
+		"total-timesteps=7M lr=1.5e-3 gamma=0.97 gae-lambda=0.9 log-std-init=-0.9 log-std-fall=1.2 recompute-adv=false",
+		"num-envs=128 num-steps=128 update-epochs=2")
 	register("Humanoid-v4", robots.NewHumanoidV4, humanoid)
 	registerRobot("Humanoid-v5", robots.NewHumanoid, humanoid)
 }
@@ -126,7 +130,7 @@ func registerRacing() {
 		// Progress is paid by the metre, so that the weights suit a track of any length. A dearer
 		// crash teaches a car to crawl, so the terms that come before a crash keep it safe instead.
 		Tuned: task.Preset{Base: "cleanrl", Settings: `
-			total-timesteps=3M train-time-limit=1500 num-envs=64 num-steps=64 update-epochs=3 num-minibatches=8
+			total-timesteps=3M train-time-limit=600 num-envs=64 num-steps=64 update-epochs=3 num-minibatches=8
 			lr=1.5e-3 gamma=0.975 gae-lambda=0.92 ent-coef=0.004 clip-vloss=false
 			squash-obs=true scale-actions=true activation=relu
 			reward-lap=0 reward-metre=1 reward-crash=-5 reward-offset=-2 reward-misalignment=-2

@@ -182,7 +182,7 @@ func TestSOAPOutlivesANaNStep(t *testing.T) {
 }
 
 func TestTheNoiseFadesNoFasterThanLogStdFall(t *testing.T) {
-	const words = ".aim=1 lr=0.05 anneal-lr=false total-timesteps=3200 "
+	const words = "env=Dial-v0 scale-actions=true lr=0.02 anneal-lr=false total-timesteps=6400 "
 	free, limited := newHarness(t, words), newHarness(t, words+"log-std-fall=0.5")
 	free.trainToEnd()
 	limited.trainToEnd()

@@ -80,7 +80,7 @@ func TestTheDefaultSpaceFitsTheTaskAndHoldsItsBaseline(t *testing.T) {
 
 func TestTheSpaceHoldsAnOddBaselineToo(t *testing.T) {
 	const odd = "lr=0.9 num-envs=3 num-steps=7 num-minibatches=2 update-epochs=1 gamma=1 gae-lambda=0.1 " +
-		"clip-coef=0.123456789012345 ent-coef=0.0007 log-std-init=2 hidden=301,1"
+		"clip-coef=0.123456789012345 ent-coef=0.0007 log-std-init=2 hidden=301,1 desired-kl=0.7"
 	r := request(t, "")
 	r.File = layer(t, odd)
 	if p := mustPlan(t, r); p.origin == nil || len(p.axes) < 10 {
