@@ -11,10 +11,10 @@ import (
 )
 
 const reportHelp = `
-A DIR is a run, a sweep, or any folder with TensorBoard logs below it. Runs are
-grouped by task, and into variants: ppotui's by their settings, and others' by
-their folders' names without the seed and the time. NAME=DIR makes all the runs
-in DIR one variant of that name.
+A DIR is a run, a sweep, a tuning, or any folder with TensorBoard logs below it.
+Runs are grouped by task, and into variants: ppotui's by their settings, and
+others' by their folders' names without the seed and the time. NAME=DIR makes
+all the runs in DIR one variant of that name.
 `
 
 type reportOptions struct {

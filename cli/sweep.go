@@ -11,6 +11,7 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 const sweepHelp = `
@@ -72,18 +73,10 @@ func (a app) sweep(c command, args []string) error {
 	}
 
 	console := &sweep.Console{Printer: a.printer(o.UI)}
-	open := func() (*sweep.Sweep, error) { return sweep.Open(o.Dir) }
-	if o.Dir == "" {
-		plan, err := a.planSweep(&o, flags)
-		if err != nil {
-			return err
-		}
-		if o.DryRun {
-			return console.Preview(plan)
-		}
-		open = func() (*sweep.Sweep, error) { return sweep.Create(plan, o.RunDir) }
+	if o.DryRun {
+		return a.previewSweep(&o, flags, console)
 	}
-	s, err := open()
+	s, err := a.openSweep(&o, flags)
 	if err != nil {
 		return err
 	}
@@ -129,13 +122,50 @@ func (o *sweepOptions) check(flags settings.Layer) error {
 	return nil
 }
 
-func (a app) planSweep(o *sweepOptions, flags settings.Layer) (*sweep.Plan, error) {
-	if o.RunDir != "" && !o.DryRun {
+func (a app) previewSweep(o *sweepOptions, flags settings.Layer, console *sweep.Console) error {
+	search, err := o.search(a, flags)
+	if err != nil {
+		return err
+	}
+	plan, err := a.planSweep(search)
+	if err != nil {
+		return err
+	}
+	return console.Preview(plan)
+}
+
+// openSweep takes the sweep that DIR or --run-dir holds, or else makes a new one.
+func (a app) openSweep(o *sweepOptions, flags settings.Layer) (*sweep.Sweep, error) {
+	if o.Dir != "" {
+		return sweep.Open(o.Dir)
+	}
+	if o.RunDir != "" {
 		if err := supervisor.CheckFree(o.RunDir); err != nil {
 			return nil, err
 		}
 	}
-	search := sweep.Search{
+	search, err := o.search(a, flags)
+	if err != nil {
+		return nil, err
+	}
+	if o.RunDir != "" && rundir.IsSweep(o.RunDir) {
+		return search.Reopen(o.RunDir)
+	}
+	plan, err := a.planSweep(search)
+	if err != nil {
+		return nil, err
+	}
+	return sweep.Create(plan, o.RunDir)
+}
+
+func (a app) planSweep(search *sweep.Search) (*sweep.Plan, error) {
+	defer a.tellIfSlow(loadingEnv(search.File, search.Flags) + ", to check the sweep")()
+	return search.Plan()
+}
+
+// search reads the axes and the config file.
+func (o *sweepOptions) search(a app, flags settings.Layer) (*sweep.Search, error) {
+	search := &sweep.Search{
 		ConfigPath: o.Config, Flags: flags, Seeds: o.Seeds,
 		Trials: o.Trials.or(0), Seed: o.SearchSeed.or(1),
 	}
@@ -155,8 +185,7 @@ func (a app) planSweep(o *sweepOptions, flags settings.Layer) (*sweep.Plan, erro
 		return nil, err
 	}
 	search.File = file
-	defer a.tellIfSlow(loadingEnv(file, flags) + ", to check the sweep")()
-	return search.Plan()
+	return search, nil
 }
 
 // extendSweep adds the seeds and the steps that are asked for. flags set nothing but total-timesteps.

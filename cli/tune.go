@@ -81,23 +81,16 @@ func (a app) tune(c command, args []string) error {
 	}
 
 	console := &tune.Console{Printer: a.printer(o.UI)}
-	open := func() (*tune.Tuning, error) { return tune.Open(o.Dir) }
-	if o.Dir == "" {
-		plan, err := a.planTuning(&o, flags)
-		if err != nil {
-			return err
-		}
-		if o.DryRun {
-			return console.Preview(plan)
-		}
-		open = func() (*tune.Tuning, error) { return a.createTuning(plan, &o, began) }
+	if o.DryRun {
+		return a.previewTuning(&o, flags, console)
 	}
-	t, err := open()
+	t, err := a.openTuning(&o, flags, began)
 	if err != nil {
 		return err
 	}
 	defer t.Close()
-	if o.Budget > 0 {
+	repeatsFirstBudget := o.Dir == "" && time.Duration(o.Budget) == t.Progress().Plan.Asked.Budget
+	if o.Budget > 0 && !repeatsFirstBudget {
 		if err := t.Extend(time.Duration(o.Budget)); err != nil {
 			return err
 		}
@@ -129,17 +122,49 @@ func (o *tuneOptions) jobs(plan *tune.Plan) int {
 	return int(o.Jobs.or(int64(plan.Jobs(runtime.GOMAXPROCS(0)))))
 }
 
-func (a app) planTuning(o *tuneOptions, flags settings.Layer) (*tune.Plan, error) {
-	if o.RunDir != "" && !o.DryRun {
+func (a app) previewTuning(o *tuneOptions, flags settings.Layer, console *tune.Console) error {
+	request, err := o.request(a, flags)
+	if err != nil {
+		return err
+	}
+	plan, err := a.planTuning(request)
+	if err != nil {
+		return err
+	}
+	return console.Preview(plan)
+}
+
+// openTuning takes the tuning that DIR or --run-dir holds, or else makes a new one, whose budget counts from began.
+func (a app) openTuning(o *tuneOptions, flags settings.Layer, began time.Time) (*tune.Tuning, error) {
+	if o.Dir != "" {
+		return tune.Open(o.Dir)
+	}
+	if o.RunDir != "" {
 		if err := supervisor.CheckFree(o.RunDir); err != nil {
 			return nil, err
 		}
 	}
+	request, err := o.request(a, flags)
+	if err != nil {
+		return nil, err
+	}
+	if o.RunDir != "" && rundir.IsTuning(o.RunDir) {
+		return request.Reopen(o.RunDir)
+	}
+	plan, err := a.planTuning(request)
+	if err != nil {
+		return nil, err
+	}
+	return a.createTuning(plan, o, began)
+}
+
+// request reads the config file.
+func (o *tuneOptions) request(a app, flags settings.Layer) (*tune.Request, error) {
 	file, err := o.layerUnder(a, flags)
 	if err != nil {
 		return nil, err
 	}
-	request := tune.Request{
+	request := &tune.Request{
 		File: file, Flags: flags, Vary: o.Vary, OnlyVaried: o.OnlyVaried,
 		Sampler: cmp.Or(tune.Sampler(o.Sampler), tune.TPE), Prune: !o.NoPrune,
 		Budget: cmp.Or(time.Duration(o.Budget), usualBudget),
@@ -147,7 +172,11 @@ func (a app) planTuning(o *tuneOptions, flags settings.Layer) (*tune.Plan, error
 	if o.RankBy != nil {
 		request.RankBy = *o.RankBy
 	}
-	loaded := a.tellIfSlow(loadingEnv(file, flags))
+	return request, nil
+}
+
+func (a app) planTuning(request *tune.Request) (*tune.Plan, error) {
+	loaded := a.tellIfSlow(loadingEnv(request.File, request.Flags))
 	plan, err := request.Plan()
 	loaded()
 	if err != nil {
@@ -160,11 +189,8 @@ func (a app) planTuning(o *tuneOptions, flags settings.Layer) (*tune.Plan, error
 	return plan, nil
 }
 
-// createTuning fits a plan to its budget and stores it, unless --run-dir holds it already.
+// createTuning fits a plan to its budget and stores it.
 func (a app) createTuning(plan *tune.Plan, o *tuneOptions, began time.Time) (*tune.Tuning, error) {
-	if o.RunDir != "" && rundir.IsTuning(o.RunDir) {
-		return tune.Reopen(plan, o.RunDir)
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	defer a.tellIfSlow("measuring how fast " + plan.Env() + " trains")()

@@ -19,6 +19,7 @@ func spend(t *testing.T, dir string, left func(p *tune.Progress) time.Duration) 
 	t.Helper()
 	p, err := tune.Read(dir)
 	testenv.Must(t, err)
+	p.Plan.Budget += time.Second // as if it had been raised since the first command
 	p.Spent = p.Plan.Budget - left(p)
 	data, err := json.Marshal(p)
 	testenv.Must(t, err)
@@ -80,6 +81,16 @@ func TestTuneOutlivesAKillAndWritesTheBestSettings(t *testing.T) {
 		t.Errorf("watch drew\n%s", frame)
 	}
 
+	for source, want := range map[string]string{"t": after.Finalists[1].Name, "t/trials": "trial 2"} {
+		o := try("report " + source + " --out paper")
+		runs := string(readFile(t, "paper/runs.csv"))
+		hasTrials := strings.Contains(runs, "t/trials/")
+		named := strings.Contains(runs, ",baseline,") && strings.Contains(runs, ","+want+",")
+		if o.status != 0 || !named || hasTrials != (source == "t/trials") {
+			t.Errorf("the report of %s gave %+v, and the runs\n%s", source, o, runs)
+		}
+	}
+
 	for words, want := range map[string]string{
 		"tune t --budget 5m":      "can only grow",
 		"tune t --budget 61m":     "leaves too little",
@@ -104,7 +115,7 @@ func TestTuneCreatesNothingUnlessItSearches(t *testing.T) {
 		scripted + "--sampler cma":      "choose tpe or random",
 		scripted + "--only-varied":      "nothing to search",
 		scripted + "--rank-by env/typo": "choose among env/picked",
-		scripted + "--total-timesteps 1e12 --budget 20s --jobs 1": "leave out total-timesteps",
+		scripted + "--total-timesteps 1e12 --budget 1m --jobs 1": "leave out total-timesteps",
 	} {
 		o := try("tune " + words)
 		if o.status != 2 || !strings.Contains(o.stderr, want) || strings.Count(o.stderr, "\n") != 1 {

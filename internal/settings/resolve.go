@@ -42,6 +42,30 @@ func (l *Layer) Sets(name string) bool {
 	return slices.ContainsFunc(l.Values, isSetting) || IsRewardWeight(name) && l.SetsEnvArg(name)
 }
 
+// Keys names what the layer gives, in order and whatever the spelling. It has none of the values.
+func (l *Layer) Keys() (keys []string) {
+	for _, a := range l.Values {
+		if setting := Find(a.Name); setting != nil {
+			keys = append(keys, setting.Name)
+		} else {
+			keys = append(keys, canonical(a.Name))
+		}
+	}
+	for _, arg := range l.EnvArgs {
+		keys = append(keys, "env-arg:"+ArgName(arg.Key))
+	}
+	if len(l.Schedule) > 0 {
+		keys = append(keys, scheduleKey)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
+}
+
+// HasKeys reports whether the layer gives everything that an earlier call of [Layer.Keys] named.
+func (l *Layer) HasKeys(keys []string) bool {
+	own := l.Keys()
+	return !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(own, key) })
+}
+
 // SetsEnvArg reports whether the layer gives a value to an environment's argument.
 func (l *Layer) SetsEnvArg(key string) bool { return valueOf(l.EnvArgs, key) != "" }
 

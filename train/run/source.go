@@ -24,6 +24,14 @@ func Resolve(layers ...settings.Layer) (settings.Config, error) {
 	}, layers...)
 }
 
+// Reapply is [settings.Config.Reapply] for a file and flags that may have init-from.
+func Reapply(stored settings.Config, file, flags settings.Layer) (settings.Config, error) {
+	if flags.Sets(settings.InitFrom) { // It overrides the file's, even if it is dropped below.
+		file = file.WithoutSource(func(string) bool { return true })
+	}
+	return stored.Reapply(withoutRepeatedSource(file, stored.InitFrom), withoutRepeatedSource(flags, stored.InitFrom))
+}
+
 // withoutRepeatedSource drops an init-from that names what a run started from. The
 // run stores a checkpoint's full path, which is seldom what the user typed.
 func withoutRepeatedSource(changes settings.Layer, source string) settings.Layer {

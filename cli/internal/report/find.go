@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/cli/internal/sweep"
+	"github.com/ppotui/ppotui/cli/internal/tune"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/usage"
 	"github.com/ppotui/ppotui/logging/tfevents"
@@ -23,7 +25,14 @@ type location struct {
 	dir, realDir string
 	// givenName is the NAME of NAME=DIR, or "".
 	givenName string
-	// swept holds the values of a sweep's variables, if the run is a sweep's.
+	planned
+}
+
+// planned is what a sweep or a tuning says of one of its runs.
+type planned struct {
+	// label is the name of a tuning's trial or finalist, or "".
+	label string
+	// swept holds the values of a sweep's variables.
 	swept map[sweep.Variable]string
 }
 
@@ -38,7 +47,7 @@ func findRuns(sources []string, notes *notes) ([]location, error) {
 		}
 		f := finder{name: name, visited: map[string]bool{}, notes: notes}
 		for _, dir := range dirs {
-			f.walk(dir, deepest, nil)
+			f.walk(dir, deepest, planned{})
 		}
 		if len(f.found) == 0 {
 			return nil, usage.Errorf("%s holds no runs and no TensorBoard event files (names with tfevents in them)", source)
@@ -111,19 +120,23 @@ type finder struct {
 	found   []location
 }
 
-func (f *finder) walk(dir string, depth int, swept map[sweep.Variable]string) {
+func (f *finder) walk(dir string, depth int, plan planned) {
 	absolute, _ := filepath.Abs(dir) // Without it, the next call fails.
 	realDir, err := filepath.EvalSymlinks(absolute)
 	if err != nil || f.visited[realDir] {
 		return
 	}
 	f.visited[realDir] = true
+	if rundir.IsTuning(dir) && f.walkConfirmation(dir) {
+		return
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		f.notes.add("Could not be read", fmt.Sprintf("%s (%v)", dir, usage.Cause(err)))
 	}
 	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !e.IsDir() && tfevents.IsEventFile(e.Name()) }) {
-		f.found = append(f.found, location{dir: dir, realDir: realDir, givenName: f.name, swept: swept})
+		plan.label = cmp.Or(plan.label, tune.TrialName(realDir))
+		f.found = append(f.found, location{dir: dir, realDir: realDir, givenName: f.name, planned: plan})
 	}
 	if rundir.IsSweep(dir) {
 		f.walkSweep(dir)
@@ -131,9 +144,26 @@ func (f *finder) walk(dir string, depth int, swept map[sweep.Variable]string) {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if depth > 0 && !strings.HasPrefix(entry.Name(), ".") && !entry.Type().IsRegular() && isDir(path) {
-			f.walk(path, depth-1, swept)
+			f.walk(path, depth-1, plan)
 		}
 	}
+}
+
+// walkConfirmation finds the runs of a tuning's finalists, and reports whether it has any. Its
+// trials are no further seeds of those, since the finalists were chosen for their scores.
+func (f *finder) walkConfirmation(dir string) bool {
+	tuning, err := tune.Read(dir)
+	if err != nil {
+		f.notes.add("Read without its plan", err.Error())
+		return false
+	}
+	before := len(f.found)
+	f.walk(tuning.ConfirmationDir(), 0, planned{})
+	if len(f.found) == before {
+		return false
+	}
+	f.notes.add("Only a tuning's finalists are taken; for its search, name its trials folder", dir)
+	return true
 }
 
 // walkSweep finds the runs of a sweep's plan.
@@ -149,7 +179,7 @@ func (f *finder) walkSweep(dir string) {
 		for i, v := range plan.Variables {
 			swept[v] = c.Values[i]
 		}
-		f.walk(filepath.Join(dir, c.Name), 1, swept)
+		f.walk(filepath.Join(dir, c.Name), 1, planned{label: c.Label, swept: swept})
 	}
 	if begun := len(f.found) - before; begun < plan.Runs() {
 		f.notes.add("Some planned runs are not there", fmt.Sprintf("%s has %d of %d", dir, begun, plan.Runs()))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotui/ppotui/cli/internal/sweep"
 	_ "github.com/ppotui/ppotui/envs/builtin"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -105,6 +106,14 @@ func TestOurRunsAreGroupedByTheirSettings(t *testing.T) {
 		want:  "Script-v0: A x2",
 		notes: []string{"A on Script-v0, in learning-rate"},
 	}, {
+		name: "lengths that a preset goes by",
+		runs: []string{
+			"total-timesteps=1M num-steps=8", "total-timesteps=3M num-steps=16",
+			pole + "total-timesteps=1M lr=0.1", pole + "total-timesteps=3M lr=0.2",
+		},
+		want: "Script-v0: total-timesteps=1M x1; Script-v0: total-timesteps=3M x1; " +
+			"CartPole-v1: total-timesteps=1M x1; CartPole-v1: total-timesteps=3M x1",
+	}, {
 		name:  "a repeat",
 		runs:  []string{"", "", "seed=2"},
 		want:  "Script-v0: ppotui x2",
@@ -172,6 +181,24 @@ func TestStoredSweepsNameTheirVariants(t *testing.T) {
 			t.Errorf("got %s\nnot %s", got, test.want)
 		}
 		wantNotes(t, notes, fmt.Sprintf("has %d of 4", len(test.runs)))
+	}
+}
+
+func TestASweptSizeNamesItsVariants(t *testing.T) {
+	dir := t.TempDir()
+	plan := sweep.NewPlan([]sweep.Variable{{Name: "minibatch_size"}}, []int64{1}, sweep.Measure{})
+	for _, size := range []string{"9", "16"} {
+		words := "num-envs=2 num-steps=16 minibatch-size=" + size
+		plan.Add(sweep.Combination{Name: size, Values: []string{size}}, testenv.Config(t, words))
+	}
+	s, err := sweep.Create(plan, dir)
+	testenv.Must(t, err)
+	s.Close()
+	logOwnRun(t, dir+"/9/seed-1", "num-envs=2 num-steps=16 num-minibatches=4")
+	logOwnRun(t, dir+"/16/seed-1", "num-envs=2 num-steps=16 num-minibatches=2")
+	got, _ := groupsOf(t, Options{Sources: []string{dir}})
+	if got != "Script-v0: minibatch-size=9 x1; Script-v0: minibatch-size=16 x1" {
+		t.Error(got)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/secret"
@@ -22,7 +23,12 @@ type key struct {
 	isArg bool
 }
 
-var preset = key{name: settings.Preset}
+var (
+	preset = key{name: settings.Preset}
+	length = key{name: settings.TotalTimesteps}
+	// shorthands follow from other settings, so they name a variant only if a sweep varied them.
+	shorthands = []key{{name: settings.BatchSize}, {name: settings.MinibatchSize}}
+)
 
 // Neither these settings nor those of these groups change what is learnt.
 var (
@@ -49,6 +55,9 @@ func (r *run) settings() map[key]string {
 	for _, s := range relevant {
 		values[key{name: s.Name}] = s.Get(start)
 	}
+	for _, k := range shorthands {
+		values[k] = sweep.Variable{Name: k.name}.ValueIn(start)
+	}
 	for _, edit := range start.Schedule {
 		if k := (key{name: edit.Name}); values[k] != "" {
 			step := format.Compact(float64(edit.Step))
@@ -62,6 +71,9 @@ func (r *run) settings() map[key]string {
 	for v, value := range r.swept {
 		if k := (key{settings.ArgName(v.Name), v.EnvArg}); values[k] == secret.Hidden {
 			values[k] = value // The plan numbers its stand-ins for credentials.
+		}
+		if k := (key{name: v.Key()}); slices.Contains(shorthands, k) {
+			values[k] = value // The run's own is rounded to divide its batch.
 		}
 	}
 	for _, name := range incidentalSettings {
@@ -117,16 +129,23 @@ func nameTasks(all []described, pattern *regexp.Regexp, notes *notes) {
 	}
 }
 
-// nameVariants names each variant by as little as tells it apart: by its exp-name and its preset, then
-// by what a sweep varied, and then by any other settings that still differ on its task.
+// nameVariants names each variant by as little as tells it apart: by its exp-name, its name in a tuning
+// and its preset, then by what a sweep varied, by its length, and by any other settings that still differ on its task.
 func nameVariants(all []described) {
 	nameByExperiment(all)
+	for _, d := range all {
+		d.variant = joinWords(" ", d.variant, d.label)
+	}
 	for _, alike := range groupBy(all, func(d described) string { return d.variant }) {
 		nameBy(filter(differing(alike), func(k key) bool { return k == preset }), alike)
 	}
 	byTaskAndVariant := func(d described) string { return d.task + "\x00" + d.variant }
 	for _, alike := range groupBy(all, byTaskAndVariant) {
-		nameBy(filter(differing(alike), func(k key) bool { return isSwept(k, alike) }), alike)
+		nameBy(filter(differingWithShorthands(alike), func(k key) bool { return isSwept(k, alike) }), alike)
+	}
+	// A preset may size other settings by the length, and otherwise on each task.
+	for _, alike := range groupBy(all, byTaskAndVariant) {
+		nameBy(filter(differing(alike), func(k key) bool { return k == length }), alike)
 	}
 	for _, alike := range groupBy(all, byTaskAndVariant) {
 		nameBy(differing(alike), alike)
@@ -168,6 +187,10 @@ func envName(c *settings.Config, pattern *regexp.Regexp) string {
 
 // differing returns the keys, in order of name, whose values are not the same in all of some runs.
 func differing(runs []described) []key {
+	return filter(differingWithShorthands(runs), func(k key) bool { return !slices.Contains(shorthands, k) })
+}
+
+func differingWithShorthands(runs []described) []key {
 	differs := map[key]bool{}
 	for _, d := range runs[1:] {
 		for _, values := range []map[key]string{d.values, runs[0].values} {
@@ -184,7 +207,7 @@ func differing(runs []described) []key {
 func isSwept(k key, runs []described) bool {
 	for _, d := range runs {
 		for v := range d.swept {
-			if s := settings.Find(v.Name); !v.EnvArg && s != nil && s.Name == k.name {
+			if v.Key() == k.name {
 				return true
 			}
 		}

@@ -41,12 +41,12 @@ func hideValues(variables []Variable, points [][]string) [][]string {
 
 func (v Variable) isSecret(value string) bool { return v.EnvArg && secret.Is(v.Name, value) }
 
-// hideFlags puts [secret.Hidden] in place of the credentials in the combination's command.
-func (c *Combination) hideFlags() {
-	for i, flag := range c.Flags {
+// hideFlags puts [secret.Hidden] in place of the credentials in a command.
+func hideFlags(flags []settings.Assignment) {
+	for i, flag := range flags {
 		key, value, _ := strings.Cut(flag.Value, "=")
 		if flag.Name == envArgFlag && secret.Is(key, value) {
-			c.Flags[i].Value = key + "=" + secret.Hidden
+			flags[i].Value = key + "=" + secret.Hidden
 		}
 	}
 }
@@ -61,7 +61,7 @@ func (p *Plan) hideStored() {
 	for i, values := range hideValues(p.Variables, points) {
 		c := &p.Combinations[i]
 		c.Values = values
-		c.hideFlags()
+		hideFlags(c.Flags)
 		if len(c.config.Secrets()) > 0 {
 			c.Settings = StoredSettings(&c.config)
 		}

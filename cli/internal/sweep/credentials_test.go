@@ -82,7 +82,7 @@ func TestASweepKeepsItsCredentials(t *testing.T) {
 		}
 
 		renew := strings.NewReplacer("hunter2", "hunter3").Replace
-		s, err = Create(mustPlan(t, renew(test.flags), renew(test.axes), "1", 0), dir)
+		s, err = mustSearch(t, renew(test.flags), renew(test.axes), "1").Reopen(dir)
 		if test.again == nil {
 			if !usage.Is(err) || !slices.Equal(stored(), test.want) {
 				t.Errorf("%+v with other credentials gave %v", test, err)

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
-	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -35,6 +33,8 @@ type Plan struct {
 	RankBy       Measure       `json:"rank_by,omitzero"`
 	// AddedSeeds is how many of the last seeds came from [Sweep.Extend].
 	AddedSeeds int `json:"added_seeds,omitempty"`
+	// ConfigKeys names what the --config file gave, so that a line that it has lost is noticed.
+	ConfigKeys []string `json:"config_keys,omitempty"`
 
 	// unlike names the conditions that give some environment more than one variant.
 	unlike []string
@@ -126,16 +126,20 @@ func (p *Plan) caption(c *Combination) string {
 	return p.label(c.Values)
 }
 
+// commandFlags train the combination to its full length in one go.
+func (c *Combination) commandFlags() []settings.Assignment {
+	if len(c.Extensions) == 0 {
+		return c.Flags
+	}
+	isTotal := func(flag settings.Assignment) bool { return Variable{Name: flag.Name}.Key() == settings.TotalTimesteps }
+	flags := slices.DeleteFunc(slices.Clone(c.Flags), isTotal)
+	return append(flags, settings.Assignment{Name: settings.TotalTimesteps, Value: fmt.Sprint(c.TotalTimesteps())})
+}
+
 // Command returns the shell command that trains the combination, to its full length in one go.
 func (c *Combination) Command() string {
-	flags := c.Flags
-	if len(c.Extensions) > 0 {
-		isTotal := func(flag settings.Assignment) bool { return Variable{Name: flag.Name}.Key() == settings.TotalTimesteps }
-		flags = slices.DeleteFunc(slices.Clone(flags), isTotal)
-		flags = append(flags, settings.Assignment{Name: settings.TotalTimesteps, Value: fmt.Sprint(c.TotalTimesteps())})
-	}
 	command := "ppotui"
-	for _, flag := range flags {
+	for _, flag := range c.commandFlags() {
 		if strings.HasPrefix(flag.Value, "-") {
 			command += " --" + format.ShellPath(flag.Name+"="+flag.Value)
 		} else {
@@ -164,51 +168,6 @@ func (p *Plan) encode() []byte {
 func (p *Plan) write(dir string) error {
 	p.Format = planFormat
 	return rundir.WriteFile(filepath.Join(dir, planFile), p.encode())
-}
-
-// mapReadingArg is the argument of Racing-v0 that format 1 did not have.
-const mapReadingArg = "map_reading"
-
-// matches reports whether a stored plan trains the runs of one that was just given, or did before
-// it was extended. It goes by what the settings mean, since another release may have stored them in other words.
-func (p *Plan) matches(given *Plan) bool {
-	// A plan that does not say how to read its map keeps its track, whatever a new one's would be.
-	silent := !strings.Contains(p.Combinations[0].Settings, mapReadingArg)
-	// One from before these settings keeps them off.
-	older := !strings.Contains(p.Combinations[0].Settings, "\nscale-actions:")
-	lacksCriticObs := !strings.Contains(p.Combinations[0].Settings, "\ncritic-obs:")
-	firstSeeds := p.Seeds[:len(p.Seeds)-p.AddedSeeds]
-	if !slices.Equal(given.Seeds, firstSeeds) && !slices.Equal(given.Seeds, p.Seeds) {
-		return false
-	}
-	normalized := func(p Plan) []byte {
-		p.Seeds = nil
-		p.AddedSeeds = 0
-		p.Format = planFormat
-		p.RankBy = Measure{}
-		p.Combinations = slices.Clone(p.Combinations)
-		for i := range p.Combinations {
-			c := &p.Combinations[i]
-			c.config.EnvArgs = slices.DeleteFunc(slices.Clone(c.config.EnvArgs), func(arg envs.Arg) bool {
-				return silent && arg.Key == mapReadingArg
-			})
-			if older {
-				c.config.ScaleActions = false
-				c.config.ActionMasks = false
-				c.config.FitObs = false
-				c.config.OneInstance = false
-			}
-			if lacksCriticObs {
-				c.config.CriticObs = settings.NoKeys
-			}
-			c.config.Python = "" // Another shell may find another. One that was named is among the flags.
-			c.Name = ""
-			c.Extensions = nil
-			c.Settings = string(c.config.YAML())
-		}
-		return p.encode()
-	}
-	return bytes.Equal(normalized(*p), normalized(*given))
 }
 
 // ReadPlan returns the plan of the sweep in a directory, which may be training.

@@ -94,7 +94,7 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 		t.Error(text)
 	}
 	s.Close()
-	if text := refused(Create(mustPlan(t, "", "lr=0.1,0.3", "", 0), dir)); !strings.Contains(text, "another sweep") {
+	if text := refused(mustSearch(t, "", "lr=0.1,0.3", "").Reopen(dir)); !strings.Contains(text, "another sweep") {
 		t.Error(text)
 	}
 	// An earlier release knew one setting fewer.
@@ -104,7 +104,7 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 	if len(older) == len(p.encode()) {
 		t.Fatal("the plan has no such line")
 	}
-	s, err = Create(p, dir)
+	s, err = mustSearch(t, "exp-name=a\"b", "lr=0.1,0.2", "").Reopen(dir)
 	testenv.Must(t, err)
 	defer s.Close()
 	if got := s.Plan.Combinations[1].config; !bytes.Equal(got.YAML(), p.Combinations[1].config.YAML()) {
@@ -115,26 +115,6 @@ func TestADirectoryHoldsOneSweep(t *testing.T) {
 	testenv.Must(t, os.WriteFile(filepath.Join(taken, runsFile), nil, 0o666))
 	if text := refused(Create(p, taken)); !strings.Contains(text, runsFile) {
 		t.Error(text)
-	}
-}
-
-func TestFormat1MatchesItsCommandThoughMapsAreReadAnew(t *testing.T) {
-	racing := func(args string) *Plan {
-		old := []byte(`env: CartPole-v1\nenv-args:\n`)
-		edited := []byte(`env: Racing-v0\nenv-args:\n` + args)
-		p, err := decodePlan(bytes.ReplaceAll(fixture(t, 1), old, edited))
-		testenv.Must(t, err)
-		return p
-	}
-	given := racing(`  map: /a.yaml\n  map_reading: auto\n`)
-	for stored, want := range map[string]bool{
-		`  map: /a.yaml\n`:                         true,
-		`  map: /b.yaml\n`:                         false,
-		`  map: /a.yaml\n  map_reading: literal\n`: false,
-	} {
-		if got := racing(stored).matches(given); got != want {
-			t.Errorf("a plan with %s matches: %v", stored, got)
-		}
 	}
 }
 

@@ -72,7 +72,7 @@ func (r *Run) inspect() {
 	r.Step, r.Trained = found.Status.Step, found.Status.Trained
 	if actual, err := rundir.ReadConfig(r.Dir); err == nil {
 		actual.Schedule = r.Combination.withoutExtensions(actual.Schedule)
-		r.edited = differences(r.config(), actual)
+		r.edited = Differences(r.config(), actual)
 		r.code = checksums(actual.Local.Records)
 	}
 	if r.Step < found.Status.Timeline.Now.LastStep() {

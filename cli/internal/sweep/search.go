@@ -63,10 +63,7 @@ func (s *Search) Plan() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Format: planFormat, RankBy: s.RankBy}
-	for _, a := range s.Axes {
-		p.Variables = append(p.Variables, a.Variable)
-	}
+	p := &Plan{Format: planFormat, Variables: s.variables(), RankBy: s.RankBy, ConfigKeys: s.File.Keys()}
 	for i, shown := range hideValues(p.Variables, points) {
 		c, err := s.combine(points[i])
 		if err != nil {
@@ -85,6 +82,13 @@ func (s *Search) Plan() (*Plan, error) {
 		return nil, err
 	}
 	return p, p.RankBy.check(p.all())
+}
+
+func (s *Search) variables() (variables []Variable) {
+	for _, a := range s.Axes {
+		variables = append(variables, a.Variable)
+	}
+	return variables
 }
 
 func (s *Search) checkAxes() error {
@@ -182,12 +186,31 @@ func (s *Search) draw(crossed func(Axis) bool) (points [][]string, err error) {
 		"lower --trials, or leave it out to try every listed value", len(points), s.Trials)
 }
 
-// combine resolves the settings just as training would, given the values as flags.
-func (s *Search) combine(values []string) (Combination, error) {
+// flagsAt returns the search's flags, with the axes' values as further ones.
+func (s *Search) flagsAt(values []string) settings.Layer {
 	flags := s.Flags
 	for i, a := range s.Axes {
 		a.set(&flags, values[i])
 	}
+	return flags
+}
+
+// commandOf returns some flags as a combination holds them: after any --config, and with no credential.
+func (s *Search) commandOf(flags settings.Layer) (command []settings.Assignment) {
+	if s.ConfigPath != "" {
+		command = append(command, settings.Assignment{Name: configFlag, Value: s.ConfigPath})
+	}
+	command = append(command, flags.Values...)
+	for _, arg := range flags.EnvArgs {
+		command = append(command, settings.Assignment{Name: envArgFlag, Value: arg.Key + "=" + arg.Value})
+	}
+	hideFlags(command)
+	return command
+}
+
+// combine resolves the settings just as training would, given the values as flags.
+func (s *Search) combine(values []string) (Combination, error) {
+	flags := s.flagsAt(values)
 	config, err := run.Resolve(s.File, flags)
 	if err != nil {
 		return Combination{}, err
@@ -195,17 +218,7 @@ func (s *Search) combine(values []string) (Combination, error) {
 	if config.Workers == 0 && !flags.Sets(workersSetting) { // An earlier run's config.yaml says auto without meaning it.
 		config.Workers = 1
 	}
-
-	c := Combination{Settings: StoredSettings(&config), config: config}
-	if s.ConfigPath != "" {
-		c.Flags = append(c.Flags, settings.Assignment{Name: configFlag, Value: s.ConfigPath})
-	}
-	c.Flags = append(c.Flags, flags.Values...)
-	for _, arg := range flags.EnvArgs {
-		c.Flags = append(c.Flags, settings.Assignment{Name: envArgFlag, Value: arg.Key + "=" + arg.Value})
-	}
-	c.hideFlags()
-	return c, nil
+	return Combination{Flags: s.commandOf(flags), Settings: StoredSettings(&config), config: config}, nil
 }
 
 // checkTrainers finds the bad input that only building a trainer shows, such as a

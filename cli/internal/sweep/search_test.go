@@ -16,8 +16,8 @@ const tiny = "env=" + testenv.ID + " preset=cleanrl num-envs=2 num-steps=16 num-
 	"hidden=8 total-timesteps=64"
 
 // search reads words as for [testenv.Layer]: the flags, and the axes. The tiny run is its file.
-func search(flags, axes, seeds string, trials int64) (*Plan, error) {
-	s := Search{File: testenv.Layer(tiny), Flags: testenv.Layer(flags), Trials: trials, Seed: 1}
+func newSearch(flags, axes, seeds string, trials int64) (*Search, error) {
+	s := &Search{File: testenv.Layer(tiny), Flags: testenv.Layer(flags), Trials: trials, Seed: 1}
 	for word := range strings.FieldsSeq(axes) {
 		a, err := ParseAxis(strings.CutPrefix(word, "."))
 		if err != nil {
@@ -30,7 +30,22 @@ func search(flags, axes, seeds string, trials int64) (*Plan, error) {
 			return nil, usage.Errorf("%w", err)
 		}
 	}
+	return s, nil
+}
+
+func search(flags, axes, seeds string, trials int64) (*Plan, error) {
+	s, err := newSearch(flags, axes, seeds, trials)
+	if err != nil {
+		return nil, err
+	}
 	return s.Plan()
+}
+
+func mustSearch(t *testing.T, flags, axes, seeds string) *Search {
+	t.Helper()
+	s, err := newSearch(flags, axes, seeds, 0)
+	testenv.Must(t, err)
+	return s
 }
 
 func mustPlan(t *testing.T, flags, axes, seeds string, trials int64) *Plan {

@@ -33,16 +33,12 @@ type Sweep struct {
 	earlier time.Duration
 }
 
-// Create stores a plan in dir, or in a directory named for it if dir is "". If
-// the same plan is already there, the sweep goes on from where it was.
+// Create stores a plan in dir, or in a directory named for it if dir is "".
 func Create(p *Plan, dir string) (*Sweep, error) {
 	if dir == "" {
 		dir = supervisor.NewDirectory("sweep", p.SharedEnv(), p.Combinations[0].config.ExpName)
 	}
 	dir = filepath.Clean(dir)
-	if rundir.IsSweep(dir) {
-		return reopen(p, dir)
-	}
 
 	names := []string{recordFile, summaryFile, runsFile}
 	for _, c := range p.Combinations {
@@ -62,27 +58,6 @@ func Create(p *Plan, dir string) (*Sweep, error) {
 		return nil, err
 	}
 	s.storeFiles()
-	return s, nil
-}
-
-// reopen takes the sweep in a directory, if it has the plan that was just given.
-func reopen(given *Plan, dir string) (*Sweep, error) {
-	stored, err := ReadPlan(dir)
-	if err != nil {
-		return nil, err
-	}
-	if !stored.matches(given) || stored.variesOtherSecrets(given) {
-		return nil, usage.Errorf("%s holds another sweep; go on with `ppotui sweep %s`, or choose another --run-dir",
-			dir, format.ShellPath(dir))
-	}
-	s, err := Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.RenewSecrets(given.Secrets()); err != nil {
-		s.Close()
-		return nil, err
-	}
 	return s, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/run"
@@ -78,33 +79,59 @@ func (p *Progress) commonest(remarksOn func(*Run) []string) (lines []string) {
 	return lines
 }
 
-// staleCommands tells of each best command whose config file no longer gives the stored settings.
+// staleCommands tells of each best command that no longer gives the stored settings.
 func (p *Progress) staleCommands() (lines []string) {
 	for _, g := range p.groups() {
 		best := &g.rows[0]
-		if best.rank == 0 || len(best.Flags) == 0 || best.Flags[0].Name != configFlag {
+		if best.rank == 0 {
 			continue
 		}
-		if now, err := best.resolveFlags(); err == nil && differences(best.config, now) == nil {
-			continue
+		if cause := p.Plan.whyStale(best.Combination); cause != "" {
+			stored := format.ShellPath(filepath.Join(best.runs[0].Dir, rundir.ConfigFile))
+			lines = append(lines, fmt.Sprintf("%s, so the best command no longer repeats its runs; use `ppotui --config %s`",
+				cause, stored))
 		}
-		stored := format.ShellPath(filepath.Join(best.runs[0].Dir, rundir.ConfigFile))
-		lines = append(lines, fmt.Sprintf("%s has changed or moved since the sweep began, "+
-			"so the best command no longer repeats its runs; use `ppotui --config %s`", best.Flags[0].Value, stored))
 	}
 	return lines
 }
 
-// resolveFlags returns the settings that the combination's command gives today.
-func (c *Combination) resolveFlags() (_ settings.Config, err error) {
-	var file, flags settings.Layer
-	for _, flag := range c.Flags {
+// whyStale says why a combination's command gives other settings today, or returns "".
+func (p *Plan) whyStale(c *Combination) string {
+	file, flags, err := c.layersOf(c.Flags)
+	if c.hasConfigFile() {
+		again, againErr := run.Reapply(c.config, file, flags)
+		if cmp.Or(err, againErr) != nil || !file.HasKeys(p.ConfigKeys) || Differences(c.config, again) != nil {
+			return c.Flags[0].Value + " has changed or moved since the sweep began"
+		}
+	}
+	if gym.Runs(c.config.Env) || c.config.OneInstance { // Finding the preset takes an instance, which may be slow or busy.
+		return ""
+	}
+	file, flags, err = c.layersOf(c.commandFlags())
+	today, resolveErr := run.Resolve(file, flags)
+	if cmp.Or(err, resolveErr) != nil {
+		return "" // The command says what is wrong.
+	}
+	isLength := func(name string) bool { return name == settings.TotalTimesteps && len(c.Extensions) > 0 }
+	names := slices.DeleteFunc(Differences(c.config, today), isLength)
+	const mostNamed = 3
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(names) > mostNamed:
+		names = append(names[:mostNamed], "and more")
+	}
+	return fmt.Sprintf("the preset now gives other settings (%s)", strings.Join(names, ", "))
+}
+
+func (c *Combination) hasConfigFile() bool { return len(c.Flags) > 0 && c.Flags[0].Name == configFlag }
+
+// layersOf reads the flags of one of the combination's commands, and the config file that they name.
+func (c *Combination) layersOf(command []settings.Assignment) (file, flags settings.Layer, err error) {
+	for _, flag := range command {
 		switch flag.Name {
 		case configFlag:
-			file, err = rundir.ReadLayer(flag.Value)
-			if err != nil {
-				return settings.Config{}, err
-			}
+			file, err = run.ReadConfig(flag.Value)
 		case envArgFlag:
 			key, value, _ := strings.Cut(flag.Value, "=")
 			flags.EnvArgs = append(flags.EnvArgs, envs.Arg{Key: key, Value: value})
@@ -114,12 +141,12 @@ func (c *Combination) resolveFlags() (_ settings.Config, err error) {
 	}
 	flags.Local.Secrets = c.config.Secrets()
 	file.Unschedule(flags)
-	return run.Resolve(file, flags)
+	return file, flags, err
 }
 
-// differences names the settings that two configs start with or schedule otherwise.
+// Differences names the settings that two configs start with or schedule otherwise.
 // The workers never change a result.
-func differences(a, b settings.Config) (names []string) {
+func Differences(a, b settings.Config) (names []string) {
 	edits := func(c *settings.Config, s *settings.Setting) (own []settings.Edit) {
 		for _, edit := range c.Schedule {
 			if edit.Name == s.Name {

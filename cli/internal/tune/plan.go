@@ -24,6 +24,8 @@ const (
 
 // Plan is what a tuning searches, and how.
 type Plan struct {
+	// Asked is how the search was described, so that the same command is known again.
+	Asked asked `json:"asked"`
 	// Settings is the baseline's whole config, so that a changed preset cannot change a tuning that is under way.
 	Settings string `json:"settings"`
 	// Space has an axis for each setting that is searched, as NAME=VALUES.
@@ -131,14 +133,6 @@ func (p *Plan) OneAtATime() bool { return p.baseline.OneInstance }
 
 // Jobs returns how many runs some cores can train at a time.
 func (p *Plan) Jobs(cores int) int { return max(cores/max(p.baseline.Workers, 1), 1) }
-
-// matches reports whether a plan that was just given is of the same search.
-func (p *Plan) matches(given *Plan) bool {
-	own, other := p.baseline, given.baseline
-	own.Python, other.Python = "", "" // Another shell may find another.
-	sameMethod := p.Sampler == given.Sampler && p.Prune == given.Prune && p.RankBy == given.RankBy && p.Seed == given.Seed
-	return sameMethod && slices.Equal(p.Space, given.Space) && slices.Equal(own.YAML(), other.YAML())
-}
 
 func (p *Plan) baselineValues() []string {
 	values := make([]string, len(p.axes))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
@@ -107,6 +108,17 @@ const trialsDir, confirmationDir = "trials", "confirm"
 
 // trialPath is the path from the tuning's directory to a trial's.
 func trialPath(number int) string { return filepath.Join(trialsDir, fmt.Sprintf("%03d", number)) }
+
+// TrialName returns the name of the trial in a directory, or "" if that is not a tuning's trial.
+func TrialName(dir string) string {
+	number, err := strconv.Atoi(filepath.Base(dir))
+	trials := filepath.Dir(dir)
+	if err != nil || filepath.Base(trials) != trialsDir || !rundir.IsTuning(filepath.Dir(trials)) {
+		return ""
+	}
+	trial := Trial{Number: number}
+	return trial.name()
+}
 
 // ConfirmationDir returns the directory of the sweep that confirms the finalists.
 func (p *Progress) ConfirmationDir() string {

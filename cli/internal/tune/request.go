@@ -51,7 +51,9 @@ func (r *Request) Plan() (*Plan, error) {
 	}
 
 	given := r.fixed(defaults)
-	p := &Plan{Sampler: r.Sampler, Prune: r.Prune, RankBy: r.RankBy, Seed: baseline.Seed, Budget: r.Budget}
+	p := &Plan{
+		Asked: r.asked(), Sampler: r.Sampler, Prune: r.Prune, RankBy: r.RankBy, Seed: baseline.Seed, Budget: r.Budget,
+	}
 	p.FixedLength = slices.Contains(given, settings.TotalTimesteps)
 	taken := slices.Concat(given, varied)
 	for _, axis := range defaults {

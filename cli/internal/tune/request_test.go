@@ -56,6 +56,8 @@ func TestTheDefaultSpaceFitsTheTaskAndHoldsItsBaseline(t *testing.T) {
 		{"", "log-std-init hidden", "seq-len"},
 		{"env=CartPole-v1", "ent-coef hidden", "log-std-init"},
 		{"env=CartPole-v1 preset=cleanrl", "minibatch-size", "desired-kl"},
+		{"env=Hopper-v5", "log-std-fall", "desired-kl"},
+		{"env=Pendulum-v1", "desired-kl", "log-std-fall"},
 		{"env=PendulumNoVel-v1", "seq-len", "kl-coef"},
 		{"env=Signal-v0 obs=pixels", "learning-rate", "hidden"},
 	} {
@@ -125,6 +127,24 @@ func TestBestSettingsAreAPlaceToStartFrom(t *testing.T) {
 	again := mustPlan(t, r)
 	if r.File.Sets(settings.Seed) || again.FixedLength || !slices.Equal(again.baselineValues(), values) {
 		t.Errorf("from\n%s\nthe space is\n%s", contents, again.preview())
+	}
+}
+
+func TestShortenedRunsKeepTheSettingsOfTheFullLength(t *testing.T) {
+	p := mustPlan(t, request(t, "env=Hopper-v5"))
+	p.Steps = 100_000
+	trial, err := p.runConfig(p.baselineValues())
+	testenv.Must(t, err)
+	contents, err := p.configFile(p.baselineValues(), "")
+	testenv.Must(t, err)
+	file, err := settings.ParseYAML(bestFile, contents)
+	testenv.Must(t, err)
+	best, err := settings.Resolve(file, settings.Layer{Values: p.runChanges()})
+	testenv.Must(t, err)
+
+	short := mustPlan(t, request(t, "env=Hopper-v5 total-timesteps=100k")).baseline
+	if trial.NumSteps != p.baseline.NumSteps || trial.NumSteps == short.NumSteps || !slices.Equal(best.YAML(), trial.YAML()) {
+		t.Errorf("a trial has\n%s\nand best.yaml at its length\n%s", trial.YAML(), best.YAML())
 	}
 }
 

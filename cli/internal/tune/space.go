@@ -41,8 +41,12 @@ func defaultSpace(t task) []defaultAxis {
 	if t.isContinuous() { // Its entropy is a sum over the action's values, and has no upper bound.
 		usualEntropy = 0.003
 	}
+	highestRate := 8 * t.LearningRate
+	if t.Optimizer == settings.SOAP { // Its presets' rates are already several times Adam's.
+		highestRate = 3 * t.LearningRate
+	}
 	return []defaultAxis{
-		{settings.LearningRate, t.LearningRate > 0, logRange(t.LearningRate/5, min(8*t.LearningRate, 1))},
+		{settings.LearningRate, t.LearningRate > 0, logRange(t.LearningRate/5, min(highestRate, 1))},
 		{"desired-kl", t.DesiredKL > 0, logRange(t.DesiredKL/3, 3*t.DesiredKL)},
 		{numSteps, always, counts(t.NumSteps, min(t.NumSteps, 8), 0.25, 0.5, 1, longestRollout)},
 		{settings.MinibatchSize, always, counts(t.minibatchSize(), min(t.minibatchSize(), 64), 0.25, 0.5, 1, 2, 4)},
@@ -52,6 +56,7 @@ func defaultSpace(t task) []defaultAxis {
 		{"clip-coef", always, numbers(t.ClipCoef, t.ClipCoef, 0.5, 1, 1.5)},
 		{"ent-coef", always, numbers(t.EntCoef, max(t.EntCoef, usualEntropy), 0, 0.1, 0.3, 1, 3)},
 		{"log-std-init", t.isContinuous() && t.isFromScratch(), uniformRange(t.LogStdInit-1, t.LogStdInit+1)},
+		{"log-std-fall", t.isContinuous() && t.LogStdFall > 0, numbers(t.LogStdFall, t.LogStdFall, 0.5, 0.75, 1, 1.5, 2)},
 		{"hidden", len(t.Hidden) > 0 && !t.hasPictures() && t.isFromScratch(), widths(t.Hidden)},
 		{"seq-len", t.LSTMSize > 0 && t.SeqLen > 0, counts(t.SeqLen, min(t.SeqLen, 4), 0.5, 1, 2)},
 		{settings.KLCoef, t.KLCoef > 0, logRange(t.KLCoef/10, 3*t.KLCoef)},

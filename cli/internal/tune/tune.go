@@ -95,24 +95,6 @@ func Open(typed string) (*Tuning, error) {
 	return t, nil
 }
 
-// Reopen takes the tuning in a directory, if it has the plan that was just given.
-func Reopen(given *Plan, dir string) (*Tuning, error) {
-	t, err := Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	err = usage.Errorf("%s holds another tuning; go on with `ppotui tune %s`, or choose another --run-dir",
-		dir, format.ShellPath(dir))
-	if t.now.Plan.matches(given) {
-		err = t.RenewSecrets(given.Secrets())
-	}
-	if err != nil {
-		t.Close()
-		return nil, err
-	}
-	return t, nil
-}
-
 // shareFiles has every run read the tuning's own copy of a map, a model or a checkpoint.
 func (t *Tuning) shareFiles() {
 	baseline := &t.now.Plan.baseline
