@@ -16,6 +16,10 @@ import (
 // configHeading is the first line of every config that a run has written.
 const configHeading = "# `ppotui --config FILE` on this file repeats the run.\n"
 
+// WholeHeading marks another file that ppotui has written every setting to. It is read as a run's
+// config is, so what it lacks does not come from a later preset.
+const WholeHeading = "# No preset adds to these settings.\n"
+
 // checksumLine is the second line. Its checksum is that of all that follows.
 const checksumLine = "# `ppotui resume` takes up your edits of this file, which it tells by this checksum: %08x\n"
 
@@ -97,7 +101,8 @@ func ReadLayer(path string) (settings.Layer, error) {
 	if err != nil {
 		return layer, err
 	}
-	if bytes.Contains(data, bytes.TrimSpace([]byte(configHeading))) {
+	has := func(heading string) bool { return bytes.Contains(data, bytes.TrimSpace([]byte(heading))) }
+	if has(configHeading) || has(WholeHeading) {
 		layer = layer.AsStored()
 	}
 

@@ -42,9 +42,10 @@ var (
 	hostInName = regexp.MustCompile(`tfevents\.\d+\.(.+?)(?:\.\d+\.\d+)?(?:\.v2)?$`)
 )
 
-// plainFolders say nothing of what was run.
+// plainFolders say nothing of what was run. CleanRL makes a folder of an id's namespace, such as ALE.
 var plainFolders = []string{
 	".", "..", "runs", "logs", "log", "tb", "tb_logs", "tensorboard", "tensorboard_logs", "lightning_logs", "summaries",
+	"ale", "dm_control",
 }
 
 // evaluationFolders are where TensorFlow's users log evaluations, under the same tags as training.

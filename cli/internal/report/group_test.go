@@ -114,6 +114,11 @@ func TestOurRunsAreGroupedByTheirSettings(t *testing.T) {
 		want: "Script-v0: total-timesteps=1M x1; Script-v0: total-timesteps=3M x1; " +
 			"CartPole-v1: total-timesteps=1M x1; CartPole-v1: total-timesteps=3M x1",
 	}, {
+		name:  "shorter episodes in training",
+		runs:  []string{"", "train-time-limit=3"},
+		want:  "Script-v0: train-time-limit=off x1; Script-v0: train-time-limit=3 x1",
+		notes: []string{"Training returns do not compare"},
+	}, {
 		name:  "a repeat",
 		runs:  []string{"", "", "seed=2"},
 		want:  "Script-v0: ppotui x2",
@@ -198,6 +203,23 @@ func TestASweptSizeNamesItsVariants(t *testing.T) {
 	logOwnRun(t, dir+"/16/seed-1", "num-envs=2 num-steps=16 num-minibatches=2")
 	got, _ := groupsOf(t, Options{Sources: []string{dir}})
 	if got != "Script-v0: minibatch-size=9 x1; Script-v0: minibatch-size=16 x1" {
+		t.Error(got)
+	}
+}
+
+func TestAGamesPreprocessingMakesVariantsAndNotTasks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i, rest := range []string{
+		"preset: tuned\nenv-args: {frame_stack: 4, screen_size: 64}",
+		"preset: cleanrl\nenv-args: {frame_stack: 4, preprocess: cleanrl}",
+	} {
+		dir := fmt.Sprint(i)
+		logOwnRun(t, dir, "")
+		writeFile(t, dir+"/config.yaml", []byte("env: gym:ALE/Pong-v5\n"+rest))
+	}
+	logCurve(t, "ALE/Pong-v5__ppo_atari__1__1700000001", protocol.TagReturn, 1)
+	got, _ := groupsOf(t, Options{Sources: []string{"."}})
+	if got != "Pong-v5: tuned x1; Pong-v5: cleanrl x1; Pong-v5: ppo_atari x1" {
 		t.Error(got)
 	}
 }

@@ -21,11 +21,19 @@ import (
 type key struct {
 	name  string
 	isArg bool
+	// keepsScores is true of an argument that changes only how a game is shown to the policy.
+	keepsScores bool
+}
+
+func argKey(env, name string) key {
+	name = settings.ArgName(name)
+	return key{name: name, isArg: true, keepsScores: gym.KeepsScoresComparable(env, name)}
 }
 
 var (
-	preset = key{name: settings.Preset}
-	length = key{name: settings.TotalTimesteps}
+	preset        = key{name: settings.Preset}
+	length        = key{name: settings.TotalTimesteps}
+	trainingLimit = key{name: "train-time-limit"}
 	// shorthands follow from other settings, so they name a variant only if a sweep varied them.
 	shorthands = []key{{name: settings.BatchSize}, {name: settings.MinibatchSize}}
 )
@@ -38,7 +46,10 @@ var (
 
 // isCondition reports whether a key changes what a return means, and not only the policy that earns it.
 func (k key) isCondition() bool {
-	return k.isArg || k.name == settings.Wrapper || k.name == "time-limit" || settings.IsRewardWeight(k.name)
+	if k.isArg {
+		return !k.keepsScores
+	}
+	return k.name == settings.Wrapper || k.name == "time-limit" || settings.IsRewardWeight(k.name)
 }
 
 // settings returns what may set a run of ppotui's apart from others. An edit follows its setting's
@@ -65,11 +76,11 @@ func (r *run) settings() map[key]string {
 		}
 	}
 	for _, arg := range start.EnvArgs {
-		values[key{settings.ArgName(arg.Key), true}] = arg.Value
+		values[argKey(start.Env, arg.Key)] = arg.Value
 	}
 
 	for v, value := range r.swept {
-		if k := (key{settings.ArgName(v.Name), v.EnvArg}); values[k] == secret.Hidden {
+		if k := argKey(start.Env, v.Name); v.EnvArg && values[k] == secret.Hidden {
 			values[k] = value // The plan numbers its stand-ins for credentials.
 		}
 		if k := (key{name: v.Key()}); slices.Contains(shorthands, k) {
@@ -125,6 +136,9 @@ func nameTasks(all []described, pattern *regexp.Regexp, notes *notes) {
 		if conditions := filter(differing(alike), key.isCondition); len(conditions) > 0 {
 			notes.add("Compared as named, though their returns may not mean the same",
 				alike[0].task+" differs in "+listKeys(conditions))
+		}
+		if slices.Contains(differing(alike), trainingLimit) {
+			notes.add("Training returns do not compare, since "+trainingLimit.name+" differs", alike[0].task)
 		}
 	}
 }
@@ -207,7 +221,7 @@ func differingWithShorthands(runs []described) []key {
 func isSwept(k key, runs []described) bool {
 	for _, d := range runs {
 		for v := range d.swept {
-			if v.Key() == k.name {
+			if v.Key() == (sweep.Variable{Name: k.name, EnvArg: k.isArg}).Key() {
 				return true
 			}
 		}

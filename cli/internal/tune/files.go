@@ -9,6 +9,7 @@ import (
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 const (
@@ -57,7 +58,7 @@ func (p *Plan) configFile(values []string, remark string) ([]byte, error) {
 	if changed := p.differences(values); changed != "" {
 		fmt.Fprintf(&text, "# It differs from the baseline in %s\n", format.Printable(changed))
 	}
-	text.WriteByte('\n')
+	text.WriteString(rundir.WholeHeading + "\n")
 	for line := range strings.Lines(string(config.YAML())) {
 		if !strings.HasPrefix(line, settings.Seed+":") {
 			text.WriteString(line)

@@ -2,6 +2,8 @@ package tune
 
 import (
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/internal/usage"
+	"github.com/ppotui/ppotui/train/rundir"
 )
 
 func layer(tb testing.TB, words string) (l settings.Layer) {
@@ -143,8 +146,26 @@ func TestShortenedRunsKeepTheSettingsOfTheFullLength(t *testing.T) {
 	testenv.Must(t, err)
 
 	short := mustPlan(t, request(t, "env=Hopper-v5 total-timesteps=100k")).baseline
-	if trial.NumSteps != p.baseline.NumSteps || trial.NumSteps == short.NumSteps || !slices.Equal(best.YAML(), trial.YAML()) {
+	isForLongRuns := trial.NumSteps == p.baseline.NumSteps && trial.NumSteps != short.NumSteps
+	if !isForLongRuns || !slices.Equal(best.YAML(), trial.YAML()) {
 		t.Errorf("a trial has\n%s\nand best.yaml at its length\n%s", trial.YAML(), best.YAML())
+	}
+}
+
+func TestALaterPresetAddsNothingToTheBestSettings(t *testing.T) {
+	p := mustPlan(t, request(t, "env=Hopper-v5 log-std-fall=off"))
+	contents, err := p.configFile(p.baselineValues(), "")
+	testenv.Must(t, err)
+	// The release that wrote the file did not know this setting, which the preset turns on.
+	older := strings.Replace(string(contents), "log-std-fall: off\n", "", 1)
+	path := filepath.Join(t.TempDir(), bestFile)
+	testenv.Must(t, os.WriteFile(path, []byte(older), 0o666))
+	file, err := rundir.ReadLayer(path)
+	testenv.Must(t, err)
+	best, err := settings.Resolve(file)
+	testenv.Must(t, err)
+	if older == string(contents) || best.LogStdFall != 0 {
+		t.Errorf("from\n%s\nlog-std-fall is %v", older, best.LogStdFall)
 	}
 }
 

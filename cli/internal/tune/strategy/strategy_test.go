@@ -57,7 +57,8 @@ func TestEachDensitySumsToOne(t *testing.T) {
 		for i := range samples {
 			sum += math.Exp(density.logDensity(Point{(float64(i) + 0.5) / samples})) / samples
 		}
-		if sum *= float64(max(d.Levels, 1)); math.Abs(sum-1) > 1e-4 {
+		sum *= float64(max(d.Levels, 1))
+		if math.Abs(sum-1) > 1e-4 {
 			t.Errorf("in %+v the sum is %v", d, sum)
 		}
 	}
