@@ -11,7 +11,8 @@ var (
 	// A config that has none of the first group is older than all of it.
 	settingsAddedTogether = []string{scaleActions, actionMasks, fitObs, oneInstance}
 	settingsAddedLater    = []string{
-		criticObs, "critic-hidden", "desired-kl", "optimizer", "adam-beta2", "bounds-coef", logStdFall, squashObs, trainTimeLimit,
+		criticObs, "critic-hidden", "desired-kl", "optimizer", "adam-beta2", "bounds-coef",
+		logStdFall, squashObs, trainTimeLimit,
 	}
 )
 
