@@ -1,7 +1,8 @@
 """Compare training with an earlier build's, on one core, and Ant on two cores with one.
 
 A rate is that of a whole command, with its start-up, checkpoints and evaluations. Each round
-runs both builds in turn, and each figure is the median of the rounds' ratios.
+runs both builds in turn, on the earlier one's settings, and each figure is the median of the
+rounds' ratios.
 """
 
 import argparse
@@ -51,12 +52,18 @@ TWO_CORES = "Ant-v5 with 32 environments, two cores against one"
 def rate(binary: str, words: str, cores: list[int]) -> float:
     """Return a command's steps a second, on some cores."""
     os.sched_setaffinity(0, cores)
-    with scratch():
-        start = time.perf_counter()
-        command = [binary, *words.split(), "--ui", "json"]
-        output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-        seconds = time.perf_counter() - start
+    start = time.perf_counter()
+    command = [binary, *words.split(), "--ui", "json"]
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    seconds = time.perf_counter() - start
     return float(json.loads(output.splitlines()[-1])["step"]) / seconds
+
+
+def both_builds(earlier: str, words: str, cores: list[int]) -> tuple[float, float]:
+    """Return the earlier build's rate, and then this one's on the same settings."""
+    with scratch():
+        before = rate(earlier, f"{words} --run-dir before", cores)
+        return before, rate(BINARY, "--config before/config.yaml", cores)
 
 
 def report(name: str, rounds: list[tuple[float, float]]) -> None:
@@ -81,12 +88,12 @@ def main() -> None:
     rounds = range(args.rounds)
     for name, words in CASES.items():
         if name.endswith(endings):
-            report(
-                name, [(rate(args.earlier, words, one), rate(BINARY, words, one)) for _ in rounds]
-            )
+            report(name, [both_builds(args.earlier, words, one) for _ in rounds])
     if TWO_CORES.endswith(endings):
         words = "--env Ant-v5 --num-envs 32 --total-timesteps 500k"
-        report(TWO_CORES, [(rate(BINARY, words, one), rate(BINARY, words, both)) for _ in rounds])
+        with scratch():
+            rates = [(rate(BINARY, words, one), rate(BINARY, words, both)) for _ in rounds]
+        report(TWO_CORES, rates)
 
 
 if __name__ == "__main__":
