@@ -19,9 +19,9 @@ PAGE = ROOT / "docs" / "measurements.md"
 END_OF_REPORT = "<!-- end of report -->"
 
 # No preset was chosen with these seeds in view. Never tune on them.
-ONE_SEED = "--seeds 9001-9001"
-FIVE_SEEDS = "--seeds 9001-9005"
-TEN_SEEDS = "--seeds 9001-9010"
+ONE_SEED = "--seeds 9011-9011"
+FIVE_SEEDS = "--seeds 9011-9015"
+TEN_SEEDS = "--seeds 9011-9020"
 EVALUATION = "--num-eval-runs 100 --eval-interval off"
 
 # Tianshou's best test returns of SAC within 1M steps.

@@ -107,7 +107,8 @@ func (s *soap) afterStep() {
 }
 
 // refresh estimates U and V again on the host, and takes Adam's first moment to the new
-// coordinates. The second moment stays, since each eigenvector turns only a little.
+// coordinates. The second moment stays: most eigenvectors turn only a little, and it soon
+// catches up with the rest.
 func (s *soap) refresh(host device.Device) {
 	for _, layer := range s.layers {
 		moment := layer.weights(s.params.M)

@@ -83,11 +83,16 @@ func registerRunners() {
 		"num-envs=64 num-steps=128 lr=1.5e-3"))
 	// With a lower rate it keeps the first gait that it finds, and with more noise it may learn to slide on its back.
 	registerRobot("HalfCheetah-v5", robots.NewHalfCheetah, runner(
-		"total-timesteps=16M gamma=0.97 log-std-init=-0.9",
-		"lr=5e-3 log-std-fall=1.2"))
-	// With a higher gamma it may learn to stand still.
-	registerRobot("Hopper-v5", robots.NewHopper, runner("total-timesteps=14M lr=3e-3 gamma=0.995", ""))
-	registerRobot("Walker2d-v5", robots.NewWalker2d, runner("total-timesteps=8M", ""))
+		"total-timesteps=14M gamma=0.97 bounds-coef=0.1 log-std-init=-0.9",
+		"lr=5e-3 target-kl=0.08 log-std-fall=1.2"))
+
+	// These two learn never to fall. One fall then brings states so unusual that an update
+	// can wreck the policy, unless it is cut short.
+	const guarded = " target-kl=0.03 bounds-coef=0.1"
+	// With a higher gamma, Hopper may learn to stand still.
+	registerRobot("Hopper-v5", robots.NewHopper,
+		runner("total-timesteps=10M lr=2.5e-3 gamma=0.995 activation=tanh"+guarded, ""))
+	registerRobot("Walker2d-v5", robots.NewWalker2d, runner("total-timesteps=8M"+guarded, ""))
 
 	humanoid := runner(
 		"total-timesteps=7M lr=1.5e-3 gamma=0.97 gae-lambda=0.9 log-std-init=-0.9 log-std-fall=1.2 recompute-adv=false",
