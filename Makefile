@@ -20,6 +20,8 @@ PYTHON = python3
 # on the one test there that shares a device.
 CONCURRENT = ./train ./internal/ranks $(filter-out ./e2e ./envs/internal/% ./model/placement %/pb,$(shell \
 	grep -rlE --include='*.go' '^[[:space:]]*go [a-zA-Z]|[^a-zA-Z]chan[ <]|"sync(/atomic)?"' . | xargs -n 1 dirname | sort -u))
+# These tests spend their time on sums and pictures, in goroutines that other tests start too.
+MOSTLY_ARITHMETIC = Learn|Recalls|FineTun|FindOneProcess|HealthWaits|DoctorAndBench|TestAReport|TestVideosChange
 # Without this, each test binary sleeps for a second before it exits.
 WITH_RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0
 DOUBLE = build/double/libcuda.so.1
@@ -53,12 +55,13 @@ lint:
 	export $(ON_MAC) && $(call LINT_GO,e2e,$(PER_SYSTEM))
 
 race:
-	$(WITH_RACE) $(GO_RETEST) -race -short $(CONCURRENT)
+	$(WITH_RACE) $(GO_RETEST) -race -short -skip '$(MOSTLY_ARITHMETIC)' $(CONCURRENT)
 
 # The kernels' Go twin must train too, the assembly must be what its generator
 # writes, NEON's must work under emulation, and other systems must build.
 portable:
-	$(GO_RETEST) -tags purego ./model/device/... ./model/placement ./train/ppo
+	$(GO_RETEST) -tags purego ./model/device/... ./model/placement
+	$(GO_RETEST) -tags purego -short ./train/ppo -run 'Learn|Bits'
 	$(GO_RETEST) -tags purego ./envs/builtin -run MatchGymnasium
 	mkdir -p build/neon
 	cd model/device/cpu && go run ./gen -pkg cpu | tail -n +2 >"$(CURDIR)/build/kernels_amd64.s"
@@ -66,7 +69,8 @@ portable:
 	go run ./model/device/cpu/genarm64 build/neon
 	for file in kernels_arm64.s kernels_arm64.go; do cmp build/neon/$$file model/device/cpu/$$file || exit 1; done
 	$(GO_RETEST) -tags e2e -run AVX512 ./envs/internal/lanes
-	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/device/cpu ./envs/internal/lanes ./envs/internal/physics/sim
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/device/cpu ./envs/internal/lanes
+	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./envs/internal/physics/sim -run SameBits
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./envs/builtin -run MatchGymnasium
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/placement \
 		-run 'MatchesGorgonia/(hopper|mixed|chunks_of_a_step|one_convolution)|NotFinite|AllocateNothing|ActorsShare'

@@ -54,7 +54,7 @@ func TestCartPoleLearnsThroughBothDrivers(t *testing.T) {
 func TestTheHostHasNoPartBetweenMinibatches(t *testing.T) {
 	onDouble(t)
 	t.Setenv("CUDA_DOUBLE_TRACE", "trace")
-	ppotui(t, small+"--device cuda --recompute-adv=false --workers 1 --detach --paused --run-dir run")
+	ppotui(t, small+"--device cuda --optimizer adamw --recompute-adv=false --workers 1 --detach --paused --run-dir run")
 	// update returns what the device does in one update, as letters: upload, download, wait, capture,
 	// graph, and A for an Adam step. Other kernels are left out.
 	update := func() string {
@@ -70,9 +70,9 @@ func TestTheHostHasNoPartBetweenMinibatches(t *testing.T) {
 		}
 		return letters.String()
 	}
-	// The values; the rollout's six parts; for each epoch the control block and the
+	// The values; the rollout's seven parts; for each epoch the control block and the
 	// order, a graph, and the statistics; the weights and the two moments.
-	const values, rollout, result = "udwudw", "uuuuuu", "dwdwdw"
+	const values, rollout, result = "udwudw", "uuuuuuu", "dwdwdw"
 	steady := values + rollout + strings.Repeat("uugAAAAdw", 2) + result
 	update()
 	got := update()
@@ -299,8 +299,8 @@ func TestEverySpoiledKernelIsCaught(t *testing.T) {
 func TestADeviceErrorEndsTheRunWithItsCheckpointWhole(t *testing.T) {
 	onDouble(t)
 	const flags = small + "--device cuda --total-timesteps 2048 --save-interval 2 --ui plain --run-dir "
-	// The check takes one graph, and each update two, so this is in the sixth update.
-	got := attempt("CUDA_DOUBLE_FAIL_AT=12", flags+"run")
+	// The checks take three graphs, and each update two, so this is in the sixth update.
+	got := attempt("CUDA_DOUBLE_FAIL_AT=14", flags+"run")
 	if !got.endedWith(1, "cuda:0 test double failed: a kernel touched") {
 		t.Error(got)
 	}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"strings"
@@ -36,10 +37,12 @@ func storeCurves(t *testing.T, path string, updates []line) {
 	}
 	var text strings.Builder
 	fmt.Fprintln(&text, strings.Join(tags, ","))
+	latest := map[string]float64{} // An update in which no episode ended has no return of its own.
 	for _, update := range updates {
+		maps.Copy(latest, update.Metrics)
 		var row []string
 		for _, tag := range tags {
-			row = append(row, strconv.FormatFloat(update.Metrics[tag], 'g', 4, 64))
+			row = append(row, strconv.FormatFloat(latest[tag], 'g', 4, 64))
 		}
 		fmt.Fprintln(&text, strings.Join(row, ","))
 	}

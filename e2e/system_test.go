@@ -58,7 +58,7 @@ func TestAFullDiskLosesNoEditAndNoWeights(t *testing.T) {
 	sandbox(t)
 	disk, fill := smallDisk(t)
 	run := filepath.Join(disk, "run")
-	ppotui(t, "--env Hopper-v5 --detach --paused --run-dir "+run)
+	ppotui(t, "--env Hopper-v5 --total-timesteps 1M --detach --paused --run-dir "+run)
 	ctl(t, run, "checkpoint")
 	free := fill()
 	// The journal's last block has room for only some of these.

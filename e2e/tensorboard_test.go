@@ -128,7 +128,8 @@ eval/avg_return eval/std_return eval/avg_length env/x_position`
 
 func TestTensorBoardShowsALiveRunAndOneCurveAfterACrash(t *testing.T) {
 	sandbox(t)
-	const flags = "--env Hopper-v5 --total-timesteps 40960 --save-interval 8 --eval-interval off --exp-name <b>|*x* "
+	const flags = "--env Hopper-v5 --total-timesteps 40960 --gamma 0.99 --save-interval 8 --eval-interval off " +
+		"--exp-name <b>|*x* "
 	ppotui(t, flags+"--run-dir runs/run --detach --paused")
 	both := boards(t)
 	runUpdates(t, "runs/run", 3)

@@ -66,7 +66,7 @@ func TestFlagsOverrideTheFileWhichOverridesThePreset(t *testing.T) {
 
 func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 	const clean = "env: Hopper-v5\ntotal-timesteps: 2000000\nlearning-rate: 0.0002\nanneal-lr: false\n" +
-		"hidden: 32,16\nenv-args:\n  frame_skip: 2\n"
+		"hidden: 32,16\ntarget-kl: off\nenv-args:\n  frame_skip: 2\n"
 	utf16File := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(clean)) {
 		utf16File = append(utf16File, byte(unit), byte(unit>>8))
@@ -82,7 +82,7 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 		"lists": "ENV: Hopper-v5\ntotal-steps: 2M\nlr: 2.0E-04 # low\nanneal-lr: no\n" +
 			"hidden:\n- 32\n- 016\ntarget-kl:\nenv-arg: [frame_skip=2]\nschedule:",
 		"JSON": `{"env": "Hopper-v5", "total_timesteps": "2_000_000", "lr": 0.0002, ` +
-			`"anneal_lr": false, "hidden": [32,16], "env_args": {"frame_skip": 2}}`,
+			`"anneal_lr": false, "hidden": [32,16], "target_kl": null, "env_args": {"frame_skip": 2}}`,
 	} {
 		if got, err := fromYAML(text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)

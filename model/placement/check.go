@@ -86,9 +86,6 @@ func CheckEveryKernel(dev device.Device) error {
 	if err := Check(dev, perceptron); err != nil {
 		return err
 	}
-	if err := checkSOAP(dev); err != nil {
-		return err
-	}
 	asymmetric := model.Spec{
 		Inputs: 5, CriticInputs: 3, Encoder: 9, Hidden: []int{21}, Activation: device.ELU, Continuous: 1,
 	}
@@ -99,11 +96,15 @@ func CheckEveryKernel(dev device.Device) error {
 	if err := Check(dev, centered); err != nil {
 		return err
 	}
-	return Check(dev, model.Spec{
+	everyLayer := model.Spec{
 		Inputs: 62, Grids: []model.Grid{{Start: 1, Planes: 2, Height: 5, Width: 6, Depth: 1}},
 		Image: model.Image{Height: 20, Width: 29, Channels: 1}, Channels: []int{5, 3},
 		Encoder: 7, LSTMSize: 19, LSTMLayers: 1, Choices: []int{3},
-	})
+	}
+	if err := Check(dev, everyLayer); err != nil {
+		return err
+	}
+	return checkSOAP(dev)
 }
 
 // quantity is a named result, to compare between devices.
