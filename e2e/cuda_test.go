@@ -94,12 +94,12 @@ func TestTheHostHasNoPartBetweenMinibatches(t *testing.T) {
 func TestCheckpointsAndEditsCrossBetweenDevices(t *testing.T) {
 	onDouble(t)
 	const schedule = "schedule: [{step: 256, lr: 0.003, clip-coef: 0.05}, {step: 768, num-minibatches: 2, ent-coef: 0.1}]"
-	must(t, os.WriteFile("edits.yaml", []byte(schedule), 0o600))
+	must(t, os.WriteFile("edits.yaml", []byte("lr: 3e-4\n"+schedule), 0o600))
 	const flags = small + "--total-timesteps 1024 --save-interval 2 "
 	metrics := func(words string) map[string]float64 { return lastUpdate(trainLines(t, words)) }
 	want := metrics(flags + "--config edits.yaml --device cpu --run-dir cpu")
 	onGPU := metrics(flags + "--config edits.yaml --device cuda --run-dir gpu")
-	unedited := metrics(flags + "--device cuda")
+	unedited := metrics(flags + "--lr 3e-4 --device cuda")
 	if unedited[approxKL] > want[approxKL]/2 {
 		t.Fatalf("the edits make too little difference to tell: %v and %v", unedited, want)
 	}

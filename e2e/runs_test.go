@@ -21,7 +21,7 @@ const (
 
 // small makes updates of 256 steps, in 4 minibatches and 2 epochs.
 const small = "--env Hopper-v5 --hidden 16 --num-envs 4 --num-steps 64 --num-minibatches 4 --update-epochs 2 " +
-	"--lr 3e-4 --target-kl off --eval-interval off --num-eval-runs 2 "
+	"--target-kl off --eval-interval off --num-eval-runs 2 "
 
 // quickCartPole learns its task in 120k cheap steps.
 const quickCartPole = "--env CartPole-v1 --hidden 32 --lr 5e-3 --update-epochs 4 --total-timesteps 120k " +
