@@ -47,6 +47,18 @@ func ResolveFrom(source Source, layers ...Layer) (Config, error) {
 	return c, nil
 }
 
+// suitTrainedPolicy changes those of a preset's settings that are only for a new policy.
+func (c *Config) suitTrainedPolicy() {
+	c.LogStdFall = 0 // It would bring back the noise that the policy has trained away.
+	if c.Optimizer == SOAP {
+		// With so little noise, the preset's rate would wreck the policy in one update. From
+		// this one it rises as far as the KL allows.
+		const startingRate, desiredKL = 1e-4, 0.02
+		c.LearningRate = startingRate
+		c.DesiredKL = desiredKL
+	}
+}
+
 // networkSettings are those without which a checkpoint's weights mean nothing.
 var networkSettings = []string{
 	"hidden", "critic-hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers",
@@ -80,8 +92,6 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 	for _, name := range names {
 		inherited.Values = append(inherited.Values, Assignment{Name: name, Value: Find(name).Get(trained)})
 	}
-	// A preset's limit would bring back the noise that the policy has trained away.
-	inherited.Values = append(inherited.Values, Assignment{Name: logStdFall, Value: "off"})
 	return inherited
 }
 

@@ -20,3 +20,20 @@ func TestKLCoefDecaysFromItsLastEdit(t *testing.T) {
 		t.Errorf("got %v, %v, %v and %+v", before, now, later, changes)
 	}
 }
+
+func TestATrainedPolicyStartsGentlyUnlessTheUserSaysOtherwise(t *testing.T) {
+	trained, err := settings.Resolve(testenv.Layer("env=Hopper-v5"))
+	testenv.Must(t, err)
+	source := func(path string) (string, settings.Config, error) { return path, trained, nil }
+	for words, want := range map[string][3]float64{
+		"":                                      {1e-4, 0.02, 0},
+		"lr=0.01 desired-kl=off log-std-fall=1": {0.01, 0, 1},
+		"preset=finetune":                       {2e-5, 0, 0},
+	} {
+		c, err := settings.ResolveFrom(source, testenv.Layer("init-from=source "+words))
+		testenv.Must(t, err)
+		if got := [3]float64{c.LearningRate, c.DesiredKL, c.LogStdFall}; got != want {
+			t.Errorf("%q: the rate, desired-kl and log-std-fall are %v, want %v", words, got, want)
+		}
+	}
+}

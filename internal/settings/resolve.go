@@ -118,6 +118,9 @@ func resolve(source *Config, layers []Layer) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
+	if source != nil {
+		c.suitTrainedPolicy()
+	}
 	c.RewardWeights = startingWeights(terms, c.RewardWeights, layers)
 	if lane, ok := env.(interface{ Layout() gym.BatchLayout }); ok {
 		c.NumEnvs = cmp.Or(lane.Layout().Size, c.NumEnvs)
