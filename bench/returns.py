@@ -20,6 +20,7 @@ END_OF_REPORT = "<!-- end of report -->"
 
 # No preset was chosen with these seeds in view. Never tune on them.
 ONE_SEED = "--seeds 9011-9011"
+THREE_SEEDS = "--seeds 9011-9013"
 FIVE_SEEDS = "--seeds 9011-9015"
 TEN_SEEDS = "--seeds 9011-9020"
 EVALUATION = "--num-eval-runs 100 --eval-interval off"
@@ -33,12 +34,14 @@ SAC = {
     "Humanoid-v5": 5489,
 }
 # The best published returns of PPO at 1M steps; the page has the sources.
-PPO = {
+PPO_ON_ROBOTS = {
     "Hopper-v5": 2610,
     "Walker2d-v5": 3590,
     "HalfCheetah-v5": 5820,
     "Ant-v5": 3260,
     "Humanoid-v5": 790,
+}
+PPO_ON_SMALL_TASKS = {
     "Swimmer-v5": 285,
     "InvertedPendulum-v5": 1000,
     "InvertedDoublePendulum-v5": 9230,
@@ -50,8 +53,7 @@ PPO = {
     "Pendulum-v1": -172,
 }
 ROBOTS = list(SAC)
-SMALL_TASKS = [task for task in PPO if task not in ROBOTS] + ["MountainCarContinuous-v0"]
-BOTH_PRESETS = "--vary preset=tuned,cleanrl --total-timesteps 1M"
+SMALL_TASKS = [*PPO_ON_SMALL_TASKS, "MountainCarContinuous-v0"]
 TEAM = f"{FIVE_SEEDS} --num-eval-runs 500"
 WITHOUT_VELOCITY = "--vary env=CartPoleNoVel-v1,PendulumNoVel-v1"
 
@@ -81,16 +83,16 @@ STUDIES = {
         "robots.png",
         "Learning curves of the plain command on five robots",
     ),
-    "standard": Study(
-        {
-            "robots": f"{vary_env(ROBOTS)} {BOTH_PRESETS} {TEN_SEEDS}",
-            "small": f"{vary_env(SMALL_TASKS)} {BOTH_PRESETS} {FIVE_SEEDS}",
-        },
-        f". {references('Published PPO', PPO)}",
+    "million": Study(
+        {"sweep": f"{vary_env(ROBOTS)} --total-timesteps 1M {TEN_SEEDS}"},
+        f". {references('Published PPO', PPO_ON_ROBOTS)}",
         "curves.png",
-        "Learning curves of both presets on each task",
+        "Learning curves of the first million steps",
     ),
-    "small": Study({"sweep": f"{vary_env([*SMALL_TASKS, 'gym:LunarLander-v3'])} {FIVE_SEEDS}"}),
+    "small": Study(
+        {"sweep": f"{vary_env(SMALL_TASKS)} {THREE_SEEDS}"},
+        f". {references('Published PPO', PPO_ON_SMALL_TASKS)}",
+    ),
     "memory": Study(
         {
             "lstm": f"{WITHOUT_VELOCITY} {FIVE_SEEDS}",
