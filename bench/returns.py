@@ -84,7 +84,11 @@ STUDIES = {
         "Learning curves of the plain command on five robots",
     ),
     "million": Study(
-        {"sweep": f"{vary_env(ROBOTS)} --total-timesteps 1M {TEN_SEEDS}"},
+        {
+            "sweep": f"{vary_env(ROBOTS[1:])} --total-timesteps 1M {TEN_SEEDS}",
+            # The usual seeds had a part in choosing Hopper's gamma for short runs.
+            "hopper": "--env Hopper-v5 --total-timesteps 1M --seeds 9021-9030",
+        },
         f". {references('Published PPO', PPO_ON_ROBOTS)}",
         "curves.png",
         "Learning curves of the first million steps",

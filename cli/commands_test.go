@@ -120,7 +120,7 @@ func TestCtlSteersADetachedRun(t *testing.T) {
 		}
 	}
 	ctl("step", "to step 128")
-	ctl("set lr=1e-3 gamma=0.9", "gamma 0.995 -> 0.9")
+	ctl("set lr=1e-3 gamma=0.9", "gamma 0.99 -> 0.9")
 	ctl("checkpoint", "step-128.safetensors")
 	ctl("step", "to step 256")
 	ctl("eval", "evaluated: return")

@@ -89,9 +89,9 @@ func registerRunners() {
 	// These two learn never to fall. One fall then brings states so unusual that an update
 	// can wreck the policy, unless it is cut short.
 	const guarded = " target-kl=0.03 bounds-coef=0.1"
-	// With a higher gamma, Hopper may learn to stand still.
+	// A high gamma teaches Hopper to stand still first, which only a long run has time to unlearn.
 	registerRobot("Hopper-v5", robots.NewHopper,
-		runner("total-timesteps=10M lr=2.5e-3 gamma=0.995 activation=tanh"+guarded, ""))
+		runner("total-timesteps=10M lr=2.5e-3 activation=tanh"+guarded, "gamma=0.995"))
 	registerRobot("Walker2d-v5", robots.NewWalker2d, runner("total-timesteps=8M"+guarded, ""))
 
 	humanoid := runner(

@@ -109,7 +109,9 @@ func traits(id string) task.Traits {
 		TunedForVariants: tunedForGames,
 	}
 	if id == Prefix+"LunarLander-v3" {
-		t.Tuned.Settings = "total-timesteps=1M num-envs=16 num-minibatches=16 gamma=0.999 gae-lambda=0.98"
+		t.Tuned.Settings = `
+			total-timesteps=1M num-envs=16 num-minibatches=16 gamma=0.999 gae-lambda=0.98
+			optimizer=adamw adam-beta2=0.999 lr=1e-3 desired-kl=off update-epochs=8`
 	}
 	return t
 }
