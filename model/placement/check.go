@@ -52,15 +52,7 @@ func Check(dev device.Device, shape model.Spec) error {
 	inParts.Minibatches = 3
 	inParts.Accumulation = 3
 	inParts.LearningRate = 0
-	got, err := p.solve(Engine{Device: dev}, inParts, p.plan)
-	if err != nil {
-		return err
-	}
-	want, err := p.solve(reference, inParts, p.plan)
-	if err != nil {
-		return err
-	}
-	return compare(got, want, tolerance, reference.Name)
+	return p.compareEngines(Engine{Device: dev}, reference, tolerance, inParts, p.plan)
 }
 
 // checkSOAP compares a device's steps with the CPU's, in the first bases and in refreshed ones.
@@ -68,15 +60,21 @@ func checkSOAP(dev device.Device) error {
 	p := newProblem(model.Spec{Inputs: 11, Hidden: []int{21}, Activation: device.Tanh, Continuous: 3}, 120, 1)
 	p.usesSOAP = true
 	p.plan.Minibatches = 4
-	got, err := p.solve(Engine{Device: dev}, p.plan, p.plan)
+	reference := Engine{Name: "the CPU", Device: cpu.New()}
+	return p.compareEngines(Engine{Device: dev}, reference, 1e-2, p.plan, p.plan)
+}
+
+// compareEngines solves the problem on an engine and on its reference, and compares the results.
+func (p *problem) compareEngines(tested, reference Engine, tolerance float64, plans ...model.Plan) error {
+	got, err := p.solve(tested, plans...)
 	if err != nil {
 		return err
 	}
-	want, err := p.solve(Engine{Device: cpu.New()}, p.plan, p.plan)
+	want, err := p.solve(reference, plans...)
 	if err != nil {
 		return err
 	}
-	return compare(got, want, 1e-2, "the CPU")
+	return compare(got, want, tolerance, reference.Name)
 }
 
 // CheckEveryKernel is [Check] on networks whose layers, odd sizes and kinds of
