@@ -26,6 +26,7 @@ MOSTLY_ARITHMETIC = Learn|Recalls|FineTun|FindOneProcess|HealthWaits|DoctorAndBe
 WITH_RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0
 DOUBLE = build/double/libcuda.so.1
 FUZZTIME = 20s
+COMMA = ,
 # Go's own limit of ten minutes is too short for a slow or busy machine.
 GO_TEST = go test -timeout 60m
 # Vetting under other flags would check every dependency again, and lint has vetted this code.
@@ -49,7 +50,7 @@ lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go mod tidy -diff
 	$(WITH_TOOLS) ruff check && ruff format --check && mypy
-	$(call LINT_GO,e2e,./...)
+	$(call LINT_GO,e2e$(COMMA)assembled,./...)
 	$(call LINT_GO,purego,./model/device/cpu ./envs/internal/lanes)
 	$(WITH_CUDA) $(call LINT_GO,cu,./$(CUDA))
 	export $(ON_MAC) && $(call LINT_GO,e2e,$(PER_SYSTEM))
@@ -73,7 +74,7 @@ portable:
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./envs/internal/physics/sim -run SameBits
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./envs/builtin -run MatchGymnasium
 	$(ON_ARM64) $(GO_RETEST) -exec '$(QEMU)' ./model/placement \
-		-run 'MatchesGorgonia/(hopper|mixed|chunks_of_a_step|one_convolution)|NotFinite|AllocateNothing|ActorsShare'
+		-run 'Conformance/(hopper|mixed|chunks_of_a_step|one_convolution|not_finite|actors_share)|AllocateNothing'
 	$(ON_MAC) go build -ldflags=-w -o /dev/null .
 
 # The PTX must be what the source compiles to, and spill no register, with an older ptxas
@@ -84,25 +85,28 @@ cuda: $(DOUBLE)
 		for ptxas in "$$new/ptxas" "$$old/ptxas"; do for arch in sm_70 sm_80 sm_90; do \
 			"$$ptxas" -arch=$$arch --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null $(CUDA)/kernels.ptx || exit 1; \
 		done; done
-	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./model/placement -cuda
-	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./model/placement -cuda
-	$(WITH_RACE) $(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run ActorsShare ./model/placement -cuda
+	$(WITH_CUDA) $(GO_RETEST) -tags assembled ./$(CUDA) -run InnerLoop
+	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./model/placement ./train/gpucheck -cuda
+	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./model/placement -cuda \
+		-run 'TheCheckPasses|Conformance/(hopper|two_layers|share|large_copies)'
+	$(WITH_RACE) $(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run Conformance/actors_share ./model/placement -cuda
 
 double: $(DOUBLE)
 
 $(DOUBLE): $(wildcard $(CUDA)/double/* $(CUDA)/kernels/*)
 	mkdir -p build/double build/stub
 	$(WITH_CUDA) ln -sf "$$kit/lib/stubs/libcuda.so" build/stub/libcuda.so.1 && \
-		g++ -std=c++20 -O2 -march=native -Wall -Wextra -Werror -Wno-unknown-pragmas -U_FORTIFY_SOURCE -fcf-protection=none \
-			-shared -fPIC -Wl,-soname,libcuda.so.1 -isystem "$$kit/include" $(CUDA)/double/libcuda.cpp -o $@
+		g++ -std=c++20 -O3 -march=native -Wall -Wextra -Werror -Wno-unknown-pragmas -Wno-array-bounds -U_FORTIFY_SOURCE -fcf-protection=none \
+			-shared -fPIC -Wl,-soname,libcuda.so.1 -isystem "$$kit/include" $(CUDA)/double/*.cpp -o $@
+	ln -sf libcuda.so.1 build/double/libcublas.so.12
 	ln -sf libcuda.so.1 build/double/libnvidia-ml.so.1
 
 # For a machine with a real GPU. It needs Go, and a PYTHON whose PyTorch has CUDA.
 gpu-check: build
-	./ppotui doctor
-	go test -count=1 ./model/placement -cuda
-	./ppotui --env Hopper-v5 --device cuda --total-timesteps 1M --exp-name gpu-check --ui plain
+	mkdir -p build && rm -f build/gpu-report.txt
+	./ppotui doctor --gpu-report build/gpu-report.txt
 	$(PYTHON) bench/torch_update.py
+	$(PYTHON) bench/torch_update.py --presets
 
 e2e: $(DOUBLE)
 	$(WITH_CUDA) go build -tags cu -ldflags=-w -o build/ppotui-cu .

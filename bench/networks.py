@@ -13,35 +13,15 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import torch
 from harness import build_go_tests, go_benchmark, summarize, use_one_core
-from torch import nn
+from torch_ppo import Network, Shape, make_loss
 
-WINDOWS = [(8, 4), (4, 2), (3, 1)]  # each convolution's size and stride
-GROUP = 128  # images that are convolved at once
-CLIP = 0.2
+GROUP = 128  # images that are convolved at once: groups that fit the cache are faster
 
-
-@dataclass(frozen=True)
-class Shape:
-    """A network of BenchmarkNetworks in model/placement, and its minibatch."""
-
-    inputs: int
-    encoder: int
-    lstm_size: int
-    hidden: tuple[int, ...]
-    outputs: int
-    chunks: int
-    length: int
-    continuous: bool = False
-    image: tuple[int, int, int] = (0, 0, 0)  # height, width, channels
-    channels: tuple[int, ...] = ()
-
-
+# The networks of BenchmarkNetworks in model/placement.
 SHAPES = {
     "recurrent": Shape(
         inputs=2, encoder=64, lstm_size=64, hidden=(64,), outputs=2, chunks=32, length=16
@@ -74,87 +54,14 @@ SHAPES = {
 }
 
 
-def head(sizes: list[int], outputs: int) -> nn.Sequential:
-    layers: list[nn.Module] = []
-    for before, after in pairwise(sizes):
-        layers += [nn.Linear(before, after), nn.Tanh()]
-    return nn.Sequential(*layers, nn.Linear(sizes[-1], outputs))
-
-
-class Network(nn.Module):  # type: ignore[misc]
-    """Images and convolutions have channels last, which is PyTorch's faster order."""
-
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.convolutions = nn.Sequential()
-        side, _, depth = shape.image
-        for channels, (window, stride) in zip(shape.channels, WINDOWS, strict=False):
-            self.convolutions.append(nn.Conv2d(depth, channels, window, stride))
-            self.convolutions.append(nn.ReLU(inplace=True))
-            side = (side - window) // stride + 1
-            depth = channels
-        self.encoder = nn.Linear(side * side * depth or shape.inputs, shape.encoder)
-        features = shape.encoder + (shape.inputs if side else 0)
-        self.lstm = nn.LSTM(features, shape.lstm_size)
-        self.cell = nn.LSTMCell(features, shape.lstm_size)
-        self.actor = head([shape.lstm_size, *shape.hidden], shape.outputs)
-        self.critic = head([shape.lstm_size, *shape.hidden], 1)
-        self.log_std = nn.Parameter(torch.zeros(shape.outputs))
-
-    def encode(self, obs: torch.Tensor, images: torch.Tensor) -> torch.Tensor:
-        if not self.convolutions:
-            return torch.tanh(self.encoder(obs))
-        # Groups that fit the cache are faster than the whole minibatch.
-        groups = [g.float().div_(255).permute(0, 3, 1, 2) for g in images.split(GROUP)]
-        x = torch.cat([self.convolutions(g).permute(0, 2, 3, 1).flatten(1) for g in groups])
-        return torch.cat([self.encoder(x).relu_(), obs], 1)
-
-
 def make_pass(shape: Shape, fused: bool) -> Callable[[], None]:
     """Return a function that takes a forward and a backward pass over a random minibatch."""
-    net = Network(shape)
-    samples = shape.chunks * shape.length
-    net.to(memory_format=torch.channels_last)
-    obs = torch.randn(samples, shape.inputs)
-    images = torch.randint(256, (samples, *shape.image), dtype=torch.uint8)
-    states = torch.randn(2, shape.chunks, shape.lstm_size)
-    continues = (torch.rand(samples, 1) < 0.75).float()
-    actions = torch.randn(samples, shape.outputs)
-    if not shape.continuous:
-        actions = actions.argmax(1)
-    old_log_probs, old_values, advantages, returns = torch.randn(4, samples)
-    chunks = torch.randperm(shape.chunks)
-    rows = (chunks * shape.length + torch.arange(shape.length)[:, None]).flatten()
-
-    def run_lstm(x: torch.Tensor) -> torch.Tensor:
-        steps = x.view(shape.length, shape.chunks, -1)
-        h, c = states[:, chunks]
-        if fused:
-            return torch.flatten(net.lstm(steps, (h[None], c[None]))[0], 0, 1)
-        outputs = []
-        for step, mask in zip(steps, continues[rows].split(shape.chunks), strict=True):
-            h, c = net.cell(step, (h, c))
-            outputs.append(h)
-            h, c = h * mask, c * mask
-        return torch.cat(outputs)
+    net = Network(shape, fused, GROUP)
+    loss = make_loss(net)
 
     def run() -> None:
-        x = run_lstm(net.encode(obs[rows], images.index_select(0, rows)))
-        if shape.continuous:
-            normal = torch.distributions.Normal(net.actor(x), net.log_std.exp(), False)
-            log_prob, entropy = normal.log_prob(actions[rows]).sum(1), normal.entropy().sum(1)
-        else:
-            choice = torch.distributions.Categorical(logits=net.actor(x), validate_args=False)
-            log_prob, entropy = choice.log_prob(actions[rows]), choice.entropy()
-        advantage, old, target = advantages[rows], old_values[rows], returns[rows]
-        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-        ratio = (log_prob - old_log_probs[rows]).exp()
-        surrogate = torch.min(advantage * ratio, advantage * ratio.clamp(1 - CLIP, 1 + CLIP))
-        value = net.critic(x).squeeze(1)
-        clipped = old + (value - old).clamp(-CLIP, CLIP)
-        value_loss = torch.max((value - target) ** 2, (clipped - target) ** 2) / 2
         net.zero_grad()
-        (0.5 * value_loss - surrogate - 0.01 * entropy).mean().backward()
+        loss().backward()
 
     run()  # The first pass builds oneDNN's kernels.
     return run

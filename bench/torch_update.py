@@ -1,7 +1,8 @@
-"""Time the update of `ppotui bench` in PyTorch, eager and as a CUDA graph, beside ppotui's.
+"""Time the steps of `ppotui bench` in PyTorch, eager and as a CUDA graph, beside ppotui's.
 
-Both gather a minibatch from a rollout that is already on the device, and take one
-optimiser step in float32. Each figure is the fastest of several runs of steps.
+Both gather a minibatch from a rollout that is already on the device, and take one optimiser
+step. Each figure is the fastest of several runs of steps. PyTorch may use TF32 for every product.
+It always has AdamW, even where ppotui has the costlier SOAP.
 """
 
 import argparse
@@ -9,45 +10,44 @@ import json
 import subprocess
 import time
 from collections.abc import Callable
-from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import nn
-
-INPUTS, ACTIONS, CLIP = 11, 3, 0.2
-
-
-def perceptron(hidden: list[int], outputs: int) -> nn.Sequential:
-    layers: list[nn.Module] = []
-    for before, after in pairwise([INPUTS, *hidden]):
-        layers += [nn.Linear(before, after), nn.Tanh()]
-    return nn.Sequential(*layers, nn.Linear(hidden[-1], outputs))
+from torch_ppo import Network, Shape, make_loss
 
 
-def make_step(hidden: list[int], samples: int, device: str, graphed: bool) -> Callable[[], None]:
+def shape_of(timing: dict[str, Any]) -> Shape:
+    """Return the network and the minibatch of a line of `ppotui bench --json`."""
+    network = timing["network"]
+    image = network["Image"]
+    return Shape(
+        inputs=network["Inputs"],
+        critic_inputs=network["CriticInputs"],
+        encoder=network["Encoder"],
+        lstm_size=network["LSTMSize"],
+        hidden=tuple(network["Hidden"] or ()),
+        activation=network["Activation"],
+        outputs=network["Continuous"] + sum(network["Choices"] or ()),
+        continuous=network["Continuous"] > 0,
+        chunks=timing["samples"] // timing["seq_len"],
+        length=timing["seq_len"],
+        image=(image["Height"], image["Width"], image["Channels"]),
+        channels=tuple(network["Channels"] or ()) if image["Height"] else (),
+    )
+
+
+def make_step(shape: Shape, device: str, graphed: bool) -> Callable[[], None]:
     """Return a function that takes one step on a minibatch of a made-up rollout."""
     with torch.device(device):
-        actor, critic = perceptron(hidden, ACTIONS), perceptron(hidden, 1)
-        log_std = nn.Parameter(torch.zeros(ACTIONS))
-        obs, actions = torch.randn(samples, INPUTS), torch.randn(samples, ACTIONS)
-        old_log_probs, old_values, advantages, returns = torch.randn(4, samples)
-        rows = torch.randperm(samples)
-    params = [*actor.parameters(), log_std, *critic.parameters()]
-    optimizer = torch.optim.AdamW(params, lr=1e-6, eps=1e-5, capturable=graphed)
+        net = Network(shape)
+        loss = make_loss(net)
+    optimizer = torch.optim.AdamW(net.parameters(), lr=1e-6, eps=1e-5, capturable=graphed)
 
     def step() -> None:
-        x, advantage, old, target = obs[rows], advantages[rows], old_values[rows], returns[rows]
-        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-        policy = torch.distributions.Normal(actor(x), log_std.exp(), validate_args=False)
-        ratio = (policy.log_prob(actions[rows]).sum(1) - old_log_probs[rows]).exp()
-        surrogate = torch.min(advantage * ratio, advantage * ratio.clamp(1 - CLIP, 1 + CLIP))
-        value = critic(x).squeeze(1)
-        clipped = old + (value - old).clamp(-CLIP, CLIP)
-        value_loss = torch.max((value - target) ** 2, (clipped - target) ** 2) / 2
-        loss = (0.5 * value_loss - surrogate - 0.01 * policy.entropy().sum(1)).mean()
         optimizer.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(params, 0.5)
+        loss().backward()
+        nn.utils.clip_grad_norm_(net.parameters(), 0.5)
         optimizer.step()
 
     return step
@@ -71,9 +71,8 @@ def as_graph(step: Callable[[], None]) -> Callable[[], None]:
     return replay
 
 
-def milliseconds(step: Callable[[], None], device: str) -> float:
-    """Return the time of a step, in the fastest of several runs of steps."""
-    steps = 8
+def milliseconds(step: Callable[[], None], steps: int, device: str) -> float:
+    """Return the time of a step, in the fastest of several runs of some steps."""
     times = []
     for _ in range(6):
         start = time.perf_counter()
@@ -86,32 +85,33 @@ def milliseconds(step: Callable[[], None], device: str) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to ppotui bench.")
     parser.add_argument("--binary", default="./ppotui")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument("--sizes", default="3")
-    args = parser.parse_args()
+    args, for_bench = parser.parse_known_args()
     if args.device == "cuda" and not torch.cuda.is_available():
         parser.error("this Python's PyTorch has no CUDA; set PYTHON to one that has")
 
-    bench = [args.binary, "bench", "--json", "--sizes", args.sizes]
+    bench = [args.binary, "bench", "--json", *for_bench]
     lines = subprocess.run(bench, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     wanted = (args.device, f"{args.device}:0")
     timings = [t for t in map(json.loads, lines) if t["device"].split()[0] in wanted]
     if not timings:
         parser.error(f"ppotui timed nothing on {args.device}")
-    print("HIDDEN     SAMPLES  PPOTUI MS   EAGER MS  SPEED-UP   GRAPH MS  SPEED-UP")
+    torch.set_float32_matmul_precision("high")
+    torch.backends.cudnn.benchmark = True
+    print(f"{timings[0]['device']}, against PyTorch {torch.__version__}")
+    print("NETWORK        SAMPLES  PPOTUI MS   EAGER MS  SPEED-UP   GRAPH MS  SPEED-UP")
     modes = [False, True] if args.device == "cuda" else [False]
     for timing in timings:
-        hidden, samples = timing["hidden"], timing["samples"]
         base = 1000 * timing["seconds"]
-        row = f"{','.join(map(str, hidden)):10} {samples:7} {base:10.3f}"
+        row = f"{timing['name']:14} {timing['samples']:7} {base:10.3f}"
+        steps = 8 if base < 20 else 1
         for graphed in modes:
-            step = make_step(hidden, samples, args.device, graphed)
-            took = milliseconds(as_graph(step) if graphed else step, args.device)
+            step = make_step(shape_of(timing), args.device, graphed)
+            took = milliseconds(as_graph(step) if graphed else step, steps, args.device)
             row += f" {took:10.3f} {took / base:8.1f}x"
         print(row, flush=True)
-    print("The goal on a GPU is 5x over eager PyTorch at 256,256 x 4096.")
 
 
 if __name__ == "__main__":

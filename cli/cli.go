@@ -128,11 +128,11 @@ func commands() []command {
 	}, {
 		name: "doctor", synopsis: "doctor", about: "Check this machine's devices",
 		group: setUpGroup, run: app.doctor, syntax: syntaxOf[doctorOptions](),
-		examples: []string{"doctor --python .venv/bin/python"},
+		examples: []string{"doctor --python .venv/bin/python", "doctor --gpu-report gpu.txt"},
 	}, {
 		name: "bench", synopsis: "bench", about: "Time an update on each device",
 		group: setUpGroup, run: app.bench, syntax: syntaxOf[benchOptions](),
-		examples: []string{"bench --sizes 2"},
+		examples: []string{"bench --sizes 2", "bench --presets"},
 	}, {
 		name: "completion", synopsis: "completion bash|zsh|fish", about: "Print a shell's completions",
 		group: setUpGroup, run: app.completion, syntax: syntaxOf[completionOptions](), more: completionHelp,

@@ -54,7 +54,7 @@ func TestCompletions(t *testing.T) {
 		"--run-dir=":                    "directories",
 		"--init-from r":                 "words runs/hopper",
 		"completion ":                   "words bash zsh fish",
-		"bench ":                        "words --help --sizes --json",
+		"bench ":                        "words --help --sizes --presets --json",
 		"sweep --vary hid":              "stems hidden=",
 		"sweep --vary see":              "stems",
 		"sweep --vary=activation=r":     "words --vary=activation=relu",

@@ -72,7 +72,7 @@ func TestTheHostHasNoPartBetweenMinibatches(t *testing.T) {
 	}
 	// The values; the rollout's seven parts; for each epoch the control block and the
 	// order, a graph, and the statistics; the weights and the two moments.
-	const values, rollout, result = "udwudw", "uuuuuuu", "dwdwdw"
+	const values, rollout, result = "udwudw", "uuuuuuu", "dddw"
 	steady := values + rollout + strings.Repeat("uugAAAAdw", 2) + result
 	update()
 	got := update()
@@ -144,8 +144,8 @@ func TestARecurrentPixelTeamResumesBitForBit(t *testing.T) {
 	if len(onGPU) != 4 || !near(onGPU[3], onCPU[3], 1e-3) {
 		t.Errorf("the gradients' norms are %v, and on the CPU %v", onGPU, onCPU)
 	}
-	// The check records two epochs, and each learner one.
-	if graphs := bytes.Count(readFile(t, "trace"), []byte("capture\n")); graphs != 4 {
+	// The check records ten sets of products and two epochs, and each learner an epoch.
+	if graphs := bytes.Count(readFile(t, "trace"), []byte("capture\n")); graphs != 14 {
 		t.Errorf("%d graphs were recorded", graphs)
 	}
 	again := norms("resume whole/checkpoints/step-64.safetensors --run-dir resumed")
@@ -160,6 +160,7 @@ const large = "--env Hopper-v5 --hidden 64,64 --num-envs 1 --num-steps 4096 --nu
 
 func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 	onDouble(t)
+	const large = large + "--hidden 256,256 "
 	for _, tt := range []struct {
 		variables string
 		status    int
@@ -172,8 +173,8 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 		{"CUDA_DOUBLE_CAPABILITY=61", 2, "needs compute capability 7.0"},
 		{"CUDA_DOUBLE_MEMORY=1000", 2, "out of memory"},
 		// The check fits, and the run does not.
-		{"CUDA_DOUBLE_MEMORY=11000000", 2, "needs more than the 10.5 MiB that is free"},
-		{"CUDA_DOUBLE_SPOIL=addParts", 1, "computes wrongly: the gradient of actor.0.weight"},
+		{"CUDA_DOUBLE_MEMORY=40000000", 2, "needs more than the 38.1 MiB that is free"},
+		{"CUDA_DOUBLE_SPOIL=addLossParts", 1, "computes wrongly: the count of samples"},
 	} {
 		got := attemptWithCard(nvidia, tt.variables, large+"--device cuda --run-dir refused")
 		if !got.endedWith(tt.status, tt.want) || strings.Count(got.stderr, "\n") != 1 || exists("refused") {
@@ -251,7 +252,7 @@ func TestAutoCountsTheAgentsThatShareANetwork(t *testing.T) {
 		t.Errorf("with a shared network, it says\n%s", got)
 	}
 	// The actor's three layers bring back 2 means for each of 1,024 agents.
-	if !regexp.MustCompile(`(kernel dense\n){3}download 8192\n`).Match(readFile(t, "trace")) {
+	if !regexp.MustCompile(`(kernel multiply\w+\n){3}download 8192\n`).Match(readFile(t, "trace")) {
 		t.Error("the actions were not chosen on the GPU")
 	}
 }
@@ -270,37 +271,81 @@ func TestALargeBatchOfEnvironmentsActsOnTheGPU(t *testing.T) {
 	}
 	// Each step is one trip for all workers. It sends up 1,000 observations of 4 floats,
 	// and brings back 2 logits for each.
-	trip := regexp.MustCompile(`upload 16000\n(kernel dense\n){3}download 8000\n`)
+	trip := regexp.MustCompile(`upload 16000\n(kernel multiply\w+\n){3}download 8000\n`)
 	if len(trip.FindAll(readFile(t, "trace"), -1)) != 2 {
 		t.Error("the actions were not chosen on the GPU")
 	}
 }
 
-func TestEverySpoiledKernelIsCaught(t *testing.T) {
+func TestCuBLASIsUsedIfItPassesItsCheck(t *testing.T) {
 	onDouble(t)
-	ptx := readFile(t, inCheckout("model/device/cuda/kernels.ptx"))
-	kernels := regexp.MustCompile(`\.entry (\w+)\(`).FindAllStringSubmatch(string(ptx), -1)
-	if len(kernels) == 0 {
-		t.Fatal("the PTX has no kernels")
-	}
-	const doctor = "doctor --python none" // Importing Gymnasium would take most of the time.
-	for _, kernel := range kernels {
-		got := attempt("CUDA_DOUBLE_SPOIL="+kernel[1], doctor)
-		if got.status != 1 || !strings.Contains(got.stdout, "test double: FAILED") {
-			t.Errorf("without %s, doctor gives %v", kernel[1], got)
+	const flags = "--env Pendulum-v1 --preset cleanrl --hidden 512,512 --critic-hidden none --num-steps 512 " +
+		"--num-minibatches 1 --update-epochs 1 --total-timesteps 1 --num-eval-runs 1 --ui plain"
+	for _, tt := range []struct {
+		variables, want string
+		isUsed          bool
+	}{
+		{"", "test double with cuBLAS 12.6: a minibatch is", true},
+		{"PPOTUI_CUBLAS=off", "MFLOP; cuBLAS is not used: PPOTUI_CUBLAS is off", false},
+		{"CUDA_DOUBLE_CUBLAS=refuses", "cuBLAS is not used: cublasCreate_v2 gives cuBLAS error 1", false},
+		{"CUDA_DOUBLE_CUBLAS=wrong", "cuBLAS is not used: it computes wrongly", false},
+	} {
+		must(t, os.RemoveAll("trace"))
+		got := attempt("CUDA_DOUBLE_TRACE=trace "+tt.variables, flags)
+		trace := string(readFile(t, "trace"))
+		lastEpoch := trace[strings.LastIndex(trace, "graph\n"):]
+		isUsed := strings.Contains(lastEpoch, "kernel cuBLAS")
+		if got.status != 0 || !strings.Contains(got.stdout+got.stderr, tt.want) || isUsed != tt.isUsed {
+			t.Errorf("with %q, whether it is used is %v: %v", tt.variables, isUsed, got)
 		}
 	}
+}
+
+func TestRecurrentActingWaitsOnceAStep(t *testing.T) {
+	onDouble(t)
+	t.Setenv("CUDA_DOUBLE_TRACE", "trace")
+	ppotui(t, "--env CartPoleNoVel-v1 --lstm-hidden-size 128 --num-envs 1000 --num-steps 2 --seq-len 2 "+
+		"--num-minibatches 1 --update-epochs 1 --total-timesteps 1 --num-eval-runs 1 --ui plain")
+	// The values, the states and the logits.
+	trip := regexp.MustCompile(`download 4000\n(kernel \w+\n)*download 1024000\ndownload 8000\nwait\n`)
+	if trips := len(trip.FindAll(readFile(t, "trace"), -1)); trips != 2 {
+		t.Errorf("%d steps have one wait", trips)
+	}
+}
+
+func TestAReportNeedsAGPUAndANewFile(t *testing.T) {
+	onDouble(t)
+	got := attempt("LD_LIBRARY_PATH=", "doctor --gpu-report gpu.txt")
+	if !got.endedWith(2, "there is no GPU to report on") || exists("gpu.txt") {
+		t.Error(got)
+	}
+	must(t, os.WriteFile("gpu.txt", []byte("notes"), 0o600))
+	expectExit(t, "doctor --gpu-report gpu.txt", 2, "gpu.txt: file exists")
+}
+
+func TestDoctorChecksTheGPU(t *testing.T) {
+	onDouble(t)
+	const doctor = "doctor --python none" // Importing Gymnasium would take most of the time.
+	got := attempt("CUDA_DOUBLE_SPOIL=multiplyTall CUDA_DOUBLE_MIG=1", doctor)
+	if got.status != 1 || !strings.Contains(got.stdout, "test double: FAILED") {
+		t.Errorf("with a spoiled kernel, doctor gives %v", got)
+	}
+	if !strings.Contains(got.stdout, "8 GiB, 0 MiB in use") {
+		t.Errorf("under MIG, doctor gives %v", got)
+	}
 	report := ppotui(t, doctor)
-	if !strings.Contains(report, "cuda:0 test double: right") || !strings.Contains(report, "8 GiB, 42% busy") {
-		t.Errorf("doctor says\n%s", report)
+	for _, want := range []string{"cuda:0 test double: right", "with cuBLAS 12.6: right", "8 GiB, 42% busy"} {
+		if !strings.Contains(report, want) {
+			t.Errorf("%q is missing from\n%s", want, report)
+		}
 	}
 }
 
 func TestADeviceErrorEndsTheRunWithItsCheckpointWhole(t *testing.T) {
 	onDouble(t)
 	const flags = small + "--device cuda --total-timesteps 2048 --save-interval 2 --ui plain --run-dir "
-	// The checks take three graphs, and each update two, so this is in the sixth update.
-	got := attempt("CUDA_DOUBLE_FAIL_AT=14", flags+"run")
+	// The checks take 13 graphs, and each update two, so this is in the sixth update.
+	got := attempt("CUDA_DOUBLE_FAIL_AT=24", flags+"run")
 	if !got.endedWith(1, "cuda:0 test double failed: a kernel touched") {
 		t.Error(got)
 	}

@@ -97,7 +97,7 @@ type inference struct {
 func newInference(r *Replica) *inference {
 	// Every worker has a pass of its own, so each is kept small.
 	net := r.net
-	rows := min(r.device.SliceRows(), 1024)
+	rows := min(r.device.Slices().Rows, 1024)
 	if net.HasPictures() {
 		rows = min(rows, 64)
 	}

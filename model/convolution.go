@@ -38,7 +38,7 @@ type convolutions struct {
 }
 
 func newConvolutions(p *pass, layers Tower, columns []int32, rows int) *convolutions {
-	group := min(rows, max(p.device.SliceRows()/32, 1))
+	group := min(rows, max(p.device.Slices().Rows/32, 1))
 	c := &convolutions{
 		pass:       p,
 		layers:     layers,
@@ -86,7 +86,7 @@ func (c *convolutions) forward(features, _ device.Matrix) {
 	for start := 0; start < features.Rows; start += c.pixels.Rows {
 		end := min(start+c.pixels.Rows, features.Rows)
 		for i := range c.layers {
-			layer := dense{c.Replica, &c.layers[i].Dense}
+			layer := dense{c.pass, &c.layers[i].Dense}
 			y := features
 			if i < len(c.outputs) {
 				y = c.outputs[i]
@@ -102,7 +102,7 @@ func (c *convolutions) backward(grads []float32, _, dFeatures, _ device.Matrix, 
 		end := min(start+c.pixels.Rows, dFeatures.Rows)
 		dy := dFeatures.Slice(start, end)
 		for i := range slices.Backward(c.layers) {
-			layer := dense{c.Replica, &c.layers[i].Dense}
+			layer := dense{c.pass, &c.layers[i].Dense}
 			x, patches := c.unfold(i, start, end)
 			dy = dy.Reshape(patches.Rows, layer.Out)
 			layer.backward(grads, device.Matrix{}, dy, patches, device.Linear)

@@ -21,19 +21,24 @@ func (d *Dense) transposed(flat []float32) device.Matrix {
 	return device.Matrix{Rows: d.In, Cols: d.Out, Data: flat[d.Weight.Offset:][:d.In*d.Out]}
 }
 
-// dense is the [stage] that runs a [Dense] on a replica's device.
+// dense is the [stage] that runs a [Dense] in a pass.
 type dense struct {
-	*Replica
+	*pass
 	*Dense
 }
 
 func (d dense) forward(y, x device.Matrix) {
-	d.device.Dense(y, x, d.Dense.transposed(d.Replica.transposed), d.Bias.Of(d.params.Device), d.Activation)
+	w := d.transposed(d.Replica.transposed)
+	bias := d.Bias.Of(d.params.Device)
+	if d.training {
+		d.device.DenseForward(y, x, w, bias, d.Activation)
+	} else {
+		d.device.Dense(y, x, w, bias, d.Activation)
+	}
 }
 
 func (d dense) backward(grads []float32, dx, dy, x device.Matrix, act device.Activation) {
-	d.device.AddTransposedMatMul(d.weights(grads), dy, x)
-	d.device.AddRows(d.Bias.Of(grads), dy)
+	d.device.AddDenseGrads(d.weights(grads), d.Bias.Of(grads), dy, x)
 	if dx.Rows > 0 {
 		d.inputGrad(dx, dy, x, act)
 	}

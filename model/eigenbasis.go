@@ -101,8 +101,8 @@ func (b *Eigenbasis) observe(dev device.Device, gradient device.Matrix) {
 }
 
 // refresh brings the vectors closer to the covariance's eigenvectors, and lets the covariance fade.
+// The covariance must have been downloaded.
 func (b *Eigenbasis) refresh(dev, host device.Device) {
-	b.download()
 	covariance := b.square(b.Covariance.Host)
 	var trace float32
 	for i := range b.Size {

@@ -159,14 +159,18 @@ func (l *Learner) Upload() error {
 
 // Download copies the weights and the optimiser's state back to the host, at the end of an update.
 func (l *Learner) Download() error {
-	l.replica.download()
+	l.replica.params.Download()
 	l.M.Download()
 	l.V.Download()
 	for i := range l.SOAP {
 		l.SOAP[i].Outputs.download()
 		l.SOAP[i].Inputs.download()
 	}
-	return l.replica.device.Wait()
+	err := l.replica.device.Wait()
+	if !l.replica.device.Local() {
+		l.replica.net.Refresh()
+	}
+	return err
 }
 
 // SetBounds gives the range in which the i-th continuous value's mean has no bounds loss,
@@ -224,9 +228,9 @@ func (l *Learner) Epoch(plan Plan) (device.EpochStats, error) {
 	}
 
 	l.control.Download()
+	deviceErr := dev.Wait()
 	l.Steps = control.Steps
 	l.ranks.SumFloat64(control.Stats.Losses.Terms())
-	deviceErr := dev.Wait()
 	return control.Stats, cmp.Or(l.backendErr, deviceErr)
 }
 
@@ -250,7 +254,7 @@ func (l *Learner) wholeEpoch(skipsSteps bool) {
 		}
 		l.replica.device.Replay(key, l.queue)
 	}
-	if l.refreshesBases {
+	if l.refreshesBases && len(l.SOAP) > 0 {
 		l.whole.soap.refresh(net.host.device)
 	}
 }

@@ -28,8 +28,8 @@ func newLSTM(p *pass, index, rows, chunks int) *lstm {
 	size := p.net.LSTMSize
 	return &lstm{
 		pass:          p,
-		input:         dense{p.Replica, &layer.Input},
-		recurrent:     dense{p.Replica, &layer.Recurrent},
+		input:         dense{p, &layer.Input},
+		recurrent:     dense{p, &layer.Recurrent},
 		offset:        2 * size * index,
 		gates:         p.matrix(rows, device.Gates*size),
 		tanhCell:      p.matrix(rows, size),

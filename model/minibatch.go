@@ -13,16 +13,14 @@ type minibatchRange struct{ first, end int }
 // Each time step of an LSTM is a matrix product with a row for each chunk, which is
 // fastest with many rows, in a multiple of the height of a kernel's tile.
 func SliceChunks(dev device.Device, layout *Layout, length int) int {
-	const minChunks, tileRows = 16, 4
-	rows := dev.SliceRows()
-	maxBytes := 256 << 20
-	if !dev.Local() {
-		maxBytes = 1 << 30
-	} else if len(layout.allConvolutions()) > 0 {
+	const tileRows = 4
+	limits := dev.Slices()
+	rows := limits.Rows
+	if dev.Local() && len(layout.allConvolutions()) > 0 {
 		rows *= 4 // The encoder's weights do not fit the cache, and each slice reads them once.
 	}
-	chunks := max(rows/length, minChunks)
-	chunks = min(chunks, maxBytes/(layout.SampleBytes()*length))
+	chunks := max(rows/length, limits.MinChunks)
+	chunks = min(chunks, limits.MaxBytes/(layout.SampleBytes()*length))
 	if chunks > tileRows {
 		chunks -= chunks % tileRows
 	}

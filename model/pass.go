@@ -41,7 +41,7 @@ func newPass(r *Replica, chunks, length int, training bool) *pass {
 	}
 	addDense := func(c *chain, layers []Dense) {
 		for i := range layers {
-			add(c, dense{r, &layers[i]}, layers[i].Out, layers[i].Activation)
+			add(c, dense{p, &layers[i]}, layers[i].Out, layers[i].Activation)
 		}
 	}
 

@@ -62,6 +62,7 @@ func (l *Learner) globalRows(r minibatchRange) int {
 func (l *Learner) sumGradientsOverRanks() {
 	if l.ranks != nil {
 		l.grads.Download()
+		_ = l.replica.device.Wait() // The epoch's last wait reports a failure again.
 		l.ranks.SumFloat32(l.grads.Host)
 		l.grads.Upload()
 	}

@@ -30,14 +30,6 @@ func (r *Replica) Upload() {
 	r.transpose(r.net.DenseLayers)
 }
 
-// download copies the device's parameters to the network.
-func (r *Replica) download() {
-	if !r.device.Local() {
-		r.params.Download()
-		r.net.Refresh()
-	}
-}
-
 // transpose brings transposed up to date for some layers.
 func (r *Replica) transpose(layers []Dense) {
 	for i := range layers {

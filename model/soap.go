@@ -19,8 +19,8 @@ import (
 // uncorrelated, as those of G′ nearly are. A rotation changes neither the gradient's norm nor
 // the weight decay, so the kernel is AdamW's own. Biases and the log-std are not rotated.
 
-// refreshInterval is the number of optimiser steps from one estimate of U and V to the next.
-const refreshInterval = 32
+// RefreshInterval is the number of optimiser steps from one estimate of U and V to the next.
+const RefreshInterval = 32
 
 // SOAPLayer is SOAP's state for one weight matrix. Its moments are [AdamW]'s, in the rotated coordinates.
 type SOAPLayer struct {
@@ -111,6 +111,11 @@ func (s *soap) afterStep() {
 // catches up with the rest.
 func (s *soap) refresh(host device.Device) {
 	for _, layer := range s.layers {
+		layer.Outputs.download()
+		layer.Inputs.download()
+	}
+	_ = s.device.Wait() // The epoch's last wait reports a failure again.
+	for _, layer := range s.layers {
 		moment := layer.weights(s.params.M)
 		layer.rotateBack(s.device, moment, moment)
 		layer.Outputs.refresh(s.device, host)
@@ -123,7 +128,7 @@ func (s *soap) refresh(host device.Device) {
 // identity, so each of a run's first epochs brings them closer.
 func isRefreshDue(stepsBefore int64, epochSteps int) bool {
 	stepsAfter := stepsBefore + int64(epochSteps)
-	return stepsBefore < refreshInterval || stepsBefore/refreshInterval < stepsAfter/refreshInterval
+	return stepsBefore < RefreshInterval || stepsBefore/RefreshInterval < stepsAfter/RefreshInterval
 }
 
 // rotate sets dst = U·src·Vᵀ.

@@ -101,9 +101,13 @@ func (m *model) loadLines() (lines [][]screen.Span) {
 	}
 	if gpu := s.GPU; gpu != nil {
 		const gibibyte = 1 << 30
-		used := plain.Text("  " + format.Number(gpu.Used/gibibyte))
+		line := []screen.Span{muted.Text("gpu ")}
+		if gpu.Busy >= 0 {
+			line = append(line, percent(gpu.Busy), plain.Text("  "))
+		}
+		used := plain.Text(format.Number(gpu.Used / gibibyte))
 		total := muted.Text(" / " + format.Bytes(gpu.Total))
-		lines = append(lines, []screen.Span{muted.Text("gpu "), percent(gpu.Busy), used, total})
+		lines = append(lines, append(line, used, total))
 	}
 	return lines
 }

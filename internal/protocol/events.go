@@ -73,8 +73,10 @@ type Finding struct {
 
 // GPULoad is how much of a GPU is in use, by all processes.
 type GPULoad struct {
-	// Busy is a share of the time, and Used and Total are bytes.
-	Busy, Used, Total float64
+	// Busy is a share of the time, or negative if it is not known, as under MIG.
+	Busy float64
+	// Used and Total are bytes.
+	Used, Total float64
 }
 
 // Activity is something that may keep a trainer busy for long.

@@ -4,6 +4,11 @@
 // This package is not part of ppotui's stable API, and may change.
 package device
 
+import "errors"
+
+// ErrWrongResult is the cause when a device does not compute what its reference does.
+var ErrWrongResult = errors.New("it computes wrongly")
+
 // Activation names a hidden layer's nonlinearity.
 type Activation string
 
@@ -16,9 +21,16 @@ const (
 	ELU Activation = "elu"
 )
 
+// Slices says how many samples should go through a network at once.
+type Slices struct {
+	// Rows is the usual number. With an LSTM it rises to make MinChunks chunks.
+	Rows, MinChunks int
+	// MaxBytes bounds a slice's working memory, whatever the others say.
+	MaxBytes int
+}
+
 // Device runs kernels on its own memory. The destination comes first, and shapes
-// must agree. Every sum has a fixed order, a row's result never depends on the
-// other rows, and a NaN in gives a NaN out.
+// must agree. Every sum has a fixed order, and a NaN in gives a NaN out.
 //
 // Work may be queued. A failure is kept for [Memory.Wait] to report, and all
 // later work is dropped. The kernels of a forward pass and the methods of [Memory]
@@ -27,17 +39,24 @@ type Device interface {
 	Memory
 	// Name describes the device to the user.
 	Name() string
-	// SliceRows is the most samples that should go through a network at once.
-	SliceRows() int
+	// Slices says how much of a minibatch suits the device.
+	Slices() Slices
 
-	// Dense sets y = act(x·w + bias). bias may be nil.
+	// Dense sets y = act(x·w + bias). bias may be nil. A row's result never depends on the other rows.
 	Dense(y, x, w Matrix, bias []float32, act Activation)
-	// DenseBackward sets dx = dy·w, times act's derivative at the point where its output is x.
-	DenseBackward(dx, dy, w, x Matrix, act Activation)
 	// AddTransposedMatMul adds aᵀ·b to c.
 	AddTransposedMatMul(c, a, b Matrix)
-	// AddRows adds every row of a to sum.
-	AddRows(sum []float32, a Matrix)
+
+	// These three are a training pass's. They may order their sums to suit the number of rows,
+	// and may round their factors to 11 bits.
+
+	// DenseForward is Dense.
+	DenseForward(y, x, w Matrix, bias []float32, act Activation)
+	// DenseBackward sets dx = dy·w, times act's derivative at the point where its output is x.
+	DenseBackward(dx, dy, w, x Matrix, act Activation)
+	// AddDenseGrads adds dyᵀ·x to dw, and every row of dy to dBias.
+	AddDenseGrads(dw Matrix, dBias []float32, dy, x Matrix)
+
 	// Transpose sets dst = srcᵀ.
 	Transpose(dst, src Matrix)
 	// Gather copies the listed rows of src to dst.

@@ -12,7 +12,7 @@ type Memory interface {
 	Alloc(size int) []byte
 	// Upload copies from the host. src may change as soon as it returns.
 	Upload(dst, src []byte)
-	// Download copies to the host, after all the work before it.
+	// Download copies to the host, after all the work before it. dst must be left alone until the next Wait.
 	Download(dst, src []byte)
 	// Wait finishes all work, and returns the device's first failure.
 	Wait() error
@@ -66,7 +66,7 @@ func (m *Mirror[T]) Upload() {
 	}
 }
 
-// Download copies the device's values to the host.
+// Download copies the device's values to the host, where they are after the next [Memory.Wait].
 func (m *Mirror[T]) Download() {
 	if !m.memory.Local() {
 		m.memory.Download(Bytes(m.Host), Bytes(m.Device))

@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,10 +9,8 @@ import (
 	"github.com/ppotui/ppotui/model/autodiff"
 	"github.com/ppotui/ppotui/model/device"
 	"github.com/ppotui/ppotui/model/device/cpu"
+	"github.com/ppotui/ppotui/model/device/cuda"
 )
-
-// ErrWrongResult is the cause when a device does not compute what its reference does.
-var ErrWrongResult = errors.New("it computes wrongly")
 
 // Gorgonia returns the engine that differentiates with gorgonia.
 func Gorgonia() Engine {
@@ -64,6 +61,20 @@ func checkSOAP(dev device.Device) error {
 	return p.compareEngines(Engine{Device: dev}, reference, 1e-2, p.plan, p.plan)
 }
 
+// CheckTF32 compares a GPU with the CPU on a layer that is large enough for cuBLAS to take in TF32.
+func CheckTF32(gpu device.Device) error {
+	return matches(Engine{Name: "the CPU", Device: cpu.New()}, 1e-2, largeLayer)(gpu)
+}
+
+func largeLayer() (*problem, []model.Plan) {
+	const width = 512
+	shape := model.Spec{
+		Inputs: 3, Hidden: []int{width, width}, CriticHidden: []int{}, Activation: device.Tanh, Continuous: 2,
+	}
+	p := newProblem(shape, cuda.LargeProduct/(width*width), 1)
+	return p, []model.Plan{p.plan}
+}
+
 // compareEngines solves the problem on an engine and on its reference, and compares the results.
 func (p *problem) compareEngines(tested, reference Engine, tolerance float64, plans ...model.Plan) error {
 	got, err := p.solve(tested, plans...)
@@ -80,6 +91,11 @@ func (p *problem) compareEngines(tested, reference Engine, tolerance float64, pl
 // CheckEveryKernel is [Check] on networks whose layers, odd sizes and kinds of
 // action reach every kernel and its edges.
 func CheckEveryKernel(dev device.Device) error {
+	if gpu, isGPU := dev.(*cuda.Device); isGPU {
+		if err := gpu.CheckProducts(); err != nil {
+			return err
+		}
+	}
 	perceptron := model.Spec{Inputs: 11, Hidden: []int{67, 40}, Activation: device.Tanh, Continuous: 3, Choices: []int{4}}
 	if err := Check(dev, perceptron); err != nil {
 		return err
@@ -157,14 +173,20 @@ func (l *learner) forwardResults(samples *device.Samples) ([]quantity, error) {
 	}, nil
 }
 
+// train takes an epoch, and copies the results to the host.
+func (l *learner) train(plan model.Plan) (device.EpochStats, error) {
+	stats, err := l.Epoch(plan)
+	if err != nil {
+		return stats, err
+	}
+	return stats, l.Download()
+}
+
 // epochResults trains for an epoch, and returns its statistics, gradients and change of weights.
 func (l *learner) epochResults(plan model.Plan) ([]quantity, error) {
 	before := slices.Clone(l.net.Params)
-	stats, err := l.Epoch(plan)
+	stats, err := l.train(plan)
 	if err != nil {
-		return nil, err
-	}
-	if err := l.Download(); err != nil {
 		return nil, err
 	}
 
@@ -208,7 +230,7 @@ func compare(got, want []quantity, tolerance float64, reference string) error {
 			length += float64(value) * float64(value)
 		}
 		if off := math.Sqrt(distance / length); math.IsNaN(distance) || off > tolerance {
-			return fmt.Errorf("%w: %s is off by %.2g of what %s gets", ErrWrongResult, w.name, off, reference)
+			return fmt.Errorf("%w: %s is off by %.2g of what %s gets", device.ErrWrongResult, w.name, off, reference)
 		}
 	}
 	return nil

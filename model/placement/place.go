@@ -26,6 +26,9 @@ const (
 	minActingFLOPs    = 3e7
 )
 
+// minCuBLASFLOPs is the least work in a minibatch that has a product large enough for cuBLAS.
+const minCuBLASFLOPs = 6 * cuda.LargeProduct
+
 // TrainingFLOPs estimates the operations in a forward and backward pass over some samples.
 // Each use of a parameter costs two forwards, and four backwards.
 func TrainingFLOPs(shape model.Spec, samples float64) float64 {
@@ -62,7 +65,8 @@ type Placement struct {
 	Device device.Device
 	// Name and Reason tell the user which device was chosen, and why.
 	Name, Reason string
-	// FellBack says that a GPU was wanted, and the machine has one that cannot be used.
+	// FellBack says that a GPU was wanted, and the machine has one that cannot be used,
+	// or has a cuBLAS that cannot.
 	FellBack bool
 	// Acting is nil unless actions are chosen on the GPU too. With [Request.Async] it
 	// has a queue of its own there, beside the learner's.
@@ -99,7 +103,7 @@ func Place(r Request, group *ranks.Group, build func(*Placement) error) (*Placem
 		ordinal := ordinalForRank(r.Ordinal, group.Host())
 		// Acting is a forward pass of the actor alone: a third of the work of half the network.
 		actsOnGPU := TrainingFLOPs(r.Shape, stepSamples)/6 >= minActingFLOPs
-		gpuErr := onGPU.openGPU(ordinal, r, actsOnGPU)
+		gpuErr := onGPU.openGPU(ordinal, r, minibatchFLOPs >= minCuBLASFLOPs, actsOnGPU)
 		var buildErr error
 		if gpuErr == nil {
 			gpuErr, buildErr = onGPU.buildOnGPU(build)
@@ -109,7 +113,7 @@ func Place(r Request, group *ranks.Group, build func(*Placement) error) (*Placem
 			return onGPU, nil
 		case gpuErr == nil:
 			return nil, buildErr
-		case r.CUDA && errors.Is(gpuErr, ErrWrongResult):
+		case r.CUDA && errors.Is(gpuErr, device.ErrWrongResult):
 			return nil, fmt.Errorf("cannot train on cuda:%d: %w; use --device cpu", ordinal, gpuErr)
 		case r.CUDA:
 			return nil, usage.Errorf("cannot train on cuda:%d: %w; use --device cpu, or see ppotui doctor", ordinal, gpuErr)
@@ -134,7 +138,7 @@ func ordinalForRank(first int, host ranks.Host) int {
 }
 
 // openGPU checks a GPU against the CPU, and then opens it for the run.
-func (p *Placement) openGPU(ordinal int, r Request, actsOnGPU bool) error {
+func (p *Placement) openGPU(ordinal int, r Request, hasLargeProducts, actsOnGPU bool) error {
 	// The check opens the GPU separately, so that closing it frees the check's memory.
 	// It closes last, so that the CUDA context is not created twice.
 	trial, err := cuda.Open(ordinal)
@@ -142,18 +146,16 @@ func (p *Placement) openGPU(ordinal int, r Request, actsOnGPU bool) error {
 		return err
 	}
 	defer trial.Close()
-	if err := Check(trial, r.Shape); err != nil {
+	if err := checkForRun(trial, r); err != nil {
 		return err
-	}
-	if r.SOAP {
-		if err := checkSOAP(trial); err != nil {
-			return err
-		}
 	}
 
 	p.gpu, err = cuda.Open(ordinal)
 	if err != nil {
 		return err
+	}
+	if hasLargeProducts {
+		p.tryCuBLAS(trial)
 	}
 	p.Device = p.gpu
 	p.Name = p.gpu.Name()
@@ -169,6 +171,44 @@ func (p *Placement) openGPU(ordinal int, r Request, actsOnGPU bool) error {
 	}
 	p.Acting = cmp.Or(p.asyncGPU, p.gpu)
 	return nil
+}
+
+// checkForRun checks the kernels that a run will use.
+func checkForRun(gpu *cuda.Device, r Request) error {
+	if err := gpu.CheckProducts(); err != nil {
+		return err
+	}
+	if err := Check(gpu, r.Shape); err != nil {
+		return err
+	}
+	if r.SOAP {
+		return checkSOAP(gpu)
+	}
+	return nil
+}
+
+// tryCuBLAS has the run use cuBLAS, if that passes its check on another handle of the same GPU.
+// Otherwise it adds why not to the reason.
+func (p *Placement) tryCuBLAS(trial *cuda.Device) {
+	err := CheckCuBLAS(trial)
+	if err == nil {
+		err = p.gpu.UseCuBLAS(cuda.LargeProducts)
+	}
+	switch {
+	case errors.Is(err, cuda.ErrNoCuBLAS):
+		p.Reason += "; " + err.Error()
+	case err != nil:
+		p.Reason += "; cuBLAS is not used: " + err.Error()
+		p.FellBack = true
+	}
+}
+
+// CheckCuBLAS has a GPU use cuBLAS as a run would, and checks its products.
+func CheckCuBLAS(gpu *cuda.Device) error {
+	if err := gpu.UseCuBLAS(cuda.LargeProducts); err != nil {
+		return err
+	}
+	return gpu.CheckProducts()
 }
 
 // buildOnGPU calls build, and returns any failure of the GPU, such as a lack of memory,
@@ -194,22 +234,12 @@ func (p *Placement) ForLearner() device.Device {
 	return cpu.New()
 }
 
-// GPULoad is how much of a GPU is in use.
-type GPULoad struct {
-	// Busy is a share of the time, and Used and Total are bytes.
-	Busy, Used, Total float64
-}
-
 // GPULoad returns the GPU's load, or nil if there is no GPU or its load is not known.
-func (p *Placement) GPULoad() *GPULoad {
+func (p *Placement) GPULoad() *cuda.Load {
 	if p.gpu == nil {
 		return nil
 	}
-	busy, used, total, known := p.gpu.Load()
-	if !known {
-		return nil
-	}
-	return &GPULoad{Busy: busy, Used: used, Total: total}
+	return p.gpu.Load()
 }
 
 // Close releases the device.

@@ -49,7 +49,7 @@ func estimateMemory(c *settings.Config, spec envs.Spec, group *ranks.Group) memo
 	}
 
 	host := cpu.New()
-	actorRows := float64(host.SliceRows() * (rollout.Workers(c, group) + 1))
+	actorRows := float64(host.Slices().Rows * (rollout.Workers(c, group) + 1))
 	m.weights = networks * (4*float64(layout.Size)*copiesOfWeights + sampleBytes*actorRows)
 	if c.Optimizer == settings.SOAP {
 		m.weights += networks * 4 * float64(layout.EigenbasisValues()) * copiesOfBases

@@ -72,9 +72,11 @@ func All() []*Device {
 // Name implements [device.Device].
 func (d *Device) Name() string { return "cpu " + d.name }
 
-// SliceRows implements [device.Device]. It keeps a small network's activations in
+// Slices implements [device.Device]. It keeps a small network's activations in
 // the L1 cache.
-func (*Device) SliceRows() int { return 64 }
+func (*Device) Slices() device.Slices {
+	return device.Slices{Rows: 64, MinChunks: 16, MaxBytes: 256 << 20}
+}
 
 // Local implements [device.Memory].
 func (*Device) Local() bool { return true }

@@ -101,6 +101,11 @@ func (d *Device) Dense(y, x, w device.Matrix, bias []float32, act device.Activat
 	d.activate(y.Data, act)
 }
 
+// DenseForward implements [device.Device].
+func (d *Device) DenseForward(y, x, w device.Matrix, bias []float32, act device.Activation) {
+	d.Dense(y, x, w, bias, act)
+}
+
 // DenseBackward implements [device.Device].
 func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation) {
 	d.matMul(dx, dy, w, nil)
@@ -133,7 +138,13 @@ func (d *Device) AddTransposedMatMul(c, a, b device.Matrix) {
 	d.multiply(&p, c.Rows)
 }
 
-// AddRows implements [device.Device], as the product of a row of ones with a.
+// AddDenseGrads implements [device.Device].
+func (d *Device) AddDenseGrads(dw device.Matrix, dBias []float32, dy, x device.Matrix) {
+	d.AddTransposedMatMul(dw, dy, x)
+	d.AddRows(dBias, dy)
+}
+
+// AddRows adds every row of a to sum, as the product of a row of ones with a.
 func (d *Device) AddRows(sum []float32, a device.Matrix) {
 	mustAgree(len(sum) == a.Cols, a)
 	p := product{c: sum, start: sum, a: one[:], b: a.Data, cols: a.Cols, depth: a.Rows}

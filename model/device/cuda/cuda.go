@@ -11,6 +11,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"math/bits"
 	"runtime"
 	"sync"
 
@@ -40,6 +41,10 @@ type Device struct {
 	// These are scratch memory on the device: parts for a kernel's partial sums, and step for
 	// the coefficients of an optimiser step.
 	parts, step address
+	// cublas is nil unless [Device.UseCuBLAS] has succeeded.
+	cublas *cublas
+	// profiled is nil except during [Device.Profile], when it collects the kernels that are queued.
+	profiled *[]operation
 }
 
 var _ device.Device = (*Device)(nil)
@@ -63,7 +68,7 @@ func Open(ordinal int) (*Device, error) {
 	}()
 
 	d.call(func() error { return d.api.open(ordinal) })
-	d.call(func() error { return d.api.load(ptx, kernelNames[:]) })
+	d.call(func() error { return d.api.load(ptx, allKernels()) })
 	d.call(func() (err error) {
 		d.staging, err = d.api.allocPinned(stagingSize)
 		return err
@@ -106,6 +111,9 @@ func (d *Device) Close() {
 		for _, r := range d.recordings {
 			d.api.destroyGraph(r.graph)
 		}
+		if d.cublas != nil {
+			d.cublas.close()
+		}
 		for _, at := range d.allocations {
 			d.api.free(at)
 		}
@@ -116,7 +124,18 @@ func (d *Device) Close() {
 }
 
 // Name implements [device.Device].
-func (d *Device) Name() string { return fmt.Sprintf("cuda:%d %s", d.Ordinal, d.Info.Name) }
+func (d *Device) Name() string {
+	name := fmt.Sprintf("cuda:%d %s", d.Ordinal, d.Info.Name)
+	if d.cublas != nil {
+		name += " with cuBLAS " + d.cublas.version
+	}
+	return name
+}
 
-// SliceRows implements [device.Device].
-func (*Device) SliceRows() int { return 8192 }
+// Slices implements [device.Device]. An LSTM's time step takes about as long for hundreds of chunks
+// as for one, so a slice has as many as an eighth of the memory holds, rounded down to a power of two.
+func (d *Device) Slices() device.Slices {
+	const mostBytes = 4 << 30
+	bytes := 1 << (bits.Len64(uint64(d.Memory)/8) - 1)
+	return device.Slices{Rows: 8192, MinChunks: 256, MaxBytes: min(bytes, mostBytes)}
+}

@@ -19,7 +19,8 @@ func TestThePTXHasWhatTheGoSideExpects(t *testing.T) {
 	if !strings.Contains(ptx, want) {
 		t.Errorf("the PTX does not begin %q", want)
 	}
-	for _, name := range kernelNames {
+	for _, k := range allKernels() {
+		name := string(k)
 		entry := regexp.MustCompile(`(?s)\.entry ` + name + `\((.*?)\)\s*\.maxntid (\d+)`).FindStringSubmatch(ptx)
 		if entry == nil {
 			t.Fatalf("there is no kernel %s", name)

@@ -24,8 +24,10 @@ type driver interface {
 	free(address)
 	allocPinned(size int) ([]byte, error)
 	freePinned([]byte)
-	// load compiles PTX. launch then takes a kernel's index among the names.
-	load(ptx string, names []string) error
+	// load compiles PTX, and finds some kernels in it.
+	load(ptx string, kernels []kernel) error
+	// streamHandle is for other libraries, which queue their work on the same stream.
+	streamHandle() handle
 
 	// These queue work, and wait finishes it. Host memory must be pinned.
 	zero(dst address, size int) error

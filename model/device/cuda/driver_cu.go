@@ -25,7 +25,7 @@ static CUresult endCapture(void *stream, uintptr_t *executable) {
 }
 
 static CUresult launchGraph(uintptr_t graph, void *stream) { return cuGraphLaunch((CUgraphExec)graph, stream); }
-static void destroyGraph(uintptr_t graph) { cuGraphExecDestroy((CUgraphExec)graph); }
+static void destroyGraph(uintptr_t graph) { if (graph) cuGraphExecDestroy((CUgraphExec)graph); }
 */
 import "C"
 
@@ -46,7 +46,7 @@ type linked struct {
 	retained, loaded bool
 	stream           cu.Stream
 	module           cu.Module
-	kernels          []cu.Function
+	kernels          map[kernel]cu.Function
 	pointers         []unsafe.Pointer
 }
 
@@ -135,18 +135,19 @@ func (*linked) allocPinned(size int) ([]byte, error) {
 	return unsafe.Slice((*byte)(*at), size), nil
 }
 
-func (l *linked) load(ptx string, names []string) error {
+func (l *linked) load(ptx string, kernels []kernel) error {
 	module, err := cu.LoadData(ptx)
 	if err != nil {
 		return translate(err)
 	}
 	l.module, l.loaded = module, true
-	for _, name := range names {
-		function, err := module.Function(name)
+	l.kernels = map[kernel]cu.Function{}
+	for _, k := range kernels {
+		function, err := module.Function(string(k))
 		if err != nil {
 			return translate(err)
 		}
-		l.kernels = append(l.kernels, function)
+		l.kernels[k] = function
 	}
 	return nil
 }
@@ -174,6 +175,8 @@ func (l *linked) launch(k kernel, blocks [3]int, args []uint64) error {
 func (l *linked) wait() error { return translate(l.stream.Synchronize()) }
 
 func (l *linked) rawStream() unsafe.Pointer { return unsafe.Pointer(l.stream.C()) }
+
+func (l *linked) streamHandle() handle { return handle(l.rawStream()) }
 
 func (l *linked) beginCapture() error { return check(int(C.beginCapture(l.rawStream()))) }
 

@@ -62,7 +62,7 @@ type dynamic struct {
 	library
 	device                  int32
 	context, stream, module uintptr
-	kernels                 []uintptr
+	kernels                 map[kernel]uintptr
 	// A launch reads its arguments through pointers, which point here.
 	args     [maxArgs]uint64
 	pointers [maxArgs]*uint64
@@ -173,20 +173,24 @@ func (d *dynamic) allocPinned(size int) ([]byte, error) {
 
 func (d *dynamic) freePinned(memory []byte) { d.release("cuMemFreeHost", uintptr(addressOf(memory))) }
 
-func (d *dynamic) load(ptx string, names []string) error {
+func (d *dynamic) load(ptx string, kernels []kernel) error {
 	cString := func(text string) unsafe.Pointer { return unsafe.Pointer(&[]byte(text + "\x00")[0]) }
 	if err := d.call("cuModuleLoadData", uintptr(unsafe.Pointer(&d.module)), uintptr(cString(ptx))); err != nil {
 		return err
 	}
-	d.kernels = make([]uintptr, len(names))
-	for i, name := range names {
-		err := d.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&d.kernels[i])), d.module, uintptr(cString(name)))
+	d.kernels = map[kernel]uintptr{}
+	for _, k := range kernels {
+		var function uintptr
+		err := d.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&function)), d.module, uintptr(cString(string(k))))
 		if err != nil {
 			return err
 		}
+		d.kernels[k] = function
 	}
 	return nil
 }
+
+func (d *dynamic) streamHandle() handle { return handle(d.stream) }
 
 func (d *dynamic) zero(dst address, size int) error {
 	return d.call("cuMemsetD8Async", uintptr(dst), 0, uintptr(size), d.stream)

@@ -1,7 +1,7 @@
 package cuda
 
 import (
-	"errors"
+	"cmp"
 
 	"github.com/ppotui/ppotui/model/device"
 )
@@ -15,6 +15,10 @@ type recording struct {
 // Replay implements [device.Device], with a CUDA graph. Nothing else may use the
 // device meanwhile.
 func (d *Device) Replay(key device.GraphKey, queue func()) {
+	if d.profiled != nil {
+		queue()
+		return
+	}
 	r, recorded := d.recordings[key.Params]
 	if !recorded || key != r.key {
 		if recorded {
@@ -28,21 +32,22 @@ func (d *Device) Replay(key device.GraphKey, queue func()) {
 		if d.flushes != before {
 			return // The epoch overflowed the queue, so it has been launched without a graph.
 		}
-		d.call(func() error { return d.capture(key) })
-		d.queue = d.queue[:0]
+		d.recordings[key.Params] = recording{key, d.record()}
 	}
 	d.enqueue(operation{kind: launchGraph, graph: d.recordings[key.Params].graph})
 }
 
-// capture records the queue as a graph, without running it.
-func (d *Device) capture(key device.GraphKey) error {
-	if err := d.api.beginCapture(); err != nil {
-		return err
-	}
-	submitErr := d.submit()
-	graph, err := d.api.endCapture()
-	if graph != 0 {
-		d.recordings[key.Params] = recording{key, graph}
-	}
-	return errors.Join(submitErr, err)
+// record turns the queue into a graph, without running it. After a failure the graph may be 0.
+func (d *Device) record() (graph handle) {
+	d.call(func() error {
+		err := d.api.beginCapture()
+		if err != nil {
+			return err
+		}
+		submitErr := d.submit()
+		graph, err = d.api.endCapture()
+		return cmp.Or(submitErr, err)
+	})
+	d.queue = d.queue[:0]
+	return graph
 }

@@ -11,55 +11,53 @@ import (
 // These match the constants of the kernels.
 const (
 	threads       = 256
-	tileSide      = 64
 	transposeSide = 32
 	lossTerms     = 9
 	stepSize      = 40
 	maxArgs       = 22
 )
 
+// partsSize is the bytes of scratch memory for partial sums.
+const partsSize = 16 << 20
+
+// kernel is the name of a function in the PTX.
+type kernel string
+
+// The kernels, but for those of the tiles.
 const (
-	// busyBlocks is about how many blocks it takes to occupy a GPU. It does not
-	// depend on the GPU at hand, since it sets the order of sums.
-	busyBlocks = 256
-	partsSize  = 4 * busyBlocks * tileSide * tileSide
-	// minSpan is the fewest samples that are worth a partial sum of their own.
-	minSpan = 128
+	finishParts           kernel = "finishParts"
+	finishSums            kernel = "finishSums"
+	addParts              kernel = "addParts"
+	sumRows               kernel = "sumRows"
+	add                   kernel = "add"
+	transpose             kernel = "transpose"
+	gather                kernel = "gather"
+	gatherColumns         kernel = "gatherColumns"
+	copyColumns           kernel = "copyColumns"
+	gatherImages          kernel = "gatherImages"
+	gatherCenteredImages  kernel = "gatherCenteredImages"
+	unfold                kernel = "unfold"
+	fold                  kernel = "fold"
+	lstm                  kernel = "lstm"
+	lstmBackward          kernel = "lstmBackward"
+	standardizeAdvantages kernel = "standardizeAdvantages"
+	loss                  kernel = "loss"
+	addLossParts          kernel = "addLossParts"
+	squareParts           kernel = "squareParts"
+	planStep              kernel = "planStep"
+	adamW                 kernel = "adamW"
 )
 
-type kernel int
-
-const (
-	dense kernel = iota
-	denseBackward
-	transposedProductParts
-	rowSumParts
-	addParts
-	transpose
-	gather
-	standardizeAdvantages
-	loss
-	addLossParts
-	squareParts
-	planStep
-	adamW
-	copyColumns
-	gatherColumns
-	gatherImages
-	gatherCenteredImages
-	unfold
-	fold
-	lstm
-	lstmBackward
-)
-
-var kernelNames = [...]string{
-	dense: "dense", denseBackward: "denseBackward", transposedProductParts: "transposedProductParts",
-	rowSumParts: "rowSumParts", addParts: "addParts", transpose: "transpose", gather: "gather",
-	standardizeAdvantages: "standardizeAdvantages", loss: "loss", addLossParts: "addLossParts",
-	squareParts: "squareParts", planStep: "planStep", adamW: "adamW", copyColumns: "copyColumns",
-	gatherImages: "gatherImages", unfold: "unfold", fold: "fold", lstm: "lstm", lstmBackward: "lstmBackward",
-	gatherColumns: "gatherColumns", gatherCenteredImages: "gatherCenteredImages",
+func allKernels() []kernel {
+	all := []kernel{
+		finishParts, finishSums, addParts, sumRows, add, transpose, gather, gatherColumns, copyColumns,
+		gatherImages, gatherCenteredImages, unfold, fold, lstm, lstmBackward,
+		standardizeAdvantages, loss, addLossParts, squareParts, planStep, adamW,
+	}
+	for _, t := range tiles {
+		all = append(all, t.multiply, t.addTransposed)
+	}
+	return all
 }
 
 // ptr and num convert a kernel's arguments, each of which is eight bytes.
@@ -84,16 +82,14 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 // each returns a grid with a thread for each of n elements.
 func each(n int) [3]int { return [3]int{ceilDiv(n, threads), 1, 1} }
 
-// tiles returns a grid with a block for each square tile of a matrix.
-func tiles(m device.Matrix, side int) [3]int {
-	return [3]int{ceilDiv(m.Rows, side), ceilDiv(m.Cols, side), 1}
-}
+// eachInImages returns a grid with a thread for each of n elements of every image.
+func eachInImages(images, n int) [3]int { return [3]int{images, ceilDiv(n, threads), 1} }
 
 func (d *Device) launch(k kernel, blocks [3]int, args ...uint64) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	op := operation{kernel: k, blocks: blocks, arity: len(args)}
 	copy(op.args[:len(args)], args)
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	d.enqueue(op)
 }
 
@@ -106,54 +102,10 @@ func (d *Device) needParts(size int) {
 	}
 }
 
-// Dense implements [device.Device].
-func (d *Device) Dense(y, x, w device.Matrix, bias []float32, act device.Activation) {
-	d.launch(dense, tiles(y, tileSide),
-		ptr(y.Data), ptr(x.Data), ptr(w.Data), ptr(bias),
-		num(y.Rows), num(y.Cols), num(x.Cols), activation(act))
-}
-
-// DenseBackward implements [device.Device].
-func (d *Device) DenseBackward(dx, dy, w, x device.Matrix, act device.Activation) {
-	d.launch(denseBackward, tiles(dx, tileSide),
-		ptr(dx.Data), ptr(dy.Data), ptr(w.Data), ptr(x.Data),
-		num(dx.Rows), num(dx.Cols), num(dy.Cols), activation(act))
-}
-
-// split divides some samples into at most limit spans, and returns their length and number.
-func split(samples, limit int) (span, count int) {
-	span = max(ceilDiv(samples, max(limit, 1)), minSpan)
-	return span, ceilDiv(samples, span)
-}
-
-// AddTransposedMatMul implements [device.Device].
-func (d *Device) AddTransposedMatMul(c, a, b device.Matrix) {
-	blocks := tiles(c, tileSide)
-	parts := uint64(d.parts)
-	span, count := split(a.Rows, busyBlocks/(blocks[0]*blocks[1]))
-	blocks[2] = count
-	if count == 1 {
-		parts = ptr(c.Data)
-	}
-	d.launch(transposedProductParts, blocks,
-		parts, ptr(a.Data), ptr(b.Data),
-		num(c.Rows), num(c.Cols), num(a.Rows), num(span))
-	if count > 1 {
-		d.launch(addParts, each(len(c.Data)), ptr(c.Data), parts, num(len(c.Data)), num(count))
-	}
-}
-
-// AddRows implements [device.Device].
-func (d *Device) AddRows(sum []float32, a device.Matrix) {
-	span, count := split(a.Rows, partsSize/4/a.Cols)
-	d.needParts(4 * count * a.Cols)
-	d.launch(rowSumParts, each(count*a.Cols), uint64(d.parts), ptr(a.Data), num(a.Rows), num(a.Cols), num(span))
-	d.launch(addParts, each(a.Cols), ptr(sum), uint64(d.parts), num(a.Cols), num(count))
-}
-
 // Transpose implements [device.Device].
 func (d *Device) Transpose(dst, src device.Matrix) {
-	d.launch(transpose, tiles(src, transposeSide), ptr(dst.Data), ptr(src.Data), num(src.Rows), num(src.Cols))
+	blocks := [3]int{ceilDiv(src.Rows, transposeSide), ceilDiv(src.Cols, transposeSide), 1}
+	d.launch(transpose, blocks, ptr(dst.Data), ptr(src.Data), num(src.Rows), num(src.Cols))
 }
 
 // Gather implements [device.Device].
@@ -177,31 +129,33 @@ func (d *Device) CopyColumns(dst, src device.Matrix, to, from, count int) {
 
 // Add implements [device.Device].
 func (d *Device) Add(sum, x []float32) {
-	d.launch(addParts, each(len(sum)), ptr(sum), ptr(x), num(len(sum)), 1)
+	d.launch(add, each(len(sum)), ptr(sum), ptr(x), num(len(sum)))
 }
 
 // GatherImages implements [device.Device].
 func (d *Device) GatherImages(dst device.Matrix, src device.Images, rows []int32) {
-	d.launch(gatherImages, each(len(rows)*src.Cols),
-		ptr(dst.Data), ptr(src.Data), ptr(rows), num(len(rows)), num(src.Cols))
+	const perThread = 8
+	d.launch(gatherImages, eachInImages(len(rows), ceilDiv(src.Cols, perThread)),
+		ptr(dst.Data), ptr(src.Data), ptr(rows), num(src.Cols))
 }
 
 // GatherCenteredImages implements [device.Device].
 func (d *Device) GatherCenteredImages(dst device.Matrix, src device.Images, rows []int32, channels int) {
-	d.launch(gatherCenteredImages, [3]int{len(rows) * channels, 1, 1},
-		ptr(dst.Data), ptr(src.Data), ptr(rows), num(src.Cols), num(channels))
+	d.launch(gatherCenteredImages, [3]int{len(rows), channels, 1}, ptr(dst.Data), ptr(src.Data), ptr(rows), num(src.Cols))
 }
 
 // Unfold implements [device.Device].
 func (d *Device) Unfold(patches, x device.Matrix, w device.Window) {
-	d.launch(unfold, each(len(patches.Data)), ptr(patches.Data), ptr(x.Data), num(len(patches.Data)),
-		num(w.Height), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride))
+	down, across := w.OutputSize()
+	d.launch(unfold, eachInImages(x.Rows, down*w.PatchSize()), ptr(patches.Data), ptr(x.Data),
+		num(w.ImageSize()), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride), num(down), num(across))
 }
 
 // Fold implements [device.Device].
 func (d *Device) Fold(dx, dPatches, x device.Matrix, w device.Window) {
-	d.launch(fold, each(len(dx.Data)), ptr(dx.Data), ptr(dPatches.Data), ptr(x.Data), num(len(dx.Data)),
-		num(w.Height), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride))
+	down, across := w.OutputSize()
+	d.launch(fold, eachInImages(dx.Rows, w.ImageSize()), ptr(dx.Data), ptr(dPatches.Data), ptr(x.Data),
+		num(w.ImageSize()), num(w.Width), num(w.Channels), num(w.Side), num(w.Stride), num(down), num(across))
 }
 
 // LSTM implements [device.Device].

@@ -19,7 +19,12 @@ type memory struct {
 	// The first staged bytes of staging are in use by queued copies.
 	staging []byte
 	staged  int
+	// downloads are on their way to staging.
+	downloads []pendingDownload
 }
+
+// pendingDownload is where a download goes from pinned memory, once it has arrived there.
+type pendingDownload struct{ dst, pinned []byte }
 
 func addressOf[T any](values []T) address {
 	return address(uintptr(unsafe.Pointer(unsafe.SliceData(values))))
@@ -89,10 +94,18 @@ func (d *Device) Download(dst, src []byte) {
 	for chunk := range slices.Chunk(dst, stagingSize) {
 		pinned := d.stage(len(chunk))
 		d.enqueue(operation{kind: download, at: at, host: pinned})
-		d.finish()
-		if d.err == nil {
-			copy(chunk, pinned)
-		}
+		d.downloads = append(d.downloads, pendingDownload{chunk, pinned})
 		at += address(len(chunk))
 	}
+}
+
+// deliverDownloads empties staging, after a wait.
+func (d *Device) deliverDownloads() {
+	if d.err == nil {
+		for _, download := range d.downloads {
+			copy(download.dst, download.pinned)
+		}
+	}
+	d.downloads = d.downloads[:0]
+	d.staged = 0
 }

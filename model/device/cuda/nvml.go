@@ -48,23 +48,27 @@ func bind[F any](function *F, file uintptr, name string) error {
 	return nil
 }
 
-// Load returns the share of the time that the GPU is busy, and the bytes of its
-// memory in use and in all, if NVML can tell. The bus id names the GPU, since
+// Load is how much of a GPU is in use, by all processes.
+type Load struct {
+	// Busy is a share of the time, or negative if it is not known, as under MIG.
+	Busy float64
+	// Used and Total are bytes.
+	Used, Total float64
+}
+
+// Load returns the GPU's load, or nil if NVML cannot tell. The bus id names the GPU, since
 // NVML numbers them in its own way.
-func (i Info) Load() (busy, used, total float64, known bool) {
+func (i Info) Load() *Load {
 	n := loadNVML()
-	if n == nil {
-		return 0, 0, 0, false
-	}
 	var gpu uintptr
-	var percent [2]uint32
 	var bytes [3]uint64
-	status := n.byBusID(i.busID, &gpu)
-	if status == 0 {
-		status = n.utilization(gpu, &percent)
+	if n == nil || n.byBusID(i.busID, &gpu) != 0 || n.memory(gpu, &bytes) != 0 {
+		return nil
 	}
-	if status == 0 {
-		status = n.memory(gpu, &bytes)
+	load := &Load{Busy: -1, Used: float64(bytes[2]), Total: float64(bytes[0])}
+	var percent [2]uint32
+	if n.utilization(gpu, &percent) == 0 {
+		load.Busy = float64(percent[0]) / 100
 	}
-	return float64(percent[0]) / 100, float64(bytes[2]), float64(bytes[0]), status == 0
+	return load
 }

@@ -14,6 +14,8 @@ type operation struct {
 	blocks [3]int
 	args   [maxArgs]uint64
 	arity  int
+	// A call of cuBLAS has this.
+	gemm gemm
 	// A copy has these.
 	at   address
 	host []byte
@@ -25,6 +27,7 @@ type operationKind int
 
 const (
 	launchKernel operationKind = iota
+	callCuBLAS
 	launchGraph
 	upload
 	download
@@ -35,6 +38,9 @@ func (d *Device) enqueue(op operation) {
 		d.flush(false)
 	}
 	d.queue = append(d.queue, op)
+	if d.profiled != nil && (op.kind == launchKernel || op.kind == callCuBLAS) {
+		*d.profiled = append(*d.profiled, op)
+	}
 }
 
 // flush hands the queue to the driver, and waits for all work if asked.
@@ -46,7 +52,6 @@ func (d *Device) flush(wait bool) {
 		if !wait {
 			return nil
 		}
-		d.staged = 0
 		return d.api.wait()
 	})
 	d.queue = d.queue[:0]
@@ -61,6 +66,8 @@ func (d *Device) submit() error {
 		switch op.kind {
 		case launchKernel:
 			err = d.api.launch(op.kernel, op.blocks, op.args[:op.arity])
+		case callCuBLAS:
+			err = d.cublas.multiply(op.gemm)
 		case launchGraph:
 			err = d.api.launchGraph(op.graph)
 		case upload:
@@ -92,4 +99,5 @@ func (d *Device) Wait() error {
 func (d *Device) finish() {
 	d.flush(true)
 	d.waitedAt = d.flushes
+	d.deliverDownloads()
 }

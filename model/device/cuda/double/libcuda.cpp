@@ -6,6 +6,7 @@
 // These environment variables, each with the prefix CUDA_DOUBLE_, simulate machines and faults:
 //
 //   VERSION, DEVICES, CAPABILITY, MEMORY   what the machine has
+//   MIG       if set, NVML cannot tell how busy the GPU is
 //   FAIL_AT   the graph launch, from 1, at which the device fails for good
 //   SPOIL     a kernel that does nothing
 //   TRACE     a file that gets a line for each copy, kernel, capture and wait
@@ -56,11 +57,6 @@ CUctx_st primary;
 thread_local CUcontext current;
 thread_local bool capturing;
 Pool deviceMemory(true), pinnedMemory(false);
-
-std::string variable(const std::string& name) {
-  const char* value = getenv(("CUDA_DOUBLE_" + name).c_str());
-  return value ? value : "";
-}
 
 long long number(const std::string& name, long long fallback) {
   return variable(name).empty() ? fallback : std::stoll(variable(name));
@@ -119,9 +115,12 @@ CUfunc_st describe(const char* name, void (*kernel)(Args...)) {
 }
 
 #define DESCRIBE(kernel) describe(#kernel, kernel)
+#define DESCRIBE_PRODUCTS(tile) DESCRIBE(multiply##tile), DESCRIBE(addTransposed##tile)
 CUfunc_st kernels[] = {
-    DESCRIBE(dense), DESCRIBE(denseBackward), DESCRIBE(transposedProductParts), DESCRIBE(rowSumParts),
-    DESCRIBE(addParts), DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(gatherColumns), DESCRIBE(copyColumns),
+    DESCRIBE_PRODUCTS(Large), DESCRIBE_PRODUCTS(Medium), DESCRIBE_PRODUCTS(Tall), DESCRIBE_PRODUCTS(Wide),
+    DESCRIBE_PRODUCTS(Small),
+    DESCRIBE(finishParts), DESCRIBE(finishSums), DESCRIBE(addParts), DESCRIBE(sumRows), DESCRIBE(add),
+    DESCRIBE(transpose), DESCRIBE(gather), DESCRIBE(gatherColumns), DESCRIBE(copyColumns),
     DESCRIBE(standardizeAdvantages), DESCRIBE(loss), DESCRIBE(addLossParts),
     DESCRIBE(squareParts), DESCRIBE(planStep), DESCRIBE(adamW),
     DESCRIBE(gatherImages), DESCRIBE(gatherCenteredImages), DESCRIBE(unfold), DESCRIBE(fold),
@@ -131,6 +130,16 @@ CUfunc_st kernels[] = {
 void* host(CUdeviceptr at) { return reinterpret_cast<void*>(at); }
 
 }  // namespace
+
+bool isDeviceMemory(const void* at, size_t size) {
+  InContext guard(true);
+  return deviceMemory.holds(at, size);
+}
+
+CUresult enqueueForLibrary(CUstream stream, const std::string& name, std::function<void()> work) {
+  InContext guard(true);
+  return enqueue(stream, name, work);
+}
 
 CUresult cuInit(unsigned flags) {
   require(flags == 0, "cuInit's flags are 0");
@@ -369,6 +378,7 @@ nvmlReturn_t nvmlDeviceGetHandleByPciBusId(const char* id, nvmlDevice_t* device)
 }
 
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t, nvmlUtilization_t* rates) {
+  if (!variable("MIG").empty()) return NVML_ERROR_NOT_SUPPORTED;
   *rates = {.gpu = 42, .memory = 7};
   return NVML_SUCCESS;
 }

@@ -5,24 +5,18 @@
 
 #include <math.h>
 #include <setjmp.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <ucontext.h>
 
 #include <functional>
 
+#include "stream.h"
+
 #define __global__
 #define __device__
 #define __shared__ static
-#define __launch_bounds__(n)
+#define __launch_bounds__(...)
 #define __align__(n) __attribute__((aligned(n)))
-
-// Ends the process at a misuse that a real driver might let pass.
-inline void require(bool holds, const char* rule) {
-  if (holds) return;
-  fprintf(stderr, "the CUDA test double requires that %s\n", rule);
-  _Exit(99);
-}
 
 struct Dim3 {
   unsigned x, y, z;

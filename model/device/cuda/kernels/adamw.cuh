@@ -16,6 +16,7 @@ struct Step {
 KERNEL squareParts(double* parts, const float* grads, Int size) {
   // The sum is a float, as on the CPU, so that both give up on the same huge gradients.
   float sum = 0;
+#pragma unroll 8
   for (Int n = threadIndex(); n < size; n += Int(gridDim.x) * kThreads) sum = fmaf(grads[n], grads[n], sum);
   const double total = blockSum(sum);
   if (threadIdx.x == 0) parts[blockIdx.x] = total;

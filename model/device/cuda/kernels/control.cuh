@@ -50,3 +50,19 @@ __device__ inline double blockSum(double value) {
   for (int i = 0; i < kGroups; i++) sum += groups[i];
   return sum;
 }
+
+// Returns the sum of some values that lie stride apart, in order. Many reads are under way at once.
+template <typename T>
+__device__ inline T sumStrided(const T* first, Int stride, int count) {
+  constexpr int kAtOnce = 16;
+  T sum = 0;
+#pragma unroll 1
+  for (int done = 0; done < count; done += kAtOnce) {
+    T values[kAtOnce];
+#pragma unroll
+    for (int n = 0; n < kAtOnce; n++) values[n] = done + n < count ? first[(done + n) * stride] : 0;
+#pragma unroll
+    for (int n = 0; n < kAtOnce; n++) sum += values[n];
+  }
+  return sum;
+}

@@ -1,6 +1,7 @@
 // The CUDA kernels of package cuda. `make ptx` compiles them to kernels.ptx.
+#include "adamw.cuh"
+#include "copies.cuh"
 #include "images.cuh"
 #include "loss.cuh"
 #include "lstm.cuh"
-#include "matrix.cuh"
-#include "adamw.cuh"
+#include "products.cuh"

@@ -1,7 +1,7 @@
 // One step of an LSTM, a thread to a cell. device.LSTMStep has the equations.
 #pragma once
 
-#include "matrix.cuh"
+#include "activations.cuh"
 
 __device__ inline float logistic(float x) { return (1 + activate(x / 2, kTanh)) / 2; }
 
