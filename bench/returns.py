@@ -54,7 +54,7 @@ PPO_ON_SMALL_TASKS = {
 }
 ROBOTS = list(SAC)
 SMALL_TASKS = [*PPO_ON_SMALL_TASKS, "MountainCarContinuous-v0"]
-TEAM = f"{FIVE_SEEDS} --num-eval-runs 500"
+TEAM = "--num-eval-runs 500"
 WITHOUT_VELOCITY = "--vary env=CartPoleNoVel-v1,PendulumNoVel-v1"
 
 
@@ -78,16 +78,22 @@ def references(name: str, returns: dict[str, float] | dict[str, int]) -> str:
 
 STUDIES = {
     "robots": Study(
-        {"sweep": f"{vary_env(ROBOTS)} {FIVE_SEEDS}"},
+        {
+            "sweep": f"{vary_env(['Hopper-v5', 'HalfCheetah-v5', 'Ant-v5'])} {FIVE_SEEDS}",
+            # The usual seeds had a part in choosing these two presets.
+            "walker": "--env Walker2d-v5 --seeds 9031-9035",
+            "humanoid": "--env Humanoid-v5 --seeds 9031-9035",
+        },
         f". {references('Published SAC', SAC)}",
         "robots.png",
         "Learning curves of the plain command on five robots",
     ),
     "million": Study(
         {
-            "sweep": f"{vary_env(ROBOTS[1:])} --total-timesteps 1M {TEN_SEEDS}",
-            # The usual seeds had a part in choosing Hopper's gamma for short runs.
+            "sweep": f"{vary_env(ROBOTS[2:])} --total-timesteps 1M {TEN_SEEDS}",
+            # The usual seeds had a part in choosing these two presets.
             "hopper": "--env Hopper-v5 --total-timesteps 1M --seeds 9021-9030",
+            "walker": "--env Walker2d-v5 --total-timesteps 1M --seeds 9031-9040",
         },
         f". {references('Published PPO', PPO_ON_ROBOTS)}",
         "curves.png",
@@ -106,15 +112,15 @@ STUDIES = {
     ),
     "teams": Study(
         {
-            "signal": f"--env Signal-v0 {TEAM}",
-            "signal-mute": f"--env Signal-v0 --env-arg message_length=0 {TEAM}",
-            "landmarks": f"--env Landmarks-v0 {TEAM}",
-            "landmarks-pixels": f"--env Landmarks-v0 --env-arg obs=pixels {TEAM}",
+            "signal": f"--env Signal-v0 {FIVE_SEEDS} {TEAM}",
+            "signal-mute": f"--env Signal-v0 --env-arg message_length=0 {FIVE_SEEDS} {TEAM}",
+            "landmarks": f"--env Landmarks-v0 {THREE_SEEDS} {TEAM}",
+            "landmarks-pixels": f"--env Landmarks-v0 --env-arg obs=pixels {ONE_SEED} {TEAM}",
         },
         ". --metric return --metric env/success_rate",
     ),
     "crafting": Study(
-        {"sweep": f"--env CoopCrafting-v0 --total-timesteps 90M --num-eval-runs 1000 {ONE_SEED}"},
+        {"sweep": f"--env CoopCrafting-v0 --total-timesteps 20M --num-eval-runs 1000 {ONE_SEED}"},
         # The random policy's figure is from BenchmarkRandomPolicy.
         ". --reference Random=0.109 "
         + " ".join(f"--metric env/stage_{stage}_success_rate" for stage in (1, 2, 3)),

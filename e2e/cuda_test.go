@@ -173,7 +173,7 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 		{"CUDA_DOUBLE_CAPABILITY=61", 2, "needs compute capability 7.0"},
 		{"CUDA_DOUBLE_MEMORY=1000", 2, "out of memory"},
 		// The check fits, and the run does not.
-		{"CUDA_DOUBLE_MEMORY=40000000", 2, "needs more than the 38.1 MiB that is free"},
+		{"CUDA_DOUBLE_MEMORY=50000000", 2, "needs more than the 47.7 MiB that is free"},
 		{"CUDA_DOUBLE_SPOIL=addLossParts", 1, "computes wrongly: the count of samples"},
 	} {
 		got := attemptWithCard(nvidia, tt.variables, large+"--device cuda --run-dir refused")

@@ -87,16 +87,16 @@ func registerRunners() {
 		"lr=5e-3 target-kl=0.08 log-std-fall=1.2"))
 
 	// These two learn never to fall. One fall then brings states so unusual that an update
-	// can wreck the policy, unless it is cut short.
-	const guarded = " target-kl=0.03 bounds-coef=0.1"
+	// can wreck the policy, unless it is cut short and tanh bounds the features.
+	const guarded = " target-kl=0.03 bounds-coef=0.1 activation=tanh"
 	// A high gamma teaches Hopper to stand still first, which only a long run has time to unlearn.
 	registerRobot("Hopper-v5", robots.NewHopper,
-		runner("total-timesteps=10M lr=2.5e-3 activation=tanh"+guarded, "gamma=0.995"))
+		runner("total-timesteps=10M lr=2.5e-3"+guarded, "gamma=0.995"))
 	registerRobot("Walker2d-v5", robots.NewWalker2d, runner("total-timesteps=8M"+guarded, ""))
 
 	humanoid := runner(
-		"total-timesteps=7M lr=1.5e-3 gamma=0.97 gae-lambda=0.9 log-std-init=-0.9 log-std-fall=1.2 recompute-adv=false",
-		"num-envs=128 num-steps=128 update-epochs=2")
+		"total-timesteps=9.5M lr=1.5e-3 gamma=0.97 gae-lambda=0.9 log-std-init=-0.9 log-std-fall=1.2 recompute-adv=false",
+		"num-envs=128 num-steps=128 update-epochs=2 lr=2e-3 log-std-init=-0.8")
 	register("Humanoid-v4", robots.NewHumanoidV4, humanoid)
 	registerRobot("Humanoid-v5", robots.NewHumanoid, humanoid)
 }
