@@ -160,7 +160,6 @@ const large = "--env Hopper-v5 --hidden 64,64 --num-envs 1 --num-steps 4096 --nu
 
 func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 	onDouble(t)
-	const large = large + "--hidden 256,256 "
 	for _, tt := range []struct {
 		variables string
 		status    int
@@ -172,8 +171,6 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 		{"CUDA_DOUBLE_DEVICES=0", 2, "finds no GPU"},
 		{"CUDA_DOUBLE_CAPABILITY=61", 2, "needs compute capability 7.0"},
 		{"CUDA_DOUBLE_MEMORY=1000", 2, "out of memory"},
-		// The check fits, and the run does not.
-		{"CUDA_DOUBLE_MEMORY=50000000", 2, "needs more than the 47.7 MiB that is free"},
 		{"CUDA_DOUBLE_SPOIL=addLossParts", 1, "computes wrongly: the count of samples"},
 	} {
 		got := attemptWithCard(nvidia, tt.variables, large+"--device cuda --run-dir refused")
@@ -187,6 +184,20 @@ func TestAnUnusableGPUIsAnErrorOrAStatedFallBack(t *testing.T) {
 		}
 	}
 	expectExit(t, large+"--device cuda:1", 2, "no such GPU: the driver finds 1")
+}
+
+func TestARunThatOutgrowsAGPUWhoseCheckFitsSaysWhatIsFree(t *testing.T) {
+	onDouble(t)
+	const variables, want = "CUDA_DOUBLE_MEMORY=60000000", "needs more than the 57.2 MiB that is free"
+	const flags = large + "--env Humanoid-v5 --num-envs 8 --num-minibatches 16 " // Its observations take 46 MB.
+	got := attemptWithCard(nvidia, variables, flags+"--device cuda --run-dir refused")
+	if !got.endedWith(2, want) || exists("refused") {
+		t.Errorf("with --device cuda: %v", got)
+	}
+	got = attemptWithCard(nvidia, variables, flags)
+	if got.status != 0 || !regexp.MustCompile("training on cpu .*"+want).MatchString(got.stderr) {
+		t.Errorf("with auto: %v", got)
+	}
 }
 
 func TestAMachineWithoutAnNVIDIAGPUGetsNoWarning(t *testing.T) {
