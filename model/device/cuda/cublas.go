@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"unsafe"
 
@@ -59,6 +60,9 @@ func (d *Device) UseCuBLAS(use CuBLASUse) error {
 	defer d.mu.Unlock()
 	d.onThread(func() {
 		err = c.open(d.api.streamHandle(), workspace)
+		if err == nil {
+			err = cmp.Or(c.warmUp(d.parts), d.api.wait())
+		}
 		if err != nil {
 			c.close()
 		}
@@ -97,6 +101,13 @@ func (c *cublas) open(stream handle, workspace address) error {
 		return nil
 	}
 	return c.call("cublasSetMathMode", c.handle, tf32)
+}
+
+// warmUp takes a product in scratch memory, so that what cuBLAS sets up at its first call is not done
+// while a graph is recorded.
+func (c *cublas) warmUp(scratch address) error {
+	const side = 64
+	return c.multiply(gemm{shape: shape{side, side, side}, a: scratch, b: scratch, c: scratch + 4*side*side})
 }
 
 func (c *cublas) close() {

@@ -17,8 +17,9 @@ const (
 	maxArgs       = 22
 )
 
-// partsSize is the bytes of scratch memory for partial sums.
-const partsSize = 16 << 20
+// partsSize is the bytes of scratch memory for partial sums. A block of the largest tile has one more
+// for each of its rows, for a bias.
+const partsSize = 4 * mostSplitBlocks * 128 * (128 + 1)
 
 // kernel is the name of a function in the PTX.
 type kernel string

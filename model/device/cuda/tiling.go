@@ -5,6 +5,8 @@ package cuda
 const (
 	// multiprocessors is an H100's number. Smaller GPUs take the same blocks in more turns.
 	multiprocessors = 132
+	// mostSplitBlocks is what a split aims just under. A few blocks more would take a further turn.
+	mostSplitBlocks = 2 * multiprocessors
 	// minSpan is the fewest terms that are worth a part of their own.
 	minSpan = 128
 )
@@ -24,6 +26,8 @@ var tiles = [...]tile{
 	{32, 32, "multiplySmall", "addTransposedSmall"},
 }
 
+var smallestTile = &tiles[len(tiles)-1]
+
 // shape is a product's: each of its rows × cols elements is a sum of depth terms.
 type shape struct{ rows, cols, depth int }
 
@@ -38,20 +42,25 @@ func (t tiling) blocks(s shape) [3]int {
 	return [3]int{ceilDiv(s.rows, t.rows), ceilDiv(s.cols, t.cols), ceilDiv(s.depth, t.span)}
 }
 
-// chooseTiling returns the largest tile that gives each multiprocessor a block, with the fewest
-// spans that it takes. If none does, it returns the tiling with the most blocks.
-func chooseTiling(s shape, maySplit bool) (chosen tiling) {
-	mostSpans := 1
-	if maySplit {
-		mostSpans = max(s.depth/minSpan, 1)
+// chooseTiling returns how to give each multiprocessor a block. Adding up parts takes a second
+// kernel, so it splits the sums only where it would otherwise need the smallest tile.
+func chooseTiling(s shape, maySplit bool) tiling {
+	whole := largestThatFills(s, 1)
+	if !maySplit || whole.tile != smallestTile {
+		return whole
 	}
+	return largestThatFills(s, max(s.depth/minSpan, 1))
+}
+
+// largestThatFills returns the largest tile that makes a block for each multiprocessor, or else the smallest.
+func largestThatFills(s shape, mostSpans int) (chosen tiling) {
 	for i := range tiles {
 		t := &tiles[i]
 		if t.isWastedOn(s) {
 			continue
 		}
 		count := ceilDiv(s.rows, t.rows) * ceilDiv(s.cols, t.cols)
-		spans := min(ceilDiv(multiprocessors, count), mostSpans)
+		spans := min(max(mostSplitBlocks/count, 1), mostSpans)
 		chosen = tiling{t, ceilDiv(s.depth, spans)}
 		if count*spans >= multiprocessors {
 			break
@@ -62,6 +71,5 @@ func chooseTiling(s shape, maySplit bool) (chosen tiling) {
 
 // isWastedOn reports whether half of the tile would lie outside a product, where a smaller one would not.
 func (t *tile) isWastedOn(s shape) bool {
-	smallest := &tiles[len(tiles)-1]
-	return t.rows >= 2*max(s.rows, smallest.rows) || t.cols >= 2*max(s.cols, smallest.cols)
+	return t.rows >= 2*max(s.rows, smallestTile.rows) || t.cols >= 2*max(s.cols, smallestTile.cols)
 }
