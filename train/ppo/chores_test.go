@@ -16,6 +16,7 @@ import (
 //	saves   whether it is an [envs.Saver]
 //	lock    a name, of which there can be one instance at a time
 //	stuck   the mask allows nothing after two steps
+//	wears   each reset adds to the rewards, as when a simulator does not reset all of its state
 //	keys    the statistics that each episode reports, besides success_rate
 //	millis  how long a step takes, from the instance's step number slow_from on
 const chores = "env=Chores-v0 "
@@ -26,12 +27,13 @@ var choreLocks sync.Map
 
 type choresEnv struct {
 	lock           string
-	stuck          bool
+	stuck, wears   bool
 	keys, slowFrom int
 	limit          int
 	delay          time.Duration
 
 	steps int
+	wear  float64
 	seed  uint64
 	done  []byte
 }
@@ -41,6 +43,7 @@ func init() {
 		e := &choresEnv{
 			lock:     a.String("lock", ""),
 			stuck:    a.Bool("stuck", false),
+			wears:    a.Bool("wears", false),
 			limit:    a.Int("limit", 2*choreCount, 0, 1000),
 			keys:     a.Int("keys", 0, 0, 1000),
 			slowFrom: a.Int("slow_from", 0, 0, 1e6),
@@ -66,6 +69,9 @@ func (e *choresEnv) Spec() envs.Spec {
 
 func (e *choresEnv) Reset(seed uint64, out []envs.Outcome) error {
 	e.seed, e.done = seed, nil
+	if e.wears {
+		e.wear += 0.01
+	}
 	e.observe(&out[0])
 	return nil
 }
@@ -80,7 +86,7 @@ func (e *choresEnv) Step(actions []envs.Action, out []envs.Outcome) error {
 		return fmt.Errorf("chore %d is already done", chore)
 	}
 	if chore == len(e.done) {
-		out[0].Reward = 1
+		out[0].Reward = 1 + e.wear
 	}
 	e.done = append(e.done, byte(chore))
 	out[0].Terminated = len(e.done) == choreCount

@@ -234,8 +234,8 @@ func TestASlowWarmUpIsShownStoppedAndMadeAgain(t *testing.T) {
 	quick.expectSameEndFrom("a warm-up that was cut short", cold)
 }
 
-func TestCommandsDoNotChangeAWarmUp(t *testing.T) {
-	const words = chores + "norm-obs=true total-timesteps=64 "
+func TestNeitherSlownessNorCommandsChangeAWarmUp(t *testing.T) {
+	const words = chores + ".wears=true norm-obs=true total-timesteps=64 "
 	want := newHarness(t, words).trainToEnd()
 	h := newHarness(t, words+".millis=1")
 	_, err := h.steer(Options{}, func() {

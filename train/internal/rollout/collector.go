@@ -47,6 +47,8 @@ type Collector struct {
 	rewardWeights []envs.RewardTerm
 	// rolloutStats is room for each agent's statistics of one rollout.
 	rolloutStats []policy.StatSums
+	// started says that the environments have begun their episodes, or have been given a checkpoint's.
+	started bool
 	// warmUp is nil unless one has begun. warmUpStepsTaken counts its steps while it runs.
 	warmUp           *warmUp
 	warmUpStepsTaken atomic.Int64
@@ -154,12 +156,17 @@ func (c *Collector) Close() {
 	}
 }
 
-// Start begins each environment's first episode.
+// Start begins each environment's first episode. It is called again after a slow warm-up, and then
+// resets only an instance that the warm-up has used. A simulator such as Box2D keeps some state through
+// a reset, so one more would make the run depend on how long its warm-up took.
 func (c *Collector) Start() error {
-	if c.policy.Config.OneInstance { // A warm-up cannot go on in an environment that has been reset.
-		c.discardWarmUp()
-	}
 	c.SyncWeights()
+	if c.policy.Config.OneInstance {
+		c.discardWarmUp() // It cannot go on in an environment that has been reset.
+	} else if c.started {
+		return nil
+	}
+	c.started = true
 	return c.restartEpisodes(0)
 }
 

@@ -168,6 +168,7 @@ func (c *Collector) Resume(update int64) (exact bool, err error) {
 		return false, usage.Errorf("the checkpoint's episode counts are negative, or too large")
 	}
 	c.discardBackground()
+	c.started = true
 	return c.RestoreEnvs(update)
 }
 
