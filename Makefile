@@ -87,8 +87,7 @@ cuda: $(DOUBLE)
 		done; done
 	$(WITH_CUDA) $(GO_RETEST) -tags assembled ./$(CUDA) -run InnerLoop
 	$(ON_DOUBLE) $(GO_RETEST) -count=1 ./model/placement ./train/gpucheck -cuda
-	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./model/placement -cuda \
-		-run 'TheCheckPasses|Conformance/(hopper|two_layers|share|large_copies)'
+	$(WITH_CUDA) $(ON_DOUBLE) $(GO_RETEST) -count=1 -tags cu ./model/placement -cuda -skip Spoiled
 	$(WITH_RACE) $(ON_DOUBLE) $(GO_RETEST) -count=1 -race -run Conformance/actors_share ./model/placement -cuda
 
 double: $(DOUBLE)

@@ -136,7 +136,7 @@ func (f *findings) examineGPU(info cuda.Info) {
 	if err != nil {
 		return
 	}
-	err = placement.CheckCuBLAS(gpu)
+	err = gpu.CheckCuBLAS()
 	if errors.Is(err, cuda.ErrNoCuBLAS) {
 		f.Add("check", err.Error())
 	} else {

@@ -254,7 +254,7 @@ func (l *Learner) wholeEpoch(skipsSteps bool) {
 		}
 		l.replica.device.Replay(key, l.queue)
 	}
-	if l.refreshesBases && len(l.SOAP) > 0 {
+	if l.refreshesBases {
 		l.whole.soap.refresh(net.host.device)
 	}
 }

@@ -110,6 +110,9 @@ func (s *soap) afterStep() {
 // coordinates. The second moment stays: most eigenvectors turn only a little, and it soon
 // catches up with the rest.
 func (s *soap) refresh(host device.Device) {
+	if len(s.layers) == 0 {
+		return
+	}
 	for _, layer := range s.layers {
 		layer.Outputs.download()
 		layer.Inputs.download()

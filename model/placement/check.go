@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/autodiff"
@@ -21,17 +22,12 @@ func Gorgonia() Engine {
 	}
 }
 
+func cpuEngine() Engine { return Engine{Name: "the CPU", Device: cpu.New()} }
+
 // Check trains a network of some shape for one minibatch on a device, and
 // compares all that comes out with the CPU's. The CPU itself is compared with gorgonia.
 func Check(dev device.Device, shape model.Spec) error {
-	rows, length := 300, 1 // enough for every sum to come in several parts
-	if shape.HasPictures() {
-		rows = 15 // An image is many patches.
-	}
-	if shape.StateSize() > 0 {
-		length = 5
-	}
-	reference := Engine{Name: "the CPU", Device: cpu.New()}
+	reference := cpuEngine()
 	if dev.Local() {
 		reference = Gorgonia()
 	}
@@ -41,29 +37,43 @@ func Check(dev device.Device, shape model.Spec) error {
 	if shape.Activation == device.ReLU || shape.HasPictures() {
 		tolerance = 2e-2
 	}
-	p := newProblem(shape, rows/length, length)
-	p.pad()
-	p.fineTune()
-	// Small minibatches take another path through the kernels. They go first, with a learning rate of 0.
-	inParts := p.plan
-	inParts.Minibatches = 3
-	inParts.Accumulation = 3
-	inParts.LearningRate = 0
-	return p.compareEngines(Engine{Device: dev}, reference, tolerance, inParts, p.plan)
+	return matches(reference, tolerance, oneMinibatch(shape))(dev)
+}
+
+func oneMinibatch(shape model.Spec) exercise {
+	return func() (*problem, []model.Plan) {
+		rows, length := 300, 1 // enough for every sum to come in several parts
+		if shape.HasPictures() {
+			rows = 15 // An image is many patches.
+		}
+		if shape.StateSize() > 0 {
+			length = 5
+		}
+		p := newProblem(shape, rows/length, length)
+		p.pad()
+		p.fineTune()
+		// Small minibatches take another path through the kernels. They go first, with a learning rate of 0.
+		inParts := p.plan
+		inParts.Minibatches = 3
+		inParts.Accumulation = 3
+		inParts.LearningRate = 0
+		return p, []model.Plan{inParts, p.plan}
+	}
 }
 
 // checkSOAP compares a device's steps with the CPU's, in the first bases and in refreshed ones.
-func checkSOAP(dev device.Device) error {
+func checkSOAP(dev device.Device) error { return matches(cpuEngine(), 1e-2, twoEpochsOfSOAP)(dev) }
+
+func twoEpochsOfSOAP() (*problem, []model.Plan) {
 	p := newProblem(model.Spec{Inputs: 11, Hidden: []int{21}, Activation: device.Tanh, Continuous: 3}, 120, 1)
 	p.usesSOAP = true
 	p.plan.Minibatches = 4
-	reference := Engine{Name: "the CPU", Device: cpu.New()}
-	return p.compareEngines(Engine{Device: dev}, reference, 1e-2, p.plan, p.plan)
+	return p, []model.Plan{p.plan, p.plan}
 }
 
 // CheckTF32 compares a GPU with the CPU on a layer that is large enough for cuBLAS to take in TF32.
 func CheckTF32(gpu device.Device) error {
-	return matches(Engine{Name: "the CPU", Device: cpu.New()}, 1e-2, largeLayer)(gpu)
+	return matches(cpuEngine(), 1e-2, largeLayer)(gpu)
 }
 
 func largeLayer() (*problem, []model.Plan) {
@@ -75,24 +85,11 @@ func largeLayer() (*problem, []model.Plan) {
 	return p, []model.Plan{p.plan}
 }
 
-// compareEngines solves the problem on an engine and on its reference, and compares the results.
-func (p *problem) compareEngines(tested, reference Engine, tolerance float64, plans ...model.Plan) error {
-	got, err := p.solve(tested, plans...)
-	if err != nil {
-		return err
-	}
-	want, err := p.solve(reference, plans...)
-	if err != nil {
-		return err
-	}
-	return compare(got, want, tolerance, reference.Name)
-}
-
 // CheckEveryKernel is [Check] on networks whose layers, odd sizes and kinds of
 // action reach every kernel and its edges.
 func CheckEveryKernel(dev device.Device) error {
 	if gpu, isGPU := dev.(*cuda.Device); isGPU {
-		if err := gpu.CheckProducts(); err != nil {
+		if err := gpu.CheckTiles(); err != nil {
 			return err
 		}
 	}
@@ -119,6 +116,30 @@ func CheckEveryKernel(dev device.Device) error {
 		return err
 	}
 	return checkSOAP(dev)
+}
+
+// exercise makes a problem, and the plans of some epochs on it.
+type exercise func() (*problem, []model.Plan)
+
+// matches returns a check that a device's results in an exercise are within a tolerance of a reference's.
+func matches(reference Engine, tolerance float64, e exercise) func(device.Device) error {
+	prepare := sync.OnceValues(e)
+	expect := sync.OnceValues(func() ([]quantity, error) {
+		p, plans := prepare()
+		return p.solve(reference, plans...)
+	})
+	return func(dev device.Device) error {
+		want, err := expect()
+		if err != nil {
+			return err
+		}
+		p, plans := prepare()
+		got, err := p.solve(Engine{Device: dev}, plans...)
+		if err != nil {
+			return err
+		}
+		return compare(got, want, tolerance, reference.Name)
+	}
 }
 
 // quantity is a named result, to compare between devices.

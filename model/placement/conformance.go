@@ -10,7 +10,6 @@ import (
 
 	"github.com/ppotui/ppotui/model"
 	"github.com/ppotui/ppotui/model/device"
-	"github.com/ppotui/ppotui/model/device/cpu"
 )
 
 // Case is one check of the conformance suite. It returns what is wrong with a device, if anything.
@@ -25,45 +24,20 @@ func Conformance() (suite []Case) {
 	for _, network := range sampleNetworks {
 		suite = append(suite, Case{network.name, matches(Gorgonia(), 1e-4, network.training)})
 	}
-	onCPU := Engine{Name: "the CPU", Device: cpu.New()}
 	oneChoice := model.Spec{Inputs: 2, Choices: []int{4}}
 	return append(suite,
 		Case{"fine-tuning perceptrons", matches(Gorgonia(), 1e-4, fineTuning(small))},
 		Case{"fine-tuning a trunk", matches(Gorgonia(), 1e-4, fineTuning(whole))},
 		Case{"fine-tuning one choice", matches(Gorgonia(), 1e-4, fineTuning(oneChoice))},
 		Case{"SOAP", matches(Gorgonia(), 1e-2, trainingWithSOAP)},
-		Case{"an epoch too long for a graph", matches(onCPU, 1e-4, longEpochs)},
-		Case{"chunks of a thousand steps", matches(onCPU, 1e-4, longChunks)},
+		Case{"an epoch too long for a graph", matches(cpuEngine(), 1e-4, longEpochs)},
+		Case{"chunks of a thousand steps", matches(cpuEngine(), 1e-4, longChunks)},
 		Case{"a step that is not finite", discardsAStepThatIsNotFinite},
 		Case{"steps of padding alone", takesNoStepOnPaddingAlone},
 		Case{"learners share a device", learnersShareADevice},
 		Case{"actors share a device", actorsShareADevice},
 		Case{"large copies", largeCopiesArriveWhole},
 	)
-}
-
-// exercise makes a problem, and the plans of some epochs on it.
-type exercise func() (*problem, []model.Plan)
-
-// matches returns a check that a device's results in an exercise are within a tolerance of a reference's.
-func matches(reference Engine, tolerance float64, e exercise) func(device.Device) error {
-	prepare := sync.OnceValues(e)
-	expect := sync.OnceValues(func() ([]quantity, error) {
-		p, plans := prepare()
-		return p.solve(reference, plans...)
-	})
-	return func(dev device.Device) error {
-		want, err := expect()
-		if err != nil {
-			return err
-		}
-		p, plans := prepare()
-		got, err := p.solve(Engine{Device: dev}, plans...)
-		if err != nil {
-			return err
-		}
-		return compare(got, want, tolerance, reference.Name)
-	}
 }
 
 func (n sampleNetwork) training() (*problem, []model.Plan) {

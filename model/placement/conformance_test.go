@@ -74,7 +74,7 @@ func TestTF32IsCloseToFloat32AndIsUsed(t *testing.T) {
 	gpu := openGPU(t)
 	testenv.Must(t, gpu.UseCuBLAS(cuda.LargeProducts))
 	testenv.Must(t, CheckTF32(gpu))
-	if err := matches(Engine{Device: cpu.New()}, 1e-5, largeLayer)(gpu); !errors.Is(err, device.ErrWrongResult) {
+	if err := matches(cpuEngine(), 1e-5, largeLayer)(gpu); !errors.Is(err, device.ErrWrongResult) {
 		t.Errorf("the results are as close as float32's: %v", err)
 	}
 }
@@ -191,7 +191,7 @@ func TestTheChecksCatchEverySpoiledKernel(t *testing.T) {
 			gpu := openGPU(t)
 			err := CheckEveryKernel(gpu)
 			if err == nil {
-				err = CheckCuBLAS(gpu)
+				err = gpu.CheckCuBLAS()
 			}
 			if !errors.Is(err, device.ErrWrongResult) {
 				t.Errorf("got %v", err)

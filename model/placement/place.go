@@ -175,7 +175,7 @@ func (p *Placement) openGPU(ordinal int, r Request, hasLargeProducts, actsOnGPU 
 
 // checkForRun checks the kernels that a run will use.
 func checkForRun(gpu *cuda.Device, r Request) error {
-	if err := gpu.CheckProducts(); err != nil {
+	if err := gpu.CheckTiles(); err != nil {
 		return err
 	}
 	if err := Check(gpu, r.Shape); err != nil {
@@ -190,7 +190,7 @@ func checkForRun(gpu *cuda.Device, r Request) error {
 // tryCuBLAS has the run use cuBLAS, if that passes its check on another handle of the same GPU.
 // Otherwise it adds why not to the reason.
 func (p *Placement) tryCuBLAS(trial *cuda.Device) {
-	err := CheckCuBLAS(trial)
+	err := trial.CheckCuBLAS()
 	if err == nil {
 		err = p.gpu.UseCuBLAS(cuda.LargeProducts)
 	}
@@ -201,14 +201,6 @@ func (p *Placement) tryCuBLAS(trial *cuda.Device) {
 		p.Reason += "; cuBLAS is not used: " + err.Error()
 		p.FellBack = true
 	}
-}
-
-// CheckCuBLAS has a GPU use cuBLAS as a run would, and checks its products.
-func CheckCuBLAS(gpu *cuda.Device) error {
-	if err := gpu.UseCuBLAS(cuda.LargeProducts); err != nil {
-		return err
-	}
-	return gpu.CheckProducts()
 }
 
 // buildOnGPU calls build, and returns any failure of the GPU, such as a lack of memory,

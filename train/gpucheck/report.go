@@ -122,6 +122,16 @@ func (r *report) onGPU(ctx context.Context, part func(*cuda.Device) (string, err
 	})
 }
 
+// withCuBLAS is onGPU for a part that needs cuBLAS.
+func (r *report) withCuBLAS(ctx context.Context, use cuda.CuBLASUse, part func(*cuda.Device) (string, error)) string {
+	return r.onGPU(ctx, func(gpu *cuda.Device) (string, error) {
+		if err := gpu.UseCuBLAS(use); err != nil {
+			return "", err
+		}
+		return part(gpu)
+	})
+}
+
 func columns(titles ...string) *format.Table {
 	table := new(format.Table)
 	for _, title := range titles {
@@ -134,21 +144,11 @@ func (r *report) conformance(ctx context.Context) {
 	const right = "right"
 	table := columns("CASE", "OUR KERNELS", "CUBLAS")
 	for _, c := range r.Conformance {
-		own := r.onGPU(ctx, func(gpu *cuda.Device) (string, error) { return right, c.Run(gpu) })
-		withCuBLAS := r.onGPU(ctx, func(gpu *cuda.Device) (string, error) {
-			if err := gpu.UseCuBLAS(cuda.EveryProduct); err != nil {
-				return "", err
-			}
-			return right, c.Run(gpu)
-		})
-		table.Add(c.Name, own, withCuBLAS)
+		check := func(gpu *cuda.Device) (string, error) { return right, c.Run(gpu) }
+		table.Add(c.Name, r.onGPU(ctx, check), r.withCuBLAS(ctx, cuda.EveryProduct, check))
 	}
-	table.Add("a large layer in TF32", "", r.onGPU(ctx, func(gpu *cuda.Device) (string, error) {
-		if err := gpu.UseCuBLAS(cuda.LargeProducts); err != nil {
-			return "", err
-		}
-		return right, placement.CheckTF32(gpu)
-	}))
+	checkTF32 := func(gpu *cuda.Device) (string, error) { return right, placement.CheckTF32(gpu) }
+	table.Add("a large layer in TF32", "", r.withCuBLAS(ctx, cuda.LargeProducts, checkTF32))
 	r.section("Conformance", table)
 }
 
@@ -188,13 +188,9 @@ func (r *report) timings(ctx context.Context) {
 			took, err := bench().Time(dev, r.Timing)
 			return milliseconds(took), err
 		}
-		own := r.onGPU(ctx, func(gpu *cuda.Device) (string, error) { return timeOn(gpu) })
-		withCuBLAS := r.onGPU(ctx, func(gpu *cuda.Device) (string, error) {
-			if err := gpu.UseCuBLAS(cuda.LargeProducts); err != nil {
-				return "", err
-			}
-			return timeOn(gpu)
-		})
+		timeOnGPU := func(gpu *cuda.Device) (string, error) { return timeOn(gpu) }
+		own := r.onGPU(ctx, timeOnGPU)
+		withCuBLAS := r.withCuBLAS(ctx, cuda.LargeProducts, timeOnGPU)
 		problem := r.onGPU(ctx, func(gpu *cuda.Device) (string, error) {
 			_ = gpu.UseCuBLAS(cuda.LargeProducts) // A run would go on without it too.
 			times, err := bench().Profile(gpu)

@@ -66,8 +66,11 @@ func Presets() (workloads []placement.Workload, err error) {
 func (p preset) workload() (placement.Workload, error) {
 	layer := settings.Layer{EnvArgs: p.envArgs}
 	for word := range strings.FieldsSeq(p.settings) {
-		name, value, _ := strings.Cut(word, "=")
-		layer.Values = append(layer.Values, settings.Assignment{Name: name, Value: value})
+		assignment, err := settings.ParseAssignment(word)
+		if err != nil {
+			return placement.Workload{}, err
+		}
+		layer.Values = append(layer.Values, assignment)
 	}
 	c, err := settings.Resolve(layer)
 	if err != nil {

@@ -8,15 +8,15 @@ import (
 	"github.com/ppotui/ppotui/model/device"
 )
 
-// CheckProducts tries every way of taking a product that a run might meet: each tile, with one
-// span and with several, and cuBLAS if it is in use. The factors are small whole numbers,
-// so the results must be exact in any order, and in TF32 too.
-func (d *Device) CheckProducts() error {
-	const depth = 150
+// checkDepth is more than two of any tile's slabs, and a multiple of none.
+const checkDepth = 150
+
+// CheckTiles tries every way in which our kernels take a product: each tile, with one span and with several.
+func (d *Device) CheckTiles() error {
 	for i := range tiles {
 		tile := &tiles[i]
-		s := shape{tile.rows + 5, tile.cols + 3, depth}
-		for _, span := range []int{depth, 70} {
+		s := shape{tile.rows + 5, tile.cols + 3, checkDepth}
+		for _, span := range []int{checkDepth, 70} {
 			t := tiling{tile, span}
 			err := d.checkProducts(s, fmt.Sprintf("tiles of %d×%d", tile.rows, tile.cols),
 				func(p *product) { d.multiply(p, t) },
@@ -26,11 +26,16 @@ func (d *Device) CheckProducts() error {
 			}
 		}
 	}
-	if d.cublas == nil {
-		return nil
+	return nil
+}
+
+// CheckCuBLAS has the device use cuBLAS as a run would, and tries its products.
+func (d *Device) CheckCuBLAS() error {
+	if err := d.UseCuBLAS(LargeProducts); err != nil {
+		return err
 	}
 	// cuBLAS has other kernels for rows that are aligned.
-	for _, s := range []shape{{133, 67, depth}, {128, 64, 512}} {
+	for _, s := range []shape{{133, 67, checkDepth}, {128, 64, 512}} {
 		if err := d.checkProducts(s, "cuBLAS", d.multiplyWithCuBLAS, d.addTransposedWithCuBLAS); err != nil {
 			return err
 		}
@@ -38,7 +43,8 @@ func (d *Device) CheckProducts() error {
 	return nil
 }
 
-// checkProducts takes the three products of a dense layer in one way, as a graph.
+// checkProducts takes the three products of a dense layer in one way, as a graph. The factors are
+// small whole numbers, so the results must be exact in any order, and in TF32 too.
 func (d *Device) checkProducts(
 	s shape, way string, multiply func(*product), addTransposed func(*transposedProduct),
 ) error {

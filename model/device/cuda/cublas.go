@@ -18,8 +18,8 @@ const (
 	EveryProduct
 )
 
-// A product is large if it has LargeProduct multiplications, and no side under minSide. Below
-// that our kernels are as fast, since they need no second kernel for the bias and the activation.
+// A product is large if it has LargeProduct multiplications, and no side under minSide. These are
+// estimates of where it pays, given that it needs a second kernel for the bias and the activation.
 const (
 	LargeProduct = 1 << 27
 	minSide      = 32

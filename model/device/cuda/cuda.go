@@ -132,8 +132,8 @@ func (d *Device) Name() string {
 	return name
 }
 
-// Slices implements [device.Device]. An LSTM's time step takes about as long for hundreds of chunks
-// as for one, so a slice has as many as an eighth of the memory holds, rounded down to a power of two.
+// Slices implements [device.Device]. An LSTM's time step needs hundreds of chunks to fill
+// a GPU, so a slice has as many as an eighth of the memory holds, rounded down to a power of two.
 func (d *Device) Slices() device.Slices {
 	const mostBytes = 4 << 30
 	bytes := 1 << (bits.Len64(uint64(d.Memory)/8) - 1)
