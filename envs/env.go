@@ -79,6 +79,10 @@ type Outcome struct {
 	Truncated bool
 	// LifeLost ends the return that is learnt from, as Terminated does, but not the episode.
 	LifeLost bool
+	// Waiting says that the agent takes no part in the next step, since it is another's turn or it has
+	// yet to join. It needs [Spec.Turns]. Its action is ignored, and its Obs, Image and Mask are read
+	// only if it is truncated. The rewards that it gets meanwhile count for its last action.
+	Waiting bool
 	// Stats holds a value for each of [Spec.Stats]. It is read when an episode
 	// ends, and a NaN is left out of the mean.
 	Stats []float64

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/ppotui/ppotui/internal/literal"
 )
 
-// Spec describes a task. All of its agents have the same spaces.
+// Spec describes a task.
 type Spec struct {
 	// Observation is what an agent sees.
 	Observation ObservationSpace
@@ -15,6 +17,14 @@ type Spec struct {
 	// Agents is the number of agents; 0 means 1. An agent that ends
 	// before the others is ignored from then on, and its actions must be too.
 	Agents int
+	// Roles, unless it is nil, gives each agent a name and spaces of its own. Observation
+	// and Action must then be the first's.
+	Roles []Role
+	// Turns says that not every agent acts at every step. See [Outcome.Waiting].
+	Turns bool
+	// Sides, unless it is nil, makes the task a competitive game, which trains by self-play. It has each
+	// agent's side, counting from 0. The side with the highest mean return wins an episode.
+	Sides []int
 	// TimeLimit is the number of steps at which an episode is truncated,
 	// unless the time-limit setting says otherwise; 0 means none.
 	TimeLimit int
@@ -25,6 +35,21 @@ type Spec struct {
 	// Variant chooses among a built-in task's tuned presets, or marks an Atari game.
 	// Other environments leave it empty.
 	Variant string
+}
+
+// Role is one agent of several.
+type Role struct {
+	Name        string
+	Observation ObservationSpace
+	Action      ActionSpace
+}
+
+// Of returns the spec with one agent's spaces as its Observation and Action.
+func (s Spec) Of(agent int) Spec {
+	if s.Roles != nil {
+		s.Observation, s.Action = s.Roles[agent].Observation, s.Roles[agent].Action
+	}
+	return s
 }
 
 // ObservationSpace is a vector, an image, or both.
@@ -94,9 +119,10 @@ func (a ActionSpace) MaskSize() (size int) {
 func (s Spec) NewActions() []Action {
 	actions := make([]Action, max(s.Agents, 1))
 	for i := range actions {
+		space := s.Of(i).Action
 		actions[i] = Action{
-			Continuous: make([]float32, len(s.Action.Low)),
-			Discrete:   make([]int, len(s.Action.Choices)),
+			Continuous: make([]float32, len(space.Low)),
+			Discrete:   make([]int, len(space.Choices)),
 		}
 	}
 	return actions
@@ -104,13 +130,14 @@ func (s Spec) NewActions() []Action {
 
 // NewOutcomes returns the buffers that [Env.Reset] and [Env.Step] fill.
 func (s Spec) NewOutcomes() []Outcome {
-	image := s.Observation.Image
 	outcomes := make([]Outcome, max(s.Agents, 1))
 	for i := range outcomes {
+		own := s.Of(i)
+		image := own.Observation.Image
 		outcomes[i] = Outcome{
-			Obs:   make([]float64, s.Observation.Size),
+			Obs:   make([]float64, own.Observation.Size),
 			Image: make([]uint8, image.Height*image.Width*image.Channels),
-			Mask:  make([]bool, s.Action.MaskSize()),
+			Mask:  make([]bool, own.Action.MaskSize()),
 			Stats: make([]float64, len(s.Stats)),
 		}
 	}
@@ -118,6 +145,19 @@ func (s Spec) NewOutcomes() []Outcome {
 }
 
 func (s Spec) validate() error {
+	agents := max(s.Agents, 1)
+	if s.Roles != nil && len(s.Roles) != agents {
+		return fmt.Errorf("it has %d agents, and %d roles", agents, len(s.Roles))
+	}
+	for i, role := range s.Roles {
+		if err := s.Of(i).validateSpaces(); err != nil {
+			return fmt.Errorf("agent %s: %w", literal.Quote(role.Name), err)
+		}
+	}
+	return s.validateSpaces()
+}
+
+func (s Spec) validateSpaces() error {
 	image := s.Observation.Image
 	size, criticOnly := s.Observation.Size, s.Observation.CriticOnly
 	switch {
