@@ -11,7 +11,7 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// MakeWith is [Make] with a choice of how a "gym:" environment is run.
+// MakeWith is [Make] with a choice of how an environment in Python is run.
 func MakeWith(options gym.Options, id string, args ...Arg) (Env, error) {
 	if !gym.Runs(id) {
 		return makeRegistered(id, args)
@@ -24,12 +24,8 @@ func MakeWith(options gym.Options, id string, args ...Arg) (Env, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", id, err)
 	}
-	base := gymBase{env: remote, spec: specOf(&remote.Description)}
-	var env Env = &gymEnv{base}
-	if remote.Batch != nil {
-		env = &gymLane{gymBase: base, batch: gym.NewBatch(remote), made: 1}
-	}
-	if err := base.spec.validate(); err != nil {
+	env := newInstance(remote, specOf(&remote.Description))
+	if err := env.Spec().validate(); err != nil {
 		discard(env)
 		return nil, usage.Errorf("%s: %w", id, err)
 	}
@@ -46,15 +42,35 @@ type gymBase struct {
 	stats []Stat
 }
 
+// newInstance returns the [Env] of the kind that a Python environment is.
+func newInstance(remote *gym.Env, spec Spec) Env {
+	base := gymBase{env: remote, spec: spec}
+	switch {
+	case remote.Roles != nil:
+		return &zooEnv{gymEnv: gymEnv{base}}
+	case remote.Batch != nil:
+		return &gymLane{gymBase: base, batch: gym.NewBatch(remote), made: 1}
+	}
+	return &gymEnv{base}
+}
+
 func specOf(d *gym.Description) Spec {
-	low, high := d.Bounds()
-	return Spec{
+	spec := Spec{
 		Variant:     d.Variant(),
 		Observation: observationSpaceOf(&d.ObservationLayout),
-		Action:      ActionSpace{Low: low, High: high, Integer: d.Integer, Choices: d.Choices, Masked: d.Masked},
+		Action:      actionSpaceOf(&d.Spaces),
 		TimeLimit:   d.TimeLimit,
 		StepSeconds: d.StepSeconds,
+		Agents:      len(d.Roles),
+		Roles:       rolesOf(d.Roles),
+		Turns:       d.Turns,
 	}
+	return spec.Of(0)
+}
+
+func actionSpaceOf(s *gym.Spaces) ActionSpace {
+	low, high := s.Bounds()
+	return ActionSpace{Low: low, High: high, Integer: s.Integer, Choices: s.Choices, Masked: s.Masked}
 }
 
 func (g *gymBase) Spec() Spec { return g.spec }
@@ -86,6 +102,7 @@ func copyOutcome(out *Outcome, o *gym.Outcome) error {
 	out.Reward = o.Reward
 	out.Terminated, out.Truncated = o.Terminated, o.Truncated
 	out.LifeLost = o.LifeLost
+	out.Waiting = o.Waiting
 	return nil
 }
 
@@ -110,7 +127,7 @@ func (g *gymEnv) twin(other *gym.Env, err error) (Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &gymEnv{gymBase{env: other, spec: g.spec}}, nil
+	return newInstance(other, g.spec), nil
 }
 
 // Queue gives the next Step its actions early, so that the instances of a process

@@ -62,8 +62,9 @@ func IDs() []string { return slices.Sorted(maps.Keys(registered())) }
 // with one key, the later counts.
 //
 // An id of the form "gym:ID", "gym:MODULE:NAME" or "gym:FILE.py:NAME" is a Gymnasium
-// environment, which runs in a Python process and must be closed. The process then
-// waits to serve the next one, and ends with the program.
+// environment, and "pettingzoo:MODULE" or "pettingzoo:FILE.py:NAME" a PettingZoo one.
+// Those run in a Python process and must be closed. The process then waits to serve the
+// next one, and ends with the program.
 func Make(id string, args ...Arg) (Env, error) { return MakeWith(gym.Options{}, id, args...) }
 
 func makeRegistered(id string, args []Arg) (Env, error) {
@@ -93,11 +94,15 @@ func discard(env Env) {
 
 // unknown returns the error for an id that is not registered, with the likeliest way out.
 func unknown(id string) error {
-	if strings.HasPrefix(strings.ToLower(id), gym.Prefix) {
-		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), gym.Prefix)
+	if prefix, _ := gym.SplitPrefix(strings.ToLower(id)); prefix != "" {
+		return usage.Errorf("unknown environment %s; write %s in lower case", literal.Quote(id), prefix)
 	}
 	if gym.NamesFile(id) {
-		return usage.Errorf("unknown environment %s; for a Python file, write %sFILE.py:NAME", literal.Quote(id), gym.Prefix)
+		return usage.Errorf("unknown environment %s; for a Python file, write %sFILE.py:NAME, or %sFILE.py:NAME for a game",
+			literal.Quote(id), gym.Prefix, gym.ZooPrefix)
+	}
+	if gym.ZooKnows(id) {
+		return usage.Errorf("%s is not built in; %s", literal.Quote(id), zooHint(id))
 	}
 	if !gym.Knows(id) {
 		choices := "choose from " + strings.Join(IDs(), ", ") + ", or write gym:ID for one of Gymnasium's"
@@ -114,4 +119,12 @@ func unknown(id string) error {
 		}
 	}
 	return usage.Errorf("%s is not built in; %s", literal.Quote(id), hint)
+}
+
+// zooHint says how to run what looks like one of PettingZoo's games.
+func zooHint(id string) string {
+	if strings.ContainsAny(id, "./") {
+		return "use " + gym.ZooPrefix + id + " to run it in PettingZoo"
+	}
+	return "for one of PettingZoo's games, name its module, as in " + gym.ZooPrefix + "pettingzoo.classic.tictactoe_v3"
 }

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"math"
 	"reflect"
-	"strings"
 
 	"github.com/ppotui/ppotui/internal/usage"
 )
@@ -36,6 +35,9 @@ type Options struct {
 	// FitGame tries an Atari game's wrappers out, and adds the arguments that they need.
 	// See [Game.AddedArgs].
 	FitGame bool
+	// State appends a PettingZoo environment's state() to each agent's vector, for the critic
+	// alone, if it has one that is a vector of modest size.
+	State bool
 }
 
 // recipe is all that Python needs in order to make an instance.
@@ -46,6 +48,9 @@ type recipe struct {
 	CriticObs string            `json:"critic_obs"`
 	Masks     bool              `json:"masks"`
 	FitGame   bool              `json:"fit_game"`
+	State     bool              `json:"state"`
+	// MultiAgent says that the id is of a PettingZoo environment.
+	MultiAgent bool `json:"multi_agent"`
 	// Lanes and TimeLimit are zero, but for a VectorEnv that [Batch.Resize] makes.
 	Lanes     int `json:"lanes"`
 	TimeLimit int `json:"time_limit"`
@@ -78,13 +83,14 @@ type Env struct {
 }
 
 // Make returns an environment that has a process to itself. The id starts with
-// [Prefix], and args are its keyword arguments as they were typed.
+// [Prefix] or [ZooPrefix], and args are its keyword arguments as they were typed.
 func Make(options Options, id string, args map[string]string) (*Env, error) {
-	id, err := checkID(strings.TrimPrefix(id, Prefix))
+	prefix, id := SplitPrefix(id)
+	id, err := checkID(prefix, id)
 	if err != nil {
 		return nil, err
 	}
-	config, err := newWorkerConfig(options.Python, id, args[ModuleDirArg])
+	config, err := newWorkerConfig(options.Python, prefix, id, args[ModuleDirArg])
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +100,7 @@ func Make(options Options, id string, args map[string]string) (*Env, error) {
 	r := recipe{
 		Args: keywords, Wrappers: options.Wrappers,
 		FitObs: options.FitObs, CriticObs: options.CriticObs, Masks: options.Masks, FitGame: options.FitGame,
+		State: options.State, MultiAgent: prefix == ZooPrefix,
 	}
 	return makeInFreeWorker(config, r, 0)
 }
@@ -182,7 +189,8 @@ func (e *Env) Reset(seed uint64) (*Outcome, error) {
 }
 
 // Queue asks for a step, unless one is queued. All that a process has queued are
-// taken in one round trip, when the first [Env.Await] needs it.
+// taken in one round trip, when the first [Env.Await] needs it. With several agents,
+// values and choices each hold every agent's, in order.
 func (e *Env) Queue(values []float32, choices []int) {
 	w := e.worker
 	switch {
@@ -201,7 +209,12 @@ func (e *Env) Queue(values []float32, choices []int) {
 }
 
 func (e *Env) fits(values []float32, choices []int) bool {
-	return len(values) == len(e.Low) && len(choices) == len(e.Choices)
+	valueCount, choiceCount := len(e.Low), len(e.Choices)
+	for i := range e.Roles {
+		valueCount += len(e.Roles[i].Low)
+		choiceCount += len(e.Roles[i].Choices)
+	}
+	return len(values) == valueCount && len(choices) == choiceCount
 }
 
 // appendAction appends an entry to the body of a step.

@@ -2,6 +2,7 @@ package gym
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ppotui/ppotui/envs/task"
 )
@@ -21,7 +22,7 @@ func IsGame(variant string) bool { return variant == ScreenGame || variant == RA
 // Gymnasium's own ids may be too, but take none of the [GameOptions].
 func MayNameGame(id string) bool {
 	reference := ReferenceOf(id)
-	return Runs(id) && (reference.Place() == "" || reference.Module == "ale_py")
+	return strings.HasPrefix(id, Prefix) && (reference.Place() == "" || reference.Module == "ale_py")
 }
 
 // Game describes an Atari game, as its wrappers leave it.

@@ -1,4 +1,4 @@
-// Package gym runs Gymnasium's environments in Python processes of its own.
+// Package gym runs Gymnasium's and PettingZoo's environments in Python processes of its own.
 //
 // The Python side is the source in python/, which the binary carries. A process
 // hosts one environment or several, and steps them in one round trip. When they
@@ -15,7 +15,10 @@ import (
 	"github.com/ppotui/ppotui/internal/python"
 )
 
-func init() { task.RegisterPrefix(Prefix, traits) }
+func init() {
+	task.RegisterPrefix(Prefix, traits)
+	task.RegisterPrefix(ZooPrefix, traits)
+}
 
 // Package is the Python package that a program needs in order to make environments.
 const Package = "Gymnasium"

@@ -14,15 +14,29 @@ import (
 )
 
 const (
-	// Prefix starts the id of an environment that runs in Python.
-	Prefix = "gym:"
+	// Prefix starts the id of a Gymnasium environment, and ZooPrefix that of a PettingZoo one.
+	Prefix    = "gym:"
+	ZooPrefix = "pettingzoo:"
 	// ModuleDirArg is the one env-arg that is not the environment's. It names a
 	// directory in which to look for modules, after the working directory.
 	ModuleDirArg = "module_dir"
 )
 
 // Runs reports whether an id is that of an environment in Python.
-func Runs(id string) bool { return strings.HasPrefix(id, Prefix) }
+func Runs(id string) bool {
+	prefix, _ := SplitPrefix(id)
+	return prefix != ""
+}
+
+// SplitPrefix returns the [Prefix] or [ZooPrefix] that an id starts with, or "", and the rest of it.
+func SplitPrefix(id string) (prefix, rest string) {
+	for _, prefix := range []string{Prefix, ZooPrefix} {
+		if rest, found := strings.CutPrefix(id, prefix); found {
+			return prefix, rest
+		}
+	}
+	return "", id
+}
 
 // known matches the ids of Gymnasium 0.29 to 1.3, and those that have a namespace
 // or a module, as Atari's and other packages' do.
@@ -38,10 +52,20 @@ var known = regexp.MustCompile(`^(` + strings.Join([]string{
 // Knows reports whether an id without [Prefix] looks like one of Gymnasium's.
 func Knows(id string) bool { return known.MatchString(id) }
 
+// PettingZoo has a module for each game, such as pettingzoo.classic.tictactoe_v3, and its
+// registry calls the same game classic/tictactoe-v3.
+var (
+	zooModule     = regexp.MustCompile(`^[a-z][a-z\d_.]*_v\d+$`)
+	zooRegistryID = regexp.MustCompile(`^(atari|butterfly|classic|mpe|sisl)/[a-z\d_]+[-_]v\d+$`)
+)
+
+// ZooKnows reports whether an id without [ZooPrefix] looks like one of PettingZoo's.
+func ZooKnows(id string) bool { return zooModule.MatchString(id) || zooRegistryID.MatchString(id) }
+
 // fileID matches FILE.py:NAME, also without the name. Its group is the path, which may hold colons.
 var fileID = regexp.MustCompile(`^(.+\.py)(?::[^:]*)?$`)
 
-// fileOf returns the path in an id of the form FILE.py:NAME, without [Prefix], or else "".
+// fileOf returns the path in an id of the form FILE.py:NAME, without its prefix, or else "".
 func fileOf(id string) string {
 	if match := fileID.FindStringSubmatch(id); match != nil {
 		return match[1]
@@ -49,25 +73,32 @@ func fileOf(id string) string {
 	return ""
 }
 
-// NamesFile reports whether an id, with or without [Prefix], names a Python file.
-func NamesFile(id string) bool { return fileOf(strings.TrimPrefix(id, Prefix)) != "" }
+// NamesFile reports whether an id, with or without its prefix, names a Python file.
+func NamesFile(id string) bool {
+	_, rest := SplitPrefix(id)
+	return fileOf(rest) != ""
+}
 
-// checkID refuses an id, without [Prefix], that is malformed or whose file is missing.
+// checkID refuses what follows an id's prefix, if it is malformed or its file is missing.
 // It returns the id as Python takes it.
-func checkID(id string) (string, error) {
+func checkID(prefix, id string) (string, error) {
 	file := fileOf(id)
 	if file == id && file != "" {
-		id += ":" // Python then lists the names to choose from.
+		id += ":" // Python then takes a game's usual name, or lists the names to choose from.
 	}
 	if file != "" {
 		return id, checkFile(file)
 	}
 	parts := strings.Split(id, ":")
 	if len(parts) > 2 || slices.Contains(parts, "") {
-		return "", usage.Errorf("write %[1]sID, %[1]sMODULE:NAME or %[1]sFILE.py:NAME", Prefix)
+		shortest := "ID"
+		if prefix == ZooPrefix {
+			shortest = "MODULE"
+		}
+		return "", usage.Errorf("write %[1]s%[2]s, %[1]sMODULE:NAME or %[1]sFILE.py:NAME", prefix, shortest)
 	}
 	if len(parts) == 2 && strings.Contains(parts[0], "/") {
-		return "", usage.Errorf("a path must end in .py, as in %sFILE.py:NAME", Prefix)
+		return "", usage.Errorf("a path must end in .py, as in %sFILE.py:NAME", prefix)
 	}
 	return id, nil
 }
@@ -96,11 +127,11 @@ func checkFile(path string) error {
 	return usage.Errorf("there is no such file; %s", usage.Hint(filepath.Base(path), others, list))
 }
 
-// traits returns the presets and the path arguments of an id that starts with [Prefix].
+// traits returns the presets and the path arguments of an id in Python.
 func traits(id string) task.Traits {
 	reference := ReferenceOf(id)
 	t := task.Traits{
-		Concurrent:     reference.File == "" && reference.Module == "",
+		Concurrent:     reference.Place() == "" || strings.HasPrefix(reference.Module, "pettingzoo."),
 		Files:          map[string]task.FileKind{"xml_file": task.MJCF},
 		PathInID:       reference.File,
 		DirArg:         ModuleDirArg,

@@ -10,17 +10,18 @@ import (
 
 // Reference is a name in Python code, as an environment's id or a wrapper gives it.
 type Reference struct {
-	// File or Module is where the name is. Gymnasium's own ids have neither.
+	// File or Module is where the name is. Registered ids have neither.
 	File, Module string
-	Name         string
+	// Name is "" for a PettingZoo module's usual constructor.
+	Name string
 	// Arguments are a wrapper's, with their parentheses, or "".
 	Arguments string
 }
 
-// ReferenceOf takes an id apart. It returns the zero value for one that does not start with [Prefix].
+// ReferenceOf takes an id apart. It returns the zero value for one that is not in Python.
 func ReferenceOf(id string) Reference {
-	id, isPython := strings.CutPrefix(id, Prefix)
-	if !isPython {
+	prefix, id := SplitPrefix(id)
+	if prefix == "" {
 		return Reference{}
 	}
 	if file := fileOf(id); file != "" {
@@ -28,6 +29,9 @@ func ReferenceOf(id string) Reference {
 	}
 	if module, name, found := strings.Cut(id, ":"); found {
 		return Reference{Module: module, Name: name}
+	}
+	if prefix == ZooPrefix && !strings.Contains(id, "/") {
+		return Reference{Module: id}
 	}
 	return Reference{Name: id}
 }
@@ -58,8 +62,13 @@ func ReferenceOfWrapper(wrapper string) (Reference, bool) {
 // Place returns the file or else the module.
 func (r Reference) Place() string { return cmp.Or(r.File, r.Module) }
 
-// InFile returns the text of the same name and arguments in a file, without [Prefix].
-func (r Reference) InFile(path string) string { return path + ":" + r.Name + r.Arguments }
+// InFile returns the text of the same name and arguments in a file, without a prefix.
+func (r Reference) InFile(path string) string {
+	if r.Name == "" {
+		return path
+	}
+	return path + ":" + r.Name + r.Arguments
+}
 
 // IsModuleIn reports whether the reference is to a module or a package in a directory.
 func (r Reference) IsModuleIn(dir string) bool {

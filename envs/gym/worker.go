@@ -21,7 +21,8 @@ var sources embed.FS
 var workerModules = modules("spaces", "observations", "arguments", "old_api", "maker", "wrappers",
 	"atari_frames", "atari_seeding", "atari", "time_limit", "random", "builder", "atari_wrappers",
 	"info", "masks", "instance", "single",
-	"batch_spaces", "batch_info", "batch_masks", "batch_checks", "batch")
+	"batch_spaces", "batch_info", "batch_masks", "batch_checks", "batch",
+	"zoo_maker", "zoo_builder", "zoo_state", "zoo_agent", "zoo_game", "zoo_parallel", "zoo_turns", "zoo")
 
 func modules(names ...string) (all []python.Module) {
 	for _, name := range names {
@@ -40,13 +41,13 @@ func source(name string) string {
 
 // workerConfig is all that decides whether a worker can serve an environment.
 type workerConfig struct {
-	interpreter, id string
+	interpreter, prefix, id string
 	// Modules are looked for in these two directories first. Either may be "".
 	workingDir, moduleDir string
 	timeout               time.Duration
 }
 
-func newWorkerConfig(interpreter, id, moduleDir string) (workerConfig, error) {
+func newWorkerConfig(interpreter, prefix, id, moduleDir string) (workerConfig, error) {
 	path, err := python.Find(interpreter)
 	if err != nil {
 		return workerConfig{}, err
@@ -62,7 +63,9 @@ func newWorkerConfig(interpreter, id, moduleDir string) (workerConfig, error) {
 	if fileOf(id) != "" && moduleDir != "" {
 		workingDir = "" // The file's imports must be the same wherever its run is opened.
 	}
-	return workerConfig{interpreter: path, id: id, workingDir: workingDir, moduleDir: moduleDir, timeout: timeout}, nil
+	return workerConfig{
+		interpreter: path, prefix: prefix, id: id, workingDir: workingDir, moduleDir: moduleDir, timeout: timeout,
+	}, nil
 }
 
 // worker is a process that runs worker.py. One goroutine at a time may use it.
@@ -103,7 +106,7 @@ func startWorker(config workerConfig) (*worker, error) {
 		Needs:   Package,
 		Args:    []string{config.id, config.workingDir},
 		Stdin:   strings.NewReader(config.moduleDir),
-		Label:   Prefix + strings.TrimPrefix(config.id, directory),
+		Label:   config.prefix + strings.TrimPrefix(config.id, directory),
 		Files:   []*os.File{requestsReader, repliesWriter},
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
@@ -21,7 +22,13 @@ func mayBecome(old, now gym.Reference) bool {
 
 // differsOnlyInPlaces reports whether another config has the same Python environment and wrappers, wherever they are.
 func (c *Config) differsOnlyInPlaces(other *Config) bool {
-	return gym.Runs(c.Env) && gym.Runs(other.Env) && slices.EqualFunc(c.references(), other.references(), mayBecome)
+	return c.hasSameAPI(other.Env) && slices.EqualFunc(c.references(), other.references(), mayBecome)
+}
+
+// hasSameAPI reports whether the environment and another are both Gymnasium's, or both PettingZoo's.
+func (c *Config) hasSameAPI(id string) bool {
+	prefix, _ := gym.SplitPrefix(c.Env)
+	return prefix != "" && strings.HasPrefix(id, prefix)
 }
 
 // takePlaces has the config look for its code where another does.
@@ -118,7 +125,7 @@ func (c *Config) moveEnv(id string) {
 }
 
 // SwitchEnv has a stored run's policy play in the environment that a user names. Its own, even
-// in a file that has moved, keeps its arguments. Another in Python keeps only the wrappers,
+// in a file that has moved, keeps its arguments. Another with its API keeps only the wrappers,
 // since they shape what the policy sees, and so does an Atari game's preprocessing.
 func (c *Config) SwitchEnv(id string) {
 	c.moveEnv(id)
@@ -127,11 +134,11 @@ func (c *Config) SwitchEnv(id string) {
 		return
 	}
 	areGames := gym.MayNameGame(c.Env) && gym.MayNameGame(id)
-	c.Env = id
-	c.RewardWeights = nil
-	if !gym.Runs(id) {
+	if !c.hasSameAPI(id) {
 		c.Wrappers = nil
 	}
+	c.Env = id
+	c.RewardWeights = nil
 	c.EnvArgs = slices.DeleteFunc(slices.Clone(c.EnvArgs), func(arg envs.Arg) bool {
 		name := ArgName(arg.Key)
 		findsWrappers := len(c.Wrappers) > 0 && name == gym.ModuleDirArg

@@ -47,7 +47,7 @@ func explainLostCode(failure error, c *settings.Config, command string) error {
 	first := lost[0]
 	moved := first.InFile("NEW/PATH.py")
 	if first.Flag() == settings.Env {
-		moved = gym.Prefix + moved
+		moved = envPrefix(c) + moved
 	}
 	advice := fmt.Sprintf("if it has moved, add --%s %s; to go on with the run's copy, use `%s`",
 		first.Flag(), format.ShellPath(moved), withRecords(command, c))
@@ -55,6 +55,11 @@ func explainLostCode(failure error, c *settings.Config, command string) error {
 		return fmt.Errorf("%w; the module %s is no longer where it was; %s", failure, first.Module, advice)
 	}
 	return usage.Errorf("%s is gone; %s", first.File, advice)
+}
+
+func envPrefix(c *settings.Config) string {
+	prefix, _ := gym.SplitPrefix(c.Env)
+	return prefix
 }
 
 // withRecords returns a resume that uses the run's copies of the code that is gone. They
@@ -83,7 +88,7 @@ func flagsForRecords(c *settings.Config) string {
 		isLost := slices.Contains(lost, code)
 		switch {
 		case i == 0 && isLost:
-			flags = append(flags, "--"+settings.Env, format.ShellPath(gym.Prefix+inRecord))
+			flags = append(flags, "--"+settings.Env, format.ShellPath(envPrefix(c)+inRecord))
 		case isLost:
 			flags = append(flags, "--"+settings.Wrapper, format.ShellPath(inRecord))
 		case i > 0 && lostWrapper: // The wrappers are given all together.

@@ -190,9 +190,10 @@ func nameByExperiment(all []described) {
 	}
 }
 
-// envName returns an environment's id as other trainers' folders have it: with no gym: and no namespace.
+// envName returns an environment's id as other trainers' folders have it: with no prefix and no namespace.
 func envName(c *settings.Config, pattern *regexp.Regexp) string {
-	name := path.Base(strings.TrimPrefix(c.ShortEnv(), gym.Prefix))
+	_, id := gym.SplitPrefix(c.ShortEnv())
+	name := path.Base(id)
 	if pattern == nil {
 		return name
 	}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import contextlib
 import ctypes.util
 import gc
@@ -27,6 +28,8 @@ from ppotui_wrappers import NamedWrapper
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ppotui_maker import Maker
+
 # What MuJoCo has said of a simulation that it found unstable, and then quietly restarted.
 divergences: list[str] = []
 
@@ -48,6 +51,8 @@ class Request(TypedDict):
     critic_obs: str
     masks: bool
     fit_game: bool
+    multi_agent: bool
+    state: bool
     reset_has_mask: bool | None
     lanes: int
     time_limit: int
@@ -91,14 +96,53 @@ def closed_on_failure(env: gymnasium.Env) -> Iterator[None]:
         raise
 
 
-class Builder:
+class BaseBuilder(abc.ABC):
     """Imports all that an environment needs, and then makes it as often as asked."""
 
-    def __init__(self, name: str, request: Request) -> None:
+    maker: Maker
+
+    def __init__(self, request: Request) -> None:
         self.request = request
         self.random = GlobalRandom()
         self.random.seed(IMPORT_SEED)
         self.keywords = {key: keyword(key, text) for key, text in request["args"].items()}
+
+    def construct_again(self, **more: object) -> gymnasium.Env:
+        gc.collect()  # The last one may let go of its simulator only in __del__.
+        return self.construct(**more)
+
+    def construct(self, **more: object) -> gymnasium.Env:
+        """Return what the maker makes, with more keywords than the user's."""
+        self.random.seed(self.request["seed"])
+        keywords = {**self.keywords, **more}
+        if keywords.get("render_mode") == "rgb_array":
+            prepare_to_render()
+        env = self.call_maker(keywords)
+        watch_mujoco()
+        return env
+
+    def call_maker(self, keywords: dict[str, object]) -> gymnasium.Env:
+        """Call the maker. One that takes no render_mode has it set afterwards."""
+        try:
+            return self.maker(**keywords)
+        except TypeError as error:
+            if "render_mode" not in keywords or not NO_RENDER_MODE.search(str(error)):
+                raise
+        render_mode = keywords.pop("render_mode")
+        env = self.maker(**keywords)
+        getattr(env, "unwrapped", env).render_mode = render_mode
+        return env
+
+    @abc.abstractmethod
+    def finish(self, env: gymnasium.Env) -> tuple[gymnasium.Env, int]:
+        """Return a new environment in its wrappers, and the time limit for the trainer, or 0."""
+
+
+class Builder(BaseBuilder):
+    """Makes a Gymnasium environment."""
+
+    def __init__(self, name: str, request: Request) -> None:
+        super().__init__(request)
         self.game = find_game(name)
         self.takes_game_options = bool(self.game) and can_preprocess(self.keywords)
         self.preprocessing = take_options(self.game, self.keywords) if self.game else None
@@ -154,41 +198,17 @@ class Builder:
             raise Refusal(f"num_envs is {self.given_lanes!r:.40}; give a whole number of 1 or more")
         return self.given_lanes
 
-    def construct_again(self, **more: object) -> gymnasium.Env:
-        gc.collect()  # The last one may let go of its simulator only in __del__.
-        return self.construct(**more)
-
     def construct(self, **more: object) -> gymnasium.Env:
-        """Return what the maker makes, with more keywords than the user's."""
         if self.passed_lanes:
             more["num_envs"] = self.passed_lanes
-        self.random.seed(self.request["seed"])
-        keywords = {**self.keywords, **more}
-        if keywords.get("render_mode") == "rgb_array":
-            prepare_to_render()
         try:
-            env = self.call_maker(keywords)
+            return super().construct(**more)
         except FileNotFoundError as error:
             if self.game:
                 raise missing_rom(error) from None
             raise
-        watch_mujoco()
-        return env
-
-    def call_maker(self, keywords: dict[str, object]) -> gymnasium.Env:
-        """Call the maker. One that takes no render_mode has it set afterwards."""
-        try:
-            return self.maker(**keywords)
-        except TypeError as error:
-            if "render_mode" not in keywords or not NO_RENDER_MODE.search(str(error)):
-                raise
-        render_mode = keywords.pop("render_mode")
-        env = self.maker(**keywords)
-        env.unwrapped.render_mode = render_mode
-        return env
 
     def finish(self, env: gymnasium.Env) -> tuple[gymnasium.Env, int]:
-        """Return a new environment in its wrappers, and the time limit for the trainer, or 0."""
         if isinstance(env, VectorEnv):
             return self.wrap(env), 0
         with closed_on_failure(env):

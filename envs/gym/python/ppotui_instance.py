@@ -1,4 +1,4 @@
-"""What a single environment and a VectorEnv have in common, as ppotui's instances."""
+"""What all kinds of environment have in common, as ppotui's instances."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ppotui_spaces import Actions, Refusal
 
 if TYPE_CHECKING:
     import gymnasium
-    from ppotui_builder import Builder
+    from ppotui_builder import BaseBuilder, Builder
     from ppotui_spaces import Array
 
 # The seed of a reset that only looks for a mask.
@@ -38,12 +38,11 @@ def step_seconds(env: gymnasium.Env) -> float:
     return fps**-1 if fps else 0
 
 
-class Instance(abc.ABC):
+class BaseInstance(abc.ABC):
     """An environment, and what it takes to make it again for pictures."""
 
-    def __init__(self, env: gymnasium.Env, builder: Builder) -> None:
+    def __init__(self, env: gymnasium.Env, builder: BaseBuilder) -> None:
         self.builder, self.request, self.random = builder, builder.request, builder.random
-        self.reset_has_mask = self.request["reset_has_mask"]
         # The episode's seed, until its first step.
         self.seed: int | None = None
         self.adopt(env)
@@ -51,7 +50,6 @@ class Instance(abc.ABC):
     def adopt(self, made: gymnasium.Env) -> None:
         """Wrap a new environment, and prepare to call it."""
         self.env, self.time_limit = self.builder.finish(made)
-        self.masks: Any = None
         with closed_on_failure(self.env):
             self.prepare()
 
@@ -64,58 +62,8 @@ class Instance(abc.ABC):
         """Start afresh, and append the outcome to a reply's data."""
 
     @abc.abstractmethod
-    def probing_reset(self, seed: int) -> tuple[object, Any]:
-        """Reset the environment, and return the observation and the info that may hold a mask."""
-
-    @abc.abstractmethod
     def picture(self) -> object:
         """Return what the environment renders."""
-
-    def space(self, name: str) -> gymnasium.Space:
-        space = getattr(self.env, name, None)
-        if space is None:
-            raise Refusal(f"it has no {name}")
-        old_api.check_package(space)
-        return space
-
-    def read_spaces(self, observations: gymnasium.Space, actions: gymnasium.Space) -> None:
-        self.observations = Observations(
-            observations, self.request["fit_obs"], self.request["critic_obs"]
-        )
-        self.actions = Actions(actions)
-
-    def wants_masks(self) -> bool:
-        return self.request["masks"] and bool(self.actions.counts)
-
-    def mask_size(self) -> int:
-        return sum(self.actions.counts) if self.masks and self.masks.read else 0
-
-    def probe(self) -> bool:
-        """Report whether reset gives a mask. Only the first instance is reset to find out."""
-        if self.reset_has_mask is None:
-            self.random.seed(PROBE_SEED)
-            try:
-                self.reset_has_mask = any(map(has_mask, self.probing_reset(PROBE_SEED)))
-            except Exception:  # The first real reset will report it.
-                self.reset_has_mask = False
-        return self.reset_has_mask
-
-    def describe(self) -> dict[str, object]:
-        """Return the description that wire.go reads."""
-        actions = self.actions
-        return {
-            **self.observations.describe(),
-            "low": np.array(actions.low, np.float32).view(np.uint32).tolist(),
-            "high": np.array(actions.high, np.float32).view(np.uint32).tolist(),
-            "integer": actions.integer if any(actions.integer) else None,
-            "choices": actions.counts,
-            "starts": actions.starts,
-            "masked": self.mask_size() > 0,
-            "reset_has_mask": self.reset_has_mask,
-            "action_notes": self.masks.notes if self.masks else [],
-            "time_limit": self.time_limit,
-            "step_seconds": step_seconds(self.env),
-        }
 
     def render(self) -> Array:
         """Return a frame as rows of RGB. Until the first, nothing is spent on pictures."""
@@ -151,7 +99,71 @@ class Instance(abc.ABC):
 
     def close(self) -> None:
         """Close the environment, and drop all that refers to it."""
-        env, self.env, self.masks = self.env, None, None
+        env, self.env = self.env, None
         self.random.activate()
         if env is not None:
             env.close()
+
+
+class Instance(BaseInstance):
+    """An environment with one pair of spaces: a single one, or a VectorEnv."""
+
+    builder: Builder
+
+    def __init__(self, env: gymnasium.Env, builder: Builder) -> None:
+        self.reset_has_mask = builder.request["reset_has_mask"]
+        self.masks: Any = None
+        super().__init__(env, builder)
+
+    @abc.abstractmethod
+    def probing_reset(self, seed: int) -> tuple[object, Any]:
+        """Reset the environment, and return the observation and the info that may hold a mask."""
+
+    def space(self, name: str) -> gymnasium.Space:
+        space = getattr(self.env, name, None)
+        if space is None:
+            raise Refusal(f"it has no {name}")
+        if callable(space):
+            raise Refusal(
+                f"its {name} is a method, as in PettingZoo; write pettingzoo: in place of gym:"
+            )
+        old_api.check_package(space)
+        return space
+
+    def read_spaces(self, observations: gymnasium.Space, actions: gymnasium.Space) -> None:
+        self.observations = Observations(
+            observations, self.request["fit_obs"], self.request["critic_obs"]
+        )
+        self.actions = Actions(actions)
+
+    def wants_masks(self) -> bool:
+        return self.request["masks"] and bool(self.actions.counts)
+
+    def mask_size(self) -> int:
+        return sum(self.actions.counts) if self.masks and self.masks.read else 0
+
+    def probe(self) -> bool:
+        """Report whether reset gives a mask. Only the first instance is reset to find out."""
+        if self.reset_has_mask is None:
+            self.random.seed(PROBE_SEED)
+            try:
+                self.reset_has_mask = any(map(has_mask, self.probing_reset(PROBE_SEED)))
+            except Exception:  # The first real reset will report it.
+                self.reset_has_mask = False
+        return self.reset_has_mask
+
+    def describe(self) -> dict[str, object]:
+        """Return the description that wire.go reads."""
+        return {
+            **self.observations.describe(),
+            **self.actions.describe(),
+            "masked": self.mask_size() > 0,
+            "reset_has_mask": self.reset_has_mask,
+            "action_notes": self.masks.notes if self.masks else [],
+            "time_limit": self.time_limit,
+            "step_seconds": step_seconds(self.env),
+        }
+
+    def close(self) -> None:
+        self.masks = None
+        super().close()

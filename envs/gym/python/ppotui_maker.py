@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     Maker = Callable[..., gymnasium.Env]
 
 MOST_LISTED = 20
+# A module imports base classes from these, which are not its own environments.
+LIBRARIES = ("gym.", "gymnasium.", "pettingzoo.utils.")
 
 
 def name_in_package(path: Path) -> str | None:
@@ -102,13 +104,23 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
-def wrong_name(cause: str, name: str, module: ModuleType, ids: list[str]) -> Refusal:
+def why_not_found(source: str, name: str, module: ModuleType) -> str:
+    title = Path(source).name
+    if not name:
+        return f"add :NAME to choose from {title}"
+    if getattr(module, name, None) is None:
+        return f"{title} has no {name}"
+    return f"{title} has {name}, but not as a class or a function"
+
+
+def wrong_name(source: str, name: str, module: ModuleType, ids: list[str]) -> Refusal:
     """Return a refusal that lists what a module has. ids are those that it registers."""
+    cause = why_not_found(source, name, module)
     environments = list(ids)
     functions = []
     for key, value in vars(module).items():
         if inspect.isclass(value) and has_env_methods(value):
-            is_library = value.__module__.partition(".")[0] in ("gym", "gymnasium")
+            is_library = value.__module__.startswith(LIBRARIES)
             if not is_library and not issubclass(value, gymnasium.Wrapper):
                 environments.append(key)
         elif inspect.isfunction(value) and value.__module__ == module.__name__:
@@ -147,30 +159,40 @@ class Factory:
         self.makes_batches = inspect.isclass(function) and issubclass(function, VectorEnv)
 
     def __call__(self, /, **keywords: object) -> gymnasium.Env:
-        parameters = self.signature.parameters
-        limit = None
-        if "max_episode_steps" not in parameters:
-            limit = keywords.pop("max_episode_steps", None)
-        if limit is not None and (type(limit) is not int or limit < 1):
-            raise Refusal(f"max_episode_steps is {limit!r:.40}; give a whole number of 1 or more")
-        checked = dict(keywords)
-        if "render_mode" not in parameters:
-            checked.pop("render_mode", None)
-        check_arguments(self.name, self.signature, checked)
-
-        env = self.function(**keywords)
+        limit = self.take_limit(keywords)
+        env = self.call(keywords)
         self.makes_batches = isinstance(env, VectorEnv)
         if self.makes_batches and limit:
             env.close()
             raise Refusal(
                 f"{self.name} takes no max_episode_steps; for a VectorEnv, use --time-limit"
             )
-        if inspect.isclass(env) or not has_env_methods(env):
-            made = f"{self.name} made {env!r:.60}"
-            raise Refusal(f"{made}, which is not an environment with reset and step")
         if not isinstance(env, (gymnasium.Env, VectorEnv)):
             env = Adapter(env)
         return TimeLimit(env, limit) if limit else env
+
+    def take_limit(self, keywords: dict[str, object]) -> int:
+        """Remove and return max_episode_steps, unless the function takes it. 0 means none."""
+        if "max_episode_steps" in self.signature.parameters:
+            return 0
+        limit = keywords.pop("max_episode_steps", None)
+        if limit is None:
+            return 0
+        if type(limit) is not int or limit < 1:
+            raise Refusal(f"max_episode_steps is {limit!r:.40}; give a whole number of 1 or more")
+        return limit
+
+    def call(self, keywords: dict[str, object]) -> gymnasium.Env:
+        """Return what the function makes, if that has reset and step."""
+        checked = dict(keywords)
+        if "render_mode" not in self.signature.parameters:
+            checked.pop("render_mode", None)
+        check_arguments(self.name, self.signature, checked)
+        env = self.function(**keywords)
+        if inspect.isclass(env) or not has_env_methods(env):
+            made = f"{self.name} made {env!r:.60}"
+            raise Refusal(f"{made}, which is not an environment with reset and step")
+        return env
 
 
 def registered(name: str) -> Maker:
@@ -202,11 +224,4 @@ def find_maker(env_id: str) -> Maker:
     if callable(factory):
         return Factory(name, factory)
 
-    title = Path(source).name
-    if not name:
-        cause = f"add :NAME to choose from {title}"
-    elif factory is None:
-        cause = f"{title} has no {name}"
-    else:
-        cause = f"{title} has {name}, but not as a class or a function"
-    raise wrong_name(cause, name, module, own_ids)
+    raise wrong_name(source, name, module, own_ids)

@@ -106,10 +106,15 @@ def own_method(layer: object) -> Callable[[], object] | None:
     return method if callable(method) else None
 
 
+def masks_observed(space: object) -> bool:
+    """Report whether an observation space has a mask in it."""
+    return isinstance(space, spaces.Dict) and KEY in space.spaces
+
+
 def observed_size(layer: gymnasium.Env) -> int | None:
     """Return the length of the mask in a layer's observation space, if that has one."""
-    space = getattr(layer, "observation_space", None)
-    if not isinstance(space, spaces.Dict) or KEY not in space.spaces:
+    space: Any = getattr(layer, "observation_space", None)
+    if not masks_observed(space):
         return None
     shape = space[KEY].shape
     return int(np.prod(shape) if shape else spaces.flatdim(space[KEY]))

@@ -51,6 +51,15 @@ class Picture(NamedTuple):
         return self.planes * self.depth
 
 
+class Body(NamedTuple):
+    """The bytes of an outcome's body, and three arrays that share them."""
+
+    whole: Array
+    vector: Array
+    image: Array
+    mask: Array
+
+
 def holds_bytes(space: spaces.Space) -> bool:
     return isinstance(space, spaces.Box) and space.dtype == np.uint8
 
@@ -180,10 +189,14 @@ def largest_image(space: spaces.Space, left_out: set[str]) -> str | None:
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def unfitted_layout(space: spaces.Space, critic_obs: str) -> dict[str, object] | None:
+def unfitted_layout(
+    space: spaces.Space, critic_obs: str, state_size: int
+) -> dict[str, object] | None:
     """Return the layout without fitting, or None if the presets' networks cannot take that."""
     try:
-        observations = Observations(space, fitted=False, critic_obs=critic_obs)
+        observations = Observations(
+            space, fitted=False, critic_obs=critic_obs, state_size=state_size
+        )
     except Refusal:
         return None
     if 0 < min(observations.image[:2]) < LEAST_IMAGE_SIDE:
@@ -192,9 +205,14 @@ def unfitted_layout(space: spaces.Space, critic_obs: str) -> dict[str, object] |
 
 
 class Observations:
-    """Writes the observations of a space: write(observation, vector, image)."""
+    """Writes the observations of a space: write(observation, vector, image).
 
-    def __init__(self, space: spaces.Space, fitted: bool, critic_obs: str) -> None:
+    The vector ends with room for state_size values of a game's state, which the caller writes.
+    """
+
+    def __init__(
+        self, space: spaces.Space, fitted: bool, critic_obs: str, state_size: int = 0
+    ) -> None:
         keys = critic_keys(space, critic_obs)
         space = with_keys_last(space, keys)
         self.space = space
@@ -217,6 +235,9 @@ class Observations:
                 "turn it into numbers, for example with a --wrapper"
             )
         self.notes += [f"{WHOLE}[{key!r}] is for the critic alone (critic-obs)" for key in keys]
+        self.state = self.reserve(state_size)
+        self.state_size = state_size
+        self.critic_only += state_size
 
     def describe(self) -> dict[str, object]:
         """Return the layout, as observation.go reads it."""
@@ -224,8 +245,16 @@ class Observations:
         layout.update(critic_only=self.critic_only, notes=self.notes)
         if self.fitted:
             layout.update(parts=self.parts, grids=self.grids, narrow=self.narrow)
-            layout.update(unfitted=unfitted_layout(self.space, self.critic_obs))
+            layout.update(unfitted=unfitted_layout(self.space, self.critic_obs, self.state_size))
         return layout
+
+    def new_body(self, mask_size: int) -> Body:
+        vector_end = 8 * self.size
+        image_end = vector_end + math.prod(self.image)
+        whole = np.zeros(image_end + mask_size, np.uint8)
+        vector = whole[:vector_end].view("<f8")
+        image = whole[vector_end:image_end].reshape(self.image)
+        return Body(whole, vector, image, whole[image_end:])
 
     def writer(self, space: spaces.Space, where: str) -> Writer:
         if isinstance(space, CONTAINERS):

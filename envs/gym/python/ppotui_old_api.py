@@ -21,22 +21,27 @@ RESULTS = {
 }
 
 
+def fill_defaults(env: object) -> None:
+    """Give an object the attributes that an environment usually inherits, if it lacks them."""
+    defaults = {
+        "unwrapped": env,
+        "metadata": {},
+        "spec": None,
+        "render_mode": None,
+        "close": lambda: None,
+    }
+    for name, default in defaults.items():
+        if not hasattr(env, name):
+            setattr(env, name, default)
+
+
 class Adapter(gymnasium.Wrapper):  # type: ignore[misc]
     """Gymnasium's API for any object that has reset and step. Its attributes show through."""
 
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(gymnasium.Env())  # Gymnasium refuses to wrap any other class.
         self.env = env
-        defaults = {
-            "unwrapped": env,
-            "metadata": {},
-            "spec": None,
-            "render_mode": None,
-            "close": lambda: None,
-        }
-        for name, default in defaults.items():
-            if not hasattr(env, name):
-                setattr(env, name, default)
+        fill_defaults(env)
 
     def reset(self, *, seed: int | None = None, options: None = None) -> tuple[object, dict]:
         return reset(self.env, seed)

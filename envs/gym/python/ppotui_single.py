@@ -31,14 +31,7 @@ class Single(Instance):
             self.masks = Masks(self.env, self.actions.counts, self.probe)
         self.stats = EpisodeStats()
 
-        # These three arrays share the bytes of an outcome's body.
-        vector_end = 8 * self.observations.size
-        image_end = vector_end + int(np.prod(self.observations.image))
-        body = np.zeros(image_end + self.mask_size(), np.uint8)
-        self.body = body
-        self.vector = body[:vector_end].view("<f8")
-        self.image = body[vector_end:image_end].reshape(self.observations.image)
-        self.mask = body[image_end:]
+        self.body, self.vector, self.image, self.mask = self.observations.new_body(self.mask_size())
         # An array of this shape is the whole body. It is None if there is more to write or check.
         space = self.env.observation_space
         is_plain = isinstance(space, spaces.Box) and not self.image.size and not self.masks

@@ -108,6 +108,16 @@ class Actions:
         self.starts: list[int] = []
         self.read = self.reader(space, "the action")
 
+    def describe(self) -> dict[str, object]:
+        """Return the space as wire.go reads it."""
+        return {
+            "low": np.array(self.low, np.float32).view(np.uint32).tolist(),
+            "high": np.array(self.high, np.float32).view(np.uint32).tolist(),
+            "integer": self.integer if any(self.integer) else None,
+            "choices": self.counts,
+            "starts": self.starts,
+        }
+
     def read_each(self, values: Array, choices: Array) -> Iterable[object]:
         """Return an action for each row. Most are quicker to build all at once."""
         if isinstance(self.space, spaces.Discrete):

@@ -46,11 +46,19 @@ def find_module(source: str) -> ModuleType:
         raise
 
 
+def is_wrapper_class(value: type) -> bool:
+    """Report whether a class is a Gymnasium wrapper, or like PettingZoo's in taking an env."""
+    if issubclass(value, gymnasium.Wrapper):
+        return True
+    is_like_one = has_env_methods(value) and "env" in signature_of(value).parameters
+    return is_like_one and not issubclass(value, VectorEnv)
+
+
 def wrappers_in(module: ModuleType) -> list[str]:
     """Return the names of a module's wrapper classes, and of its own functions."""
     names = []
     for name, value in vars(module).items():
-        is_wrapper = inspect.isclass(value) and issubclass(value, gymnasium.Wrapper)
+        is_wrapper = inspect.isclass(value) and is_wrapper_class(value)
         is_own_function = inspect.isfunction(value) and value.__module__ == module.__name__
         if (is_wrapper or is_own_function) and not name.startswith("_"):
             names.append(name)
@@ -104,17 +112,22 @@ class NamedWrapper:
             cause = "makes a VectorEnv, but the environment is a single one"
         return Refusal(f"the wrapper {self.text} {cause}")
 
+    def call(self, env: gymnasium.Env) -> gymnasium.Env:
+        """Return what the wrapper makes of an environment, if that has reset and step."""
+        # They are read afresh, so that no two instances share a list.
+        positional, keywords = call_arguments(self.arguments)
+        wrapped = self.function(env, *positional, **keywords)
+        if inspect.isclass(wrapped) or not has_env_methods(wrapped):
+            raise Refusal(f"the wrapper {self.text} gave {wrapped!r:.60}, and not an environment")
+        return wrapped
+
     def wrap(self, env: gymnasium.Env) -> gymnasium.Env:
         """Return an environment in this wrapper, which can count on Gymnasium's API."""
         is_batch = isinstance(env, VectorEnv)
         other_kind = gymnasium.Wrapper if is_batch else VectorEnv
         if inspect.isclass(self.function) and issubclass(self.function, other_kind):
             raise self.wrong_kind(is_batch)
-        # They are read afresh, so that no two instances share a list.
-        positional, keywords = call_arguments(self.arguments)
-        wrapped = self.function(adapted(env), *positional, **keywords)
-        if inspect.isclass(wrapped) or not has_env_methods(wrapped):
-            raise Refusal(f"the wrapper {self.text} gave {wrapped!r:.60}, and not an environment")
+        wrapped = self.call(adapted(env))
         if isinstance(wrapped, VectorEnv) != is_batch:
             raise self.wrong_kind(is_batch)
         return wrapped if is_batch or isinstance(wrapped, gymnasium.Env) else Adapter(wrapped)

@@ -1,4 +1,4 @@
-"""Serve some instances of one Gymnasium environment to ppotui. wire.go gives the protocol."""
+"""Serve some instances of one Python environment to ppotui. wire.go gives the protocol."""
 
 from __future__ import annotations
 
@@ -18,9 +18,13 @@ from ppotui_atari import is_game, is_stacked
 from ppotui_atari_wrappers import args_for_wrappers
 from ppotui_batch import Batch
 from ppotui_builder import Builder, Request
+from ppotui_instance import BaseInstance
 from ppotui_old_api import change_to_make
 from ppotui_single import Single
 from ppotui_spaces import Refusal
+from ppotui_zoo import MultiAgent
+from ppotui_zoo_builder import ZooBuilder
+from ppotui_zoo_maker import ZOO_MODULE
 
 REQUESTS, REPLIES = 4, 5
 PAIR = struct.Struct("<II")
@@ -33,21 +37,33 @@ class Worker:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        # Either all are of the class Single, or there is one Batch.
+        # All are of the class Single, or all MultiAgent, or there is one Batch.
         self.envs: dict[int, Any] = {}
 
     def make(self, body: bytes, data: bytearray) -> None:
         request: Request = json.loads(body)
+        make = self.make_multi_agent if request["multi_agent"] else self.make_gymnasium
+        data += json.dumps(make(request)).encode()
+
+    def host(self, index: int, hosted: BaseInstance, values: int, choices: int) -> None:
+        """Keep an instance, whose action has some numbers of values and of choices."""
+        self.envs[index] = hosted
+        self.step_entry = np.dtype(
+            [("index", "<u4"), ("values", "<f4", (values,)), ("choices", "<u4", (choices,))]
+        )
+
+    def make_multi_agent(self, request: Request) -> dict[str, object]:
+        hosted = ZooBuilder(self.name, request).first_that_works(MultiAgent)
+        self.host(request["index"], hosted, *hosted.game.action_size())
+        return hosted.describe()
+
+    def make_gymnasium(self, request: Request) -> dict[str, object]:
         added_args = args_for_wrappers(self.name, request) if request["fit_game"] else {}
         request["args"].update(added_args)
         builder = Builder(self.name, request)
         env = builder.construct_first()
         hosted = Batch(env, builder) if isinstance(env, VectorEnv) else Single(env, builder)
-        self.envs[request["index"]] = hosted
-        values, choices = (len(hosted.actions.low),), (len(hosted.actions.counts),)
-        self.step_entry = np.dtype(
-            [("index", "<u4"), ("values", "<f4", values), ("choices", "<u4", choices)]
-        )
+        self.host(request["index"], hosted, len(hosted.actions.low), len(hosted.actions.counts))
         description = hosted.describe()
         if type(hosted) is Single and is_game(hosted.env):
             description["game"] = {
@@ -55,7 +71,7 @@ class Worker:
                 "stacked": is_stacked(hosted.env.observation_space, builder.preprocessing),
                 "added_args": added_args,
             }
-        data += json.dumps(description).encode()
+        return description
 
     def reset(self, body: bytes, data: bytearray) -> None:
         index, seed = PAIR.unpack(body)
@@ -67,7 +83,10 @@ class Worker:
         if type(first) is Batch:
             first.step(entries["values"], entries["choices"], data)
             return
-        actions = first.actions.read_each(entries["values"], entries["choices"])
+        if type(first) is MultiAgent:
+            actions = zip(entries["values"], entries["choices"])
+        else:
+            actions = first.actions.read_each(entries["values"], entries["choices"])
         for index, action in zip(entries["index"].tolist(), actions):
             self.envs[index].step(action, data)
 
@@ -93,6 +112,8 @@ def describe(error: BaseException, doing: str, name: str) -> dict[str, str | boo
     """Return a failure's line, and its traceback from where the environment's code begins."""
     if isinstance(error, Refusal):
         return {"message": str(error)}
+    if isinstance(error, gymnasium.error.UnregisteredEnv) and ZOO_MODULE.fullmatch(name):
+        return {"message": f"Gymnasium has no such id; for PettingZoo, write pettingzoo:{name}"}
     if isinstance(error, (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv)):
         advice = " (for one of your own, write gym:MODULE:NAME or gym:FILE.py:NAME)"
         return {"message": str(error).strip(" .") + ("" if ":" in name else advice)}

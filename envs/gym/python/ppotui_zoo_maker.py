@@ -1,0 +1,111 @@
+"""What a pettingzoo: id names: a module or a file, or a class, a function or an id within one."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import importlib.util
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import gymnasium
+from ppotui_maker import Factory, has_id, import_source, listed, wrong_name
+from ppotui_spaces import Refusal
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+PACKAGE = "pettingzoo"
+# A module's constructors, the best first. A parallel game steps all its agents in one call.
+CONSTRUCTORS = ("parallel_env", "env", "raw_env")
+# PettingZoo's modules are named like tictactoe_v3.
+ZOO_MODULE = re.compile(r"[\w.]+_v\d+")
+# Its registry calls the same game classic/tictactoe-v3.
+REGISTRY_ID = re.compile(r"(\w+)/(\w+)[-_](v\d+)")
+NOT_INSTALLED = (
+    f"{sys.executable} has no PettingZoo; install it with `pip install {PACKAGE}`, "
+    "or choose another Python with --python"
+)
+
+
+def is_for_gymnasium(what: str) -> Refusal:
+    return Refusal(f"{what} is for one agent, with Gymnasium's API; write gym: for pettingzoo:")
+
+
+def games_in(package: str) -> list[str]:
+    """Return the modules of an installed package that are named like games. None is imported."""
+    spec = importlib.util.find_spec(package) if package.isidentifier() else None
+    names = []
+    for directory in map(Path, (spec and spec.submodule_search_locations) or ()):
+        for path in [*directory.glob("*.py"), *directory.glob("*/*.py")]:
+            names.append(".".join([package, *path.relative_to(directory).with_suffix("").parts]))
+    return sorted(filter(ZOO_MODULE.fullmatch, names))
+
+
+def no_such_module(source: str) -> Refusal:
+    """Return a refusal that names the likeliest game."""
+    package = source.partition(".")[0]
+    if package == PACKAGE and not importlib.util.find_spec(PACKAGE):
+        return Refusal(NOT_INSTALLED)
+    games = games_in(package) or games_in(PACKAGE)
+    by_last_name = {game.rpartition(".")[2]: game for game in games}
+    closest = difflib.get_close_matches(source.rpartition(".")[2], by_last_name, n=1)
+    cause = f"there is no module {source}"
+    if closest:
+        return Refusal(f"{cause}; did you mean pettingzoo:{by_last_name[closest[0]]}?")
+    if games_in(package):
+        return Refusal(f"{cause}; {package} has {listed(list(by_last_name))}")
+    return Refusal(
+        f"{cause} in {sys.executable}; install its package, or name a module in full, "
+        f"as in pettingzoo:{PACKAGE}.classic.tictactoe_v3, or a file, as pettingzoo:FILE.py:NAME"
+    )
+
+
+def import_game(source: str) -> ModuleType:
+    try:
+        return import_source(source)
+    except ModuleNotFoundError as error:
+        if f"{source}.".startswith(f"{error.name}."):
+            raise no_such_module(source) from None
+        if error.name == PACKAGE:
+            raise Refusal(NOT_INSTALLED) from None
+        raise
+
+
+def registered(name: str) -> list[Factory]:
+    """Return the constructors that PettingZoo's registry has for an id, if that is in use."""
+    package = sys.modules.get(PACKAGE)
+    key = re.sub(r"_(v\d+)$", r"-\1", name)
+    factories = []
+    for kind in "parallel", "aec":
+        registry = getattr(package, f"{kind}_registry", {})
+        if key in registry:
+            factories.append(Factory(f"the {kind} {name}", registry[key].make))
+    return factories
+
+
+@functools.lru_cache  # A file runs once in each process.
+def find_factories(env_id: str) -> list[Factory]:
+    """Return what may make the game of an id, the best first."""
+    source, colon, name = env_id.rpartition(":")
+    if not colon:
+        if env_id in gymnasium.envs.registry:
+            raise is_for_gymnasium(env_id)
+        registry_id = REGISTRY_ID.fullmatch(env_id)
+        source = registry_id.expand(rf"{PACKAGE}.\1.\2_\3") if registry_id else env_id
+        name = ""
+    module = import_game(source)
+
+    functions = {key: getattr(module, key, None) for key in ([name] if name else CONSTRUCTORS)}
+    factories = [Factory(key, value) for key, value in functions.items() if callable(value)]
+    factories = factories or registered(name)
+    if factories:
+        return factories
+    if has_id(gymnasium.envs.registry, name):
+        raise is_for_gymnasium(name)
+    games = [game for game in games_in(source.partition(".")[0]) if game.startswith(f"{source}.")]
+    if games and not name:
+        raise Refusal(f"{source} is a package; name one of its games: {listed(games)}")
+    raise wrong_name(source, name, module, [])
