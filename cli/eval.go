@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,7 @@ type evalOptions struct {
 	Seed       *integer `arg:"--seed" placeholder:"N"`
 	TimeLimit  *integer `arg:"--time-limit" placeholder:"STEPS"`
 	Stochastic bool     `arg:"--stochastic"`
+	Opponent   string   `arg:"--opponent" placeholder:"random|RUN|CHECKPOINT"`
 	Env        string   `arg:"--env" placeholder:"ID"`
 	envArgOption
 	Python string `arg:"--python" placeholder:"PATH"`
@@ -32,6 +34,7 @@ func (evalOptions) help() flagHelp {
 		"seed":       "The source of the episodes' starts; by default the run's eval-seed",
 		"time-limit": "Steps after which an episode is cut short; by default as in the run's own evaluations",
 		"stochastic": "Sample actions as training does, instead of taking the most likely",
+		"opponent":   "Who plays the other sides of a competitive game; after self-play, random by default",
 		"env":        "Another environment with the same observations and actions",
 		"python":     "The Python that runs a gym: environment; by default the run's",
 		"json":       "Print the result as one JSON object",
@@ -79,6 +82,14 @@ func (a app) eval(c command, args []string) error {
 	options.Episodes = int(o.Episodes.or(int64(options.Episodes)))
 	options.Seed = o.Seed.or(options.Seed)
 	options.Stochastic = o.Stochastic
+	if o.Opponent != "" {
+		options.Opponent, err = saved.LoadOpponent(o.Opponent, o.Python, a.warn)
+		if err != nil {
+			return fmt.Errorf("--opponent: %w", err)
+		}
+		// Two policies that always took their likeliest moves would repeat one game.
+		options.Stochastic = o.Stochastic || options.Opponent.Policy != nil
+	}
 
 	ctx, stop := stopOnSignals()
 	defer stop()
@@ -98,8 +109,11 @@ func (a app) eval(c command, args []string) error {
 		mean, std := result.MeanStd()
 		return a.printJSON(evalResult{mean, std, result.Returns, result.Lengths, result.Metrics()})
 	}
-	if _, err := fmt.Fprintf(a.stdout, "%s\n%s\n", saved, describeEvaluation(&result, o.Stochastic)); err != nil {
+	if _, err := fmt.Fprintf(a.stdout, "%s\n%s\n", saved, describeEvaluation(&result, options.Stochastic)); err != nil {
 		return err
+	}
+	if result.Games.Games() > 0 {
+		fmt.Fprintf(a.stdout, "%s against %s\n", &result.Games, format.Printable(cmp.Or(o.Opponent, session.Random)))
 	}
 	return a.printBreakdown(&result, saved.Spec.Agents)
 }
@@ -141,6 +155,12 @@ func (a app) printBreakdown(result *policy.Evaluation, agents int) error {
 			table.Columns = append(table.Columns, format.Column{Title: fmt.Sprint("AGENT ", agent)})
 		}
 		addRow("return", protocol.TagEvalReturn)
+	}
+	if result.Games.Games() > 0 {
+		table.Columns[1].Title = "ALL"
+		for _, rate := range []string{protocol.WinRate, protocol.DrawRate, protocol.LossRate} {
+			addRow(rate, protocol.EvalGroup+rate)
+		}
 	}
 	for _, stat := range result.Stats {
 		addRow(stat.Tag, "eval/env/"+stat.Tag)

@@ -41,8 +41,8 @@ type Articulated interface {
 	Joints() (qpos, qvel []float64)
 }
 
-// Reporter is an [Env] of one agent whose statistics have no names until it runs,
-// as with the info of a Python environment.
+// Reporter is an [Env] whose statistics have no names until it runs,
+// as with the info of a Python environment. They count for all of its agents.
 type Reporter interface {
 	// EpisodeStats returns the statistics of the episode so far. It is called after the
 	// episode's last step, or now and then if episodes never end. Its result is valid until the next call.
@@ -80,8 +80,8 @@ type Outcome struct {
 	// LifeLost ends the return that is learnt from, as Terminated does, but not the episode.
 	LifeLost bool
 	// Waiting says that the agent takes no part in the next step, since it is another's turn or it has
-	// yet to join. It needs [Spec.Turns]. Its action is ignored, and its Obs, Image and Mask are read
-	// only if it is truncated. The rewards that it gets meanwhile count for its last action.
+	// yet to join. Its action is then ignored, and it needs an observation only if it is truncated.
+	// The rewards that it gets meanwhile count for its last action.
 	Waiting bool
 	// Stats holds a value for each of [Spec.Stats]. It is read when an episode
 	// ends, and a NaN is left out of the mean.

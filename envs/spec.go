@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ppotui/ppotui/internal/literal"
 )
@@ -20,7 +21,7 @@ type Spec struct {
 	// Roles, unless it is nil, gives each agent a name and spaces of its own. Observation
 	// and Action must then be the first's.
 	Roles []Role
-	// Turns says that not every agent acts at every step. See [Outcome.Waiting].
+	// Turns says that the agents take turns, by [Outcome.Waiting]. The presets go by it.
 	Turns bool
 	// Sides, unless it is nil, makes the task a competitive game, which trains by self-play. It has each
 	// agent's side, counting from 0. The side with the highest mean return wins an episode.
@@ -52,6 +53,17 @@ func (s Spec) Of(agent int) Spec {
 	return s
 }
 
+// AgentsAreAlike reports whether all agents have the same spaces, so that one network could play them.
+func (s Spec) AgentsAreAlike() bool {
+	for _, role := range s.Roles {
+		if !role.Observation.IsLike(s.Observation) || role.Observation.Size != s.Observation.Size ||
+			!role.Action.IsLike(s.Action) {
+			return false
+		}
+	}
+	return true
+}
+
 // ObservationSpace is a vector, an image, or both.
 type ObservationSpace struct {
 	// Size is the length of the vector.
@@ -67,6 +79,11 @@ type ObservationSpace struct {
 
 // ActorSize returns how many values at the start of the vector the actor sees.
 func (o ObservationSpace) ActorSize() int { return o.Size - o.CriticOnly }
+
+// IsLike reports whether an actor sees the same in two spaces.
+func (o ObservationSpace) IsLike(other ObservationSpace) bool {
+	return o.ActorSize() == other.ActorSize() && o.Image == other.Image && slices.Equal(o.Grids(), other.Grids())
+}
 
 // ImageShape is the shape of an image of bytes.
 type ImageShape struct {
@@ -103,6 +120,13 @@ func Discrete(options ...int) ActionSpace {
 
 // IsInteger reports whether the i-th continuous value is rounded.
 func (a ActionSpace) IsInteger(i int) bool { return a.Integer != nil && a.Integer[i] }
+
+// IsLike reports whether two spaces are the same.
+func (a ActionSpace) IsLike(other ActionSpace) bool {
+	sameValues := slices.Equal(a.Low, other.Low) && slices.Equal(a.High, other.High)
+	sameChoices := slices.Equal(a.Choices, other.Choices) && a.Masked == other.Masked
+	return sameValues && slices.Equal(a.Integer, other.Integer) && sameChoices
+}
 
 // MaskSize returns the length of [Outcome.Mask].
 func (a ActionSpace) MaskSize() (size int) {

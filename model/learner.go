@@ -53,6 +53,8 @@ type Learner struct {
 	// These describe the epoch under way.
 	plan  Plan
 	steps []minibatchRange
+	// ends has where each minibatch's chunks end in Order, leaving out any that are passed over.
+	ends []int
 	// refreshesBases says that the epoch ends with a refresh of SOAP's bases.
 	refreshesBases bool
 	// rows is Order, with each chunk expanded to its rows.
@@ -286,7 +288,7 @@ func (l *Learner) accumulateGradient(group *paramGroup, backend Backend, grads [
 		if scope == PerMinibatch {
 			l.standardizeAdvantages(group, minibatchRange{i, i + 1})
 		}
-		end := l.localStart(i + 1)
+		end := l.ends[i]
 		for start := l.localStart(i); start < end; start += l.sliceChunks {
 			batch := l.selectChunks(group, start, min(start+l.sliceChunks, end))
 			if err := backend.Accumulate(grads, batch); err != nil {

@@ -30,6 +30,7 @@ func SliceChunks(dev device.Device, layout *Layout, length int) int {
 // prepareMinibatches works out the epoch's rows, optimiser steps and sample weights from
 // Order and the plan. It reports whether any step is left out.
 func (l *Learner) prepareMinibatches() (skipsSteps bool) {
+	l.findEnds()
 	l.Order.Upload()
 	if l.chunkLength > 1 {
 		l.expandChunks()
@@ -46,20 +47,52 @@ func (l *Learner) prepareMinibatches() (skipsSteps bool) {
 	return skipsSteps
 }
 
+// findEnds fills in ends. On the host, it moves a minibatch's chunks of padding to its end, to
+// be passed over. Most rows of a turn-based game are padding. A GPU replays epochs of one shape.
+func (l *Learner) findEnds() {
+	l.ends = l.ends[:0]
+	skipsPadding := l.sampleWeights.Host != nil && l.replica.device.Local()
+	for i := range l.plan.Minibatches {
+		start, end := l.localStart(i), l.localStart(i+1)
+		if skipsPadding {
+			end = start + l.moveStepsToFront(l.Order.Host[start:end])
+		}
+		l.ends = append(l.ends, end)
+	}
+}
+
+// moveStepsToFront puts first the chunks that are not all padding, in their order, and counts them.
+func (l *Learner) moveStepsToFront(chunks []int32) (count int) {
+	hasWeight := func(weight float32) bool { return weight != 0 }
+	for i, chunk := range chunks {
+		first := int(chunk) * l.chunkLength
+		if slices.ContainsFunc(l.samples.SampleWeights[first:first+l.chunkLength], hasWeight) {
+			chunks[count], chunks[i] = chunks[i], chunks[count]
+			count++
+		}
+	}
+	return count
+}
+
 // expandChunks fills in rows. Each slice of chunks is time-major, as an LSTM reads it.
 func (l *Learner) expandChunks() {
 	rows := l.rows.Host[:0]
 	for i := range l.plan.Minibatches {
-		minibatch := l.Order.Host[l.localStart(i):l.localStart(i+1)]
-		for chunks := range slices.Chunk(minibatch, l.sliceChunks) {
-			for t := range l.chunkLength {
-				for _, chunk := range chunks {
-					rows = append(rows, chunk*int32(l.chunkLength)+int32(t))
-				}
+		rows = l.appendRows(rows, l.Order.Host[l.localStart(i):l.ends[i]])
+		rows = l.appendRows(rows, l.Order.Host[l.ends[i]:l.localStart(i+1)])
+	}
+	l.rows.Upload()
+}
+
+func (l *Learner) appendRows(rows, chunks []int32) []int32 {
+	for slice := range slices.Chunk(chunks, l.sliceChunks) {
+		for t := range l.chunkLength {
+			for _, chunk := range slice {
+				rows = append(rows, chunk*int32(l.chunkLength)+int32(t))
 			}
 		}
 	}
-	l.rows.Upload()
+	return rows
 }
 
 // listSteps lists the epoch's optimiser steps, and reports whether it left any out. It

@@ -107,6 +107,9 @@ type Status struct {
 	// Return is the mean of the last 100 episodes, and BestEval the highest mean
 	// of an evaluation. Each is NaN until there is one.
 	Return, BestEval float64
+	// SelfPlay is empty unless the run trains that way. It holds the rating, and the rates of recent
+	// wins, draws and losses, by their tags.
+	SelfPlay Metrics
 	// Evaluation holds the latest evaluation's metrics.
 	Evaluation Metrics
 	Evaluating bool
@@ -138,6 +141,7 @@ func (s *Status) Summary() *Done {
 	if !math.IsNaN(s.Return) {
 		done.Metrics.Add(TagReturn100, s.Return)
 	}
+	done.Metrics = append(done.Metrics, s.SelfPlay...)
 	done.Metrics.Add(TagSPS, float64(s.Step)/s.Trained.Seconds())
 	return done
 }

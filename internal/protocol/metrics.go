@@ -28,6 +28,19 @@ const (
 	TagEvalCut           = "eval/cut_episodes"
 )
 
+// The shares of games that were won, drawn and lost are logged in two groups: those against
+// the pool of past selves in training, and those of an evaluation.
+const (
+	SelfPlayGroup = "self_play/"
+	EvalGroup     = "eval/"
+
+	WinRate  = "win_rate"
+	DrawRate = "draw_rate"
+	LossRate = "loss_rate"
+	// TagRating is the policy's Elo rating in self-play, where random moves have 0.
+	TagRating = SelfPlayGroup + "rating"
+)
+
 // Metric is one value of a tag.
 type Metric struct {
 	Tag   string

@@ -10,7 +10,7 @@ import (
 // The tags of the share of episodes that succeed, which only some tasks have.
 const (
 	TagSuccess     = "env/success_rate"
-	TagEvalSuccess = evalGroup + TagSuccess
+	TagEvalSuccess = EvalGroup + TagSuccess
 )
 
 // The tags of a task in which a robot follows commands: how far it is off their velocity, and the

@@ -101,7 +101,7 @@ func (g *Group) SumFloat64(values []float64) {
 }
 
 // AllGather fills in the other ranks' parts of some values, as [Shard] divides them.
-func AllGather[T ~uint8 | float32 | float64 | uint64](g *Group, values []T, units int) {
+func AllGather[T ~uint8 | float32 | float64 | int64 | uint64](g *Group, values []T, units int) {
 	if len(values) == 0 || !g.beginExchange() {
 		return
 	}

@@ -60,7 +60,13 @@ type Config struct {
 	Channels                         []int
 	// EncoderSize and LSTMSize are 0 for no such layer, and SeqLen for a whole rollout.
 	EncoderSize, LSTMSize, LSTMLayers, SeqLen int
-	UseLastActionReward, SharePolicy          bool
+	UseLastActionReward                       bool
+
+	SharePolicy, CentralCritic, SelfPlay bool
+	Sides                                string // auto, off, or each agent's side, separated by commas
+	PoolSize                             int
+	PoolInterval                         int64
+	PoolShare                            float64
 
 	InitFrom                 string // a checkpoint, or "" to start from scratch
 	KLCoef, KLCoefDecay      float64

@@ -62,7 +62,7 @@ func (c *Config) suitTrainedPolicy() {
 // networkSettings are those without which a checkpoint's weights mean nothing.
 var networkSettings = []string{
 	"hidden", "critic-hidden", "activation", "channels", "encoder-size", "lstm-hidden-size", "lstm-layers",
-	"use-last-action-reward", "share-policy", "norm-obs", squashObs, scaleActions, fitObs,
+	"use-last-action-reward", "share-policy", centralCritic, "norm-obs", squashObs, scaleActions, fitObs,
 }
 
 // inheritedLayer returns what a run takes over from a trained one. given is what its layers say.

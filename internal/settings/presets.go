@@ -40,6 +40,7 @@ func defaults() Config {
 		NormAdv: NormMinibatch, LogRatioRange: 20,
 		Hidden: []int{64, 64}, Activation: device.Tanh, LogStdMin: -20, LogStdMax: 2,
 		Channels: []int{32, 64, 64}, LSTMLayers: 1, KLCoefDecay: 1,
+		Sides: NoKeys, PoolSize: 8, PoolInterval: 10, PoolShare: 0.5,
 		KeepLast: 20, NumEvalRuns: 10, VideoInterval: 1, VideoMaxSteps: 1000,
 		Backend: Native,
 	}
@@ -49,7 +50,7 @@ func defaults() Config {
 func newRunDefaults() Config {
 	c := defaults()
 	c.ActionMasks, c.FitObs = true, true
-	c.CriticObs = autoKeys
+	c.CriticObs, c.Sides = autoKeys, autoKeys
 	return c
 }
 
@@ -80,6 +81,9 @@ const (
 		num-envs=16 num-steps=128 lr=2.5e-4 update-epochs=4 num-minibatches=8 recompute-adv=false`
 	tunedPictures = gridNetwork + `
 		hidden=64,64 update-epochs=4`
+	// tunedGame keeps a policy exploring, or it would know only the lines that it plays itself.
+	tunedGame = `
+		num-envs=32 num-steps=64 ent-coef=0.05 num-eval-runs=200`
 
 	recurrentChanges = `
 		total-timesteps=10M num-envs=16 num-steps=128 num-minibatches=4 update-epochs=2 lr=2.5e-4 ent-coef=0.01
@@ -105,6 +109,9 @@ const (
 // leave that to the preset.
 func preset(name, env string, spec envs.Spec, steps int64) (Config, error) {
 	c := newRunDefaults()
+	c.SharePolicy = suitsSharing(spec)
+	c.SelfPlay = spec.Sides != nil
+	spec = mostDemanding(spec)
 	if unfitted := unfittedSpace(name, env, spec); unfitted != nil {
 		spec.Observation = *unfitted
 		c.FitObs = false
@@ -130,6 +137,21 @@ func preset(name, env string, spec envs.Spec, steps int64) (Config, error) {
 		c.Channels = fitChannels(c.Channels, spec.Observation.Image)
 	}
 	return c, nil
+}
+
+// mostDemanding returns a spec whose spaces stand for those of all its agents: a picture
+// if any sees one, and continuous actions if any takes them.
+func mostDemanding(spec envs.Spec) envs.Spec {
+	for agent := range spec.Roles {
+		own := spec.Of(agent)
+		if hasImage(own) && !hasImage(spec) || hasPicture(own) && !hasPicture(spec) {
+			spec.Observation = own.Observation
+		}
+		if !isDiscrete(own) {
+			spec.Action = own.Action
+		}
+	}
+	return spec
 }
 
 // assignWords makes assignments of the form NAME=VALUE, with spaces between.
@@ -235,6 +257,9 @@ func tunedChanges(spec envs.Spec, fitted bool) []string {
 		changes = append(changes, tunedVector)
 	default:
 		changes = append(changes, tunedVector, tunedContinuousVector)
+	}
+	if spec.Sides != nil {
+		changes = append(changes, tunedGame)
 	}
 	return changes
 }

@@ -109,11 +109,13 @@ func resolve(source *Config, layers []Layer) (Config, error) {
 	spec := env.Spec()
 	contract := contractOf(first.Env, env)
 	_, savesState := env.(envs.Saver)
-	terms, err := rewardTermsOf(env)
+	terms, termsErr := rewardTermsOf(env)
+	sidesErr := first.findSides(env)
 	discard(env)
-	if err != nil {
+	if err := cmp.Or(termsErr, sidesErr); err != nil {
 		return Config{}, err
 	}
+	spec.Sides, _ = first.SidesOf(spec) // The trainer refuses sides that do not fit.
 	c, err := preset(first.Preset, first.Env, spec, first.TotalTimesteps)
 	if err != nil {
 		return Config{}, err
@@ -136,7 +138,7 @@ func resolve(source *Config, layers []Layer) (Config, error) {
 	if !savesState && !task.Lookup(c.Env).Concurrent {
 		c.defaultOneInstance(layers)
 	}
-	c.Contract = contract
+	c.Contract, c.Sides = contract, first.Sides
 	c.pinWorkingDir()
 	c.pinFileOptions()
 	c.pinPython()

@@ -12,7 +12,7 @@ var (
 	settingsAddedTogether = []string{scaleActions, actionMasks, fitObs, oneInstance}
 	settingsAddedLater    = []string{
 		criticObs, "critic-hidden", "desired-kl", "optimizer", "adam-beta2", "bounds-coef",
-		logStdFall, squashObs, trainTimeLimit,
+		logStdFall, squashObs, trainTimeLimit, centralCritic, selfPlay, sidesSetting,
 	}
 )
 

@@ -23,6 +23,9 @@ const (
 	logStdFall     = "log-std-fall"
 	criticObs      = "critic-obs"
 	oneInstance    = "one-instance"
+	centralCritic  = "central-critic"
+	selfPlay       = "self-play"
+	sidesSetting   = "sides"
 
 	// BatchSize and MinibatchSize are shorthands that set num-envs and
 	// num-minibatches. They are not stored.
@@ -228,9 +231,29 @@ var groups = []Group{
 		{"use-last-action-reward", nil, Fixed,
 			"Show the network its last action and reward",
 			boolean(func(c *Config) *bool { return &c.UseLastActionReward })},
+	}},
+	{"Several agents", []*Setting{
 		{"share-policy", nil, Fixed,
-			"Train one network for all of a team's agents, instead of one each",
+			"Train one network for all agents, instead of one each",
 			boolean(func(c *Config) *bool { return &c.SharePolicy })},
+		{centralCritic, aliases("mappo"), Fixed,
+			"Let each agent's critic see what its teammates see",
+			boolean(func(c *Config) *bool { return &c.CentralCritic })},
+		{selfPlay, nil, Fixed,
+			"Train against a pool of the policy's past selves; it is on for a competitive game",
+			boolean(func(c *Config) *bool { return &c.SelfPlay })},
+		{sidesSetting, nil, Fixed,
+			"Each agent's side in a competitive game, as in 0,1,0,1; auto finds them, and off is for any other task",
+			sideList(func(c *Config) *string { return &c.Sides })},
+		{"pool-size", nil, Fixed,
+			"The most past selves that self-play keeps",
+			count(func(c *Config) *int { return &c.PoolSize }, 1, 256)},
+		{"pool-interval", nil, Fixed,
+			"Updates from one past self to the next",
+			count(func(c *Config) *int64 { return &c.PoolInterval }, 1, 1e9).counting("updates")},
+		{"pool-share", nil, Fixed,
+			"The share of games that are against the pool; in the rest the policy plays every side",
+			number(func(c *Config) *float64 { return &c.PoolShare }, 0.01, 1, 0)},
 	}},
 	{"Fine-tuning", []*Setting{
 		{InitFrom, aliases("pretrained"), Fixed,

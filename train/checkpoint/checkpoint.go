@@ -69,6 +69,8 @@ type Info struct {
 	// of an evaluation. Either may be missing.
 	Return     *float64 `json:"return,omitempty"`
 	EvalReturn *float64 `json:"eval_return,omitempty"`
+	// Rating is the policy's in self-play, or missing.
+	Rating *float64 `json:"rating,omitempty"`
 	// EvalEpisodes are those that EvalReturn is the mean of.
 	EvalEpisodes Episodes `json:"eval_episodes,omitzero"`
 	// EvalLimit is the step at which the run then cut an evaluation's episodes, or 0.

@@ -84,8 +84,11 @@ func (m *ActionMap) Refit(space envs.ActionSpace) (refitted int) {
 // MisfitWarning returns a warning if the environment's bounds are out of the reach of the
 // policy's action map, or else "".
 func (p *Policy) MisfitWarning() string {
-	trial := p.Actions.clone()
-	misfits := trial.Refit(p.Spec.Action)
+	misfits := 0
+	for _, m := range p.Members {
+		trial := m.ActionMap.clone()
+		misfits = max(misfits, trial.Refit(m.Action))
+	}
 	if !p.Config.ScaleActions || misfits == 0 {
 		return ""
 	}
@@ -97,9 +100,9 @@ func (m *ActionMap) clone() ActionMap {
 	return ActionMap{Center: slices.Clone(m.Center), Scale: slices.Clone(m.Scale)}
 }
 
-func (m *ActionMap) state(tape *checkpoint.Tape) {
+func (m *ActionMap) state(tape *checkpoint.Tape, prefix string) {
 	if size := len(m.Center); size > 0 {
-		checkpoint.Tensor(tape, "action_map.center", m.Center, size)
-		checkpoint.Tensor(tape, "action_map.scale", m.Scale, size)
+		checkpoint.Tensor(tape, prefix+"action_map.center", m.Center, size)
+		checkpoint.Tensor(tape, prefix+"action_map.scale", m.Scale, size)
 	}
 }

@@ -17,6 +17,9 @@ type EvalOptions struct {
 	Episodes   int
 	Seed       int64
 	Stochastic bool
+	// Opponent, unless it is nil, plays all sides but one. A policy that was trained by self-play
+	// otherwise meets random moves.
+	Opponent *Opponent
 	// Limit, unless it is 0, cuts the episodes of an open-ended task at that step.
 	// MostCut, unless it is 0, ends the evaluation when so many have been cut.
 	Limit, MostCut int
@@ -27,7 +30,7 @@ type EvalOptions struct {
 }
 
 // Evaluation is the raw return and the length of each episode. A team's return is
-// its agents' mean.
+// its agents' mean, and against an opponent only the policy's own agents count.
 type Evaluation struct {
 	Returns []float64
 	Lengths []int
@@ -37,6 +40,8 @@ type Evaluation struct {
 	Stats protocol.Metrics
 	// Agents holds each agent's mean return and statistics by tag, if there are several.
 	Agents protocol.Metrics
+	// Games counts the results against an opponent, if there was one.
+	Games Tally
 }
 
 // newPlayerFor returns a player that acts as some options say.
@@ -46,6 +51,12 @@ func (p *Policy) newPlayerFor(o EvalOptions) (*Player, error) {
 		return nil, err
 	}
 	player.Stochastic = o.Stochastic
+	switch {
+	case o.Opponent != nil:
+		player.opponent = NewMover(o.Opponent.Policy)
+	case p.Config.SelfPlay:
+		player.opponent = NewMover(nil)
+	}
 	if p.OpenEnded() && o.Limit > 0 {
 		player.timeLimit = min(cmp.Or(p.Spec.TimeLimit, o.Limit), o.Limit)
 	}
@@ -68,7 +79,7 @@ func (p *Policy) newPlayersFor(o EvalOptions) (players []*Player, err error) {
 		}
 		if first := players[0]; player != first {
 			member.Join(first.Env)
-			player.actors = first.actors
+			player.own, player.opponent = first.own, first.opponent
 		}
 	}
 	return players, nil
@@ -110,9 +121,10 @@ func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err
 	team := NewStatSums(p.Spec)
 	for i := range totals {
 		team.Merge(&totals[i].stats)
-		if len(totals) > 1 {
+		if len(totals) > 1 && totals[i].episodes > 0 {
 			prefix := protocol.AgentTag(i, "eval/")
-			e.Agents.Add(prefix+"avg_return", totals[i].rewards/float64(len(e.Returns)))
+			e.Agents.Add(prefix+"avg_return", totals[i].rewards/totals[i].episodes)
+			totals[i].games.Report(&e.Agents, prefix)
 			totals[i].stats.Report(&e.Agents, prefix+"env/")
 		}
 	}
@@ -120,10 +132,11 @@ func (p *Policy) Evaluate(ctx context.Context, o EvalOptions) (e Evaluation, err
 	return e, nil
 }
 
-// agentTotals adds up one agent's episodes.
+// agentTotals adds up the episodes in which the policy played an agent.
 type agentTotals struct {
-	rewards float64
-	stats   StatSums
+	episodes, rewards float64
+	games             Tally
+	stats             StatSums
 }
 
 // add counts the episode that a player has ended, and adds it to each agent's totals.
@@ -134,8 +147,18 @@ func (e *Evaluation) add(player *Player, totals []agentTotals) {
 		e.Cut++
 		e.CutAt = player.Length
 	}
+	var game Tally
+	if player.opponent != nil {
+		game[player.ResultOf(player.Side)]++
+	}
+	e.Games.Add(&game)
 	for i := range totals {
-		totals[i].rewards += player.agentReturns[i]
+		if !player.plays(i) {
+			continue
+		}
+		totals[i].episodes++
+		totals[i].rewards += player.Agents[i].Return
+		totals[i].games.Add(&game)
 		totals[i].stats.Merge(&player.agentStats[i])
 	}
 }
@@ -179,11 +202,14 @@ func (e *Evaluation) MeanStd() (mean, std float64) {
 	return stat.PopMeanStdDev(e.Returns, nil)
 }
 
-// String describes the returns in a few words.
+// String describes the returns, or the results of games, in a few words.
 func (e *Evaluation) String() string {
 	mean, std := e.MeanStd()
 	episodes := format.Plural(len(e.Returns), "episode")
 	text := fmt.Sprintf("return %s ± %s over %s", format.Number(mean), format.Number(std), episodes)
+	if e.Games.Games() > 0 {
+		text = e.Games.String()
+	}
 	if e.Cut > 0 {
 		text += fmt.Sprintf(", %d cut at step %s", e.Cut, format.Count(int64(e.CutAt)))
 	}
@@ -203,6 +229,7 @@ func (e *Evaluation) Metrics() (m protocol.Metrics) {
 	if e.Cut > 0 {
 		m.Add(protocol.TagEvalCut, float64(e.Cut))
 	}
+	e.Games.Report(&m, protocol.EvalGroup)
 	for _, s := range e.Stats {
 		m.Add("eval/env/"+s.Tag, s.Value)
 	}

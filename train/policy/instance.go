@@ -4,13 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"slices"
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/traceback"
-	"github.com/ppotui/ppotui/model"
 )
 
 // Instance is one environment, with the time limit and the checks that
@@ -23,35 +20,17 @@ type Instance struct {
 	Reward float64
 	// TimedOut says that the time limit alone has ended the episode.
 	TimedOut bool
+	// Reported holds an [envs.Reporter]'s statistics, if the last step ended the episode.
+	Reported []envs.Stat
 
-	shape       model.Spec
-	space       envs.ActionSpace
-	actionMap   *ActionMap
-	clipActions bool
-	timeLimit   int
-	actions     []envs.Action
-	outcomes    []envs.Outcome
+	sides     []int
+	timeLimit int
+	actions   []envs.Action
+	outcomes  []envs.Outcome
 	// These are nil for most environments.
 	batched  batched
 	lane     lane
 	reporter envs.Reporter
-}
-
-// Agent is one agent's part in an episode.
-type Agent struct {
-	// Outcome is the last reset's or step's, and Action what the environment got.
-	*envs.Outcome
-	Action *envs.Action
-	// Acted says that it took part in the last step, and Done that it takes no
-	// more. The episode ends when all are done.
-	Acted, Done bool
-	// Reported holds an [envs.Reporter]'s statistics, once the agent is done.
-	Reported []envs.Stat
-
-	// Carried is all that the policy carries from step to step, and starts each episode
-	// as zeros. It is State, which is the LSTM's, followed by lastActionReward.
-	Carried, State   []float32
-	lastActionReward []float32
 }
 
 // batched is an environment whose instances are best stepped together.
@@ -75,12 +54,6 @@ type lane interface {
 	Layout() gym.BatchLayout
 	Resize(lanes, timeLimit int) error
 	NextEpisode(out []envs.Outcome) (begun bool, err error)
-}
-
-// CarriedSize returns the length of [Agent.Carried].
-func (p *Policy) CarriedSize() int {
-	net := p.Members[0].Net
-	return net.StateSize() + net.Inputs - p.Spec.Observation.ActorSize()
 }
 
 // NewInstance makes an instance of the policy's environment.
@@ -143,25 +116,21 @@ func (p *Policy) newInstance(env envs.Env, err error) (*Instance, error) {
 		return nil, err
 	}
 	in := &Instance{
-		Env:         env,
-		shape:       p.Members[0].Net.Spec,
-		space:       p.Spec.Action,
-		actionMap:   &p.Actions,
-		clipActions: p.Config.ClipActions,
-		timeLimit:   TrainingLimit(&p.Config, p.Spec),
-		actions:     p.Spec.NewActions(),
-		outcomes:    p.Spec.NewOutcomes(),
+		Env:       env,
+		sides:     p.Spec.Sides,
+		timeLimit: TrainingLimit(&p.Config, p.Spec),
+		actions:   p.Spec.NewActions(),
+		outcomes:  p.Spec.NewOutcomes(),
 	}
-	stateSize := in.shape.StateSize()
-	for i := range in.outcomes {
-		carried := make([]float32, p.CarriedSize())
-		in.Agents = append(in.Agents, Agent{
-			Outcome:          &in.outcomes[i],
-			Action:           &in.actions[i],
-			Carried:          carried,
-			State:            carried[:stateSize],
-			lastActionReward: carried[stateSize:],
-		})
+	in.Agents = make([]Agent, len(in.outcomes))
+	for i := range in.Agents {
+		a, member := &in.Agents[i], p.Members[p.MemberOf(i)]
+		a.Outcome, a.Action = &in.outcomes[i], &in.actions[i]
+		a.seat(member)
+		a.teammates = teammatesOf(&p.Config, p.Spec, i)
+		if a.teammates != nil {
+			a.centralObs = make([]float64, member.Observation.Size)
+		}
 	}
 	in.batched, _ = env.(batched)
 	in.lane, _ = env.(lane)
@@ -197,12 +166,17 @@ func (in *Instance) begin() error {
 	in.Length, in.Reward, in.TimedOut = 0, 0, false
 	for i := range in.Agents {
 		a := &in.Agents[i]
-		a.Acted, a.Done = false, false
+		a.Present, a.Acted, a.Done = false, false, false
+		a.Return = 0
 		clear(a.Carried)
+		if a.Waiting { // Nothing of the last episode may reach a teammate's critic.
+			clear(a.Obs)
+		}
 		if err := in.check(i); err != nil {
 			return err
 		}
 	}
+	in.shareObservations()
 	return nil
 }
 
@@ -210,39 +184,8 @@ func (in *Instance) clearOutcomes() {
 	for i := range in.outcomes {
 		o := &in.outcomes[i]
 		o.Reward = 0
-		o.Terminated, o.Truncated, o.LifeLost = false, false, false
+		o.Terminated, o.Truncated, o.LifeLost, o.Waiting = false, false, false, false
 	}
-}
-
-// Choose sets an agent's next action, from the network's row for it: the continuous
-// values, and then the index of each choice.
-func (in *Instance) Choose(agent int, action []float32) error {
-	a := &in.Agents[agent]
-	remembers := len(a.lastActionReward) > 0
-	if remembers {
-		in.shape.Encode(a.lastActionReward, action)
-	}
-	continuous := a.Action.Continuous
-	for i, output := range action[:len(continuous)] {
-		if math.IsNaN(float64(output)) {
-			return errors.New("the policy's action is NaN")
-		}
-		value := in.actionMap.Value(i, output)
-		if in.clipActions {
-			value = min(max(value, in.space.Low[i]), in.space.High[i])
-		}
-		if remembers {
-			a.lastActionReward[i] = in.actionMap.Output(i, value)
-		}
-		if in.space.IsInteger(i) {
-			value = float32(math.RoundToEven(float64(value)))
-		}
-		continuous[i] = value
-	}
-	for i, option := range action[len(continuous):] {
-		a.Action.Discrete[i] = int(option)
-	}
-	return nil
 }
 
 // Queue hands the chosen actions over early, if the environment steps in batches.
@@ -255,6 +198,11 @@ func (in *Instance) Queue() {
 
 // Step takes the chosen actions.
 func (in *Instance) Step() error {
+	wasOver := in.Ended()
+	for i := range in.Agents {
+		a := &in.Agents[i]
+		a.Present, a.Acted = !a.Done, a.ActsNext()
+	}
 	in.clearOutcomes()
 	if err := in.Env.Step(in.actions, in.outcomes); err != nil {
 		return err
@@ -263,7 +211,6 @@ func (in *Instance) Step() error {
 	in.Reward = 0
 	for i := range in.Agents {
 		a := &in.Agents[i]
-		a.Acted = !a.Done
 		if a.Done {
 			continue
 		}
@@ -276,18 +223,15 @@ func (in *Instance) Step() error {
 			return err
 		}
 		in.Reward += a.Reward / float64(len(in.Agents))
-		if len(a.lastActionReward) > 0 {
-			a.lastActionReward[len(a.lastActionReward)-1] = Bound(a.Reward)
-		}
+		a.takeReward()
 	}
-	return in.fetchStats()
-}
-
-// fetchStats asks an [envs.Reporter] for its statistics, if its episode has ended.
-func (in *Instance) fetchStats() (err error) {
-	if agent := &in.Agents[0]; in.reporter != nil && agent.Acted && agent.Done {
-		agent.Reported, err = in.reporter.EpisodeStats()
+	in.shareObservations()
+	in.Reported = nil
+	if in.reporter == nil || wasOver || !in.Ended() {
+		return nil
 	}
+	var err error
+	in.Reported, err = in.reporter.EpisodeStats()
 	return err
 }
 
@@ -301,38 +245,17 @@ func (in *Instance) Ended() bool {
 	return true
 }
 
-// check refuses an agent's reward or observation that is not finite in float32, since it
-// would spoil the normalisers and the weights, and a mask that leaves it nothing to do.
-func (in *Instance) check(agent int) (err error) {
-	notFinite := func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat32) }
-	o := &in.outcomes[agent]
-	if notFinite(o.Reward) {
-		err = fmt.Errorf("the reward is %v", o.Reward)
-	} else if i := slices.IndexFunc(o.Obs, notFinite); i >= 0 {
-		err = fmt.Errorf("observation %d is %v", i, o.Obs[i])
-	} else if in.space.Masked && !in.Agents[agent].Done {
-		err = in.checkMask(o.Mask)
+// check refuses an outcome that the policy cannot go on from.
+func (in *Instance) check(agent int) error {
+	a := &in.Agents[agent]
+	if len(in.Agents) == 1 && a.Waiting {
+		return errors.New("its only agent waits, and only one of several can")
 	}
+	err := a.check(in.Length)
 	if err != nil && len(in.Agents) > 1 {
-		err = fmt.Errorf("for agent %d, %w", agent, err)
+		return fmt.Errorf("for agent %d, %w", agent, err)
 	}
 	return err
-}
-
-func (in *Instance) checkMask(mask []bool) error {
-	for choice, options := range in.space.Choices {
-		if slices.Contains(mask[:options], true) {
-			mask = mask[options:]
-			continue
-		}
-		nothing := "no action"
-		if len(in.space.Choices) > 1 {
-			nothing = fmt.Sprint("no option of choice ", choice)
-		}
-		return fmt.Errorf("the action mask allows %s at step %d of an episode that has not ended; "+
-			"end the episode there, or always allow one", nothing, in.Length)
-	}
-	return nil
 }
 
 // Starts returns the value of each choice's first option, or nil if the

@@ -12,7 +12,7 @@ func TestTheEnvironmentGetsActionsWithinBounds(t *testing.T) {
 		in, err := newPolicy(t, words+" .choices=true").NewInstance()
 		testenv.Must(t, err)
 		action := []float32{3, -0.5, 2, 1}
-		testenv.Must(t, in.Choose(0, action))
+		testenv.Must(t, in.Agents[0].Choose(action))
 		testenv.Must(t, in.Step())
 		got := in.Agents[0].Action
 		if !slices.Equal(got.Continuous, want) || !slices.Equal(got.Discrete, []int{2, 1}) {
@@ -28,7 +28,7 @@ func TestATrainingLimitCutsTrainingEpisodesAlone(t *testing.T) {
 	episodeLength := func(in *Instance) int {
 		testenv.Must(t, in.Reset(1))
 		for !in.Agents[0].Done {
-			testenv.Must(t, in.Choose(0, []float32{0, 0}))
+			testenv.Must(t, in.Agents[0].Choose([]float32{0, 0}))
 			testenv.Must(t, in.Step())
 		}
 		return in.Length

@@ -6,13 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotui/ppotui/envs/sides"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/model"
 )
 
 // Outline describes the networks in a line, from their inputs to their heads.
 func (p *Policy) Outline() string {
-	shape := p.Members[0].Net.Spec
+	shape := Shape(&p.Config, p.Spec)
 	layout := shape.Layout()
 	stages := []string{fmt.Sprint(shape.Inputs, " inputs")}
 	if shape.HasPictures() {
@@ -42,6 +43,8 @@ func (p *Policy) Outline() string {
 	switch {
 	case p.Spec.Agents > 1 && p.Config.SharePolicy:
 		text += fmt.Sprintf(" shared by %d agents", p.Spec.Agents)
+	case !p.Spec.AgentsAreAlike():
+		text += fmt.Sprintf(" for the largest of %d agents", p.Spec.Agents)
 	case p.Spec.Agents > 1:
 		text += fmt.Sprintf(" for each of %d agents", p.Spec.Agents)
 	}
@@ -84,4 +87,16 @@ func commas(sizes []int) string {
 		texts = append(texts, strconv.Itoa(n))
 	}
 	return strings.Join(texts, ",")
+}
+
+// DescribeAgents says in a line how the agents of a game train, or returns "" where that needs no saying.
+func (p *Policy) DescribeAgents() string {
+	switch {
+	case p.Config.SelfPlay:
+		return fmt.Sprintf("the game has %d sides, so the policy trains against itself and up to %d of its past selves",
+			sides.Count(p.Spec.Sides), p.Config.PoolSize)
+	case len(p.Spec.Roles) > 1 && p.Spec.Sides == nil:
+		return "the agents do not seem to compete, so they train side by side; if they do compete, give --self-play"
+	}
+	return ""
 }

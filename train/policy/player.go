@@ -5,8 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotui/ppotui/envs/gym"
-	"github.com/ppotui/ppotui/model"
-	"github.com/ppotui/ppotui/model/device"
+	"github.com/ppotui/ppotui/envs/sides"
 	"github.com/ppotui/ppotui/train/internal/stream"
 )
 
@@ -18,9 +17,10 @@ const (
 )
 
 // OpenEnded reports whether nothing says that the environment's episodes will end: it has
-// no time limit, or a huge one, and the user has set none. An Atari game ends by itself.
+// no time limit, or a huge one, and the user has set none. An Atari game ends by itself, and so
+// does a competitive one.
 func (p *Policy) OpenEnded() bool {
-	if gym.IsGame(p.Spec.Variant) {
+	if gym.IsGame(p.Spec.Variant) || p.Spec.Sides != nil {
 		return false
 	}
 	return p.Config.TimeLimit == 0 && (p.Spec.TimeLimit == 0 || p.Spec.TimeLimit > longestUsualLimit)
@@ -30,19 +30,20 @@ func (p *Policy) OpenEnded() bool {
 type Player struct {
 	*Instance
 	policy *Policy
-	actors []*model.Actor // one for each member
+	own    *Mover
 	// Stochastic samples actions, where the default is the most likely one.
 	Stochastic bool
-	// Return is the episode's so far.
+	// Return is the episode's so far. Against an opponent it is that of the policy's side.
 	Return float64
-	// agentReturns has each agent's own, and agentStats its statistics once it is done.
-	agentReturns []float64
-	agentStats   []StatSums
+	// agentStats has each agent's statistics, once it is done.
+	agentStats []StatSums
+
+	// opponent is nil unless the policy plays only one side, which is Side in this episode.
+	opponent *Mover
+	Side     int
 
 	stream *stream.Stream
 	rng    *rand.Rand
-	input  device.Inputs
-	action []float32
 }
 
 // NewPlayer returns a player, which the caller must close.
@@ -52,12 +53,7 @@ func (p *Policy) NewPlayer() (*Player, error) {
 		return nil, err
 	}
 	instance.timeLimit = cmp.Or(p.Spec.TimeLimit, LongestEpisode)
-	player := &Player{
-		Instance: instance,
-		stream:   stream.New(),
-		input:    instance.shape.NewInputs(1),
-		action:   make([]float32, instance.shape.ActionSize()),
-	}
+	player := &Player{Instance: instance, stream: stream.New()}
 	player.Follow(p)
 	return player, nil
 }
@@ -78,23 +74,35 @@ func (p *Player) Close() {
 
 // Follow swaps the policy for a later version of it, and takes up its reward weights.
 func (p *Player) Follow(next *Policy) {
-	p.policy, p.actors = next, nil
+	p.policy, p.own = next, NewMover(next)
 	next.Config.WeighRewards(p.Env)
-	for _, m := range next.Members {
-		p.actors = append(p.actors, model.NewActor(m.Net))
-	}
 }
 
-// Begin starts one of a seed's episodes, which does not depend on the others.
+// Begin starts one of a seed's episodes, which does not depend on the others. Against an
+// opponent, the policy takes each side in turn.
 func (p *Player) Begin(seed int64, episode int) error {
 	p.rng = p.stream.Open(seed, stream.Evaluation, episode, 0)
 	p.Return = 0
-	p.agentReturns, p.agentStats = p.agentReturns[:0], p.agentStats[:0]
-	for range p.Agents {
-		p.agentReturns = append(p.agentReturns, 0)
+	if p.opponent != nil {
+		p.Side = episode % sides.Count(p.sides)
+	}
+	p.agentStats = p.agentStats[:0]
+	for i := range p.Agents {
 		p.agentStats = append(p.agentStats, NewStatSums(p.policy.Spec))
+		seated := cmp.Or(p.moverOf(i).policy, p.policy)
+		p.Agents[i].seat(seated.Members[seated.MemberOf(i)])
 	}
 	return p.Reset(p.rng.Uint64())
+}
+
+// plays reports whether the policy plays an agent, and not an opponent.
+func (p *Player) plays(agent int) bool { return p.opponent == nil || p.sides[agent] == p.Side }
+
+func (p *Player) moverOf(agent int) *Mover {
+	if p.plays(agent) {
+		return p.own
+	}
+	return p.opponent
 }
 
 // Act takes one step.
@@ -107,22 +115,10 @@ func (p *Player) Act() error {
 
 func (p *Player) chooseActions() error {
 	for i := range p.Agents {
-		a, member := &p.Agents[i], p.policy.MemberOf(i)
-		if a.Done {
+		if !p.Agents[i].ActsNext() {
 			continue
 		}
-		p.policy.Members[member].Input(&p.input, 0, a)
-		distribution, err := p.actors[member].Act(nil, p.input)
-		if err != nil {
-			return err
-		}
-		copy(a.State, p.input.States.Data)
-		if p.Stochastic {
-			p.actors[member].Sample(p.action, distribution.Data, p.rng)
-		} else {
-			p.actors[member].Mode(p.action, distribution.Data)
-		}
-		if err := p.Choose(i, p.action); err != nil {
+		if err := p.moverOf(i).Move(p.Instance, i, p.Stochastic, p.rng); err != nil {
 			return err
 		}
 	}
@@ -135,14 +131,15 @@ func (p *Player) takeActions() error {
 		return err
 	}
 	p.Return += p.Reward
+	if p.opponent != nil {
+		p.Return = p.SideReturn(p.Side)
+	}
 	for i := range p.Agents {
 		agent := &p.Agents[i]
-		if agent.Acted {
-			p.agentReturns[i] += agent.Reward
-		}
-		if agent.Acted && agent.Done {
+		if agent.Present && agent.Done {
 			p.agentStats[i].Add(agent)
 		}
+		p.agentStats[i].AddReported(p.Reported)
 	}
 	return nil
 }

@@ -19,22 +19,11 @@ import (
 type Policy struct {
 	// Members has one for each agent, or one that all the agents share.
 	Members []*Member
-	// Actions turns the networks' continuous outputs into the environment's.
-	Actions ActionMap
 	// Config is what the policy was made from, and Spec its environment's.
 	Config settings.Config
 	Spec   envs.Spec
 	// Borrowed, unless it is nil, is the environment of every player, in place of one of its own.
 	Borrowed envs.Env
-}
-
-// Member is one network of a policy, and what turns an agent's observation into its input.
-type Member struct {
-	Net *model.Network
-	// ObsNorm is nil if the vector goes in as it is.
-	ObsNorm *Normalizer
-	// Prefix starts the names of its tensors.
-	Prefix string
 }
 
 // AgentName returns what sets apart the tensors and the files of one agent of several.
@@ -51,7 +40,7 @@ func TrainingLimit(c *settings.Config, spec envs.Spec) int {
 	return min(c.TrainTimeLimit, spec.TimeLimit)
 }
 
-// Describe returns the spec of a config's environment, with the time limit in
+// Describe returns the spec of a config's environment, with the time limit and the sides in
 // force and its agents counted, or an error if the trainer cannot take it.
 func Describe(c *settings.Config) (envs.Spec, error) {
 	env, err := c.MakeEnv()
@@ -62,7 +51,11 @@ func Describe(c *settings.Config) (envs.Spec, error) {
 	spec := env.Spec()
 	spec.TimeLimit = cmp.Or(c.TimeLimit, spec.TimeLimit)
 	spec.Agents = max(spec.Agents, 1)
-	return spec, checkImageSize(c, spec)
+	spec.Sides, err = c.SidesOf(spec)
+	if err != nil {
+		return envs.Spec{}, err
+	}
+	return spec, checkNetworks(c, spec)
 }
 
 // Networks returns how many networks a config trains for an environment.
@@ -76,16 +69,8 @@ func Networks(c *settings.Config, spec envs.Spec) int {
 // New returns a policy whose weights are all zero, for a spec from [Describe].
 func New(c settings.Config, spec envs.Spec, dev device.Device) *Policy {
 	p := &Policy{Members: make([]*Member, Networks(&c, spec)), Config: c, Spec: spec}
-	p.Actions = NewActionMap(spec.Action, c.ScaleActions)
 	for i := range p.Members {
-		m := &Member{Net: model.NewNetwork(Shape(&c, spec), dev)}
-		if c.NormObs && spec.Observation.Size > 0 {
-			m.ObsNorm = NewNormalizer(spec.Observation.Size)
-			m.ObsNorm.Squashes = c.SquashObs
-			if layout := spec.Observation.Layout; layout != nil {
-				m.ObsNorm.fitNarrow(layout.Narrow)
-			}
-		}
+		m := newMember(&c, spec, i, dev)
 		if len(p.Members) > 1 {
 			m.Prefix = AgentName(i) + "."
 		}
@@ -110,23 +95,27 @@ func Load(saved *checkpoint.Checkpoint, c settings.Config, dev device.Device) (*
 // LoadWeights takes a checkpoint's weights and observation normalisers, if they fit.
 func (p *Policy) LoadWeights(saved *checkpoint.Checkpoint) error {
 	tape := saved.Loading()
-	p.State(tape)
+	p.State(tape, "")
 	if err := cmp.Or(p.checkParts(saved), tape.Err()); err != nil {
 		return fmt.Errorf("a policy for %s does not fit %s: %w", saved.Timeline.Now.Env, p.Config.Env, err)
 	}
 	return nil
 }
 
-// State saves or loads the weights, the normalisers and the action map.
-func (p *Policy) State(tape *checkpoint.Tape) {
+// State saves or loads the weights, the normalisers and the action maps, under a prefix.
+func (p *Policy) State(tape *checkpoint.Tape, prefix string) {
 	for _, m := range p.Members {
-		Weights(tape, m.Prefix, m.Net)
+		own := prefix + m.Prefix
+		Weights(tape, own, m.Net)
 		if m.ObsNorm != nil {
-			m.ObsNorm.State(tape, m.Prefix+"obs_norm")
+			m.ObsNorm.State(tape, own+"obs_norm")
 		}
-	}
-	if p.Config.ScaleActions {
-		p.Actions.state(tape)
+		if p.Spec.Roles == nil { // All agents then have the same map, which is stored once.
+			own = prefix
+		}
+		if p.Config.ScaleActions {
+			m.ActionMap.state(tape, own)
+		}
 	}
 }
 
@@ -140,52 +129,16 @@ func Weights(tape *checkpoint.Tape, prefix string, net *model.Network) {
 
 // Clone returns a copy that later training leaves alone.
 func (p *Policy) Clone() *Policy {
-	clone := &Policy{Actions: p.Actions.clone(), Config: p.Config, Spec: p.Spec}
+	clone := &Policy{Config: p.Config, Spec: p.Spec}
 	for _, m := range p.Members {
-		twin := &Member{Net: m.Net.Clone(), Prefix: m.Prefix}
-		if m.ObsNorm != nil {
-			twin.ObsNorm = m.ObsNorm.clone()
-		}
-		clone.Members = append(clone.Members, twin)
+		clone.Members = append(clone.Members, m.clone())
 	}
 	return clone
 }
 
-// Input writes all that the network reads of an agent to a row of its inputs.
-func (m *Member) Input(in *device.Inputs, row int, a *Agent) {
-	vector := in.Obs.Row(row)
-	shared := len(a.Obs) - m.Net.CriticInputs
-	m.readVector(vector, a.Obs[:shared], 0)
-	m.readVector(in.CriticObs.Row(row), a.Obs[shared:], shared)
-	copy(vector[shared:], a.lastActionReward)
-	copy(in.Images.Row(row), a.Image)
-	copy(in.States.Row(row), a.State)
-	for option, allowed := range a.Mask {
-		logit := &in.Masks.Row(row)[m.Net.Continuous+option]
-		*logit = 0
-		if !allowed {
-			*logit = device.Forbidden
-		}
+// CopyFrom makes a clone of a policy like it again, and allocates nothing.
+func (p *Policy) CopyFrom(original *Policy) {
+	for i, m := range p.Members {
+		m.copyFrom(original.Members[i])
 	}
-}
-
-// readVector writes the network's inputs for a part of the observation's vector, which starts at element first.
-func (m *Member) readVector(dst []float32, part []float64, first int) {
-	if m.ObsNorm != nil {
-		m.ObsNorm.Normalize(dst, part, first)
-		return
-	}
-	for i, value := range part {
-		dst[i] = float32(value)
-	}
-}
-
-// InputOf returns the network's input that an element of ObsNorm becomes. Any last action
-// and reward come between the actor's elements and the critic's own.
-func (m *Member) InputOf(element int) int {
-	shared := len(m.ObsNorm.Mean) - m.Net.CriticInputs
-	if element < shared {
-		return element
-	}
-	return m.Net.Inputs + element - shared
 }

@@ -35,7 +35,7 @@ func TestLoadNamesAChangeOfAgentsOrImages(t *testing.T) {
 		{".image=8", ".image=9", ""},
 	} {
 		var saved checkpoint.Checkpoint
-		newPolicy(t, relay+c.trained).State(saved.Saving())
+		newPolicy(t, relay+c.trained).State(saved.Saving(), "")
 		_, err := Load(&saved, testenv.Config(t, relay+c.played), cpu.New())
 		if c.want == "" {
 			testenv.Must(t, err)

@@ -27,14 +27,15 @@ type recordedStep struct {
 	Episode int `json:"episode"`
 	T       int `json:"t"`
 	// Agent is left out if there is only one.
-	Agent      *int           `json:"agent,omitempty"`
-	Obs        []float64      `json:"obs"`
-	Image      []uint8        `json:"image,omitempty"`
-	Action     recordedAction `json:"action"`
-	Reward     float64        `json:"reward"`
-	NextObs    []float64      `json:"next_obs"`
-	Terminated bool           `json:"terminated"`
-	Truncated  bool           `json:"truncated"`
+	Agent *int      `json:"agent,omitempty"`
+	Obs   []float64 `json:"obs"`
+	Image []uint8   `json:"image,omitempty"`
+	// Action is null for an agent that waited, which has a line only for a reward or its episode's end.
+	Action     *recordedAction `json:"action"`
+	Reward     float64         `json:"reward"`
+	NextObs    []float64       `json:"next_obs"`
+	Terminated bool            `json:"terminated"`
+	Truncated  bool            `json:"truncated"`
 	// Metrics holds the episode's statistics, on its last step.
 	Metrics protocol.Metrics `json:"metrics,omitempty"`
 	// Qpos and Qvel are from before the step.
@@ -126,11 +127,14 @@ func (r *Recorder) Step(episode int, player *Player) error {
 		return err
 	}
 	for i, a := range player.Agents {
-		if !a.Acted {
+		if !a.Acted && (!a.Present || a.Reward == 0 && !a.Done) {
 			continue
 		}
 		l := &r.lines[i]
-		l.Action = recordedAction{a.Action, player.Starts()}
+		l.Action = nil
+		if a.Acted {
+			l.Action = &recordedAction{a.Action, player.Starts()}
+		}
 		l.Reward, l.NextObs = a.Reward, a.Obs
 		l.Terminated, l.Truncated = a.Terminated, a.Truncated
 		l.Metrics = nil

@@ -9,9 +9,26 @@ import (
 	"github.com/ppotui/ppotui/train/checkpoint"
 )
 
+// checkNetworks refuses settings whose networks cannot play the agents.
+func checkNetworks(c *settings.Config, spec envs.Spec) error {
+	if c.SharePolicy && !spec.AgentsAreAlike() {
+		return usage.Errorf("share-policy needs agents with the same observations and actions, "+
+			"and those of %s differ; give --no-share-policy", c.ShortEnv())
+	}
+	for agent := range spec.Agents {
+		if c.SharePolicy && observationOf(c, spec, agent).Size != observationOf(c, spec, 0).Size {
+			return usage.Errorf("share-policy with central-critic needs sides of one size; leave one of them out")
+		}
+		if err := checkImageSize(c, shapeOf(c, spec, agent)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // checkImageSize refuses images that the convolutions would shrink to nothing.
-func checkImageSize(c *settings.Config, spec envs.Spec) error {
-	image, least := spec.Observation.Image, Shape(c, spec).MinImageSide()
+func checkImageSize(c *settings.Config, shape model.Spec) error {
+	image, least := shape.Image, shape.MinImageSide()
 	if len(c.Channels) == 0 || image.Channels == 0 || min(image.Height, image.Width) >= least {
 		return nil
 	}
@@ -23,12 +40,24 @@ func checkImageSize(c *settings.Config, spec envs.Spec) error {
 		c.Env, image.Width, image.Height, len(c.Channels), least, remedy)
 }
 
-// Shape returns the network that a config gives an environment.
+// Shape returns the network that a config gives an environment, or the largest if its agents' differ.
 func Shape(c *settings.Config, spec envs.Spec) model.Spec {
+	largest := shapeOf(c, spec, 0)
+	for agent := range spec.Roles {
+		if shape := shapeOf(c, spec, agent); shape.Layout().Size > largest.Layout().Size {
+			largest = shape
+		}
+	}
+	return largest
+}
+
+// shapeOf returns the network that a config gives an agent.
+func shapeOf(c *settings.Config, spec envs.Spec, agent int) model.Spec {
+	observation, action := observationOf(c, spec, agent), spec.Of(agent).Action
 	shape := model.Spec{
-		Inputs:       spec.Observation.ActorSize(),
-		CriticInputs: spec.Observation.CriticOnly,
-		Image:        model.Image(spec.Observation.Image),
+		Inputs:       observation.ActorSize(),
+		CriticInputs: observation.CriticOnly,
+		Image:        model.Image(observation.Image),
 		Centered:     c.FitObs,
 		Channels:     c.Channels,
 		Encoder:      c.EncoderSize,
@@ -36,12 +65,12 @@ func Shape(c *settings.Config, spec envs.Spec) model.Spec {
 		LSTMLayers:   c.LSTMLayers,
 		Hidden:       c.Hidden,
 		Activation:   c.Activation,
-		Continuous:   len(spec.Action.Low),
-		Choices:      spec.Action.Choices,
-		Masked:       spec.Action.Masked,
+		Continuous:   len(action.Low),
+		Choices:      action.Choices,
+		Masked:       action.Masked,
 	}
 	if len(c.Channels) > 0 { // Without convolutions, a grid is like the rest of the vector.
-		for _, grid := range spec.Observation.Grids() {
+		for _, grid := range observation.Grids() {
 			shape.Grids = append(shape.Grids, model.Grid(grid))
 		}
 	}

@@ -39,7 +39,7 @@ func TestTheOutlineListsGrids(t *testing.T) {
 func TestAPolicyFitsOnlyAsManyGridsAsItHad(t *testing.T) {
 	const words = "channels=2 encoder-size=4"
 	saved := &checkpoint.Checkpoint{Timeline: *testenv.Timeline(t)}
-	policyWithGrids(t, words, planes, square).State(saved.Saving())
+	policyWithGrids(t, words, planes, square).State(saved.Saving(), "")
 	testenv.Must(t, policyWithGrids(t, words, planes, square).LoadWeights(saved))
 	err := policyWithGrids(t, words, planes).LoadWeights(saved)
 	if err == nil || !strings.Contains(err.Error(), "the number of grids in the observation is 1, and was 2") {

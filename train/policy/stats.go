@@ -50,7 +50,11 @@ func (s *StatSums) Add(agent *Agent) {
 			s.counts[i]++
 		}
 	}
-	for _, stat := range agent.Reported {
+}
+
+// AddReported counts the statistics that an [envs.Reporter] gave at an episode's end.
+func (s *StatSums) AddReported(stats []envs.Stat) {
+	for _, stat := range stats {
 		if !math.IsNaN(stat.Value) {
 			s.addNamed(stat.Name, stat.Value, 1)
 		}

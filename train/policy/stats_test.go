@@ -14,7 +14,8 @@ func TestAMissingSuccessOrRewardCountsAsZero(t *testing.T) {
 		all.Add(&Agent{Outcome: new(envs.Outcome)})
 	}
 	reported := []envs.Stat{{Name: "success_rate", Value: 1}, {Name: "reward_goal", Value: 8}, {Name: "time", Value: 5}}
-	other.Add(&Agent{Outcome: new(envs.Outcome), Reported: reported})
+	other.Add(&Agent{Outcome: new(envs.Outcome)})
+	other.AddReported(reported)
 	all.Merge(&other)
 
 	var got protocol.Metrics

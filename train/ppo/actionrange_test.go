@@ -109,7 +109,7 @@ func TestFineTuningKeepsTheActionMapUnlessTheBoundsAreFarOff(t *testing.T) {
 	for bounds, want := range map[string][2]float32{"10,40": {23, 7}, "40,50": {45, 5}, "0,1000": {500, 500}} {
 		h := fineTuning(t, source, dialWords+"total-timesteps=64 .range="+bounds)
 		h.trainToEnd()
-		if got := h.policy.Actions; got.Center[0] != want[0] || got.Scale[0] != want[1] {
+		if got := h.policy.Members[0].ActionMap; got.Center[0] != want[0] || got.Scale[0] != want[1] {
 			t.Errorf("%s: the map is %v, want %v", bounds, got, want)
 		}
 		if said := hasNote(h.notes(protocol.NoteInfo), "scaled to the new"); said != (want[0] != 23) {
@@ -125,7 +125,7 @@ func TestAResumeKeepsTheActionMapAndWarnsOfBoundsThatAreFarOff(t *testing.T) {
 	saved.Timeline.Now.SetEnvArg(envs.Arg{Key: "range", Value: "0,1000"}) // as if its code had changed
 	h := restored(t, saved)
 	h.trainToEnd()
-	if h.policy.Actions.Center[0] != 23 || !hasNote(h.notes(protocol.NoteWarning), "keeps its old scale") {
-		t.Errorf("the map is %v, and the warnings are %v", h.policy.Actions, h.notes(protocol.NoteWarning))
+	if h.policy.Members[0].ActionMap.Center[0] != 23 || !hasNote(h.notes(protocol.NoteWarning), "keeps its old scale") {
+		t.Errorf("the map is %v, and the warnings are %v", h.policy.Members[0].ActionMap, h.notes(protocol.NoteWarning))
 	}
 }

@@ -26,7 +26,7 @@ func (v *evaluator) newContest(e *evaluation) (c contest, err error) {
 	played := e.episodes
 	c = contest{episodes: played, bestMean: v.saver.bestReturn()}
 	best := v.saver.best
-	if best == nil {
+	if best == nil || e.state.Rating != nil { // Ratings need no more play.
 		return c, nil
 	}
 	if older := best.EvalEpisodes; older.Count > played.Count {
@@ -64,6 +64,18 @@ func meanReturn(ctx context.Context, p *policy.Policy, episodes checkpoint.Episo
 	return mean, nil
 }
 
+// isBetter reports whether an evaluated policy beats the best checkpoint. In self-play the
+// rating decides, since any good policy beats the evaluation's random moves.
+func (e *evaluation) isBetter(best *checkpoint.Checkpoint) bool {
+	switch {
+	case best == nil:
+		return true
+	case e.state.Rating != nil && best.Rating != nil:
+		return *e.state.Rating >= *best.Rating
+	}
+	return e.contest.mean > e.contest.bestMean
+}
+
 // keepIfBest makes an evaluated policy the best checkpoint, if it has won its contest.
 func (v *evaluator) keepIfBest(e *evaluation) {
 	best, c := v.saver.best, &e.contest
@@ -77,7 +89,7 @@ func (v *evaluator) keepIfBest(e *evaluation) {
 		v.reporter.note(protocol.Note{Kind: protocol.NoteInfo, Text: text})
 	}
 	switch {
-	case best == nil || c.mean > c.bestMean:
+	case e.isBetter(best):
 		v.saver.setBest(e.state, c.mean, c.episodes)
 	case c.best != nil:
 		v.saver.setBest(best, c.bestMean, c.episodes)

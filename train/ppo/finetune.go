@@ -26,7 +26,11 @@ func (a *algorithm) inherit(source *checkpoint.Checkpoint) error {
 	if !a.settings().ScaleActions {
 		return nil
 	}
-	if refitted := a.policy.Actions.Refit(a.policy.Spec.Action); refitted > 0 {
+	refitted := 0
+	for _, m := range a.policy.Members {
+		refitted = max(refitted, m.ActionMap.Refit(m.Action))
+	}
+	if refitted > 0 {
 		a.notes = append(a.notes, fmt.Sprintf("the bounds of %s are far from those of the source, "+
 			"so the policy's output is scaled to the new ones", format.Plural(refitted, "action")))
 	}

@@ -31,7 +31,7 @@ const boundsMargin = 0.1
 
 // setBounds tells a learner which of its outputs the environment would clip.
 func (a *algorithm) setBounds(l *learner) {
-	space, actions := &a.policy.Spec.Action, &a.policy.Actions
+	space, actions := &l.Action, &l.ActionMap
 	for i := range space.Low {
 		low, high := float32(-math.MaxFloat32), float32(math.MaxFloat32)
 		if a.settings().ClipActions {

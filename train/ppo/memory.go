@@ -51,6 +51,11 @@ func estimateMemory(c *settings.Config, spec envs.Spec, group *ranks.Group) memo
 	host := cpu.New()
 	actorRows := float64(host.Slices().Rows * (rollout.Workers(c, group) + 1))
 	m.weights = networks * (4*float64(layout.Size)*copiesOfWeights + sampleBytes*actorRows)
+	if c.SelfPlay {
+		// A past self has its weights, their transposes, and those snapshots.
+		const copiesOfPastSelf = 10
+		m.weights += float64(c.PoolSize) * networks * (4*float64(layout.Size)*copiesOfPastSelf + sampleBytes*actorRows)
+	}
 	if c.Optimizer == settings.SOAP {
 		m.weights += networks * 4 * float64(layout.EigenbasisValues()) * copiesOfBases
 	}

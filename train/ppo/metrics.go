@@ -1,6 +1,8 @@
 package ppo
 
 import (
+	"math"
+
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/train/internal/rollout"
 )
@@ -19,6 +21,10 @@ func (r *reporter) metrics() protocol.Metrics {
 		m.Add("charts/episodic_length_min", episodes.Lengths.Min)
 		m.Add("charts/episodic_length_max", episodes.Lengths.Max)
 	}
+	if league := a.rollout.League; league != nil {
+		m.Add(protocol.TagRating, league.Rating.Elo)
+		league.Unreported.Report(&m, protocol.SelfPlayGroup)
+	}
 	if a.policy.OpenEnded() {
 		m.Add(protocol.TagStepReward, episodes.Rewards.Mean())
 	}
@@ -33,7 +39,7 @@ func (r *reporter) metrics() protocol.Metrics {
 	m.Add(protocol.TagSkippedSteps, float64(r.skippedSteps))
 	m.Add("debug/abs_advantage", a.last.absAdvantage)
 	m.Add("debug/abs_td_target", a.last.absReturn)
-	if a.learners[0].Net.Continuous > 0 {
+	if !math.IsNaN(a.last.actionStd) {
 		m.Add(protocol.TagActionStd, a.last.actionStd)
 	}
 	episodes.Stats.Report(&m, "env/")
@@ -70,7 +76,7 @@ func (r *reporter) addLosses(m *protocol.Metrics, prefix string, s *updateStats)
 	m.Add(prefix+protocol.TagEntropy, losses.Entropy/samples)
 	m.Add(prefix+protocol.TagKL, losses.ApproxKL/samples)
 	m.Add(prefix+"losses/old_approx_kl", losses.OldApproxKL/samples)
-	if s.plan.BoundsCoef > 0 && r.algorithm.learners[0].Net.Continuous > 0 {
+	if s.plan.BoundsCoef > 0 && !math.IsNaN(s.actionStd) {
 		m.Add(prefix+"losses/bounds_loss", losses.Bounds/samples)
 	}
 	if r.algorithm.settings().InitFrom != "" {

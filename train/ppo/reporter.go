@@ -104,10 +104,10 @@ func (r *reporter) checkHealth() {
 		RateScale:         a.highestRateScale(),
 		TimeLimit:         policy.TrainingLimit(&a.policy.Config, a.policy.Spec),
 		SkippedSteps:      int(a.last.Skipped),
-		Saturation:        mostSaturated(a.policy, &a.learners[0].Samples),
+		Saturation:        mostSaturated(a.learners[0].Member, &a.learners[0].Samples),
 		EntropyShare:      losses.Entropy / losses.Samples / a.learners[0].Net.MaxEntropy(),
 	}
-	if a.rollout.Episodes.Ended() < leastEpisodes {
+	if a.rollout.Episodes.Ended() < leastEpisodes || a.policy.Spec.Sides != nil { // In a game, what one wins another loses.
 		vitals.Return = math.NaN()
 	}
 	if edited := a.timeline.RewardStep; edited > 0 && a.step() <= edited+a.rollout.Episodes.StepsRemembered() {
@@ -136,6 +136,7 @@ func (r *reporter) status(state protocol.State) *protocol.Status {
 		CollectShare: r.recent.collecting / (r.recent.collecting + r.recent.learning),
 		CPU:          r.cpu.read(now),
 		Return:       a.rollout.Episodes.RecentReturn(),
+		SelfPlay:     a.selfPlayStatus(),
 		Timeline:     a.shownTimeline(),
 		Edited:       a.timeline.Edited(),
 		Health:       r.health.Findings(),
@@ -146,6 +147,15 @@ func (r *reporter) status(state protocol.State) *protocol.Status {
 		Ranks:        a.peers.group.Size(),
 		PID:          os.Getpid(),
 	}
+}
+
+// selfPlayStatus returns [protocol.Status.SelfPlay].
+func (a *algorithm) selfPlayStatus() (m protocol.Metrics) {
+	if league := a.rollout.League; league != nil {
+		m.Add(protocol.TagRating, league.Rating.Elo)
+		league.Recent.Report(&m, protocol.SelfPlayGroup)
+	}
+	return m
 }
 
 // announcePlacement says where the network trains, and why.
@@ -180,6 +190,9 @@ func (r *reporter) announceEnv() {
 	}
 	if a.policy.Spec.Action.Masked {
 		inform("the environment has action masks, and the policy takes only what they allow")
+	}
+	if text := a.policy.DescribeAgents(); text != "" {
+		inform(text)
 	}
 	if a.settings().OneInstance {
 		inform("the environment has one instance, so training waits for each evaluation")

@@ -9,9 +9,9 @@ import (
 // mostSaturated returns the continuous action that lay on a bound most often, in a sample of
 // a rollout. A scaled policy may rightly swing from one bound to the other, so there only
 // the commoner of the two counts.
-func mostSaturated(p *policy.Policy, samples *device.Samples) (worst health.Saturation) {
+func mostSaturated(m *policy.Member, samples *device.Samples) (worst health.Saturation) {
 	const sampledRows = 128
-	space := &p.Spec.Action
+	space := &m.Action
 	stride := samples.Actions.Rows/sampledRows | 1 // Being odd, it is out of step with most episodes.
 	for i, low := range space.Low {
 		high := space.High[i]
@@ -24,7 +24,7 @@ func mostSaturated(p *policy.Policy, samples *device.Samples) (worst health.Satu
 				continue
 			}
 			rows++
-			value := p.Actions.Value(i, samples.Actions.Row(row)[i])
+			value := m.ActionMap.Value(i, samples.Actions.Row(row)[i])
 			switch {
 			case value <= low:
 				onLow++
@@ -33,7 +33,7 @@ func mostSaturated(p *policy.Policy, samples *device.Samples) (worst health.Satu
 			}
 		}
 		share := (onLow + onHigh) / rows
-		scaled := p.Actions.Spans(i, low, high)
+		scaled := m.ActionMap.Spans(i, low, high)
 		if scaled {
 			share = max(onLow, onHigh) / rows
 		}

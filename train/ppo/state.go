@@ -193,7 +193,7 @@ func (a *algorithm) upload() error {
 
 // state lists the run's tensors, for saving or for loading.
 func (a *algorithm) state(tape *checkpoint.Tape) {
-	a.policy.State(tape)
+	a.policy.State(tape, "")
 	for _, l := range a.learners {
 		l.optimizerState(tape)
 		l.rateState(tape)
@@ -228,6 +228,9 @@ func (a *algorithm) checkpoint(reason checkpoint.Reason) (*checkpoint.Checkpoint
 	info.EvalLimit = a.evalEpisodes().Limit
 	if recent := a.rollout.Episodes.RecentReturn(); !math.IsNaN(recent) {
 		info.Return = &recent
+	}
+	if league := a.rollout.League; league != nil {
+		info.Rating = new(league.Rating.Elo)
 	}
 	c := &checkpoint.Checkpoint{Info: info, Timeline: a.timeline}
 	tape := c.Saving()

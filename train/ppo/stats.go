@@ -26,14 +26,18 @@ type updateStats struct {
 // their other figures. A learner whose rollout was all padding counts only for the rate and actionStd.
 func combinedStats(learners []*learner) updateStats {
 	all := updateStats{plan: learners[0].last.plan}
-	active := 0.0
+	var active, continuous float64
 	for _, l := range learners {
-		all.actionStd += l.last.actionStd / float64(len(learners))
+		if l.Net.Continuous > 0 {
+			all.actionStd += l.last.actionStd
+			continuous++
+		}
 		all.plan.LearningRate = max(all.plan.LearningRate, l.last.plan.LearningRate)
 		if !l.last.allPadding {
 			active++
 		}
 	}
+	all.actionStd /= continuous
 	for _, l := range learners {
 		own := &l.last
 		if own.allPadding {

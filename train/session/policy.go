@@ -71,6 +71,23 @@ func LoadPolicy(target string, adjust func(*settings.Config) error, warn func(st
 	return saved, nil
 }
 
+// Random names the opponent that moves at random.
+const Random = "random"
+
+// LoadOpponent loads the run or the checkpoint that a user named, or [Random], to play against the
+// policy. python may be "", and warn is as for [LoadPolicy].
+func (p *SavedPolicy) LoadOpponent(target, python string, warn func(string)) (*policy.Opponent, error) {
+	opponent := new(policy.Opponent)
+	if target != Random {
+		saved, err := LoadPolicy(target, Overrides{Python: python}.Apply, warn)
+		if err != nil {
+			return nil, err
+		}
+		opponent.Policy = saved.Policy
+	}
+	return opponent, p.CheckOpponent(*opponent)
+}
+
 // checkEnvIsFree refuses to make an environment whose one instance a trainer holds. It may be a real robot.
 func checkEnvIsFree(target string, trained, wanted *settings.Config) error {
 	run, _, err := rundir.Locate(target)

@@ -10,10 +10,11 @@ import (
 )
 
 // actions is the part of a graph that turns the actor's output into the most likely
-// action, as [policy.Instance.Choose] does.
+// action, as [policy.Agent.Choose] does.
 type actions struct {
 	graph
 	policy *policy.Policy
+	member *policy.Member
 	space  envs.ActionSpace
 	// means is the continuous part of the actor's output, and values that in the
 	// environment's units and within its bounds.
@@ -22,8 +23,8 @@ type actions struct {
 	places []value
 }
 
-func newActions(g graph, p *policy.Policy, distribution value) *actions {
-	a := &actions{graph: g, policy: p, space: p.Spec.Action}
+func newActions(g graph, p *policy.Policy, member int, distribution value) *actions {
+	a := &actions{graph: g, policy: p, member: p.Members[member], space: p.Members[member].Action}
 	continuous := len(a.space.Low)
 	if continuous > 0 {
 		a.means = g.columns(distribution, 0, continuous)
@@ -32,7 +33,7 @@ func newActions(g graph, p *policy.Policy, distribution value) *actions {
 	if len(a.space.Choices) == 0 {
 		return a
 	}
-	logits := g.columns(distribution, continuous, p.Members[0].Net.PolicySize())
+	logits := g.columns(distribution, continuous, a.member.Net.PolicySize())
 	if a.space.Masked {
 		logits = a.mask(logits)
 	}
@@ -54,8 +55,8 @@ func (a *actions) scale(means value) value {
 	if !a.policy.Config.ScaleActions {
 		return means
 	}
-	scaled := a.apply("Mul", means, a.vector(scaleName, a.policy.Actions.Scale))
-	return a.apply("Add", scaled, a.vector(centerName, a.policy.Actions.Center))
+	scaled := a.apply("Mul", means, a.vector(scaleName, a.member.ActionMap.Scale))
+	return a.apply("Add", scaled, a.vector(centerName, a.member.ActionMap.Center))
 }
 
 // The names of the action map's constants.

@@ -26,7 +26,7 @@ func metadata(p *policy.Policy, member int, fromEnv map[string]string, step int6
 		{Key: "env_args", Value: portableArgs(&p.Config)},
 		{Key: "step", Value: strconv.FormatInt(step, 10)},
 	}
-	if layout := Layout(p.Spec.Observation); len(layout) > 0 {
+	if layout := Layout(p.Spec.Of(member).Observation); len(layout) > 0 {
 		properties = append(properties, &pb.Model_Property{Key: "observation", Value: strings.Join(layout, "\n")})
 	}
 	if len(p.Members) > 1 {

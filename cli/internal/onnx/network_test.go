@@ -94,7 +94,7 @@ func randomTeam(t *testing.T, words string) *policy.Policy {
 			m.ObsNorm.Mean[0] = rng.NormFloat64()
 		}
 	}
-	p.State(new(checkpoint.Checkpoint).Saving()) // It makes the changes take effect.
+	p.State(new(checkpoint.Checkpoint).Saving(), "") // It makes the changes take effect.
 	return p
 }
 

@@ -51,7 +51,7 @@ func Export(p *policy.Policy, member int, env Description, step int64) (Model, e
 		c := g.input("c", pb.Element_FLOAT, stateShape...)
 		x, next = layers.stepLSTM(x, state{h, c})
 	}
-	actions := newActions(g, p, layers.dense(x, net.Actor...))
+	actions := newActions(g, p, member, layers.dense(x, net.Actor...))
 	actions.output(env.Starts)
 	if p.Config.UseLastActionReward {
 		g.output("next_last_action", actions.encode(), pb.Element_FLOAT, batch, net.PolicySize())
@@ -96,7 +96,7 @@ func encode(layers network, p *policy.Policy, member int) value {
 func vector(g graph, p *policy.Policy, member int) value {
 	var parts []value
 	m := p.Members[member]
-	if size := p.Spec.Observation.ActorSize(); size > 0 {
+	if size := m.Observation.ActorSize(); size > 0 {
 		obs := g.input(envs.VectorInput, pb.Element_FLOAT, batch, size)
 		if m.ObsNorm != nil {
 			obs = normalize(g, obs, m.ObsNorm, size)
@@ -152,7 +152,7 @@ func (m Model) String() string {
 
 // Warnings says where a member's model may act otherwise than the policy does.
 func Warnings(p *policy.Policy, member int) (lines []string) {
-	if !p.Config.ClipActions && len(p.Spec.Action.Low) > 0 {
+	if !p.Config.ClipActions && len(p.Members[member].Action.Low) > 0 {
 		lines = append(lines, "the policy was trained without clip-actions, but the model keeps its actions within bounds")
 	}
 	norm := p.Members[member].ObsNorm
@@ -162,7 +162,7 @@ func Warnings(p *policy.Policy, member int) (lines []string) {
 	// Rounding to float32 moves a number by up to 2⁻²⁴ of itself.
 	const rounding, tolerable = 0x1p-24, 0.01
 	worst, worstError := 0, 0.0
-	for i, mean := range norm.Mean[:p.Spec.Observation.ActorSize()] {
+	for i, mean := range norm.Mean[:p.Members[member].Observation.ActorSize()] {
 		if e := math.Abs(mean) * rounding * norm.InvStd(i); e > worstError {
 			worst, worstError = i, e
 		}

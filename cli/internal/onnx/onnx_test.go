@@ -34,7 +34,7 @@ func randomPolicy(t *testing.T, space envs.ActionSpace, words string) *policy.Po
 		copy(p.Members[0].ObsNorm.Mean, means)
 		copy(p.Members[0].ObsNorm.Var, variances)
 	}
-	p.State(new(checkpoint.Checkpoint).Saving()) // It makes the changes take effect.
+	p.State(new(checkpoint.Checkpoint).Saving(), "") // It makes the changes take effect.
 	return p
 }
 
@@ -66,7 +66,7 @@ func play(t *testing.T, p *policy.Policy, obs []float64) []float32 {
 	testenv.Must(t, err)
 	actor.Mode(action, distribution.Data)
 	for i, low := range p.Spec.Action.Low {
-		action[i] = min(max(p.Actions.Value(i, action[i]), low), p.Spec.Action.High[i])
+		action[i] = min(max(p.Members[0].ActionMap.Value(i, action[i]), low), p.Spec.Action.High[i])
 		if p.Spec.Action.IsInteger(i) {
 			action[i] = float32(math.RoundToEven(float64(action[i])))
 		}

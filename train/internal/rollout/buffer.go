@@ -23,7 +23,15 @@ const (
 	padding
 	// lifeLost: the episode goes on, but the return that is learnt from ends as if terminated.
 	lifeLost
+	// unanswered: the rollout ended while the agent waited for its next turn. The move has no
+	// reward yet, so it is not learnt from, but its value stands for what follows the move before.
+	unanswered
+	// unused: the row was left over, since the agent did not act at every step.
+	unused
 )
+
+// isPadding reports whether a row is left out of learning.
+func (e ending) isPadding() bool { return e == padding || e == unanswered || e == unused }
 
 func (e ending) endsEpisode() bool { return e == terminated || e == truncated }
 
@@ -39,10 +47,20 @@ type GlobalBatch struct {
 	rewards             []float32
 	endings             []ending
 	Advantages, Returns []float32
+	log                 stepLog
+}
+
+// stepLog has each agent's reward and ending at each step of its environment, whether or not it acted.
+// Step t of the i-th agent is entry i·steps + t.
+type stepLog struct {
+	rewards []float64
+	endings []ending
 }
 
 // GlobalBytesPerStep is the memory that a [GlobalBatch] takes for each step.
-const GlobalBytesPerStep = 8 + 4 + 1 + 4 + 4
+const GlobalBytesPerStep = 8 + 4 + 1 + 4 + 4 + logBytesPerStep
+
+const logBytesPerStep = 8 + 1
 
 func newGlobalBatch(rows int) *GlobalBatch {
 	return &GlobalBatch{
@@ -51,11 +69,12 @@ func newGlobalBatch(rows int) *GlobalBatch {
 		endings:    make([]ending, rows),
 		Advantages: make([]float32, rows),
 		Returns:    make([]float32, rows),
+		log:        stepLog{make([]float64, rows), make([]ending, rows)},
 	}
 }
 
 // IsPadding reports whether a row stands for no step.
-func (g *GlobalBatch) IsPadding(row int) bool { return g.endings[row] == padding }
+func (g *GlobalBatch) IsPadding(row int) bool { return g.endings[row].isPadding() }
 
 // localPart returns this rank's rows. numEnvs counts the environments of all ranks.
 func (g *GlobalBatch) localPart(peers *ranks.Group, numEnvs int) *GlobalBatch {
@@ -65,17 +84,20 @@ func (g *GlobalBatch) localPart(peers *ranks.Group, numEnvs int) *GlobalBatch {
 		endings:    ranks.Shard(peers, g.endings, numEnvs),
 		Advantages: ranks.Shard(peers, g.Advantages, numEnvs),
 		Returns:    ranks.Shard(peers, g.Returns, numEnvs),
+		log:        stepLog{ranks.Shard(peers, g.log.rewards, numEnvs), ranks.Shard(peers, g.log.endings, numEnvs)},
 	}
 }
 
-// Buffer is the rollout buffer of one network on this rank. Step t of the i-th agent is
-// row i·steps + t, so each worker writes a region of its own.
+// Buffer is the rollout buffer of one network on this rank. The i-th agent has the rows from
+// i·steps on, so each worker writes a region of its own. Its actions follow each other there, with
+// no gap for the steps that it waited out.
 type Buffer struct {
 	device.Samples
 	// These, and the samples' advantages and returns, share their memory with a [GlobalBatch].
 	rawRewards []float64
 	rewards    []float32
 	endings    []ending
+	log        stepLog
 	// bootstrapValues holds, for a truncated or unfinished step, the value of the
 	// observation after it.
 	bootstrapValues []float32
@@ -104,6 +126,7 @@ func newBuffer(batch *GlobalBatch, chunkLength int, shape model.Spec, weighted b
 		rawRewards:      batch.rawRewards,
 		rewards:         batch.rewards,
 		endings:         batch.endings,
+		log:             batch.log,
 		bootstrapValues: make([]float32, rows),
 	}
 	if shape.StateSize() > 0 {
@@ -120,7 +143,7 @@ func BytesPerStep(shape model.Spec, chunkLength int) int {
 	const scalarColumns, rawRewardBytes, endingBytes = 8, 8, 1
 	inputs := shape.Inputs + shape.CriticInputs + shape.MaskSize() + shape.StateSize()/chunkLength
 	floats := inputs + shape.ActionSize() + scalarColumns
-	return 4*floats + shape.Image.Size() + rawRewardBytes + endingBytes
+	return 4*floats + shape.Image.Size() + rawRewardBytes + endingBytes + logBytesPerStep
 }
 
 // recordOutcome records a step's reward, and what follows it.
@@ -131,7 +154,7 @@ func (b *Buffer) recordOutcome(row int, reward float64, e ending) {
 		b.Continues[row] = indicator(e.keepsMemory())
 	}
 	if b.SampleWeights != nil {
-		b.SampleWeights[row] = indicator(e != padding)
+		b.SampleWeights[row] = indicator(!e.isPadding())
 	}
 }
 
@@ -155,4 +178,6 @@ func (b *Buffer) copySteps(from *Buffer) {
 	copy(b.SampleWeights, from.SampleWeights)
 	copy(b.rawRewards, from.rawRewards)
 	copy(b.endings, from.endings)
+	copy(b.log.rewards, from.log.rewards)
+	copy(b.log.endings, from.log.endings)
 }

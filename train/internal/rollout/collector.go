@@ -30,6 +30,8 @@ type Collector struct {
 	// mean, and AgentEpisodes then has each one's own.
 	Episodes      *Episodes
 	AgentEpisodes []*Episodes
+	// League is nil without self-play.
+	League *League
 	// Interrupted may be set from any goroutine. A rollout or a warm-up then fails with
 	// [ErrInterrupted] at its next step.
 	Interrupted *atomic.Bool
@@ -103,6 +105,9 @@ func New(
 			c.AgentEpisodes = append(c.AgentEpisodes, newEpisodes(p.Config.NumEnvs, p.Spec))
 		}
 	}
+	if p.Config.SelfPlay {
+		c.League = newLeague(p)
+	}
 	c.addEnvSlots()
 	c.envs[0].Instance = first
 
@@ -129,6 +134,9 @@ func (c *Collector) addEnvSlots() {
 		for agent := range c.policy.Spec.Agents {
 			group := c.Groups[c.policy.MemberOf(agent)]
 			env.agents = append(env.agents, group.addAgent(c.policy))
+		}
+		if c.League != nil {
+			env.results = make([]policy.Tally, len(c.League.results))
 		}
 		c.envs = append(c.envs, env)
 	}
@@ -177,6 +185,9 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 		if err := env.Reset(rng.Uint64()); err != nil {
 			return env.wrapError(c.policy, err)
 		}
+		if c.League != nil {
+			env.setMatch(c.League.drawMatch(rng), c.policy.Spec.Sides)
+		}
 	}
 	c.Episodes.dropUnfinished()
 	for _, episodes := range c.AgentEpisodes {
@@ -218,10 +229,16 @@ func (c *Collector) Collect(update int64, gamma float64) (err error) {
 	c.commitSnapshot()
 
 	config := &c.policy.Config
+	if c.League != nil {
+		c.League.takeResults(c.envs, c.peers)
+		c.League.keepIfDue(c.policy, update)
+	}
 	rewardBound := cmp.Or(config.ClipReward, math.Inf(1))
 	for _, group := range c.Groups {
 		ranks.AllGather(c.peers, group.Global.rawRewards, config.NumEnvs)
 		ranks.AllGather(c.peers, group.Global.endings, config.NumEnvs)
+		ranks.AllGather(c.peers, group.Global.log.rewards, config.NumEnvs)
+		ranks.AllGather(c.peers, group.Global.log.endings, config.NumEnvs)
 		group.scaleRewards(gamma, rewardBound)
 		group.updateObsNorm(c.peers)
 	}

@@ -72,25 +72,25 @@ func (c *Collector) countEpisodes() {
 // countStep adds step t of an environment to its episode, and to each of its agents'.
 func (c *Collector) countStep(env, t int) {
 	agents := c.policy.Spec.Agents
-	meanReward, allEnded, anyActed := 0.0, true, false
+	meanReward, allEnded, anyPresent := 0.0, true, false
 	for agent := range agents {
 		group, index := c.Groups[0], env*agents+agent
 		if len(c.Groups) > 1 {
 			group, index = c.Groups[agent], env
 		}
 		row := index*c.steps + t
-		reward, end := group.Global.rawRewards[row], group.Global.endings[row]
+		reward, end := group.Global.log.rewards[row], group.Global.log.endings[row]
 		if end == padding {
 			continue
 		}
-		anyActed = true
+		anyPresent = true
 		meanReward += reward / float64(agents)
 		allEnded = allEnded && end.endsEpisode()
 		if c.AgentEpisodes != nil {
 			c.AgentEpisodes[agent].step(env, reward, end.endsEpisode())
 		}
 	}
-	if anyActed {
+	if anyPresent {
 		c.Episodes.step(env, meanReward, allEnded)
 	}
 }
@@ -122,6 +122,9 @@ func (c *Collector) countStats() {
 // ClearEpisodes forgets the returns, lengths and statistics that have been reported.
 func (c *Collector) ClearEpisodes() {
 	c.Episodes.clear()
+	if c.League != nil {
+		c.League.Unreported = policy.Tally{}
+	}
 	for _, episodes := range c.AgentEpisodes {
 		episodes.clear()
 	}

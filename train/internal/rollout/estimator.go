@@ -100,7 +100,7 @@ func (e *valueEstimator) replay(first, end int, reweights bool) error {
 			if !e.endings[row].keepsMemory() {
 				clear(inputs.States.Row(i))
 			}
-			if reweights && e.endings[row] != padding {
+			if reweights && !e.endings[row].isPadding() {
 				e.reweight(row, e.actor.LogProb(e.Actions.Row(row), distributions.Row(i)))
 			}
 		}

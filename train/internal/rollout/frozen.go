@@ -15,6 +15,8 @@ type frozenPolicy struct {
 	states device.Matrix
 	// inputs has a row for each of this rank's agents. Its states are their rows of states.
 	inputs device.Inputs
+	// before has their states before a row, which one that stands for no step must leave alone.
+	before device.Matrix
 }
 
 // newFrozenPolicy copies a network. This rank has the agents from first up to end, of all.
@@ -23,6 +25,7 @@ func newFrozenPolicy(net *model.Network, first, end, all int) *frozenPolicy {
 		net:    net.Clone(),
 		states: device.NewMatrix(all, net.StateSize()),
 		inputs: net.NewInputs(end - first),
+		before: device.NewMatrix(end-first, net.StateSize()),
 	}
 	f.inputs.States = f.states.Slice(first, end)
 	return f
@@ -49,11 +52,12 @@ func (w *worker) runFrozenPolicy() error {
 // replayFrozen takes the frozen policy through the steps of the agents from first up to end.
 func (g *AgentGroup) replayFrozen(actor *model.Actor, first, end int) error {
 	inputs := g.frozen.inputs.Slice(first, end)
-	agents := g.agents[first:end]
+	agents, before := g.agents[first:end], g.frozen.before.Slice(first, end)
 	for t := range g.steps {
 		for i, agent := range agents {
 			inputs.CopyObservation(i, &g.Inputs, agent.row(t))
 		}
+		copy(before.Data, inputs.States.Data)
 		distributions, err := actor.Act(nil, inputs)
 		if err != nil {
 			return err
@@ -61,8 +65,12 @@ func (g *AgentGroup) replayFrozen(actor *model.Actor, first, end int) error {
 		for i, agent := range agents {
 			row := agent.row(t)
 			actor.WriteFrozen(g.Frozen.Row(row), distributions.Row(i))
-			if g.endings[row].endsEpisode() || g.endings[row] == padding {
+			switch g.endings[row] {
+			case terminated, truncated, padding:
 				clear(inputs.States.Row(i))
+			case unused:
+				copy(inputs.States.Row(i), before.Row(i))
+			default:
 			}
 		}
 	}

@@ -13,8 +13,9 @@ func (b *Buffer) EstimateAdvantages(gamma, lambda float64) {
 	for row := len(b.rewards) - 1; row >= 0; row-- {
 		switch b.endings[row] {
 		case continues:
-		case padding:
+		case padding, unused, unanswered:
 			b.Advantages[row], b.Returns[row] = 0, 0
+			advantage, nextValue = 0, float64(b.Values[row])
 			continue
 		case terminated, lifeLost:
 			advantage, nextValue = 0, 0

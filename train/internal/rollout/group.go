@@ -41,18 +41,6 @@ type AgentGroup struct {
 	stepValues        []float32
 }
 
-// agentSlot is one agent of one environment, and its statistics over a rollout.
-type agentSlot struct {
-	*policy.Agent
-	group *AgentGroup
-	// index is its place in the group.
-	index   int
-	moments policy.Moments
-	stats   policy.StatSums
-	// unfinishedStats are those of the episode that the rollout left open.
-	unfinishedStats policy.StatSums
-}
-
 // newAgentGroup returns a group with no agents yet. padded says that some rows may stand for no step.
 func newAgentGroup(
 	p *policy.Policy, m *policy.Member, replica *model.Replica, peers *ranks.Group, padded bool,
@@ -68,7 +56,7 @@ func newAgentGroup(
 		replica:           replica,
 		agentsPerEnv:      agentsPerEnv,
 		steps:             config.NumSteps,
-		obsMoments:        policy.NewMoments(p.Spec.Observation.Size),
+		obsMoments:        policy.NewMoments(m.Observation.Size),
 		stepInputs:        shape.NewInputs(localAgents),
 		stepDistributions: device.NewMatrix(localAgents, shape.PolicySize()),
 	}
@@ -99,7 +87,7 @@ func (g *AgentGroup) addAgent(p *policy.Policy) *agentSlot {
 	agent := &agentSlot{
 		group:           g,
 		index:           len(g.agents),
-		moments:         policy.NewMoments(p.Spec.Observation.Size),
+		moments:         policy.NewMoments(g.Observation.Size),
 		stats:           policy.NewStatSums(p.Spec),
 		unfinishedStats: policy.NewStatSums(p.Spec),
 	}
@@ -131,30 +119,6 @@ func (g *AgentGroup) updateObsNorm(peers *ranks.Group) {
 	statistics.Merge(&g.obsMoments)
 	if g.adapter != nil {
 		g.adapt()
-	}
-}
-
-// row returns where the agent's step t is in its group's buffer.
-func (a *agentSlot) row(t int) int { return a.index*a.group.steps + t }
-
-// observe writes the network's inputs for step t, and records them.
-func (a *agentSlot) observe(t int) {
-	g, row := a.group, a.row(t)
-	if a.Done { // What the environment writes for an agent that is done is not checked.
-		clear(g.stepInputs.Obs.Row(a.index))
-		clear(g.stepInputs.CriticObs.Row(a.index))
-		clear(g.stepInputs.Images.Row(a.index))
-		clear(g.stepInputs.States.Row(a.index))
-		clear(g.stepInputs.Masks.Row(a.index))
-	} else {
-		g.Input(&g.stepInputs, a.index, a.Agent)
-	}
-	g.recording.CopyObservation(row, &g.stepInputs, a.index)
-	if length := g.ChunkLength(); t%length == 0 {
-		copy(g.recording.States.Row(row/length), g.stepInputs.States.Row(a.index))
-	}
-	if statistics := g.obsStatistics(); statistics != nil && !a.Done {
-		statistics.Observe(&a.moments, a.Obs)
 	}
 }
 

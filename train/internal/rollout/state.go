@@ -15,12 +15,15 @@ import (
 // made from it, so one can still be made after a rollout has failed half way.
 // It has room for the environments of all ranks, and a rank keeps its own up to date.
 type envSnapshot struct {
-	// These have a row for each agent of each environment.
-	obs     device.Table[float64]
-	images  device.Images
-	carried device.Matrix
-	masks   device.Table[uint8]
-	done    []uint8
+	// These have a row for each agent of each environment, as wide as the widest agent needs.
+	obs           device.Table[float64]
+	images        device.Images
+	carried       device.Matrix
+	masks         device.Table[uint8]
+	done, waiting []uint8
+	returns       []float64
+	// These describe each environment's match, in self-play.
+	opponents, sides []int64
 
 	// states has each environment's own. nextStates takes the next ones first, so that a
 	// failure leaves these whole.
@@ -29,12 +32,23 @@ type envSnapshot struct {
 
 func newEnvSnapshot(p *policy.Policy) envSnapshot {
 	agents := p.Config.NumEnvs * p.Spec.Agents
+	var obs, pixels, carried, options int
+	for _, m := range p.Members {
+		obs = max(obs, m.Observation.Size)
+		pixels = max(pixels, m.Net.Image.Size())
+		carried = max(carried, m.CarriedSize())
+		options = max(options, m.Action.MaskSize())
+	}
 	return envSnapshot{
-		obs:        device.NewTable[float64](agents, p.Spec.Observation.Size),
-		images:     device.NewTable[uint8](agents, p.Members[0].Net.Image.Size()),
-		carried:    device.NewMatrix(agents, p.CarriedSize()),
-		masks:      allowingAll(agents, p.Spec.Action.MaskSize()),
+		obs:        device.NewTable[float64](agents, obs),
+		images:     device.NewTable[uint8](agents, pixels),
+		carried:    device.NewMatrix(agents, carried),
+		masks:      allowingAll(agents, options),
 		done:       make([]uint8, agents),
+		waiting:    make([]uint8, agents),
+		returns:    make([]float64, agents),
+		opponents:  make([]int64, p.Config.NumEnvs),
+		sides:      make([]int64, p.Config.NumEnvs),
 		states:     make([][]byte, p.Config.NumEnvs),
 		nextStates: make([][]byte, p.Config.NumEnvs),
 	}
@@ -66,15 +80,18 @@ func (c *Collector) commitSnapshot() {
 	s := &c.snapshot
 	s.states, s.nextStates = s.nextStates, s.states
 	for _, env := range c.envs {
-		for i, agent := range env.Agents {
+		s.opponents[env.number], s.sides[env.number] = env.match.opponent, env.match.side
+		for i, agent := range env.agents {
 			row := env.number*len(env.Agents) + i
-			copy(s.obs.Row(row), agent.Obs)
+			copy(s.obs.Row(row), agent.Vector())
 			copy(s.images.Row(row), agent.Image)
 			copy(s.carried.Row(row), agent.Carried)
 			for option, allowed := range agent.Mask {
 				s.masks.Row(row)[option] = uint8(indicator(allowed))
 			}
 			s.done[row] = uint8(indicator(agent.Done))
+			s.waiting[row] = uint8(indicator(agent.Waiting))
+			s.returns[row] = agent.Return
 		}
 	}
 }
@@ -87,6 +104,10 @@ func (c *Collector) GatherState() {
 	ranks.AllGather(c.peers, s.carried.Data, numEnvs)
 	ranks.AllGather(c.peers, s.masks.Data, numEnvs)
 	ranks.AllGather(c.peers, s.done, numEnvs)
+	ranks.AllGather(c.peers, s.waiting, numEnvs)
+	ranks.AllGather(c.peers, s.returns, numEnvs)
+	ranks.AllGather(c.peers, s.opponents, numEnvs)
+	ranks.AllGather(c.peers, s.sides, numEnvs)
 	c.peers.AllGatherBlobs(s.states)
 	for _, group := range c.Groups {
 		if group.frozen != nil {
@@ -109,6 +130,15 @@ func (c *Collector) State(tape *checkpoint.Tape) {
 	c.Episodes.state(tape, "")
 	if c.AgentEpisodes != nil {
 		checkpoint.Tensor(tape, "envs.done", s.done, len(s.done))
+	}
+	if c.AgentEpisodes != nil && !tape.Lacks("envs.waiting") {
+		checkpoint.Tensor(tape, "envs.waiting", s.waiting, len(s.waiting))
+	}
+	if c.League != nil {
+		checkpoint.Tensor(tape, "envs.opponent", s.opponents, len(s.opponents))
+		checkpoint.Tensor(tape, "envs.side", s.sides, len(s.sides))
+		checkpoint.Tensor(tape, "envs.game_return", s.returns, len(s.returns))
+		c.League.state(tape)
 	}
 	for agent, episodes := range c.AgentEpisodes {
 		episodes.state(tape, policy.AgentName(agent)+".")
@@ -186,17 +216,32 @@ func (c *Collector) RestoreEnvs(update int64) (exact bool, err error) {
 		if err := saver.UnmarshalBinary(s.states[env.number]); err != nil {
 			return false, usage.Errorf("restoring %w", env.wrapError(c.policy, err))
 		}
-		for i := range env.Agents {
-			agent, row := &env.Agents[i], env.number*len(env.Agents)+i
-			copy(agent.Obs, s.obs.Row(row))
-			copy(agent.Image, s.images.Row(row))
-			copy(agent.Carried, s.carried.Row(row))
-			for option, allowed := range s.masks.Row(row) {
-				agent.Mask[option] = allowed != 0
-			}
-			agent.Done = s.done[row] != 0
-		}
+		c.restoreAgents(env)
 		env.Length = int(c.Episodes.openLengths[env.number])
+		if c.League == nil {
+			continue
+		}
+		saved := match{s.opponents[env.number], s.sides[env.number]}
+		if !c.League.canPlay(saved) {
+			return false, usage.Errorf("the checkpoint has a game against an opponent that is not in its pool")
+		}
+		env.setMatch(saved, c.policy.Spec.Sides)
 	}
 	return true, nil
+}
+
+// restoreAgents gives an environment's agents what the snapshot has of them.
+func (c *Collector) restoreAgents(env *envSlot) {
+	s := &c.snapshot
+	for i, agent := range env.agents {
+		row := env.number*len(env.agents) + i
+		agent.SetVector(s.obs.Row(row))
+		copy(agent.Image, s.images.Row(row))
+		copy(agent.Carried, s.carried.Row(row))
+		for option := range agent.Mask {
+			agent.Mask[option] = s.masks.Row(row)[option] != 0
+		}
+		agent.Done, agent.Waiting = s.done[row] != 0, s.waiting[row] != 0
+		agent.Return = s.returns[row]
+	}
 }

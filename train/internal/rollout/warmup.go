@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ppotui/ppotui/train/internal/stream"
 	"github.com/ppotui/ppotui/train/policy"
@@ -13,8 +14,9 @@ const warmUpSteps = 1000
 // NeedsWarmUp reports whether the observation normaliser has yet to see anything. A
 // fine-tuned policy has its source's normaliser.
 func (c *Collector) NeedsWarmUp() bool {
-	first := c.Groups[0]
-	return first.ObsNorm != nil && first.frozen == nil && first.ObsNorm.Count < 1
+	hasNormalizer := func(g *AgentGroup) bool { return g.ObsNorm != nil && g.frozen == nil }
+	hasSeenAny := func(g *AgentGroup) bool { return g.ObsNorm != nil && g.ObsNorm.Count >= 1 }
+	return slices.ContainsFunc(c.Groups, hasNormalizer) && !slices.ContainsFunc(c.Groups, hasSeenAny)
 }
 
 // warmUp is one that has begun.
@@ -42,7 +44,9 @@ func (c *Collector) WarmUp(pauses func() bool) error {
 		return nil
 	}
 	for i, group := range c.Groups {
-		group.ObsNorm.Merge(&c.warmUp.moments[i])
+		if group.ObsNorm != nil {
+			group.ObsNorm.Merge(&c.warmUp.moments[i])
+		}
 	}
 	c.discardWarmUp()
 	return nil
@@ -79,8 +83,8 @@ func (c *Collector) newWarmUp() (*warmUp, error) {
 	}
 	player.Stochastic = true
 	w := &warmUp{player: player, seed: stream.New().Open(c.policy.Config.Seed, stream.WarmUp, 0, 0).Int64()}
-	for range c.Groups {
-		w.moments = append(w.moments, policy.NewMoments(c.policy.Spec.Observation.Size))
+	for _, group := range c.Groups {
+		w.moments = append(w.moments, policy.NewMoments(group.Observation.Size))
 	}
 	return w, nil
 }
@@ -91,10 +95,10 @@ func (w *warmUp) takeStep(p *policy.Policy) error {
 			return err
 		}
 	}
-	for i, agent := range w.player.Agents {
-		if !agent.Done {
-			member := p.MemberOf(i)
-			p.Members[member].ObsNorm.Observe(&w.moments[member], agent.Obs)
+	for i := range w.player.Agents {
+		agent, member := &w.player.Agents[i], p.MemberOf(i)
+		if norm := p.Members[member].ObsNorm; norm != nil && agent.ActsNext() {
+			norm.Observe(&w.moments[member], agent.Vector())
 		}
 	}
 	return w.player.Act()

@@ -19,6 +19,9 @@ type envSlot struct {
 	agents        []*agentSlot
 	stream        *stream.Stream
 	rng           *rand.Rand
+	// In self-play, match is that of the episode under way, and results has the rollout's against each opponent.
+	match   match
+	results []policy.Tally
 }
 
 // wrapError says which environment an error is from.
@@ -38,6 +41,8 @@ type worker struct {
 	// These have one for each group.
 	samplers   []sampler
 	estimators []*valueEstimator
+	// opponents has a mover for each of the league's, or is nil without self-play.
+	opponents []*policy.Mover
 	// stepsTaken counts its steps of the rollout under way.
 	stepsTaken atomic.Int64
 }
@@ -63,6 +68,9 @@ func newWorker(c *Collector, own []*envSlot) *worker {
 			r = sampler{model.NewActor(group.lagging.net), newBootstrapRows(group, len(own), timeLimit)}
 		}
 		w.samplers = append(w.samplers, r)
+	}
+	if c.League != nil {
+		w.opponents = c.League.newMovers()
 	}
 	return w
 }
@@ -119,7 +127,7 @@ func (w *worker) collectRollout(update int64) error {
 	for batch := range slices.Chunk(w.own, size) {
 		firstEnv := batch[0].index
 		for t := range w.steps {
-			observe(batch, t)
+			observe(batch)
 			for i, group := range w.Groups {
 				if err := group.forward(w.samplers[i].actor, firstEnv, firstEnv+len(batch)); err != nil {
 					return err
@@ -139,6 +147,10 @@ func (w *worker) beginRollout(update int64) {
 	}
 	for _, env := range w.own {
 		env.rng = env.stream.Open(w.policy.Config.Seed, stream.Rollout, env.number, update)
+		clear(env.results)
+		for _, agent := range env.agents {
+			agent.used, agent.lastMove = 0, noRow
+		}
 	}
 }
 
@@ -160,10 +172,10 @@ func (w *worker) estimateValues(t task) error {
 	return nil
 }
 
-func observe(batch []*envSlot, t int) {
+func observe(batch []*envSlot) {
 	for _, env := range batch {
 		for _, agent := range env.agents {
-			agent.observe(t)
+			agent.observe()
 		}
 	}
 }
@@ -175,7 +187,7 @@ func (w *worker) act(batch []*envSlot, t int) error {
 		return ErrInterrupted
 	}
 	for _, env := range batch {
-		if err := w.sampleActions(env, t); err != nil {
+		if err := w.sampleActions(env); err != nil {
 			return env.wrapError(w.policy, err)
 		}
 		env.Queue()
@@ -189,57 +201,38 @@ func (w *worker) act(batch []*envSlot, t int) error {
 	return nil
 }
 
-func (w *worker) sampleActions(env *envSlot, t int) error {
+func (w *worker) sampleActions(env *envSlot) (err error) {
 	for i, agent := range env.agents {
-		group, row := agent.group, agent.row(t)
-		action := group.recording.Actions.Row(row)
-		if group.stepValues != nil {
-			group.Values[row] = group.stepValues[agent.index]
+		switch {
+		case agent.learnsNext():
+			err = agent.sample(w.samplers[w.policy.MemberOf(i)].actor, env.rng)
+		case agent.ActsNext():
+			err = w.opponents[env.match.opponent].Move(env.Instance, i, true, env.rng)
 		}
-		if agent.Done {
-			clear(action)
-			group.recording.LogProbs[row] = 0
-			continue
-		}
-		copy(agent.State, group.stepInputs.States.Row(agent.index))
-		actor := w.samplers[w.policy.MemberOf(i)].actor
-		distribution := group.stepDistributions.Row(agent.index)
-		group.recording.LogProbs[row] = actor.Sample(action, distribution, env.rng)
-		if err := env.Choose(i, action); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// step takes the chosen actions. An episode that ends is reset at once, so only an agent
-// that ends before its team, or a lane that takes a step to reset, has rows of padding.
+// step takes the chosen actions. An episode that ends is reset at once.
 func (w *worker) step(env *envSlot, t int) error {
 	if err := env.Step(); err != nil {
 		return err
 	}
+	isLast := t == w.steps-1
 	for i, agent := range env.agents {
-		row, reward, end := agent.row(t), agent.Reward, continues
-		switch {
-		case !agent.Acted:
-			reward, end = 0, padding
-		case agent.Terminated:
-			end = terminated
-		case agent.Truncated:
-			end = truncated
-		case agent.LifeLost:
-			end = lifeLost
-		case t == w.steps-1:
-			end = unfinished
+		bootstrap := w.samplers[w.policy.MemberOf(i)].bootstrapRows
+		agent.recordStep(t, bootstrap)
+		if isLast {
+			agent.endRollout(bootstrap)
 		}
-		agent.group.recording.recordOutcome(row, reward, end)
-		if end == truncated || end == unfinished {
-			w.samplers[w.policy.MemberOf(i)].bootstrapRows.add(row, agent)
-		}
-		if end.endsEpisode() {
+		if agent.ending().endsEpisode() {
 			agent.stats.Add(agent.Agent)
 		}
-		if end == unfinished && w.policy.OpenEnded() && w.Episodes.Ended() == 0 {
+		agent.stats.AddReported(env.Reported)
+		if isLast && agent.ending() == continues && w.policy.OpenEnded() && w.Episodes.Ended() == 0 {
 			if err := agent.unfinishedStats.AddUnfinished(env.Instance); err != nil {
 				return err
 			}
@@ -247,6 +240,10 @@ func (w *worker) step(env *envSlot, t int) error {
 	}
 	if !env.Ended() {
 		return nil
+	}
+	if w.League != nil {
+		env.countResult()
+		env.setMatch(w.League.drawMatch(env.rng), w.policy.Spec.Sides)
 	}
 	return env.NextEpisode(env.rng.Uint64())
 }

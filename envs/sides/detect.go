@@ -1,0 +1,148 @@
+package sides
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ppotui/ppotui/envs"
+)
+
+// Random play goes on for mostEpisodes, or for usualSteps. While no agent has had any
+// return, as after the draws of random chess, it goes on for mostSteps.
+const (
+	mostEpisodes   = 60
+	usualSteps     = 3000
+	mostSteps      = 10_000
+	longestEpisode = 1000
+)
+
+// Detect plays an environment at random, and returns each agent's side if what one side gains
+// the others lose. It returns nil for any other environment. It uses the same seeds every time.
+func Detect(env envs.Env) ([]int, error) {
+	spec := env.Spec()
+	if spec.Agents < 2 {
+		return nil, nil
+	}
+	played, err := playAtRandom(env)
+	if err != nil {
+		return nil, err
+	}
+	for _, sides := range [][]int{ByName(spec), group(spec.Agents, played.areEqual)} {
+		if Count(sides) > 1 && played.areOpposed(sides) {
+			return sides, nil
+		}
+	}
+	return nil, nil
+}
+
+// returns has a row for each episode, with each agent's return.
+type returns [][]float64
+
+func playAtRandom(env envs.Env) (played returns, err error) {
+	rng := rand.New(rand.NewPCG(0, 0))
+	for steps := 0; !played.areEnough(steps); {
+		episode, length, err := playEpisode(env, rng)
+		if err != nil {
+			return nil, err
+		}
+		played = append(played, episode)
+		steps += length
+	}
+	return played, nil
+}
+
+func playEpisode(env envs.Env, rng *rand.Rand) (totals []float64, length int, err error) {
+	spec := env.Spec()
+	actions, outcomes := spec.NewActions(), spec.NewOutcomes()
+	if err := env.Reset(rng.Uint64(), outcomes); err != nil {
+		return nil, 0, err
+	}
+	totals = make([]float64, spec.Agents)
+	done := make([]bool, spec.Agents)
+	for ; length < longestEpisode && slices.Contains(done, false); length++ {
+		for agent := range outcomes {
+			o := &outcomes[agent]
+			spec.Of(agent).Action.Sample(&actions[agent], o.Mask, rng)
+			o.Reward = 0
+			o.Terminated, o.Truncated, o.Waiting = false, false, false
+		}
+		if err := env.Step(actions, outcomes); err != nil {
+			return nil, 0, err
+		}
+		for agent, o := range outcomes {
+			if !done[agent] {
+				totals[agent] += o.Reward
+				done[agent] = o.Terminated || o.Truncated
+			}
+		}
+	}
+	return totals, length, nil
+}
+
+func (r returns) areEnough(steps int) bool {
+	switch {
+	case r.rewarded() == 0:
+		return steps >= mostSteps
+	case r.areShared():
+		return true
+	}
+	return len(r) >= mostEpisodes || steps >= usualSteps
+}
+
+// rewarded counts the episodes in which some agent's return was not 0.
+func (r returns) rewarded() (count int) {
+	for _, episode := range r {
+		if floats.Norm(episode, 1) > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// areShared reports whether all agents have always had one return, which has taken several
+// values. Draws are shared too, but they pay the same each time.
+func (r returns) areShared() bool {
+	const convincing = 3
+	values := map[float64]bool{}
+	for _, episode := range r {
+		if slices.Min(episode) != slices.Max(episode) {
+			return false
+		}
+		values[episode[0]] = true
+	}
+	return len(values) >= convincing
+}
+
+// areEqual reports whether two agents had the same return in every episode.
+func (r returns) areEqual(a, b int) bool {
+	return !slices.ContainsFunc(r, func(episode []float64) bool { return episode[a] != episode[b] })
+}
+
+// areOpposed reports whether what one side gains, the others lose.
+func (r returns) areOpposed(sides []int) bool {
+	const rounding = 1e-6
+	isOffZero := func(episode []float64) bool { return math.Abs(floats.Sum(episode)) > rounding*floats.Norm(episode, 1) }
+	if r.rewarded() > 0 && !slices.ContainsFunc(r, isOffZero) {
+		return true
+	}
+
+	// With each side's returns scaled to a variance of 1, their sum has a variance of 1 a side if
+	// they are unrelated, and 0 if they cancel. Two unrelated sides pass in 20 episodes once in 400 times.
+	const leastEpisodes, mostVariance = 20, 0.4
+	sums := make([]float64, len(r))
+	for side := range Count(sides) {
+		own := make([]float64, len(r))
+		for i, episode := range r {
+			own[i] = Mean(sides, side, func(agent int) float64 { return episode[agent] })
+		}
+		if slices.Min(own) == slices.Max(own) {
+			return false
+		}
+		floats.AddScaled(sums, 1/stat.PopStdDev(own, nil), own)
+	}
+	return len(r) >= leastEpisodes && stat.PopVariance(sums, nil) < mostVariance*float64(Count(sides))
+}

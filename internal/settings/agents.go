@@ -1,0 +1,101 @@
+package settings
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/gym"
+	"github.com/ppotui/ppotui/envs/sides"
+	"github.com/ppotui/ppotui/internal/literal"
+	"github.com/ppotui/ppotui/internal/usage"
+)
+
+// sideList is each agent's side, or auto, or off.
+func sideList(field func(*Config) *string) value {
+	v := keys(field)
+	v.Accepts, v.Free = "a side for each agent, auto or off", false
+	plain := v.set
+	v.set = func(c *Config, text string) error {
+		if err := plain(c, text); err != nil {
+			return err
+		}
+		_, err := parseSides(*field(c))
+		return err
+	}
+	return v
+}
+
+// parseSides returns nil for auto and off.
+func parseSides(text string) (list []int, err error) {
+	if text == autoKeys || text == NoKeys {
+		return nil, nil
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		side, err := strconv.Atoi(item)
+		if err != nil {
+			return nil, fmt.Errorf("%s is not a side's number; list one for each agent, as in 0,1", literal.Quote(item))
+		}
+		list = append(list, side)
+	}
+	return list, sides.Check(list, len(list))
+}
+
+func formatSides(list []int) string {
+	if list == nil {
+		return NoKeys
+	}
+	items := make([]string, len(list))
+	for agent, side := range list {
+		items[agent] = strconv.Itoa(side)
+	}
+	return strings.Join(items, ",")
+}
+
+// findSides settles what auto means for a Python environment of several agents, which cannot declare
+// its sides. The run stores the answer, so the environment is played at random only once.
+func (c *Config) findSides(env envs.Env) error {
+	if c.Sides != autoKeys || !gym.Runs(c.Env) || env.Spec().Agents < 2 {
+		return nil
+	}
+	found, err := sides.Detect(env)
+	if err != nil {
+		return c.Scrub(fmt.Errorf("%s, in random play: %w", c.Env, err))
+	}
+	if found == nil && c.SelfPlay {
+		found = sides.Likeliest(env.Spec())
+	}
+	c.Sides = formatSides(found)
+	return nil
+}
+
+// SidesOf returns each agent's side, or nil if the environment is not a competitive game.
+func (c *Config) SidesOf(spec envs.Spec) ([]int, error) {
+	list, _ := parseSides(c.Sides) // It has been checked.
+	if c.Sides == autoKeys {
+		list = spec.Sides
+	}
+	switch {
+	case c.SelfPlay && spec.Agents < 2:
+		return nil, usage.Errorf("self-play needs several agents, and %s has one", c.ShortEnv())
+	case c.SelfPlay && list == nil:
+		return nil, usage.Errorf("self-play needs each agent's side in %s; give them, as in --sides 0,1", c.ShortEnv())
+	case list == nil:
+		return nil, nil
+	}
+	if err := sides.Check(list, max(spec.Agents, 1)); err != nil {
+		return nil, usage.Errorf("%s of %s: %w", sidesSetting, c.ShortEnv(), err)
+	}
+	return list, nil
+}
+
+// suitsSharing reports whether one network should play all of an environment's agents. Agents with
+// the same spaces may still have unlike jobs, which it could not tell apart. So they must also be
+// named alike, and be a crowd or the players of a turn-based game.
+func suitsSharing(spec envs.Spec) bool {
+	const smallestCrowd = 5
+	isOfOneKind := spec.AgentsAreAlike() && sides.Count(sides.ByName(spec)) == 1
+	isCrowd := len(spec.Roles) >= smallestCrowd && spec.Sides == nil
+	return isOfOneKind && (isCrowd || spec.Turns && spec.Sides != nil)
+}

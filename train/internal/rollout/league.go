@@ -1,0 +1,166 @@
+package rollout
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/ppotui/ppotui/envs/sides"
+	"github.com/ppotui/ppotui/internal/ranks"
+	"github.com/ppotui/ppotui/train/checkpoint"
+	"github.com/ppotui/ppotui/train/policy"
+)
+
+// League is whom a policy plays against in self-play, and how it fares. It changes only between rollouts.
+type League struct {
+	Rating Rating
+	// Recent weighs the games against opponents by how recent they are, and Unreported
+	// counts those since [Collector.ClearEpisodes].
+	Recent, Unreported policy.Tally
+
+	// opponents has room for the whole pool, and the first size of them play. The very first moves at
+	// random. Its rating of 0 anchors the others', and it keeps the policy ready for unusual moves.
+	opponents []opponent
+	size      int64
+	// results is room for a rollout's games against each.
+	results []policy.Tally
+
+	sides     int
+	interval  int64
+	poolShare float64
+}
+
+// opponent is the policy as it was at some update, with its rating then.
+type opponent struct {
+	policy *policy.Policy
+	update int64
+	rating float64
+}
+
+func newLeague(p *policy.Policy) *League {
+	l := &League{
+		Rating:    newRating(),
+		opponents: make([]opponent, 1+p.Config.PoolSize),
+		size:      1,
+		results:   make([]policy.Tally, 1+p.Config.PoolSize),
+		sides:     sides.Count(p.Spec.Sides),
+		interval:  p.Config.PoolInterval,
+		poolShare: p.Config.PoolShare,
+	}
+	for i := 1; i < len(l.opponents); i++ {
+		l.opponents[i].policy = p.Clone()
+	}
+	return l
+}
+
+func (l *League) newMovers() (movers []*policy.Mover) {
+	for _, o := range l.opponents {
+		movers = append(movers, policy.NewMover(o.policy))
+	}
+	return movers
+}
+
+// match says who plays an episode: the policy on one side, and an opponent on all the others.
+type match struct{ opponent, side int64 }
+
+// noOpponent is that of a match in which the policy plays every side.
+const noOpponent = -1
+
+func (l *League) drawMatch(rng *rand.Rand) match {
+	if rng.Float64() >= l.poolShare {
+		return match{opponent: noOpponent}
+	}
+	return match{opponent: rng.Int64N(l.size), side: int64(rng.IntN(l.sides))}
+}
+
+// canPlay reports whether a match from a checkpoint is one that drawMatch could return.
+func (l *League) canPlay(m match) bool {
+	return noOpponent <= m.opponent && m.opponent < l.size && 0 <= m.side && m.side < int64(l.sides)
+}
+
+// setMatch seats the environment's agents, given each one's side.
+func (e *envSlot) setMatch(m match, sideOf []int) {
+	e.match = m
+	for i, agent := range e.agents {
+		agent.isOpponent = m.opponent != noOpponent && int64(sideOf[i]) != m.side
+	}
+}
+
+// countResult counts the game that has just ended, if it was against an opponent.
+func (e *envSlot) countResult() {
+	if e.match.opponent != noOpponent {
+		e.results[e.match.opponent][e.ResultOf(int(e.match.side))]++
+	}
+}
+
+// takeResults counts the games of a rollout, on all ranks, and rates the policy by them.
+func (l *League) takeResults(envs []*envSlot, peers *ranks.Group) {
+	var all policy.Tally
+	for i := range l.results {
+		l.results[i] = policy.Tally{}
+		for _, env := range envs {
+			l.results[i].Add(&env.results[i])
+		}
+		peers.SumFloat64(l.results[i][:])
+		all.Add(&l.results[i])
+	}
+	l.Rating.update(l.opponents, l.results)
+	l.Unreported.Add(&all)
+
+	const gamesRemembered = 200
+	kept := math.Exp(-all.Games() / gamesRemembered)
+	for result := range l.Recent {
+		l.Recent[result] = kept*l.Recent[result] + all[result]
+	}
+}
+
+// keepIfDue adds the policy that has just played the rollout of an update to the pool, if it is time to.
+func (l *League) keepIfDue(p *policy.Policy, update int64) {
+	if (update+1)%l.interval != 0 {
+		return
+	}
+	place := int(l.size)
+	if place < len(l.opponents) {
+		l.size++
+	} else {
+		place = l.leastMissed(update)
+	}
+	kept := &l.opponents[place]
+	kept.policy.CopyFrom(p)
+	kept.update, kept.rating = update, l.Rating.Elo
+}
+
+// leastMissed returns the past self whose loss leaves the narrowest gap in the pool, for its age. The
+// pool then spans the whole run, and is densest near the present.
+func (l *League) leastMissed(now int64) (place int) {
+	narrowest := math.Inf(1)
+	for i := 1; i < len(l.opponents); i++ {
+		own := l.opponents[i].update
+		before, after := int64(0), now
+		for _, other := range l.opponents[1:] {
+			if other.update < own {
+				before = max(before, other.update)
+			} else if other.update > own {
+				after = min(after, other.update)
+			}
+		}
+		if gap := float64(after-before) / float64(now-own); gap < narrowest {
+			narrowest, place = gap, i
+		}
+	}
+	return place
+}
+
+func (l *League) state(tape *checkpoint.Tape) {
+	checkpoint.Scalar(tape, "league.rating", &l.Rating.Elo)
+	checkpoint.Scalar(tape, "league.rating_variance", &l.Rating.variance)
+	checkpoint.Tensor(tape, "league.recent_results", l.Recent[:], len(l.Recent))
+	checkpoint.Scalar(tape, "league.size", &l.size)
+	l.size = min(max(l.size, 1), int64(len(l.opponents)))
+	for i := 1; i < int(l.size); i++ {
+		o, prefix := &l.opponents[i], fmt.Sprintf("league.%d.", i)
+		o.policy.State(tape, prefix)
+		checkpoint.Scalar(tape, prefix+"update", &o.update)
+		checkpoint.Scalar(tape, prefix+"rating", &o.rating)
+	}
+}
