@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/ppotui/ppotui/envs"
+	"github.com/ppotui/ppotui/envs/internal/boards"
 	"github.com/ppotui/ppotui/envs/internal/classic"
 	"github.com/ppotui/ppotui/envs/internal/lanes"
 	"github.com/ppotui/ppotui/envs/internal/locomotion"
@@ -24,6 +25,7 @@ func init() {
 	registerLocomotion()
 	registerRacing()
 	registerTeams()
+	registerBoards()
 }
 
 func register(id string, factory envs.Factory, traits task.Traits) {
@@ -169,6 +171,10 @@ func registerTeams() {
 		Tuned:          task.Preset{Settings: signal},
 		TunedForImages: task.Preset{Settings: signal + convolutions},
 	})
+}
+
+func registerBoards() {
+	register("ConnectFour-v0", boards.NewConnectFour, tuned(""))
 }
 
 // PhysicsTarget names what the robots are compiled for on this machine, when there are many of them.

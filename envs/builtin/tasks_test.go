@@ -84,9 +84,8 @@ func (p *player) choose() {
 		for i := range action.Continuous {
 			action.Continuous[i] = (2*p.rng.Float32() - 1) * p.spec.Action.High[i]
 		}
-		for i, options := range p.spec.Action.Choices {
-			action.Discrete[i] = p.rng.IntN(options)
-		}
+		choices := envs.Discrete(p.spec.Action.Choices...)
+		choices.Sample(&envs.Action{Discrete: action.Discrete}, p.out[agent].Mask, p.rng)
 		p.out[agent].Reward, p.out[agent].Terminated = 0, false
 	}
 }
@@ -127,6 +126,9 @@ func TestASavedStateContinuesExactly(t *testing.T) {
 		a.rng, b.rng = rand.New(rand.NewPCG(3, 4)), rand.New(rand.NewPCG(3, 4))
 		b.length = a.length
 		copy(b.ended, a.ended)
+		for agent := range b.out {
+			copy(b.out[agent].Mask, a.out[agent].Mask)
+		}
 		for range 200 {
 			a.env.(envs.Drawer).Draw(new(envs.Scene)) // Drawing must change nothing.
 			a.play(1)
