@@ -55,6 +55,7 @@ func commands() []command {
 			"--env Walker2d-v5 --preset cleanrl --seed 3 --lr 1e-4",
 			"--env gym:LunarLander-v3 --total-timesteps 2M --detach",
 			"--env gym:jobs.py:Jobs --wrapper 'shaping.py:Bonus(weight=0.1)'",
+			"--env pettingzoo:pettingzoo.classic.tictactoe_v3",
 			"--config runs/hopper/config.yaml --ui json",
 		},
 	}, {

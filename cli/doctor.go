@@ -56,7 +56,8 @@ func (a app) doctor(c command, args []string) error {
 	}
 	f := examineDevices()
 	f.Add("python", versionOf(python.Interpreter(o.Python)))
-	f.Add("gym", describeGymnasium(o.Python))
+	f.Add("gym", describePackage(o.Python, gym.Package, gym.Prefix+" and "+gym.ZooPrefix+" environments"))
+	f.Add("pettingzoo", describePackage(o.Python, gym.ZooPackage, "games that import it"))
 	f.Add("mpi", versionOf("mpirun"))
 	if err := f.Print(a.stdout); err != nil {
 		return err
@@ -171,14 +172,15 @@ func describeGPU(gpu cuda.Info) string {
 		gpu.Ordinal, gpu.Name, gpu.Capability/10, gpu.Capability%10, format.Bytes(float64(gpu.Memory)), load)
 }
 
-func describeGymnasium(python string) string {
+// describePackage returns the version of a Python package, or why its users cannot run.
+func describePackage(python, title, users string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	version, err := gym.Version(ctx, python)
+	version, err := gym.Version(ctx, python, title)
 	if err != nil {
-		return "only " + gym.Prefix + " environments need Gymnasium, and they cannot run: " + err.Error()
+		return fmt.Sprintf("only %s need %s, and they cannot run: %v", users, title, err)
 	}
-	return "Gymnasium " + version
+	return title + " " + version
 }
 
 // versionOf returns where a program is, and the first line of its --version.

@@ -152,7 +152,7 @@ func (a app) listEnvs(asJSON bool) error {
 	}
 	_, err := fmt.Fprint(a.stdout, `
 A task with a vector or an image gives the image with --env-arg obs=pixels.
-Any other Gymnasium environment runs in Python, as --env gym:ID.
+Any other Gymnasium environment runs in Python, as --env gym:ID, and a PettingZoo game as --env pettingzoo:MODULE.
 `)
 	return err
 }

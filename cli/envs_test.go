@@ -35,7 +35,7 @@ func TestEnvsRefusesBadInput(t *testing.T) {
 		"verify":                                  "needs a task's id",
 		"verify Hoper-v5":                         "did you mean Hopper-v5",
 		"verify Racing-v0":                        "not one of Gymnasium's tasks",
-		"verify gym:Hopper-v5":                    "runs in Gymnasium itself",
+		"verify gym:Hopper-v5":                    "runs in Python itself",
 		"verify Hopper-v5 --steps 0":              "--steps: 0 is out of range",
 		"verify Hopper-v5 --env-arg gravty=1":     "gravity",
 		"verify Hopper-v5 --policy nowhere":       "nowhere",

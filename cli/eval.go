@@ -36,7 +36,7 @@ func (evalOptions) help() flagHelp {
 		"stochastic": "Sample actions as training does, instead of taking the most likely",
 		"opponent":   "Who plays the other sides of a competitive game; after self-play, random by default",
 		"env":        "Another environment with the same observations and actions",
-		"python":     "The Python that runs a gym: environment; by default the run's",
+		"python":     "The Python that runs a gym: or pettingzoo: environment; by default the run's",
 		"json":       "Print the result as one JSON object",
 		"record":     "Write every step to a file, one JSON object a line",
 		"video":      "Write the episodes to a .gif, or to an .mp4 if ffmpeg is installed",

@@ -21,7 +21,7 @@ func (exportOptions) help() flagHelp {
 	return flagHelp{
 		"onnx":   "The file to write. It replaces an ONNX model, but no other file",
 		"agent":  "The one agent of a team to export, from 0; by default each gets a file, such as team.agent_0.onnx",
-		"python": "The Python that describes a gym: environment; by default the run's",
+		"python": "The Python that describes a gym: or pettingzoo: environment; by default the run's",
 	}
 }
 

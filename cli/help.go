@@ -34,7 +34,8 @@ func writeOverview(w io.Writer) {
 	}
 	writeEntry(w, "ppotui "+versionFlag, versionAbout, column)
 	fmt.Fprint(w, "\nEach command takes --help. The rest of this page is about training.\n\nEnvironments:\n")
-	const inPython = ", any of Gymnasium's as gym:ID, and your own as gym:FILE.py:NAME"
+	const inPython = ", any of Gymnasium's as gym:ID, any of PettingZoo's as pettingzoo:MODULE, " +
+		"and your own as gym:FILE.py:NAME or pettingzoo:FILE.py:NAME"
 	writeEntry(w, "", strings.Join(envs.IDs(), ", ")+inPython, 4)
 }
 

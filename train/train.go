@@ -19,7 +19,7 @@ import (
 // Options describe a run.
 type Options struct {
 	// Env is the id of a built-in environment, of one registered with package envs,
-	// or of one in Gymnasium: "gym:LunarLander-v3".
+	// or of one in Python: "gym:LunarLander-v3", "pettingzoo:pettingzoo.classic.rps_v2".
 	Env     string
 	EnvArgs []envs.Arg
 	// Settings override the preset, each as KEY=VALUE: "preset=cleanrl",

@@ -9,6 +9,7 @@ package gym
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/ppotui/ppotui/envs/task"
@@ -20,14 +21,18 @@ func init() {
 	task.RegisterPrefix(ZooPrefix, traits)
 }
 
-// Package is the Python package that a program needs in order to make environments.
-const Package = "Gymnasium"
+const (
+	// Package is the Python package that a program needs in order to make environments.
+	Package = "Gymnasium"
+	// ZooPackage has PettingZoo's own games. A user's game may do without it.
+	ZooPackage = "PettingZoo"
+)
 
-// Version returns the version of the Gymnasium that a [python.Interpreter] has.
-func Version(ctx context.Context, interpreter string) (string, error) {
+// Version returns the version of the [Package] or the [ZooPackage] that a [python.Interpreter] has.
+func Version(ctx context.Context, interpreter, title string) (string, error) {
 	var out strings.Builder
-	program := python.Program{Source: "import gymnasium; print(gymnasium.__version__)", Needs: Package, Stdout: &out}
-	if err := python.Run(ctx, interpreter, program); err != nil {
+	source := fmt.Sprintf("import %[1]s; print(%[1]s.__version__)", strings.ToLower(title))
+	if err := python.Run(ctx, interpreter, python.Program{Source: source, Needs: title, Stdout: &out}); err != nil {
 		return "", err
 	}
 	return python.LastLine(out.String()), nil

@@ -79,6 +79,17 @@ func NamesFile(id string) bool {
 	return fileOf(rest) != ""
 }
 
+// Abbreviate drops the packages from a PettingZoo module's id, which leaves the game's name.
+// It returns any other id as it is.
+func Abbreviate(id string) string {
+	module := ReferenceOf(id).Module
+	packages := module[:strings.LastIndex(module, ".")+1]
+	if rest, found := strings.CutPrefix(id, ZooPrefix+packages); found {
+		return ZooPrefix + rest
+	}
+	return id
+}
+
 // checkID refuses what follows an id's prefix, if it is malformed or its file is missing.
 // It returns the id as Python takes it.
 func checkID(prefix, id string) (string, error) {

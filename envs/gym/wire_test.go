@@ -22,6 +22,8 @@ func FuzzReply(f *testing.F) {
 		{`{"size": 1, "image": [4294967296, 4294967296, 1]}`, ""},
 		{`{"size": 1, "choices": [2, -1], "starts": [0, 0], "masked": true}`, ""},
 		{"\x01\x00\x00\x00\x02ab12345678", ""},
+		{`{"turns": true, "roles": [{"name": "a", "size": 1, "choices": [2], "starts": [0], "masked": true}, {}]}`, ""},
+		{`{"roles": [{"size": -1}]}`, ""},
 		{`{"size": -1, "low": [0]}`, ""},
 		{"\x01\x00\x00\x00\x02\x00\x00\x00abcdef", ""},
 		{"", `{"message": "no", "traceback": "here"}`},
@@ -54,6 +56,12 @@ func FuzzReply(f *testing.F) {
 		d.Bounds()
 		outcome := d.newOutcome()
 		size := outcomeHeadSize + 8*len(outcome.Obs) + len(outcome.Image) + len(outcome.Mask)
+		for _, agent := range outcome.Agents {
+			size += agentHeadSize
+			if hasBody := size <= len(sent) && sent[size-1] != 0; hasBody {
+				size += 8*len(agent.Obs) + len(agent.Image) + len(agent.Mask)
+			}
+		}
 		if rest, ok := outcome.parse(sent); ok != (len(sent) >= size) || ok && len(rest) != len(sent)-size {
 			t.Errorf("an outcome of %d bytes left %d of %d", size, len(rest), len(sent))
 		}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/ppotui/ppotui/envs/gym"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/secret"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -87,7 +88,7 @@ var unsafeInName = regexp.MustCompile(`[^\pL\pN._-]+`)
 func CreateNamed(c *settings.Config, now time.Time) (*Dir, error) {
 	const longestPart = 40
 	name := ""
-	for _, part := range []string{c.ShortEnv(), c.ExpName} {
+	for _, part := range []string{gym.Abbreviate(c.ShortEnv()), c.ExpName} {
 		if safe := []rune(unsafeInName.ReplaceAllString(part, "-")); len(safe) > 0 {
 			name += string(safe[:min(len(safe), longestPart)]) + "__"
 		}

@@ -192,7 +192,7 @@ func nameByExperiment(all []described) {
 
 // envName returns an environment's id as other trainers' folders have it: with no prefix and no namespace.
 func envName(c *settings.Config, pattern *regexp.Regexp) string {
-	_, id := gym.SplitPrefix(c.ShortEnv())
+	_, id := gym.SplitPrefix(gym.Abbreviate(c.ShortEnv()))
 	name := path.Base(id)
 	if pattern == nil {
 		return name

@@ -56,7 +56,7 @@ func (t Task) Policy(target string, warn func(string)) (*policy.Policy, error) {
 func (t Task) config() (settings.Config, error) {
 	if gym.Runs(t.ID) {
 		return settings.Config{}, usage.Errorf(
-			"%s runs in Gymnasium itself; verify takes a built-in task's id", literal.Quote(t.ID))
+			"%s runs in Python itself; verify takes a built-in task's id", literal.Quote(t.ID))
 	}
 	env := settings.Assignment{Name: settings.Env, Value: t.ID}
 	c, err := settings.Resolve(settings.Layer{Values: []settings.Assignment{env}, EnvArgs: t.EnvArgs})

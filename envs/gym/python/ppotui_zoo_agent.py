@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 from ppotui_info import EpisodeStats
-from ppotui_masks import LATE_MASK, checked, from_dicts, in_order, masks_observed
+from ppotui_masks import WAY_OUT, checked, from_dicts, in_order, masks_observed
 from ppotui_observations import Observations
 from ppotui_old_api import check_package
 from ppotui_spaces import Actions, Refusal
@@ -116,7 +116,10 @@ class Agent:
         if given is None:  # As in PettingZoo, an agent without a mask may do anything.
             mask.fill(True)
         elif not mask.size:
-            raise about(self.name, LATE_MASK)
+            raise Refusal(
+                f"the agent {self.name} has an action_mask, but reset gave none; "
+                f"have reset give one too, or {WAY_OUT}"
+            )
         else:
             source = f"the action_mask of {self.name}"
             mask[:] = checked(in_order(given, self.actions.space), source, self.actions.counts)

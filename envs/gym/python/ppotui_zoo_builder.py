@@ -51,13 +51,12 @@ class ZooBuilder(BaseBuilder):
         self.notes: list[str] = []
 
     def first_that_works(self, host: Callable[[GameEnv, ZooBuilder], Hosted]) -> Hosted:
-        """Host the game of the first constructor that works, and keep to that constructor."""
+        """Host the game, in its turn-based form if the parallel one or a wrapper of it fails."""
         best, *others = self.factories
         try:
             return host(self.construct_with(best), self)
         except Exception as failure:
-            # Only the turn-based form can stand in, for a game or a wrapper that is not parallel.
-            if not others or "parallel" not in best.name:
+            if not others:
                 raise
             cause = f"{type(failure).__name__}: {failure}".splitlines()[0]
             self.notes.append(

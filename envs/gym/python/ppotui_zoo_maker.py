@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 PACKAGE = "pettingzoo"
-# A module's constructors, the best first. A parallel game steps all its agents in one call.
-CONSTRUCTORS = ("parallel_env", "env", "raw_env")
 # PettingZoo's modules are named like tictactoe_v3.
 ZOO_MODULE = re.compile(r"[\w.]+_v\d+")
 # Its registry calls the same game classic/tictactoe-v3.
@@ -31,7 +29,9 @@ NOT_INSTALLED = (
 
 
 def is_for_gymnasium(what: str) -> Refusal:
-    return Refusal(f"{what} is for one agent, with Gymnasium's API; write gym: for pettingzoo:")
+    return Refusal(
+        f"{what} is for one agent, with Gymnasium's API; write gym: in place of pettingzoo:"
+    )
 
 
 def games_in(package: str) -> list[str]:
@@ -51,7 +51,7 @@ def no_such_module(source: str) -> Refusal:
         return Refusal(NOT_INSTALLED)
     games = games_in(package) or games_in(PACKAGE)
     by_last_name = {game.rpartition(".")[2]: game for game in games}
-    closest = difflib.get_close_matches(source.rpartition(".")[2], by_last_name, n=1)
+    closest = difflib.get_close_matches(re.split("[./]", source)[-1], by_last_name, n=1)
     cause = f"there is no module {source}"
     if closest:
         return Refusal(f"{cause}; did you mean pettingzoo:{by_last_name[closest[0]]}?")
@@ -74,6 +74,13 @@ def import_game(source: str) -> ModuleType:
         raise
 
 
+def constructors_in(module: object) -> list[Factory]:
+    """Return the constructors that a module has under the usual names."""
+    turn_based = "env" if callable(getattr(module, "env", None)) else "raw_env"
+    functions = {name: getattr(module, name, None) for name in ("parallel_env", turn_based)}
+    return [Factory(name, function) for name, function in functions.items() if callable(function)]
+
+
 def registered(name: str) -> list[Factory]:
     """Return the constructors that PettingZoo's registry has for an id, if that is in use."""
     package = sys.modules.get(PACKAGE)
@@ -88,7 +95,7 @@ def registered(name: str) -> list[Factory]:
 
 @functools.lru_cache  # A file runs once in each process.
 def find_factories(env_id: str) -> list[Factory]:
-    """Return what may make the game of an id, the best first."""
+    """Return what makes the game of an id. Of two, the first is parallel, and steps faster."""
     source, colon, name = env_id.rpartition(":")
     if not colon:
         if env_id in gymnasium.envs.registry:
@@ -98,9 +105,10 @@ def find_factories(env_id: str) -> list[Factory]:
         name = ""
     module = import_game(source)
 
-    functions = {key: getattr(module, key, None) for key in ([name] if name else CONSTRUCTORS)}
-    factories = [Factory(key, value) for key, value in functions.items() if callable(value)]
-    factories = factories or registered(name)
+    found = getattr(module, name, None) if name else module
+    if callable(found):
+        return [Factory(name, found)]
+    factories = constructors_in(found) or registered(name)
     if factories:
         return factories
     if has_id(gymnasium.envs.registry, name):

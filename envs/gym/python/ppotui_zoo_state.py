@@ -17,8 +17,8 @@ MOST_VALUES = 1024
 
 
 def why_unsuitable(state: Array) -> str | None:
-    if state.dtype.kind not in "biuf" or not state.size:
-        return "it is not an array of numbers"
+    if state.dtype.kind not in "biuf" or not state.size or not np.isfinite(state).all():
+        return "it is not an array of finite numbers"
     if state.ndim > 2 and sorted(state.shape)[-2] >= LEAST_GRID_SIDE:
         return f"it is a picture, of the shape {state.shape}"
     if state.size > MOST_VALUES:
@@ -27,9 +27,9 @@ def why_unsuitable(state: Array) -> str | None:
 
 
 @functools.lru_cache
-def warn_once(failure: type[Exception]) -> None:
+def warn_once(failure: str) -> None:
     print(
-        f"state() failed with {failure.__name__}, or changed its size; "
+        f"state() failed with {failure}, or changed its size; "
         "whenever it does, the critic gets the last state that there was"
     )
 
@@ -61,4 +61,4 @@ class State:
             self.values[:] = np.reshape(self.env.state(), self.values.shape)
         except Exception as error:
             if not is_over:
-                warn_once(type(error))
+                warn_once(type(error).__name__)
