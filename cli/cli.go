@@ -103,6 +103,14 @@ func commands() []command {
 		group: policyGroup, run: app.export, syntax: syntaxOf[exportOptions](),
 		examples: []string{"export runs/hopper --onnx hopper.onnx"},
 	}, {
+		name: "import", synopsis: "import FILE --env ID", about: "Make a run of a Stable-Baselines3 model",
+		group: policyGroup, run: app.importModel, syntax: syntaxOf[importOptions]().withListedSettings(importSettings),
+		more: importHelp,
+		examples: []string{
+			"import ppo_hopper.zip --env Hopper-v5 --run-dir runs/hopper",
+			"import model.zip --vec-normalize stats.pkl --env gym:jobs.py:Jobs",
+		},
+	}, {
 		name: "ls", synopsis: "ls [DIR...]", about: "List runs",
 		group: followGroup, run: app.ls, syntax: syntaxOf[lsOptions](),
 		examples: []string{"ls", "ls runs --json"},

@@ -96,9 +96,10 @@ func writeSettings(w io.Writer, command syntax) {
 			fmt.Fprintf(w, "\n%s:\n%s", group.Name, &entries)
 		}
 	}
-	if command.continuesRun {
+	switch {
+	case command.continuesRun:
 		fmt.Fprint(w, resumedRunNotes)
-	} else {
+	case command.listed == nil:
 		fmt.Fprint(w, newRunNotes)
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/settings"
@@ -14,6 +15,8 @@ type syntax struct {
 	takesSettings bool
 	// continuesRun says that only those that can change within a run are worth listing.
 	continuesRun bool
+	// listed, unless it is nil, names the only ones that are.
+	listed []string
 	// argument completes a word that is not a flag, given the earlier ones.
 	argument func(earlier []string, word string) offer
 }
@@ -49,6 +52,12 @@ func (s syntax) withChangeableSettings() syntax {
 	return s.withSettings()
 }
 
+// withListedSettings is for a command that takes settings, of which few are worth listing.
+func (s syntax) withListedSettings(names []string) syntax {
+	s.listed = names
+	return s.withSettings()
+}
+
 func (s syntax) withArguments(argument func(earlier []string, word string) offer) syntax {
 	s.argument = argument
 	return s
@@ -56,6 +65,9 @@ func (s syntax) withArguments(argument func(earlier []string, word string) offer
 
 // lists reports whether the help and the completions show a setting or a shorthand.
 func (s syntax) lists(name string) bool {
+	if s.listed != nil {
+		return slices.Contains(s.listed, name)
+	}
 	if !s.continuesRun {
 		return s.takesSettings
 	}

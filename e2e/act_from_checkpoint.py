@@ -48,7 +48,8 @@ def vectors(tensors: Tensors, steps: list[Step], use_last_step: bool) -> torch.T
         if "squash" in norm:
             x = x / (1 + x.abs())
         std = (norm["var"] + norm.get("epsilon", 1e-8)).sqrt()
-        x = ((x - norm["mean"]) / std).clamp(-10, 10)
+        clip = norm.get("clip", 10)
+        x = ((x - norm["mean"]) / std).clamp(-clip, clip)
     if use_last_step:
         actions = torch.tensor([step["action"] for step in steps])
         outputs = (actions - tensors["action_map.center"]) / tensors["action_map.scale"]

@@ -37,6 +37,8 @@ type Part struct {
 	Start, Size int
 	// Bytes says that it is an array of uint8.
 	Bytes bool
+	// Shape is that of an array. If the part is one-hot instead, Options counts those of each choice.
+	Shape, Options []int
 }
 
 // The values of [Part.Input].

@@ -10,9 +10,10 @@ type ObservationLayout struct {
 	// CriticOnly, Parts, Grids and Narrow are as in package envs.
 	CriticOnly int `json:"critic_only"`
 	Parts      []struct {
-		Name, Input string
-		Start, Size int
-		Bytes       bool
+		Name, Input    string
+		Start, Size    int
+		Bytes          bool
+		Shape, Options []int
 	}
 	Grids  []struct{ Start, Planes, Height, Width, Depth int }
 	Narrow []struct {

@@ -101,6 +101,8 @@ type Status struct {
 	Step  int64
 	// Trained is the time spent training, without pauses.
 	Trained time.Duration
+	// Imported counts the steps that another trainer took, whose time is not in Trained.
+	Imported int64
 	// SPS is the recent rate, CollectShare the part of that time that went on
 	// rollouts, and CPU the number of cores in use.
 	SPS, CollectShare, CPU float64
@@ -142,7 +144,7 @@ func (s *Status) Summary() *Done {
 		done.Metrics.Add(TagReturn100, s.Return)
 	}
 	done.Metrics = append(done.Metrics, s.SelfPlay...)
-	done.Metrics.Add(TagSPS, float64(s.Step)/s.Trained.Seconds())
+	done.Metrics.Add(TagSPS, float64(s.Step-s.Imported)/s.Trained.Seconds())
 	return done
 }
 

@@ -10,6 +10,16 @@ import (
 	"github.com/ppotui/ppotui/internal/python"
 )
 
+// NamedPython returns the Python that a layer from the command line names, or "".
+func NamedPython(flags Layer) (named string) {
+	for _, a := range flags.Values {
+		if canonical(a.Name) == Python {
+			named = ExpandHome(a.Value)
+		}
+	}
+	return named
+}
+
 // pinPython stores the Python that runs the environment, so that the run opens from any shell.
 func (c *Config) pinPython() {
 	if gym.Runs(c.Env) {

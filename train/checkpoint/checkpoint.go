@@ -65,6 +65,8 @@ type Info struct {
 	Time   time.Time `json:"time"`
 	// Trained is the time spent training up to Step.
 	Trained time.Duration `json:"trained_ns"`
+	// ImportedSteps are those of Step that another trainer took, whose time is not in Trained.
+	ImportedSteps int64 `json:"imported_steps,omitempty"`
 	// Return is the mean of the last 100 training episodes, and EvalReturn that
 	// of an evaluation. Either may be missing.
 	Return     *float64 `json:"return,omitempty"`

@@ -53,6 +53,9 @@ func (a *Adapter) Fit(n *Normalizer) (shifts []float64) {
 		return nil
 	}
 	for i := range n.Mean {
+		if n.isRaw(i) {
+			continue
+		}
 		var center float64
 		n.Mean[i], n.Var[i], center = a.fit(i)
 		a.shifts[i] = center - a.centers[i]

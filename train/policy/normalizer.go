@@ -29,6 +29,11 @@ type Normalizer struct {
 	epsilons []float64
 	// Squashes says that each value goes through [softsign] first. Mean and Var are of the result.
 	Squashes bool
+	// Clips, unless it is nil, bounds each normalised element in place of [Clip].
+	Clips []float64
+	// raw, unless it is nil, is 1 for each element that keeps the mean 0 and the variance 1
+	// whatever is observed. Only an imported policy has such elements, or Clips.
+	raw []uint8
 }
 
 // NewNormalizer returns a normaliser that has seen nothing.
@@ -76,8 +81,11 @@ func (n *Normalizer) clone() *Normalizer {
 	return &Normalizer{
 		Mean: slices.Clone(n.Mean), Var: slices.Clone(n.Var), Count: n.Count,
 		invStd: slices.Clone(n.invStd), epsilons: slices.Clone(n.epsilons), Squashes: n.Squashes,
+		Clips: slices.Clone(n.Clips), raw: slices.Clone(n.raw),
 	}
 }
+
+func (n *Normalizer) isRaw(i int) bool { return n.raw != nil && n.raw[i] != 0 }
 
 // softsign takes any number to between −1 and 1. Distances keep their detail where they are short.
 func softsign(x float64) float64 { return x / (1 + math.Abs(x)) }
@@ -89,7 +97,12 @@ func (n *Normalizer) Normalize(dst []float32, x []float64, first int) {
 		if n.Squashes {
 			value = softsign(value)
 		}
-		dst[i] = Bound((value - mean[i]) * invStd[i])
+		normalized := (value - mean[i]) * invStd[i]
+		if n.Clips == nil {
+			dst[i] = Bound(normalized)
+		} else {
+			dst[i] = float32(min(max(normalized, -n.Clips[first+i]), n.Clips[first+i]))
+		}
 	}
 }
 
@@ -100,6 +113,9 @@ func (n *Normalizer) InvStd(i int) float64 { return n.invStd[i] }
 // that value normalised. Neither it nor the variance is quite 0, because of the
 // starting estimate.
 func (n *Normalizer) constant(i int) (normalized float64, ok bool) {
+	if n.isRaw(i) {
+		return 0, false
+	}
 	const rounding = 1e-6
 	prior := priorCount / n.Count
 	value := n.Mean[i] / (1 - prior)
@@ -162,6 +178,9 @@ func (n *Normalizer) Merge(m *Moments) {
 		return
 	}
 	for i := range n.Mean {
+		if n.isRaw(i) {
+			continue
+		}
 		shift := m.sum[i] / total
 		n.Mean[i] += shift
 		n.Var[i] = max(0, (n.Var[i]*n.Count+m.squares[i])/total-shift*shift)
@@ -180,12 +199,19 @@ func (n *Normalizer) State(tape *checkpoint.Tape, name string) {
 		squash := 1.0
 		checkpoint.Scalar(tape, name+".squash", &squash)
 	}
-	switch {
-	case tape.Lacks(name + ".epsilon"):
-		n.epsilons = nil
-	case n.epsilons != nil || tape.IsLoading():
-		n.epsilons = slices.Grow(n.epsilons[:0], len(n.Mean))[:len(n.Mean)]
-		checkpoint.Tensor(tape, name+".epsilon", n.epsilons, len(n.Mean))
-	}
+	optionalState(tape, name+".epsilon", &n.epsilons, len(n.Mean))
+	optionalState(tape, name+".clip", &n.Clips, len(n.Mean))
+	optionalState(tape, name+".raw", &n.raw, len(n.Mean))
 	n.refresh()
+}
+
+// optionalState saves or loads a vector that is nil where a checkpoint lacks it.
+func optionalState[T checkpoint.Element](tape *checkpoint.Tape, name string, values *[]T, size int) {
+	switch {
+	case tape.Lacks(name):
+		*values = nil
+	case *values != nil || tape.IsLoading():
+		*values = slices.Grow((*values)[:0], size)[:size]
+		checkpoint.Tensor(tape, name, *values, size)
+	}
 }

@@ -74,3 +74,54 @@ func TestASquashingNormalizerLearnsAndScalesTheSoftsign(t *testing.T) {
 		}
 	}
 }
+
+// importedNormalizer has an element that is clipped at 2, and a raw one.
+func importedNormalizer(t *testing.T) *Normalizer {
+	t.Helper()
+	imported := NewNormalizer(2)
+	imported.epsilons = []float64{0, 0}
+	imported.Clips = []float64{2, math.MaxFloat32}
+	imported.raw = []uint8{0, 1}
+	var saved checkpoint.Checkpoint
+	imported.State(saved.Saving(), "norm")
+
+	loaded := NewNormalizer(2)
+	tape := saved.Loading()
+	loaded.State(tape, "norm")
+	if err := tape.Err(); err != nil {
+		t.Fatal(err)
+	}
+	return loaded.clone()
+}
+
+func TestElementsKeepTheirOwnClips(t *testing.T) {
+	got := make([]float32, 2)
+	importedNormalizer(t).Normalize(got, []float64{-50, 50}, 0)
+	if got[0] != -2 || got[1] != 50 {
+		t.Errorf("-50 and 50 became %v", got)
+	}
+}
+
+func TestARawElementNeitherLearnsNorAdapts(t *testing.T) {
+	observe := func(n *Normalizer) {
+		moments := NewMoments(2)
+		for i := range 2000 {
+			value := float64(1000 + i%2)
+			n.Observe(&moments, []float64{value, value})
+		}
+		n.Merge(&moments)
+	}
+	resumed := importedNormalizer(t)
+	observe(resumed)
+
+	fineTuned := importedNormalizer(t)
+	adapter := NewAdapter(fineTuned)
+	observe(adapter.Seen)
+	adapter.Fit(fineTuned)
+
+	for name, n := range map[string]*Normalizer{"resumed": resumed, "fine-tuned": fineTuned} {
+		if n.Mean[0] < 999 || n.Mean[1] != 0 || n.InvStd(1) != 1 {
+			t.Errorf("%s: the means are %v, and the variances %v", name, n.Mean, n.Var)
+		}
+	}
+}

@@ -132,6 +132,7 @@ func (r *reporter) status(state protocol.State) *protocol.Status {
 		State:        state,
 		Step:         a.step(),
 		Trained:      a.trained,
+		Imported:     a.importedSteps,
 		SPS:          r.recent.sps(),
 		CollectShare: r.recent.collecting / (r.recent.collecting + r.recent.learning),
 		CPU:          r.cpu.read(now),

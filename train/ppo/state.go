@@ -29,6 +29,8 @@ type algorithm struct {
 	updates  int64
 	// trained is the time spent collecting and learning, without pauses.
 	trained time.Duration
+	// importedSteps are those that another trainer took.
+	importedSteps int64
 
 	placement *placement.Placement
 	peers     rankSync
@@ -225,6 +227,7 @@ func basisState(tape *checkpoint.Tape, name string, basis *model.Eigenbasis) {
 // checkpoint returns the present state, as far as this rank knows it.
 func (a *algorithm) checkpoint(reason checkpoint.Reason) (*checkpoint.Checkpoint, error) {
 	info := checkpoint.Info{Step: a.step(), Update: a.updates, Reason: reason, Time: time.Now(), Trained: a.trained}
+	info.ImportedSteps = a.importedSteps
 	info.EvalLimit = a.evalEpisodes().Limit
 	if recent := a.rollout.Episodes.RecentReturn(); !math.IsNaN(recent) {
 		info.Return = &recent
@@ -251,6 +254,7 @@ func (a *algorithm) load(saved *checkpoint.Checkpoint) (err error) {
 	}
 	a.timeline = saved.Timeline
 	a.updates, a.trained = saved.Update, saved.Trained
+	a.importedSteps = saved.ImportedSteps
 	a.divergedUpdates = 0
 	a.origin = &saved.Info
 	a.envsRestored, err = a.rollout.Resume(saved.Update)

@@ -127,6 +127,7 @@ func describeNewest(status *protocol.Status, dir string, notes []protocol.Note) 
 	}
 	status.Step = found.Step
 	status.Trained = found.Trained
+	status.Imported = found.ImportedSteps
 	status.Return = checkpoint.OrNaN(found.Return)
 	status.Timeline = found.Timeline.Present()
 	status.Edited = found.Timeline.Edited()

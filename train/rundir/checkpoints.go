@@ -136,7 +136,11 @@ func Locate(target string) (run, file string, err error) {
 		return inRoot, "", nil
 	}
 	target = filepath.Clean(target)
+	model, isModel := stableBaselinesModel(target)
 	switch {
+	case isModel:
+		return "", "", usage.Errorf("%s is a Stable-Baselines3 model; first make a run of it, with "+
+			"`ppotui import %s --env ID --run-dir DIR`", model, format.ShellPath(model))
 	case errors.Is(err, fs.ErrNotExist):
 		others, _ := filepath.Glob(filepath.Join(filepath.Dir(target), "*"))
 		hint := usage.Hint(target, others, "check the path")

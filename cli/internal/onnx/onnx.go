@@ -128,7 +128,16 @@ func normalize(g graph, x value, n *policy.Normalizer, size int) value {
 	x = g.apply("Sub", x, g.vector("obs_norm.mean", mean))
 	x = g.apply("Sub", x, g.vector("obs_norm.mean_remainder", remainder))
 	x = g.apply("Mul", x, g.vector("obs_norm.inv_std", invStd))
-	return g.clip(x, "obs_norm", policy.Clip)
+	if n.Clips == nil {
+		return g.clip(x, "obs_norm", policy.Clip)
+	}
+	var low, high []float32
+	for _, limit := range n.Clips[:size] {
+		low = append(low, float32(-limit))
+		high = append(high, float32(limit))
+	}
+	x = g.apply("Max", x, g.vector("obs_norm.low", low))
+	return g.apply("Min", x, g.vector("obs_norm.high", high))
 }
 
 // String describes the inputs and outputs, as "obs float32[batch, 4] -> action int64[batch]".

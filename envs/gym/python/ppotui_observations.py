@@ -284,6 +284,8 @@ class Observations:
                 "start": self.size - size,
                 "size": size,
                 "bytes": holds_bytes(space),
+                "shape": list(map(int, space.shape)) if isinstance(space, ARRAYS) else None,
+                "options": options(space)[0].tolist() if isinstance(space, DISCRETE) else None,
             }
         )
 
