@@ -11,8 +11,8 @@ import (
 	"github.com/ppotui/ppotui/envs"
 )
 
-// Random play goes on for mostEpisodes, or for usualSteps. While no agent has had any
-// return, as after the draws of random chess, it goes on for mostSteps.
+// Random play goes on for mostEpisodes, or for usualSteps. It may go on for mostSteps while no
+// agent has had any return, as after the draws of random chess, or while their sum is constant.
 const (
 	mostEpisodes   = 60
 	usualSteps     = 3000
@@ -89,6 +89,8 @@ func (r returns) areEnough(steps int) bool {
 		return steps >= mostSteps
 	case r.areShared():
 		return true
+	case r.haveConstantSum():
+		return len(r) >= mostEpisodes || steps >= mostSteps
 	}
 	return len(r) >= mostEpisodes || steps >= usualSteps
 }
@@ -117,6 +119,16 @@ func (r returns) areShared() bool {
 	return len(values) >= convincing
 }
 
+// haveConstantSum reports whether the agents' returns add up to the same in every episode.
+func (r returns) haveConstantSum() bool { return r.allSumTo(floats.Sum(r[0])) }
+
+func (r returns) allSumTo(sum float64) bool {
+	const rounding = 1e-6
+	return !slices.ContainsFunc(r, func(episode []float64) bool {
+		return math.Abs(floats.Sum(episode)-sum) > rounding*floats.Norm(episode, 1)
+	})
+}
+
 // areEqual reports whether two agents had the same return in every episode.
 func (r returns) areEqual(a, b int) bool {
 	return !slices.ContainsFunc(r, func(episode []float64) bool { return episode[a] != episode[b] })
@@ -124,9 +136,7 @@ func (r returns) areEqual(a, b int) bool {
 
 // areOpposed reports whether what one side gains, the others lose.
 func (r returns) areOpposed(sides []int) bool {
-	const rounding = 1e-6
-	isOffZero := func(episode []float64) bool { return math.Abs(floats.Sum(episode)) > rounding*floats.Norm(episode, 1) }
-	if r.rewarded() > 0 && !slices.ContainsFunc(r, isOffZero) {
+	if r.rewarded() > 0 && r.allSumTo(0) {
 		return true
 	}
 
