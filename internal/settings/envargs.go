@@ -129,7 +129,7 @@ func (c *Config) makeEnv(fitGame bool) (_ envs.Env, err error) {
 	}
 	options := gym.Options{
 		Python: c.Python, Wrappers: c.Wrappers, FitObs: c.FitObs, CriticObs: c.CriticObs, Masks: c.ActionMasks,
-		FitGame: fitGame,
+		FitGame: fitGame, State: c.CentralCritic,
 	}
 	env, err := envs.MakeWith(options, c.Env, append(c.contractArgs(), args...)...)
 	if err != nil {
