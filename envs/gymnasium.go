@@ -143,7 +143,7 @@ func (g *gymBase) Notes() []string { return slices.Concat(g.env.Notes, g.env.Act
 func (g *gymBase) Game() *gym.Game { return g.env.Game }
 
 // Starts returns the value that Python gets for the first option of each choice.
-func (g *gymBase) Starts() []int { return g.env.Starts }
+func (g *gymBase) Starts(int) []int { return g.env.Starts }
 
 // Render returns the environment's own picture, or says why there is none.
 func (g *gymBase) Render() (*image.RGBA, error) { return g.env.Render() }

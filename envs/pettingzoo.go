@@ -68,8 +68,8 @@ func copyOutcomes(out []Outcome, agents []gym.Outcome) error {
 	return nil
 }
 
-// Starts returns the value that Python gets for the first option of each of the first agent's choices.
-func (z *zooEnv) Starts() []int { return z.env.Roles[0].Starts }
+// Starts returns the value that Python gets for the first option of each of an agent's choices.
+func (z *zooEnv) Starts(agent int) []int { return z.env.Roles[agent].Starts }
 
 // Notes returns what the user should know of how the game is read. What holds for several agents is said once.
 func (z *zooEnv) Notes() []string {

@@ -181,6 +181,10 @@ func (e *Env) call(op operation, arguments ...uint32) ([]byte, error) {
 // The environment gets the seed's low 31 bits, which any generator takes.
 func (e *Env) Reset(seed uint64) (*Outcome, error) {
 	data, err := e.call(opReset, uint32(seed&math.MaxInt32))
+	for _, agent := range e.outcome.Agents { // One that waits must not keep the last episode's.
+		clear(agent.Obs)
+		clear(agent.Image)
+	}
 	_, ok := e.outcome.parse(data)
 	if !ok {
 		return nil, cmp.Or(err, errGarbled)

@@ -10,8 +10,8 @@ type Outcome struct {
 	Reward                float64
 	Terminated, Truncated bool
 	LifeLost              bool
-	// Waiting says that an agent takes no part in the next step. Unless it is truncated, its
-	// Obs, Image and Mask may be those of an earlier step.
+	// Waiting says that an agent takes no part in the next step. Unless it has just ended, its
+	// Obs and Image are those of its last turn, or zeros before its first.
 	Waiting bool
 	// Agents has an outcome for each of [Description.Roles]. This one then says only
 	// whether the game is over.

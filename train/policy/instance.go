@@ -248,7 +248,7 @@ func (in *Instance) Ended() bool {
 // check refuses an outcome that the policy cannot go on from.
 func (in *Instance) check(agent int) error {
 	a := &in.Agents[agent]
-	if len(in.Agents) == 1 && a.Waiting {
+	if len(in.Agents) == 1 && a.Waiting && !a.Done {
 		return errors.New("its only agent waits, and only one of several can")
 	}
 	err := a.check(in.Length)
@@ -258,11 +258,11 @@ func (in *Instance) check(agent int) error {
 	return err
 }
 
-// Starts returns the value of each choice's first option, or nil if the
-// environment counts from 0, as all but Gymnasium's do.
-func (in *Instance) Starts() []int {
-	if offset, ok := in.Env.(interface{ Starts() []int }); ok {
-		return offset.Starts()
+// Starts returns the value of the first option of each of an agent's choices, or nil if the
+// environment counts from 0, as all but those in Python do.
+func (in *Instance) Starts(agent int) []int {
+	if offset, ok := in.Env.(interface{ Starts(agent int) []int }); ok {
+		return offset.Starts(agent)
 	}
 	return nil
 }

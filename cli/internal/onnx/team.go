@@ -27,12 +27,13 @@ func WriteFiles(p *policy.Policy, step int64, path string, agent *int64) (files 
 	if err != nil {
 		return nil, nil, err
 	}
-	env, err := describe(p)
+	instance, err := p.NewInstance()
 	if err != nil {
 		return nil, nil, err
 	}
+	defer instance.Close()
 	for i, file := range files {
-		model, err := Export(p, file.member, env, step)
+		model, err := Export(p, file.member, describe(instance, file.member), step)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -73,16 +74,11 @@ func planFiles(p *policy.Policy, path string, agent *int64) (files []File, err e
 	return files, nil
 }
 
-// describe asks an instance of a policy's environment.
-func describe(p *policy.Policy) (Description, error) {
-	instance, err := p.NewInstance()
-	if err != nil {
-		return Description{}, err
-	}
-	defer instance.Close()
-	description := Description{Starts: instance.Starts()}
+// describe asks an instance of a policy's environment about one agent.
+func describe(instance *policy.Instance, agent int) Description {
+	description := Description{Starts: instance.Starts(agent)}
 	if describer, ok := instance.Env.(envs.Describer); ok {
 		description.Metadata = describer.Metadata()
 	}
-	return description, nil
+	return description
 }

@@ -89,9 +89,14 @@ class Agent:
         """End the agent's episode. Without a last observation, its previous one stands."""
         self.acts, self.is_done = False, True
         self.terminated, self.truncated = terminated or not truncated, truncated
-        if truncated and observation is not None:
+        if observation is None:
+            return
+        self.body.mask.fill(True)
+        try:
             self.observe(observation)
-            self.body.mask.fill(True)
+        except Refusal:
+            if not self.terminated:  # Nothing is learnt from what follows a termination.
+                raise
 
     def observe(self, observation: object) -> None:
         # Many games put the mask beside the observation, and leave it out of their space.
