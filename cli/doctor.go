@@ -35,7 +35,7 @@ type doctorOptions struct {
 
 func (doctorOptions) help() flagHelp {
 	return flagHelp{
-		"python":     "The Python to check; by default PPOTUI_PYTHON, or else python3",
+		"python":     "The Python to check; by default " + python.DefaultHelp,
 		"gpu-report": "Test and time the first GPU for up to five minutes, and write the results to a new file",
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ppotui/ppotui/cli/internal/verify"
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/internal/python"
 )
 
 // verifyOptions are the options of envs that only verify takes.
@@ -23,7 +24,7 @@ func (verifyOptions) help() flagHelp {
 		"policy": "Play a trained policy, instead of acting at random",
 		"steps":  "Steps to compare; by default 10,000",
 		"seed":   "The source of the episodes' starts and of random actions",
-		"python": "The Python that has Gymnasium; by default PPOTUI_PYTHON, or else python3",
+		"python": "The Python that has Gymnasium; by default " + python.DefaultHelp,
 	}
 }
 

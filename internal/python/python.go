@@ -10,20 +10,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/launcher"
-	"github.com/ppotui/ppotui/internal/usage"
 )
 
 const (
-	interpreterVariable = "PPOTUI_PYTHON"
-
-	// ChooseAnother is the advice that ends an error about an unsuitable Python.
-	ChooseAnother = "choose another Python with --python or " + interpreterVariable
-
 	// statusUnsuitable is the exit status of a Python whose exit report says what it lacks.
 	statusUnsuitable = 86
 
@@ -43,35 +36,6 @@ var bootSource string
 var defaultVariables = []string{
 	"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1", "PYTHONHASHSEED=0",
 	"PYGAME_HIDE_SUPPORT_PROMPT=1", "SDL_AUDIODRIVER=dummy", "SDL_NO_SIGNAL_HANDLERS=1",
-}
-
-// Interpreter returns the Python to run: the one named, or else PPOTUI_PYTHON's,
-// or else python3.
-func Interpreter(named string) string {
-	return cmp.Or(named, os.Getenv(interpreterVariable), "python3")
-}
-
-// Find returns the absolute path of the [Interpreter].
-func Find(named string) (string, error) {
-	interpreter := Interpreter(named)
-	path, err := exec.LookPath(interpreter)
-	if err != nil {
-		return "", usage.Errorf("Python is needed, but %s is not found or is not a program; install it, or %s",
-			interpreter, ChooseAnother)
-	}
-	return filepath.Abs(path)
-}
-
-// Pinned returns a name by which any shell finds the [Interpreter]: its absolute path. It leaves
-// named as it is if there is no such program, or if that is the system's python3 by default.
-func Pinned(named string) string {
-	path, err := Find(named)
-	isDefault := named == "" && os.Getenv(interpreterVariable) == ""
-	systemDirs := []string{"/bin", "/usr/bin", "/usr/local/bin"}
-	if err != nil || isDefault && slices.Contains(systemDirs, filepath.Dir(path)) {
-		return named
-	}
-	return path
 }
 
 // Module is a Python module's source.
