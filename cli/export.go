@@ -10,17 +10,17 @@ import (
 )
 
 type exportOptions struct {
-	Target string   `arg:"positional,required" placeholder:"RUN|CHECKPOINT"`
-	ONNX   string   `arg:"--onnx" placeholder:"FILE"`
-	Agent  *integer `arg:"--agent" placeholder:"N"`
-	Python string   `arg:"--python" placeholder:"PATH"`
+	Target string  `arg:"positional,required" placeholder:"RUN|CHECKPOINT"`
+	ONNX   string  `arg:"--onnx" placeholder:"FILE"`
+	Agent  *string `arg:"--agent" placeholder:"N|NAME"`
+	Python string  `arg:"--python" placeholder:"PATH"`
 	envArgOption
 }
 
 func (exportOptions) help() flagHelp {
 	return flagHelp{
 		"onnx":   "The file to write. It replaces an ONNX model, but no other file",
-		"agent":  "The one agent of a team to export, from 0; by default each gets a file, such as team.agent_0.onnx",
+		"agent":  "The one agent to export, from 0 or by name; by default each gets a file, such as team.agent_0.onnx",
 		"python": "The Python that describes a gym: or pettingzoo: environment; by default the run's",
 	}
 }
@@ -41,7 +41,7 @@ func (a app) export(c command, args []string) error {
 	if err != nil {
 		return err
 	}
-	files, warnings, err := onnx.WriteFiles(saved.Policy, saved.Step, o.ONNX, (*int64)(o.Agent))
+	files, warnings, err := onnx.WriteFiles(saved.Policy, saved.Step, o.ONNX, o.Agent)
 	if err != nil {
 		return err
 	}
@@ -52,9 +52,9 @@ func (a app) export(c command, args []string) error {
 	report := saved.String() + "\n"
 	for _, file := range files {
 		report += fmt.Sprintf("wrote %s: %s\n", format.Printable(file.Path), file.Signature)
-	}
-	for _, line := range onnx.Layout(saved.Spec.Observation) {
-		report += "  " + format.Printable(line) + "\n"
+		for _, line := range file.Layout {
+			report += "  " + format.Printable(line) + "\n"
+		}
 	}
 	_, err = fmt.Fprint(a.stdout, report)
 	return err

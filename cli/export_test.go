@@ -64,6 +64,10 @@ func TestExportOfATeam(t *testing.T) {
 	if one := read("one.onnx"); one != read("team.agent_1.onnx") || one == read("team.agent_0.onnx") {
 		t.Error("--agent 1 does not give agent 1's model")
 	}
+	ppotui(t, "export apart --onnx named.onnx --agent agent_1")
+	if read("named.onnx") != read("one.onnx") {
+		t.Error("a name does not give its agent's model")
+	}
 	ppotui(t, "export shared --onnx both.onnx")
 	ppotui(t, "export shared --onnx one.onnx --agent 1")
 	if read("one.onnx") != read("both.onnx") {
@@ -74,6 +78,7 @@ func TestExportOfATeam(t *testing.T) {
 	for words, want := range map[string]string{
 		"b.onnx":           "b.agent_1.onnx exists and is not an ONNX model",
 		"b.onnx --agent 2": "--agent: 2 is out of range (0 to 1)",
+		"b.onnx --agent x": `--agent: there is no agent "x"; the agents are agent_0, agent_1`,
 		"apart/":           "is a directory",
 	} {
 		o := try("export apart --onnx " + words)

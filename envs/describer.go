@@ -4,6 +4,6 @@ package envs
 // such as the order of a robot's joints.
 type Describer interface {
 	// Metadata returns the entries that an exported model's metadata gets. The keys
-	// env, env_args, step, observation and agent are taken.
+	// env, env_args, step, observation, agent and spaces are taken.
 	Metadata() map[string]string
 }

@@ -46,6 +46,9 @@ type Spaces struct {
 	Choices, Starts []int
 	// Masked says that each outcome has a mask.
 	Masked bool
+	// ObservationTree and ActionTree are the spaces before flattening, as python/ppotui_trees.py writes them.
+	ObservationTree json.RawMessage `json:"observation_tree,omitempty"`
+	ActionTree      json.RawMessage `json:"action_tree,omitempty"`
 }
 
 // bound is a float32 by its bits, since JSON has no infinity.

@@ -18,7 +18,7 @@ import (
 var sources embed.FS
 
 // workerModules are the modules that worker.py needs, each after those that it imports.
-var workerModules = modules("spaces", "observations", "arguments", "old_api", "maker", "wrappers",
+var workerModules = modules("spaces", "observations", "trees", "arguments", "old_api", "maker", "wrappers",
 	"atari_frames", "atari_seeding", "atari", "time_limit", "random", "builder", "atari_wrappers",
 	"info", "masks", "instance", "single",
 	"batch_spaces", "batch_info", "batch_masks", "batch_checks", "batch",

@@ -6,9 +6,9 @@ import (
 	"github.com/ppotui/ppotui/envs"
 )
 
-// Layout says in a line for each part of a Gymnasium observation which input takes it.
+// layout says in a line for each part of a Gymnasium observation which input takes it.
 // It returns none for an observation of one part, which has only one input to go to.
-func Layout(space envs.ObservationSpace) (lines []string) {
+func layout(space envs.ObservationSpace) (lines []string) {
 	if len(space.Parts()) < 2 {
 		return nil
 	}

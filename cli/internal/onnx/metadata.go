@@ -17,27 +17,32 @@ import (
 )
 
 // ownKeys are those of the metadata that an environment's entries cannot have.
-var ownKeys = []string{"env", "env_args", "step", "observation", "agent"}
+var ownKeys = []string{"env", "env_args", "step", "observation", "agent", "spaces"}
 
 // metadata returns a model's entries. The environment's come last, in the order of their keys.
-func metadata(p *policy.Policy, member int, fromEnv map[string]string, step int64) ([]*pb.Model_Property, error) {
+func metadata(p *policy.Policy, member int, env Description, step int64) ([]*pb.Model_Property, error) {
 	properties := []*pb.Model_Property{
 		{Key: "env", Value: p.Config.ShortEnv()},
 		{Key: "env_args", Value: portableArgs(&p.Config)},
 		{Key: "step", Value: strconv.FormatInt(step, 10)},
 	}
-	if layout := Layout(p.Spec.Of(member).Observation); len(layout) > 0 {
-		properties = append(properties, &pb.Model_Property{Key: "observation", Value: strings.Join(layout, "\n")})
+	if lines := layout(p.Spec.Of(member).Observation); len(lines) > 0 {
+		properties = append(properties, &pb.Model_Property{Key: "observation", Value: strings.Join(lines, "\n")})
 	}
 	if len(p.Members) > 1 {
 		properties = append(properties, &pb.Model_Property{Key: "agent", Value: strconv.Itoa(member)})
 	}
-	for _, key := range slices.Sorted(maps.Keys(fromEnv)) {
+	spaces, err := encodeSpaces(p, member, env)
+	if err != nil {
+		return nil, err
+	}
+	properties = append(properties, &pb.Model_Property{Key: "spaces", Value: spaces})
+	for _, key := range slices.Sorted(maps.Keys(env.Metadata)) {
 		if slices.Contains(ownKeys, key) {
 			return nil, usage.Errorf("%s gives the model's metadata the key %s, which export has a use for; rename it",
 				p.Config.ShortEnv(), key)
 		}
-		properties = append(properties, &pb.Model_Property{Key: key, Value: fromEnv[key]})
+		properties = append(properties, &pb.Model_Property{Key: key, Value: env.Metadata[key]})
 	}
 	return properties, nil
 }

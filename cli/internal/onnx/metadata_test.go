@@ -50,7 +50,8 @@ func TestAModelHoldsWhatItsEnvironmentSays(t *testing.T) {
 	for _, property := range model.MetadataProps {
 		entries = append(entries, property.Key+": "+property.Value)
 	}
-	const want = "env: Noise-v0; env_args: entry=joints; step: 7; joints: hip,knee; units: SI"
+	const want = "env: Noise-v0; env_args: entry=joints; step: 7; " +
+		`spaces: {"agents":["agent_0","agent_1"],"values":2,"choices":[3,2]}; joints: hip,knee; units: SI`
 	if got := strings.Join(entries, "; "); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -2,6 +2,8 @@ package onnx
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
 	"github.com/ppotui/ppotui/model"
@@ -107,6 +109,19 @@ func (n network) stepLSTM(x value, last state) (y value, next state) {
 		cs = append(cs, n.reshape(c, 1, -1, size))
 	}
 	return x, state{n.concat(0, hs...), n.concat(0, cs...)}
+}
+
+// addNoise adds the constant noise, which is zeros, to the actor's output. A runtime that puts
+// other numbers in its place gets a sample for an action: standard normal ones for the means,
+// which are scaled here, and Gumbel ones for the logits. The Python package does so.
+func (n network) addNoise(distribution value) value {
+	size := n.net.PolicySize()
+	scale := slices.Repeat([]float32{1}, size)
+	for i, logStd := range n.net.LogStd.Of(n.net.Params) {
+		scale[i] = float32(math.Exp(float64(logStd)))
+	}
+	noise := n.floats("noise", make([]float32, size), 1, size)
+	return n.apply("Add", distribution, n.apply("Mul", noise, n.vector("noise.scale", scale)))
 }
 
 // check returns an error if some layer has no operator.

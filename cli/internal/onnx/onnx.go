@@ -4,6 +4,7 @@ package onnx
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
@@ -27,6 +28,8 @@ type Model struct{ message *pb.Model }
 type Description struct {
 	// Starts are the values of each choice's first option, or nil for zeros.
 	Starts []int
+	// ObservationTree and ActionTree are a Python environment's own spaces, or else nil.
+	ObservationTree, ActionTree json.RawMessage
 	// Metadata is that of an [envs.Describer].
 	Metadata map[string]string
 }
@@ -51,7 +54,7 @@ func Export(p *policy.Policy, member int, env Description, step int64) (Model, e
 		c := g.input("c", pb.Element_FLOAT, stateShape...)
 		x, next = layers.stepLSTM(x, state{h, c})
 	}
-	actions := newActions(g, p, member, layers.dense(x, net.Actor...))
+	actions := newActions(g, p, member, layers.addNoise(layers.dense(x, net.Actor...)))
 	actions.output(env.Starts)
 	if p.Config.UseLastActionReward {
 		g.output("next_last_action", actions.encode(), pb.Element_FLOAT, batch, net.PolicySize())
@@ -61,7 +64,7 @@ func Export(p *policy.Policy, member int, env Description, step int64) (Model, e
 		g.output("next_c", next.c, pb.Element_FLOAT, stateShape...)
 	}
 
-	properties, err := metadata(p, member, env.Metadata, step)
+	properties, err := metadata(p, member, env, step)
 	if err != nil {
 		return Model{}, err
 	}

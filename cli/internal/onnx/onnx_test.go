@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotui/ppotui/cli/internal/onnx/pb"
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/testenv"
 	"github.com/ppotui/ppotui/model"
@@ -144,6 +145,20 @@ func TestTheModelTakesNoForbiddenOption(t *testing.T) {
 	}
 }
 
+func TestNoiseMovesAValueByItsDeviationAndALogitByItself(t *testing.T) {
+	inf := float32(math.Inf(1))
+	p := randomPolicy(t, envs.ActionSpace{Low: []float32{-inf}, High: []float32{inf}, Choices: []int{3}}, "")
+	net := p.Members[0].Net
+	clear(net.Params) // The mean and the logits are then 0.
+	net.LogStd.Of(net.Params)[0] = float32(math.Log(0.25))
+	m := export(t, p)
+	noise := slices.IndexFunc(m.message.Graph.Initializer, func(c *pb.Tensor) bool { return c.Name == "noise" })
+	m.message.Graph.Initializer[noise].FloatData = []float32{-2, 0.1, 0.3, 0.2}
+	if got, want := act(t, m, make([]float32, len(means))), []float32{-0.5, 1}; !near(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestOptionsCountFromTheirStarts(t *testing.T) {
 	for _, tt := range []struct {
 		space  envs.ActionSpace
@@ -167,7 +182,11 @@ func TestTheModelSaysWhereItCameFrom(t *testing.T) {
 	for _, property := range export(t, p).message.MetadataProps {
 		got = append(got, property.Key+": "+property.Value)
 	}
-	if want := []string{"env: Script-v0", "env_args: fail=nan limit=9", "step: 4096"}; !slices.Equal(got, want) {
+	want := []string{
+		"env: Script-v0", "env_args: fail=nan limit=9", "step: 4096",
+		`spaces: {"agents":["agent_0"],"values":0,"choices":[2]}`,
+	}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

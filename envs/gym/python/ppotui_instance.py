@@ -13,6 +13,7 @@ from ppotui_builder import closed_on_failure, prepare_to_render
 from ppotui_masks import has_mask
 from ppotui_observations import Observations
 from ppotui_spaces import Actions, Refusal
+from ppotui_trees import trees
 
 if TYPE_CHECKING:
     import gymnasium
@@ -157,6 +158,7 @@ class Instance(BaseInstance):
         return {
             **self.observations.describe(),
             **self.actions.describe(),
+            **trees(self.observations, self.actions),
             "masked": self.mask_size() > 0,
             "reset_has_mask": self.reset_has_mask,
             "action_notes": self.masks.notes if self.masks else [],

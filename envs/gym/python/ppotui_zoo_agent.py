@@ -13,6 +13,7 @@ from ppotui_masks import WAY_OUT, checked, from_dicts, in_order, masks_observed
 from ppotui_observations import Observations
 from ppotui_old_api import check_package
 from ppotui_spaces import Actions, Refusal
+from ppotui_trees import trees
 
 if TYPE_CHECKING:
     from ppotui_builder import Request
@@ -67,6 +68,7 @@ class Agent:
         return {
             **self.observations.describe(),
             **self.actions.describe(),
+            **trees(self.observations, self.actions),
             "name": str(self.name),
             "masked": self.body.mask.size > 0,
         }
