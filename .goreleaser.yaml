@@ -16,6 +16,10 @@ builds:
       - -trimpath={{ envOrDefault "TRIMPATH" "true" }}
     ldflags:
       - -s -w -X github.com/ppotui/ppotui/cli.version={{ .Version }}
+    hooks:
+      post: >-
+        go run ./python/wheel -binary "{{ .Path }}" -target {{ .Os }}/{{ .Arch }} -version {{ .Version }}
+        -notices build/extras/NOTICES -out build/dist
 
 archives:
   - wrap_in_directory: true
@@ -52,6 +56,10 @@ nfpms:
       - { src: build/extras/completions/ppotui.bash, dst: /usr/share/bash-completion/completions/ppotui }
       - { src: build/extras/completions/_ppotui, dst: /usr/share/zsh/vendor-completions/_ppotui }
       - { src: build/extras/completions/ppotui.fish, dst: /usr/share/fish/vendor_completions.d/ppotui.fish }
+
+checksum:
+  extra_files:
+    - glob: build/dist/*.whl
 
 snapshot:
   # GoReleaser reads nothing from a repository with no remote, so make release names the commit.

@@ -16,19 +16,22 @@ import (
 func snapshot(t *testing.T) (dist string) {
 	t.Helper()
 	work := t.TempDir()
+	// The pattern for the wheels' checksums cannot lead out of the checkout.
+	const relativeDist = "build/e2e-dist"
+	t.Cleanup(func() { must(t, os.RemoveAll(inCheckout(relativeDist))) })
 	config := string(readFile(t, inCheckout(".goreleaser.yaml")))
 	config = regexp.MustCompile(`targets: \[.*\]`).ReplaceAllString(config, "targets: [linux_"+runtime.GOARCH+"]")
-	config = strings.ReplaceAll(config, "build/dist", work+"/dist")
+	config = strings.ReplaceAll(config, "build/dist", relativeDist)
 	must(t, os.WriteFile(work+"/config.yaml", []byte(config), 0o600))
 
 	program := filepath.Join(tools(t, "release"), "goreleaser")
-	goreleaser := exec.CommandContext(t.Context(), program, "release", "--snapshot", "--config", work+"/config.yaml")
+	goreleaser := exec.CommandContext(t.Context(), program, "release", "--snapshot", "--clean", "-f", work+"/config.yaml")
 	goreleaser.Dir = inCheckout(".")
 	goreleaser.Env = append(os.Environ(), "TRIMPATH=false", "REVISION=7.gabc", "GORELEASER_CURRENT_TAG=v0.0.0")
 	if out, err := goreleaser.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	return work + "/dist"
+	return inCheckout(relativeDist)
 }
 
 func onlyMatch(t *testing.T, pattern string) string {
@@ -41,8 +44,13 @@ func onlyMatch(t *testing.T, pattern string) string {
 	return paths[0]
 }
 
-func TestTheDebTrainsHopperForAnOrdinaryUser(t *testing.T) {
+func TestAReleaseInstallsAndTrains(t *testing.T) {
 	dist := snapshot(t)
+	t.Run("deb", func(t *testing.T) { expectTheDebToTrainHopperForAnOrdinaryUser(t, dist) })
+	t.Run("wheel", func(t *testing.T) { expectTheWheelToTrainAndPredict(t, dist) })
+}
+
+func expectTheDebToTrainHopperForAnOrdinaryUser(t *testing.T, dist string) {
 	deb := onlyMatch(t, dist+"/*.deb")
 	root, home := t.TempDir(), t.TempDir()
 	output(t, "dpkg-deb", "--extract", deb, root)
