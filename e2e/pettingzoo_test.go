@@ -329,14 +329,14 @@ func TestAGameIsFoundByAnyOfItsNamesOrRefusedWithTheWayOut(t *testing.T) {
 	gym.CloseIdle()
 	for _, name := range []string{"pettingzoo.classic.nim_v2", "classic/nim-v2", "pettingzoo:mine/nim-v0"} {
 		env, _ := makeBridged(t, "", "pettingzoo:"+name)
-		if roles := env.Spec().Roles; len(roles) != 2 || roles[0].Name != "first" {
+		if roles := env.Spec().Roles; len(roles) != 2 || roles[0].Name != "player_0" {
 			t.Errorf("%s has the roles %v", name, roles)
 		}
 	}
 	for id, want := range map[string]string{
 		"pettingzoo:nim_v2":                    "did you mean pettingzoo:pettingzoo.classic.nim_v2?",
 		"pettingzoo:pettingzoo.classic.nin_v1": "did you mean pettingzoo:pettingzoo.classic.nim_v2?",
-		"pettingzoo:pettingzoo.classic":        "name one of its games: pettingzoo.classic.nim_v2",
+		"pettingzoo:pettingzoo.classic":        "name one of the games: pettingzoo.classic.nim_v2",
 		"pettingzoo:nim.py":                    "add :NAME to choose from nim.py; its environments are Nim",
 		"pettingzoo:CartPole-v1":               "write gym: in place of pettingzoo:",
 		"pettingzoo:catch.py:Catch":            "write gym: in place of pettingzoo:",

@@ -23,7 +23,7 @@ class Nim:
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, heaps: tuple[int, ...] = (2, 3, 4), render_mode: str | None = None) -> None:
-        self.possible_agents = ["first", "second"]
+        self.possible_agents = ["player_0", "player_1"]
         self.render_mode = render_mode
         # A row for each heap, with 1 for each stone that is still there.
         self.start = (np.arange(max(heaps)) < np.array(heaps)[:, None]).astype(np.int8)
@@ -52,12 +52,12 @@ class Nim:
         agent = self.agent_selection
         if self.winner is None:
             return self.observe(agent), 0, False, False, {}
-        info = {"first_player_won": self.winner == "first"}
+        info = {"first_player_won": self.winner == "player_0"}
         return self.observe(agent), 1 if agent == self.winner else -1, True, False, info
 
     def step(self, action: int | None) -> None:
         agent = self.agent_selection
-        self.agent_selection = "second" if agent == "first" else "first"
+        self.agent_selection = "player_1" if agent == "player_0" else "player_0"
         if action is None:  # Each player has one last turn, to learn the result and leave.
             self.agents.remove(agent)
             return

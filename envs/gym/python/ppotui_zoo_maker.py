@@ -21,7 +21,7 @@ PACKAGE = "pettingzoo"
 # PettingZoo's modules are named like tictactoe_v3.
 ZOO_MODULE = re.compile(r"[\w.]+_v\d+")
 # Its registry calls the same game classic/tictactoe-v3.
-REGISTRY_ID = re.compile(r"(\w+)/(\w+)[-_](v\d+)")
+REGISTRY_ID = re.compile(r"(atari|butterfly|classic|mpe|sisl)/(\w+)[-_](v\d+)")
 NOT_INSTALLED = (
     f"{sys.executable} has no PettingZoo; install it with `pip install {PACKAGE}`, "
     "or choose another Python with --python"
@@ -34,6 +34,10 @@ def is_for_gymnasium(what: str) -> Refusal:
     )
 
 
+def looks_like_game(env_id: str) -> bool:
+    return bool(ZOO_MODULE.fullmatch(env_id) or REGISTRY_ID.fullmatch(env_id))
+
+
 def games_in(package: str) -> list[str]:
     """Return the modules of an installed package that are named like games. None is imported."""
     spec = importlib.util.find_spec(package) if package.isidentifier() else None
@@ -44,21 +48,30 @@ def games_in(package: str) -> list[str]:
     return sorted(filter(ZOO_MODULE.fullmatch, names))
 
 
+def suggest(source: str, games: list[str]) -> str | None:
+    """Return a hint at the game whose name is closest to a module's, if any is close."""
+    by_last_name = {game.rpartition(".")[2]: game for game in games}
+    closest = difflib.get_close_matches(re.split("[./]", source)[-1], by_last_name, n=1)
+    return f"did you mean pettingzoo:{by_last_name[closest[0]]}?" if closest else None
+
+
+def choose_from(source: str, games: list[str]) -> str:
+    """Return a hint at the games that a module may have been meant for."""
+    within = [game for game in games if game.startswith(f"{source}.")]
+    closest = None if within else suggest(source, games)
+    return closest or f"name one of the games: {listed(within or games)}"
+
+
 def no_such_module(source: str) -> Refusal:
-    """Return a refusal that names the likeliest game."""
     package = source.partition(".")[0]
     if package == PACKAGE and not importlib.util.find_spec(PACKAGE):
         return Refusal(NOT_INSTALLED)
-    games = games_in(package) or games_in(PACKAGE)
-    by_last_name = {game.rpartition(".")[2]: game for game in games}
-    closest = difflib.get_close_matches(re.split("[./]", source)[-1], by_last_name, n=1)
-    cause = f"there is no module {source}"
-    if closest:
-        return Refusal(f"{cause}; did you mean pettingzoo:{by_last_name[closest[0]]}?")
-    if games_in(package):
-        return Refusal(f"{cause}; {package} has {listed(list(by_last_name))}")
+    games = games_in(package)
+    hint = choose_from(source, games) if games else suggest(source, games_in(PACKAGE))
+    if hint:
+        return Refusal(f"there is no module {source}; {hint}")
     return Refusal(
-        f"{cause} in {sys.executable}; install its package, or name a module in full, "
+        f"{sys.executable} has no module {source}; install its package, or name a module in full, "
         f"as in pettingzoo:{PACKAGE}.classic.tictactoe_v3, or a file, as pettingzoo:FILE.py:NAME"
     )
 
@@ -113,7 +126,7 @@ def find_factories(env_id: str) -> list[Factory]:
         return factories
     if has_id(gymnasium.envs.registry, name):
         raise is_for_gymnasium(name)
-    games = [game for game in games_in(source.partition(".")[0]) if game.startswith(f"{source}.")]
+    games = games_in(source.partition(".")[0]) if hasattr(module, "__path__") else []
     if games and not name:
-        raise Refusal(f"{source} is a package; name one of its games: {listed(games)}")
+        raise Refusal(f"{source} is a package; {choose_from(source, games)}")
     raise wrong_name(source, name, module, [])

@@ -24,7 +24,7 @@ from ppotui_single import Single
 from ppotui_spaces import Refusal
 from ppotui_zoo import MultiAgent
 from ppotui_zoo_builder import ZooBuilder
-from ppotui_zoo_maker import ZOO_MODULE
+from ppotui_zoo_maker import looks_like_game
 
 REQUESTS, REPLIES = 4, 5
 PAIR = struct.Struct("<II")
@@ -112,7 +112,7 @@ def describe(error: BaseException, doing: str, name: str) -> dict[str, str | boo
     """Return a failure's line, and its traceback from where the environment's code begins."""
     if isinstance(error, Refusal):
         return {"message": str(error)}
-    if isinstance(error, gymnasium.error.UnregisteredEnv) and ZOO_MODULE.fullmatch(name):
+    if isinstance(error, gymnasium.error.UnregisteredEnv) and looks_like_game(name):
         return {"message": f"Gymnasium has no such id; for PettingZoo, write pettingzoo:{name}"}
     if isinstance(error, (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv)):
         advice = " (for one of your own, write gym:MODULE:NAME or gym:FILE.py:NAME)"
