@@ -37,7 +37,9 @@ once. Python reads the files with NumPy alone, and runs no code from them.
 `
 
 // importSettings are those that import lists. It takes any other that leaves the policy as it is.
-var importSettings = []string{settings.Env, settings.Wrapper, settings.Python, "exp-name", "time-limit", "num-eval-runs"}
+var importSettings = []string{
+	settings.Env, settings.Wrapper, settings.Python, "exp-name", "time-limit", "num-eval-runs",
+}
 
 func (a app) importModel(c command, args []string) error {
 	var o importOptions
@@ -51,16 +53,18 @@ func (a app) importModel(c command, args []string) error {
 			c.synopsis)
 	}
 
+	loaded := a.tellIfSlow(loadingEnv(flags))
+	converted, err := sb3.Convert(sb3.Request{Model: o.Model, Normalizer: o.VecNormalize, Flags: flags}, a.warn)
+	loaded()
+	if err != nil {
+		return err
+	}
+
 	ctx, stop := stopOnSignals()
 	defer stop()
-	imported := a.tellIfSlow("importing and evaluating " + o.Model)
-	request := sb3.Request{Model: o.Model, Normalizer: o.VecNormalize, Flags: flags}
-	converted, err := sb3.Convert(ctx, request, a.warn)
-	var done *protocol.Done
-	if err == nil {
-		done, err = run.Import(ctx, converted.Imported, o.RunDir, a.warn)
-	}
-	imported()
+	evaluated := a.tellIfSlow("evaluating " + o.Model)
+	done, err := run.Import(ctx, converted.Imported, o.RunDir, a.warn)
+	evaluated()
 	if err != nil {
 		return err
 	}

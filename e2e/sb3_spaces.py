@@ -20,7 +20,7 @@ OBSERVATIONS = {
     "camera": spaces.Box(0, 255, (36, 36, 1), np.uint8),
 }
 ACTIONS = {
-    "box": spaces.Box(np.float32([-0.2, 0.1, -50]), np.float32([3, 0.4, 50])),
+    "box": spaces.Box(np.array([-0.2, 0.1, -50], "f"), np.array([3, 0.4, 50], "f")),
     "binary": spaces.MultiBinary(3),
     "choices": spaces.MultiDiscrete([2, 4]),
     "offset": spaces.Discrete(3, start=-1),
@@ -34,7 +34,8 @@ class Spaces(gym.Env):  # type: ignore[misc]
         self.breaks = breaks
 
     def reset(self, seed: int | None = None, options: object = None) -> tuple[Any, dict]:
-        self.observation_space.seed(seed)
+        if seed is not None:
+            self.observation_space.seed(seed)
         self.steps = 0
         return self.observation_space.sample(), {}
 

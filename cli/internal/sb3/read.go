@@ -26,9 +26,9 @@ var (
 // reader reads Stable-Baselines3's files in a Python, which is "" for the usual one.
 type reader struct{ python string }
 
-func (r reader) model(ctx context.Context, path string) (*model, error) {
+func (r reader) model(path string) (*model, error) {
 	m := new(model)
-	if err := r.read(ctx, "model", path, m); err != nil {
+	if err := r.read("model", path, m); err != nil {
 		return nil, err
 	}
 	inputs := 0
@@ -41,9 +41,9 @@ func (r reader) model(ctx context.Context, path string) (*model, error) {
 	return m, nil
 }
 
-func (r reader) normalizer(ctx context.Context, path string) (*normalizer, error) {
+func (r reader) normalizer(path string) (*normalizer, error) {
 	n := new(normalizer)
-	if err := r.read(ctx, "normalizer", path, n); err != nil {
+	if err := r.read("normalizer", path, n); err != nil {
 		return nil, err
 	}
 	for _, p := range n.Observation {
@@ -55,7 +55,7 @@ func (r reader) normalizer(ctx context.Context, path string) (*normalizer, error
 }
 
 // read has python/read.py describe a file of some kind, and decodes that into contents.
-func (r reader) read(ctx context.Context, kind, path string, contents any) error {
+func (r reader) read(kind, path string, contents any) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return usage.Errorf("reading %s: %w", path, usage.Cause(err))
@@ -74,7 +74,7 @@ func (r reader) read(ctx context.Context, kind, path string, contents any) error
 		Args:   []string{kind, path},
 		Stdout: &out,
 	}
-	if err := python.Run(ctx, r.python, program); err != nil {
+	if err := python.Run(context.Background(), r.python, program); err != nil {
 		return err
 	}
 

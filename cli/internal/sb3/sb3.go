@@ -3,7 +3,6 @@
 package sb3
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -34,13 +33,13 @@ type Converted struct {
 }
 
 // Convert reads a model, and fits it to an environment. It writes nothing.
-func Convert(ctx context.Context, request Request, warn func(string)) (*Converted, error) {
+func Convert(request Request, warn func(string)) (*Converted, error) {
 	modelPath, err := findModel(request.Model)
 	if err != nil {
 		return nil, err
 	}
 	r := reader{python: settings.NamedPython(request.Flags)}
-	m, err := r.model(ctx, modelPath)
+	m, err := r.model(modelPath)
 	if err != nil {
 		return nil, err
 	}
@@ -52,13 +51,13 @@ func Convert(ctx context.Context, request Request, warn func(string)) (*Converte
 	}
 	n := new(normalizer) // This one leaves everything as it is.
 	if normalizerPath != "" {
-		n, err = r.normalizer(ctx, normalizerPath)
+		n, err = r.normalizer(normalizerPath)
 		if err != nil {
 			return nil, err
 		}
 		if err := checkNormalizer(n, m.Observation); err != nil {
-			return nil, usage.Errorf("%s does not fit %s: %w; name the model's own file, "+
-				"or see if it had a VecFrameStack round its VecNormalize, which is not supported", normalizerPath, modelPath, err)
+			return nil, usage.Errorf("%s does not fit %s: %w; either it is another model's, or there was "+
+				"a VecFrameStack round the VecNormalize, which is not supported", normalizerPath, modelPath, err)
 		}
 		notes = append(notes, "its VecNormalize statistics are from "+normalizerPath)
 	}
@@ -97,7 +96,7 @@ func chooseNormalizer(m *model, modelPath, typed string, warn func(string)) (str
 
 // convert fits a model and its normaliser to the environment of some flags.
 func convert(m *model, n *normalizer, flags settings.Layer) (*Converted, error) {
-	config, updates, notes, err := resolve(m, n, flags)
+	config, notes, err := resolve(m, n, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +117,6 @@ func convert(m *model, n *normalizer, flags settings.Layer) (*Converted, error) 
 		return nil, err
 	}
 	tensors.Timeline.Now = config
-	imported := ppo.Imported{Config: config, Updates: updates, Tensors: tensors, Notes: notes}
+	imported := ppo.Imported{Config: config, Updates: m.updates(&config), Tensors: tensors, Notes: notes}
 	return &Converted{Imported: imported, RecentReturns: m.RecentReturns}, nil
 }

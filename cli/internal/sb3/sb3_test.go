@@ -14,6 +14,16 @@ import (
 	"github.com/ppotui/ppotui/train/run"
 )
 
+// ownEnv is Pendulum-v1 without a state to save, as a user's simulator is.
+const ownEnv = "OwnPendulum-v0"
+
+func init() {
+	envs.Register(ownEnv, func(*envs.Args) (envs.Env, error) {
+		env, err := envs.Make("Pendulum-v1")
+		return struct{ envs.Env }{env}, err
+	})
+}
+
 // pendulumModel returns a linear policy for Pendulum-v1, from 1,000 steps in updates of 64.
 func pendulumModel() *model {
 	linear := []layer{{Weight: [][]float32{{1, 2, 3}}, Bias: []float32{0}}}
@@ -48,6 +58,17 @@ func TestHyperparametersAreCarriedOverOrNamed(t *testing.T) {
 	notes := strings.Join(converted.Notes, "\n")
 	if !strings.Contains(notes, "learning_rate is a schedule") || !strings.Contains(notes, "max_grad_norm is 1e+09") {
 		t.Errorf("the notes are %q", notes)
+	}
+}
+
+func TestOnlyTheUserAsksForOneInstance(t *testing.T) {
+	for flags, want := range map[string]bool{"": false, "num-envs=1": true} {
+		layer := testenv.Layer("env=" + ownEnv + " " + flags)
+		c, _, err := resolve(pendulumModel(), new(normalizer), layer)
+		testenv.Must(t, err)
+		if c.OneInstance != want {
+			t.Errorf("with %q, one-instance is %v", flags, c.OneInstance)
+		}
 	}
 }
 

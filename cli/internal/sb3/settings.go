@@ -12,29 +12,32 @@ import (
 	"github.com/ppotui/ppotui/internal/usage"
 )
 
-// resolve returns the settings of a model's run, under a user's flags, and how many of its updates
-// the model has had. The notes say which hyperparameters are not carried over.
-func resolve(m *model, n *normalizer, flags settings.Layer) (c settings.Config, updates int64, notes []string, err error) {
+// resolve returns the settings of a model's run, under a user's flags. The notes say which
+// hyperparameters are not carried over.
+func resolve(m *model, n *normalizer, flags settings.Layer) (c settings.Config, notes []string, err error) {
 	fixed := policySettings(m, n)
 	if err := checkFlags(flags, fixed); err != nil {
-		return c, 0, nil, err
+		return c, nil, err
 	}
 	training, notes := trainingSettings(m, flags)
 	c, err = settings.Resolve(settings.Layer{Values: slices.Concat(fixed, training)}, flags)
 	if err != nil {
-		return c, 0, nil, err
+		return c, nil, err
 	}
 
-	updates = m.Steps / c.BatchSize()
+	updates := m.updates(&c)
 	switch {
 	case flags.Sets(settings.TotalTimesteps) && c.Updates() < updates:
 		err = usage.Errorf("%s is %d, but the model has taken %d steps already",
 			settings.TotalTimesteps, c.TotalTimesteps, m.Steps)
-	case !flags.Sets(settings.TotalTimesteps) && updates > 0:
+	case !flags.Sets(settings.TotalTimesteps) && updates > 0: // The run is then finished.
 		c, err = c.With(assign(settings.TotalTimesteps, updates*c.BatchSize()))
 	}
-	return c, updates, notes, err
+	return c, notes, err
 }
+
+// updates returns how many of a run's whole updates the model's steps make.
+func (m *model) updates(c *settings.Config) int64 { return m.Steps / c.BatchSize() }
 
 func assign[T string | bool | int | int64](name string, value T) settings.Assignment {
 	return settings.Assignment{Name: name, Value: fmt.Sprint(value)}
@@ -120,21 +123,30 @@ func trainingSettings(m *model, flags settings.Layer) (values []settings.Assignm
 	}
 	for _, h := range carried {
 		value, isSet := m.Hyperparameters[h.name]
+		if !isSet {
+			continue
+		}
+		obstacle := h.obstacle(value)
 		switch {
-		case !isSet || flags.Sets(h.setting):
-		case value == nil:
-			notes = append(notes, notCarriedOver(h, "is a schedule"))
-		case settings.Find(h.setting).Set(new(settings.Config), assignNumber(h.setting, *value).Value) != nil:
-			notes = append(notes, notCarriedOver(h, fmt.Sprintf("is %g", *value)))
-		default:
+		case obstacle == "":
 			values = append(values, assignNumber(h.setting, *value))
+		case !flags.Sets(h.setting):
+			notes = append(notes, fmt.Sprintf("%s %s, and is not carried over; --%s sets it for further training",
+				h.name, obstacle, h.setting))
 		}
 	}
 	return values, notes
 }
 
-func notCarriedOver(h hyperparameter, why string) string {
-	return fmt.Sprintf("%s %s, and is not carried over; --%s sets it for further training", h.name, why, h.setting)
+// obstacle says why the setting cannot take a value, which is nil for a schedule. It is "" if it can.
+func (h hyperparameter) obstacle(value *float64) string {
+	if value == nil {
+		return "is a schedule"
+	}
+	if err := settings.Find(h.setting).Set(new(settings.Config), assignNumber(h.setting, *value).Value); err != nil {
+		return fmt.Sprintf("is %g, which is out of range", *value)
+	}
+	return ""
 }
 
 // ppoSwitches returns the settings that stand for PPO's hyperparameters in another form.
