@@ -2,7 +2,7 @@
 // registry that finds them by id.
 //
 // To train on an environment of your own, implement [Env], [Register] it, and
-// call cli.Main or train.Run. [Saver], [Drawer], [Shaped], [Driven] and [Noter] are optional.
+// call cli.Main or train.Run. [Saver], [Drawer], [Shaped], [Driven], [Playable] and [Noter] are optional.
 package envs
 
 import "encoding"

@@ -37,7 +37,7 @@ func (help) draw(m *model, body screen.Area) {
 
 func (help) hints() []hint { return []hint{{"any key", "closes the help"}} }
 
-// availableKeys lists the keys that work on any page that this viewer has, and those that drive on this one.
+// availableKeys lists the keys that work on any page that this viewer has, and those that drive or play on this one.
 func (m *model) availableKeys() (hints []hint) {
 	bindings := viewingKeys()
 	if !m.readOnly {
@@ -53,7 +53,11 @@ func (m *model) availableKeys() (hints []hint) {
 			}
 		}
 	}
-	for _, h := range m.drivingHints() {
+	hints = m.withoutPlayingKeys(hints)
+	for _, h := range m.hintsOf(m.playingKeys()) {
+		hints = append(hints, hint{h.key, "game: " + h.does})
+	}
+	for _, h := range m.hintsOf(m.drivingKeys()) {
 		hints = append(hints, hint{h.key, "drive: " + h.does})
 	}
 	return hints

@@ -103,18 +103,6 @@ func (m *model) asked(index int) float64 {
 	return command.Limit * float64(m.notches[index]) / notchesToLimit
 }
 
-// drivingHints lists the keys that drive, if they work just now.
-func (m *model) drivingHints() (hints []hint) {
-	for _, b := range m.drivingKeys() {
-		if b.key != "" && b.works(m) {
-			hints = append(hints, b.hint)
-		}
-	}
-	return hints
-}
-
-const commandsWidth = 28
-
 // drawCommands draws what is asked of the policy against what it does, in the colours of the scene's arrows.
 func (m *model) drawCommands(area screen.Area) {
 	const linesEach = 4

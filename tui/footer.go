@@ -139,7 +139,8 @@ func (m *model) hints() []hint {
 		slices.Reverse(second)
 		first, second = second, first
 	}
-	return slices.Concat(m.drivingHints(), first, second, []hint{{"q", "quit"}, {"?", "help"}})
+	own := m.hintsOf(slices.Concat(m.playingKeys(), m.drivingKeys()))
+	return slices.Concat(own, m.withoutPlayingKeys(first), second, []hint{{"q", "quit"}, {"?", "help"}})
 }
 
 func (m *model) steeringHints() []hint {

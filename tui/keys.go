@@ -80,6 +80,10 @@ func (m *model) press(msg tea.Msg) tea.Cmd {
 		return m.dialog.update(m, msg)
 	}
 
+	if b, plays := m.find(m.playingKeys(), key); plays {
+		m.match.refusal = ""
+		return b.run(m, key)
+	}
 	b, steers := m.find(steeringKeys(), key)
 	if !steers {
 		b, _ = m.find(slices.Concat(m.drivingKeys(), viewingKeys()), key)
@@ -103,6 +107,24 @@ func (m *model) find(bindings []binding, key string) (binding, bool) {
 		}
 	}
 	return binding{}, false
+}
+
+// hintsOf lists those of some bindings that work just now.
+func (m *model) hintsOf(bindings []binding) (hints []hint) {
+	for _, b := range bindings {
+		if b.key != "" && b.works(m) {
+			hints = append(hints, b.hint)
+		}
+	}
+	return hints
+}
+
+// withoutPlayingKeys leaves out the hints whose keys a game has taken over.
+func (m *model) withoutPlayingKeys(hints []hint) []hint {
+	return slices.DeleteFunc(hints, func(h hint) bool {
+		_, isTaken := m.find(m.playingKeys(), h.key)
+		return isTaken
+	})
 }
 
 // keyOf returns a key's name, or "" for any other message.

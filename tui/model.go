@@ -58,6 +58,7 @@ type model struct {
 	frame *protocol.Frame
 	// notches holds how far this viewer has pushed each of the frame's commands. It is nil unless it drives.
 	notches     []int
+	match       match
 	checkpoints checkpointList
 	// journalBack is how many entries the journal is scrolled back from its end.
 	journalBack int
@@ -133,7 +134,7 @@ func (m *model) receive(u Update) tea.Cmd {
 		m.run.Apply(event)
 		switch e := event.(type) {
 		case *protocol.Frame:
-			m.frame = e
+			m.receiveFrame(e)
 		case *protocol.Done:
 			ended = true
 		case *protocol.Note:

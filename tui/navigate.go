@@ -70,6 +70,7 @@ func (m *model) turnTo(p page) tea.Cmd {
 	}
 	previous := m.page
 	m.page = p
+	m.putGameAside()
 	m.frame = nil
 	m.notches = nil
 	m.journalBack = 0
@@ -81,7 +82,7 @@ func (m *model) turnTo(p page) tea.Cmd {
 		cmds = append(cmds, m.send(protocol.Command{Op: protocol.StopPlaying}, ""))
 	}
 	if p == policyPage {
-		cmds = append(cmds, m.send(protocol.Command{Op: protocol.Play}, ""))
+		cmds = append(cmds, m.send(protocol.Command{Op: protocol.Play, Match: m.match.asked}, ""))
 	}
 	if p == checkpointsPage {
 		cmds = append(cmds, m.listCheckpoints)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ppotui/ppotui/internal/format"
@@ -30,26 +31,23 @@ func (m *model) drawPolicy(body screen.Area) {
 		drawProblem(body.Box(border, plain.Text("Policy")).Pad(1), f.Problem)
 		return
 	}
-	title := []screen.Span{
-		plain.Text("Policy"), muted.Text(" of step "), plain.Text(format.Compact(float64(f.Step))),
-		muted.Text("   episode step "), plain.Text(format.Count(int64(f.Length))),
-		muted.Text("   return "), strong.Text(format.Number(f.Return)),
-	}
-	if f.Ended {
-		title = append(title, caution.Text("   ended"))
-	}
-	if len(f.Commands) > 0 {
-		var side screen.Area
-		body, side = body.SplitX(body.W - commandsWidth)
+	const sideWidth = 28
+	var side screen.Area
+	switch {
+	case m.board() != nil:
+		body, side = body.SplitX(body.W - sideWidth)
+		m.drawGame(side)
+	case len(f.Commands) > 0:
+		body, side = body.SplitX(body.W - sideWidth)
 		m.drawCommands(side)
 	}
-	if body.Width(title...)+titleMargins > body.W {
-		title[3].Text = "   step "
-	}
-	inside := body.Box(border, title...)
-	if f.Picture != nil {
+	inside := body.Box(border, policyTitle(body, f)...)
+	switch {
+	case m.board() != nil:
+		m.drawBoard(inside)
+	case f.Picture != nil:
 		chart.DrawPicture(inside, f.Picture)
-	} else {
+	default:
 		chart.DrawScene(inside, &f.Scene)
 	}
 	if network := m.run.Network(); network != "" {
@@ -60,4 +58,28 @@ func (m *model) drawPolicy(body screen.Area) {
 		}
 		edge.Print(0, 0, muted.Text(" "+network+" "))
 	}
+}
+
+// policyTitle says how the episode stands, in words that fit a box. A game has a result, and no return.
+func policyTitle(box screen.Area, f *protocol.Frame) []screen.Span {
+	title := []screen.Span{
+		plain.Text("Policy"), muted.Text(" of step "), plain.Text(format.Compact(float64(f.Step))),
+		muted.Text("   episode step "), plain.Text(format.Count(int64(f.Length))),
+	}
+	switch {
+	case f.Game == nil:
+		title = append(title, muted.Text("   return "), strong.Text(format.Number(f.Return)))
+		if f.Ended {
+			title = append(title, caution.Text("   ended"))
+		}
+	case f.Ended:
+		title = slices.Concat(title, spans(plain, "   "), gameResult(box, f.Game))
+	}
+	switch {
+	case f.Game != nil && f.Game.Board != nil:
+		title[3].Text = "   move "
+	case box.Width(title...)+titleMargins > box.W:
+		title[3].Text = "   step "
+	}
+	return title
 }

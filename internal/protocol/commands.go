@@ -28,6 +28,8 @@ const (
 	StopPlaying Op = "stop playing"
 	// Drive gives commands to the environment of one viewer's frames, until they end.
 	Drive Op = "drive"
+	// Move plays a game against the policy in one viewer's frames, or ends one.
+	Move Op = "move"
 	// Stop saves the run and ends the trainer.
 	Stop Op = "stop"
 )
@@ -44,10 +46,15 @@ type Command struct {
 	ThenPause bool
 	// Asked has Drive's value for each of the environment's commands, or none to leave them to the task.
 	Asked []float64
+	// Match has the game that Move asks for. Play may have one to go on with.
+	Match Match
 }
 
 // Steers reports whether the command acts on the run, which a read-only viewer may not.
-func (c Command) Steers() bool { return c.Op != Play && c.Op != StopPlaying && c.Op != Drive }
+func (c Command) Steers() bool { return !c.SwitchesPlayback() && c.Op != Drive && c.Op != Move }
+
+// SwitchesPlayback reports whether the command starts or ends a viewer's frames.
+func (c Command) SwitchesPlayback() bool { return c.Op == Play || c.Op == StopPlaying }
 
 // ErrReadOnly refuses a command that steers, from a viewer that may only look.
 var ErrReadOnly = usage.Errorf("this viewer is read-only")

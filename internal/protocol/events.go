@@ -230,6 +230,8 @@ type Frame struct {
 	Ended  bool
 	// Commands are those of an [envs.Driven] environment.
 	Commands []envs.Command
+	// Game is nil unless the task is a competitive game. If it has a board, the frame has no other picture.
+	Game *Game
 	// Problem, if not empty, says why there is nothing to see.
 	Problem string
 }

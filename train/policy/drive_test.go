@@ -22,7 +22,7 @@ func drive(t *testing.T, count int, moves map[int][]float64) (frames []*protocol
 		latest := func(context.Context) (Snapshot, error) { return Snapshot{Policy: p}, nil }
 		Play(ctx, latest, &joystick, func(frame *protocol.Frame) {
 			if asked, moved := moves[len(frames)]; moved {
-				joystick.Hold(asked)
+				joystick.Take(protocol.Command{Op: protocol.Drive, Asked: asked})
 			}
 			frames = append(frames, frame)
 		})

@@ -65,7 +65,7 @@ func (p *Player) takePicture(camera *video.Camera) (_ *image.RGBA, err error) {
 func (f *Filmer) Film(ctx context.Context, out video.Encoder, enough func(steps int) bool) (steps int, err error) {
 	defer Recover(&err)
 	player := f.player
-	stepSeconds := cmp.Or(player.policy.Spec.StepSeconds, defaultStepSeconds)
+	stepSeconds := player.policy.secondsPerStep()
 	stepsPerFrame := math.Ceil(shortestFrame / stepSeconds)
 	addFrame := func() error {
 		picture, err := player.takePicture(f.camera)

@@ -19,10 +19,11 @@ const (
 	longestFrame = 500 * time.Millisecond
 	// refreshPeriod is how often playback takes up the newest policy.
 	refreshPeriod = 500 * time.Millisecond
-	// restFrames is how long an episode's last moment stays in view.
-	restFrames = 4
-	// defaultStepSeconds paces an environment that has no clock of its own.
-	defaultStepSeconds = 0.05
+	// restFrames is how long an episode's last moment stays in view, and resultFrames a game's.
+	restFrames, resultFrames = 4, 20
+	// defaultStepSeconds paces an environment that has no clock of its own, and defaultTurnSeconds
+	// one whose agents take turns.
+	defaultStepSeconds, defaultTurnSeconds = 0.05, 0.5
 )
 
 // pictureSize bounds the frames that cross the socket. It is more than the dots
@@ -37,7 +38,7 @@ type Snapshot struct {
 
 // Play shows episodes at real speed until ctx ends. It asks latest for the policy
 // again and again, which may take long, and changes to it even within an episode.
-// An [envs.Driven] environment follows the joystick.
+// An [envs.Driven] or [envs.Playable] environment follows the joystick.
 func Play(
 	ctx context.Context,
 	latest func(context.Context) (Snapshot, error),
@@ -68,6 +69,14 @@ func refresh(ctx context.Context, latest func(context.Context) (Snapshot, error)
 	}
 }
 
+// secondsPerStep returns how long a step takes when it is watched.
+func (p *Policy) secondsPerStep() float64 {
+	if p.Spec.Turns {
+		return cmp.Or(p.Spec.StepSeconds, defaultTurnSeconds)
+	}
+	return cmp.Or(p.Spec.StepSeconds, defaultStepSeconds)
+}
+
 // draw gives a frame the environment's scene, or failing that its own picture.
 func (p *Player) draw(frame *protocol.Frame, camera *video.Camera) error {
 	if drawer, ok := p.Env.(envs.Drawer); ok {
@@ -90,6 +99,9 @@ type playback struct {
 	stepSeconds float64
 	// usualLimit is the time limit of an episode that nobody drives.
 	usualLimit int
+	// playable is nil unless the viewer can play against the policy.
+	playable envs.Playable
+	match    match
 
 	episode int
 	// stepsDue is how far the episode is behind the clock.
@@ -108,6 +120,11 @@ func (p *playback) beginEpisode() error {
 	return nil
 }
 
+func (p *playback) beginNextEpisode() error {
+	p.episode++
+	return p.beginEpisode()
+}
+
 // drive passes on what the viewer asks for. There is no time limit meanwhile, and
 // an episode that is handed back after its limit ends at once.
 func (p *playback) drive(asked []float64) {
@@ -120,25 +137,62 @@ func (p *playback) drive(asked []float64) {
 
 // advance moves on by the time that a frame took.
 func (p *playback) advance(elapsed time.Duration) error {
+	if p.match.played.IsOn() {
+		return p.reply()
+	}
 	if p.Ended() {
-		p.framesAtEnd++
-		if p.framesAtEnd < restFrames {
-			return nil
-		}
-		p.episode++
-		return p.beginEpisode()
+		return p.rest()
 	}
 	// A slow renderer costs frames, and not speed.
 	elapsed = min(max(elapsed, framePeriod), longestFrame)
 	p.stepsDue += elapsed.Seconds() / p.stepSeconds
 	for p.stepsDue >= 1 && !p.Ended() {
-		if err := p.Act(); err != nil {
+		if err := p.act(); err != nil {
 			return err
 		}
 		p.driver.observe(p.stepSeconds)
 		p.stepsDue--
 	}
 	return nil
+}
+
+// rest keeps an episode's end in view for a while, and then begins the next.
+func (p *playback) rest() error {
+	frames := restFrames
+	if p.sides != nil {
+		frames = resultFrames
+	}
+	p.framesAtEnd++
+	if p.framesAtEnd < frames {
+		return nil
+	}
+	return p.beginNextEpisode()
+}
+
+// act takes a step of a watched episode. A game of likeliest moves would be the same every time,
+// so its moves are sampled, and a game of turns opens with a random one.
+func (p *playback) act() error {
+	isGame := p.sides != nil
+	p.Stochastic = isGame
+	if isGame && p.policy.Spec.Turns && p.Length == 0 {
+		own := p.own
+		p.own = NewMover(nil)
+		defer func() { p.own = own }()
+	}
+	return p.Act()
+}
+
+// frame describes the present moment, with the policy of a training step.
+func (p *playback) frame(step int64, camera *video.Camera) (frame *protocol.Frame, err error) {
+	frame = &protocol.Frame{Step: step, Length: p.Length, Return: p.Return, Ended: p.Ended()}
+	frame.Commands = slices.Clone(p.driver.commands)
+	if p.sides != nil {
+		frame.Game, err = p.describeGame()
+	}
+	if p.playable == nil {
+		err = p.draw(frame, camera)
+	}
+	return frame, err
 }
 
 func play(
@@ -154,8 +208,9 @@ func play(
 	p := &playback{
 		Player:      player,
 		driver:      newDriver(player.Env),
-		stepSeconds: cmp.Or(current.Spec.StepSeconds, defaultStepSeconds),
+		stepSeconds: current.secondsPerStep(),
 		usualLimit:  player.timeLimit,
+		playable:    playableOf(player.Env, current.Spec),
 	}
 	if err := p.beginEpisode(); err != nil {
 		return err
@@ -165,9 +220,11 @@ func play(
 	defer ticker.Stop()
 	for {
 		began := time.Now()
-		frame := &protocol.Frame{Step: current.Step, Length: p.Length, Return: p.Return, Ended: p.Ended()}
-		frame.Commands = slices.Clone(p.driver.commands)
-		if err := p.draw(frame, camera); err != nil {
+		if err := p.takeUp(joystick.Match()); err != nil {
+			return err
+		}
+		frame, err := p.frame(current.Step, camera)
+		if err != nil {
 			return err
 		}
 		show(frame)

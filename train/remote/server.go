@@ -167,10 +167,10 @@ func (p *peer) receive(ctx context.Context, decoder *gob.Decoder) {
 			return
 		}
 		switch {
-		case r.Command.Op == protocol.Drive:
-			p.joystick.Hold(r.Command.Asked)
+		case r.Command.SwitchesPlayback():
+			p.switchPlayback(ctx, r.Command)
 		case !r.Command.Steers():
-			p.play(ctx, r.Command.Op == protocol.Play)
+			p.joystick.Take(r.Command)
 		}
 		p.unanswered.Add(1)
 		go func() {
@@ -193,10 +193,10 @@ func (p *peer) do(ctx context.Context, command protocol.Command) protocol.Reply 
 	return p.trainer.Do(context.WithoutCancel(ctx), command) // A command outlives its client.
 }
 
-func (p *peer) play(ctx context.Context, on bool) {
+func (p *peer) switchPlayback(ctx context.Context, command protocol.Command) {
 	p.stopPlaying()
-	p.joystick.Hold(nil)
-	if !on {
+	p.joystick.Take(command)
+	if command.Op != protocol.Play {
 		return
 	}
 	ctx, p.stopPlaying = context.WithCancel(ctx)

@@ -132,15 +132,15 @@ func (c *Client) Send(command protocol.Command) <-chan protocol.Reply {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case command.Op == protocol.Drive:
-		c.joystick.Hold(command.Asked)
+	case command.SwitchesPlayback():
+		c.joystick.Take(command)
+		c.setPlaying(command.Op == protocol.Play)
+		return immediateReply("", nil)
+	case !command.Steers():
+		c.joystick.Take(command)
 		if c.conn != nil {
 			c.conn.Send(command)
 		}
-		return immediateReply("", nil)
-	case !command.Steers():
-		c.joystick.Hold(nil)
-		c.setPlaying(command.Op == protocol.Play)
 		return immediateReply("", nil)
 	case c.options.ReadOnly:
 		return immediateReply("", protocol.ErrReadOnly)
@@ -183,7 +183,7 @@ func (c *Client) setPlaying(on bool) {
 	c.playing = on
 	switch {
 	case c.conn != nil && on:
-		c.conn.Send(protocol.Command{Op: protocol.Play})
+		c.conn.Send(protocol.Command{Op: protocol.Play, Match: c.joystick.Match()})
 		c.conn.Send(protocol.Command{Op: protocol.Drive, Asked: c.joystick.Asked()})
 	case c.conn != nil && wasOn:
 		c.conn.Send(protocol.Command{Op: protocol.StopPlaying})

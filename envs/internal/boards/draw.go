@@ -13,6 +13,22 @@ const (
 
 var discColors = [players]envs.Color{envs.Red, envs.Yellow}
 
+func (c *connectFour) Board() envs.Board {
+	board := envs.Board{Columns: columns, Drops: true}
+	winning := c.winning()
+	for row := rows - 1; row >= 0; row-- {
+		for column := range columns {
+			disc := discAt(column, row)
+			square := envs.Square{Last: disc == c.last, Winning: winning&disc != 0}
+			if owner, isFilled := c.owner(disc); isFilled {
+				square.Piece = envs.PieceOf(owner)
+			}
+			board.Squares = append(board.Squares, square)
+		}
+	}
+	return board
+}
+
 // Draw marks the last disc, or at a win those of the line.
 func (c *connectFour) Draw(scene *envs.Scene) {
 	scene.Min = envs.Point{X: -margin, Y: -margin}

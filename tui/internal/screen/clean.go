@@ -38,7 +38,7 @@ func runeWidth(r rune) int {
 var asciiSymbols = map[rune]rune{
 	'┤': '+', '─': '-', '━': '=', '╸': '=', '│': '|', '┊': ':',
 	'●': '*', '○': 'o', '◆': '*', '▴': '^', '▸': '>', '✓': '+', '✗': 'x', '█': '#',
-	'↘': '\\', '↑': '^', '↓': 'v', '←': '<',
+	'↘': '\\', '↑': '^', '↓': 'v', '←': '<', '▼': 'v', '·': '.',
 }
 
 // toASCII replaces each other character with its stand-in, or with a question mark.
