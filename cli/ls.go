@@ -52,6 +52,7 @@ func (a app) ls(c command, args []string) error {
 		}
 	}
 
+	const scoreColumn = 4
 	table := format.Table{Columns: []format.Column{
 		{Title: "RUN", Overflow: format.Elide, MinWidth: 24, Priority: 1},
 		{Title: "ENV"},
@@ -77,10 +78,13 @@ func (a app) ls(c command, args []string) error {
 			}
 		default:
 			s := run.Status
+			if s.Timeline.Now.SelfPlay {
+				table.Columns[scoreColumn].Title = "RETURN OR RATING"
+			}
 			last := s.Timeline.Now.LastStep()
 			progress := fmt.Sprintf("%.0f%% of %s", format.Percent(s.Step, last), format.Compact(float64(last)))
 			table.Add(format.ShellPath(dir), s.Timeline.Now.ShortEnv(), listedState(s),
-				progress, format.Number(s.Return), format.Age(time.Since(rundir.Modified(dir))))
+				progress, listedScore(s), format.Age(time.Since(rundir.Modified(dir))))
 		}
 	}
 	if o.JSON {
@@ -118,6 +122,18 @@ func liveOn(host string) string {
 		return "live"
 	}
 	return "live on " + format.Printable(host)
+}
+
+// listedScore is the recent return, or in self-play the rating and the recent wins, draws and losses.
+func listedScore(s *protocol.Status) string {
+	if !s.Timeline.Now.SelfPlay {
+		return format.Number(s.Return)
+	}
+	score := format.Rating(s.SelfPlay.Get(protocol.TagRating))
+	if rates := s.SelfPlay.Rates(protocol.SelfPlayGroup); rates.AreKnown() {
+		score += " W/D/L " + rates.Brief()
+	}
+	return score
 }
 
 func listedState(s *protocol.Status) string {

@@ -195,8 +195,15 @@ func (p *Plain) update(u *protocol.Update) {
 }
 
 // scores says how well the policy does. Until an episode has ended, the reward of a
-// step stands in for the return.
+// step stands in for the return. In self-play, the rating and the games' results do.
 func (p *Plain) scores(u *protocol.Update) string {
+	if rating := u.Metrics.Get(protocol.TagRating); !math.IsNaN(rating) {
+		rates := u.Metrics.Rates(protocol.SelfPlayGroup)
+		if !rates.AreKnown() && p.status != nil {
+			rates = p.status.SelfPlay.Rates(protocol.SelfPlayGroup)
+		}
+		return fmt.Sprintf("rating %-5s won/drew/lost %-10s", format.Rating(rating), rates.Brief())
+	}
 	recent := u.Metrics.Get(protocol.TagReturn100)
 	if math.IsNaN(recent) && p.status != nil {
 		recent = p.status.Return
@@ -219,16 +226,10 @@ func Summary(d *protocol.Done) string {
 		fmt.Fprintf(&b, ", at %s steps/s", format.Compact(sps))
 	}
 	b.WriteByte('\n')
-	if recent := d.Metrics.Get(protocol.TagReturn100); !math.IsNaN(recent) {
-		fmt.Fprintf(&b, "  training return    %s (last 100 episodes)\n", format.Number(recent))
-	}
-	if mean := d.Metrics.Get(protocol.TagEvalReturn); !math.IsNaN(mean) {
-		std := d.Metrics.Get(protocol.TagEvalStd)
-		fmt.Fprintf(&b, "  evaluation return  %s ± %s", format.Number(mean), format.Number(std))
-		if cut := d.Metrics.Get(protocol.TagEvalCut); cut > 0 {
-			fmt.Fprintf(&b, " (%s cut short)", format.Plural(int(cut), "episode"))
-		}
-		b.WriteByte('\n')
+	if math.IsNaN(d.Metrics.Get(protocol.TagRating)) {
+		writeReturns(&b, d.Metrics)
+	} else {
+		writeGames(&b, d.Metrics)
 	}
 	if success := d.Metrics.Get(protocol.TagEvalSuccess); !math.IsNaN(success) {
 		fmt.Fprintf(&b, "  success rate       %s (in that evaluation)\n", format.Number(success))
@@ -246,4 +247,29 @@ func Summary(d *protocol.Done) string {
 	}
 	fmt.Fprintf(&b, "  ppotui eval %s\n  ppotui resume %s%s\n", dir, dir, longer)
 	return b.String()
+}
+
+func writeReturns(b *strings.Builder, m protocol.Metrics) {
+	if recent := m.Get(protocol.TagReturn100); !math.IsNaN(recent) {
+		fmt.Fprintf(b, "  training return    %s (last 100 episodes)\n", format.Number(recent))
+	}
+	if mean := m.Get(protocol.TagEvalReturn); !math.IsNaN(mean) {
+		std := m.Get(protocol.TagEvalStd)
+		fmt.Fprintf(b, "  evaluation return  %s ± %s", format.Number(mean), format.Number(std))
+		if cut := m.Get(protocol.TagEvalCut); cut > 0 {
+			fmt.Fprintf(b, " (%s cut short)", format.Plural(int(cut), "episode"))
+		}
+		b.WriteByte('\n')
+	}
+}
+
+// writeGames writes what takes the place of the returns in self-play.
+func writeGames(b *strings.Builder, m protocol.Metrics) {
+	fmt.Fprintf(b, "  rating             %s (Elo; random moves have 0)\n", format.Rating(m.Get(protocol.TagRating)))
+	if rates := m.Rates(protocol.SelfPlayGroup); rates.AreKnown() {
+		fmt.Fprintf(b, "  recent games       %s against its past selves\n", rates)
+	}
+	if rates := m.Rates(protocol.EvalGroup); rates.AreKnown() {
+		fmt.Fprintf(b, "  evaluation         %s against random moves\n", rates)
+	}
 }

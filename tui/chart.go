@@ -38,6 +38,9 @@ func (m *model) drawChart(area screen.Area, tag string, isSelected bool) {
 
 // curves returns a curve for each agent of a team, or else for each run, with the first on top.
 func (m *model) curves(tag string) []chart.Curve {
+	if m.showsAllRates(tag) {
+		return m.rateCurves()
+	}
 	curves := m.agentCurves(tag)
 	if curves == nil {
 		curves = m.runCurves(tag)

@@ -25,6 +25,9 @@ func (m *model) chartCaptions(area screen.Area, tag string, isSelected bool) (ti
 	values := m.runValues(area, tag)
 	name, group := m.chartName(area, tag, room-area.Width(values...))
 	title = append([]screen.Span{plain.Text(name)}, values...)
+	if m.showsAllRates(tag) {
+		title = m.ratesTitle(area)
+	}
 	if isSelected {
 		title[0].Style = selected
 	}
@@ -32,7 +35,13 @@ func (m *model) chartCaptions(area screen.Area, tag string, isSelected bool) (ti
 		footer = spans(muted, " "+area.Tail(group, room)+" ")
 	}
 
-	if m.run != nil && tag == m.returnTag() && m.charts.cursor == noCursor {
+	isMain := m.run != nil && tag == m.returnTag() && m.charts.cursor == noCursor
+	switch {
+	case isMain && m.showsSelfPlay():
+		if rates := m.run.Status.Evaluation.Rates(protocol.EvalGroup); rates.AreKnown() {
+			appendIfItFits(muted.Text("   beats random moves "), plain.Text(format.Share(rates.Wins)))
+		}
+	case isMain:
 		if best := m.run.Status.BestEval; !math.IsNaN(best) {
 			appendIfItFits(muted.Text("   best eval "), plain.Text(format.Number(best)))
 		}
@@ -56,15 +65,11 @@ func (m *model) isHeadline(tag string) bool {
 // runValues returns the runs' readings, for as many as leave room in a title for some of its name.
 func (m *model) runValues(area screen.Area, tag string) (values []screen.Span) {
 	const leastNameWidth = 12
-	write := format.Number
-	if tag == protocol.TagSPS {
-		write = format.Compact
-	}
 	name, _ := m.chartName(area, tag, area.W)
 	room := area.W - titleMargins - min(area.TextWidth(name), leastNameWidth)
 	runs := m.runs()
 	for i, run := range runs {
-		value := strong.Text(" " + write(m.reading(run, tag)))
+		value := strong.Text(" " + formatReading(tag, m.reading(run, tag)))
 		if len(runs) > 1 {
 			value.Style = runColor(i).Bold
 		}
@@ -74,6 +79,16 @@ func (m *model) runValues(area screen.Area, tag string) (values []screen.Span) {
 		values = append(values, value)
 	}
 	return values
+}
+
+func formatReading(tag string, value float64) string {
+	switch tag {
+	case protocol.TagSPS:
+		return format.Compact(value)
+	case protocol.TagRating:
+		return format.Rating(value)
+	}
+	return format.Number(value)
 }
 
 // chartName returns a chart's name. A tag that is too long for a width is split into its last

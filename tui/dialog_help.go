@@ -53,7 +53,7 @@ func (m *model) availableKeys() (hints []hint) {
 			}
 		}
 	}
-	hints = m.withoutPlayingKeys(hints)
+	hints = m.withoutColumnLetters(hints)
 	for _, h := range m.hintsOf(m.playingKeys()) {
 		hints = append(hints, hint{h.key, "game: " + h.does})
 	}

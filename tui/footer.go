@@ -80,7 +80,7 @@ func (m *model) message() []screen.Span {
 			plain.Text("it can go on from step " + format.Count(status.Step)),
 		}
 	case status.State == protocol.Finished && status.Evaluation != nil:
-		return finalResult(status.Evaluation)
+		return finalResult(status)
 	case len(m.run.Journal) == 0:
 		return nil
 	}
@@ -117,7 +117,14 @@ func (m *model) environmentLine() []screen.Span {
 }
 
 // finalResult is the message of a run that has finished.
-func finalResult(evaluation protocol.Metrics) []screen.Span {
+func finalResult(status *protocol.Status) []screen.Span {
+	evaluation := status.Evaluation
+	if rates := evaluation.Rates(protocol.EvalGroup); rates.AreKnown() {
+		return []screen.Span{
+			good.Text("finished: "), plain.Text("rating "), strong.Text(format.Rating(status.SelfPlay.Get(protocol.TagRating))),
+			plain.Text("; " + rates.String() + " against random moves"),
+		}
+	}
 	line := []screen.Span{
 		good.Text("finished: "), plain.Text("the final evaluation's return is "),
 		strong.Text(format.Number(evaluation.Get(protocol.TagEvalReturn))),
@@ -140,7 +147,7 @@ func (m *model) hints() []hint {
 		first, second = second, first
 	}
 	own := m.hintsOf(slices.Concat(m.playingKeys(), m.drivingKeys()))
-	return slices.Concat(own, m.withoutPlayingKeys(first), second, []hint{{"q", "quit"}, {"?", "help"}})
+	return slices.Concat(own, m.withoutColumnLetters(first), second, []hint{{"q", "quit"}, {"?", "help"}})
 }
 
 func (m *model) steeringHints() []hint {

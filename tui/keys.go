@@ -119,11 +119,11 @@ func (m *model) hintsOf(bindings []binding) (hints []hint) {
 	return hints
 }
 
-// withoutPlayingKeys leaves out the hints whose keys a game has taken over.
-func (m *model) withoutPlayingKeys(hints []hint) []hint {
+// withoutColumnLetters leaves out the hints whose letters a game has taken over.
+func (m *model) withoutColumnLetters(hints []hint) []hint {
 	return slices.DeleteFunc(hints, func(h hint) bool {
 		_, isTaken := m.find(m.playingKeys(), h.key)
-		return isTaken
+		return isTaken && len(h.key) == 1
 	})
 }
 

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -64,8 +63,8 @@ func (m *model) askRollback() {
 	}
 }
 
-// evaluationOf returns a checkpoint's evaluation return from the journal, or NaN.
-func (m *model) evaluationOf(s *protocol.SavedCheckpoint) float64 {
+// evaluationOf returns a checkpoint's evaluation from the journal, or nil.
+func (m *model) evaluationOf(s *protocol.SavedCheckpoint) protocol.Metrics {
 	inBranch := strings.Contains(s.Name, "/")
 	for _, e := range slices.Backward(m.run.Journal) {
 		if e.Kind != protocol.NoteEval || e.Step != s.Step {
@@ -74,10 +73,10 @@ func (m *model) evaluationOf(s *protocol.SavedCheckpoint) float64 {
 		ofThisFile := strings.HasSuffix(e.Path, "checkpoints/"+s.Name) && (inBranch || !e.Superseded)
 		duringTraining := e.Path == "" && !e.Superseded && !inBranch
 		if ofThisFile || duringTraining {
-			return e.Metrics.Get(protocol.TagEvalReturn)
+			return e.Metrics
 		}
 	}
-	return math.NaN()
+	return nil
 }
 
 func (m *model) drawCheckpoints(body screen.Area) {
@@ -92,9 +91,15 @@ func (m *model) drawCheckpoints(body screen.Area) {
 		{Width: 5, Align: lipgloss.Right, Gap: 2},
 		{},
 	}
+	titles := spans(muted, "NAME", "STEP", "RETURN", "EVAL", "AGE", "WHY")
+	if m.showsSelfPlay() {
+		titles[2].Text, titles[3].Text = "RATING", "EVAL W/D/L"
+		columns[2].Width, columns[3].Width = len(titles[2].Text), len(titles[3].Text)
+		body.Pad(2).Print(0, body.H-1, muted.Text(" best has the highest rating of those evaluated "))
+	}
 	heading, rest := inside.SplitY(1)
 	_, heading = heading.SplitX(listIndent)
-	heading.Table(columns, [][]screen.Span{spans(muted, "NAME", "STEP", "RETURN", "EVAL", "AGE", "WHY")})
+	heading.Table(columns, [][]screen.Span{titles})
 
 	rows := make([][]screen.Span, len(list.saved))
 	for i := range list.saved {
@@ -113,6 +118,10 @@ func (m *model) checkpointRow(s *protocol.SavedCheckpoint) []screen.Span {
 		style = muted
 	}
 	age := format.Age(m.now().Sub(s.Time))
-	evaluation := format.Number(m.evaluationOf(s))
-	return spans(style, name, format.Count(s.Step), format.Number(s.Return), evaluation, age, s.Remark)
+	evaluation := m.evaluationOf(s)
+	trained, evaluated := format.Number(s.Return), format.Number(evaluation.Get(protocol.TagEvalReturn))
+	if m.showsSelfPlay() {
+		trained, evaluated = format.Rating(s.Rating), evaluation.Rates(protocol.EvalGroup).Brief()
+	}
+	return spans(style, name, format.Count(s.Step), trained, evaluated, age, s.Remark)
 }

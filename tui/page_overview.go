@@ -30,7 +30,10 @@ func (m *model) overviewCharts() overviewCharts {
 		c.large = []string{m.sweep.Curve, m.returnTag()}
 		return c
 	}
-	displaced := []string{protocol.TagClipFraction, protocol.TagExplainedVariance}
+	if m.showsSelfPlay() {
+		c.large = append(c.large, winRateTag)
+	}
+	displaced := []string{protocol.TagClipFraction, protocol.TagExplainedVariance, protocol.TagSPS}
 	for _, tag := range headlineTags {
 		switch {
 		case !m.logged(tag):
@@ -94,7 +97,11 @@ func (m *model) drawOverview(body screen.Area) {
 	main, side := top.SplitX(top.W - sideWidth)
 	if len(charts.large) > 1 {
 		var below screen.Area
-		main, below = main.SplitY(main.H - max(main.H*2/5, leastSecondHeight))
+		secondHeight := max(main.H*2/5, leastSecondHeight)
+		if m.showsAllRates(charts.large[1]) { // Three curves need the room.
+			secondHeight = (main.H + 1) / 2
+		}
+		main, below = main.SplitY(main.H - secondHeight)
 		for i := range charts.large[1:] {
 			draw(below.Tile(i, 0, len(charts.large)-1, 1), 1+i)
 		}

@@ -75,10 +75,15 @@ func policyTitle(box screen.Area, f *protocol.Frame) []screen.Span {
 	case f.Ended:
 		title = slices.Concat(title, spans(plain, "   "), gameResult(box, f.Game))
 	}
-	switch {
-	case f.Game != nil && f.Game.Board != nil:
+	hasBoard := f.Game != nil && f.Game.Board != nil
+	if hasBoard {
 		title[3].Text = "   move "
-	case box.Width(title...)+titleMargins > box.W:
+	}
+	switch {
+	case box.Width(title...)+titleMargins <= box.W:
+	case hasBoard: // The pieces show how far the game is.
+		title = slices.Delete(title, 3, 5)
+	default:
 		title[3].Text = "   step "
 	}
 	return title

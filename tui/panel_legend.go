@@ -38,7 +38,7 @@ func (m *model) drawLegend(area screen.Area, tag string) {
 			inside.Print(0, i, muted.Text(fmt.Sprintf("and %d more", len(runs)-i)))
 			return
 		}
-		value := spans(strong, " "+format.Number(m.reading(run, tag)))
+		value := spans(strong, " "+formatReading(tag, m.reading(run, tag)))
 		if m.tagFor(run, tag) != tag {
 			value = append(spans(muted, " eval"), value...)
 		}

@@ -23,29 +23,37 @@ type look struct {
 }
 
 var looks = map[string]look{
-	protocol.TagReturn:            {"Return", screen.Blue},
-	protocol.TagStepReward:        {"Reward per step", screen.Blue},
-	protocol.TagEvalReturn:        {"Eval return", screen.Blue},
-	protocol.TagSuccess:           {"Success rate", screen.Green},
-	protocol.TagTrackingError:     {"Tracking error", screen.Amber},
-	protocol.TagFalls:             {"Fall rate", screen.Red},
-	protocol.TagKL:                {"KL", screen.Purple},
-	protocol.TagDivergence:        {"KL to the start", screen.Purple},
-	protocol.TagClipFraction:      {"Clipfrac", screen.Pink},
-	protocol.TagExplainedVariance: {"Expl. var", screen.Teal},
-	protocol.TagSPS:               {"SPS", screen.Green},
-	protocol.TagLength:            {"Episode length", screen.Blue},
-	protocol.TagEvalLength:        {"Eval length", screen.Blue},
-	protocol.TagEntropy:           {"Entropy", screen.Purple},
-	valueLossTag:                  {"Value loss", screen.Teal},
-	learningRateTag:               {"Learning rate", screen.Olive},
+	protocol.TagReturn:                     {"Return", screen.Blue},
+	protocol.TagStepReward:                 {"Reward per step", screen.Blue},
+	protocol.TagEvalReturn:                 {"Eval return", screen.Blue},
+	protocol.TagRating:                     {"Rating", screen.Blue},
+	winRateTag:                             {"Win rate", screen.Green},
+	drawRateTag:                            {"Draw rate", screen.Amber},
+	lossRateTag:                            {"Loss rate", screen.Red},
+	evalWinRateTag:                         {"Eval win rate", screen.Green},
+	protocol.EvalGroup + protocol.DrawRate: {"Eval draw rate", screen.Amber},
+	protocol.EvalGroup + protocol.LossRate: {"Eval loss rate", screen.Red},
+	protocol.TagSuccess:                    {"Success rate", screen.Green},
+	protocol.TagTrackingError:              {"Tracking error", screen.Amber},
+	protocol.TagFalls:                      {"Fall rate", screen.Red},
+	protocol.TagKL:                         {"KL", screen.Purple},
+	protocol.TagDivergence:                 {"KL to the start", screen.Purple},
+	protocol.TagClipFraction:               {"Clipfrac", screen.Pink},
+	protocol.TagExplainedVariance:          {"Expl. var", screen.Teal},
+	protocol.TagSPS:                        {"SPS", screen.Green},
+	protocol.TagLength:                     {"Episode length", screen.Blue},
+	protocol.TagEvalLength:                 {"Eval length", screen.Blue},
+	protocol.TagEntropy:                    {"Entropy", screen.Purple},
+	valueLossTag:                           {"Value loss", screen.Teal},
+	learningRateTag:                        {"Learning rate", screen.Olive},
 }
 
 // section is a part of the Metrics page. They are in the order in which people look for them.
 type section int
 
 const (
-	returnSection section = iota
+	gameSection section = iota
+	returnSection
 	taskSection
 	lengthSection
 	otherSection
@@ -56,7 +64,8 @@ const (
 
 // sectionColors are for the tags that have no look of their own.
 var sectionColors = [...]screen.Color{
-	returnSection: screen.Blue, taskSection: screen.Green, lengthSection: screen.Blue, otherSection: screen.Blue,
+	gameSection: screen.Blue, returnSection: screen.Blue, taskSection: screen.Green,
+	lengthSection: screen.Blue, otherSection: screen.Blue,
 	lossSection: screen.Teal, debugSection: screen.Olive, timingSection: screen.Green,
 }
 
@@ -70,6 +79,8 @@ func sectionOf(tag string) section {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
 	switch {
+	case slices.Contains(gameTags, tag):
+		return gameSection
 	case group == "env":
 		return taskSection
 	case group == "debug":
@@ -95,14 +106,14 @@ func hasBursts(tag string) bool {
 }
 
 // leadingTags come first in their sections, in this order. The rest follow by name.
-var leadingTags = []string{
+var leadingTags = slices.Concat(gameTags, []string{
 	protocol.TagReturn, protocol.TagEvalReturn, protocol.TagReturn100, protocol.TagStepReward,
 	protocol.TagSuccess, protocol.TagEvalSuccess, protocol.TagTrackingError, protocol.TagFalls,
 	protocol.TagLength, protocol.TagEvalLength,
 	protocol.TagKL, protocol.TagDivergence, protocol.TagClipFraction, protocol.TagExplainedVariance,
 	protocol.TagEntropy, "losses/policy_loss", valueLossTag, "losses/loss", learningRateTag,
 	protocol.TagSPS,
-}
+})
 
 // counterTags only count the updates or the steps, so their charts would be straight lines.
 var counterTags = []string{"charts/update", "train/n_updates", "time/iterations", "time/total_timesteps", "global_step"}
@@ -146,8 +157,11 @@ func (m *model) logged(tag string) bool {
 }
 
 // returnTag returns the tag of the main chart. Until an episode has ended, the reward
-// of a step stands in for the return.
+// of a step stands in for the return. In self-play, where one side wins what the other loses, the rating does.
 func (m *model) returnTag() string {
+	if m.showsSelfPlay() {
+		return protocol.TagRating
+	}
 	if !m.logged(protocol.TagReturn) && m.logged(protocol.TagStepReward) {
 		return protocol.TagStepReward
 	}

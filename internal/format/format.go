@@ -98,6 +98,22 @@ func Percent(done, total int64) float64 {
 	return math.Floor(100 * float64(done) / float64(max(total, 1)))
 }
 
+// Share writes a fraction as a percentage, to a tenth if that is not 0, or NaN as a dash.
+func Share(x float64) string {
+	if math.IsNaN(x) {
+		return "-"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*x), ".0") + "%"
+}
+
+// Rating writes an Elo rating as a whole number, or NaN as a dash.
+func Rating(x float64) string {
+	if math.IsNaN(x) {
+		return "-"
+	}
+	return strconv.Itoa(int(math.Round(x)))
+}
+
 // Bytes writes a size in MiB or GiB.
 func Bytes(n float64) string {
 	if n < 1<<30 {

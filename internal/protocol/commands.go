@@ -66,8 +66,8 @@ type SavedCheckpoint struct {
 	// Step is −1 if the checkpoint is damaged.
 	Step int64
 	Time time.Time
-	// Return is that of the last 100 training episodes, or NaN.
-	Return float64
+	// Return is that of the last 100 training episodes, and Rating the policy's in self-play. Either may be NaN.
+	Return, Rating float64
 	// Remark says why it was saved, or what is wrong with it.
 	Remark string
 }

@@ -73,6 +73,8 @@ type Info struct {
 	EvalReturn *float64 `json:"eval_return,omitempty"`
 	// Rating is the policy's in self-play, or missing.
 	Rating *float64 `json:"rating,omitempty"`
+	// RecentGames weighs its recent wins, draws and losses there.
+	RecentGames [3]float64 `json:"recent_games,omitzero"`
 	// EvalEpisodes are those that EvalReturn is the mean of.
 	EvalEpisodes Episodes `json:"eval_episodes,omitzero"`
 	// EvalLimit is the step at which the run then cut an evaluation's episodes, or 0.

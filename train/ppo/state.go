@@ -234,6 +234,7 @@ func (a *algorithm) checkpoint(reason checkpoint.Reason) (*checkpoint.Checkpoint
 	}
 	if league := a.rollout.League; league != nil {
 		info.Rating = new(league.Rating.Elo)
+		info.RecentGames = league.Recent
 	}
 	c := &checkpoint.Checkpoint{Info: info, Timeline: a.timeline}
 	tape := c.Saving()

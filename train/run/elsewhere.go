@@ -62,6 +62,12 @@ func liveStatus(s protocol.Status, run *history.Run, trainer rundir.Address) *pr
 	if recent := run.Curves[protocol.TagReturn100]; recent != nil {
 		s.Return = recent.Value()
 	}
+	if run.Curves[protocol.TagRating] != nil {
+		s.SelfPlay = nil
+		for _, tag := range append(protocol.RateTags(protocol.SelfPlayGroup), protocol.TagRating) {
+			s.SelfPlay.Add(tag, run.Curves[tag].Value())
+		}
+	}
 	if sps := run.Curves[protocol.TagSPS]; sps != nil {
 		s.SPS = sps.Value()
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ppotui/ppotui/logging"
 	"github.com/ppotui/ppotui/logging/history"
 	"github.com/ppotui/ppotui/train/checkpoint"
+	"github.com/ppotui/ppotui/train/policy"
 	"github.com/ppotui/ppotui/train/rundir"
 )
 
@@ -129,6 +130,11 @@ func describeNewest(status *protocol.Status, dir string, notes []protocol.Note) 
 	status.Trained = found.Trained
 	status.Imported = found.ImportedSteps
 	status.Return = checkpoint.OrNaN(found.Return)
+	if found.Rating != nil {
+		status.SelfPlay.Add(protocol.TagRating, *found.Rating)
+		recent := policy.Tally(found.RecentGames)
+		recent.Report(&status.SelfPlay, protocol.SelfPlayGroup)
+	}
 	status.Timeline = found.Timeline.Present()
 	status.Edited = found.Timeline.Edited()
 	for _, e := range rundir.Checkpoints(dir) {
@@ -142,11 +148,14 @@ func describeNewest(status *protocol.Status, dir string, notes []protocol.Note) 
 // Checkpoints lists a run's checkpoints, newest first, and then its branches'.
 func Checkpoints(dir string) (saved []protocol.SavedCheckpoint) {
 	for _, e := range slices.Concat(rundir.Checkpoints(dir), rundir.Branches(dir)) {
-		s := protocol.SavedCheckpoint{Name: rundir.Name(dir, e.Path), Step: -1, Return: math.NaN(), Remark: "damaged"}
+		s := protocol.SavedCheckpoint{
+			Name: rundir.Name(dir, e.Path), Step: -1, Return: math.NaN(), Rating: math.NaN(), Remark: "damaged",
+		}
 		if e.Err == nil {
 			s.Step = e.Step
 			s.Time = e.Time
 			s.Return = checkpoint.OrNaN(e.Return)
+			s.Rating = checkpoint.OrNaN(e.Rating)
 			s.Remark = string(e.Reason)
 		}
 		saved = append(saved, s)

@@ -147,7 +147,7 @@ func (m Measure) check(combinations []*Combination) error {
 		if err != nil {
 			return err
 		}
-		tags := ownTags(env.Spec())
+		tags := ownTags(env.Spec(), c.config.SelfPlay)
 		if _, namesLater := env.(envs.Reporter); namesLater && m.isStat() {
 			tags = append(tags, m.Tag())
 		} else if namesLater {
@@ -166,8 +166,11 @@ func (m Measure) check(combinations []*Combination) error {
 // Check refuses a measure that the evaluations of a run with some settings cannot hold.
 func (m Measure) Check(c settings.Config) error { return m.check([]*Combination{{config: c}}) }
 
-// ownTags returns the tags that an environment adds to an evaluation.
-func ownTags(spec envs.Spec) (tags []string) {
+// ownTags returns the tags that an environment adds to an evaluation. In self-play they include the games' results.
+func ownTags(spec envs.Spec, selfPlay bool) (tags []string) {
+	if selfPlay {
+		tags = protocol.RateTags(protocol.EvalGroup)
+	}
 	for _, name := range spec.Stats {
 		tags = append(tags, evalPrefix+StatPrefix+name)
 	}

@@ -84,7 +84,10 @@ type column struct{ title, tag string }
 // otherFigures returns what helps to judge rows whose score is not the whole story.
 func (p *Progress) otherFigures(rows []row, stats []string) (columns []column) {
 	ranked := p.Plan.RankBy.Tag()
-	wanted := []column{{"RETURN", protocol.TagEvalReturn}, {"SUCCESS", protocol.TagEvalSuccess}}
+	wanted := []column{
+		{"RETURN", protocol.TagEvalReturn}, {"SUCCESS", protocol.TagEvalSuccess},
+		{"WINS", protocol.EvalGroup + protocol.WinRate}, {"LOSSES", protocol.EvalGroup + protocol.LossRate},
+	}
 	if ranked == protocol.TagEvalReturn && rows[0].variant != "" {
 		for _, name := range stats {
 			if name != protocol.TagSuccess {
