@@ -106,7 +106,7 @@ func (s *tuneStudy) screen() *tui.Sweep {
 		Finished: p.Count(sweep.Finished), Pruned: p.Count(tune.Pruned) + p.Count(tune.TimedOut),
 		Running: p.Count(sweep.Running), Failed: p.Count(sweep.Failed),
 		Share: p.Share(), Elapsed: p.Spent, Table: p.Table(), Failure: p.Failure(),
-		Curve: p.Plan.RankBy.Curve(), Runs: s.curves.Poll(p),
+		Curve: p.Plan.Curve(), Runs: s.curves.Poll(p),
 	}
 	if p.Live {
 		view.Left = p.Plan.Budget - p.Spent

@@ -40,8 +40,11 @@ func (m *model) receiveFrame(frame *protocol.Frame) {
 	if game != nil && !game.Match.Continues(m.match.asked) {
 		return
 	}
-	if game != nil && m.frame != nil && frame.Length != m.frame.Length {
-		m.match.refusal = ""
+	if frame.Problem != "" { // The same moves could fail again.
+		m.match.asked = protocol.Match{}
+	}
+	if game != nil && m.board() != nil && !m.frame.Game.Match.Continues(game.Match) {
+		m.match.refusal = "" // The game has moved on.
 	}
 	m.frame = frame
 	if game == nil || !frame.Ended || game.Match.Number <= m.match.scored {

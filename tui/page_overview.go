@@ -26,7 +26,7 @@ func (m *model) overviewCharts() overviewCharts {
 	if m.height >= heightForTwoRows {
 		c.small = append(c.small, protocol.TagLength, protocol.TagEntropy, valueLossTag, learningRateTag)
 	}
-	if m.sweep != nil && m.sweep.Curve != "" && m.sweep.Curve != protocol.TagReturn {
+	if m.sweep != nil && !slices.Contains([]string{"", protocol.TagReturn, protocol.TagRating}, m.sweep.Curve) {
 		c.large = []string{m.sweep.Curve, m.returnTag()}
 		return c
 	}

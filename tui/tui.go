@@ -2,7 +2,7 @@
 // it only through commands.
 //
 // model.go is the Bubble Tea model, keys.go lists every key, and layout.go puts a frame together.
-// Each page_ file draws a page, each panel_ file a box on the Overview, and each dialog_ file a dialog.
+// Each page_ file draws a page, each panel_ file a box on a page, and each dialog_ file a dialog.
 //
 // This package is not part of ppotui's stable API, and may change.
 package tui

@@ -15,6 +15,7 @@ func TestFormats(t *testing.T) {
 		{Number(math.NaN()), "-"}, {Number(math.Inf(-1)), "-inf"},
 		{Compact(64_000), "64k"}, {Compact(999_999), "1M"}, {Compact(2_048_000), "2.05M"},
 		{Compact(-1500), "-1.5k"}, {Count(-100), "-100"},
+		{Share(0.935), "93.5%"}, {Share(1), "100%"}, {Share(math.NaN()), "-"}, {Rating(-0.3), "0"}, {Rating(1411.6), "1412"},
 		{Plural(0, "run"), "0 runs"}, {Plural(1, "run"), "1 run"}, {Plural(2, "run"), "2 runs"},
 		{Clock(31 * time.Second), "0:31"}, {Clock(3723 * time.Second), "1:02:03"}, {Clock(51 * time.Hour), "2d 03:00"},
 		{Age(90 * time.Second), "1m"}, {Bytes(3 << 30), "3 GiB"}, {Printable("a\x1b[0m\n\u009b\u202e\xff"), "a [0m   ?"},

@@ -13,19 +13,19 @@ import (
 	"github.com/ppotui/ppotui/train/run"
 )
 
-// viewer is a read-only client, and the forward command of each frame that it gets.
+// viewer is a read-only client, and the frames that it gets.
 type viewer struct {
 	*Client
-	asked chan float64
+	frames chan *protocol.Frame
 }
 
 func newViewer(t *testing.T, dir string) *viewer {
 	t.Helper()
-	v := &viewer{asked: make(chan float64, 1000)}
+	v := &viewer{frames: make(chan *protocol.Frame, 1000)}
 	onChange := func(delta history.Delta) {
 		for _, event := range delta.Events {
 			if frame, ok := event.(*protocol.Frame); ok && frame.Problem == "" {
-				v.asked <- frame.Commands[0].Asked
+				v.frames <- frame
 			}
 		}
 	}
@@ -44,8 +44,8 @@ func (v *viewer) drive(t *testing.T, asked []float64, want float64) {
 	timeout := time.After(20 * time.Second)
 	for {
 		select {
-		case got := <-v.asked:
-			if got == want {
+		case frame := <-v.frames:
+			if frame.Commands[0].Asked == want {
 				return
 			}
 		case <-timeout:
@@ -54,12 +54,14 @@ func (v *viewer) drive(t *testing.T, asked []float64, want float64) {
 	}
 }
 
-func TestEachViewerDrivesItsOwnPlaybackWithATrainerAndWithout(t *testing.T) {
+// servePaused starts a paused trainer. It returns the run's directory, and a function that ends the trainer.
+func servePaused(t *testing.T, words string) (dir string, stop func()) {
+	t.Helper()
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	r, err := run.New(testenv.Config(t, "env="+testenv.Rover), t.TempDir(), nil)
+	r, err := run.New(testenv.Config(t, words), t.TempDir(), nil)
 	testenv.Must(t, err)
 	testenv.Must(t, r.Serve())
-	ctx, stop := context.WithCancel(t.Context())
+	ctx, cancel := context.WithCancel(t.Context())
 	var training sync.WaitGroup
 	training.Go(func() {
 		defer r.Close()
@@ -67,20 +69,26 @@ func TestEachViewerDrivesItsOwnPlaybackWithATrainerAndWithout(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	defer training.Wait()
-	defer stop()
+	stop = func() {
+		cancel()
+		training.Wait()
+	}
+	t.Cleanup(stop)
+	return r.Dir(), stop
+}
 
-	driver, bystander := newViewer(t, r.Dir()), newViewer(t, r.Dir())
+func TestEachViewerDrivesItsOwnPlaybackWithATrainerAndWithout(t *testing.T) {
+	dir, stop := servePaused(t, "env="+testenv.Rover)
+	driver, bystander := newViewer(t, dir), newViewer(t, dir)
 	driver.drive(t, []float64{0, 0, 0}, 0)
 	driver.drive(t, nil, 0.25)
 	driver.drive(t, []float64{0.6, 0, 0}, 0.6)
-	for range len(bystander.asked) + 1 {
-		if got := <-bystander.asked; got != 0.25 {
+	for range len(bystander.frames) + 1 {
+		if got := (<-bystander.frames).Commands[0].Asked; got != 0.25 {
 			t.Errorf("another viewer's playback is asked for %v", got)
 		}
 	}
 
 	stop()
-	training.Wait()
-	newViewer(t, r.Dir()).drive(t, []float64{-0.4, 0, 0}, -0.4)
+	newViewer(t, dir).drive(t, []float64{-0.4, 0, 0}, -0.4)
 }

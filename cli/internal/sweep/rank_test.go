@@ -130,6 +130,8 @@ func TestAMeasureMustBeInEveryEvaluation(t *testing.T) {
 		{"env=" + testenv.Relay, "", "agent_1/env/recalled", ""},
 		{"env=" + testenv.Relay, ".agents=2,1", "eval/agent_1/avg_return", "Relay-v0 with agents=1 has no"},
 		{"", "env=Hopper-v5,CartPole-v1", "x_position", "CartPole-v1 has no"},
+		{"env=ConnectFour-v0 self-play=true", "", "eval/win_rate", ""},
+		{"env=CartPole-v1", "", "eval/win_rate", "CartPole-v1 has no"},
 		{"", "", "losses/entropy", "choose among env/picked"},
 	} {
 		err := mustMeasure(t, test.by).check(mustPlan(t, test.flags, test.axes, "1", 0).all())

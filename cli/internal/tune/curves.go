@@ -4,8 +4,19 @@ import (
 	"path/filepath"
 
 	"github.com/ppotui/ppotui/cli/internal/sweep"
+	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/logging/history"
 )
+
+// Curve returns the tag that trials are pruned by. In self-play, the rating foretells the return and the
+// wins against random moves, where the return in training says nothing.
+func (p *Plan) Curve() string {
+	tag := p.RankBy.Tag()
+	if p.baseline.SelfPlay && (tag == protocol.TagEvalReturn || tag == protocol.EvalGroup+protocol.WinRate) {
+		return protocol.TagRating
+	}
+	return p.RankBy.Curve()
+}
 
 // Curves follows the event files of a tuning's trials, for a screen. The zero value is ready.
 type Curves struct {

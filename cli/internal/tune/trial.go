@@ -39,7 +39,7 @@ func (t *Tuning) trainTrial(ctx context.Context, trial Trial, limit time.Duratio
 			own := &p.Trials[trial.Number-1]
 			own.Step = update.Step
 			own.Time = time.Since(began)
-			means := meter.add(update.Step, update.Metrics.Get(plan.RankBy.Curve()), len(own.Curve))
+			means := meter.add(update.Step, update.Metrics.Get(plan.Curve()), len(own.Curve))
 			for _, mean := range means {
 				own.Curve = append(own.Curve, format.Figure(mean))
 			}

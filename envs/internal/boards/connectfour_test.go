@@ -24,6 +24,9 @@ func (b *plainBoard) drop(column, player int) (row int) {
 // lines returns the squares of a player's fours in a row, numbered row by row.
 func (b *plainBoard) lines(player int) (squares []int) {
 	for start := range rows * columns {
+		if b[start/columns][start%columns] != player+1 {
+			continue
+		}
 		for _, step := range [][2]int{{0, 1}, {1, 0}, {1, 1}, {1, -1}} {
 			var line []int
 			for i := range 4 {
@@ -55,6 +58,14 @@ func (b *plainBoard) seenBy(player int) (obs []float64, mask []bool) {
 	return obs, mask
 }
 
+func (b *plainBoard) squares(last int, winning []int) (squares []envs.Square) {
+	for i := range rows * columns {
+		piece := envs.Piece(b[i/columns][i%columns])
+		squares = append(squares, envs.Square{Piece: piece, Last: i == last, Winning: slices.Contains(winning, i)})
+	}
+	return squares
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -81,10 +92,15 @@ func TestRandomGamesFollowThePlainRules(t *testing.T) {
 				t.Fatalf("move %d is not player %d's alone", move, mover)
 			}
 			spec.Action.Sample(&actions[mover], mask, rng)
-			plain.drop(actions[mover].Discrete[0], mover)
+			column := actions[mover].Discrete[0]
+			row := plain.drop(column, mover)
 			must(t, game.Step(actions, out))
 
-			reward := min(float64(len(plain.lines(mover))), 1)
+			winning := plain.lines(mover)
+			if got := game.Board(); !slices.Equal(got.Squares, plain.squares(row*columns+column, winning)) {
+				t.Fatalf("%v is shown as %v", plain, got)
+			}
+			reward := min(float64(len(winning)), 1)
 			isOver := reward == 1 || move == rows*columns-1
 			rewardsAgree := out[mover].Reward == reward && out[waiter].Reward == -reward
 			if !rewardsAgree || out[mover].Terminated != isOver || out[waiter].Terminated != isOver {
