@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// Prefix starts the id of a Gymnasium environment, and ZooPrefix that of a PettingZoo one.
-	Prefix    = "gym:"
+	// Prefix starts the id of a Gymnasium environment.
+	Prefix = "gym:"
+	// ZooPrefix starts the id of a PettingZoo environment.
 	ZooPrefix = "pettingzoo:"
 	// ModuleDirArg is the one env-arg that is not the environment's. It names a
 	// directory in which to look for modules, after the working directory.

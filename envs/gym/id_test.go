@@ -47,7 +47,7 @@ func TestAGamesIDIsTakenApart(t *testing.T) {
 		id, abbreviated string
 		reference       gym.Reference
 	}{
-		{"pettingzoo:pettingzoo.sisl.pursuit_v5", "pettingzoo:pursuit_v5", gym.Reference{Module: "pettingzoo.sisl.pursuit_v5"}},
+		{"pettingzoo:pettingzoo.classic.go_v5", "pettingzoo:go_v5", gym.Reference{Module: "pettingzoo.classic.go_v5"}},
 		{"pettingzoo:games.nim:env", "pettingzoo:nim:env", gym.Reference{Module: "games.nim", Name: "env"}},
 		{"pettingzoo:nim.py", "pettingzoo:nim.py", gym.Reference{File: "nim.py"}},
 		{"pettingzoo:classic/rps-v2", "pettingzoo:classic/rps-v2", gym.Reference{Name: "classic/rps-v2"}},

@@ -102,9 +102,8 @@ class Agent:
 
     def observe(self, observation: object) -> None:
         # Many games put the mask beside the observation, and leave it out of their space.
-        if isinstance(observation, Mapping) and not isinstance(
-            self.observations.space, spaces.Dict
-        ):
+        expects_dict = isinstance(self.observations.space, spaces.Dict)
+        if isinstance(observation, Mapping) and not expects_dict:
             observation = observation.get("observation", observation)
         vector = self.body.vector
         vector.fill(0)

@@ -76,10 +76,11 @@ class Parallel(Game):
         infos: Mapping,
     ) -> None:
         present = {self.agent(name).name for name in self.present()}
-        staying = {
-            name for name in present if not (terminations.get(name) or truncations.get(name))
-        }
+        terminated = {name for name in self.agents if terminations.get(name)}
+        truncated = {name for name in self.agents if truncations.get(name)}
+        staying = present - terminated - truncated
         self.state.update(is_over=not staying)
+        playing = []
         for name, agent in self.agents.items():
             if agent.is_done:
                 if name in staying and name in observations:
@@ -89,15 +90,10 @@ class Parallel(Game):
             if not agent.has_joined and name not in present:
                 continue
             agent.stats.add(infos.get(name, {}))
-            if name not in staying:
-                agent.end(
-                    bool(terminations.get(name)),
-                    bool(truncations.get(name)),
-                    observations.get(name),
-                )
-        playing = [
-            agent for agent in self.agents.values() if agent.name in staying and not agent.is_done
-        ]
+            if name in staying:
+                playing.append(agent)
+            else:
+                agent.end(name in terminated, name in truncated, observations.get(name))
         self.give_turns(playing, observations, infos)
 
     def give_turns(self, agents: list[Agent], observations: Mapping, infos: Mapping) -> None:
