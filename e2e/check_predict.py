@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import ppotui
 from gymnasium.vector.utils import concatenate, create_empty_array
-from predicted import Everything, Step, recorded
+from predicted import Everything, Pair, Step, recorded
 
 HERE = Path(__file__).parent
 
@@ -120,6 +120,18 @@ class EverySpaceWithMemory(Case):
             self.assertEqual(state[-1][0, 5 + 3 + 2 + second], 1)
         self.assertEqual(seen, {(1, 1, 2, 1, 0), (1, 1, 3, 1, 0)})
 
+    def test_each_row_keeps_its_mask_in_a_list_or_in_parts(self) -> None:
+        space = Everything().observation_space
+        batch = concatenate(space, [self.steps[0].observation] * 2, create_empty_array(space, 2))
+        rows = np.ones((2, 13))
+        rows[:, :3] = [[0, 0, 1], [1, 0, 0]]
+        in_parts = {"a_gear": rows[:, :3], "c_rest": rows[:, 3:9], "d_lamps": rows[:, 9:]}
+        for actions, _ in [
+            self.policy.predict({**batch, "action_mask": list(rows)}),
+            self.policy.predict(batch, action_masks=in_parts),
+        ]:
+            self.assertEqual([action["a_gear"] for action in actions], [1, -1])
+
     def test_what_does_not_fit_is_named(self) -> None:
         good = self.steps[0].observation
         _, state = self.policy.predict(good)
@@ -184,13 +196,29 @@ class Sampling(Case):
         self.assertEqual([lever for lever, _ in actions], [2, 0, 3])
         cases: dict[str, dict[str, Any]] = {
             "pass action_masks=": {"observation": 7},
-            "3 entries, but there are 4 options": {"observation": 7, "action_masks": [1, 1, 1]},
+            "3 entries, but needs 4 options": {"observation": 7, "action_masks": [1, 1, 1]},
             "holds 2; a mask has 1": {"observation": 7, "action_masks": [0, 1, 2, 3]},
         }
         self.assert_refused(self.policy, cases)
 
 
-class BuiltInTasks(Case):
+class Loading(Case):
+    def test_each_agent_of_a_game_has_its_own_spaces(self) -> None:
+        shutil.copy(HERE / "predicted.py", "game.py")
+        command(
+            "--env pettingzoo:game.py:Pair --run-dir pair --ui json --num-envs 2 --workers 1 "
+            "--num-steps 16 --total-timesteps 32 --eval-interval off --num-eval-runs 1"
+        )
+        observations, _ = Pair().reset()
+        scout, pilot = (ppotui.load("pair", agent=agent) for agent in Pair.possible_agents)
+        self.assert_same(scout.predict(observations["scout"])[0], 11)
+        self.assertIn(pilot.predict(observations["pilot"])[0], Pair().action_space("pilot"))
+
+        with open("game.py", "a") as game:
+            game.write("import ppotui; ppotui.load('pair')")
+        with self.assertRaisesRegex(ValueError, "whose code loads it again"):
+            ppotui.load("pair")
+
     def test_each_agent_of_a_team_takes_its_recorded_actions(self) -> None:
         command(
             "--env Signal-v0 --env-arg obs=vector --run-dir team --ui json --num-envs 4 --lr 3e-3 "

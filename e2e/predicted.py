@@ -100,3 +100,27 @@ class Bandit(gymnasium.Env):  # type: ignore[misc]
         self.steps += 1
         lever, dial = action
         return 7, lever + float(dial[0]) / 20, self.steps == 100, False, {}
+
+
+class Pair:
+    """Is a one-step game with PettingZoo's parallel API, whose agents have unlike spaces."""
+
+    possible_agents = ("scout", "pilot")
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return spaces.Discrete(3) if agent == "scout" else spaces.Box(0, 1, (2, 2))
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return spaces.Discrete(3, start=10) if agent == "scout" else spaces.Box(4, 5, (1, 2))
+
+    def reset(self, seed: int | None = None, options: None = None) -> tuple[dict, dict]:
+        self.agents = list(self.possible_agents)
+        # The scout's mask is beside its observation, and not in its space.
+        scouted = {"observation": 1, "action_mask": np.array([0, 1, 0])}
+        return {"scout": scouted, "pilot": np.eye(2)}, {agent: {} for agent in self.agents}
+
+    def step(self, actions: dict) -> tuple[dict, dict, dict, dict, dict]:
+        observations, infos = self.reset()
+        self.agents = []
+        rewards, ended, cut = (dict.fromkeys(actions, value) for value in (1.0, True, False))
+        return observations, rewards, ended, cut, infos

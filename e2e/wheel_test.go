@@ -69,4 +69,11 @@ func TestPredictTakesTheActionsThatEvalDoes(t *testing.T) {
 	t.Setenv("PYTHONPATH", scripts+":"+inCheckout("python"))
 	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
 	python(t, "check_predict.py")
+
+	page := string(readFile(t, inCheckout("docs/python.md")))
+	output(t, "sh", "-ec", fenced(page, "sh")[0])
+	printed := output(t, "python", "-c", fenced(page, "python")[0])
+	if total := decode[float64](t, printed)[0]; total < 100 { // Random actions last about 22 steps.
+		t.Errorf("the page's script scores %v", total)
+	}
 }

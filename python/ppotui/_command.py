@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib.metadata
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,9 @@ import warnings
 NAME = "ppotui"
 # The command's exit status when its input is at fault.
 USAGE_ERROR = 2
+# These come among whatever the environment prints. An error is last, and may have many lines.
+WARNING = re.compile(r"^ppotui: warning: (.*)", re.MULTILINE)
+ERROR = re.compile(r"^ppotui: (?!warning: )(.*)", re.MULTILINE | re.DOTALL)
 
 
 def find() -> str:
@@ -33,20 +37,21 @@ def environment() -> dict[str, str]:
     return {**os.environ, "PPOTUI_PYTHON": os.environ.get("PPOTUI_PYTHON") or sys.executable}
 
 
-def run(arguments: list[str]) -> None:
+def run(arguments: list[str], variables: dict[str, str]) -> None:
     """Run the command, and turn its warnings and its error into Python's."""
     done = subprocess.run(
         [find(), *arguments],
-        env=environment(),
+        env={**environment(), **variables},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
     )
-    if done.returncode == USAGE_ERROR:
-        raise ValueError(done.stderr.strip())
-    if done.returncode != 0:
-        raise RuntimeError(done.stderr.strip() or f"ppotui ended with the status {done.returncode}")
-    for line in done.stderr.splitlines():
-        if line.startswith("ppotui: warning: "):
-            warnings.warn(line.replace("warning: ", "", 1), stacklevel=4)  # load's caller
+    for warning in WARNING.findall(done.stderr):
+        warnings.warn(warning, stacklevel=4)  # load's caller
+    if done.returncode == 0:
+        return
+    error = ERROR.search(done.stderr)
+    message = error[1] if error else f"ppotui ended with status {done.returncode}\n{done.stderr}"
+    error_class = ValueError if done.returncode == USAGE_ERROR else RuntimeError
+    raise error_class(message.rstrip())

@@ -13,6 +13,8 @@ from ppotui._policy import Policy
 
 # Every exported model opens with its IR version and its producer's name.
 MODEL_START = b"\x08\x06\x12\x06ppotui"
+# The variable in which an environment's process finds what the loads above it are exporting.
+LOADING = "PPOTUI_LOADING"
 
 
 def load(
@@ -50,11 +52,17 @@ def is_model(path: Path) -> bool:
 
 def export(source: Path, agent: int | str | None) -> Model:
     """Have the ppotui command export a run or a checkpoint."""
+    loading = [*os.environ.get(LOADING, "").splitlines(), str(source.resolve())]
+    if loading[-1] in loading[:-1]:
+        raise ValueError(
+            f"loading {source} makes its environment, whose code loads it again; put that call "
+            'under `if __name__ == "__main__":`, or load an ONNX file there'
+        )
     with tempfile.TemporaryDirectory() as directory:
         arguments = ["export", str(source.absolute()), f"--onnx={directory}/policy.onnx"]
         if agent is not None:
             arguments.append(f"--agent={agent}")
-        _command.run(arguments)
+        _command.run(arguments, {LOADING: "\n".join(loading)})
         first, *others = Path(directory).iterdir()
         model = Model(first.read_bytes(), str(source))
     if others:
