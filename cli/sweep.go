@@ -97,6 +97,13 @@ func (a app) sweep(c command, args []string) error {
 	if s.Warning != "" {
 		a.warn(s.Warning)
 	}
+	warning, err := s.ChooseDevice()
+	if err != nil {
+		return err
+	}
+	if warning != "" {
+		a.warn(warning)
+	}
 	gym.CloseIdle() // The trainers start processes of their own.
 	return a.runSweep(s, &o, console)
 }

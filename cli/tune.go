@@ -185,7 +185,6 @@ func (a app) planTuning(request *tune.Request) (*tune.Plan, error) {
 	for _, note := range plan.Notes {
 		a.warn(note)
 	}
-	gym.CloseIdle() // The trainers start processes of their own.
 	return plan, nil
 }
 
@@ -194,6 +193,14 @@ func (a app) createTuning(plan *tune.Plan, o *tuneOptions, began time.Time) (*tu
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	defer a.tellIfSlow("measuring how fast " + plan.Env() + " trains")()
+	warning, err := plan.ChooseDevice()
+	if err != nil {
+		return nil, err
+	}
+	if warning != "" {
+		a.warn(warning)
+	}
+	gym.CloseIdle() // The trainers start processes of their own.
 	if err := plan.Fit(ctx, o.jobs(plan), began); err != nil {
 		return nil, err
 	}

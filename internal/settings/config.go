@@ -124,13 +124,6 @@ type OwnWidths struct {
 	Widths []int
 }
 
-// Device is where to train. The zero value leaves it to the trainer.
-type Device struct {
-	CPU, CUDA bool
-	// Ordinal is the number of a CUDA device.
-	Ordinal int
-}
-
 // Backend names what computes the gradients.
 type Backend string
 

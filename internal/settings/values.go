@@ -251,38 +251,6 @@ func checkText(text string) error {
 	return nil
 }
 
-// processor is a [Device].
-func processor(field func(*Config) *Device) value {
-	const accepts = "auto, cpu, cuda or cuda:N"
-	const mostDevices = 1024
-	return value{
-		Accepts: accepts, Words: []string{"auto", "cpu", "cuda"},
-		set: func(c *Config, text string) error {
-			kind, number, numbered := strings.Cut(canonical(text), ":")
-			ordinal, err := strconv.Atoi(number)
-			switch {
-			case kind == "cuda" && (!numbered || err == nil && ordinal >= 0 && ordinal < mostDevices):
-				*field(c) = Device{CUDA: true, Ordinal: ordinal}
-			case (kind == "auto" || kind == "cpu") && !numbered:
-				*field(c) = Device{CPU: kind == "cpu"}
-			default:
-				return fmt.Errorf("%s is not known; choose %s", literal.Quote(text), accepts)
-			}
-			return nil
-		},
-		get: func(c *Config) string {
-			d := field(c)
-			switch {
-			case d.CUDA:
-				return fmt.Sprint("cuda:", d.Ordinal)
-			case d.CPU:
-				return "cpu"
-			}
-			return "auto"
-		},
-	}
-}
-
 // widths is a list of the sizes of layers.
 func widths(field func(*Config) *[]int) value {
 	const mostLayers, widest = 16, 8192

@@ -18,9 +18,9 @@ import (
 	"github.com/ppotui/ppotui/model/device/cuda"
 )
 
-// The least work, in floating-point operations, that is worth sending to a GPU. These
-// are estimates: launching a minibatch's forty or so kernels, or the round trip for a
-// step's actions, takes as long as a CPU core needs for a fifth of this work.
+// The least work, in floating-point operations, that is worth sending to a GPU. The first lies
+// between the work of a run that was slower on an H200 and one that was faster (docs/gpu.md). The second
+// is an estimate: the round trip for a step's actions takes as long as a CPU core needs for a fifth of it.
 const (
 	minMinibatchFLOPs = 1e8
 	minActingFLOPs    = 3e7
@@ -59,6 +59,20 @@ type Request struct {
 	Gorgonia bool
 }
 
+// stepSamples returns how many samples a step gives each of some ranks.
+func (r Request) stepSamples(rankCount int) float64 {
+	return float64(r.Envs) * float64(r.Agents) / float64(rankCount)
+}
+
+func (r Request) minibatchFLOPs(rankCount int) float64 {
+	return TrainingFLOPs(r.Shape, r.stepSamples(rankCount)*float64(r.Steps)/float64(r.Minibatches))
+}
+
+// WantsGPU reports whether a run on some ranks would train on a GPU, if it had one.
+func (r Request) WantsGPU(rankCount int) bool {
+	return r.CUDA || !r.CPU && !r.Gorgonia && r.minibatchFLOPs(rankCount) >= minMinibatchFLOPs
+}
+
 // Placement is where a run computes.
 type Placement struct {
 	// Device runs the learner.
@@ -78,8 +92,7 @@ type Placement struct {
 // Place chooses a device, and calls build to put the run on it. If a GPU turns out
 // to be unusable, and the request allows, it calls build again for the CPU.
 func Place(r Request, group *ranks.Group, build func(*Placement) error) (*Placement, error) {
-	stepSamples := float64(r.Envs) * float64(r.Agents) / float64(group.Size())
-	minibatchFLOPs := TrainingFLOPs(r.Shape, stepSamples*float64(r.Steps)/float64(r.Minibatches))
+	minibatchFLOPs := r.minibatchFLOPs(group.Size())
 	workText := "a minibatch is " + format.Number(minibatchFLOPs/1e6) + " MFLOP"
 	if group.Size() > 1 {
 		workText += " a rank"
@@ -93,7 +106,7 @@ func Place(r Request, group *ranks.Group, build func(*Placement) error) (*Placem
 		onCPU.Reason = "the gorgonia backend runs there"
 	case r.CPU:
 		onCPU.Reason = "as asked"
-	case !r.CUDA && minibatchFLOPs < minMinibatchFLOPs:
+	case !r.WantsGPU(group.Size()):
 		onCPU.Reason = workText + ", too little for a GPU"
 	default:
 		onGPU := &Placement{Reason: workText}
@@ -102,7 +115,7 @@ func Place(r Request, group *ranks.Group, build func(*Placement) error) (*Placem
 		}
 		ordinal := ordinalForRank(r.Ordinal, group.Host())
 		// Acting is a forward pass of the actor alone: a third of the work of half the network.
-		actsOnGPU := TrainingFLOPs(r.Shape, stepSamples)/6 >= minActingFLOPs
+		actsOnGPU := TrainingFLOPs(r.Shape, r.stepSamples(group.Size()))/6 >= minActingFLOPs
 		gpuErr := onGPU.openGPU(ordinal, r, minibatchFLOPs >= minCuBLASFLOPs, actsOnGPU)
 		var buildErr error
 		if gpuErr == nil {

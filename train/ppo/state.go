@@ -97,6 +97,7 @@ func (a *algorithm) build() error {
 
 func placementRequest(c *settings.Config, spec envs.Spec) placement.Request {
 	agents, _ := networkBatch(c, spec)
+	device := c.Device.InForce()
 	return placement.Request{
 		Shape:       policy.Shape(c, spec),
 		Envs:        c.NumEnvs,
@@ -105,11 +106,20 @@ func placementRequest(c *settings.Config, spec envs.Spec) placement.Request {
 		Minibatches: c.NumMinibatches,
 		SOAP:        c.Optimizer == settings.SOAP,
 		Async:       c.Async,
-		CPU:         c.Device.CPU,
-		CUDA:        c.Device.CUDA,
-		Ordinal:     c.Device.Ordinal,
+		CPU:         device.CPU,
+		CUDA:        device.CUDA,
+		Ordinal:     device.Ordinal,
 		Gorgonia:    c.Backend == settings.Gorgonia,
 	}
+}
+
+// WantsGPU reports whether a run of one process would train on a GPU, if it had one.
+func WantsGPU(c *settings.Config) (bool, error) {
+	spec, err := policy.Describe(c)
+	if err != nil {
+		return false, err
+	}
+	return placementRequest(c, spec).WantsGPU(1), nil
 }
 
 // buildOn makes the collector and the learners for a device, in place of any others.

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/mpi"
@@ -103,9 +104,11 @@ func selfCommand(args ...string) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// Train has a child train the run, and passes on each of its updates. Cancelling ctx saves
-// and stops it, which is no error.
-func (a *Assignment) Train(ctx context.Context, onUpdate func(Update)) (warnings []string, err error) {
+// Train has a child train the run on one of a pool's devices, and passes on each of its updates.
+// Cancelling ctx saves and stops it, which is no error.
+func (a *Assignment) Train(
+	ctx context.Context, pool *devices.Pool, onUpdate func(Update),
+) (warnings []string, err error) {
 	session.AwaitExit(ctx, a.Dir, OrphanGrace) // The child of a parent that was killed may still be saving.
 	if ctx.Err() != nil {
 		return nil, nil
@@ -115,7 +118,10 @@ func (a *Assignment) Train(ctx context.Context, onUpdate func(Update)) (warnings
 		return nil, fmt.Errorf("starting the trainer: %w", err)
 	}
 	var printed tail
+	device, giveBack := pool.Lend(a.Config.Device)
+	defer giveBack()
 	child.Env = append(os.Environ(), childVariable+"=1", mpi.Variable+"="+mpi.Off)
+	child.Env = append(child.Env, settings.LentDeviceVariable+"="+device.String())
 	// The terminal's signals reach only the parent, and what an environment leaves
 	// running cannot hold it up through a pipe.
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

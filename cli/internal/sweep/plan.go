@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/secret"
@@ -33,6 +34,8 @@ type Plan struct {
 	RankBy       Measure       `json:"rank_by,omitzero"`
 	// AddedSeeds is how many of the last seeds came from [Sweep.Extend].
 	AddedSeeds int `json:"added_seeds,omitempty"`
+	// Device is what the runs train on, unless their settings name a device.
+	Device devices.Kind `json:"device,omitempty"`
 	// ConfigKeys names what the --config file gave, so that a line that it has lost is noticed.
 	ConfigKeys []string `json:"config_keys,omitempty"`
 

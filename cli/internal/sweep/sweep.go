@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/usage"
@@ -21,6 +22,7 @@ type Sweep struct {
 	Warning string
 	// Patience is as in [child.Assignment].
 	Patience time.Duration
+	devices  *devices.Pool
 
 	mu sync.Mutex
 	// runs are in the order of training: every combination gets a seed before any

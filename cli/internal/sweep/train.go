@@ -1,12 +1,16 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/ppotui/ppotui/cli/internal/child"
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
+	"github.com/ppotui/ppotui/internal/settings"
 	"github.com/ppotui/ppotui/train/session"
 )
 
@@ -24,19 +28,37 @@ func (p *Plan) OneAtATime() bool {
 	return slices.ContainsFunc(p.all(), func(c *Combination) bool { return c.config.OneInstance })
 }
 
+// ChooseDevice settles what the runs train on, unless that has been settled or none is left to train.
+// It returns a warning, or "".
+func (s *Sweep) ChooseDevice() (warning string, err error) {
+	if s.Plan.Device != "" || s.Progress().Count(Waiting) == 0 {
+		return "", nil
+	}
+	var configs []*settings.Config
+	for _, c := range s.Plan.all() {
+		configs = append(configs, &c.config)
+	}
+	s.awaitOrphans(context.Background())
+	s.Plan.Device, warning, err = devices.Choose(configs)
+	if err != nil {
+		return "", err
+	}
+	return warning, s.rewritePlan()
+}
+
 // Train trains the runs that have not finished, some at a time, and then stores the results.
 // Cancelling ctx, or [supervisor.Stop], saves and stops them.
 func (s *Sweep) Train(ctx context.Context, jobs int) error {
 	ctx, end := supervisor.Start(ctx, s.dir, func() { s.writeRecord(false, nil) })
-	s.trainWaiting(ctx, jobs)
+	err := s.trainWaiting(ctx, jobs)
 	end()
-	err := s.writeCSV(s.Progress())
+	err = cmp.Or(err, s.writeCSV(s.Progress()))
 	s.writeRecord(true, err)
 	return err
 }
 
 // trainWaiting returns once no trainer is left.
-func (s *Sweep) trainWaiting(ctx context.Context, jobs int) {
+func (s *Sweep) trainWaiting(ctx context.Context, jobs int) (err error) {
 	queue := make(chan int, len(s.runs))
 	for i, r := range s.Progress().Runs {
 		if r.State == Waiting {
@@ -44,7 +66,14 @@ func (s *Sweep) trainWaiting(ctx context.Context, jobs int) {
 		}
 	}
 	close(queue)
+	if len(queue) == 0 {
+		return nil
+	}
 	s.awaitOrphans(ctx)
+	s.devices, err = devices.Open(s.Plan.Device)
+	if err != nil {
+		return fmt.Errorf("the sweep cannot go on: %w", err)
+	}
 
 	var group sync.WaitGroup
 	for range min(jobs, len(queue)) {
@@ -57,6 +86,7 @@ func (s *Sweep) trainWaiting(ctx context.Context, jobs int) {
 		})
 	}
 	group.Wait()
+	return nil
 }
 
 // awaitOrphans waits for the trainers of a killed sweep, if one may still hold the environment.
@@ -92,7 +122,7 @@ func (s *Sweep) trainToNextEnd(ctx context.Context, r *Run, extendTo int64) Run 
 	var warnings []string
 	err := s.dir.Verify()
 	if err == nil {
-		warnings, err = work.Train(ctx, func(update child.Update) {
+		warnings, err = work.Train(ctx, s.devices, func(update child.Update) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.trained += max(update.Step-r.Step, 0)

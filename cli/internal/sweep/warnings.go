@@ -145,7 +145,7 @@ func (c *Combination) layersOf(command []settings.Assignment) (file, flags setti
 }
 
 // Differences names the settings that two configs start with or schedule otherwise.
-// The workers never change a result.
+// The workers never change a result, and a plain cuda is the first GPU.
 func Differences(a, b settings.Config) (names []string) {
 	edits := func(c *settings.Config, s *settings.Setting) (own []settings.Edit) {
 		for _, edit := range c.Schedule {
@@ -156,6 +156,7 @@ func Differences(a, b settings.Config) (names []string) {
 		}
 		return own
 	}
+	a.Device.AnyGPU, b.Device.AnyGPU = false, false
 	for _, s := range a.Settings() {
 		if s.Name != workersSetting && (s.Get(&a) != s.Get(&b) || !slices.Equal(edits(&a, s), edits(&b, s))) {
 			names = append(names, s.Name)

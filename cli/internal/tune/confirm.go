@@ -111,6 +111,7 @@ func (t *Tuning) openConfirmation() (*sweep.Sweep, error) {
 		variables = append(variables, axis.Variable)
 	}
 	plan := sweep.NewPlan(variables, p.Plan.confirmationSeeds(p.Round, len(p.Finalists[0].Runs)), p.Plan.RankBy)
+	plan.Device = p.Plan.Device
 	files := map[string][]byte{}
 	for _, f := range p.Finalists {
 		name := strings.ReplaceAll(f.Name, " ", "-")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/cli/internal/tune/strategy"
 	"github.com/ppotui/ppotui/internal/literal"
@@ -43,6 +44,8 @@ type Plan struct {
 	Steps       int64         `json:"steps"`
 	FixedLength bool          `json:"fixed_length,omitempty"`
 	Expected    time.Duration `json:"expected_ns"`
+	// Device is what the runs train on, unless the settings name a device. The baseline decides it.
+	Device devices.Kind `json:"device,omitempty"`
 	// Notes are what the user should know of how the request was read.
 	Notes []string `json:"notes,omitempty"`
 
@@ -130,6 +133,12 @@ func (p *Plan) Env() string { return p.baseline.ShortEnv() }
 
 // OneAtATime reports whether a run needs its environment to itself.
 func (p *Plan) OneAtATime() bool { return p.baseline.OneInstance }
+
+// ChooseDevice settles what the runs train on. It returns a warning, or "".
+func (p *Plan) ChooseDevice() (warning string, err error) {
+	p.Device, warning, err = devices.Choose([]*settings.Config{&p.baseline})
+	return warning, err
+}
 
 // Jobs returns how many runs some cores can train at a time.
 func (p *Plan) Jobs(cores int) int { return max(cores/max(p.baseline.Workers, 1), 1) }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/cli/internal/child"
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/internal/format"
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/internal/settings"
@@ -59,6 +60,10 @@ func (p *Plan) measure(ctx context.Context, jobs int) (speed, error) {
 		return speed{}, err
 	}
 	config.TrackWandB = false
+	pool, err := devices.Open(p.Device)
+	if err != nil {
+		return speed{}, err
+	}
 
 	window := min(max(p.Budget/100, time.Second/4), 10*time.Second)
 	timeout := p.Budget / fewestRunsInTurn
@@ -68,7 +73,7 @@ func (p *Plan) measure(ctx context.Context, jobs int) (speed, error) {
 	var probes sync.WaitGroup
 	for i := range jobs {
 		probes.Go(func() {
-			speeds[i], failures[i] = probe(probing, config, filepath.Join(scratch, strconv.Itoa(i)), window)
+			speeds[i], failures[i] = probe(probing, config, pool, filepath.Join(scratch, strconv.Itoa(i)), window)
 		})
 	}
 	probes.Wait()
@@ -98,7 +103,9 @@ func (p *Plan) measure(ctx context.Context, jobs int) (speed, error) {
 }
 
 // probe trains until it has done so for a window of time. Its speed is zero if no update has ended.
-func probe(ctx context.Context, config settings.Config, dir string, window time.Duration) (speed, error) {
+func probe(
+	ctx context.Context, config settings.Config, pool *devices.Pool, dir string, window time.Duration,
+) (speed, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var s speed
@@ -106,7 +113,7 @@ func probe(ctx context.Context, config settings.Config, dir string, window time.
 	var episodeLength float64
 	began := time.Now()
 	work := child.Assignment{Config: config, Dir: dir, Patience: stopPatience}
-	_, err := work.Train(ctx, func(update child.Update) {
+	_, err := work.Train(ctx, pool, func(update child.Update) {
 		if sps := update.Metrics.Get(protocol.TagSPS); sps > 0 {
 			s.stepsPerSecond = sps
 			steps = update.Step

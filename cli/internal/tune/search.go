@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ppotui/ppotui/cli/internal/child"
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/cli/internal/tune/strategy"
 	"github.com/ppotui/ppotui/train/session"
@@ -19,8 +20,12 @@ import (
 const mostDraws = 200
 
 // search trains trials, some at a time, until only the confirmation's time is left.
-func (t *Tuning) search(ctx context.Context, jobs int) error {
+func (t *Tuning) search(ctx context.Context, jobs int) (err error) {
 	before := t.Progress()
+	t.devices, err = devices.Open(before.Plan.Device)
+	if err != nil {
+		return fmt.Errorf("the tuning cannot go on: %w", err)
+	}
 	if before.Plan.OneAtATime() { // A killed pass's trainer may still hold the environment.
 		for _, trial := range before.Trials {
 			session.AwaitExit(ctx, t.trialDir(trial.Number), child.OrphanGrace)

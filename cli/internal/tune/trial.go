@@ -59,7 +59,7 @@ func (t *Tuning) trainTrial(ctx context.Context, trial Trial, limit time.Duratio
 	if err == nil {
 		config.Seed = trial.Seed
 		work := child.Assignment{Config: config, Dir: t.trialDir(trial.Number), Patience: stopPatience}
-		_, err = work.Train(trialCtx, onUpdate)
+		_, err = work.Train(trialCtx, t.devices, onUpdate)
 		evaluation = run.EvaluationAt(work.Dir, config.LastStep())
 	}
 	t.change(func(p *Progress) {

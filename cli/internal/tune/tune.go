@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ppotui/ppotui/cli/internal/devices"
 	"github.com/ppotui/ppotui/cli/internal/supervisor"
 	"github.com/ppotui/ppotui/cli/internal/sweep"
 	"github.com/ppotui/ppotui/internal/format"
@@ -31,7 +32,8 @@ type Tuning struct {
 	// Warning, if not empty, is what its user should know before it trains.
 	Warning string
 	// began is when the budget would have begun, had it been spent without a break.
-	began time.Time
+	began   time.Time
+	devices *devices.Pool
 
 	// storing keeps an older progress from being written over a newer one.
 	storing sync.Mutex

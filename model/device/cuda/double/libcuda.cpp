@@ -6,6 +6,7 @@
 // These environment variables, each with the prefix CUDA_DOUBLE_, simulate machines and faults:
 //
 //   VERSION, DEVICES, CAPABILITY, MEMORY   what the machine has
+//   OTHER_MODEL   the number of a device that has another name
 //   MIG       if set, NVML cannot tell how busy the GPU is
 //   FAIL_AT   the graph launch, from 1, at which the device fails for good
 //   SPOIL     a kernel that does nothing
@@ -163,7 +164,7 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
 }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
-  snprintf(name, size, "test double");
+  snprintf(name, size, device == number("OTHER_MODEL", -1) ? "other double" : "test double");
   return checkDevice(device);
 }
 
