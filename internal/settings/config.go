@@ -64,7 +64,7 @@ type Config struct {
 
 	SharePolicy, CentralCritic, SelfPlay bool
 	Sides                                string // auto, off, or each agent's side, separated by commas
-	PoolSize                             int
+	PoolSize, RandomOpening              int
 	PoolInterval                         int64
 	PoolShare                            float64
 

@@ -254,6 +254,9 @@ var groups = []Group{
 		{"pool-share", nil, Fixed,
 			"The share of games that are against the pool; in the rest the policy plays every side",
 			number(func(c *Config) *float64 { return &c.PoolShare }, 0.01, 1, 0)},
+		{"random-opening", nil, Fixed,
+			"The most steps of random moves that open a game of self-play. They are not learnt from",
+			count(func(c *Config) *int { return &c.RandomOpening }, 0, 1e6).counting("steps").orZero("off")},
 	}},
 	{"Fine-tuning", []*Setting{
 		{InitFrom, aliases("pretrained"), Fixed,

@@ -107,7 +107,8 @@ func (r *reporter) checkHealth() {
 		Saturation:        mostSaturated(a.learners[0].Member, &a.learners[0].Samples),
 		EntropyShare:      losses.Entropy / losses.Samples / a.learners[0].Net.MaxEntropy(),
 	}
-	if a.rollout.Episodes.Ended() < leastEpisodes || a.policy.Spec.Sides != nil { // In a game, what one wins another loses.
+	isGame := a.policy.Spec.Sides != nil // What one side wins, another loses.
+	if isGame || a.rollout.Episodes.Ended() < leastEpisodes {
 		vitals.Return = math.NaN()
 	}
 	if edited := a.timeline.RewardStep; edited > 0 && a.step() <= edited+a.rollout.Episodes.StepsRemembered() {

@@ -16,7 +16,7 @@ const nim = " env=" + testenv.Nim + " .pile=7 .spread=4 pool-size=2 pool-interva
 
 // games has each kind of run in which agents take turns. Their pools fill, and games span rollouts.
 var games = map[string]string{
-	"self-play":    nim + "norm-obs=true norm-reward=true",
+	"self-play":    nim + "norm-obs=true norm-reward=true random-opening=3",
 	"memory":       nim + ".wage=0.01 .limit=5 recompute-adv=true" + withLSTM,
 	"unlike sides": nim + ".players=3 .unlike=true sides=0,1,0 central-critic=true scale-actions=true norm-obs=true",
 	"async":        nim + "async=true" + withLSTM,
@@ -86,7 +86,8 @@ func TestSelfPlayLearnsNim(t *testing.T) {
 	if rate := winRate(nil, "eval/win_rate"); rate < 0.9 {
 		t.Errorf("it wins %v of its games against random moves", rate)
 	}
-	if first, all := winRate(h.policy, "eval/agent_0/win_rate"), winRate(h.policy, "eval/win_rate"); first != 1 || all != 0.5 {
+	first, all := winRate(h.policy, "eval/agent_0/win_rate"), winRate(h.policy, "eval/win_rate")
+	if first != 1 || all != 0.5 {
 		t.Errorf("against itself it wins %v of its games in the first seat and %v of all, want 1 and 0.5", first, all)
 	}
 	if ratings := h.curve(protocol.TagRating); ratings[len(ratings)-1] < 100 {

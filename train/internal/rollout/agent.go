@@ -13,8 +13,8 @@ type agentSlot struct {
 	group *AgentGroup
 	// index is its place in the group.
 	index int
-	// isOpponent says that the league plays it in this episode, so that it takes no rows.
-	isOpponent bool
+	// opponent is who of the league plays it at this step, or noOpponent. It then takes no row.
+	opponent int64
 	// used counts the rows that it has taken in this rollout. lastMove is the row that its
 	// rewards go to, or noRow.
 	used, lastMove int
@@ -31,7 +31,7 @@ const noRow = -1
 func (a *agentSlot) row(n int) int { return a.index*a.group.steps + n }
 
 // learnsNext reports whether the next step takes an action of the policy that learns.
-func (a *agentSlot) learnsNext() bool { return a.ActsNext() && !a.isOpponent }
+func (a *agentSlot) learnsNext() bool { return a.ActsNext() && a.opponent == noOpponent }
 
 // observe writes the network's inputs for the next step.
 func (a *agentSlot) observe() {
@@ -117,7 +117,7 @@ func (a *agentSlot) recordStep(t int, bootstrap *bootstrapRows) {
 	buffer.log.rewards[a.row(t)], buffer.log.endings[a.row(t)] = reward, end
 
 	switch {
-	case a.isOpponent:
+	case a.opponent != noOpponent:
 		return
 	case a.Acted:
 		a.lastMove = a.row(a.used)

@@ -186,7 +186,7 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 			return env.wrapError(c.policy, err)
 		}
 		if c.League != nil {
-			env.setMatch(c.League.drawMatch(rng), c.policy.Spec.Sides)
+			env.match = c.League.drawMatch(rng)
 		}
 	}
 	c.Episodes.dropUnfinished()

@@ -79,7 +79,7 @@ func TestAdvantagesMatchTheirDefinition(t *testing.T) {
 				next = b.Values[k+1]
 			case truncated, unfinished:
 				next = b.bootstrapValues[k]
-			case terminated, padding, lifeLost:
+			case terminated, padding, lifeLost, unanswered, unused:
 			}
 			want[row] += math.Pow(gamma*lambda, float64(k-row)) * float64(b.rewards[k]+gamma*next-b.Values[k])
 			if b.endings[k] != continues {

@@ -86,6 +86,7 @@ func newAgentGroup(
 func (g *AgentGroup) addAgent(p *policy.Policy) *agentSlot {
 	agent := &agentSlot{
 		group:           g,
+		opponent:        noOpponent,
 		index:           len(g.agents),
 		moments:         policy.NewMoments(g.Observation.Size),
 		stats:           policy.NewStatSums(p.Spec),

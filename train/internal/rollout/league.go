@@ -3,7 +3,6 @@ package rollout
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/ppotui/ppotui/envs/sides"
 	"github.com/ppotui/ppotui/internal/ranks"
@@ -25,9 +24,10 @@ type League struct {
 	// results is room for a rollout's games against each.
 	results []policy.Tally
 
-	sides     int
-	interval  int64
-	poolShare float64
+	sides          int
+	interval       int64
+	poolShare      float64
+	longestOpening int64
 }
 
 // opponent is the policy as it was at some update, with its rating then.
@@ -39,13 +39,14 @@ type opponent struct {
 
 func newLeague(p *policy.Policy) *League {
 	l := &League{
-		Rating:    newRating(),
-		opponents: make([]opponent, 1+p.Config.PoolSize),
-		size:      1,
-		results:   make([]policy.Tally, 1+p.Config.PoolSize),
-		sides:     sides.Count(p.Spec.Sides),
-		interval:  p.Config.PoolInterval,
-		poolShare: p.Config.PoolShare,
+		Rating:         newRating(),
+		opponents:      make([]opponent, 1+p.Config.PoolSize),
+		size:           1,
+		results:        make([]policy.Tally, 1+p.Config.PoolSize),
+		sides:          sides.Count(p.Spec.Sides),
+		interval:       p.Config.PoolInterval,
+		poolShare:      p.Config.PoolShare,
+		longestOpening: int64(p.Config.RandomOpening),
 	}
 	for i := 1; i < len(l.opponents); i++ {
 		l.opponents[i].policy = p.Clone()
@@ -58,39 +59,6 @@ func (l *League) newMovers() (movers []*policy.Mover) {
 		movers = append(movers, policy.NewMover(o.policy))
 	}
 	return movers
-}
-
-// match says who plays an episode: the policy on one side, and an opponent on all the others.
-type match struct{ opponent, side int64 }
-
-// noOpponent is that of a match in which the policy plays every side.
-const noOpponent = -1
-
-func (l *League) drawMatch(rng *rand.Rand) match {
-	if rng.Float64() >= l.poolShare {
-		return match{opponent: noOpponent}
-	}
-	return match{opponent: rng.Int64N(l.size), side: int64(rng.IntN(l.sides))}
-}
-
-// canPlay reports whether a match from a checkpoint is one that drawMatch could return.
-func (l *League) canPlay(m match) bool {
-	return noOpponent <= m.opponent && m.opponent < l.size && 0 <= m.side && m.side < int64(l.sides)
-}
-
-// setMatch seats the environment's agents, given each one's side.
-func (e *envSlot) setMatch(m match, sideOf []int) {
-	e.match = m
-	for i, agent := range e.agents {
-		agent.isOpponent = m.opponent != noOpponent && int64(sideOf[i]) != m.side
-	}
-}
-
-// countResult counts the game that has just ended, if it was against an opponent.
-func (e *envSlot) countResult() {
-	if e.match.opponent != noOpponent {
-		e.results[e.match.opponent][e.ResultOf(int(e.match.side))]++
-	}
 }
 
 // takeResults counts the games of a rollout, on all ranks, and rates the policy by them.

@@ -26,6 +26,21 @@ func TestOnlyThePolicysOwnMovesAreLearntFrom(t *testing.T) {
 	}
 }
 
+func TestARandomOpeningIsNotLearntFrom(t *testing.T) {
+	// The policy plays both sides of nearly all games. They have 5 moves, of which 0 to 4 are random.
+	c := collect(t, "env="+testenv.Nim+" .most=1 pool-share=0.01 random-opening=4 num-steps=5000", 1)
+	var learnt [5]float64
+	group := c.Groups[0]
+	for row, weight := range group.SampleWeights {
+		learnt[int(group.Obs.Row(row)[0])] += float64(weight)
+	}
+	for step, moves := range learnt {
+		if want := 200 * float64(step+1); math.Abs(moves-want) > 60 {
+			t.Errorf("%v moves of step %d are learnt from, want about %v", moves, step, want)
+		}
+	}
+}
+
 func TestThePoolIsBoundedAndSpansTheRun(t *testing.T) {
 	c := collect(t, "env="+testenv.Nim+" pool-size=8 pool-interval=2", 1)
 	league, weight := c.League, &c.policy.Members[0].Net.Params[0]

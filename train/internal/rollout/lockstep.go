@@ -42,7 +42,7 @@ func (w *worker) takeTurn(update int64, turn int) error {
 		return err
 	}
 	if turn < w.steps {
-		observe(w.own)
+		w.observe(w.own)
 	}
 	return nil
 }

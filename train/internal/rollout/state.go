@@ -22,8 +22,8 @@ type envSnapshot struct {
 	masks         device.Table[uint8]
 	done, waiting []uint8
 	returns       []float64
-	// These describe each environment's match, in self-play.
-	opponents, sides []int64
+	// matches has each environment's, in self-play.
+	matches []int64
 
 	// states has each environment's own. nextStates takes the next ones first, so that a
 	// failure leaves these whole.
@@ -47,8 +47,7 @@ func newEnvSnapshot(p *policy.Policy) envSnapshot {
 		done:       make([]uint8, agents),
 		waiting:    make([]uint8, agents),
 		returns:    make([]float64, agents),
-		opponents:  make([]int64, p.Config.NumEnvs),
-		sides:      make([]int64, p.Config.NumEnvs),
+		matches:    make([]int64, matchSize*p.Config.NumEnvs),
 		states:     make([][]byte, p.Config.NumEnvs),
 		nextStates: make([][]byte, p.Config.NumEnvs),
 	}
@@ -80,7 +79,7 @@ func (c *Collector) commitSnapshot() {
 	s := &c.snapshot
 	s.states, s.nextStates = s.nextStates, s.states
 	for _, env := range c.envs {
-		s.opponents[env.number], s.sides[env.number] = env.match.opponent, env.match.side
+		copy(s.matches[matchSize*env.number:], []int64{env.match.opponent, env.match.side, env.match.opening})
 		for i, agent := range env.agents {
 			row := env.number*len(env.Agents) + i
 			copy(s.obs.Row(row), agent.Vector())
@@ -106,8 +105,7 @@ func (c *Collector) GatherState() {
 	ranks.AllGather(c.peers, s.done, numEnvs)
 	ranks.AllGather(c.peers, s.waiting, numEnvs)
 	ranks.AllGather(c.peers, s.returns, numEnvs)
-	ranks.AllGather(c.peers, s.opponents, numEnvs)
-	ranks.AllGather(c.peers, s.sides, numEnvs)
+	ranks.AllGather(c.peers, s.matches, numEnvs)
 	c.peers.AllGatherBlobs(s.states)
 	for _, group := range c.Groups {
 		if group.frozen != nil {
@@ -135,8 +133,7 @@ func (c *Collector) State(tape *checkpoint.Tape) {
 		checkpoint.Tensor(tape, "envs.waiting", s.waiting, len(s.waiting))
 	}
 	if c.League != nil {
-		checkpoint.Tensor(tape, "envs.opponent", s.opponents, len(s.opponents))
-		checkpoint.Tensor(tape, "envs.side", s.sides, len(s.sides))
+		checkpoint.Tensor(tape, "envs.match", s.matches, len(s.matches)/matchSize, matchSize)
 		checkpoint.Tensor(tape, "envs.game_return", s.returns, len(s.returns))
 		c.League.state(tape)
 	}
@@ -221,11 +218,11 @@ func (c *Collector) RestoreEnvs(update int64) (exact bool, err error) {
 		if c.League == nil {
 			continue
 		}
-		saved := match{s.opponents[env.number], s.sides[env.number]}
-		if !c.League.canPlay(saved) {
+		saved := s.matches[matchSize*env.number:]
+		env.match = match{opponent: saved[0], side: saved[1], opening: saved[2]}
+		if !c.League.canPlay(env.match) {
 			return false, usage.Errorf("the checkpoint has a game against an opponent that is not in its pool")
 		}
-		env.setMatch(saved, c.policy.Spec.Sides)
 	}
 	return true, nil
 }

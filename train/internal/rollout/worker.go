@@ -127,7 +127,7 @@ func (w *worker) collectRollout(update int64) error {
 	for batch := range slices.Chunk(w.own, size) {
 		firstEnv := batch[0].index
 		for t := range w.steps {
-			observe(batch)
+			w.observe(batch)
 			for i, group := range w.Groups {
 				if err := group.forward(w.samplers[i].actor, firstEnv, firstEnv+len(batch)); err != nil {
 					return err
@@ -172,9 +172,13 @@ func (w *worker) estimateValues(t task) error {
 	return nil
 }
 
-func observe(batch []*envSlot) {
+// observe settles who plays each agent's next move, and writes the network's inputs for it.
+func (w *worker) observe(batch []*envSlot) {
 	for _, env := range batch {
-		for _, agent := range env.agents {
+		for i, agent := range env.agents {
+			if w.League != nil {
+				agent.opponent = env.match.opponentAt(env.Length, w.policy.Spec.Sides[i])
+			}
 			agent.observe()
 		}
 	}
@@ -207,7 +211,7 @@ func (w *worker) sampleActions(env *envSlot) (err error) {
 		case agent.learnsNext():
 			err = agent.sample(w.samplers[w.policy.MemberOf(i)].actor, env.rng)
 		case agent.ActsNext():
-			err = w.opponents[env.match.opponent].Move(env.Instance, i, true, env.rng)
+			err = w.opponents[agent.opponent].Move(env.Instance, i, true, env.rng)
 		}
 		if err != nil {
 			return err
@@ -243,7 +247,7 @@ func (w *worker) step(env *envSlot, t int) error {
 	}
 	if w.League != nil {
 		env.countResult()
-		env.setMatch(w.League.drawMatch(env.rng), w.policy.Spec.Sides)
+		env.match = w.League.drawMatch(env.rng)
 	}
 	return env.NextEpisode(env.rng.Uint64())
 }
