@@ -19,7 +19,7 @@ var (
 
 // Options say how to run an environment.
 type Options struct {
-	// Python is a program's name or path, or "" for PPOTUI_PYTHON or else python3.
+	// Python is a program's name or path, or "" for the default.
 	Python string
 	// Wrappers go round the environment, the first innermost. Each is MODULE:NAME or
 	// FILE.py:NAME, and may end in arguments as a Python call has them.

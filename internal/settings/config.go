@@ -18,7 +18,7 @@ type Config struct {
 	EnvArgs        []envs.Arg
 	Contract       string // see contract.go
 	Wrappers       []string
-	Python         string // "" for PPOTUI_PYTHON, or else python3
+	Python         string // "" for the default
 	Preset         string
 	ExpName        string
 	Seed           int64

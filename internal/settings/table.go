@@ -52,7 +52,7 @@ var groups = []Group{
 			"A wrapper round a gym: or pettingzoo: environment; repeat it for more, the first innermost",
 			wrapperList(func(c *Config) *[]string { return &c.Wrappers })},
 		{Python, nil, OnResume,
-			"The Python that runs an environment, and wandb; by default PPOTUI_PYTHON or python3, which the run remembers",
+			"The Python that runs an environment, and wandb; by default PPOTUI_PYTHON, the virtual environment's, or python3",
 			text(func(c *Config) *string { return &c.Python }, "a program's name or path")},
 		{Preset, nil, Fixed,
 			"Where the settings that you leave out come from",

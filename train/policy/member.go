@@ -59,7 +59,7 @@ func (m *Member) copyFrom(other *Member) {
 	copy(m.ActionMap.Center, other.ActionMap.Center)
 	copy(m.ActionMap.Scale, other.ActionMap.Scale)
 	if m.ObsNorm != nil {
-		m.ObsNorm.copyFrom(other.ObsNorm)
+		m.ObsNorm = other.ObsNorm.clone()
 	}
 }
 

@@ -60,13 +60,6 @@ func (n *Normalizer) fitNarrow(elements []envs.Narrow) {
 	n.refresh()
 }
 
-func (n *Normalizer) copyFrom(other *Normalizer) {
-	copy(n.Mean, other.Mean)
-	copy(n.Var, other.Var)
-	n.Count = other.Count
-	n.refresh()
-}
-
 func (n *Normalizer) refresh() {
 	for i, variance := range n.Var {
 		floor := epsilon

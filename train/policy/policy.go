@@ -136,7 +136,7 @@ func (p *Policy) Clone() *Policy {
 	return clone
 }
 
-// CopyFrom makes a clone of a policy like it again, and allocates nothing.
+// CopyFrom makes a clone of a policy like it again. Its movers then have the new weights.
 func (p *Policy) CopyFrom(original *Policy) {
 	for i, m := range p.Members {
 		m.copyFrom(original.Members[i])
