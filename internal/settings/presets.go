@@ -81,9 +81,12 @@ const (
 		num-envs=16 num-steps=128 lr=2.5e-4 update-epochs=4 num-minibatches=8 recompute-adv=false`
 	tunedPictures = gridNetwork + `
 		hidden=64,64 update-epochs=4`
-	// tunedGame keeps a policy exploring, or it would know only the lines that it plays itself.
+	// A game's policy must keep exploring, or it would know only the lines that it plays itself.
 	tunedGame = `
-		num-envs=32 num-steps=64 ent-coef=0.05 num-eval-runs=200`
+		ent-coef=0.05 num-eval-runs=50`
+	tunedTurnBasedGame = `
+		num-envs=32 num-steps=64 update-epochs=3 num-minibatches=2 optimizer=soap adam-beta2=0.99 lr=3e-3
+		desired-kl=off gae-lambda=0.7 ent-coef=0.2 activation=relu num-eval-runs=200`
 
 	recurrentChanges = `
 		total-timesteps=10M num-envs=16 num-steps=128 num-minibatches=4 update-epochs=2 lr=2.5e-4 ent-coef=0.01
@@ -258,7 +261,11 @@ func tunedChanges(spec envs.Spec, fitted bool) []string {
 	default:
 		changes = append(changes, tunedVector, tunedContinuousVector)
 	}
-	if spec.Sides != nil {
+	isDiscreteGame := spec.Sides != nil && isDiscrete(spec)
+	switch {
+	case isDiscreteGame && spec.Turns && !hasImage(spec):
+		changes = append(changes, tunedTurnBasedGame)
+	case isDiscreteGame:
 		changes = append(changes, tunedGame)
 	}
 	return changes
