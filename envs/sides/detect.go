@@ -12,7 +12,8 @@ import (
 )
 
 // Random play goes on for mostEpisodes, or for usualSteps. It may go on for mostSteps while no
-// agent has had any return, as after the draws of random chess, or while their sum is constant.
+// agent has had any return, as after the draws of random chess, or while their sum is constant,
+// or while no two sides have had a return in one episode, and that may still be chance.
 const (
 	mostEpisodes   = 60
 	usualSteps     = 3000
@@ -31,7 +32,7 @@ func Detect(env envs.Env) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, sides := range [][]int{ByName(spec), group(spec.Agents, played.areEqual)} {
+	for _, sides := range played.candidates(spec) {
 		if Count(sides) > 1 && played.areOpposed(sides) {
 			return sides, nil
 		}
@@ -44,7 +45,7 @@ type returns [][]float64
 
 func playAtRandom(env envs.Env) (played returns, err error) {
 	rng := rand.New(rand.NewPCG(0, 0))
-	for steps := 0; !played.areEnough(steps); {
+	for steps := 0; !played.areEnough(env.Spec(), steps); {
 		episode, length, err := playEpisode(env, rng)
 		if err != nil {
 			return nil, err
@@ -83,7 +84,18 @@ func playEpisode(env envs.Env, rng *rand.Rand) (totals []float64, length int, er
 	return totals, length, nil
 }
 
-func (r returns) areEnough(steps int) bool {
+// candidates returns the ways to part the agents that their names and their returns suggest, the likelier first.
+func (r returns) candidates(spec envs.Spec) [][]int {
+	named := ByName(spec)
+	areAllies := func(a, b int) bool { return named[a] == named[b] || r.areEqual(a, b) && r.hasBeatenAnother(a) }
+	return [][]int{group(spec.Agents, areAllies), group(spec.Agents, r.areEqual)}
+}
+
+func (r returns) areEnough(spec envs.Spec, steps int) bool {
+	isInDoubt := func(sides []int) bool {
+		missing := r.missingOverlaps(sides)
+		return 0 < missing && missing < convincingOverlaps
+	}
 	switch {
 	case r.rewarded() == 0:
 		return steps >= mostSteps
@@ -91,6 +103,8 @@ func (r returns) areEnough(steps int) bool {
 		return true
 	case r.haveConstantSum():
 		return len(r) >= mostEpisodes || steps >= mostSteps
+	case slices.ContainsFunc(r.candidates(spec), isInDoubt):
+		return steps >= mostSteps
 	}
 	return len(r) >= mostEpisodes || steps >= usualSteps
 }
@@ -134,9 +148,45 @@ func (r returns) areEqual(a, b int) bool {
 	return !slices.ContainsFunc(r, func(episode []float64) bool { return episode[a] != episode[b] })
 }
 
+// hasBeatenAnother reports whether an agent has ever had a higher return than some other. Rivals
+// that have only lost have equal returns too.
+func (r returns) hasBeatenAnother(agent int) bool {
+	return slices.ContainsFunc(r, func(episode []float64) bool { return episode[agent] > slices.Min(episode) })
+}
+
+// Unrelated sides avoid convincingOverlaps expected overlaps once in 400 times.
+const convincingOverlaps = 6
+
+// missingOverlaps is for games that pay only the winner, and nobody after a draw. An overlap is an episode in
+// which two sides have a return. It returns how many unrelated sides would have had, or 0 if there was any.
+func (r returns) missingOverlaps(sides []int) (expected float64) {
+	timesPaid := make([]float64, Count(sides))
+	for _, episode := range r {
+		const nobody = -1
+		paid := nobody
+		for agent, own := range episode {
+			if own == 0 || sides[agent] == paid {
+				continue
+			}
+			if paid != nobody {
+				return 0
+			}
+			paid = sides[agent]
+			timesPaid[paid]++
+		}
+	}
+	for side, times := range timesPaid {
+		expected += times * floats.Sum(timesPaid[:side]) / float64(len(r))
+	}
+	return expected
+}
+
 // areOpposed reports whether what one side gains, the others lose.
 func (r returns) areOpposed(sides []int) bool {
 	if r.rewarded() > 0 && r.allSumTo(0) {
+		return true
+	}
+	if r.missingOverlaps(sides) >= convincingOverlaps {
 		return true
 	}
 

@@ -47,10 +47,22 @@ func oneOf(outcomes ...[]float64) func(*rand.Rand) []float64 {
 	return func(rng *rand.Rand) []float64 { return outcomes[rng.IntN(len(outcomes))] }
 }
 
+// rareAndUnrelated pays each of two agents in one episode of 20, whatever the other gets.
+func rareAndUnrelated(rng *rand.Rand) []float64 {
+	rewards := make([]float64, 2)
+	for agent := range rewards {
+		if rng.IntN(20) == 0 {
+			rewards[agent] = 1
+		}
+	}
+	return rewards
+}
+
 func TestRandomPlayTellsGamesFromOtherTasks(t *testing.T) {
 	type pay = []float64
 	two, four := []string{"player_0", "player_1"}, []string{"p0", "p1", "p2", "p3"}
 	mostlyDraws := append(slices.Repeat([]pay{{0, 0}}, 6), pay{1, -1})
+	partnerships := []pay{{1, -1, 1, -1}, {-1, 1, -1, 1}}
 	for name, test := range map[string]struct {
 		env  lottery
 		want []int
@@ -67,6 +79,20 @@ func TestRandomPlayTellsGamesFromOtherTasks(t *testing.T) {
 			lottery{names: []string{"fox_0", "fox_1", "hare_0"}, length: 9, pay: oneOf(pay{2, 0, -2}, pay{0, 1, -1})},
 			[]int{0, 0, 1},
 		},
+		"partners with unlike names": {
+			lottery{names: []string{"north", "east", "south", "west"}, length: 9, pay: oneOf(partnerships...)},
+			[]int{0, 1, 0, 1},
+		},
+		"rivals who never win": {
+			lottery{names: []string{"red", "green", "blue"}, length: 9, pay: oneOf(pay{2, -1, -1})}, []int{0, 1, 2},
+		},
+		"a prize, or nothing": {
+			lottery{names: two, length: 9, pay: oneOf(pay{1, 0}, pay{0, 1}, pay{0, 0}, pay{0, 0})}, []int{0, 1},
+		},
+		"a fine, or nothing": {
+			lottery{names: two, length: 9, pay: oneOf(pay{-1, 0}, pay{0, -1}, pay{0, 0}, pay{0, 0})}, []int{0, 1},
+		},
+		"rare rewards of their own": {lottery{names: two, length: 9, pay: rareAndUnrelated}, nil},
 		"a shared reward": {
 			lottery{names: []string{"speaker_0", "listener_0"}, length: 9, pay: oneOf(pay{0, 0}, pay{1, 1})}, nil,
 		},
