@@ -60,12 +60,25 @@ func (in *Instance) ResultOf(side int) Result {
 			bestOther = max(bestOther, in.SideReturn(other))
 		}
 	}
+	return compareReturns(in.SideReturn(side), bestOther)
+}
+
+// Duels returns a side's results in that game against each of the others alone.
+func (in *Instance) Duels(side int) (duels Tally) {
+	for other := range sides.Count(in.sides) {
+		if other != side {
+			duels[compareReturns(in.SideReturn(side), in.SideReturn(other))]++
+		}
+	}
+	return duels
+}
+
+func compareReturns(own, other float64) Result {
 	const rounding = 1e-9
-	lead := in.SideReturn(side) - bestOther
 	switch {
-	case math.Abs(lead) <= rounding*math.Abs(bestOther):
+	case math.Abs(own-other) <= rounding*max(math.Abs(other), 1): // Rewards that cancel may not leave quite 0.
 		return Draw
-	case lead > 0:
+	case own > other:
 		return Win
 	}
 	return Loss

@@ -136,7 +136,7 @@ func (c *Collector) addEnvSlots() {
 			env.agents = append(env.agents, group.addAgent(c.policy))
 		}
 		if c.League != nil {
-			env.results = make([]policy.Tally, len(c.League.results))
+			env.duels = make([]policy.Tally, len(c.League.opponents))
 		}
 		c.envs = append(c.envs, env)
 	}

@@ -63,16 +63,13 @@ func (l *League) newMovers() (movers []*policy.Mover) {
 
 // takeResults counts the games of a rollout, on all ranks, and rates the policy by them.
 func (l *League) takeResults(envs []*envSlot, peers *ranks.Group) {
+	l.rate(envs, peers)
+
 	var all policy.Tally
-	for i := range l.results {
-		l.results[i] = policy.Tally{}
-		for _, env := range envs {
-			l.results[i].Add(&env.results[i])
-		}
-		peers.SumFloat64(l.results[i][:])
-		all.Add(&l.results[i])
+	for _, env := range envs {
+		all.Add(&env.games)
 	}
-	l.Rating.update(l.opponents, l.results)
+	peers.SumFloat64(all[:])
 	l.Unreported.Add(&all)
 
 	const gamesRemembered = 200
@@ -80,6 +77,23 @@ func (l *League) takeResults(envs []*envSlot, peers *ranks.Group) {
 	for result := range l.Recent {
 		l.Recent[result] = kept*l.Recent[result] + all[result]
 	}
+}
+
+// rate takes a game as a duel with each other side, and those share its weight. Among equals
+// a side wins half of its duels, but only one game in as many as there are sides.
+func (l *League) rate(envs []*envSlot, peers *ranks.Group) {
+	for i := range l.results {
+		results := &l.results[i]
+		*results = policy.Tally{}
+		for _, env := range envs {
+			results.Add(&env.duels[i])
+		}
+		peers.SumFloat64(results[:])
+		for result := range results {
+			results[result] /= float64(l.sides - 1)
+		}
+	}
+	l.Rating.update(l.opponents, l.results)
 }
 
 // keepIfDue adds the policy that has just played the rollout of an update to the pool, if it is time to.

@@ -90,3 +90,13 @@ func TestTheRatingFindsAPlayersStrength(t *testing.T) {
 	}
 	expectClose(t, "the rating after draws alone", []float64{drawn.Elo}, 300)
 }
+
+func TestEqualPlayersAreRatedAlikeHoweverManyThereAre(t *testing.T) {
+	// With no choices, the seat decides who wins. So the policy is as strong as random moves, whose rating is 0.
+	for _, players := range []string{"2", "3", "5"} {
+		c := collect(t, "env="+testenv.Nim+" .most=1 pool-share=1 num-steps=4000 .players="+players, 1)
+		if rating := c.League.Rating.Elo; math.Abs(rating) > 30 {
+			t.Errorf("among %s players, the rating is %v", players, rating)
+		}
+	}
+}

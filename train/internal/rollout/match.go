@@ -42,7 +42,11 @@ func (m match) opponentAt(step, side int) int64 {
 
 // countResult counts the game that has just ended, if it was against an opponent.
 func (e *envSlot) countResult() {
-	if e.match.opponent != noOpponent {
-		e.results[e.match.opponent][e.ResultOf(int(e.match.side))]++
+	if e.match.opponent == noOpponent {
+		return
 	}
+	side := int(e.match.side)
+	e.games[e.ResultOf(side)]++
+	duels := e.Duels(side)
+	e.duels[e.match.opponent].Add(&duels)
 }

@@ -19,9 +19,11 @@ type envSlot struct {
 	agents        []*agentSlot
 	stream        *stream.Stream
 	rng           *rand.Rand
-	// In self-play, match is that of the episode under way, and results has the rollout's against each opponent.
-	match   match
-	results []policy.Tally
+	// In self-play, match is that of the episode under way. games has the rollout's results
+	// against the league, and duels has each opponent's [policy.Instance.Duels].
+	match match
+	games policy.Tally
+	duels []policy.Tally
 }
 
 // wrapError says which environment an error is from.
@@ -147,7 +149,8 @@ func (w *worker) beginRollout(update int64) {
 	}
 	for _, env := range w.own {
 		env.rng = env.stream.Open(w.policy.Config.Seed, stream.Rollout, env.number, update)
-		clear(env.results)
+		env.games = policy.Tally{}
+		clear(env.duels)
 		for _, agent := range env.agents {
 			agent.used, agent.lastMove = 0, noRow
 		}
