@@ -26,7 +26,7 @@ func (v *evaluator) newContest(e *evaluation) (c contest, err error) {
 	played := e.episodes
 	c = contest{episodes: played, bestMean: v.saver.bestReturn()}
 	best := v.saver.best
-	if best == nil || e.state.Rating != nil { // Ratings need no more play.
+	if best == nil || e.isOfGame() { // Its returns decide nothing.
 		return c, nil
 	}
 	if older := best.EvalEpisodes; older.Count > played.Count {
@@ -64,14 +64,19 @@ func meanReturn(ctx context.Context, p *policy.Policy, episodes checkpoint.Episo
 	return mean, nil
 }
 
+func (e *evaluation) isOfGame() bool { return e.policy.Spec.Sides != nil }
+
 // isBetter reports whether an evaluated policy beats the best checkpoint. In self-play the
-// rating decides, since any good policy beats the evaluation's random moves.
+// rating decides, since any good policy beats the evaluation's random moves. A game without
+// self-play has no measure, since what one side wins another loses, so the later policy is taken.
 func (e *evaluation) isBetter(best *checkpoint.Checkpoint) bool {
 	switch {
 	case best == nil:
 		return true
 	case e.state.Rating != nil && best.Rating != nil:
 		return *e.state.Rating >= *best.Rating
+	case e.isOfGame():
+		return true
 	}
 	return e.contest.mean > e.contest.bestMean
 }

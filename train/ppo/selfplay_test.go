@@ -113,6 +113,15 @@ func TestTheRatingChoosesTheBestCheckpoint(t *testing.T) {
 	}
 }
 
+func TestWithoutARatingAGamesLatestPolicyIsItsBest(t *testing.T) {
+	h := newHarness(t, nim+"self-play=false eval-interval=1")
+	h.trainToEnd()
+	best := h.saved(checkpoint.Best)
+	if chosen := best[len(best)-1]; chosen.Update != h.updates {
+		t.Errorf("the best checkpoint is of update %d, of %d", chosen.Update, h.updates)
+	}
+}
+
 func TestSettingsThatDoNotFitTheAgentsAreRefused(t *testing.T) {
 	for words, want := range map[string]string{
 		"self-play=true":                                   "needs several agents",
