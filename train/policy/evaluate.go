@@ -20,7 +20,7 @@ type EvalOptions struct {
 	// Opponent, unless it is nil, plays all sides but one. A policy that was trained by self-play
 	// otherwise meets random moves.
 	Opponent *Opponent
-	// Limit, unless it is 0, cuts the episodes of an open-ended task at that step.
+	// Limit, unless it is 0, cuts the episodes of a task that may not end at that step.
 	// MostCut, unless it is 0, ends the evaluation when so many have been cut.
 	Limit, MostCut int
 	// Step, if not nil, is called in place of [Player.Act], and must call it.
@@ -57,7 +57,7 @@ func (p *Policy) newPlayerFor(o EvalOptions) (*Player, error) {
 	case p.Config.SelfPlay:
 		player.opponent = NewMover(nil)
 	}
-	if p.OpenEnded() && o.Limit > 0 {
+	if p.MayNotEnd() && o.Limit > 0 {
 		player.timeLimit = min(cmp.Or(p.Spec.TimeLimit, o.Limit), o.Limit)
 	}
 	return player, nil

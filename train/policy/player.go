@@ -16,11 +16,13 @@ const (
 	longestUsualLimit = 10_000
 )
 
-// OpenEnded reports whether nothing says that the environment's episodes will end: it has
-// no time limit, or a huge one, and the user has set none. An Atari game ends by itself, and so
-// does a competitive one.
-func (p *Policy) OpenEnded() bool {
-	if gym.IsGame(p.Spec.Variant) || p.Spec.Sides != nil {
+// OpenEnded reports whether the environment's episodes are not expected to end. A competitive game's are.
+func (p *Policy) OpenEnded() bool { return p.MayNotEnd() && p.Spec.Sides == nil }
+
+// MayNotEnd reports whether nothing says that the environment's episodes will end: it has
+// no time limit, or a huge one, and the user has set none. An Atari game ends by itself.
+func (p *Policy) MayNotEnd() bool {
+	if gym.IsGame(p.Spec.Variant) {
 		return false
 	}
 	return p.Config.TimeLimit == 0 && (p.Spec.TimeLimit == 0 || p.Spec.TimeLimit > longestUsualLimit)

@@ -20,11 +20,11 @@ func (a *algorithm) evalEpisodes() checkpoint.Episodes {
 	return a.limited(checkpoint.EpisodesOf(a.settings()))
 }
 
-// limited returns some episodes with their limits as of now. Those of an open-ended task
+// limited returns some episodes with their limits as of now. Those that may not end
 // are cut, though not before the longest that training has seen end. The ones that are cut
 // take up to a hundredth of the run's steps, but there is always room for one.
 func (a *algorithm) limited(episodes checkpoint.Episodes) checkpoint.Episodes {
-	if !a.policy.OpenEnded() {
+	if !a.policy.MayNotEnd() {
 		return episodes
 	}
 	budget := a.settings().TotalTimesteps / 100

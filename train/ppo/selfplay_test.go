@@ -3,6 +3,7 @@ package ppo
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ppotui/ppotui/internal/protocol"
@@ -119,6 +120,14 @@ func TestWithoutARatingAGamesLatestPolicyIsItsBest(t *testing.T) {
 	best := h.saved(checkpoint.Best)
 	if chosen := best[len(best)-1]; chosen.Update != h.updates {
 		t.Errorf("the best checkpoint is of update %d, of %d", chosen.Update, h.updates)
+	}
+}
+
+func TestAGameWithNoEndIsCutInEvaluations(t *testing.T) {
+	h := newHarness(t, relay+".length=1000000 sides=0,1 self-play=true total-timesteps=64 num-eval-runs=2")
+	h.trainToEnd()
+	if got := h.lastEvaluation().Text; !strings.Contains(got, "1 cut at step 1,000") {
+		t.Errorf("the evaluation says %q", got)
 	}
 }
 
