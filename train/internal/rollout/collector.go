@@ -49,6 +49,8 @@ type Collector struct {
 	rewardWeights []envs.RewardTerm
 	// rolloutStats is room for each agent's statistics of one rollout.
 	rolloutStats []policy.StatSums
+	// moves has one for each agent of several. It is not saved.
+	moves []moveCounts
 	// started says that the environments have begun their episodes, or have been given a checkpoint's.
 	started bool
 	// warmUp is nil unless one has begun. warmUpStepsTaken counts its steps while it runs.
@@ -103,6 +105,7 @@ func New(
 		c.rolloutStats = append(c.rolloutStats, policy.NewStatSums(p.Spec))
 		if p.Spec.Agents > 1 {
 			c.AgentEpisodes = append(c.AgentEpisodes, newEpisodes(p.Config.NumEnvs, p.Spec))
+			c.moves = append(c.moves, moveCounts{})
 		}
 	}
 	if p.Config.SelfPlay {
@@ -243,6 +246,7 @@ func (c *Collector) Collect(update int64, gamma float64) (err error) {
 		group.updateObsNorm(c.peers)
 	}
 	c.countEpisodes()
+	c.countMoves()
 	if c.Groups[0].frozen != nil {
 		return c.pool.run(job{task: runFrozenPolicy})
 	}
