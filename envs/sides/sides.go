@@ -43,8 +43,11 @@ func Likeliest(spec envs.Spec) []int {
 	if named := ByName(spec); Count(named) > 1 {
 		return named
 	}
-	return group(spec.Agents, func(a, b int) bool { return a == b })
+	return Apart(spec.Agents)
 }
+
+// Apart gives each of some agents a side of its own.
+func Apart(agents int) []int { return group(agents, func(a, b int) bool { return a == b }) }
 
 // group gives each agent the side of the first that it belongs with, or else a new one.
 func group(agents int, together func(a, b int) bool) []int {

@@ -70,6 +70,14 @@ func (c *Config) findSides(env envs.Env) error {
 	return nil
 }
 
+// FitRivals lets a game in which each agent was a side of its own be played by another number of them.
+func (c *Config) FitRivals(spec envs.Spec) {
+	list, _ := parseSides(c.Sides) // It has been checked.
+	if list != nil && sides.Count(list) == len(list) && spec.Agents > 1 && spec.Agents != len(list) {
+		c.Sides = formatSides(sides.Apart(spec.Agents))
+	}
+}
+
 // SidesOf returns each agent's side, or nil if the environment is not a competitive game.
 func (c *Config) SidesOf(spec envs.Spec) ([]int, error) {
 	list, _ := parseSides(c.Sides) // It has been checked.
@@ -85,7 +93,7 @@ func (c *Config) SidesOf(spec envs.Spec) ([]int, error) {
 		return nil, nil
 	}
 	if err := sides.Check(list, max(spec.Agents, 1)); err != nil {
-		return nil, usage.Errorf("%s of %s: %w", sidesSetting, c.ShortEnv(), err)
+		return nil, usage.Errorf("%s of %s: %w; a new run can take --sides auto", sidesSetting, c.ShortEnv(), err)
 	}
 	return list, nil
 }

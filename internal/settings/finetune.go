@@ -82,6 +82,9 @@ func inheritedLayer(trained, given *Config, layers []Layer) Layer {
 			names = append(names, weight.Name)
 		}
 	}
+	if sameEnv && len(given.EnvArgs) == 0 && trained.Sides != NoKeys { // An argument may change the agents.
+		names = append(names, sidesSetting)
+	}
 	if given.Preset == finetunePreset {
 		names = append(names, numEnvs, "num-steps", numMinibatches, "seq-len")
 	}

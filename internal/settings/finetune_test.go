@@ -37,3 +37,16 @@ func TestATrainedPolicyStartsGentlyUnlessTheUserSaysOtherwise(t *testing.T) {
 		}
 	}
 }
+
+func TestAFineTunedGameKeepsItsSidesUnlessItsArgumentsChange(t *testing.T) {
+	trained, err := settings.Resolve(testenv.Layer("env=" + testenv.Nim + " .players=3 sides=0,1,1"))
+	testenv.Must(t, err)
+	source := func(path string) (string, settings.Config, error) { return path, trained, nil }
+	for words, want := range map[string]string{"": "0,1,1", "sides=0,0,1": "0,0,1", ".players=4": "auto"} {
+		c, err := settings.ResolveFrom(source, testenv.Layer("init-from=source "+words))
+		testenv.Must(t, err)
+		if c.Sides != want {
+			t.Errorf("%q: the sides are %s, want %s", words, c.Sides, want)
+		}
+	}
+}

@@ -48,7 +48,10 @@ func Describe(c *settings.Config) (envs.Spec, error) {
 		return envs.Spec{}, err
 	}
 	defer closeEnv(env)
-	spec := env.Spec()
+	return applySettings(c, env.Spec())
+}
+
+func applySettings(c *settings.Config, spec envs.Spec) (_ envs.Spec, err error) {
 	spec.TimeLimit = cmp.Or(c.TimeLimit, spec.TimeLimit)
 	spec.Agents = max(spec.Agents, 1)
 	spec.Sides, err = c.SidesOf(spec)
@@ -81,7 +84,13 @@ func New(c settings.Config, spec envs.Spec, dev device.Device) *Policy {
 
 // Load returns a checkpoint's policy, for the environment of c.
 func Load(saved *checkpoint.Checkpoint, c settings.Config, dev device.Device) (*Policy, error) {
-	spec, err := Describe(&c)
+	env, err := c.MakeEnv()
+	if err != nil {
+		return nil, err
+	}
+	defer closeEnv(env)
+	c.FitRivals(env.Spec())
+	spec, err := applySettings(&c, env.Spec())
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ func checkNetworks(c *settings.Config, spec envs.Spec) error {
 	}
 	for agent := range spec.Agents {
 		if c.SharePolicy && observationOf(c, spec, agent).Size != observationOf(c, spec, 0).Size {
-			return usage.Errorf("share-policy with central-critic needs sides of one size; leave one of them out")
+			return usage.Errorf("share-policy with central-critic needs sides of one size; give --no-share-policy")
 		}
 		if err := checkImageSize(c, shapeOf(c, spec, agent)); err != nil {
 			return err

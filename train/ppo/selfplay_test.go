@@ -151,7 +151,7 @@ func TestSettingsThatDoNotFitTheAgentsAreRefused(t *testing.T) {
 		relay + "self-play=true":                           "--sides 0,1",
 		nim + "sides=0,1,1":                                "sides of 3 agents, and there are 2",
 		nim + ".unlike=true share-policy=true":             "--no-share-policy",
-		nim + ".players=3 sides=0,0,1 central-critic=true": "sides of one size",
+		nim + ".players=3 sides=0,0,1 central-critic=true": "sides of one size; give --no-share-policy",
 	} {
 		if err := Check(testenv.Config(t, words), nil); !errorContains(err, want) {
 			t.Errorf("%s: got %v, want %q", words, err, want)
