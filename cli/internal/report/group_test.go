@@ -96,6 +96,10 @@ func TestOurRunsAreGroupedByTheirSettings(t *testing.T) {
 		runs: []string{pole, pole + ".sutton_barto_reward=true"},
 		want: "CartPole-v1: ppotui x1; CartPole-v1 sutton_barto_reward=true: ppotui x1",
 	}, {
+		name: "returns against random moves, and against itself",
+		runs: []string{"env=" + testenv.Nim + " self-play=true", "env=" + testenv.Nim + " self-play=false"},
+		want: "Nim-v0 self-play=true: ppotui x1; Nim-v0 self-play=false: ppotui x1",
+	}, {
 		name: "named conditions", sources: "A=0 B=1",
 		runs:  []string{pole, pole + "time-limit=7"},
 		want:  "CartPole-v1: A x1; CartPole-v1: B x1",

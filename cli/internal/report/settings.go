@@ -44,12 +44,14 @@ var (
 	incidentalGroups   = []string{"Saving", "Evaluation", "Weights & Biases", "Compute"}
 )
 
+var conditionSettings = []string{settings.Wrapper, "time-limit", "self-play"}
+
 // isCondition reports whether a key changes what a return means, and not only the policy that earns it.
 func (k key) isCondition() bool {
 	if k.isArg {
 		return !k.keepsScores
 	}
-	return k.name == settings.Wrapper || k.name == "time-limit" || settings.IsRewardWeight(k.name)
+	return slices.Contains(conditionSettings, k.name) || settings.IsRewardWeight(k.name)
 }
 
 // settings returns what may set a run of ppotui's apart from others. An edit follows its setting's

@@ -47,6 +47,7 @@ func TestOnlyLikeReturnsAreRankedTogether(t *testing.T) {
 		{".reward=1,5", []float64{1, 9}, "across reward", nil},
 		{"time-limit=3,4", []float64{1, 9}, "across time-limit", nil},
 		{"eval-seed=1,2 num-eval-runs=1,2", []float64{1, 2, 3, 4}, "across eval-seed, num-eval-runs", nil},
+		{"env=" + testenv.Nim + " self-play=true,false", []float64{1, 9}, "across self-play", nil},
 		{"python=a,b", []float64{1, 9}, "across python", nil},
 		{"env=CartPole-v1,Acrobot-v1", []float64{1, 9}, "across environments", nil},
 		{"lr=0.1,0.2 .reward=1,5", []float64{2, 8, 1, 9}, "across reward", []string{

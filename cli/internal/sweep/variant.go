@@ -12,7 +12,9 @@ import (
 
 // scoringSettings change what an evaluation's return means, as the environment, its arguments
 // and its reward weights do. Every other setting changes only the policy that earns it.
-var scoringSettings = []string{settings.Wrapper, settings.Python, "time-limit", "num-eval-runs", "eval-seed"}
+var scoringSettings = []string{
+	settings.Wrapper, settings.Python, "time-limit", "num-eval-runs", "eval-seed", "self-play",
+}
 
 // ChangesReturn reports whether returns fail to compare across a setting's values.
 func (v Variable) ChangesReturn() bool {
