@@ -174,7 +174,9 @@ func registerTeams() {
 }
 
 func registerBoards() {
-	register("ConnectFour-v0", boards.NewConnectFour, tuned(""))
+	register("ConnectFour-v0", boards.NewConnectFour, tuned(`
+		total-timesteps=20M num-envs=128 update-epochs=1 num-minibatches=4 lr=4e-3 gamma=0.95 gae-lambda=0.6 ent-coef=0.14
+		channels=32,64 hidden=none pool-share=0.2 random-opening=12`))
 }
 
 // PhysicsTarget names what the robots are compiled for on this machine, when there are many of them.

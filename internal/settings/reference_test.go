@@ -48,7 +48,7 @@ func reference(t *testing.T) string {
 		{"racing", "Racing-v0"}, {"teams", "Landmarks-v0"}, {"finetune", "Hopper-v5"},
 	}
 	for _, id := range envs.IDs() {
-		if id != testenv.ID && id != testenv.Relay && id != testenv.Rover {
+		if id != testenv.ID && id != testenv.Relay && id != testenv.Rover && id != testenv.Nim {
 			rows = append(rows, [2]string{"tuned", id})
 		}
 		if task.Lookup(id).Tuned.ForLongRuns != "" {
