@@ -47,15 +47,17 @@ func (l *Learner) prepareMinibatches() (skipsSteps bool) {
 	return skipsSteps
 }
 
-// findEnds fills in ends. On the host, it moves a minibatch's chunks of padding to its end, to
-// be passed over. Most rows of a turn-based game are padding. A GPU replays epochs of one shape.
+// findEnds moves each minibatch's chunks of padding to its end, and fills in ends. Most rows of a
+// turn-based game are padding, so the host passes over them. A GPU replays epochs of one shape.
 func (l *Learner) findEnds() {
 	l.ends = l.ends[:0]
-	skipsPadding := l.sampleWeights.Host != nil && l.replica.device.Local()
 	for i := range l.plan.Minibatches {
 		start, end := l.localStart(i), l.localStart(i+1)
-		if skipsPadding {
-			end = start + l.moveStepsToFront(l.Order.Host[start:end])
+		if l.sampleWeights.Host != nil {
+			withSteps := l.moveStepsToFront(l.Order.Host[start:end])
+			if l.replica.device.Local() {
+				end = start + withSteps
+			}
 		}
 		l.ends = append(l.ends, end)
 	}

@@ -36,8 +36,8 @@ type reporter struct {
 	// skippedSteps counts the optimiser's steps that were not finite, since the last report.
 	skippedSteps int
 	// hasReported says that an update has been reported since the last reset.
-	hasReported                  bool
-	warnedOfStats, warnedOfWaits bool
+	hasReported   bool
+	warnedOfStats bool
 	// histogramsAt is the update of the last histograms.
 	histogramsAt int64
 
@@ -71,7 +71,6 @@ func (r *reporter) reportUpdate(always bool) {
 	r.skippedSteps += int(a.last.Skipped)
 	r.checkHealth()
 	r.warnOfLeftOutStats()
-	r.warnOfLongWaits()
 	if time.Since(r.statusAt) >= statusPeriod {
 		r.statusStale = true
 	}
@@ -211,17 +210,6 @@ func (r *reporter) warnOfLeftOutStats() {
 	r.warnedOfStats = true
 	r.warn(fmt.Sprintf("only the first %d of the environment's statistics are logged, and not %s or any later one",
 		policy.MostReportedStats, literal.Quote(name)))
-}
-
-// warnOfLongWaits warns, once, that an agent's moves outlast the rollouts.
-func (r *reporter) warnOfLongWaits() {
-	agent, found := r.algorithm.rollout.StarvedAgent()
-	if !found || r.warnedOfWaits {
-		return
-	}
-	r.warnedOfWaits = true
-	r.warn(fmt.Sprintf("most moves of agent %d are not learnt from, since the rollout ends before its next turn; "+
-		"start again with a much larger --num-steps than %d", agent, r.algorithm.settings().NumSteps))
 }
 
 // announceChanges publishes changes of settings, and returns a line that describes them.

@@ -131,20 +131,6 @@ func TestAGameWithNoEndIsCutInEvaluations(t *testing.T) {
 	}
 }
 
-func TestARunSaysWhenAnAgentsMovesOutlastItsRollouts(t *testing.T) {
-	// Each of 10 players waits 9 steps for its next turn.
-	const crowd = "env=" + testenv.Nim + " .players=10 .pile=100 .most=1 num-envs=16 total-timesteps=2048 hidden=none "
-	short := newHarness(t, crowd+"num-steps=8")
-	short.trainToEnd()
-	short.expectOneWarning("larger --num-steps than 8")
-
-	long := newHarness(t, crowd+"num-steps=32")
-	long.trainToEnd()
-	if warnings := long.notes(protocol.NoteWarning); len(warnings) > 0 {
-		t.Errorf("with rollouts of three rounds, the first warning is %q", warnings[0].Text)
-	}
-}
-
 func TestSettingsThatDoNotFitTheAgentsAreRefused(t *testing.T) {
 	for words, want := range map[string]string{
 		"self-play=true":                                   "needs several agents",

@@ -18,6 +18,8 @@ type agentSlot struct {
 	// used counts the rows that it has taken in this rollout. lastMove is the row that its
 	// rewards go to, or noRow.
 	used, lastMove int
+	// stateAtMove is the LSTM's from before that move.
+	stateAtMove []float32
 
 	moments policy.Moments
 	stats   policy.StatSums
@@ -42,6 +44,7 @@ func (a *agentSlot) observe() {
 	}
 	g.Input(&g.stepInputs, a.index, a.Agent)
 	a.recordInputs()
+	copy(a.stateAtMove, a.State)
 	if statistics := g.obsStatistics(); statistics != nil {
 		statistics.Observe(&a.moments, a.Vector())
 	}
@@ -127,7 +130,7 @@ func (a *agentSlot) recordStep(t int, bootstrap *bootstrapRows) {
 	case a.Done:
 		a.pad(padding)
 		return
-	default: // Its last move was in the rollout before, or it has made none.
+	default: // It has made no move yet.
 		return
 	}
 	buffer.recordOutcome(a.lastMove, reward, end)
@@ -145,7 +148,7 @@ func (a *agentSlot) endRollout(bootstrap *bootstrapRows) {
 	switch {
 	case a.lastMove == noRow:
 	case a.Waiting:
-		buffer.recordOutcome(a.lastMove, 0, unanswered)
+		buffer.recordOutcome(a.lastMove, buffer.rawRewards[a.lastMove], unanswered)
 	default:
 		buffer.recordOutcome(a.lastMove, buffer.rawRewards[a.lastMove], unfinished)
 		bootstrap.add(a.lastMove, a)

@@ -23,8 +23,8 @@ const (
 	padding
 	// lifeLost: the episode goes on, but the return that is learnt from ends as if terminated.
 	lifeLost
-	// unanswered: the rollout ended while the agent waited for its next turn. The move has no
-	// reward yet, so it is not learnt from, but its value stands for what follows the move before.
+	// unanswered: the rollout ended while the agent waited for its next turn. The move is learnt from
+	// in a later rollout, and here only its value stands for what follows the move before.
 	unanswered
 	// unused: the row was left over, since the agent did not act at every step.
 	unused

@@ -49,8 +49,6 @@ type Collector struct {
 	rewardWeights []envs.RewardTerm
 	// rolloutStats is room for each agent's statistics of one rollout.
 	rolloutStats []policy.StatSums
-	// moves has one for each agent of several. It is not saved.
-	moves []moveCounts
 	// started says that the environments have begun their episodes, or have been given a checkpoint's.
 	started bool
 	// warmUp is nil unless one has begun. warmUpStepsTaken counts its steps while it runs.
@@ -105,7 +103,6 @@ func New(
 		c.rolloutStats = append(c.rolloutStats, policy.NewStatSums(p.Spec))
 		if p.Spec.Agents > 1 {
 			c.AgentEpisodes = append(c.AgentEpisodes, newEpisodes(p.Config.NumEnvs, p.Spec))
-			c.moves = append(c.moves, moveCounts{})
 		}
 	}
 	if p.Config.SelfPlay {
@@ -203,6 +200,9 @@ func (c *Collector) restartEpisodes(update int64) (err error) {
 		if group.frozen != nil {
 			clear(group.frozen.states.Data)
 		}
+		if group.pending != nil {
+			group.pending.clear()
+		}
 	}
 	if err := c.prepareSnapshot(); err != nil {
 		return err
@@ -242,11 +242,13 @@ func (c *Collector) Collect(update int64, gamma float64) (err error) {
 		ranks.AllGather(c.peers, group.Global.endings, config.NumEnvs)
 		ranks.AllGather(c.peers, group.Global.log.rewards, config.NumEnvs)
 		ranks.AllGather(c.peers, group.Global.log.endings, config.NumEnvs)
+		if group.pending != nil {
+			group.keepPendingMoves()
+		}
 		group.scaleRewards(gamma, rewardBound)
 		group.updateObsNorm(c.peers)
 	}
 	c.countEpisodes()
-	c.countMoves()
 	if c.Groups[0].frozen != nil {
 		return c.pool.run(job{task: runFrozenPolicy})
 	}

@@ -74,8 +74,11 @@ func (c *Collector) countStep(env, t int) {
 	agents := c.policy.Spec.Agents
 	meanReward, allEnded, anyPresent := 0.0, true, false
 	for agent := range agents {
-		group, first := c.rowsOf(env, agent)
-		row := first + t
+		group, index := c.Groups[0], env*agents+agent
+		if len(c.Groups) > 1 {
+			group, index = c.Groups[agent], env
+		}
+		row := index*c.steps + t
 		reward, end := group.Global.log.rewards[row], group.Global.log.endings[row]
 		if end == padding {
 			continue

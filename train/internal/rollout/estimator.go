@@ -45,10 +45,14 @@ func newValueEstimator(group *AgentGroup, actor *model.Actor, firstEnv, endEnv, 
 // estimate fills in the bootstrap values, and the steps' values unless acting gave them
 // and the task lets them stand.
 func (e *valueEstimator) estimate(t task) error {
+	var err error
 	if t == recomputeValues || t == reweight || e.stepValues == nil {
-		if err := e.estimateSteps(t == reweight); err != nil {
-			return err
-		}
+		err = e.estimateSteps(t == reweight)
+	} else {
+		err = e.estimatePendingMoves()
+	}
+	if err != nil {
+		return err
 	}
 	rows := e.bootstrapRows.rows
 	e.outputs = slices.Grow(e.outputs[:0], cap(rows))

@@ -71,6 +71,9 @@ func (g *AgentGroup) adapt() {
 		g.Net.ShiftInput(input, shift)
 		g.frozen.net.ShiftInput(input, shift)
 		lowerInput(&g.Inputs, input, shift)
+		if g.pending != nil {
+			lowerInput(&g.pending.inputs, input, shift)
+		}
 		for _, estimator := range g.estimators {
 			lowerInput(&estimator.bootstrapRows.inputs, input, shift)
 		}

@@ -15,7 +15,7 @@ type frozenPolicy struct {
 	states device.Matrix
 	// inputs has a row for each of this rank's agents. Its states are their rows of states.
 	inputs device.Inputs
-	// before has their states before a row, which one that stands for no step must leave alone.
+	// before has their states before a row, which one that is left over or comes again must leave alone.
 	before device.Matrix
 }
 
@@ -68,7 +68,7 @@ func (g *AgentGroup) replayFrozen(actor *model.Actor, first, end int) error {
 			switch g.endings[row] {
 			case terminated, truncated, padding:
 				clear(inputs.States.Row(i))
-			case unused:
+			case unused, unanswered:
 				copy(inputs.States.Row(i), before.Row(i))
 			default:
 			}

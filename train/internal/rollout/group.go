@@ -29,6 +29,7 @@ type AgentGroup struct {
 	obsMoments   policy.Moments
 	rewardScaler *rewardScaler    // nil without norm-reward
 	valueNorm    *valueNormalizer // nil without norm-value
+	pending      *pendingMoves    // nil for a lone agent, which never waits
 	// frozen is nil unless the run fine-tunes. ObsNorm then learns nothing itself, and
 	// only the adapter, if there is one, moves it.
 	frozen  *frozenPolicy
@@ -69,6 +70,9 @@ func newAgentGroup(
 	} else if shape.HasTrunk() {
 		g.stepValues = make([]float32, localAgents)
 	}
+	if p.Spec.Agents > 1 {
+		g.pending = newPendingMoves(shape, allAgents, firstEnv*agentsPerEnv)
+	}
 	if config.NormReward {
 		g.rewardScaler = newRewardScaler(allAgents)
 	}
@@ -86,6 +90,8 @@ func newAgentGroup(
 func (g *AgentGroup) addAgent(p *policy.Policy) *agentSlot {
 	agent := &agentSlot{
 		group:           g,
+		lastMove:        noRow,
+		stateAtMove:     make([]float32, g.Net.StateSize()),
 		opponent:        noOpponent,
 		index:           len(g.agents),
 		moments:         policy.NewMoments(g.Observation.Size),

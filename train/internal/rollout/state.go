@@ -111,6 +111,9 @@ func (c *Collector) GatherState() {
 		if group.frozen != nil {
 			ranks.AllGather(c.peers, group.frozen.states.Data, numEnvs)
 		}
+		if group.pending != nil {
+			group.pending.gather(c.peers, numEnvs)
+		}
 	}
 }
 
@@ -156,6 +159,9 @@ func (g *AgentGroup) state(tape *checkpoint.Tape) {
 	if g.frozen != nil {
 		g.frozen.state(tape, g.Prefix)
 		g.adaptationState(tape)
+	}
+	if g.pending != nil {
+		g.pending.state(tape, g.Prefix)
 	}
 	if g.lagging != nil {
 		policy.Weights(tape, g.Prefix+"lagging.", g.lagging.net)

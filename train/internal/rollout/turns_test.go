@@ -45,14 +45,37 @@ func TestAGameThatSpansRolloutsIsCountedWhole(t *testing.T) {
 	testenv.Must(t, c.Collect(1, 1))
 	returns := []float64{c.AgentEpisodes[0].Returns.Mean(), c.AgentEpisodes[1].Returns.Mean()}
 	expectClose(t, "the returns", returns, 1501, 1499)
-	// The loss belongs to a move of the last rollout, and must not reach the next game's.
-	expectClose(t, "the second player's rewards", c.Groups[1].rawRewards, 0, 200+300, 0, 0)
-	expectClose(t, "its sample weights", c.Groups[1].SampleWeights, 0, 1, 0, 0)
+	// Its move of step 3 was unanswered, and comes first.
+	second := c.Groups[1]
+	expectClose(t, "the second player's rewards", second.rawRewards, 400+500-1, 200+300, 0, 0)
+	expectClose(t, "its sample weights", second.SampleWeights, 1, 1, 0, 0)
+	expectClose(t, "the steps that it saw", []float32{second.Obs.Row(0)[0], second.Obs.Row(1)[0]}, 3, 1)
+}
+
+func TestAMoveIsLearntFromOnceHoweverLongItWaits(t *testing.T) {
+	// The first of 10 players moves at steps 0, 10 and 20, and the rollouts have 4 steps.
+	words := "env=" + testenv.Nim + " .players=10 .pile=30 .most=1 .wage=1 self-play=false share-policy=false num-steps=4"
+	c := collectRelay(t, words+withLSTM, false)
+	first := c.Groups[0]
+	valueWhenMade := float64(first.Values[0])
+	var rewards, values []float64
+	for update := int64(1); update < 6; update++ {
+		testenv.Must(t, c.Collect(update, 1))
+		for row, weight := range first.SampleWeights {
+			if weight > 0 {
+				rewards = append(rewards, first.rawRewards[row])
+				values = append(values, float64(first.Values[row]))
+			}
+		}
+	}
+	expectClose(t, "the rewards", rewards, 55, 155)
+	expectClose(t, "the first move's value", values[:1], valueWhenMade)
 }
 
 func TestMemoryRunsOverAPlayersOwnMoves(t *testing.T) {
 	c := collectRelay(t, "env="+testenv.Nim+" .pile=9 .wage=0.1 .players=3 num-steps=24 self-play=false"+withLSTM, false)
 	group := c.Groups[0]
+	testenv.Must(t, c.Collect(1, 1)) // It opens with pending moves.
 	acted := append([]float32{}, group.Values...)
 	testenv.Must(t, c.RecomputeValues()) // It replays each chunk from its stored state, as learning does.
 	moves := 0

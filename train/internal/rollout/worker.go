@@ -152,7 +152,7 @@ func (w *worker) beginRollout(update int64) {
 		env.games = policy.Tally{}
 		clear(env.duels)
 		for _, agent := range env.agents {
-			agent.used, agent.lastMove = 0, noRow
+			agent.beginRollout()
 		}
 	}
 }
