@@ -85,7 +85,7 @@ const (
 	tunedGame = `
 		ent-coef=0.05 num-eval-runs=50`
 	tunedTurnBasedGame = `
-		num-envs=32 num-steps=64 update-epochs=4 num-minibatches=4 optimizer=soap adam-beta2=0.99 lr=3e-3
+		num-envs=16 num-steps=64 update-epochs=6 num-minibatches=4 optimizer=soap adam-beta2=0.99 lr=3e-3
 		desired-kl=off gae-lambda=0.7 ent-coef=0.2 activation=relu num-eval-runs=200`
 
 	recurrentChanges = `
