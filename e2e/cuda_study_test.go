@@ -33,12 +33,14 @@ func TestASweepSpreadsOverGPUsOfOneModel(t *testing.T) {
 	t.Setenv("CUDA_DOUBLE_OTHER_MODEL", "1")
 	const small = "--env CartPole-v1 --total-timesteps 1 --num-envs 1 --num-steps 16 --num-minibatches 1 " +
 		"--update-epochs 1 --optimizer adamw --hidden 4 --num-eval-runs 1 --ui plain --seeds 2 --jobs 2 "
+	twoSizes := strings.Replace(large, "--hidden 64,64", "--vary hidden=[4],[64,64]", 1) +
+		"--optimizer adamw --seeds 1 --jobs 2"
 	for dir, test := range map[string]struct {
 		words string
 		want  []string
 	}{
 		// Alone, the smaller network would stay on the CPU.
-		"auto":  {strings.Replace(large, "--hidden 64,64", "", 1) + "--optimizer adamw --vary hidden=[4],[64,64] --seeds 1 --jobs 2", []string{"cuda:0", "cuda:2"}},
+		"auto":  {twoSizes, []string{"cuda:0", "cuda:2"}},
 		"small": {small, []string{"cpu"}},
 		"any":   {small + "--device cuda", []string{"cuda:0", "cuda:2"}},
 		"named": {small + "--device cuda:1", []string{"cuda:1"}},
