@@ -21,50 +21,57 @@ const (
 	longestEpisode = 1000
 )
 
-// Detect plays an environment at random, and returns each agent's side if what one side gains
-// the others lose. It returns nil for any other environment. It uses the same seeds every time.
-func Detect(env envs.Env) ([]int, error) {
+// Findings is what random play shows of an environment.
+type Findings struct {
+	// Sides has each agent's side if what one side gains the others lose, and is otherwise nil.
+	Sides []int
+	// TimeLimit is the length of the longest episode that the environment truncated, or 0.
+	TimeLimit int
+}
+
+// Detect plays an environment of several agents at random, with the same seeds every time.
+func Detect(env envs.Env) (found Findings, err error) {
 	spec := env.Spec()
-	if spec.Agents < 2 {
-		return nil, nil
-	}
-	played, err := playAtRandom(env)
-	if err != nil {
-		return nil, err
+	rng := rand.New(rand.NewPCG(0, 0))
+	var played returns
+	for steps := 0; !played.areEnough(spec, steps); {
+		e, err := playEpisode(env, rng)
+		if err != nil {
+			return Findings{}, err
+		}
+		played = append(played, e.returns)
+		steps += e.length
+		if e.truncated {
+			found.TimeLimit = max(found.TimeLimit, e.length)
+		}
 	}
 	for _, sides := range played.candidates(spec) {
 		if Count(sides) > 1 && played.areOpposed(sides) {
-			return sides, nil
+			found.Sides = sides
+			break
 		}
 	}
-	return nil, nil
+	return found, nil
 }
 
 // returns has a row for each episode, with each agent's return.
 type returns [][]float64
 
-func playAtRandom(env envs.Env) (played returns, err error) {
-	rng := rand.New(rand.NewPCG(0, 0))
-	for steps := 0; !played.areEnough(env.Spec(), steps); {
-		episode, length, err := playEpisode(env, rng)
-		if err != nil {
-			return nil, err
-		}
-		played = append(played, episode)
-		steps += length
-	}
-	return played, nil
+type episode struct {
+	returns   []float64
+	length    int
+	truncated bool
 }
 
-func playEpisode(env envs.Env, rng *rand.Rand) (totals []float64, length int, err error) {
+func playEpisode(env envs.Env, rng *rand.Rand) (episode, error) {
 	spec := env.Spec()
 	actions, outcomes := spec.NewActions(), spec.NewOutcomes()
 	if err := env.Reset(rng.Uint64(), outcomes); err != nil {
-		return nil, 0, err
+		return episode{}, err
 	}
-	totals = make([]float64, spec.Agents)
+	e := episode{returns: make([]float64, spec.Agents)}
 	done := make([]bool, spec.Agents)
-	for ; length < longestEpisode && slices.Contains(done, false); length++ {
+	for ; e.length < longestEpisode && slices.Contains(done, false); e.length++ {
 		for agent := range outcomes {
 			o := &outcomes[agent]
 			spec.Of(agent).Action.Sample(&actions[agent], o.Mask, rng)
@@ -72,16 +79,17 @@ func playEpisode(env envs.Env, rng *rand.Rand) (totals []float64, length int, er
 			o.Terminated, o.Truncated, o.Waiting = false, false, false
 		}
 		if err := env.Step(actions, outcomes); err != nil {
-			return nil, 0, err
+			return episode{}, err
 		}
 		for agent, o := range outcomes {
 			if !done[agent] {
-				totals[agent] += o.Reward
+				e.returns[agent] += o.Reward
+				e.truncated = o.Truncated && !o.Terminated
 				done[agent] = o.Terminated || o.Truncated
 			}
 		}
 	}
-	return totals, length, nil
+	return e, nil
 }
 
 // candidates returns the ways to part the agents that their names and their returns suggest, the likelier first.

@@ -12,6 +12,7 @@ import (
 type lottery struct {
 	names  []string
 	length int
+	cuts   bool
 	pay    func(rng *rand.Rand) []float64
 
 	rng         *rand.Rand
@@ -36,7 +37,8 @@ func (l *lottery) Step(_ []envs.Action, out []envs.Outcome) error {
 	l.steps++
 	if l.step == l.length {
 		for agent, reward := range l.pay(l.rng) {
-			out[agent].Reward, out[agent].Terminated = reward, true
+			out[agent].Reward = reward
+			out[agent].Terminated, out[agent].Truncated = !l.cuts, l.cuts
 		}
 	}
 	return nil
@@ -100,12 +102,22 @@ func TestRandomPlayTellsGamesFromOtherTasks(t *testing.T) {
 		"no reward":   {lottery{names: two, length: 9, pay: oneOf(pay{0, 0})}, nil},
 		"no end":      {lottery{names: two}, nil},
 	} {
-		got, err := Detect(&test.env)
+		found, err := Detect(&test.env)
+		got := found.Sides
 		if err != nil || !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %v and %v, want %v", name, got, err, test.want)
 		}
 		if test.env.steps > mostSteps+longestEpisode {
 			t.Errorf("%s: it took %d steps", name, test.env.steps)
+		}
+	}
+}
+
+func TestRandomPlayFindsTheTimeLimit(t *testing.T) {
+	for cuts, want := range map[bool]int{true: 25, false: 0} {
+		found, err := Detect(&lottery{names: []string{"a", "b"}, length: 25, cuts: cuts, pay: oneOf([]float64{1, 1})})
+		if err != nil || found.TimeLimit != want {
+			t.Errorf("got %+v and %v, want a limit of %d", found, err, want)
 		}
 	}
 }

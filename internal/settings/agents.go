@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -53,21 +54,24 @@ func formatSides(list []int) string {
 	return strings.Join(items, ",")
 }
 
-// findSides settles what auto means for a Python environment of several agents, which cannot declare
-// its sides. The run stores the answer, so the environment is played at random only once.
-func (c *Config) findSides(env envs.Env) error {
-	if c.Sides != autoKeys || !gym.Runs(c.Env) || env.Spec().Agents < 2 {
-		return nil
+// explore returns an environment's spec, with the sides in force. A Python one of several agents declares
+// neither its sides nor its time limit, so random play finds those. That settles what auto means
+// for c, which a run stores, so it is played only once.
+func (c *Config) explore(env envs.Env) (envs.Spec, error) {
+	spec := env.Spec()
+	if c.Sides == autoKeys && gym.Runs(c.Env) && spec.Agents > 1 {
+		found, err := sides.Detect(env)
+		if err != nil {
+			return spec, c.Scrub(fmt.Errorf("%s, in random play: %w", c.Env, err))
+		}
+		if found.Sides == nil && c.SelfPlay {
+			found.Sides = sides.Likeliest(spec)
+		}
+		c.Sides = formatSides(found.Sides)
+		spec.TimeLimit = cmp.Or(spec.TimeLimit, found.TimeLimit)
 	}
-	found, err := sides.Detect(env)
-	if err != nil {
-		return c.Scrub(fmt.Errorf("%s, in random play: %w", c.Env, err))
-	}
-	if found == nil && c.SelfPlay {
-		found = sides.Likeliest(env.Spec())
-	}
-	c.Sides = formatSides(found)
-	return nil
+	spec.Sides, _ = c.SidesOf(spec) // The trainer refuses sides that do not fit.
+	return spec, nil
 }
 
 // FitRivals lets a game in which each agent was a side of its own be played by another number of them.

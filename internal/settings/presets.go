@@ -81,6 +81,10 @@ const (
 		num-envs=16 num-steps=128 lr=2.5e-4 update-epochs=4 num-minibatches=8 recompute-adv=false`
 	tunedPictures = gridNetwork + `
 		hidden=64,64 update-epochs=4`
+	// With a longer horizon, a short episode's return is mostly the critic's guess of what follows its
+	// time limit. A team then learns to run off to where that guess is too high.
+	tunedShortEpisodes = `
+		gamma=0.95`
 	// A game's policy must keep exploring, or it would know only the lines that it plays itself.
 	tunedGame = `
 		ent-coef=0.05 num-eval-runs=50`
@@ -260,6 +264,10 @@ func tunedChanges(spec envs.Spec, fitted bool) []string {
 		changes = append(changes, tunedVector)
 	default:
 		changes = append(changes, tunedVector, tunedContinuousVector)
+	}
+	const shortEpisode = 50
+	if spec.Roles != nil && 0 < spec.TimeLimit && spec.TimeLimit <= shortEpisode {
+		changes = append(changes, tunedShortEpisodes)
 	}
 	isDiscreteGame := spec.Sides != nil && isDiscrete(spec)
 	switch {

@@ -106,16 +106,14 @@ func resolve(source *Config, layers []Layer) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	spec := env.Spec()
 	contract := contractOf(first.Env, env)
 	_, savesState := env.(envs.Saver)
 	terms, termsErr := rewardTermsOf(env)
-	sidesErr := first.findSides(env)
+	spec, specErr := first.explore(env)
 	discard(env)
-	if err := cmp.Or(termsErr, sidesErr); err != nil {
+	if err := cmp.Or(termsErr, specErr); err != nil {
 		return Config{}, err
 	}
-	spec.Sides, _ = first.SidesOf(spec) // The trainer refuses sides that do not fit.
 	c, err := preset(first.Preset, first.Env, spec, first.TotalTimesteps)
 	if err != nil {
 		return Config{}, err
