@@ -102,11 +102,20 @@ func (c *Config) SidesOf(spec envs.Spec) ([]int, error) {
 	return list, nil
 }
 
+// smallestCrowd is the fewest agents that are too many for a network each, or for a critic to see them all.
+const smallestCrowd = 5
+
+// suitsCentralCritic reports whether an environment is like those on which a central critic has won: a
+// small team of named agents that act at once, and see vectors.
+func suitsCentralCritic(spec envs.Spec) bool {
+	isSmallTeam := len(spec.Roles) > 1 && len(spec.Roles) < smallestCrowd && spec.Sides == nil
+	return isSmallTeam && !spec.Turns && !hasPicture(spec)
+}
+
 // suitsSharing reports whether one network should play all of an environment's agents. Agents with
 // the same spaces may still have unlike jobs, which it could not tell apart. So they must also be
 // named alike, and be a crowd or the players of a turn-based game.
 func suitsSharing(spec envs.Spec) bool {
-	const smallestCrowd = 5
 	isOfOneKind := spec.AgentsAreAlike() && sides.Count(sides.ByName(spec)) == 1
 	isCrowd := len(spec.Roles) >= smallestCrowd && spec.Sides == nil
 	return isOfOneKind && (isCrowd || spec.Turns && spec.Sides != nil)

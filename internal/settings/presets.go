@@ -91,6 +91,9 @@ const (
 	tunedTurnBasedGame = `
 		num-envs=16 num-steps=64 update-epochs=6 num-minibatches=4 optimizer=soap adam-beta2=0.99 lr=3e-3
 		desired-kl=off gae-lambda=0.7 ent-coef=0.2 activation=relu num-eval-runs=200`
+	// tunedBoardGame takes fewer steps on more samples, or its convolutions would learn the rollout's luck.
+	tunedBoardGame = tunedTurnBasedGame + `
+		num-envs=32 update-epochs=3 num-minibatches=2`
 
 	recurrentChanges = `
 		total-timesteps=10M num-envs=16 num-steps=128 num-minibatches=4 update-epochs=2 lr=2.5e-4 ent-coef=0.01
@@ -265,18 +268,26 @@ func tunedChanges(spec envs.Spec, fitted bool) []string {
 	default:
 		changes = append(changes, tunedVector, tunedContinuousVector)
 	}
+	return append(changes, tunedForAgents(spec)...)
+}
+
+// tunedForAgents returns the changes for a team of named agents, or for a game.
+func tunedForAgents(spec envs.Spec) (changes []string) {
 	const shortEpisode = 50
 	if spec.Roles != nil && 0 < spec.TimeLimit && spec.TimeLimit <= shortEpisode {
 		changes = append(changes, tunedShortEpisodes)
 	}
-	isDiscreteGame := spec.Sides != nil && isDiscrete(spec)
 	switch {
-	case isDiscreteGame && spec.Turns && !hasImage(spec):
-		changes = append(changes, tunedTurnBasedGame)
-	case isDiscreteGame:
-		changes = append(changes, tunedGame)
+	case suitsCentralCritic(spec):
+		return append(changes, centralCritic+"=true")
+	case spec.Sides == nil || !isDiscrete(spec):
+		return changes
+	case !spec.Turns || hasImage(spec):
+		return append(changes, tunedGame)
+	case hasGrid(spec):
+		return append(changes, tunedBoardGame)
 	}
-	return changes
+	return append(changes, tunedTurnBasedGame)
 }
 
 func isDiscrete(spec envs.Spec) bool { return len(spec.Action.Low) == 0 }
