@@ -73,7 +73,9 @@ func TestRandomPlayTellsGamesFromOtherTasks(t *testing.T) {
 		"only a winner":      {lottery{names: two, length: 9, pay: oneOf(pay{1, 0}, pay{0, 1}, pay{0.5, 0.5})}, []int{0, 1}},
 		"long, with draws":   {lottery{names: two, length: 340, pay: oneOf(mostlyDraws...)}, []int{0, 1}},
 		"long, with a prize": {lottery{names: two, length: 340, pay: oneOf(pay{1, 0}, pay{0, 1})}, []int{0, 1}},
-		"partners":           {lottery{names: four, length: 9, pay: oneOf(pay{1, 0, 1, 0}, pay{0, 1, 0, 1})}, []int{0, 1, 0, 1}},
+		"partners": {
+			lottery{names: four, length: 9, pay: oneOf(pay{1, 0, 1, 0}, pay{0, 1, 0, 1})}, []int{0, 1, 0, 1},
+		},
 		"each for itself": {
 			lottery{names: four[:3], length: 9, pay: oneOf(pay{1, 0, 0}, pay{0, 1, 0}, pay{0, 0, 1})}, []int{0, 1, 2},
 		},

@@ -70,6 +70,9 @@ func (c *Config) explore(env envs.Env) (envs.Spec, error) {
 		c.Sides = formatSides(found.Sides)
 		spec.TimeLimit = cmp.Or(spec.TimeLimit, found.TimeLimit)
 	}
+	if c.Sides == autoKeys && spec.Sides == nil {
+		c.Sides = NoKeys
+	}
 	spec.Sides, _ = c.SidesOf(spec) // The trainer refuses sides that do not fit.
 	return spec, nil
 }
