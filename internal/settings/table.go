@@ -243,7 +243,7 @@ var groups = []Group{
 			"Train against a pool of the policy's past selves; it is on for a competitive game",
 			boolean(func(c *Config) *bool { return &c.SelfPlay })},
 		{sidesSetting, nil, Fixed,
-			"Each agent's side in a competitive game, as in 0,1,0,1; auto finds them, and off is for any other task",
+			"Each agent's side in a competitive game, as in 0,1,0,1. A new run finds them, or stores off for another task",
 			sideList(func(c *Config) *string { return &c.Sides })},
 		{"pool-size", nil, Fixed,
 			"The most past selves that self-play keeps",
