@@ -260,8 +260,8 @@ func (in *Instance) check(agent int) error {
 
 // Starts returns the value of the first option of each of an agent's choices, or nil if the
 // environment counts from 0, as all but those in Python do.
-func (in *Instance) Starts(agent int) []int {
-	if offset, ok := in.Env.(interface{ Starts(agent int) []int }); ok {
+func Starts(env envs.Env, agent int) []int {
+	if offset, ok := env.(interface{ Starts(agent int) []int }); ok {
 		return offset.Starts(agent)
 	}
 	return nil

@@ -133,7 +133,7 @@ func (r *Recorder) Step(episode int, player *Player) error {
 		l := &r.lines[i]
 		l.Action = nil
 		if a.Acted {
-			l.Action = &recordedAction{a.Action, player.Starts(i)}
+			l.Action = &recordedAction{a.Action, Starts(player.Env, i)}
 		}
 		l.Reward, l.NextObs = a.Reward, a.Obs
 		l.Terminated, l.Truncated = a.Terminated, a.Truncated

@@ -116,7 +116,7 @@ type inPython interface {
 
 // describe asks an instance of a policy's environment about one agent.
 func describe(instance *policy.Instance, agent int) Description {
-	description := Description{Starts: instance.Starts(agent)}
+	description := Description{Starts: policy.Starts(instance.Env, agent)}
 	if env, ok := instance.Env.(inPython); ok {
 		description.ObservationTree, description.ActionTree = env.SpaceTrees(agent)
 	}

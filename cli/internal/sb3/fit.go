@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotui/ppotui/envs"
 	"github.com/ppotui/ppotui/internal/format"
+	"github.com/ppotui/ppotui/train/policy"
 )
 
 // fit returns the model's input for each element of an environment's vector, if it can play there.
@@ -23,10 +24,8 @@ func fit(m *model, env envs.Env, wantsMasks bool) ([]input, error) {
 	if m.Algorithm == maskablePPO && wantsMasks && !spec.Action.Masked {
 		return nil, errors.New("MaskablePPO needs action masks, and the environment has no action_masks()")
 	}
-	if offset, ok := env.(interface{ Starts() []int }); ok {
-		if slices.ContainsFunc(offset.Starts(), func(start int) bool { return start != 0 }) {
-			return nil, errors.New("the model's actions count from 0, and the environment's have another start")
-		}
+	if slices.ContainsFunc(policy.Starts(env, 0), func(start int) bool { return start != 0 }) {
+		return nil, errors.New("the model's actions count from 0, and the environment's have another start")
 	}
 	return inputs, checkAction(m.Action, spec.Action)
 }

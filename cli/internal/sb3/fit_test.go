@@ -3,6 +3,8 @@ package sb3
 import (
 	"slices"
 	"testing"
+
+	"github.com/ppotui/ppotui/envs"
 )
 
 func TestInputsFollowTheEnvironmentsOrder(t *testing.T) {
@@ -32,6 +34,27 @@ func TestInputsFollowTheEnvironmentsOrder(t *testing.T) {
 		}
 		if !slices.Equal(columns, tt.columns) || (err == nil) != (tt.columns != nil) {
 			t.Errorf("%s: got %v (%v)", tt.name, columns, err)
+		}
+	}
+}
+
+// offsetEnv has one value to observe, and one choice whose options count from start.
+type offsetEnv struct {
+	envs.Env
+	start int
+}
+
+func (offsetEnv) Spec() envs.Spec {
+	return envs.Spec{Observation: envs.ObservationSpace{Size: 1}, Action: envs.Discrete(2)}
+}
+
+func (e offsetEnv) Starts(int) []int { return []int{e.start} }
+
+func TestAnEnvironmentWhoseActionsHaveAnotherStartIsRefused(t *testing.T) {
+	m := &model{Observation: []part{{Name: wholeObservation, Shape: []int{1}}}, Action: envs.Discrete(2)}
+	for start, fits := range map[int]bool{0: true, 1: false, -1: false} {
+		if _, err := fit(m, offsetEnv{start: start}, false); (err == nil) != fits {
+			t.Errorf("with the start %d, got %v", start, err)
 		}
 	}
 }
