@@ -158,7 +158,7 @@ func (a app) printBreakdown(result *policy.Evaluation, agents int) error {
 	}
 	if result.Games.Games() > 0 {
 		table.Columns[1].Title = "ALL"
-		for _, rate := range []string{protocol.WinRate, protocol.DrawRate, protocol.LossRate} {
+		for _, rate := range protocol.RateTags("") {
 			addRow(rate, protocol.EvalGroup+rate)
 		}
 	}

@@ -108,6 +108,13 @@ func (t *Tally) Report(m *protocol.Metrics, prefix string) {
 	m.Add(prefix+protocol.LossRate, t[Loss]/games)
 }
 
+// SelfPlayMetrics returns a rating, and the rates of some games against the pool, by their tags.
+func SelfPlayMetrics(rating float64, games Tally) (m protocol.Metrics) {
+	m.Add(protocol.TagRating, rating)
+	games.Report(&m, protocol.SelfPlayGroup)
+	return m
+}
+
 // String gives the rates in words.
 func (t *Tally) String() string {
 	percent := func(result Result) float64 { return 100 * t[result] / t.Games() }

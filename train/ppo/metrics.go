@@ -5,6 +5,7 @@ import (
 
 	"github.com/ppotui/ppotui/internal/protocol"
 	"github.com/ppotui/ppotui/train/internal/rollout"
+	"github.com/ppotui/ppotui/train/policy"
 )
 
 // metrics returns the scalars of a report, which docs/metrics.md lists.
@@ -22,8 +23,7 @@ func (r *reporter) metrics() protocol.Metrics {
 		m.Add("charts/episodic_length_max", episodes.Lengths.Max)
 	}
 	if league := a.rollout.League; league != nil {
-		m.Add(protocol.TagRating, league.Rating.Elo)
-		league.Unreported.Report(&m, protocol.SelfPlayGroup)
+		m = append(m, policy.SelfPlayMetrics(league.Rating.Elo, league.Unreported)...)
 	}
 	if a.policy.OpenEnded() {
 		m.Add(protocol.TagStepReward, episodes.Rewards.Mean())

@@ -152,12 +152,12 @@ func (r *reporter) status(state protocol.State) *protocol.Status {
 }
 
 // selfPlayStatus returns [protocol.Status.SelfPlay].
-func (a *algorithm) selfPlayStatus() (m protocol.Metrics) {
-	if league := a.rollout.League; league != nil {
-		m.Add(protocol.TagRating, league.Rating.Elo)
-		league.Recent.Report(&m, protocol.SelfPlayGroup)
+func (a *algorithm) selfPlayStatus() protocol.Metrics {
+	league := a.rollout.League
+	if league == nil {
+		return nil
 	}
-	return m
+	return policy.SelfPlayMetrics(league.Rating.Elo, league.Recent)
 }
 
 // announcePlacement says where the network trains, and why.

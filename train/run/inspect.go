@@ -131,9 +131,7 @@ func describeNewest(status *protocol.Status, dir string, notes []protocol.Note) 
 	status.Imported = found.ImportedSteps
 	status.Return = checkpoint.OrNaN(found.Return)
 	if found.Rating != nil {
-		status.SelfPlay.Add(protocol.TagRating, *found.Rating)
-		recent := policy.Tally(found.RecentGames)
-		recent.Report(&status.SelfPlay, protocol.SelfPlayGroup)
+		status.SelfPlay = policy.SelfPlayMetrics(*found.Rating, found.RecentGames)
 	}
 	status.Timeline = found.Timeline.Present()
 	status.Edited = found.Timeline.Edited()
